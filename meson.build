@@ -1,0 +1,41 @@
+project('tracelane', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+app_id = 'app.tracelane.Tracelane'
+cc = meson.get_compiler('c')
+i18n = import('i18n')
+prefix = get_option('prefix')
+
+# The version macros make one source build cleanly on the oldest and the newest libraries.
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGETTEXT_PACKAGE="tracelane"',
+  '-DTL_APP_ID="@0@"'.format(app_id),
+  '-DTL_VERSION="@0@"'.format(meson.project_version()),
+  '-DTL_LOCALE_DIR="@0@"'.format(prefix / get_option('localedir')),
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74', '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  cc.get_supported_arguments(
+    '-Wshadow', '-Wformat=2', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wwrite-strings', '-Wundef', '-Wvla',
+    '-Wpointer-arith', '-Wimplicit-fallthrough', '-Wduplicated-cond', '-Wlogical-op',
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
+libm = cc.find_library('m', required: false)
+
+# A folder sees the headers of the folders that it depends on, and no others.
+subdir('model')
+subdir('decoders')
+subdir('app')
+if get_option('tests')
+  subdir('tests')
+endif

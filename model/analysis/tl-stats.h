@@ -1,0 +1,39 @@
+/* Exact totals over a range of a trace. A time is clipped to the range; a count is of what begins in it, both
+ * ends included. */
+#pragma once
+
+#include "tl-snapshot.h"
+
+typedef struct {
+    TlEntityId entity;
+    TlStateTimes times;
+} TlStateStats;
+
+/* Of an interrupt, without the time under nested ones; or of all regions with one name, with what they call. */
+typedef struct {
+    TlEntityId entity;
+    uint64_t count;
+    int64_t total_ns;
+} TlCallStats;
+
+typedef struct {
+    TlEntityId entity;
+    uint64_t n_samples;
+    int64_t last, min, max; /* these take in the value that holds when the range begins */
+} TlCounterStats;
+
+typedef struct {
+    TlRange range;
+    GArray *cpus, *tasks;         /* TlStateStats */
+    GArray *interrupts, *regions; /* TlCallStats */
+    GArray *counters;             /* TlCounterStats */
+} TlStats;
+
+/* Regions take time in proportion to their calls in the range; all else is logarithmic. */
+TlStats *tl_stats_new(const TlSnapshot *snapshot, TlRange range);
+void tl_stats_free(TlStats *self);
+
+/* The time in which a CPU executed instructions for whoever these times belong to. */
+int64_t tl_state_times_get_busy(const TlStateTimes *times);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlStats, tl_stats_free)

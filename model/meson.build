@@ -1,0 +1,20 @@
+model_lib = static_library('model',
+  'tl-arena.c',
+  'tl-builder.c',
+  'tl-builder-lanes.c',
+  'tl-builder-notes.c',
+  'tl-column.c',
+  'tl-event.c',
+  'tl-event-log.c',
+  'tl-peaks.c',
+  'tl-series.c',
+  'tl-snapshot.c',
+  'tl-spans.c',
+  'tl-state.c',
+  'tl-text.c',
+  'tl-time.c',
+  dependencies: [glib, libm],
+)
+model = declare_dependency(link_with: model_lib, include_directories: '.', dependencies: [glib, libm])
+
+subdir('analysis')

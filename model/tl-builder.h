@@ -1,0 +1,141 @@
+/* The input side of the model: one thread tells a builder what happened, in time order, and takes snapshots.
+ *
+ * The builder knows no format's rules. A decoder logs each record with tl_builder_add_event(), and says what follows
+ * from it with the setters. Every call that takes an entity does nothing for TL_NO_ENTITY. */
+#pragma once
+
+#include "tl-snapshot.h"
+
+enum {
+    TL_MAX_ENTITIES = 1 << 20,
+    TL_MAX_EVENT_TYPES = 1 << 16,
+    TL_MAX_CPUS = 4096,
+    TL_MAX_REGION_DEPTH = 1024,
+    TL_MAX_NAME_SIZE = 1024, /* bytes; longer names are cut */
+    TL_MAX_WARNINGS = 100,
+};
+
+typedef struct TlBuilder TlBuilder;
+
+TlBuilder *tl_builder_new(void);
+void tl_builder_free(TlBuilder *self);
+
+/* Returns: (transfer full). Costs time in proportion to the number of entities, not of events. */
+TlSnapshot *tl_builder_snapshot(TlBuilder *self);
+
+/* Says that nothing more will come. Call it before the last snapshot. */
+void tl_builder_finish(TlBuilder *self);
+
+/* Which limit above the trace has gone past, as a translated sentence, or NULL. Past one, new entities are none. */
+const char *tl_builder_get_exceeded_limit(const TlBuilder *self);
+
+uint64_t tl_builder_get_n_events(const TlBuilder *self);
+size_t tl_builder_get_n_entities(const TlBuilder *self);
+
+/* From the first event to the latest. */
+TlRange tl_builder_get_range(const TlBuilder *self);
+
+/* Events */
+
+/* Copies its arguments. The name is the format's own word, and is not translated. */
+uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields);
+
+/* Logs the event, and folds in the kinds INTERRUPT_ENTER, PRIORITY, COUNTER and MACHINE_STATE. */
+void tl_builder_add_event(TlBuilder *self, const TlEvent *event);
+
+/* Entities. Names may be any bytes. */
+
+TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char *name);
+
+/* The entity is valid until the next one is added, which the setters of lanes may do too. */
+const TlEntity *tl_builder_get_entity(const TlBuilder *self, TlEntityId id);
+
+/* The CPU with that number, made on first use as "CPU n" and unknown until it is given a state. */
+TlEntityId tl_builder_get_cpu(TlBuilder *self, uint32_t number);
+
+/* For CPUs that are known by name, whose order is clear only later: make them with tl_builder_add_entity(). */
+void tl_builder_set_cpu_number(TlBuilder *self, TlEntityId cpu, uint32_t number);
+
+/* The region with that name, made on first use. */
+TlEntityId tl_builder_get_region(TlBuilder *self, const char *name);
+
+void tl_builder_set_name(TlBuilder *self, TlEntityId id, const char *name);
+void tl_builder_set_id(TlBuilder *self, TlEntityId id, const char *text);
+void tl_builder_set_parent(TlBuilder *self, TlEntityId id, TlEntityId parent);
+void tl_builder_set_color(TlBuilder *self, TlEntityId id, uint32_t rgb);
+
+/* For a TL_ENTITY_OBJECT whose kind shows only after its name. Any other entity keeps its kind. */
+void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind);
+
+/* Call it before the counter's first sample. */
+void tl_builder_set_real(TlBuilder *self, TlEntityId counter);
+
+/* A CPU that an idle task holds is idle. This holds for the past too, since names can arrive late. */
+void tl_builder_set_idle(TlBuilder *self, TlEntityId task, bool idle);
+
+/* Lanes. Times must not go back within one lane. */
+
+/* The task was there before its first state: until then it is unknown, not absent. Call it before that state. */
+void tl_builder_set_preexisting(TlBuilder *self, TlEntityId task);
+
+/* TL_STATE_NONE ends the task's lifetime, or interrupts it. */
+void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state);
+
+/* @holder is the task or interrupt on the CPU, if that is known. */
+void tl_builder_set_cpu_state(TlBuilder *self, TlEntityId cpu, int64_t time_ns, TlState state, TlEntityId holder);
+void tl_builder_set_cpu_raised(TlBuilder *self, TlEntityId cpu, int64_t time_ns, bool raised);
+
+/* An interrupt has a lane for each CPU that it runs on; with @cpu as none, one for all. It is IRQ or SOFTIRQ while
+ * it executes, INTERRUPTED under another, and NONE at rest. Task states are allowed too. */
+void tl_builder_set_interrupt_state(TlBuilder *self, TlEntityId interrupt, TlEntityId cpu, int64_t time_ns,
+                                    TlState state);
+
+/* For a task or an interrupt. Repeating the current priority costs nothing. */
+void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority);
+
+/* A sample that no TL_EVENT_COUNTER carries, such as a total that the decoder keeps. */
+void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value);
+
+/* Opens a call of @region below all that are open on @owner, a task or an interrupt. Returns its depth, or
+ * TL_MAX_REGION_DEPTH with a warning if it lies too deep to be shown; the functions below ignore that depth. */
+unsigned tl_builder_open_region(TlBuilder *self, TlEntityId owner, int64_t time_ns, TlEntityId region,
+                                TlRegionPhase phase);
+
+/* Goes on with the open call at @depth as CONTINUED or PAUSED. */
+void tl_builder_set_region_phase(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns,
+                                 TlRegionPhase phase);
+
+/* Ends the call at @depth, and no other. An abandoned call becomes UNFINISHED. */
+void tl_builder_close_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns);
+void tl_builder_abandon_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns);
+
+/* Spans. Add each when it closes. */
+
+/* For a region: an interval from a start in task `from` to a stop in task `to`.
+ * For a task or an interrupt: a job from activation to finish, with its number as `value`. */
+void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span);
+
+/* A message between two tasks. It may arrive before it was sent. @tag and @bytes may be TL_LINK_UNKNOWN. */
+void tl_builder_add_link(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
+                         int64_t tag, int64_t bytes);
+
+/* Marks a stretch in which events are missing, on one CPU or with none on all. @n_events is 0 if it is not known. */
+void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_t n_events);
+
+/* Notes on the trace as a whole. Messages and labels are translated by the caller. */
+
+void tl_builder_set_format(TlBuilder *self, const char *format);
+void tl_builder_set_system(TlBuilder *self, const char *system);
+void tl_builder_add_facts(TlBuilder *self, TlFacts facts);
+void tl_builder_set_urgency(TlBuilder *self, TlUrgency tasks, TlUrgency interrupts);
+
+/* Every decoder sets the keys "producer" and "clock". The key "cpus" is a remark that is shown above the CPU lanes. */
+void tl_builder_set_property(TlBuilder *self, const char *key, const char *label, const char *value);
+
+void tl_builder_offer(TlBuilder *self, const char *option, const char *message, const char *value);
+
+/* Equal messages are counted as one warning, which keeps the first place. So leave numbers out of them. */
+void tl_builder_warn(TlBuilder *self, TlPlace place, const char *message);
+void tl_builder_warn_times(TlBuilder *self, TlPlace place, uint64_t count, const char *message);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlBuilder, tl_builder_free)

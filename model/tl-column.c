@@ -1,0 +1,46 @@
+#include "tl-column.h"
+
+#include <string.h>
+
+static void add_block(TlColumn *self, size_t block, size_t size, TlArena *arena)
+{
+    if ((block & (block - 1)) == 0) { /* the directory is full at every power of two */
+        char **larger = tl_arena_alloc(arena, MAX(1, 2 * block) * sizeof *larger);
+        if (block > 0)
+            memcpy(larger, self->blocks, block * sizeof *larger);
+        self->blocks = larger;
+    }
+    self->blocks[block] = tl_arena_alloc(arena, size);
+}
+
+void *tl_column_add_item(TlColumn *self, size_t item_size, TlArena *arena)
+{
+    TlColumnSlot slot = tl_column_locate(self->length++);
+    if (slot.offset == 0)
+        add_block(self, slot.block, slot.capacity * item_size, arena);
+    return self->blocks[slot.block] + slot.offset * item_size;
+}
+
+static int64_t key_at(const TlColumn *self, size_t item_size, size_t index)
+{
+    return *(const int64_t *)tl_column_get_item(self, item_size, index);
+}
+
+size_t tl_column_count_until(const TlColumn *self, size_t item_size, size_t known, int64_t key)
+{
+    size_t low = known;
+    size_t stride = 1;
+    while (low + stride <= self->length && key_at(self, item_size, low + stride - 1) <= key) {
+        low += stride;
+        stride *= 4;
+    }
+    size_t high = MIN(low + stride - 1, self->length);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (key_at(self, item_size, middle) <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,47 @@
+/* An append-only array whose items never move. Blocks start at 4 items and double up to 4096.
+ *
+ * A copy of the struct is a snapshot: later appends write only past its length, and an outgrown directory stays in
+ * the arena. Every structure of the index is made of columns, and inherits this. A zeroed column is empty. */
+#pragma once
+
+#include "tl-arena.h"
+
+#include <stdint.h>
+
+typedef struct {
+    char **blocks;
+    size_t length;
+} TlColumn;
+
+enum {
+    TL_COLUMN_FIRST_BITS = 2,
+    TL_COLUMN_LAST_BITS = 12,
+};
+
+typedef struct {
+    size_t block, offset, capacity;
+} TlColumnSlot;
+
+static inline TlColumnSlot tl_column_locate(size_t index)
+{
+    size_t shifted = index + (1U << TL_COLUMN_FIRST_BITS);
+    unsigned bits = shifted >> TL_COLUMN_LAST_BITS ? TL_COLUMN_LAST_BITS : 63 - __builtin_clzll(shifted);
+    size_t capacity = (size_t)1 << bits;
+    return (TlColumnSlot){ bits - TL_COLUMN_FIRST_BITS + (shifted >> bits) - 1, shifted & (capacity - 1), capacity };
+}
+
+static inline void *tl_column_get_item(const TlColumn *self, size_t item_size, size_t index)
+{
+    TlColumnSlot slot = tl_column_locate(index);
+    return self->blocks[slot.block] + slot.offset * item_size;
+}
+
+/* Returns the new, zeroed item. */
+void *tl_column_add_item(TlColumn *self, size_t item_size, TlArena *arena);
+
+#define tl_column_get(self, Type, index) ((const Type *)tl_column_get_item(self, sizeof(Type), index))
+#define tl_column_add(self, Type, arena) ((Type *)tl_column_add_item(self, sizeof(Type), arena))
+
+/* For items that begin with an int64_t in rising order: how many have one of at most @key. The first @known items
+ * are taken to, and the search is quickest when the answer is near there. */
+size_t tl_column_count_until(const TlColumn *self, size_t item_size, size_t known, int64_t key);

@@ -1,0 +1,49 @@
+/* Anything that events refer to or that has a lane. */
+#pragma once
+
+#include "tl-series.h"
+#include "tl-spans.h"
+
+typedef enum {
+    TL_ENTITY_NONE,
+    TL_ENTITY_CPU,       /* series: state, and the task or interrupt that holds it */
+    TL_ENTITY_PROCESS,   /* the parent of tasks and counters */
+    TL_ENTITY_TASK,      /* series: state; spans: the jobs that the trace declares */
+    TL_ENTITY_INTERRUPT, /* entries; its states are in its INTERRUPT lanes; spans: as for a task */
+    TL_ENTITY_REGION,    /* a name for calls in REGION lanes; spans: intervals that belong to no task */
+    TL_ENTITY_COUNTER,   /* series: its samples */
+    TL_ENTITY_MACHINE,   /* series: the entity of its state, as TL_REGION_ENTERED */
+    TL_ENTITY_MUTEX,
+    TL_ENTITY_SEMAPHORE,
+    TL_ENTITY_QUEUE,
+    TL_ENTITY_HEAP,
+    TL_ENTITY_OBJECT, /* any other thing with a name: a timer, a channel, a machine's state */
+
+    /* Further series of their parent, which the builder makes as they are needed. */
+    TL_ENTITY_REGION_LANE,    /* one depth, `number`, of a task's or an interrupt's nested regions */
+    TL_ENTITY_INTERRUPT_LANE, /* an interrupt's states on the CPU whose entity is `number`, if that is not 0 */
+    TL_ENTITY_PRIORITY_LANE,  /* a task's priority */
+    TL_ENTITY_RAISED_LANE,    /* TL_STATE_SOFTIRQ while a CPU has a soft IRQ raised */
+} TlEntityKind;
+
+typedef enum {
+    TL_ENTITY_IS_IDLE = 1 << 0,      /* a task that runs only when its CPU has no work */
+    TL_ENTITY_HAS_PRIORITY = 1 << 1, /* `priority` is known */
+    TL_ENTITY_IS_REAL = 1 << 2,      /* a counter whose values come from tl_real_pack() */
+    TL_ENTITY_HAS_COLOR = 1 << 3,    /* the traced program chose `color` */
+} TlEntityFlags;
+
+typedef struct {
+    TlEntityKind kind;
+    TlEntityFlags flags;
+    TlEntityId parent;
+    TlEntityId first_lane, next_lane; /* the chain of its further series, oldest first */
+    uint32_t number;                  /* of a CPU, from 0 */
+    uint32_t color;                   /* 0xRRGGBB */
+    int32_t priority;                 /* the first that was recorded */
+    const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */
+    const char *id;                   /* what the traced system calls it, such as an address; may be "" */
+    TlSeries series;
+    TlSpans spans;
+    TlColumn entries; /* int64_t times */
+} TlEntity;

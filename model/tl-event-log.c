@@ -1,0 +1,213 @@
+#include "tl-event-log.h"
+
+#include <string.h>
+
+/* An event is a byte of flags, its kind, then as varints: the time since the previous event, type, CPU, task, and the
+ * parts that the flags announce. Formats often repeat the object and the value as arguments, so that costs a bit. */
+enum {
+    HAS_OBJECT = 1 << 0,
+    HAS_VALUE = 1 << 1,
+    HAS_DETAIL = 1 << 2,
+    HAS_TEXT = 1 << 3,
+    FIRST_ARG_IS_OBJECT = 1 << 4,
+    SECOND_ARG_IS_VALUE = 1 << 5,
+    HAS_OTHER_ARGS = 1 << 6,
+};
+
+enum {
+    BLOCK_ROWS = 128,
+    VARINT_SIZE = 10,
+    FIXED_PARTS_SIZE = 2 + 9 * VARINT_SIZE,
+    FIRST_CHUNK_SIZE = 8 << 10,
+    LARGEST_CHUNK_SIZE = 256 << 10,
+};
+G_STATIC_ASSERT(FIRST_CHUNK_SIZE >= FIXED_PARTS_SIZE + TL_EVENT_MAX_ARGS * VARINT_SIZE + TL_EVENT_MAX_TEXT);
+
+typedef struct {
+    int64_t time_ns;
+    uint64_t row;
+    const uint8_t *data;
+} Block;
+
+static inline uint8_t *put(uint8_t *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *out++ = (uint8_t)(number | 0x80);
+    *out++ = (uint8_t)number;
+    return out;
+}
+
+static inline uint8_t *put_signed(uint8_t *out, int64_t number)
+{
+    return put(out, (uint64_t)number << 1 ^ -(uint64_t)(number < 0));
+}
+
+static inline uint64_t take(const uint8_t **in)
+{
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        uint8_t byte = *(*in)++;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+}
+
+static inline int64_t take_signed(const uint8_t **in)
+{
+    uint64_t number = take(in);
+    return (int64_t)(number >> 1 ^ -(number & 1));
+}
+
+static void begin_block(TlEventLog *self, TlArena *arena, int64_t time_ns, size_t needed)
+{
+    if (self->room < needed) {
+        self->chunk_size = CLAMP(self->chunk_size * 2, FIRST_CHUNK_SIZE, LARGEST_CHUNK_SIZE);
+        self->next = tl_arena_alloc(arena, self->chunk_size);
+        self->room = self->chunk_size;
+    }
+    *tl_column_add(&self->blocks, Block, arena) = (Block){ time_ns, self->length, self->next };
+    self->rows_left = BLOCK_ROWS;
+    self->last_time_ns = time_ns;
+}
+
+static inline uint8_t *put_args(uint8_t *out, const TlEvent *event, size_t n_args, uint8_t *flags)
+{
+    size_t first = 0;
+    if (n_args > 0 && event->args[0] == event->object) {
+        *flags |= FIRST_ARG_IS_OBJECT;
+        first = 1;
+        if (n_args > 1 && event->args[1] == (uint64_t)event->value) {
+            *flags |= SECOND_ARG_IS_VALUE;
+            first = 2;
+        }
+    }
+    if (first < n_args) {
+        *flags |= HAS_OTHER_ARGS;
+        out = put(out, n_args - first);
+        for (size_t i = first; i < n_args; i++)
+            out = put_signed(out, (int64_t)event->args[i]);
+    }
+    return out;
+}
+
+void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
+{
+    size_t n_args = MIN(event->n_args, TL_EVENT_MAX_ARGS);
+    size_t text_size = MIN(event->text_size, TL_EVENT_MAX_TEXT);
+    size_t needed = FIXED_PARTS_SIZE + n_args * VARINT_SIZE + text_size;
+    if (self->rows_left == 0 || self->room < needed)
+        begin_block(self, arena, event->time_ns, needed);
+
+    uint8_t flags = 0;
+    uint8_t *out = self->next + 1;
+    *out++ = event->kind;
+    out = put(out, (uint64_t)event->time_ns - self->last_time_ns);
+    out = put(put(put(out, event->type), event->cpu), event->task);
+    if (event->object != TL_NO_ENTITY) {
+        flags |= HAS_OBJECT;
+        out = put(out, event->object);
+    }
+    if (event->value != 0) {
+        flags |= HAS_VALUE;
+        out = put_signed(out, event->value);
+    }
+    if (event->detail != 0) {
+        flags |= HAS_DETAIL;
+        out = put_signed(out, event->detail);
+    }
+    out = put_args(out, event, n_args, &flags);
+    if (text_size > 0) {
+        flags |= HAS_TEXT;
+        out = mempcpy(put(out, text_size), event->text, text_size);
+    }
+
+    *self->next = flags;
+    self->room -= out - self->next;
+    self->next = out;
+    self->last_time_ns = event->time_ns;
+    self->rows_left--;
+    self->length++;
+}
+
+static void enter_block(TlEventReader *self, size_t index)
+{
+    const TlColumn *blocks = &self->log->blocks;
+    const Block *block = tl_column_get(blocks, Block, index);
+    self->row = block->row;
+    self->next = block->data;
+    self->next_block = index + 1;
+    self->block_end_row = index + 1 < blocks->length ? tl_column_get(blocks, Block, index + 1)->row : self->log->length;
+    self->event.time_ns = block->time_ns;
+}
+
+void tl_event_reader_init(TlEventReader *self, const TlEventLog *log, uint64_t row)
+{
+    self->log = log;
+    self->row = log->length;
+    if (row >= log->length)
+        return;
+
+    size_t low = 0;
+    size_t high = log->blocks.length;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (tl_column_get(&log->blocks, Block, middle)->row <= row)
+            low = middle;
+        else
+            high = middle;
+    }
+    enter_block(self, low);
+    while (self->row < row)
+        tl_event_reader_next(self);
+}
+
+const TlEvent *tl_event_reader_next(TlEventReader *self)
+{
+    if (self->row >= self->log->length)
+        return NULL;
+    if (self->row == self->block_end_row)
+        enter_block(self, self->next_block);
+
+    TlEvent *event = &self->event;
+    const uint8_t *in = self->next;
+    uint8_t flags = *in++;
+    event->kind = *in++;
+    event->time_ns = (int64_t)(event->time_ns + take(&in));
+    event->type = take(&in);
+    event->cpu = take(&in);
+    event->task = take(&in);
+    event->object = flags & HAS_OBJECT ? take(&in) : TL_NO_ENTITY;
+    event->value = flags & HAS_VALUE ? take_signed(&in) : 0;
+    event->detail = flags & HAS_DETAIL ? take_signed(&in) : 0;
+
+    event->args = self->args;
+    event->n_args = 0;
+    if (flags & FIRST_ARG_IS_OBJECT)
+        self->args[event->n_args++] = event->object;
+    if (flags & SECOND_ARG_IS_VALUE)
+        self->args[event->n_args++] = event->value;
+    for (size_t n = flags & HAS_OTHER_ARGS ? take(&in) : 0; n > 0; n--)
+        self->args[event->n_args++] = take_signed(&in);
+
+    event->text_size = flags & HAS_TEXT ? take(&in) : 0;
+    event->text = (const char *)in;
+    self->next = in + event->text_size;
+    self->row++;
+    return event;
+}
+
+uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns)
+{
+    size_t n_before = time_ns == INT64_MIN ? 0 : tl_column_count_until(&self->blocks, sizeof(Block), 0, time_ns - 1);
+    if (n_before == 0)
+        return 0;
+
+    TlEventReader reader;
+    reader.log = self;
+    enter_block(&reader, n_before - 1);
+    for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL;)
+        if (event->time_ns >= time_ns)
+            return reader.row - 1;
+    return self->length;
+}

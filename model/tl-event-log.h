@@ -1,0 +1,39 @@
+/* Every event of a trace in time order, packed into some ten bytes each and addressable by row and by time.
+ * A copy of the struct is a snapshot, and a zeroed one is empty. */
+#pragma once
+
+#include "tl-column.h"
+#include "tl-event.h"
+
+typedef struct {
+    TlColumn blocks;
+    uint64_t length;
+
+    uint8_t *next;
+    size_t room, chunk_size;
+    unsigned rows_left; /* in the last block */
+    int64_t last_time_ns;
+} TlEventLog;
+
+/* The time must not be before that of the previous event. */
+void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event);
+
+/* The row of the first event at or after @time_ns; with none, the length. */
+uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns);
+
+/* Reads a log forwards. Only `row` is public: the row that the next read gives. */
+typedef struct {
+    uint64_t row;
+
+    const TlEventLog *log;
+    const uint8_t *next;
+    size_t next_block;
+    uint64_t block_end_row;
+    TlEvent event;
+    uint64_t args[TL_EVENT_MAX_ARGS];
+} TlEventReader;
+
+void tl_event_reader_init(TlEventReader *self, const TlEventLog *log, uint64_t row);
+
+/* Returns NULL at the end. The event is valid until the next call. */
+const TlEvent *tl_event_reader_next(TlEventReader *self);

@@ -1,0 +1,167 @@
+#include "tl-snapshot.h"
+
+#include "tl-text.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+#include <string.h>
+
+TlSnapshot *tl_snapshot_ref(TlSnapshot *self)
+{
+    return g_atomic_rc_box_acquire(self);
+}
+
+static void clear(void *data)
+{
+    TlSnapshot *self = data;
+    g_free((void *)self->entities);
+    g_free((void *)self->warnings);
+    g_free((void *)self->properties);
+    g_free((void *)self->offers);
+    tl_arena_unref(self->arena);
+}
+
+void tl_snapshot_unref(TlSnapshot *self)
+{
+    g_atomic_rc_box_release_full(self, clear);
+}
+
+static int compare_numbers(const void *a, const void *b, void *data)
+{
+    const TlEntity *entities = data;
+    uint32_t first = entities[*(const TlEntityId *)a].number;
+    uint32_t second = entities[*(const TlEntityId *)b].number;
+    return (first > second) - (first < second);
+}
+
+GArray *tl_snapshot_list(const TlSnapshot *self, TlEntityKind kind)
+{
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
+    for (TlEntityId id = 1; id < self->n_entities; id++)
+        if (self->entities[id].kind == kind)
+            g_array_append_val(ids, id);
+    if (kind == TL_ENTITY_CPU)
+        g_array_sort_with_data(ids, compare_numbers, (void *)self->entities);
+    return ids;
+}
+
+TlEntityId tl_snapshot_next_lane(const TlSnapshot *self, TlEntityId owner, TlEntityKind kind, TlEntityId after)
+{
+    TlEntityId id = after != TL_NO_ENTITY ? self->entities[after].next_lane : self->entities[owner].first_lane;
+    while (id != TL_NO_ENTITY && self->entities[id].kind != kind)
+        id = self->entities[id].next_lane;
+    return id;
+}
+
+TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns)
+{
+    for (size_t i = 0; i < cpus->len; i++) {
+        TlEntityId cpu = g_array_index(cpus, TlEntityId, i);
+        if (tl_series_at(&self->entities[cpu].series, time_ns).value == holder)
+            return cpu;
+    }
+    return TL_NO_ENTITY;
+}
+
+const char *tl_snapshot_get_property(const TlSnapshot *self, const char *key)
+{
+    for (size_t i = 0; i < self->n_properties; i++)
+        if (strcmp(self->properties[i].key, key) == 0)
+            return self->properties[i].value;
+    return NULL;
+}
+
+const TlEventType *tl_snapshot_get_event_type(const TlSnapshot *self, const TlEvent *event)
+{
+    return tl_column_get(&self->event_types, TlEventType, event->type);
+}
+
+static void describe_argument(const TlSnapshot *self, TlFieldFormat format, uint64_t argument, GString *out)
+{
+    switch (format) {
+    case TL_FIELD_UNSIGNED:
+        g_string_append_printf(out, "%" PRIu64, argument);
+        break;
+    case TL_FIELD_SIGNED:
+        g_string_append_printf(out, "%" PRId64, (int64_t)argument);
+        break;
+    case TL_FIELD_REAL:
+        tl_text_append_real(out, tl_real_unpack((int64_t)argument));
+        break;
+    case TL_FIELD_BOOLEAN:
+        g_string_append(out, argument != 0 ? "true" : "false");
+        break;
+    case TL_FIELD_ENTITY:
+        g_string_append(out, argument != TL_NO_ENTITY ? tl_snapshot_get_entity(self, argument)->name : "none");
+        break;
+    case TL_FIELD_HEX:
+    case TL_FIELD_TEXT:
+        g_string_append_printf(out, "0x%" PRIx64, argument);
+        break;
+    }
+}
+
+static void begin_field(GString *out, size_t start, const char *name)
+{
+    if (out->len > start)
+        g_string_append(out, ", ");
+    if (name[0] != '\0')
+        g_string_append_c(g_string_append(out, name), '=');
+}
+
+void tl_snapshot_describe_event(const TlSnapshot *self, const TlEvent *event, GString *out)
+{
+    if (event->kind == TL_EVENT_MESSAGE) {
+        tl_text_append_valid(out, event->text, event->text_size);
+        return;
+    }
+
+    const TlEventType *type = tl_snapshot_get_event_type(self, event);
+    size_t start = out->len;
+    size_t argument = 0;
+    size_t text_offset = 0;
+    for (const TlField *field = type->fields; field < type->fields + type->n_fields; field++) {
+        if (field->format == TL_FIELD_TEXT && text_offset < event->text_size) {
+            size_t size = strnlen(event->text + text_offset, event->text_size - text_offset);
+            begin_field(out, start, field->name);
+            tl_text_append_valid(out, event->text + text_offset, size);
+            text_offset += size + 1;
+        } else if (field->format != TL_FIELD_TEXT && argument < event->n_args) {
+            begin_field(out, start, field->name);
+            describe_argument(self, field->format, event->args[argument++], out);
+        }
+    }
+    for (; argument < event->n_args; argument++) {
+        begin_field(out, start, "");
+        describe_argument(self, TL_FIELD_HEX, event->args[argument], out);
+    }
+}
+
+void tl_snapshot_describe_value(const TlEntity *counter, int64_t value, GString *out)
+{
+    if (counter->flags & TL_ENTITY_IS_REAL)
+        tl_text_append_real(out, tl_real_unpack(value));
+    else
+        g_string_append_printf(out, "%" PRId64, value);
+}
+
+char *tl_warning_dup_whereabouts(const TlWarning *warning)
+{
+    unsigned long count = warning->count;
+    unsigned long place = warning->first.number;
+    switch (warning->first.unit) {
+    case TL_PLACE_BYTE:
+        if (count == 1)
+            return g_strdup_printf(_("at byte %lu"), place);
+        return g_strdup_printf(ngettext("%lu time, first at byte %lu", "%lu times, first at byte %lu", count), count,
+                               place);
+    case TL_PLACE_LINE:
+        if (count == 1)
+            return g_strdup_printf(_("in line %lu"), place);
+        return g_strdup_printf(ngettext("%lu time, first in line %lu", "%lu times, first in line %lu", count), count,
+                               place);
+    case TL_PLACE_NONE:
+        break;
+    }
+    return count == 1 ? g_strdup("") : g_strdup_printf(ngettext("%lu time", "%lu times", count), count);
+}

@@ -1,0 +1,119 @@
+/* A trace as it stood at one moment of loading. It never changes, so any thread reads it without a lock. */
+#pragma once
+
+#include "tl-entity.h"
+#include "tl-event-log.h"
+
+/* What the recorder writes down when it happens. Without a fact, an answer is "not recorded", not "none". */
+typedef enum {
+    TL_FACT_SCHEDULING = 1 << 0, /* states come from the scheduler, not from calls */
+    TL_FACT_WAKE_UPS = 1 << 1,
+    TL_FACT_WAIT_OBJECTS = 1 << 2,
+    TL_FACT_LOCKS = 1 << 3,
+    TL_FACT_INTERRUPTS = 1 << 4,
+    TL_FACT_JOBS = 1 << 5,
+    TL_FACT_ALLOCATIONS = 1 << 6,
+    TL_FACT_LOSSES = 1 << 7,
+    TL_FACT_MESSAGES_BETWEEN_TASKS = 1 << 8,
+} TlFacts;
+
+typedef enum {
+    TL_URGENCY_UNKNOWN = 0,
+    TL_URGENCY_LARGER_FIRST = 1,
+    TL_URGENCY_SMALLER_FIRST = -1,
+} TlUrgency;
+
+/* Where in the input something was found. */
+typedef struct {
+    enum {
+        TL_PLACE_NONE,
+        TL_PLACE_BYTE,
+        TL_PLACE_LINE,
+    } unit;
+    uint64_t number;
+} TlPlace;
+
+#define TL_NOWHERE ((TlPlace){ TL_PLACE_NONE, 0 })
+#define TL_AT_BYTE(offset) ((TlPlace){ TL_PLACE_BYTE, (offset) })
+#define TL_AT_LINE(line) ((TlPlace){ TL_PLACE_LINE, (line) })
+
+/* One kind of thing that a decoder skipped, repaired or guessed. */
+typedef struct {
+    const char *message;
+    uint64_t count;
+    TlPlace first;
+} TlWarning;
+
+typedef struct {
+    const char *key;   /* for scripts, such as "producer" and "clock" */
+    const char *label; /* translated */
+    const char *value;
+} TlProperty;
+
+/* Another way to read this input, by one of the loader's options. */
+typedef struct {
+    const char *option;
+    const char *message; /* translated: why one might want it */
+    const char *value;   /* what the option is now, or "" */
+} TlOffer;
+
+typedef struct {
+    const char *format; /* for scripts */
+    const char *system; /* what was traced, in a word or two for a title; may be "" */
+    TlRange range;      /* from the first event to the last */
+    TlFacts facts;
+    TlUrgency task_urgency, interrupt_urgency;
+    uint32_t n_cpus; /* the highest number plus 1; 0 if the trace names no CPU */
+    uint64_t n_lost_events;
+
+    TlEventLog events;
+    TlColumn event_types; /* TlEventType */
+    TlSpans links;        /* from, to: tasks; value: the tag; detail: bytes; either is TL_LINK_UNKNOWN if it is */
+    TlSpans losses;       /* from: the CPU, or none for all; value: events, or 0 if that is not known */
+
+    const TlEntity *entities; /* indexed by id; the first stands for none, and is named "" */
+    size_t n_entities;
+    const TlWarning *warnings;
+    size_t n_warnings;
+    const TlProperty *properties;
+    size_t n_properties;
+    const TlOffer *offers;
+    size_t n_offers;
+
+    TlArena *arena;
+} TlSnapshot;
+
+#define TL_LINK_UNKNOWN INT64_MIN
+
+TlSnapshot *tl_snapshot_ref(TlSnapshot *self);
+void tl_snapshot_unref(TlSnapshot *self);
+
+static inline const TlEntity *tl_snapshot_get_entity(const TlSnapshot *self, TlEntityId id)
+{
+    return &self->entities[id < self->n_entities ? id : TL_NO_ENTITY];
+}
+
+/* Returns: (transfer full): the TlEntityId of each entity of that kind; CPUs by number, others as they appeared. */
+GArray *tl_snapshot_list(const TlSnapshot *self, TlEntityKind kind);
+
+/* The next of an entity's further series of that kind. Begin with @after as none. */
+TlEntityId tl_snapshot_next_lane(const TlSnapshot *self, TlEntityId owner, TlEntityKind kind, TlEntityId after);
+
+/* The CPU that @holder, a task or an interrupt, has at that time, if any. @cpus is their list. */
+TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns);
+
+/* The value of a property, or NULL. */
+const char *tl_snapshot_get_property(const TlSnapshot *self, const char *key);
+
+const TlEventType *tl_snapshot_get_event_type(const TlSnapshot *self, const TlEvent *event);
+
+/* Appends, as valid UTF-8, a message's text or any other event's named arguments. */
+void tl_snapshot_describe_event(const TlSnapshot *self, const TlEvent *event, GString *out);
+
+/* Appends a counter's value. */
+void tl_snapshot_describe_value(const TlEntity *counter, int64_t value, GString *out);
+
+/* Returns: (transfer full): how often and where first, such as "3 times, first at byte 96"; may be "". */
+char *tl_warning_dup_whereabouts(const TlWarning *warning);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSnapshot, tl_snapshot_unref)

@@ -1,0 +1,91 @@
+#include "tl-text.h"
+
+#include <string.h>
+
+#define REPLACEMENT 0xfffd
+#define CONTROL_PICTURES 0x2400
+#define DELETE_PICTURE 0x2421
+
+/* How many bytes of a broken sequence belong together: Unicode's "maximal subpart". */
+static size_t broken_length(const unsigned char *bytes, size_t size)
+{
+    unsigned char lead = bytes[0];
+    if (lead < 0xe0 || lead > 0xf4 || size < 2)
+        return 1;
+    unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+    unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+    if (bytes[1] < low || bytes[1] > high)
+        return 1;
+    return lead >= 0xf0 && size > 2 && (bytes[2] & 0xc0) == 0x80 ? 3 : 2;
+}
+
+void tl_text_append_valid(GString *out, const char *bytes, size_t size)
+{
+    const char *end = bytes + size;
+    while (bytes < end) {
+        const char *bad;
+        bool valid = g_utf8_validate_len(bytes, end - bytes, &bad);
+        g_string_append_len(out, bytes, bad - bytes);
+        if (valid)
+            return;
+        g_string_append_unichar(out, REPLACEMENT);
+        bytes = bad + broken_length((const unsigned char *)bad, end - bad);
+    }
+}
+
+static gunichar printable(gunichar c)
+{
+    if (c < 0x20)
+        return CONTROL_PICTURES + c;
+    if (c == 0x7f)
+        return DELETE_PICTURE;
+    bool c1_control = c >= 0x80 && c < 0xa0;
+    bool breaks_or_reorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return c1_control || breaks_or_reorders ? REPLACEMENT : c;
+}
+
+void tl_text_append_printable(GString *out, const char *text)
+{
+    for (; *text != '\0'; text = g_utf8_next_char(text)) {
+        if (g_ascii_isprint(*text))
+            g_string_append_c(out, *text);
+        else
+            g_string_append_unichar(out, printable(g_utf8_get_char(text)));
+    }
+}
+
+char *tl_text_dup_printable(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    tl_text_append_printable(out, text);
+    return g_string_free(out, FALSE);
+}
+
+void tl_text_append_real(GString *out, double real)
+{
+    static const char *const formats[] = { "%.15g", "%.16g", "%.17g" };
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, formats[i], real), NULL) == real)
+            break;
+    g_string_append(out, digits);
+}
+
+int tl_text_compare_naturally(const char *a, const char *b)
+{
+    return strverscmp(a, b);
+}
+
+bool tl_text_contains(const char *text, const char *part)
+{
+    for (;; text = g_utf8_next_char(text)) {
+        const char *a = text;
+        const char *b = part;
+        while (*b != '\0' && g_unichar_tolower(g_utf8_get_char(a)) == g_unichar_tolower(g_utf8_get_char(b))) {
+            a = g_utf8_next_char(a);
+            b = g_utf8_next_char(b);
+        }
+        if (*b == '\0' || *a == '\0')
+            return *b == '\0';
+    }
+}

@@ -1,0 +1,22 @@
+/* Text that came from a trace. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Appends @bytes as valid UTF-8: each broken sequence, and each NUL, becomes one U+FFFD. */
+void tl_text_append_valid(GString *out, const char *bytes, size_t size);
+
+/* Appends valid UTF-8 for one line of a screen or a terminal: control characters become their pictures, such as ␊,
+ * and characters that would reorder or break the line become U+FFFD. */
+void tl_text_append_printable(GString *out, const char *text);
+char *tl_text_dup_printable(const char *text);
+
+/* The shortest digits that read back as @real, whatever the locale. */
+void tl_text_append_real(GString *out, double real);
+
+/* Orders names as people do: "worker-2" comes before "worker-10". */
+int tl_text_compare_naturally(const char *a, const char *b);
+
+/* Whether @text holds @part, in any case. Both are valid UTF-8. */
+bool tl_text_contains(const char *text, const char *part);
