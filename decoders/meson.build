@@ -1,0 +1,15 @@
+decoder_sources = files(
+  'tl-decoding.c',
+  'tl-gzip.c',
+  'tl-intake.c',
+  'tl-load.c',
+  'tl-options.c',
+  'tl-registry.c',
+  'tl-sorter.c',
+)
+decoder_dependencies = [model, gio]
+
+# Each format's folder adds to the two lists above.
+
+decoders_lib = static_library('decoders', decoder_sources, dependencies: decoder_dependencies)
+decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [model, gio])

@@ -1,0 +1,28 @@
+#include "tl-decoding.h"
+
+#include <glib/gi18n.h>
+
+G_DEFINE_QUARK(tl - decode - error, tl_decode_error)
+
+bool tl_refuse(GError **error, TlDecodeError code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(TL_DECODE_ERROR, code, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool tl_decoding_keep_going(TlDecoding *self, double fraction, GError **error)
+{
+    const char *limit = tl_builder_get_exceeded_limit(self->builder);
+    if (limit != NULL)
+        return tl_refuse(error, TL_DECODE_ERROR_LIMIT, "%s", limit);
+    if (self->order.lateness_ns > 0)
+        return tl_refuse(error, TL_DECODE_ERROR_DISORDER, _("The events are too far out of order."));
+    if (g_cancellable_set_error_if_cancelled(self->cancellable, error))
+        return false;
+    if (self->progress != NULL)
+        self->progress(self, fraction);
+    return true;
+}

@@ -1,0 +1,124 @@
+#include "tl-intake.h"
+
+#include "tl-registry.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    HEAD_LIMIT = 4 << 20,
+    HEAD_OVERLAP = 64 << 10, /* kept when a head without a match is dropped, for a signature across the cut */
+    PROBE_GROWTH = 256,      /* probe again after this part of the head, so that tiny pieces cost linear time */
+    MAX_WRAPPER_DEPTH = 3,
+};
+
+struct TlIntake {
+    TlDecoding *decoding;
+    GByteArray *head;
+    size_t next_probe_size;
+    uint64_t n_dropped;
+
+    const TlFormat *format;
+    void *decoder;
+    GFile *copy_file; /* for a format that has to seek */
+    GFileIOStream *copy;
+};
+
+TlIntake *tl_intake_new(TlDecoding *decoding)
+{
+    TlIntake *self = g_new0(TlIntake, 1);
+    self->decoding = decoding;
+    self->head = g_byte_array_sized_new(1);
+    return self;
+}
+
+void tl_intake_free(TlIntake *self)
+{
+    if (self->decoder != NULL)
+        self->format->destroy(self->decoder);
+    if (self->copy_file != NULL)
+        g_file_delete(self->copy_file, NULL, NULL);
+    g_clear_object(&self->copy);
+    g_clear_object(&self->copy_file);
+    g_clear_pointer(&self->head, g_byte_array_unref);
+    g_free(self);
+}
+
+static bool pass_on(TlIntake *self, const uint8_t *data, size_t size, GError **error)
+{
+    if (self->decoder != NULL)
+        return self->format->feed(self->decoder, data, size, error);
+    GOutputStream *copy = g_io_stream_get_output_stream(G_IO_STREAM(self->copy));
+    return g_output_stream_write_all(copy, data, size, NULL, NULL, error);
+}
+
+static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
+{
+    TlDecoding *decoding = self->decoding;
+    if (format->name != NULL)
+        tl_builder_set_format(decoding->builder, format->name);
+    else if (++decoding->wrapper_depth > MAX_WRAPPER_DEPTH)
+        return tl_refuse(error, TL_DECODE_ERROR_LIMIT, _("The file is packed more than three times. Unpack it first."));
+
+    decoding->first_offset = self->n_dropped;
+    self->format = format;
+    if (format->create != NULL)
+        self->decoder = format->create(decoding);
+    else if ((self->copy_file = g_file_new_tmp("tracelane-XXXXXX", &self->copy, error)) == NULL)
+        return false;
+
+    g_autoptr(GByteArray) head = g_steal_pointer(&self->head);
+    return pass_on(self, head->data, head->len, error);
+}
+
+static bool probe(TlIntake *self, bool at_end, GError **error)
+{
+    TlHead head = { self->head->data, self->head->len, self->n_dropped == 0, at_end };
+    TlMatch match = tl_registry_match_head(&head, self->decoding->options);
+    bool is_full = head.size >= HEAD_LIMIT;
+    if (match.score >= TL_MATCH_SURE || (match.format != NULL && (at_end || is_full)))
+        return begin_format(self, match.format, error);
+
+    if (is_full) {
+        self->n_dropped += head.size - HEAD_OVERLAP;
+        g_byte_array_remove_range(self->head, 0, head.size - HEAD_OVERLAP);
+    }
+    self->next_probe_size = MIN(self->head->len + self->head->len / PROBE_GROWTH, HEAD_LIMIT);
+    return true;
+}
+
+bool tl_intake_feed(TlIntake *self, const uint8_t *data, size_t size, GError **error)
+{
+    while (self->format == NULL && size > 0) {
+        size_t taken = MIN(size, HEAD_LIMIT - self->head->len);
+        g_byte_array_append(self->head, data, taken);
+        data += taken;
+        size -= taken;
+        if (self->head->len >= self->next_probe_size && !probe(self, false, error))
+            return false;
+    }
+    return size == 0 || pass_on(self, data, size, error);
+}
+
+static bool refuse_unknown(const TlIntake *self, GError **error)
+{
+    if (self->head->len == 0)
+        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                         _("The file is empty: it has no header and no events. Record or copy it again."));
+    g_autofree char *titles = tl_registry_dup_titles();
+    return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                     _("The format is not recognised: no trace header was found. If this is a capture that began in "
+                       "mid-stream, record again from before the board starts tracing. Tracelane reads: %s."),
+                     titles);
+}
+
+bool tl_intake_finish(TlIntake *self, GError **error)
+{
+    if (self->format == NULL && self->head->len > 0 && !probe(self, true, error))
+        return false;
+    if (self->format == NULL)
+        return refuse_unknown(self, error);
+    if (self->decoder != NULL)
+        return self->format->finish(self->decoder, error);
+    return g_io_stream_close(G_IO_STREAM(self->copy), NULL, error) &&
+           self->format->open(self->decoding, g_file_peek_path(self->copy_file), error);
+}

@@ -1,0 +1,197 @@
+#include "tl-load.h"
+
+#include "tl-intake.h"
+#include "tl-registry.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    READ_SIZE = 256 << 10,
+    PROGRESS_PERIOD_US = 40000,
+    ENTITIES_PER_US = 1, /* a snapshot copies the entities, so a trace with very many is shown less often */
+};
+
+/* Nearly every trace is in order within the first bounds. The last hold all records, and suit any input. */
+static const TlSorterBounds order_attempts[] = {
+    { .slack_ns = 20000000, .max_held = 1 << 18 },
+    { .slack_ns = 2000000000, .max_held = 1 << 21 },
+    { .slack_ns = INT64_MAX, .max_held = SIZE_MAX },
+};
+
+typedef struct {
+    TlLoad *load;
+    int fd;
+    struct stat status;
+    uint8_t *buffer;
+    double fraction;
+    int64_t next_progress_us;
+} Input;
+
+static void report_progress(TlDecoding *decoding, double fraction)
+{
+    Input *input = decoding->progress_data;
+    TlLoad *load = input->load;
+    if (fraction >= 0)
+        input->fraction = MIN(fraction, 1);
+    int64_t now_us = g_get_monotonic_time();
+    if (load->progress == NULL || now_us < input->next_progress_us)
+        return;
+
+    input->next_progress_us =
+        now_us + MAX(PROGRESS_PERIOD_US, (int64_t)tl_builder_get_n_entities(decoding->builder) / ENTITIES_PER_US);
+    bool has_news = load->wants_snapshots && tl_builder_get_n_events(decoding->builder) > 0;
+    g_autoptr(TlSnapshot) snapshot = has_news ? tl_builder_snapshot(decoding->builder) : NULL;
+    load->progress(snapshot, input->fraction, load->progress_data);
+}
+
+static bool fail_with_errno(int number, GError **error)
+{
+    const char *advice = number == ENOENT   ? _("Check the name, and that its drive is connected.")
+                         : number == EACCES ? _("Check who may read it and its folders.")
+                                            : _("Check the file and its drive.");
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(number), "%s. %s", g_strerror(number), advice);
+    return false;
+}
+
+/* Waits in poll() rather than in read(), so that a Cancel ends the wait for a pipe. */
+static ssize_t read_some(Input *input)
+{
+    GPollFD fds[2] = { { .fd = input->fd, .events = G_IO_IN } };
+    bool can_cancel = !S_ISREG(input->status.st_mode) && g_cancellable_make_pollfd(input->load->cancellable, &fds[1]);
+    ssize_t size;
+    do {
+        g_poll(fds, 1 + can_cancel, -1);
+        size = g_cancellable_is_cancelled(input->load->cancellable) ? 0 : read(input->fd, input->buffer, READ_SIZE);
+    } while (size < 0 && (errno == EINTR || errno == EAGAIN));
+    if (can_cancel)
+        g_cancellable_release_fd(input->load->cancellable);
+    return size;
+}
+
+static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
+{
+    g_autoptr(TlIntake) intake = tl_intake_new(decoding);
+    uint64_t offset = 0;
+    ssize_t size;
+    while ((size = read_some(input)) > 0) {
+        offset += size;
+        double fraction = input->status.st_size > 0 ? (double)offset / (double)input->status.st_size : -1;
+        if (!tl_intake_feed(intake, input->buffer, size, error) || !tl_decoding_keep_going(decoding, fraction, error))
+            return false;
+    }
+    if (size < 0 && offset == 0)
+        return fail_with_errno(errno, error);
+    if (size < 0)
+        tl_builder_warn(decoding->builder, TL_AT_BYTE(offset), _("Reading failed; the rest of the file is missing."));
+    return tl_decoding_keep_going(decoding, -1, error) && tl_intake_finish(intake, error);
+}
+
+static bool is_standard_input(const Input *input)
+{
+    return strcmp(input->load->path, "-") == 0;
+}
+
+static bool can_read_again(const Input *input)
+{
+    return !is_standard_input(input) && (S_ISREG(input->status.st_mode) || S_ISDIR(input->status.st_mode));
+}
+
+/* The format that will open the path by itself, or NULL if the input is a stream. */
+static const TlFormat *find_opener(Input *input)
+{
+    const TlLoad *load = input->load;
+    if (!can_read_again(input))
+        return NULL;
+    if (S_ISDIR(input->status.st_mode))
+        return tl_registry_match_path(load->path, load->options).format;
+
+    ssize_t size = MAX(pread(input->fd, input->buffer, READ_SIZE, 0), 0);
+    TlMatch match = tl_registry_match_head(&(TlHead){ input->buffer, size, true, size < READ_SIZE }, load->options);
+    if (match.score < TL_MATCH_SURE) {
+        TlMatch by_path = tl_registry_match_path(load->path, load->options);
+        if (by_path.score >= match.score)
+            match = by_path;
+    }
+    return match.format != NULL && match.format->open != NULL ? match.format : NULL;
+}
+
+static bool decode(Input *input, TlDecoding *decoding, GError **error)
+{
+    const TlFormat *opener = find_opener(input);
+    if (opener != NULL) {
+        tl_builder_set_format(decoding->builder, opener->name);
+        return opener->open(decoding, input->load->path, error);
+    }
+    if (S_ISDIR(input->status.st_mode))
+        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                         _("This folder is not a trace. If the trace is a file inside it, open that file."));
+    if (can_read_again(input) && lseek(input->fd, 0, SEEK_SET) < 0)
+        return fail_with_errno(errno, error);
+    return decode_stream(input, decoding, error);
+}
+
+static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
+{
+    g_autoptr(TlBuilder) builder = tl_builder_new();
+    TlDecoding decoding = {
+        .builder = builder,
+        .options = input->load->options,
+        .cancellable = input->load->cancellable,
+        .order = *order,
+        .progress = report_progress,
+        .progress_data = input,
+    };
+    g_autoptr(GError) failure = NULL;
+    if (decode(input, &decoding, &failure) && tl_decoding_keep_going(&decoding, 1, &failure) &&
+        tl_builder_get_n_events(builder) == 0)
+        tl_refuse(&failure, TL_DECODE_ERROR_DAMAGED, _("The trace has no events. Record for longer."));
+    *order = decoding.order;
+    input->load->needed_option = decoding.needed_option;
+
+    if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED) && tl_builder_get_n_events(builder) > 0) {
+        tl_builder_warn(builder, TL_NOWHERE, _("Loading was cancelled; this is only the first part of the trace."));
+    } else if (failure != NULL) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
+    }
+    tl_builder_finish(builder);
+    return tl_builder_snapshot(builder);
+}
+
+static TlSnapshot *attempt_until_ordered(Input *input, GError **error)
+{
+    const size_t last = G_N_ELEMENTS(order_attempts) - 1;
+    for (size_t i = can_read_again(input) ? 0 : last;;) {
+        g_autoptr(GError) failure = NULL;
+        TlSorterBounds order = order_attempts[i];
+        TlSnapshot *snapshot = attempt(input, &order, &failure);
+        if (i == last || !g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_DISORDER)) {
+            if (failure != NULL)
+                g_propagate_error(error, g_steal_pointer(&failure));
+            return snapshot;
+        }
+        i = order.lateness_ns > (uint64_t)order_attempts[i + 1].slack_ns ? last : i + 1;
+    }
+}
+
+TlSnapshot *tl_load_run(TlLoad *self, GError **error)
+{
+    g_autofree uint8_t *buffer = g_malloc(READ_SIZE);
+    Input input = { .load = self, .buffer = buffer, .fraction = -1 };
+    /* Without O_NONBLOCK, opening a pipe that has no writer yet could not be cancelled. */
+    input.fd =
+        is_standard_input(&input) ? dup(STDIN_FILENO) : open(self->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    TlSnapshot *snapshot = NULL;
+    if (input.fd < 0 || fstat(input.fd, &input.status) < 0)
+        fail_with_errno(errno, error);
+    else
+        snapshot = attempt_until_ordered(&input, error);
+    if (input.fd >= 0)
+        close(input.fd);
+    return snapshot;
+}

@@ -1,0 +1,93 @@
+#include "tl-options.h"
+
+#include "tl-registry.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define MAX_NUMBER UINT64_C(1000000000000)
+
+static const TlOptionInfo options[] = {
+    { "input-format", TL_OPTION_CHOICE, N_("NAME"), N_("Read the file as this format, whatever it looks like"),
+      N_("Choose the Format…"), N_("Format"), tl_registry_dup_names },
+    { "frequency", TL_OPTION_NUMBER, N_("HZ"), N_("The frequency of the timestamp timer, for a file that lacks it"),
+      N_("Set the Clock…"), N_("Timer frequency in Hz") },
+    { NULL },
+};
+
+struct TlOptions {
+    char *values[G_N_ELEMENTS(options)];
+};
+
+const TlOptionInfo *tl_option_list(void)
+{
+    return options;
+}
+
+const TlOptionInfo *tl_option_find(const char *name)
+{
+    for (const TlOptionInfo *option = options; option->name != NULL; option++)
+        if (strcmp(option->name, name) == 0)
+            return option;
+    g_error("There is no option named %s", name);
+}
+
+TlOptions *tl_options_new(void)
+{
+    return g_new0(TlOptions, 1);
+}
+
+TlOptions *tl_options_copy(const TlOptions *self)
+{
+    TlOptions *copy = tl_options_new();
+    for (size_t i = 0; self != NULL && i < G_N_ELEMENTS(options); i++)
+        copy->values[i] = g_strdup(self->values[i]);
+    return copy;
+}
+
+void tl_options_free(TlOptions *self)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        g_free(self->values[i]);
+    g_free(self);
+}
+
+static bool check_value(const TlOptionInfo *option, const char *value, GError **error)
+{
+    if (option->kind == TL_OPTION_NUMBER && !g_ascii_string_to_unsigned(value, 10, 1, MAX_NUMBER, NULL, NULL)) {
+        g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                    _("“%s” is not a whole number from 1 to 1000000000000."), value);
+        return false;
+    }
+    if (option->kind != TL_OPTION_CHOICE)
+        return true;
+
+    g_auto(GStrv) choices = option->dup_choices();
+    if (g_strv_contains((const char *const *)choices, value))
+        return true;
+    g_autofree char *list = g_strjoinv(", ", choices);
+    g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("“%s” is not one of: %s."), value, list);
+    return false;
+}
+
+bool tl_options_set(TlOptions *self, const char *name, const char *value, GError **error)
+{
+    const TlOptionInfo *option = tl_option_find(name);
+    if (value != NULL && !check_value(option, value, error))
+        return false;
+    char *copy = g_strdup(value);
+    g_free(self->values[option - options]);
+    self->values[option - options] = copy;
+    return true;
+}
+
+const char *tl_options_get(const TlOptions *self, const char *name)
+{
+    return self != NULL ? self->values[tl_option_find(name) - options] : NULL;
+}
+
+uint64_t tl_options_get_number(const TlOptions *self, const char *name)
+{
+    const char *value = tl_options_get(self, name);
+    return value != NULL ? g_ascii_strtoull(value, NULL, 10) : 0;
+}

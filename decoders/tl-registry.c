@@ -1,0 +1,63 @@
+#include "tl-registry.h"
+
+#include "tl-gzip.h"
+
+#include <string.h>
+
+/* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
+static const TlFormat *const formats[] = {
+    &tl_gzip_format,
+};
+
+static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)
+{
+    const char *wanted = tl_options_get(options, "input-format");
+    if (wanted != NULL && format->name != NULL)
+        score = strcmp(format->name, wanted) == 0 ? MAX(score, TL_MATCH_NONE + 1) : TL_MATCH_NONE;
+    if (score > best->score)
+        *best = (TlMatch){ format, score };
+}
+
+TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options)
+{
+    TlMatch best = { 0 };
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && best.score < TL_MATCH_SURE; i++)
+        if (formats[i]->probe != NULL)
+            consider(&best, formats[i], formats[i]->probe(head), options);
+    return best;
+}
+
+TlMatch tl_registry_match_path(const char *path, const TlOptions *options)
+{
+    TlMatch best = { 0 };
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && best.score < TL_MATCH_SURE; i++)
+        if (formats[i]->probe_path != NULL)
+            consider(&best, formats[i], formats[i]->probe_path(path), options);
+    return best;
+}
+
+GStrv tl_registry_dup_names(void)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (formats[i]->name != NULL)
+            g_strv_builder_add(names, formats[i]->name);
+    return g_strv_builder_end(names);
+}
+
+char *tl_registry_dup_titles(void)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (formats[i]->name != NULL)
+            g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", formats[i]->title);
+    return g_string_free(list, FALSE);
+}
+
+const char *tl_registry_get_title(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_strcmp0(formats[i]->name, name) == 0)
+            return formats[i]->title;
+    return name;
+}
