@@ -1,0 +1,63 @@
+/* tracelane-cli: chooses the command. */
+#include "tl-command.h"
+
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#define REPORT (TL_TAKES_TRACE | TL_TAKES_JSON)
+#define LIST (REPORT | TL_TAKES_CSV)
+
+static const TlCommandInfo commands[] = {
+    { "info", N_("Format, producer, clock, duration, counts and warnings"), REPORT, tl_command_info },
+    { "stats", N_("Time in each state, by task, interrupt, region and CPU"), LIST | TL_TAKES_RANGE, tl_command_stats },
+    { "state", N_("What every task and CPU was doing at a time"), LIST | TL_TAKES_TASKS, tl_command_state },
+    { "events", N_("The event log"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_events },
+    { "intervals", N_("Each state interval of each task"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS,
+      tl_command_intervals },
+};
+
+static void print_help(FILE *out)
+{
+    fprintf(out, "%s\n\n", _("Usage: tracelane-cli COMMAND [FILE] [OPTION…]"));
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i].name, _(commands[i].summary));
+    fprintf(out, "\n%s\n",
+            _("“tracelane-cli COMMAND --help” lists a command’s options. FILE may be - for standard input."));
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_ALL, "");
+    setlocale(LC_NUMERIC, "C");
+    if (!g_get_charset(NULL)) /* all output is UTF-8, and GLib would write --help with question marks */
+        setlocale(LC_CTYPE, "C.UTF-8");
+    bindtextdomain(GETTEXT_PACKAGE, TL_LOCALE_DIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    textdomain(GETTEXT_PACKAGE);
+    signal(SIGPIPE, SIG_IGN);
+
+    if (argc < 2) {
+        print_help(stderr);
+        return TL_EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return TL_EXIT_DONE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("tracelane-cli " TL_VERSION);
+        return TL_EXIT_DONE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0) {
+            g_autofree char *name = g_strconcat("tracelane-cli ", argv[1], NULL);
+            g_set_prgname(name);
+            return tl_command_run(&commands[i], argv + 1);
+        }
+    }
+    tl_print_notice(_("“%s” is not a command. See “tracelane-cli --help”."), argv[1]);
+    return TL_EXIT_USAGE;
+}

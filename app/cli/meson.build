@@ -1,0 +1,12 @@
+cli = executable('tracelane-cli',
+  'main.c',
+  'tl-command.c',
+  'tl-command-events.c',
+  'tl-command-intervals.c',
+  'tl-command-state.c',
+  'tl-command-stats.c',
+  'tl-json.c',
+  'tl-table.c',
+  dependencies: [analysis, decoders],
+  install: true,
+)

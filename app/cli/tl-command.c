@@ -1,0 +1,286 @@
+#include "tl-command.h"
+
+#include "tl-load.h"
+#include "tl-text.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    SCHEMA = 1,
+    QUIET_START_US = 500000,
+};
+
+bool tl_usage_error(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+void tl_print_notice(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autofree char *printable = tl_text_dup_printable(valid);
+    fprintf(stderr, "tracelane-cli: %s\n", printable);
+}
+
+static gboolean set_decoder_option(const char *flag, const char *value, void *data, GError **error)
+{
+    TlCommand *self = data;
+    if (tl_options_set(self->options, flag + strlen("--"), value != NULL ? value : "1", error))
+        return TRUE;
+    g_prefix_error(error, "%s: ", flag);
+    return FALSE;
+}
+
+static GOptionGroup *new_decoder_group(TlCommand *self)
+{
+    GOptionGroup *group = g_option_group_new("input", _("Input Options:"), _("Show input options"), self, NULL);
+    g_option_group_set_translation_domain(group, GETTEXT_PACKAGE);
+    for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
+        int flags = option->kind == TL_OPTION_FLAG ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME;
+        const GOptionEntry entries[] = {
+            { option->name, 0, G_OPTION_FLAG_IN_MAIN | flags, G_OPTION_ARG_CALLBACK, set_decoder_option,
+              option->description, option->placeholder },
+            { NULL },
+        };
+        g_option_group_add_entries(group, entries);
+    }
+    return group;
+}
+
+static bool check_arguments(TlCommand *self, GError **error)
+{
+    char **words = self->arguments + 1;
+    words += g_strcmp0(words[0], "--") == 0;
+    if (self->info->takes & TL_TAKES_TRACE) {
+        self->path = *words++;
+        if (self->path == NULL)
+            return tl_usage_error(error, _("Name the trace to read."));
+    }
+    if (words[0] != NULL)
+        return tl_usage_error(error, _("Unexpected argument “%s”."), words[0]);
+
+    int64_t time_ns;
+    return (self->from == NULL || tl_command_parse_time(self, self->from, &time_ns, error)) &&
+           (self->to == NULL || tl_command_parse_time(self, self->to, &time_ns, error));
+}
+
+bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **error)
+{
+    gboolean json = FALSE;
+    gboolean csv = FALSE;
+    /* Text is taken as a file name so that it arrives unchanged in any locale. */
+    const struct {
+        TlTakes group;
+        GOptionEntry entries[2];
+    } shared[] = {
+        { TL_TAKES_RANGE,
+          { { "from", 0, 0, G_OPTION_ARG_FILENAME, &self->from, N_("Begin at this time, such as 1.5s or @1200"),
+              N_("TIME") } } },
+        { TL_TAKES_RANGE, { { "to", 0, 0, G_OPTION_ARG_FILENAME, &self->to, N_("End at this time"), N_("TIME") } } },
+        { TL_TAKES_TASKS,
+          { { "task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->task_names,
+              N_("Only this task or interrupt, by name or id; may be repeated"), N_("NAME") } } },
+        { TL_TAKES_JSON, { { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON"), NULL } } },
+        { TL_TAKES_CSV, { { "csv", 0, 0, G_OPTION_ARG_NONE, &csv, N_("Print CSV"), NULL } } },
+    };
+
+    TlTakes takes = self->info->takes;
+    g_autoptr(GOptionContext) context = g_option_context_new(takes & TL_TAKES_TRACE ? _("FILE") : NULL);
+    g_option_context_set_summary(context, _(self->info->summary));
+    if (entries != NULL)
+        g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+        if (takes & shared[i].group)
+            g_option_context_add_main_entries(context, shared[i].entries, GETTEXT_PACKAGE);
+    if (takes & TL_TAKES_TRACE)
+        g_option_context_add_group(context, new_decoder_group(self));
+    if (!g_option_context_parse_strv(context, &self->arguments, error))
+        return false;
+
+    if (json && csv)
+        return tl_usage_error(error, _("Give either --json or --csv."));
+    self->output.style = json ? TL_STYLE_JSON : csv ? TL_STYLE_CSV : TL_STYLE_TEXT;
+    if (json || csv)
+        setlocale(LC_MESSAGES, "C");
+    return check_arguments(self, error);
+}
+
+bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error)
+{
+    return tl_time_parse(text, self->snapshot != NULL ? self->snapshot->range.start_ns : 0, time_ns) ||
+           tl_usage_error(error,
+                          _("“%s” is not a time. Write it as 1.5s, 20ms, 300us or 7ns from the trace’s start, "
+                            "or as @N for N nanoseconds on the trace’s clock."),
+                          text);
+}
+
+static bool resolve_range(TlCommand *self, GError **error)
+{
+    TlRange whole = self->snapshot->range;
+    TlRange range = whole;
+    if ((self->from != NULL && !tl_command_parse_time(self, self->from, &range.start_ns, error)) ||
+        (self->to != NULL && !tl_command_parse_time(self, self->to, &range.end_ns, error)))
+        return false;
+    if (range.start_ns > whole.end_ns || range.end_ns < whole.start_ns)
+        return tl_usage_error(error, _("That range lies outside the trace, which lasts %s."),
+                              tl_duration_format_exact(tl_range_length(whole)).text);
+    if (range.start_ns > range.end_ns)
+        return tl_usage_error(error, _("--from is later than --to."));
+    self->range = tl_range_clip(range, whole);
+    return true;
+}
+
+static bool parse_id(const char *text, uint64_t *number)
+{
+    bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
+    return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, UINT64_MAX, number, NULL);
+}
+
+/* Tasks can share both name and id, so a report's "index", written "#N", names one too. */
+static bool answers_to(const TlEntity *entity, TlEntityId index, const char *word, bool by_name)
+{
+    uint64_t wanted;
+    uint64_t actual;
+    if (entity->kind != TL_ENTITY_TASK && entity->kind != TL_ENTITY_INTERRUPT)
+        return false;
+    if (by_name)
+        return strcmp(entity->name, word) == 0;
+    if (word[0] == '#')
+        return parse_id(word + 1, &wanted) && wanted == index;
+    return parse_id(word, &wanted) && parse_id(entity->id, &actual) && wanted == actual;
+}
+
+static bool resolve_task(TlCommand *self, const char *word, GError **error)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    g_autoptr(GString) candidates = g_string_new(NULL);
+    size_t n_found = 0;
+    for (int by_name = 1; by_name >= 0 && n_found == 0; by_name--) {
+        for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+            const TlEntity *entity = &snapshot->entities[id];
+            if (!answers_to(entity, id, word, by_name))
+                continue;
+            g_string_append_printf(candidates, "%s#%u (%s, id %s)", n_found++ > 0 ? ", " : "", id, entity->name,
+                                   entity->id);
+            g_hash_table_add(self->tasks, GUINT_TO_POINTER(id));
+        }
+    }
+    if (n_found == 0)
+        return tl_usage_error(error, _("No task has the name or id “%s”. The command “stats” lists them."), word);
+    return n_found == 1 || tl_usage_error(error, _("“%s” fits several tasks. Give the id or the number of one: %s."),
+                                          word, candidates->str);
+}
+
+static void show_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction, void *data)
+{
+    const int64_t *start_us = data;
+    if (fraction >= 0 && g_get_monotonic_time() - *start_us > QUIET_START_US)
+        fprintf(stderr, "\r%s %3.0f%%", _("Loading…"), fraction * 100);
+}
+
+static void print_warnings(const TlSnapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->n_warnings; i++) {
+        g_autofree char *whereabouts = tl_warning_dup_whereabouts(&snapshot->warnings[i]);
+        if (whereabouts[0] != '\0')
+            tl_print_notice(_("warning: %s (%s)"), snapshot->warnings[i].message, whereabouts);
+        else
+            tl_print_notice(_("warning: %s"), snapshot->warnings[i].message);
+    }
+}
+
+bool tl_command_load(TlCommand *self, GError **error)
+{
+    int64_t start_us = g_get_monotonic_time();
+    TlLoad load = { .path = self->path, .options = self->options, .progress_data = &start_us };
+    if (isatty(STDERR_FILENO))
+        load.progress = show_progress;
+    self->snapshot = tl_load_run(&load, error);
+    if (load.progress != NULL && g_get_monotonic_time() - start_us > QUIET_START_US)
+        fputs("\r\033[K", stderr);
+    if (self->snapshot == NULL) {
+        g_autofree char *name = g_filename_display_name(self->path);
+        g_prefix_error(error, _("Could not read “%s”: "), name);
+        return false;
+    }
+    print_warnings(self->snapshot);
+
+    if (self->task_names != NULL)
+        self->tasks = g_hash_table_new(NULL, NULL);
+    for (char **word = self->task_names; word != NULL && *word != NULL; word++)
+        if (!resolve_task(self, *word, error))
+            return false;
+    return resolve_range(self, error);
+}
+
+bool tl_command_wants_task(const TlCommand *self, TlEntityId task)
+{
+    return self->tasks == NULL || g_hash_table_contains(self->tasks, GUINT_TO_POINTER(task));
+}
+
+void tl_command_begin_document(TlCommand *self)
+{
+    if (self->output.style != TL_STYLE_JSON)
+        return;
+    tl_json_open(&self->output.json, NULL, '{');
+    tl_json_add_int(&self->output.json, "schema", SCHEMA);
+}
+
+void tl_command_end_document(TlCommand *self)
+{
+    if (self->output.style != TL_STYLE_JSON)
+        return;
+    tl_json_close(&self->output.json, '}');
+    tl_json_end_line(&self->output.json);
+}
+
+static void clear(TlCommand *self)
+{
+    g_strfreev(self->arguments);
+    g_string_free(self->output.json.out, TRUE);
+    tl_options_free(self->options);
+    g_free(self->from);
+    g_free(self->to);
+    g_strfreev(self->task_names);
+    g_clear_pointer(&self->snapshot, tl_snapshot_unref);
+    g_clear_pointer(&self->tasks, g_hash_table_unref);
+}
+
+TlExit tl_command_run(const TlCommandInfo *info, char **arguments)
+{
+    TlCommand self = {
+        .info = info,
+        .arguments = g_strdupv(arguments),
+        .output.json.out = g_string_new(NULL),
+        .options = tl_options_new(),
+    };
+    g_autoptr(GError) error = NULL;
+    TlExit status = TL_EXIT_DONE;
+    if (!info->run(&self, &error)) {
+        tl_print_notice("%s", error->message);
+        status = error->domain == G_OPTION_ERROR ? TL_EXIT_USAGE : TL_EXIT_UNUSABLE;
+    }
+    if (status == TL_EXIT_USAGE && self.snapshot == NULL)
+        tl_print_notice(_("See “tracelane-cli %s --help”."), info->name);
+
+    tl_output_flush(&self.output);
+    if (self.output.error != 0 && self.output.error != EPIPE) { /* a reader such as head has seen enough */
+        tl_print_notice(_("Could not write the output: %s."), g_strerror(self.output.error));
+        status = TL_EXIT_UNUSABLE;
+    }
+    clear(&self);
+    return status;
+}

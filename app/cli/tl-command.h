@@ -1,0 +1,77 @@
+/* What the commands share: options, loading the trace, naming times and tasks, and leaving with the right status. */
+#pragma once
+
+#include "tl-table.h"
+
+#include "tl-options.h"
+
+typedef enum {
+    TL_EXIT_DONE = 0,
+    TL_EXIT_USAGE = 2,
+    TL_EXIT_UNUSABLE = 3,
+} TlExit;
+
+/* The groups of options that a command takes. */
+typedef enum {
+    TL_TAKES_TRACE = 1 << 0, /* FILE, and the decoders' options */
+    TL_TAKES_JSON = 1 << 1,
+    TL_TAKES_CSV = 1 << 2,
+    TL_TAKES_RANGE = 1 << 3,
+    TL_TAKES_TASKS = 1 << 4,
+} TlTakes;
+
+typedef struct TlCommand TlCommand;
+
+typedef struct {
+    const char *name;
+    const char *summary; /* untranslated */
+    TlTakes takes;
+    /* Errors of G_OPTION_ERROR are wrong usage; any other means that the input or the output was unusable. */
+    bool (*run)(TlCommand *command, GError **error);
+} TlCommandInfo;
+
+struct TlCommand {
+    const TlCommandInfo *info;
+    GStrv arguments; /* from the command's name on */
+
+    /* After tl_command_parse() */
+    TlOutput output;
+    TlOptions *options;
+    const char *path;
+    char *from, *to;
+    GStrv task_names;
+
+    /* After tl_command_load() */
+    TlSnapshot *snapshot;
+    TlRange range;     /* within the trace */
+    GHashTable *tasks; /* the ids that --task named, or NULL for all */
+};
+
+TlExit tl_command_run(const TlCommandInfo *info, char **arguments);
+
+/* @entries are the command's own options, or NULL. */
+bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **error);
+
+/* Loads the trace, prints its warnings, and resolves --from, --to and --task. */
+bool tl_command_load(TlCommand *self, GError **error);
+
+/* Before the trace is loaded, this only checks the spelling. */
+bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error);
+
+bool tl_command_wants_task(const TlCommand *self, TlEntityId task);
+
+/* Opens the JSON document, with its schema number; or closes it. For other styles these do nothing. */
+void tl_command_begin_document(TlCommand *self);
+void tl_command_end_document(TlCommand *self);
+
+/* Sets the error and returns false. */
+bool tl_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Writes a line to standard error, with anything that a terminal would obey made harmless. */
+void tl_print_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+bool tl_command_info(TlCommand *command, GError **error);
+bool tl_command_stats(TlCommand *command, GError **error);
+bool tl_command_state(TlCommand *command, GError **error);
+bool tl_command_events(TlCommand *command, GError **error);
+bool tl_command_intervals(TlCommand *command, GError **error);

@@ -1,0 +1,73 @@
+#include "tl-json.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void append_quoted(GString *out, const char *text)
+{
+    g_string_append_c(out, '"');
+    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
+        bool is_c1_control = c[0] == 0xc2 && c[1] < 0xa0; /* legal in JSON, but a terminal would obey it */
+        c += is_c1_control;
+        if (*c < 0x20 || *c == 0x7f || is_c1_control) {
+            g_string_append_printf(out, "\\u%04x", *c);
+            continue;
+        }
+        if (*c == '"' || *c == '\\')
+            g_string_append_c(out, '\\');
+        g_string_append_c(out, (char)*c);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void begin_value(TlJson *self, const char *key)
+{
+    if (self->needs_comma)
+        g_string_append(self->out, ", ");
+    if (key != NULL) {
+        append_quoted(self->out, key);
+        g_string_append(self->out, ": ");
+    }
+    self->needs_comma = true;
+}
+
+void tl_json_open(TlJson *self, const char *key, char bracket)
+{
+    begin_value(self, key);
+    g_string_append_c(self->out, bracket);
+    self->needs_comma = false;
+}
+
+void tl_json_close(TlJson *self, char bracket)
+{
+    g_string_append_c(self->out, bracket);
+    self->needs_comma = true;
+}
+
+void tl_json_end_line(TlJson *self)
+{
+    g_string_append_c(self->out, '\n');
+    self->needs_comma = false;
+}
+
+void tl_json_add_string(TlJson *self, const char *key, const char *text)
+{
+    begin_value(self, key);
+    if (text != NULL)
+        append_quoted(self->out, text);
+    else
+        g_string_append(self->out, "null");
+}
+
+void tl_json_add_int(TlJson *self, const char *key, int64_t number)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%" PRId64, number);
+    tl_json_add_literal(self, key, digits);
+}
+
+void tl_json_add_literal(TlJson *self, const char *key, const char *literal)
+{
+    begin_value(self, key);
+    g_string_append(self->out, literal);
+}

@@ -1,0 +1,27 @@
+"""Fixtures for the tests that run the built programs. TRACELANE_BUILD names the build folder."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT / "tests" / "support"))
+
+from command_line import CommandLine  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def build():
+    return Path(os.environ.get("TRACELANE_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return ROOT / "tests" / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def cli(build):
+    return CommandLine(build / "app" / "cli" / "tracelane-cli")

@@ -1,0 +1,4 @@
+cmocka = dependency('cmocka', include_type: 'system')
+
+subdir('support')
+subdir('unit')

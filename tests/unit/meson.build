@@ -1,0 +1,13 @@
+# Each entry is a program: its name, and its sources. Each format's folder adds its own.
+unit_tests = {}
+foreach name : ['series', 'sorter']
+  unit_tests += {name: files('test-@0@.c'.format(name))}
+endforeach
+
+foreach name, sources : unit_tests
+  test(name, executable('test-' + name, sources, dependencies: support),
+    suite: 'unit',
+    timeout: 120,
+    env: ['G_SLICE=always-malloc', 'G_DEBUG=fatal-warnings', 'UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1'],
+  )
+endforeach
