@@ -35,6 +35,7 @@ libm = cc.find_library('m', required: false)
 # A folder sees the headers of the folders that it depends on, and no others.
 subdir('model')
 subdir('decoders')
+subdir('widgets')
 subdir('app')
 if get_option('tests')
   subdir('tests')

@@ -17,6 +17,7 @@ struct TlBuilder {
     TlEntity *entities;
     TlEntityDraft *drafts;
     size_t entity_capacity;
+    uint32_t n_of_kind[TL_N_ENTITY_KINDS];
 
     GHashTable *names;           /* the interned strings */
     GHashTable *regions;         /* interned name to id */

@@ -189,6 +189,7 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
     }
     TlEntityId id = self->trace.n_entities++;
     self->entities[id] = (TlEntity){ .kind = kind, .name = tl_builder_intern(self, name), .id = "" };
+    self->entities[id].number = self->n_of_kind[kind]++;
     self->drafts[id] = (TlEntityDraft){ 0 };
     init_series(&self->entities[id]);
     return id;
@@ -269,6 +270,7 @@ void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind)
     if (self->entities[id].kind != TL_ENTITY_OBJECT)
         return;
     self->entities[id].kind = kind;
+    self->entities[id].number = self->n_of_kind[kind]++;
     init_series(&self->entities[id]);
 }
 

@@ -24,6 +24,7 @@ typedef enum {
     TL_ENTITY_INTERRUPT_LANE, /* an interrupt's states on the CPU whose entity is `number`, if that is not 0 */
     TL_ENTITY_PRIORITY_LANE,  /* a task's priority */
     TL_ENTITY_RAISED_LANE,    /* TL_STATE_SOFTIRQ while a CPU has a soft IRQ raised */
+    TL_N_ENTITY_KINDS,
 } TlEntityKind;
 
 typedef enum {
@@ -38,7 +39,7 @@ typedef struct {
     TlEntityFlags flags;
     TlEntityId parent;
     TlEntityId first_lane, next_lane; /* the chain of its further series, oldest first */
-    uint32_t number;                  /* of a CPU, from 0 */
+    uint32_t number;                  /* a CPU's own; else how many of its kind came before it */
     uint32_t color;                   /* 0xRRGGBB */
     int32_t priority;                 /* the first that was recorded */
     const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */

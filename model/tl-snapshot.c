@@ -63,6 +63,14 @@ TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, T
     return TL_NO_ENTITY;
 }
 
+bool tl_snapshot_get_priority(const TlSnapshot *self, TlEntityId id, int64_t time_ns, int32_t *priority)
+{
+    TlEntityId lane = tl_snapshot_next_lane(self, id, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY);
+    TlInterval change = tl_series_at(&self->entities[lane].series, time_ns);
+    *priority = change.state != TL_STATE_NONE ? (int32_t)change.value : self->entities[id].priority;
+    return self->entities[id].flags & TL_ENTITY_HAS_PRIORITY;
+}
+
 const char *tl_snapshot_get_property(const TlSnapshot *self, const char *key)
 {
     for (size_t i = 0; i < self->n_properties; i++)

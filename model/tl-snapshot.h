@@ -102,6 +102,9 @@ TlEntityId tl_snapshot_next_lane(const TlSnapshot *self, TlEntityId owner, TlEnt
 /* The CPU that @holder, a task or an interrupt, has at that time, if any. @cpus is their list. */
 TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns);
 
+/* A task's or an interrupt's priority at that time. Returns false if the trace gives it none. */
+bool tl_snapshot_get_priority(const TlSnapshot *self, TlEntityId id, int64_t time_ns, int32_t *priority);
+
 /* The value of a property, or NULL. */
 const char *tl_snapshot_get_property(const TlSnapshot *self, const char *key);
 

@@ -17,6 +17,7 @@ static const TlCommandInfo commands[] = {
     { "events", N_("The event log"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_events },
     { "intervals", N_("Each state interval of each task"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS,
       tl_command_intervals },
+    { "render", N_("The timeline as a picture"), TL_TAKES_TRACE | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_render },
 };
 
 static void print_help(FILE *out)

@@ -1,0 +1,27 @@
+paint_dependencies = [
+  analysis,
+  dependency('pangocairo', include_type: 'system'),
+  dependency('cairo-pdf', include_type: 'system'),
+  dependency('cairo-svg', include_type: 'system'),
+]
+paint_lib = static_library('paint',
+  'tl-canvas.c',
+  'tl-item.c',
+  'tl-labels.c',
+  'tl-layout.c',
+  'tl-paint-legend.c',
+  'tl-paint-links.c',
+  'tl-paint-names.c',
+  'tl-paint-overview.c',
+  'tl-paint-plots.c',
+  'tl-paint-ruler.c',
+  'tl-paint-shapes.c',
+  'tl-paint-states.c',
+  'tl-painter.c',
+  'tl-palette.c',
+  'tl-picture.c',
+  'tl-ruler.c',
+  'tl-viewport.c',
+  dependencies: paint_dependencies,
+)
+paint = declare_dependency(link_with: paint_lib, include_directories: '.', dependencies: paint_dependencies)

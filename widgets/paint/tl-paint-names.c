@@ -1,0 +1,90 @@
+/* The column of names, with each lane's share of the time in view. */
+#include "tl-paint.h"
+
+#include "tl-stats.h"
+
+#include <string.h>
+
+enum {
+    MARGIN = 6,
+    INDENT = 12,
+    EXPANDER_WIDTH = 16,
+    SWATCH_WIDTH = 16,
+    SHARE_WIDTH = 48,
+    NARROWEST = 190,
+    WIDEST = 300,
+    ROWS_TO_MEASURE = 200,
+};
+
+int tl_paint_measure_names(TlPainter *painter, const TlScene *scene)
+{
+    const TlLayout *layout = scene->layout;
+    double width = NARROWEST * painter->unit;
+    for (size_t i = 0; i < MIN(layout->n_rows, ROWS_TO_MEASURE); i++) {
+        const TlRow *row = &layout->rows[i];
+        int around = 3 * MARGIN + row->indent * INDENT + EXPANDER_WIDTH + SWATCH_WIDTH + SHARE_WIDTH;
+        if ((double)strlen(row->title) * 12 + around > NARROWEST) /* shorter ones fit in any font */
+            width = MAX(width,
+                        around * painter->unit + tl_labels_measure(painter->labels, row->title, TL_LABEL_ELIDE_MIDDLE));
+    }
+    return (int)MIN(width, MIN(WIDEST * painter->unit, scene->width * 0.4));
+}
+
+static void draw_expander(TlPaint *self, TlBox box, bool is_folded)
+{
+    cairo_t *cr = self->canvas.cr;
+    cairo_save(cr);
+    cairo_translate(cr, box.left + 6 * self->geometry.unit, (box.top + box.bottom) / 2.0);
+    cairo_scale(cr, self->geometry.unit, self->geometry.unit);
+    cairo_rotate(cr, is_folded ? -G_PI / 2 : 0);
+    cairo_move_to(cr, -3.5, -1.75);
+    cairo_line_to(cr, 0, 1.75);
+    cairo_line_to(cr, 3.5, -1.75);
+    cairo_set_line_width(cr, 1.5);
+    cairo_set_line_cap(cr, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
+    tl_canvas_set_color(&self->canvas, self->palette->dim_text, 1);
+    cairo_stroke(cr);
+    cairo_restore(cr);
+}
+
+static void draw_share(TlPaint *self, const TlRow *row, TlBox box)
+{
+    TlStateTimes times = tl_series_sum(&self->snapshot->entities[row->lane].series, self->shown);
+    TlTimeText share = tl_share_format(tl_state_times_get_busy(&times), tl_range_length(self->shown));
+    tl_labels_draw(self->labels, &self->canvas, share.text, TL_LABEL_SMALL | TL_LABEL_RIGHT, box,
+                   self->palette->dim_text);
+}
+
+void tl_paint_name(TlPaint *self, const TlRow *row)
+{
+    TlBox box = tl_paint_get_row_box(self, row);
+    box.left = self->geometry.names.left;
+    box.right = self->geometry.names.right;
+    TlColor behind = tl_paint_get_row_color(self, row);
+    if (row->lane != TL_NO_ENTITY && row->lane == self->scene->selection.lane)
+        behind = tl_color_mix(behind, self->palette->accent, 0.18);
+    tl_canvas_fill(&self->canvas, box, behind);
+
+    box.left += tl_paint_px(self, MARGIN + row->indent * INDENT);
+    box.right -= tl_paint_px(self, MARGIN + 2);
+    if (row->fold_key != 0)
+        draw_expander(self, box, row->is_folded);
+    box.left += tl_paint_px(self, EXPANDER_WIDTH);
+    if (row->kind == TL_ROW_TASK || row->kind == TL_ROW_INTERRUPT || row->kind == TL_ROW_SPANS) {
+        TlBox swatch = tl_box_center(box, tl_paint_px(self, 10));
+        swatch.right = swatch.left + tl_paint_px(self, 10);
+        tl_canvas_fill(&self->canvas, swatch,
+                       tl_palette_get_tint(self->palette, &self->snapshot->entities[row->subject]));
+        box.left += tl_paint_px(self, SWATCH_WIDTH);
+    }
+    if (row->kind == TL_ROW_TASK || row->kind == TL_ROW_INTERRUPT || row->kind == TL_ROW_CPU) {
+        draw_share(self, row, box);
+        box.right -= tl_paint_px(self, SHARE_WIDTH);
+    }
+
+    TlLabelStyle style = TL_LABEL_ELIDE_MIDDLE;
+    if (row->kind == TL_ROW_HEADING || row->kind == TL_ROW_PROCESS)
+        style |= TL_LABEL_BOLD | TL_LABEL_SMALL;
+    tl_labels_draw(self->labels, &self->canvas, row->title, style, box, self->palette->text);
+}

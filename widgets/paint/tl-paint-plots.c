@@ -1,0 +1,124 @@
+/* Lanes that are no sequence of states: counters as step plots, and intervals that may overlap. */
+#include "tl-paint.h"
+
+typedef struct {
+    const TlEntity *counter;
+    TlBox box;
+    double low, high;
+} Plot;
+
+static double to_number(const Plot *plot, int64_t value)
+{
+    double number = plot->counter->flags & TL_ENTITY_IS_REAL ? tl_real_unpack(value) : (double)value;
+    return isnan(number) ? 0 : CLAMP(number, -1e300, 1e300);
+}
+
+static int get_y(const Plot *plot, double number)
+{
+    double part = plot->high > plot->low ? (number - plot->low) / (plot->high - plot->low) : 0;
+    return plot->box.bottom - (int)lround(part * (plot->box.bottom - plot->box.top));
+}
+
+static void label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value)
+{
+    int y = get_y(plot, to_number(plot, value));
+    int height = tl_paint_px(self, 14);
+    g_autoptr(GString) text = g_string_new(NULL);
+    tl_snapshot_describe_value(plot->counter, value, text);
+    box.left += tl_paint_px(self, 5);
+    box.top = y - plot->box.top >= height ? y - height - tl_paint_px(self, 1) : y + tl_paint_px(self, 1);
+    box.bottom = box.top + height;
+    tl_labels_draw(self->labels, &self->canvas, text->str, TL_LABEL_SMALL | TL_LABEL_WHOLE, box, self->palette->text);
+}
+
+void tl_paint_counter(TlPaint *self, const TlRow *row)
+{
+    const TlEntity *counter = &self->snapshot->entities[row->lane];
+    TlBox box = tl_paint_get_row_box(self, row);
+    TlSeriesCursor cursor;
+    TlSeriesSummary summary;
+    /* The scale takes in 0 and the whole trace, so that heights keep their meaning while the view moves. */
+    tl_series_cursor_init(&cursor, &counter->series, TL_TIME_MIN);
+    tl_series_cursor_summarize(&cursor, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, &summary);
+    Plot plot = { counter, tl_box_center(box, box.bottom - box.top - tl_paint_px(self, 10)), 0, 0 };
+    plot.low = MIN(to_number(&plot, summary.min), 0);
+    plot.high = MAX(to_number(&plot, summary.max), 0);
+
+    TlColor line_color = self->palette->accent;
+    TlColor fill_color = tl_color_mix(tl_paint_get_row_color(self, row), line_color, 0.2);
+    int line = tl_paint_px(self, 1.5);
+    int zero = get_y(&plot, 0);
+    int last_y = INT_MIN;
+    int end = MIN(tl_paint_get_column(self, self->shown.end_ns) + 1, box.right);
+    tl_series_cursor_init_before(&cursor, &counter->series, self->shown.start_ns);
+    int64_t done_ns = self->shown.start_ns;
+    for (int x = MAX(tl_paint_get_column(self, done_ns), box.left), right; x < end; x = right) {
+        right = MIN(tl_paint_get_column(self, cursor.interval.end_ns), end);
+        TlRange range = { done_ns, cursor.interval.end_ns };
+        if (right <= x) { /* it takes in the samples up to the next column */
+            right = x + 1;
+            range.end_ns = MAX(right < end ? tl_paint_get_time(self, right) : self->shown.end_ns + 1, done_ns + 1);
+        }
+        summary = (TlSeriesSummary){ .min = cursor.interval.value, .max = cursor.interval.value };
+        if (range.end_ns != cursor.interval.end_ns)
+            tl_series_cursor_summarize(&cursor, range, &summary);
+        if (cursor.interval.state != TL_STATE_NONE) {
+            int top = get_y(&plot, to_number(&plot, summary.max));
+            int bottom = get_y(&plot, to_number(&plot, summary.min));
+            tl_canvas_fill(&self->canvas, (TlBox){ x, MIN(top, zero), right, MAX(bottom, zero) }, fill_color);
+            tl_canvas_fill(&self->canvas, (TlBox){ x, top - line / 2, right, bottom - line / 2 + line }, line_color);
+            if (last_y != INT_MIN)
+                tl_canvas_fill(&self->canvas, (TlBox){ x, MIN(top, last_y), x + 1, MAX(bottom, last_y) }, line_color);
+            if (right - x > tl_paint_px(self, 20))
+                label_plot(self, &plot, (TlBox){ x, 0, right, 0 }, cursor.interval.value);
+            last_y = get_y(&plot, to_number(&plot, cursor.interval.value));
+        }
+        done_ns = range.end_ns;
+        if (cursor.interval.end_ns <= done_ns && tl_paint_get_column(self, done_ns) <= right)
+            tl_series_cursor_next(&cursor);
+    }
+}
+
+void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),
+                        const void *data)
+{
+    enum {
+        MOST_PER_COLUMN = 4
+    };
+    TlRange rest = self->shown;
+    int column = INT_MIN;
+    int n_in_column = 0;
+    for (size_t i = 0; (i = tl_spans_find(spans, i, rest)) < tl_spans_get_length(spans); i++) {
+        const TlSpan *span = tl_spans_get(spans, i);
+        func(self, span, data);
+        int end = MAX(column, tl_paint_get_column(self, span->end_ns));
+        n_in_column = end == column ? n_in_column + 1 : 1;
+        column = end;
+        if (span->end_ns >= self->shown.end_ns && n_in_column >= 16 * MOST_PER_COLUMN)
+            break;
+        if (span->end_ns < self->shown.end_ns && n_in_column >= MOST_PER_COLUMN)
+            rest.start_ns = MAX(tl_paint_get_time(self, column + 1), MAX(rest.start_ns, span->end_ns + 1));
+    }
+}
+
+static void draw_span(TlPaint *self, const TlSpan *span, const void *data)
+{
+    const TlRow *row = data;
+    TlColor tint = tl_palette_get_tint(self->palette, &self->snapshot->entities[row->lane]);
+    TlBox box = tl_paint_get_range_box(self, tl_paint_get_bar_box(self, tl_paint_get_row_box(self, row)),
+                                       (TlRange){ span->start_ns, span->end_ns });
+    if (box.right - box.left < tl_paint_px(self, 4)) {
+        tl_canvas_fill(&self->canvas, box, tint);
+        return;
+    }
+    /* Translucent, so that an interval which overlaps another leaves it visible. */
+    tl_canvas_wash(&self->canvas, box, tint, 0.75);
+    tl_canvas_outline(&self->canvas, box, tl_paint_px(self, 1), tl_color_mix(tint, self->palette->text, 0.25));
+    tl_paint_bar_label(self, box, tl_duration_format(span->end_ns - span->start_ns).text, TL_LABEL_WHOLE,
+                       tl_color_mix(tl_paint_get_row_color(self, row), tint, 0.75));
+}
+
+void tl_paint_spans(TlPaint *self, const TlRow *row)
+{
+    tl_paint_each_span(self, &self->snapshot->entities[row->lane].spans, draw_span, row);
+}

@@ -1,0 +1,117 @@
+/* The ruler and its grid, with the marks that stand on it: losses, the measured range and the pointer. */
+#include "tl-paint.h"
+
+#include "tl-ruler.h"
+
+enum {
+    LEAST_TICK_GAP = 84,
+};
+
+static TlRuler plan(const TlPaint *self)
+{
+    int64_t origin_ns = self->snapshot->range.start_ns;
+    TlRange view = { self->shown.start_ns - origin_ns, self->shown.end_ns - origin_ns };
+    return tl_ruler_plan(view, tl_paint_px(self, LEAST_TICK_GAP) / self->px_per_ns);
+}
+
+static int64_t count_ticks(const TlPaint *self, const TlRuler *ruler)
+{
+    return (self->shown.end_ns - self->snapshot->range.start_ns - ruler->first_ns) / ruler->step_ns + 1;
+}
+
+static int get_tick_column(const TlPaint *self, const TlRuler *ruler, int64_t tick)
+{
+    return tl_paint_get_column(self, self->snapshot->range.start_ns + ruler->first_ns + tick * ruler->step_ns);
+}
+
+void tl_paint_grid(TlPaint *self, TlBox box)
+{
+    TlRuler ruler = plan(self);
+    for (int64_t tick = 0; tick < count_ticks(self, &ruler); tick++) {
+        box.left = get_tick_column(self, &ruler, tick);
+        box.right = box.left + tl_paint_px(self, 1);
+        tl_canvas_fill(&self->canvas, box, self->palette->grid);
+    }
+}
+
+static void draw_ticks(TlPaint *self, const TlRuler *ruler)
+{
+    TlBox box = self->geometry.ruler;
+    for (int64_t tick = 0; tick < count_ticks(self, ruler); tick++) {
+        int x = get_tick_column(self, ruler, tick);
+        if (x < box.left)
+            continue;
+        tl_canvas_fill(&self->canvas,
+                       (TlBox){ x, box.top + tl_paint_px(self, 8), x + tl_paint_px(self, 1), box.bottom },
+                       self->palette->border);
+        tl_labels_draw(self->labels, &self->canvas,
+                       tl_ruler_format_tick(ruler, ruler->first_ns + tick * ruler->step_ns).text,
+                       TL_LABEL_SMALL | TL_LABEL_WHOLE,
+                       (TlBox){ x + tl_paint_px(self, 5), box.top, box.right, box.bottom }, self->palette->dim_text);
+    }
+}
+
+static void draw_loss_mark(TlPaint *self, const TlSpan *loss, const void *data G_GNUC_UNUSED)
+{
+    TlBox box = tl_paint_get_range_box(self, self->geometry.ruler, (TlRange){ loss->start_ns, loss->end_ns });
+    box.top = box.bottom - tl_paint_px(self, 5);
+    box.right = MAX(box.right, box.left + tl_paint_px(self, 3));
+    tl_canvas_fill(&self->canvas, box, self->palette->warning);
+}
+
+/* A text on a plate around @x, kept within the ruler. */
+static void draw_flag(TlPaint *self, int x, const char *text, TlColor color)
+{
+    TlBox box = tl_box_center(self->geometry.ruler, tl_paint_px(self, 18));
+    int width = tl_labels_measure(self->labels, text, TL_LABEL_SMALL) + tl_paint_px(self, 12);
+    box.left = MAX(MIN(x - width / 2, box.right - width), box.left);
+    box.right = box.left + width;
+    tl_canvas_fill(&self->canvas, box, color);
+    tl_labels_draw(self->labels, &self->canvas, text, TL_LABEL_SMALL | TL_LABEL_CENTER, box, tl_color_get_ink(color));
+}
+
+static void draw_measure(TlPaint *self)
+{
+    TlRange range = self->scene->measure;
+    TlBox box = tl_box_intersect(tl_paint_get_range_box(self, self->geometry.ruler, range), self->geometry.ruler);
+    if (tl_box_is_empty(box))
+        return;
+    tl_canvas_fill(&self->canvas, box, tl_color_mix(self->palette->background, self->palette->accent, 0.13));
+    tl_canvas_fill(&self->canvas, tl_box_center(box, tl_paint_px(self, 2)), self->palette->accent);
+    draw_flag(self, (box.left + box.right) / 2, tl_duration_format(tl_range_length(range)).text, self->palette->accent);
+}
+
+static void draw_pointer(TlPaint *self)
+{
+    int x = self->scene->pointer_x;
+    int64_t offset_ns = tl_paint_get_time(self, x) - self->snapshot->range.start_ns;
+    int64_t resolution_ns = 1;
+    while ((double)resolution_ns * 10 * self->px_per_ns <= 1 && resolution_ns < TL_TIME_MAX / 10)
+        resolution_ns *= 10;
+    TlBox ruler = self->geometry.ruler;
+    tl_canvas_fill(&self->canvas, (TlBox){ x, (ruler.top + ruler.bottom) / 2, x + tl_paint_px(self, 1), ruler.bottom },
+                   self->palette->dim_text);
+    draw_flag(self, x, tl_duration_format_in(offset_ns, tl_duration_get_unit(offset_ns), resolution_ns).text,
+              self->palette->heading);
+}
+
+void tl_paint_ruler(TlPaint *self)
+{
+    TlBox box = self->geometry.ruler;
+    TlRuler ruler = plan(self);
+    tl_canvas_fill(&self->canvas, (TlBox){ 0, box.top, box.right, box.bottom }, self->palette->background);
+    tl_canvas_fill(&self->canvas, (TlBox){ 0, box.bottom - tl_paint_px(self, 1), box.right, box.bottom },
+                   self->palette->border);
+    TlBox corner = { tl_paint_px(self, 8), box.top, box.left - tl_paint_px(self, 8), box.bottom };
+    if (ruler.origin_ns != 0)
+        tl_labels_draw(self->labels, &self->canvas, tl_duration_format_exact(ruler.origin_ns).text,
+                       TL_LABEL_SMALL | TL_LABEL_BOLD | TL_LABEL_RIGHT, corner, self->palette->text);
+
+    tl_canvas_clip(&self->canvas, box);
+    draw_ticks(self, &ruler);
+    if (self->scene->has_measure)
+        draw_measure(self);
+    tl_paint_each_span(self, &self->snapshot->losses, draw_loss_mark, NULL);
+    if (self->scene->pointer_x >= box.left && self->scene->pointer_x > 0)
+        draw_pointer(self);
+}

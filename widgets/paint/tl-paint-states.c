@@ -1,0 +1,305 @@
+/* Lanes of states and of names: CPUs, interrupts, tasks, regions and state machines.
+ *
+ * An interval of a pixel or more is a bar with snapped edges. Shorter ones share a column, which shows the true share
+ * of each state as its height, over a pale full-height tick so that even one nanosecond of work can be seen. */
+#include "tl-paint.h"
+
+#include "tl-waits.h"
+
+#include <glib/gi18n.h>
+
+#define TICK_STRENGTH 0.32
+#define PAUSED_STRENGTH 0.35
+
+typedef struct Lane Lane;
+struct Lane {
+    TlPaint *paint;
+    const TlRow *row;
+    TlBox box, bar;
+    TlColor behind;
+    TlCanvas columns;
+    bool has_columns;
+    void (*draw_bar)(Lane *self, TlBox box, const TlInterval *interval);
+    void (*draw_column)(Lane *self, int x, const TlSeriesSummary *summary, double per_ns);
+};
+
+static const TlEntity *get_entity(const Lane *self, int64_t id)
+{
+    return tl_snapshot_get_entity(self->paint->snapshot, id);
+}
+
+static TlColor get_tint(const Lane *self, int64_t id)
+{
+    return tl_palette_get_tint(self->paint->palette, get_entity(self, id));
+}
+
+static TlBox column_of(TlBox box, int x)
+{
+    return (TlBox){ x, box.top, x + 1, box.bottom };
+}
+
+/* Tasks and interrupts */
+
+static void label_wait(Lane *self, TlBox box, const TlInterval *interval)
+{
+    TlPaint *paint = self->paint;
+    TlEntityId object;
+    if (!(paint->snapshot->facts & TL_FACT_WAIT_OBJECTS) ||
+        !tl_wait_find_cause(paint->snapshot, self->row->subject, interval->start_ns, &object) ||
+        object == TL_NO_ENTITY || object == self->row->subject)
+        return;
+    g_autofree char *text = g_strdup_printf(_("waits for %s"), get_entity(self, object)->name);
+    int padding = tl_paint_px(paint, 5);
+    int spare = box.right - box.left - tl_labels_measure(paint->labels, text, TL_LABEL_SMALL) - 2 * padding;
+    if (spare < 2 * padding)
+        return;
+    box.left += spare / 2;
+    box.right -= spare / 2;
+    tl_canvas_fill(&paint->canvas, tl_paint_get_bar_box(paint, box), self->behind);
+    tl_labels_draw(paint->labels, &paint->canvas, text, TL_LABEL_SMALL | TL_LABEL_CENTER, box, paint->palette->text);
+}
+
+static void draw_task_bar(Lane *self, TlBox box, const TlInterval *interval)
+{
+    TlPaint *paint = self->paint;
+    TlState state = interval->state;
+    TlColor color = paint->palette->states[state];
+    if (get_entity(self, self->row->subject)->flags &
+        TL_ENTITY_IS_IDLE) /* its running is no work, its waiting no delay */
+        color = tl_color_mix(self->behind, color, 0.35);
+    tl_paint_shape(paint, &paint->canvas, box, state, color, self->behind);
+    if (box.right - box.left < tl_paint_px(paint, 64))
+        return;
+
+    TlRange trace = paint->snapshot->range;
+    bool is_whole = interval->start_ns >= trace.start_ns && interval->end_ns <= trace.end_ns;
+    if (state == TL_STATE_BLOCKED)
+        label_wait(self, box, interval);
+    else if (is_whole && tl_state_is_busy(state) && state != TL_STATE_POLLING)
+        tl_paint_bar_label(paint, box, tl_duration_format(interval->end_ns - interval->start_ns).text, TL_LABEL_WHOLE,
+                           color);
+}
+
+static void draw_unknown_column(Lane *self, int x, const TlSeriesSummary *summary)
+{
+    if (summary->times.ns[TL_STATE_UNKNOWN] > 0)
+        tl_paint_shape(self->paint, &self->columns, column_of(self->box, x), TL_STATE_UNKNOWN,
+                       self->paint->palette->states[TL_STATE_UNKNOWN], self->behind);
+}
+
+/* Bands around the middle, each state outside the one before, so that a column of one state is that state's bar. */
+static void draw_task_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns)
+{
+    static const struct {
+        TlState state;
+        double height;
+    } bands[] = {
+        { TL_STATE_IRQ, 1 },     { TL_STATE_SOFTIRQ, 1 },     { TL_STATE_RUNNING, 1 },   { TL_STATE_SYSCALL, 1 },
+        { TL_STATE_POLLING, 1 }, { TL_STATE_INTERRUPTED, 1 }, { TL_STATE_PARKING, 0.5 }, { TL_STATE_READY, 0.5 },
+    };
+    const int64_t *ns = summary->times.ns;
+    const TlColor *colors = self->paint->palette->states;
+    double strength = get_entity(self, self->row->subject)->flags & TL_ENTITY_IS_IDLE ? 0.35 : 1;
+    TlBox bar = column_of(self->bar, x);
+    int full = bar.bottom - bar.top;
+    int least = tl_paint_px(self->paint, 2);
+
+    TlBox inner = tl_box_center(bar, 0);
+    TlBox tick = inner;
+    TlColor tick_color = 0;
+    double share = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(bands); i++) {
+        if (ns[bands[i].state] == 0)
+            continue;
+        TlColor color = tl_color_mix(self->behind, colors[bands[i].state], strength);
+        if (share == 0) {
+            tick = tl_box_center(bar, (int)(full * bands[i].height));
+            tick_color = color;
+        }
+        share += (double)ns[bands[i].state] * per_ns * bands[i].height;
+        TlBox outer = tl_box_center(bar, MIN(MAX((int)(share * full + 0.5), inner.bottom - inner.top + least), full));
+        tl_canvas_fill(&self->columns, (TlBox){ x, outer.top, x + 1, inner.top }, color);
+        tl_canvas_fill(&self->columns, (TlBox){ x, inner.bottom, x + 1, outer.bottom }, color);
+        inner = outer;
+    }
+
+    if (share == 0 && ns[TL_STATE_BLOCKED] + ns[TL_STATE_WAITING] + ns[TL_STATE_SUSPENDED] > 0)
+        tl_canvas_fill(&self->columns, tl_box_center(bar, tl_paint_px(self->paint, 3)),
+                       tl_color_mix(self->behind, colors[TL_STATE_BLOCKED], 0.6));
+    tick_color = tl_color_mix(self->behind, tick_color, TICK_STRENGTH);
+    tl_canvas_fill(&self->columns, (TlBox){ x, tick.top, x + 1, inner.top }, tick_color);
+    tl_canvas_fill(&self->columns, (TlBox){ x, inner.bottom, x + 1, tick.bottom }, tick_color);
+    draw_unknown_column(self, x, summary);
+}
+
+/* CPUs */
+
+static void draw_cpu_bar(Lane *self, TlBox box, const TlInterval *interval)
+{
+    TlPaint *paint = self->paint;
+    TlState state = interval->state;
+    bool is_task = state == TL_STATE_RUNNING || state == TL_STATE_SYSCALL;
+    TlColor color = is_task && interval->value != 0 ? get_tint(self, interval->value) : paint->palette->states[state];
+    tl_paint_shape(paint, &paint->canvas, box, state, color, self->behind);
+    if (tl_state_is_busy(state))
+        tl_paint_bar_label(paint, box, get_entity(self, interval->value)->name, 0, color);
+    else if (state == TL_STATE_IDLE && box.right - box.left >= tl_paint_px(paint, 90))
+        tl_labels_draw(paint->labels, &paint->canvas, _("idle"), TL_LABEL_SMALL | TL_LABEL_CENTER, box,
+                       paint->palette->dim_text);
+}
+
+/* Stacks @share of @bar's height on @floor, and returns the new floor. */
+static int stack(Lane *self, TlBox bar, int floor, double share, TlColor color)
+{
+    int least = tl_paint_px(self->paint, 2);
+    int top = MAX(MIN(bar.bottom - (int)(share * (bar.bottom - bar.top) + 0.5), floor - least), bar.top);
+    tl_canvas_fill(&self->columns, (TlBox){ bar.left, top, bar.right, MAX(floor, top + least) }, color);
+    return top;
+}
+
+static void top_up(Lane *self, TlBox bar, int floor, TlColor color)
+{
+    bar.bottom = floor;
+    tl_canvas_fill(&self->columns, bar, tl_color_mix(self->behind, color, TICK_STRENGTH));
+}
+
+/* The load as a height, in the colour of the task that ran longest there, with interrupts on top. */
+static void draw_cpu_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns)
+{
+    const int64_t *ns = summary->times.ns;
+    const TlColor *colors = self->paint->palette->states;
+    const struct {
+        int64_t ns;
+        TlColor color;
+    } parts[] = {
+        { ns[TL_STATE_RUNNING] + ns[TL_STATE_SYSCALL], get_tint(self, summary->longest_label) },
+        { ns[TL_STATE_SOFTIRQ], colors[TL_STATE_SOFTIRQ] },
+        { ns[TL_STATE_IRQ], colors[TL_STATE_IRQ] },
+    };
+    TlBox bar = column_of(self->bar, x);
+    int floor = bar.bottom;
+    int64_t sum_ns = 0;
+    TlColor tick_color = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i].ns == 0)
+            continue;
+        tick_color = sum_ns == 0 ? parts[i].color : tick_color;
+        sum_ns += parts[i].ns;
+        floor = stack(self, bar, floor, (double)sum_ns * per_ns, parts[i].color);
+    }
+    if (sum_ns > 0)
+        top_up(self, bar, floor, tick_color);
+    draw_unknown_column(self, x, summary);
+}
+
+static void draw_raised_bar(Lane *self, TlBox box, const TlInterval *interval)
+{
+    box.bottom = box.top + tl_paint_px(self->paint, 2);
+    if (interval->state != TL_STATE_NONE)
+        tl_canvas_fill(&self->paint->canvas, box, self->paint->palette->states[TL_STATE_SOFTIRQ]);
+}
+
+static void draw_raised_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns G_GNUC_UNUSED)
+{
+    TlBox box = { x, self->box.top, x + 1, self->box.top + tl_paint_px(self->paint, 2) };
+    if (summary->times.ns[TL_STATE_SOFTIRQ] > 0)
+        tl_canvas_fill(&self->columns, box, self->paint->palette->states[TL_STATE_SOFTIRQ]);
+}
+
+/* Regions and state machines */
+
+static void draw_named_bar(Lane *self, TlBox box, const TlInterval *interval)
+{
+    TlPaint *paint = self->paint;
+    if (interval->state == TL_REGION_NONE)
+        return;
+    TlColor tint = get_tint(self, interval->value);
+    bool counts = interval->state == TL_REGION_ENTERED || interval->state == TL_REGION_CONTINUED;
+    TlColor color = counts ? tint : tl_color_mix(self->behind, tint, PAUSED_STRENGTH);
+    box.top = self->bar.top;
+    box.bottom = self->bar.bottom;
+    if (interval->state != TL_REGION_CONTINUED && interval->state != TL_REGION_PAUSED &&
+        box.right - box.left > tl_paint_px(paint, 4) && box.left > self->box.left)
+        box.left += tl_paint_px(paint, 1); /* parts it from a call just before */
+    tl_canvas_fill(&paint->canvas, box, color);
+    if (interval->state == TL_REGION_UNFINISHED)
+        tl_canvas_hatch(&paint->canvas, box, tl_paint_px(paint, 1), tl_paint_px(paint, 6), tint);
+    if (interval->state != TL_REGION_PAUSED || box.right - box.left > tl_paint_px(paint, 120))
+        tl_paint_bar_label(paint, box, get_entity(self, interval->value)->name, 0, color);
+}
+
+static void draw_named_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns)
+{
+    if (summary->longest_label == TL_NO_ENTITY)
+        return;
+    const int64_t *ns = summary->times.ns;
+    TlColor tint = get_tint(self, summary->longest_label);
+    TlBox bar = column_of(self->bar, x);
+    double share = (double)(ns[TL_REGION_ENTERED] + ns[TL_REGION_CONTINUED]) * per_ns;
+    top_up(self, bar, stack(self, bar, bar.bottom, share, tint), tint);
+}
+
+/* The walk along a series */
+
+static void add_column(Lane *self, int x, TlSeriesCursor *cursor, TlRange range)
+{
+    if (!self->has_columns)
+        tl_canvas_begin_layer(&self->paint->canvas, &self->columns, self->box);
+    self->has_columns = true;
+    TlSeriesSummary summary;
+    tl_series_cursor_summarize(cursor, range, &summary);
+    self->draw_column(self, x, &summary, 1.0 / (double)tl_range_length(range));
+}
+
+static void draw_series(Lane *self, const TlSeries *series)
+{
+    TlPaint *paint = self->paint;
+    TlRange shown = paint->shown;
+    double pixel_ns = 1 / paint->px_per_ns;
+    TlSeriesCursor cursor;
+    const TlInterval *interval = &cursor.interval;
+    tl_series_cursor_init_before(&cursor, series, shown.start_ns);
+
+    self->has_columns = false;
+    int x = MAX(tl_paint_get_column(paint, shown.start_ns), self->box.left);
+    for (int64_t done_ns = shown.start_ns; x < self->box.right && interval->start_ns < shown.end_ns;) {
+        bool is_wide = (double)(interval->end_ns - interval->start_ns) >= pixel_ns;
+        if (is_wide) {
+            done_ns = MIN(interval->end_ns, shown.end_ns);
+            int right = MIN(tl_paint_get_column(paint, done_ns), self->box.right);
+            if (right > x)
+                self->draw_bar(self, (TlBox){ x, self->box.top, right, self->box.bottom }, interval);
+            x = MAX(x, right);
+        } else if (done_ns < shown.end_ns && (interval->end_ns > done_ns || interval->start_ns == done_ns)) {
+            TlRange range = { done_ns, MAX(tl_paint_get_time(paint, x + 1), done_ns + 1) };
+            add_column(self, x++, &cursor, range);
+            done_ns = range.end_ns;
+            continue;
+        }
+        if (!tl_series_cursor_next(&cursor))
+            break;
+    }
+    if (self->has_columns)
+        tl_canvas_end_layer(&paint->canvas, &self->columns);
+}
+
+void tl_paint_states(TlPaint *self, const TlRow *row)
+{
+    Lane lane = {
+        .paint = self, .row = row, .box = tl_paint_get_row_box(self, row), .behind = tl_paint_get_row_color(self, row)
+    };
+    lane.bar = tl_paint_get_bar_box(self, lane.box);
+    if (row->kind == TL_ROW_REGIONS)
+        lane.bar = (TlBox){ lane.box.left, lane.box.top, lane.box.right, lane.box.bottom - tl_paint_px(self, 1) };
+    bool is_named = row->kind == TL_ROW_REGIONS || row->kind == TL_ROW_MACHINE;
+    lane.draw_bar = is_named ? draw_named_bar : row->kind == TL_ROW_CPU ? draw_cpu_bar : draw_task_bar;
+    lane.draw_column = is_named ? draw_named_column : row->kind == TL_ROW_CPU ? draw_cpu_column : draw_task_column;
+    draw_series(&lane, &self->snapshot->entities[row->lane].series);
+
+    if (row->kind != TL_ROW_CPU)
+        return;
+    TlEntityId raised = tl_snapshot_next_lane(self->snapshot, row->lane, TL_ENTITY_RAISED_LANE, TL_NO_ENTITY);
+    lane.draw_bar = draw_raised_bar;
+    lane.draw_column = draw_raised_column;
+    draw_series(&lane, &self->snapshot->entities[raised].series);
+}
