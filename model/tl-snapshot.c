@@ -53,6 +53,12 @@ TlEntityId tl_snapshot_next_lane(const TlSnapshot *self, TlEntityId owner, TlEnt
     return id;
 }
 
+bool tl_snapshot_has_interrupt_occurred(const TlSnapshot *self, TlEntityId interrupt)
+{
+    return self->entities[interrupt].entries.length > 0 ||
+           tl_snapshot_next_lane(self, interrupt, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
+}
+
 TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns)
 {
     for (size_t i = 0; i < cpus->len; i++) {

@@ -99,6 +99,9 @@ GArray *tl_snapshot_list(const TlSnapshot *self, TlEntityKind kind);
 /* The next of an entity's further series of that kind. Begin with @after as none. */
 TlEntityId tl_snapshot_next_lane(const TlSnapshot *self, TlEntityId owner, TlEntityKind kind, TlEntityId after);
 
+/* An interrupt can be named without ever occurring. */
+bool tl_snapshot_has_interrupt_occurred(const TlSnapshot *self, TlEntityId interrupt);
+
 /* The CPU that @holder, a task or an interrupt, has at that time, if any. @cpus is their list. */
 TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns);
 

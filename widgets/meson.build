@@ -1,1 +1,29 @@
 subdir('paint')
+if not get_option('gui')
+  subdir_done()
+endif
+
+gnome = import('gnome')
+widgets_dependencies = [
+  paint,
+  dependency('gtk4', version: '>= 4.8', include_type: 'system'),
+  dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+]
+widgets_lib = static_library('widgets',
+  'tl-description.c',
+  'tl-details.c',
+  'tl-document.c',
+  'tl-easel.c',
+  'tl-navigation.c',
+  'tl-overview.c',
+  'tl-timeline.c',
+  'tl-timeline-input.c',
+  'tl-trace-view.c',
+  dependencies: widgets_dependencies,
+)
+widgets = declare_dependency(
+  link_with: widgets_lib,
+  include_directories: '.',
+  sources: gnome.compile_resources('widgets-resources', 'widgets.gresource.xml', c_name: 'tl_widgets'),
+  dependencies: widgets_dependencies,
+)

@@ -26,20 +26,40 @@ static GArray *sum_states(const TlSnapshot *snapshot, TlEntityKind kind, TlRange
     return rows;
 }
 
-static void add_interrupt(TlStats *self, const TlSnapshot *snapshot, TlEntityId id)
+static TlCallStats sum_interrupt(const TlSnapshot *snapshot, TlEntityId id, TlRange range)
 {
     const TlColumn *entries = &snapshot->entities[id].entries;
-    TlEntityId lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY);
-    if (entries->length == 0 && lane == TL_NO_ENTITY)
-        return;
-
-    size_t before = tl_column_count_until(entries, sizeof(int64_t), 0, self->range.start_ns - 1);
-    TlCallStats row = { id, tl_column_count_until(entries, sizeof(int64_t), before, self->range.end_ns) - before, 0 };
-    for (; lane != TL_NO_ENTITY; lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, lane)) {
-        TlStateTimes times = tl_series_sum(&snapshot->entities[lane].series, self->range);
+    size_t before = tl_column_count_until(entries, sizeof(int64_t), 0, range.start_ns - 1);
+    TlCallStats row = { id, tl_column_count_until(entries, sizeof(int64_t), before, range.end_ns) - before, 0 };
+    for (TlEntityId lane = 0; (lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, lane)) != 0;) {
+        TlStateTimes times = tl_series_sum(&snapshot->entities[lane].series, range);
         add_time(&row, tl_state_times_get_busy(&times));
     }
-    g_array_append_val(self->interrupts, row);
+    return row;
+}
+
+static void add_interrupt(TlStats *self, const TlSnapshot *snapshot, TlEntityId id)
+{
+    TlCallStats row = sum_interrupt(snapshot, id, self->range);
+    if (tl_snapshot_has_interrupt_occurred(snapshot, id))
+        g_array_append_val(self->interrupts, row);
+}
+
+GArray *tl_stats_list_cpu_users(const TlSnapshot *snapshot, TlRange range)
+{
+    GArray *users = g_array_new(FALSE, FALSE, sizeof(TlCallStats));
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        TlCallStats user = { .entity = id };
+        if (snapshot->entities[id].kind == TL_ENTITY_INTERRUPT) {
+            user = sum_interrupt(snapshot, id, range);
+        } else if (snapshot->entities[id].kind == TL_ENTITY_TASK) {
+            TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
+            user.total_ns = tl_state_times_get_busy(&times);
+        }
+        if (user.total_ns > 0)
+            g_array_append_val(users, user);
+    }
+    return users;
 }
 
 static void add_counter(TlStats *self, const TlSnapshot *snapshot, TlEntityId id)

@@ -166,13 +166,30 @@ TlItem tl_item_step(TlItem self, const TlSnapshot *snapshot, bool forwards)
     return index < tl_spans_get_length(spans) ? from_span(self.kind, self.lane, spans, index) : self;
 }
 
-int64_t tl_item_snap(const TlItem *self, int64_t time_ns, int64_t reach_ns)
+TlItem tl_item_find_beside(const TlSnapshot *snapshot, TlEntityId lane, int64_t time_ns, bool forwards)
 {
-    if (self->kind == TL_ITEM_NONE || self->kind == TL_ITEM_LANE)
-        return time_ns;
-    int64_t to_start = llabs(time_ns - self->range.start_ns);
-    int64_t to_end = llabs(time_ns - self->range.end_ns);
-    if (MIN(to_start, to_end) > reach_ns)
-        return time_ns;
-    return to_start <= to_end ? self->range.start_ns : self->range.end_ns;
+    const TlEntity *entity = &snapshot->entities[lane];
+    TlItem none = { .kind = TL_ITEM_LANE, .lane = lane };
+    if (entity->kind == TL_ENTITY_REGION) {
+        size_t index = tl_spans_find(&entity->spans, 0, (TlRange){ time_ns, TL_TIME_MAX }) - !forwards;
+        return index < tl_spans_get_length(&entity->spans) ? from_span(TL_ITEM_SPAN, lane, &entity->spans, index)
+                                                           : none;
+    }
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &entity->series, time_ns);
+    TlItem here = from_cursor(snapshot, lane, &cursor);
+    TlItem next = cursor.interval.state != TL_STATE_NONE ? here : tl_item_step(here, snapshot, forwards);
+    return next.index != here.index || cursor.interval.state != TL_STATE_NONE ? next : none;
+}
+
+int64_t tl_item_snap(const TlSnapshot *snapshot, const TlRow *row, int64_t time_ns, int64_t reach_ns)
+{
+    TlInterval interval = tl_series_at(&snapshot->entities[row->lane].series, time_ns);
+    TlRange edges = { interval.start_ns, interval.end_ns };
+    TlItem item = tl_item_find(snapshot, row, time_ns, reach_ns);
+    if (item.kind == TL_ITEM_SPAN)
+        edges = item.range;
+    int64_t nearest_ns =
+        llabs(time_ns - edges.start_ns) <= llabs(time_ns - edges.end_ns) ? edges.start_ns : edges.end_ns;
+    return llabs(time_ns - nearest_ns) <= reach_ns ? nearest_ns : time_ns;
 }

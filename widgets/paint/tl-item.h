@@ -28,11 +28,14 @@ TlItem tl_item_find_loss(const TlSnapshot *snapshot, int64_t time_ns, int64_t re
 /* The next or previous item in the same lane; at either end, @self. */
 TlItem tl_item_step(TlItem self, const TlSnapshot *snapshot, bool forwards);
 
+/* The first item of a lane after or before a time at which it has none; with none there either, the lane. */
+TlItem tl_item_find_beside(const TlSnapshot *snapshot, TlEntityId lane, int64_t time_ns, bool forwards);
+
 /* For an INTERVAL: the interval as @snapshot has it, not clipped. */
 TlInterval tl_item_get_interval(const TlItem *self, const TlSnapshot *snapshot);
 
 /* For a SPAN, a LINK or a LOSS. */
 const TlSpan *tl_item_get_span(const TlItem *self, const TlSnapshot *snapshot);
 
-/* The end of @self that is nearest to @time_ns if it is within @reach_ns, else @time_ns. */
-int64_t tl_item_snap(const TlItem *self, int64_t time_ns, int64_t reach_ns);
+/* The edge in @row that is nearest to @time_ns, if one is within @reach_ns; else @time_ns. */
+int64_t tl_item_snap(const TlSnapshot *snapshot, const TlRow *row, int64_t time_ns, int64_t reach_ns);

@@ -126,8 +126,7 @@ static bool has_something_to_show(const Planner *self, TlEntityId id)
     const TlEntity *entity = get(self, id);
     switch (entity->kind) {
     case TL_ENTITY_INTERRUPT:
-        return entity->entries.length > 0 ||
-               tl_snapshot_next_lane(self->snapshot, id, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
+        return tl_snapshot_has_interrupt_occurred(self->snapshot, id);
     case TL_ENTITY_PROCESS: /* one that has tasks is listed through them */
         return entity->first_lane != TL_NO_ENTITY;
     case TL_ENTITY_REGION:

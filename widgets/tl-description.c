@@ -1,0 +1,338 @@
+#include "tl-description.h"
+
+#include "tl-stats.h"
+#include "tl-text.h"
+#include "tl-waits.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+
+enum {
+    MOST_USERS = 10,
+    FEWEST_TO_SUM_UP = 4,
+};
+
+static void clear_fact(void *data)
+{
+    TlFact *fact = data;
+    g_free(fact->label);
+    g_free(fact->value);
+}
+
+static TlDescription *description_new(const char *title, const char *subtitle)
+{
+    TlDescription *self = g_new(TlDescription, 1);
+    *self = (TlDescription){ tl_text_dup_printable(title), tl_text_dup_printable(subtitle),
+                             g_array_new(FALSE, FALSE, sizeof(TlFact)) };
+    g_array_set_clear_func(self->facts, clear_fact);
+    return self;
+}
+
+void tl_description_free(TlDescription *self)
+{
+    g_free(self->title);
+    g_free(self->subtitle);
+    g_array_unref(self->facts);
+    g_free(self);
+}
+
+static TlFact *add(TlDescription *self, const char *label, const char *value)
+{
+    g_array_append_vals(self->facts, &(TlFact){ tl_text_dup_printable(label), tl_text_dup_printable(value), false }, 1);
+    return &g_array_index(self->facts, TlFact, self->facts->len - 1);
+}
+
+static TlFact *add_number(TlDescription *self, const char *label, int64_t number)
+{
+    g_autofree char *digits = g_strdup_printf("%'" PRId64, number);
+    return add(self, label, digits);
+}
+
+static TlFact *add_time(TlDescription *self, const char *label, const TlSnapshot *snapshot, int64_t time_ns)
+{
+    return add(self, label, tl_duration_format_exact(time_ns - snapshot->range.start_ns).text);
+}
+
+static void add_entity(TlDescription *self, const char *label, const TlSnapshot *snapshot, TlEntityId id)
+{
+    if (id != TL_NO_ENTITY)
+        add(self, label, tl_snapshot_get_entity(snapshot, id)->name);
+}
+
+static void add_share(TlDescription *self, const char *label, int64_t part_ns, int64_t whole_ns)
+{
+    g_autofree char *text =
+        g_strdup_printf("%s · %s", tl_duration_format(part_ns).text, tl_share_format(part_ns, whole_ns).text);
+    if (part_ns > 0)
+        add(self, label, text);
+}
+
+/* An interval that reaches beyond the trace is longer than what was seen of it. */
+static void add_extent(TlDescription *self, const TlSnapshot *snapshot, TlRange range)
+{
+    TlRange seen = tl_range_clip(range, snapshot->range);
+    TlTimeText length = tl_duration_format_exact(tl_range_length(seen));
+    g_autofree char *at_least = g_strdup_printf(_("at least %s"), length.text);
+    add(self, _("Duration"), tl_range_length(seen) == tl_range_length(range) ? length.text : at_least);
+    if (seen.start_ns == range.start_ns)
+        add_time(self, _("Start"), snapshot, range.start_ns);
+    else
+        add(self, _("Start"), _("before the trace"));
+    if (seen.end_ns == range.end_ns)
+        add_time(self, _("End"), snapshot, range.end_ns)->is_minor = true;
+    else
+        add(self, _("End"), _("not recorded"))->is_minor = true;
+}
+
+static void add_identity(TlDescription *self, const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns)
+{
+    const TlEntity *entity = &snapshot->entities[id];
+    int32_t priority;
+    if (tl_snapshot_get_priority(snapshot, id, time_ns, &priority))
+        add_number(self, _("Priority"), priority);
+    if (entity->kind == TL_ENTITY_TASK && entity->parent != TL_NO_ENTITY)
+        add(self, _("Process"), snapshot->entities[entity->parent].name)->is_minor = true;
+    if (entity->id[0] != '\0')
+        add(self, _("Id"), entity->id)->is_minor = true;
+}
+
+static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId task, TlRange range)
+{
+    TlEntityId object;
+    if (tl_wait_find_cause(snapshot, task, range.start_ns, &object))
+        add(self, _("Waits for"),
+            object == TL_NO_ENTITY ? _("a time")
+            : object == task       ? _("a notification")
+                                   : snapshot->entities[object].name);
+    else
+        object = task;
+    /* A delay is ended by the tick, in whichever task happens to run. */
+    if (object != TL_NO_ENTITY)
+        add_entity(self, _("Made ready during"), snapshot, tl_wait_find_waker(snapshot, task, range.end_ns));
+}
+
+static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subject, TlInterval interval)
+{
+    const TlEntity *entity = &snapshot->entities[subject];
+    TlRange range = { interval.start_ns, interval.end_ns };
+    g_autofree char *title = g_strdup_printf("%s · %s", entity->name, tl_state_get_label(interval.state));
+    TlDescription *self = description_new(title, tl_state_get_meaning(interval.state));
+    if (entity->kind == TL_ENTITY_CPU && interval.value != TL_NO_ENTITY)
+        add_entity(self, snapshot->entities[interval.value].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
+                   snapshot, interval.value);
+    add_extent(self, snapshot, range);
+    if (interval.state == TL_STATE_BLOCKED)
+        add_wait(self, snapshot, subject, range);
+    if (entity->kind != TL_ENTITY_CPU && tl_state_is_busy(interval.state)) {
+        g_autoptr(GArray) cpus = tl_snapshot_list(snapshot, TL_ENTITY_CPU);
+        add_entity(self, _("CPU"), snapshot, tl_snapshot_find_cpu_of(snapshot, cpus, subject, interval.start_ns));
+    }
+    add_identity(self, snapshot, entity->kind == TL_ENTITY_CPU ? interval.value : subject, interval.start_ns);
+    return self;
+}
+
+static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem *item)
+{
+    static const char *const phases[] = {
+        [TL_REGION_NONE] = "",
+        [TL_REGION_ENTERED] = N_("A region of the program"),
+        [TL_REGION_CONTINUED] = N_("A region that began earlier and goes on"),
+        [TL_REGION_PAUSED] = N_("A region that is open but not executing"),
+        [TL_REGION_UNFINISHED] = N_("A region whose end was not recorded"),
+    };
+    const TlEntity *lane = &snapshot->entities[item->lane];
+    TlInterval interval = tl_item_get_interval(item, snapshot);
+    TlDescription *self;
+    if (lane->kind == TL_ENTITY_REGION_LANE) {
+        self = description_new(snapshot->entities[interval.value].name, _(phases[interval.state]));
+        add_entity(self, _("In"), snapshot, lane->parent);
+    } else if (lane->kind == TL_ENTITY_MACHINE) {
+        self = description_new(lane->name, _("A state machine"));
+        add_entity(self, _("State"), snapshot, interval.value);
+    } else if (lane->kind == TL_ENTITY_COUNTER) {
+        g_autoptr(GString) value = g_string_new(NULL);
+        tl_snapshot_describe_value(lane, interval.value, value);
+        self = description_new(lane->name, _("A counter"));
+        add(self, _("Value"), value->str);
+        add_entity(self, _("In"), snapshot, lane->parent);
+    } else {
+        return describe_state(snapshot, lane->kind == TL_ENTITY_INTERRUPT_LANE ? lane->parent : item->lane, interval);
+    }
+    add_extent(self, snapshot, (TlRange){ interval.start_ns, interval.end_ns });
+    return self;
+}
+
+static TlDescription *describe_link(const TlSnapshot *snapshot, const TlSpan *link)
+{
+    TlDescription *self = description_new(
+        _("Message"), link->reversed ? _("It arrived before it was sent: the two clocks disagree") : "");
+    add_entity(self, _("From"), snapshot, link->from);
+    add_entity(self, _("To"), snapshot, link->to);
+    add(self, _("Duration"),
+        tl_duration_format_exact((link->end_ns - link->start_ns) * (link->reversed ? -1 : 1)).text);
+    add_time(self, _("Sent"), snapshot, link->reversed ? link->end_ns : link->start_ns);
+    add_time(self, _("Received"), snapshot, link->reversed ? link->start_ns : link->end_ns)->is_minor = true;
+    if (link->value != TL_LINK_UNKNOWN)
+        add_number(self, _("Tag"), link->value);
+    if (link->detail != TL_LINK_UNKNOWN)
+        add_number(self, _("Bytes"), link->detail);
+    return self;
+}
+
+static TlDescription *describe_span(const TlSnapshot *snapshot, const TlItem *item)
+{
+    const TlSpan *span = tl_item_get_span(item, snapshot);
+    TlDescription *self;
+    if (item->kind == TL_ITEM_LOSS) {
+        self = description_new(_("Events Lost"), _("The trace does not say what happened here"));
+        if (span->value > 0)
+            add_number(self, _("Events"), span->value);
+        else
+            add(self, _("Events"), _("not known"));
+        add_entity(self, _("CPU"), snapshot, span->from);
+    } else {
+        self = description_new(snapshot->entities[item->lane].name, _("An interval that the program marked"));
+        add_entity(self, _("Started in"), snapshot, span->from);
+        add_entity(self, _("Stopped in"), snapshot, span->to);
+    }
+    add_extent(self, snapshot, item->range);
+    return self;
+}
+
+static void add_state_shares(TlDescription *self, const TlStateTimes *times, int64_t whole_ns)
+{
+    for (TlState state = TL_STATE_RUNNING; state < TL_N_STATES; state++)
+        add_share(self, tl_state_get_label(state), times->ns[state], whole_ns);
+    add_share(self, tl_state_get_label(TL_STATE_UNKNOWN), times->ns[TL_STATE_UNKNOWN], whole_ns);
+}
+
+static bool has_states(const TlEntity *lane)
+{
+    return lane->kind == TL_ENTITY_TASK || lane->kind == TL_ENTITY_CPU || lane->kind == TL_ENTITY_INTERRUPT_LANE;
+}
+
+static TlEntityId get_subject(const TlSnapshot *snapshot, TlEntityId lane)
+{
+    TlEntityKind kind = snapshot->entities[lane].kind;
+    return kind == TL_ENTITY_INTERRUPT_LANE || kind == TL_ENTITY_REGION_LANE ? snapshot->entities[lane].parent : lane;
+}
+
+static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
+{
+    const TlEntity *lane = &snapshot->entities[id];
+    TlEntityId subject = get_subject(snapshot, id);
+    TlDescription *self =
+        description_new(snapshot->entities[subject].name, has_states(lane) ? _("Over the whole trace") : "");
+    if (has_states(lane)) {
+        TlStateTimes times = tl_series_sum(&lane->series, snapshot->range);
+        add_state_shares(self, &times, tl_range_length(snapshot->range));
+    }
+    if (snapshot->entities[subject].kind == TL_ENTITY_INTERRUPT)
+        add_number(self, _("Entries"), (int64_t)snapshot->entities[subject].entries.length);
+    add_identity(self, snapshot, subject, TL_TIME_MIN);
+    return self;
+}
+
+static TlDescription *describe_trace(const TlSnapshot *snapshot)
+{
+    TlDescription *self = description_new(
+        _("This Trace"), _("Click a bar to see what it is, or drag to measure. Ctrl and the wheel zoom."));
+    add(self, _("Duration"), tl_duration_format_exact(tl_range_length(snapshot->range)).text);
+    add_number(self, _("Events"), (int64_t)snapshot->events.length);
+    if (snapshot->n_lost_events > 0)
+        add_number(self, _("Lost events"), (int64_t)snapshot->n_lost_events);
+    for (size_t i = 0; i < snapshot->n_properties; i++)
+        add(self, snapshot->properties[i].label, snapshot->properties[i].value);
+    return self;
+}
+
+TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlItem *item)
+{
+    switch (item->kind) {
+    case TL_ITEM_LANE:
+        return describe_lane(snapshot, item->lane);
+    case TL_ITEM_INTERVAL:
+        return describe_interval(snapshot, item);
+    case TL_ITEM_LINK:
+        return describe_link(snapshot, tl_item_get_span(item, snapshot));
+    case TL_ITEM_SPAN:
+    case TL_ITEM_LOSS:
+        return describe_span(snapshot, item);
+    case TL_ITEM_NONE:
+        break;
+    }
+    return describe_trace(snapshot);
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+    int64_t first = ((const TlCallStats *)a)->total_ns;
+    int64_t second = ((const TlCallStats *)b)->total_ns;
+    return (second > first) - (second < first);
+}
+
+TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range)
+{
+    TlDescription *self = description_new(_("Measured Range"), _("With the tasks and interrupts that ran most in it"));
+    add_extent(self, snapshot, range);
+    g_autoptr(GArray) users = tl_stats_list_cpu_users(snapshot, range);
+    g_array_sort(users, compare_totals);
+    for (size_t i = 0; i < MIN(users->len, MOST_USERS); i++) {
+        const TlCallStats *user = &g_array_index(users, TlCallStats, i);
+        add_share(self, snapshot->entities[user->entity].name, user->total_ns, tl_range_length(range));
+    }
+    return self;
+}
+
+TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntityId id, TlRange range)
+{
+    const TlEntity *lane = &snapshot->entities[id];
+    TlSeriesCursor cursor;
+    TlSeriesSummary summary;
+    range = tl_range_clip(range, snapshot->range);
+    tl_series_cursor_init(&cursor, &lane->series, range.start_ns);
+    tl_series_cursor_summarize(&cursor, range, &summary);
+    if (summary.n_intervals < FEWEST_TO_SUM_UP)
+        return NULL;
+
+    unsigned long count = summary.n_intervals;
+    g_autofree char *subtitle = g_strdup_printf(ngettext("%'lu interval in this pixel; zoom in to see it",
+                                                         "%'lu intervals in this pixel; zoom in to see each", count),
+                                                count);
+    TlDescription *self = description_new(snapshot->entities[get_subject(snapshot, id)].name, subtitle);
+    if (has_states(lane))
+        add_state_shares(self, &summary.times, tl_range_length(range));
+    add_entity(self, _("Longest"), snapshot, summary.longest_label);
+    if (summary.min <= summary.max) {
+        g_autoptr(GString) value = g_string_new(NULL);
+        tl_snapshot_describe_value(lane, summary.min, value);
+        add(self, _("Minimum"), value->str);
+        tl_snapshot_describe_value(lane, summary.max, g_string_truncate(value, 0));
+        add(self, _("Maximum"), value->str);
+    }
+    return self;
+}
+
+char *tl_description_dup_markup(const TlDescription *self)
+{
+    g_autofree char *head =
+        g_markup_printf_escaped("<b>%s</b>%s%s", self->title, self->subtitle[0] != '\0' ? "\n" : "", self->subtitle);
+    GString *markup = g_string_new(head);
+    for (size_t i = 0; i < self->facts->len; i++) {
+        const TlFact *fact = &g_array_index(self->facts, TlFact, i);
+        g_autofree char *line =
+            g_markup_printf_escaped("\n<span alpha=\"70%%\">%s</span>  %s", fact->label, fact->value);
+        g_string_append(markup, fact->is_minor ? "" : line);
+    }
+    return g_string_free(markup, FALSE);
+}
+
+char *tl_description_dup_text(const TlDescription *self)
+{
+    GString *text = g_string_new(self->title);
+    for (size_t i = 0; i < self->facts->len; i++) {
+        const TlFact *fact = &g_array_index(self->facts, TlFact, i);
+        g_string_append_printf(text, "\n%s: %s", fact->label, fact->value);
+    }
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,30 @@
+/* Something on the timeline in words, for the tooltip, the details and the screen reader alike. No text is markup. */
+#pragma once
+
+#include "tl-item.h"
+
+typedef struct {
+    char *label, *value;
+    bool is_minor; /* left out of tooltips */
+} TlFact;
+
+typedef struct {
+    char *title, *subtitle;
+    GArray *facts; /* TlFact */
+} TlDescription;
+
+/* For an item that is none, this describes the trace. */
+TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlItem *item);
+
+/* Who used the CPUs in a range. */
+TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range);
+
+/* The intervals that share the pixel column over @range, or NULL if there are too few to need summing up. */
+TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntityId lane, TlRange range);
+
+void tl_description_free(TlDescription *self);
+
+char *tl_description_dup_markup(const TlDescription *self);
+char *tl_description_dup_text(const TlDescription *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlDescription, tl_description_free)

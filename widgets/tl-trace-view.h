@@ -1,0 +1,16 @@
+/* Everything that shows one document: the overview, the timeline and the details. */
+#pragma once
+
+#include "tl-document.h"
+
+#include <adwaita.h>
+
+#define TL_TYPE_TRACE_VIEW (tl_trace_view_get_type())
+G_DECLARE_FINAL_TYPE(TlTraceView, tl_trace_view, TL, TRACE_VIEW, AdwBin)
+
+/* Once. Show the view only when the document has a snapshot. */
+void tl_trace_view_set_document(TlTraceView *self, TlDocument *document);
+
+void tl_trace_view_set_details_shown(TlTraceView *self, bool shown);
+void tl_trace_view_focus_timeline(TlTraceView *self);
+void tl_trace_view_focus_filter(TlTraceView *self);
