@@ -37,6 +37,8 @@ subdir('model')
 subdir('decoders')
 subdir('widgets')
 subdir('app')
+subdir('data')
+subdir('po')
 if get_option('tests')
   subdir('tests')
 endif

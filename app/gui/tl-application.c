@@ -1,0 +1,178 @@
+#include "tl-application.h"
+
+#include "tl-window.h"
+
+#include <glib/gi18n.h>
+#include <stdio.h>
+
+enum {
+    EXIT_USAGE = 2,
+    KEEP_GOING = -1,
+};
+
+struct _TlApplication {
+    AdwApplication parent_instance;
+};
+
+G_DEFINE_FINAL_TYPE(TlApplication, tl_application, ADW_TYPE_APPLICATION)
+
+TlApplication *tl_application_new(void)
+{
+    g_set_application_name("Tracelane");
+    return g_object_new(TL_TYPE_APPLICATION, "application-id", TL_APP_ID, "flags",
+                        G_APPLICATION_HANDLES_OPEN | G_APPLICATION_HANDLES_COMMAND_LINE, NULL);
+}
+
+GFile *tl_application_find_data(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
+    g_autofree char *built = g_build_filename(folder, "..", "..", "data", name, NULL);
+    return g_file_test(built, G_FILE_TEST_EXISTS) ? g_file_new_for_path(built)
+                                                  : g_file_new_build_filename(TL_DATA_DIR, name, NULL);
+}
+
+static TlWindow *present_window(GApplication *application)
+{
+    GList *windows = gtk_application_get_windows(GTK_APPLICATION(application));
+    while (windows != NULL && !TL_IS_WINDOW(windows->data))
+        windows = windows->next;
+    TlWindow *window = windows != NULL ? windows->data : tl_window_new(GTK_APPLICATION(application));
+    gtk_window_present(GTK_WINDOW(window));
+    return window;
+}
+
+static void tl_application_activate(GApplication *application)
+{
+    present_window(application);
+}
+
+static void tl_application_open(GApplication *application, GFile **files, int n_files, const char *hint G_GNUC_UNUSED)
+{
+    TlWindow *window = present_window(application);
+    for (int i = 0; i < n_files; i++)
+        tl_window_open(window, files[i], NULL, NULL);
+}
+
+/* @command_line is NULL when the options are only being checked. */
+static TlOptions *read_options(GVariantDict *given, GApplicationCommandLine *command_line, GError **error)
+{
+    g_autoptr(TlOptions) options = tl_options_new();
+    for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
+        const char *value = "1";
+        if (!g_variant_dict_contains(given, option->name))
+            continue;
+        g_variant_dict_lookup(given, option->name, "^&ay", &value);
+        g_autoptr(GFile) file = NULL;
+        if (option->kind == TL_OPTION_FILE && command_line != NULL) /* the running instance has another folder */
+            file = g_application_command_line_create_file_for_arg(command_line, value);
+        if (!tl_options_set(options, option->name, file != NULL ? g_file_peek_path(file) : value, error))
+            return NULL;
+    }
+    return g_steal_pointer(&options);
+}
+
+/* This runs before GTK starts, so it works without a display. */
+static int tl_application_handle_local_options(GApplication *application G_GNUC_UNUSED, GVariantDict *given)
+{
+    if (g_variant_dict_contains(given, "version")) {
+        puts("tracelane " TL_VERSION);
+        return EXIT_SUCCESS;
+    }
+    const char *at;
+    if (g_variant_dict_lookup(given, "at", "&s", &at) && !tl_time_parse(at, 0, &(int64_t){ 0 })) {
+        g_printerr("%s\n", _("--at needs a time such as 1.5s, 20ms or @1200."));
+        return EXIT_USAGE;
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(TlOptions) options = read_options(given, NULL, &error);
+    if (options == NULL)
+        g_printerr("%s\n", error->message);
+    return options != NULL ? KEEP_GOING : EXIT_USAGE;
+}
+
+static int tl_application_command_line(GApplication *application, GApplicationCommandLine *command_line)
+{
+    GVariantDict *given = g_application_command_line_get_options_dict(command_line);
+    g_autoptr(TlOptions) options = read_options(given, command_line, NULL);
+    g_autofree const char **names = NULL;
+    const char *at = NULL;
+    g_variant_dict_lookup(given, G_OPTION_REMAINING, "^a&ay", &names);
+    g_variant_dict_lookup(given, "at", "&s", &at);
+
+    TlWindow *window = present_window(application);
+    for (const char **name = names; name != NULL && *name != NULL; name++) {
+        g_autoptr(GFile) file = g_application_command_line_create_file_for_arg(command_line, *name);
+        tl_window_open(window, file, options, at);
+    }
+    return EXIT_SUCCESS;
+}
+
+static void on_quit(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED, void *application)
+{
+    g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+    for (GList *window = windows; window != NULL; window = window->next)
+        gtk_window_close(window->data);
+}
+
+static void on_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED, void *application)
+{
+    adw_show_about_window(gtk_application_get_active_window(application), "application-name", "Tracelane",
+                          "application-icon", TL_APP_ID, "version", TL_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                          "comments", _("See what every task and CPU did, and when"), NULL);
+}
+
+static void on_style(GSimpleAction *action, GVariant *state, void *application G_GNUC_UNUSED)
+{
+    const char *name = g_variant_get_string(state, NULL);
+    adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
+                                       g_str_equal(name, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
+                                       : g_str_equal(name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
+                                                                    : ADW_COLOR_SCHEME_DEFAULT);
+    g_simple_action_set_state(action, state);
+}
+
+static void tl_application_startup(GApplication *application)
+{
+    static const GActionEntry actions[] = {
+        { "quit", on_quit },
+        { "about", on_about },
+        { "style", NULL, "s", "'system'", on_style },
+    };
+    static const char *const keys[][2] = {
+        { "app.quit", "<Control>q" },      { "win.open", "<Control>o" }, { "win.open-folder", "<Control><Shift>o" },
+        { "win.close-tab", "<Control>w" }, { "win.reload", "F5" },       { "win.details", "F9" },
+        { "win.filter", "<Control>l" },
+    };
+    G_APPLICATION_CLASS(tl_application_parent_class)->startup(application);
+    gtk_window_set_default_icon_name(TL_APP_ID);
+    g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        gtk_application_set_accels_for_action(GTK_APPLICATION(application), keys[i][0],
+                                              (const char *[]){ keys[i][1], NULL });
+}
+
+static void tl_application_class_init(TlApplicationClass *klass)
+{
+    GApplicationClass *application_class = G_APPLICATION_CLASS(klass);
+    application_class->startup = tl_application_startup;
+    application_class->activate = tl_application_activate;
+    application_class->open = tl_application_open;
+    application_class->handle_local_options = tl_application_handle_local_options;
+    application_class->command_line = tl_application_command_line;
+}
+
+static void tl_application_init(TlApplication *self)
+{
+    GApplication *application = G_APPLICATION(self);
+    g_application_add_main_option(application, G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, "", _("[FILE…]"));
+    g_application_add_main_option(application, "at", 0, 0, G_OPTION_ARG_STRING,
+                                  _("Open at this time, such as 1.5s or @1200"), _("TIME"));
+    for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
+        bool is_flag = option->kind == TL_OPTION_FLAG;
+        g_application_add_main_option(application, option->name, 0, 0,
+                                      is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME, _(option->description),
+                                      is_flag ? NULL : _(option->placeholder));
+    }
+    g_application_add_main_option(application, "version", 0, 0, G_OPTION_ARG_NONE, _("Print the version"), NULL);
+}

@@ -1,0 +1,114 @@
+#include "tl-loader.h"
+
+struct _TlLoader {
+    GObject parent_instance;
+    char *path;
+    TlOptions *options;
+    TlLoad load;
+
+    /* The newest news replaces any that the main loop has not taken, so a busy window never falls behind. */
+    GMutex lock;
+    TlSnapshot *snapshot;
+    double fraction;
+    bool has_news, is_finished;
+    GError *error;
+};
+
+G_DEFINE_FINAL_TYPE(TlLoader, tl_loader, G_TYPE_OBJECT)
+
+static guint progress_signal, finished_signal;
+
+static void tl_loader_finalize(GObject *object)
+{
+    TlLoader *self = TL_LOADER(object);
+    g_free(self->path);
+    tl_options_free(self->options);
+    g_object_unref(self->load.cancellable);
+    g_mutex_clear(&self->lock);
+    g_clear_error(&self->error);
+    G_OBJECT_CLASS(tl_loader_parent_class)->finalize(object);
+}
+
+static void tl_loader_class_init(TlLoaderClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = tl_loader_finalize;
+    progress_signal = g_signal_new("progress", TL_TYPE_LOADER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                                   G_TYPE_POINTER, G_TYPE_DOUBLE);
+    finished_signal = g_signal_new("finished", TL_TYPE_LOADER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 2,
+                                   G_TYPE_POINTER, G_TYPE_POINTER);
+}
+
+static void tl_loader_init(TlLoader *self)
+{
+    g_mutex_init(&self->lock);
+}
+
+static gboolean deliver(void *data)
+{
+    TlLoader *self = data;
+    g_mutex_lock(&self->lock);
+    g_autoptr(TlSnapshot) snapshot = g_steal_pointer(&self->snapshot);
+    double fraction = self->fraction;
+    bool is_finished = self->is_finished;
+    self->has_news = false;
+    g_mutex_unlock(&self->lock);
+
+    if (is_finished)
+        g_signal_emit(self, finished_signal, 0, snapshot, self->error);
+    else
+        g_signal_emit(self, progress_signal, 0, snapshot, fraction);
+    return G_SOURCE_REMOVE;
+}
+
+static void post(TlLoader *self, TlSnapshot *snapshot, double fraction, bool is_finished)
+{
+    g_mutex_lock(&self->lock);
+    g_autoptr(TlSnapshot) stale = self->snapshot;
+    self->snapshot = snapshot != NULL ? tl_snapshot_ref(snapshot) : NULL;
+    self->fraction = fraction;
+    self->is_finished = is_finished;
+    if (!self->has_news)
+        g_idle_add_full(G_PRIORITY_DEFAULT, deliver, g_object_ref(self), g_object_unref);
+    self->has_news = true;
+    g_mutex_unlock(&self->lock);
+}
+
+static void on_progress(TlSnapshot *snapshot, double fraction, void *self)
+{
+    post(self, snapshot, fraction, false);
+}
+
+static void *run(void *data)
+{
+    g_autoptr(TlLoader) self = data;
+    g_autoptr(TlSnapshot) snapshot = tl_load_run(&self->load, &self->error);
+    post(self, snapshot, 1, true);
+    return NULL;
+}
+
+TlLoader *tl_loader_start(const char *path, const TlOptions *options)
+{
+    TlLoader *self = g_object_new(TL_TYPE_LOADER, NULL);
+    self->path = g_strdup(path);
+    self->options = tl_options_copy(options);
+    self->load = (TlLoad){
+        .path = self->path,
+        .options = self->options,
+        .cancellable = g_cancellable_new(),
+        .progress = on_progress,
+        .progress_data = self,
+        .wants_snapshots = true,
+    };
+    g_thread_unref(g_thread_new("load", run, g_object_ref(self)));
+    return self;
+}
+
+void tl_loader_cancel(TlLoader *self)
+{
+    g_cancellable_cancel(self->load.cancellable);
+}
+
+const char *tl_loader_get_needed_option(TlLoader *self)
+{
+    return self->load.needed_option;
+}

@@ -1,0 +1,18 @@
+/* Runs a load on a thread of its own, and brings what it has read to the main loop.
+ *
+ * "progress" (TlSnapshot *snapshot, double fraction) comes now and then; the snapshot may be NULL, and the fraction
+ * negative. "finished" (TlSnapshot *snapshot, GError *error) comes once, with one of the two. */
+#pragma once
+
+#include "tl-load.h"
+
+#define TL_TYPE_LOADER (tl_loader_get_type())
+G_DECLARE_FINAL_TYPE(TlLoader, tl_loader, TL, LOADER, GObject)
+
+TlLoader *tl_loader_start(const char *path, const TlOptions *options);
+
+/* "finished" follows, with what had been read. */
+void tl_loader_cancel(TlLoader *self);
+
+/* After a refusal: the option that would let the file be read, or NULL. */
+const char *tl_loader_get_needed_option(TlLoader *self);

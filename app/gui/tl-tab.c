@@ -1,0 +1,263 @@
+#include "tl-tab.h"
+
+#include "tl-loader.h"
+#include "tl-navigation.h"
+#include "tl-notice-bar.h"
+#include "tl-option-prompt.h"
+#include "tl-recent.h"
+#include "tl-registry.h"
+#include "tl-text.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    QUIET_START_US = 150000,    /* a load that is over by then never shows its progress */
+    AT_VIEW_PARTS = 20,         /* --at shows this part of the trace, */
+    AT_VIEW_MOST_NS = 20000000, /* or at most this much */
+};
+
+struct _TlTab {
+    AdwBin parent_instance;
+    GFile *file;
+    TlOptions *options;
+    char *at;
+    TlDocument *document;
+    GActionGroup *view_actions;
+    TlLoader *loader;
+    int64_t load_start_us;
+
+    GtkStack *stack; /* these are owned by the template */
+    AdwStatusPage *failure_page;
+    GtkButton *option_button;
+    GtkBox *notices;
+    TlTraceView *view;
+    GtkRevealer *progress_revealer;
+    GtkProgressBar *progress;
+};
+
+G_DEFINE_FINAL_TYPE(TlTab, tl_tab, ADW_TYPE_BIN)
+
+static guint changed_signal;
+
+TlSnapshot *tl_tab_get_snapshot(TlTab *self)
+{
+    bool shows_trace = g_strcmp0(gtk_stack_get_visible_child_name(self->stack), "trace") == 0;
+    return shows_trace ? tl_document_get_snapshot(self->document) : NULL;
+}
+
+static void show_snapshot(TlTab *self, TlSnapshot *snapshot)
+{
+    bool is_first = tl_tab_get_snapshot(self) == NULL;
+    tl_document_set_snapshot(self->document, snapshot);
+    gtk_stack_set_visible_child_name(self->stack, "trace");
+    if (is_first && gtk_widget_get_mapped(GTK_WIDGET(self)))
+        tl_trace_view_focus_timeline(self->view);
+}
+
+static void show_failure(TlTab *self, const char *message, const char *needed_option)
+{
+    g_autofree char *name = tl_file_dup_title(self->file);
+    g_autofree char *title = g_strdup_printf(_("Could Not Read “%s”"), name);
+    g_autofree char *valid = g_utf8_make_valid(message, -1);
+    g_autofree char *printable = tl_text_dup_printable(valid);
+    g_autofree char *markup = g_markup_escape_text(printable, -1);
+    adw_status_page_set_title(self->failure_page, title);
+    adw_status_page_set_description(self->failure_page, markup);
+    gtk_widget_set_visible(GTK_WIDGET(self->option_button), needed_option != NULL);
+    if (needed_option != NULL) {
+        gtk_button_set_label(self->option_button, _(tl_option_find(needed_option)->action));
+        gtk_actionable_set_action_target(GTK_ACTIONABLE(self->option_button), "s", needed_option);
+    }
+    gtk_stack_set_visible_child_name(self->stack, "failure");
+}
+
+static void show_offers(TlTab *self, const TlSnapshot *snapshot)
+{
+    for (const TlOffer *offer = snapshot->offers; offer < snapshot->offers + snapshot->n_offers; offer++) {
+        g_autofree char *action = g_strconcat("tab.ask::", offer->option, NULL);
+        gtk_box_append(self->notices,
+                       tl_notice_bar_new(offer->message, _(tl_option_find(offer->option)->action), action));
+    }
+}
+
+static void go_to_requested_time(TlTab *self, const TlSnapshot *snapshot)
+{
+    g_autofree char *at = g_steal_pointer(&self->at);
+    int64_t time_ns;
+    if (at == NULL || !tl_time_parse(at, snapshot->range.start_ns, &time_ns))
+        return;
+    int64_t half_ns = MIN(tl_range_length(snapshot->range) / AT_VIEW_PARTS, AT_VIEW_MOST_NS) / 2;
+    time_ns = CLAMP(time_ns, snapshot->range.start_ns, snapshot->range.end_ns);
+    tl_document_set_viewport(self->document, tl_viewport_around((TlRange){ time_ns - half_ns, time_ns + half_ns }, 0));
+    tl_document_set_measure(self->document, (TlRange){ time_ns, time_ns });
+}
+
+static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
+{
+    if (fraction >= 0)
+        gtk_progress_bar_set_fraction(self->progress, fraction);
+    else
+        gtk_progress_bar_pulse(self->progress);
+    gtk_revealer_set_reveal_child(self->progress_revealer,
+                                  fraction < 0 || g_get_monotonic_time() - self->load_start_us > QUIET_START_US);
+    if (snapshot != NULL)
+        show_snapshot(self, snapshot);
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
+{
+    g_autoptr(TlLoader) loader = g_steal_pointer(&self->loader);
+    gtk_revealer_set_reveal_child(self->progress_revealer, FALSE);
+    if (snapshot != NULL) {
+        show_snapshot(self, snapshot);
+        show_offers(self, snapshot);
+        go_to_requested_time(self, snapshot);
+        tl_recent_add(self->file);
+    } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+        show_failure(self, _("Loading was cancelled before any event had been read."), NULL);
+    } else {
+        show_failure(self, error->message, tl_loader_get_needed_option(loader));
+    }
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void abandon_loader(TlTab *self)
+{
+    if (self->loader == NULL)
+        return;
+    g_signal_handlers_disconnect_by_data(self->loader, self);
+    tl_loader_cancel(self->loader);
+    g_clear_object(&self->loader);
+}
+
+void tl_tab_reload(TlTab *self)
+{
+    abandon_loader(self);
+    for (GtkWidget *notice; (notice = gtk_widget_get_first_child(GTK_WIDGET(self->notices))) != NULL;)
+        gtk_box_remove(self->notices, notice);
+    const char *path = g_file_peek_path(self->file);
+    if (path == NULL) {
+        show_failure(self, _("It is not on a drive of this computer. Copy it to one, and open the copy."), NULL);
+        return;
+    }
+    if (tl_tab_get_snapshot(self) == NULL)
+        gtk_stack_set_visible_child_name(self->stack, "loading");
+    self->load_start_us = g_get_monotonic_time();
+    self->loader = tl_loader_start(path, self->options);
+    g_signal_connect_swapped(self->loader, "progress", G_CALLBACK(on_progress), self);
+    g_signal_connect_swapped(self->loader, "finished", G_CALLBACK(on_finished), self);
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void on_option_given(GtkWidget *widget, const char *option, const char *value)
+{
+    TlTab *self = TL_TAB(widget);
+    tl_options_set(self->options, option, value, NULL);
+    tl_tab_reload(self);
+}
+
+static void on_ask(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
+{
+    const char *option = g_variant_get_string(parameter, NULL);
+    const TlSnapshot *snapshot = tl_tab_get_snapshot(TL_TAB(widget));
+    TlOffer offer = { option, NULL, "" };
+    for (size_t i = 0; snapshot != NULL && i < snapshot->n_offers; i++)
+        if (g_str_equal(snapshot->offers[i].option, option))
+            offer = snapshot->offers[i];
+    tl_option_prompt(widget, option, offer.message, offer.value, on_option_given);
+}
+
+static void on_cancel(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+    if (TL_TAB(widget)->loader != NULL)
+        tl_loader_cancel(TL_TAB(widget)->loader);
+}
+
+static void tl_tab_dispose(GObject *object)
+{
+    TlTab *self = TL_TAB(object);
+    abandon_loader(self);
+    g_clear_object(&self->file);
+    g_clear_pointer(&self->options, tl_options_free);
+    g_clear_pointer(&self->at, g_free);
+    g_clear_object(&self->document);
+    g_clear_object(&self->view_actions);
+    G_OBJECT_CLASS(tl_tab_parent_class)->dispose(object);
+}
+
+static void tl_tab_class_init(TlTabClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_tab_dispose;
+    changed_signal = g_signal_new("changed", TL_TYPE_TAB, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    g_type_ensure(TL_TYPE_TRACE_VIEW);
+    gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-tab.ui");
+    gtk_widget_class_bind_template_child(widget_class, TlTab, stack);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, failure_page);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, option_button);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, notices);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, view);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, progress_revealer);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, progress);
+    gtk_widget_class_install_action(widget_class, "tab.ask", "s", on_ask);
+    gtk_widget_class_install_action(widget_class, "tab.cancel", NULL, on_cancel);
+}
+
+static void tl_tab_init(TlTab *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    self->document = tl_document_new();
+    self->view_actions = tl_navigation_new_actions(self->document);
+    tl_trace_view_set_document(self->view, self->document);
+}
+
+TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
+{
+    TlTab *self = g_object_new(TL_TYPE_TAB, NULL);
+    self->file = g_object_ref(file);
+    self->options = tl_options_copy(options);
+    self->at = g_strdup(at);
+    tl_tab_reload(self);
+    return self;
+}
+
+GFile *tl_tab_get_file(TlTab *self)
+{
+    return self->file;
+}
+
+TlDocument *tl_tab_get_document(TlTab *self)
+{
+    return self->document;
+}
+
+TlTraceView *tl_tab_get_view(TlTab *self)
+{
+    return self->view;
+}
+
+GActionGroup *tl_tab_get_view_actions(TlTab *self)
+{
+    return self->view_actions;
+}
+
+bool tl_tab_is_loading(TlTab *self)
+{
+    return self->loader != NULL;
+}
+
+char *tl_tab_dup_subtitle(TlTab *self)
+{
+    const TlSnapshot *snapshot = tl_tab_get_snapshot(self);
+    if (snapshot == NULL)
+        return tl_file_dup_folder_title(self->file);
+    GString *text = g_string_new(NULL);
+    tl_text_append_printable(text,
+                             snapshot->system[0] != '\0' ? snapshot->system : tl_registry_get_title(snapshot->format));
+    if (snapshot->n_cpus > 0)
+        g_string_append_printf(g_string_append(text, " · "), ngettext("%u CPU", "%u CPUs", snapshot->n_cpus),
+                               snapshot->n_cpus);
+    g_string_append_printf(text, " · %s", tl_duration_format(tl_range_length(snapshot->range)).text);
+    return g_string_free(text, FALSE);
+}

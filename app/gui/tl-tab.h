@@ -1,0 +1,27 @@
+/* One file in the window: its loading, its timeline, or why it could not be read.
+ *
+ * Its signal "changed" says that the title, the subtitle or the snapshot has. */
+#pragma once
+
+#include "tl-options.h"
+#include "tl-trace-view.h"
+
+#define TL_TYPE_TAB (tl_tab_get_type())
+G_DECLARE_FINAL_TYPE(TlTab, tl_tab, TL, TAB, AdwBin)
+
+/* @options and @at, a time to go to, may be NULL. */
+TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at);
+
+void tl_tab_reload(TlTab *self);
+
+GFile *tl_tab_get_file(TlTab *self);
+TlDocument *tl_tab_get_document(TlTab *self);
+TlTraceView *tl_tab_get_view(TlTab *self);
+GActionGroup *tl_tab_get_view_actions(TlTab *self);
+bool tl_tab_is_loading(TlTab *self);
+
+/* What the tab shows, or NULL if that is no trace. */
+TlSnapshot *tl_tab_get_snapshot(TlTab *self);
+
+/* Returns: (transfer full): such as "Zephyr · 2 CPUs · 12.4 s". */
+char *tl_tab_dup_subtitle(TlTab *self);

@@ -1,0 +1,10 @@
+/* What a window without tabs shows: the ways to get a trace. */
+#pragma once
+
+#include <adwaita.h>
+
+#define TL_TYPE_WELCOME (tl_welcome_get_type())
+G_DECLARE_FINAL_TYPE(TlWelcome, tl_welcome, TL, WELCOME, AdwBin)
+
+/* @files holds GFile. */
+void tl_welcome_set_recent(TlWelcome *self, const GPtrArray *files);

@@ -1,0 +1,258 @@
+#include "tl-window.h"
+
+#include "tl-application.h"
+#include "tl-navigation.h"
+#include "tl-recent.h"
+#include "tl-warnings-button.h"
+#include "tl-welcome.h"
+
+#include <glib/gi18n.h>
+
+struct _TlWindow {
+    AdwApplicationWindow parent_instance;
+    GtkFileChooserNative *chooser;
+    GActionGroup *view_actions; /* borrowed from the current tab */
+
+    AdwWindowTitle *title; /* these are owned by the template */
+    GMenu *recent_menu;
+    TlWarningsButton *warnings;
+    GtkWidget *details_button;
+    GtkStack *stack;
+    TlWelcome *welcome;
+    AdwTabView *tabs;
+};
+
+G_DEFINE_FINAL_TYPE(TlWindow, tl_window, ADW_TYPE_APPLICATION_WINDOW)
+
+#define ACTION(name) static void name(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED, void *self)
+
+static TlTab *get_tab(TlWindow *self)
+{
+    AdwTabPage *page = adw_tab_view_get_selected_page(self->tabs);
+    return page != NULL ? TL_TAB(adw_tab_page_get_child(page)) : NULL;
+}
+
+static void enable_action(TlWindow *self, const char *name, bool enabled)
+{
+    g_simple_action_set_enabled(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(self), name)), enabled);
+}
+
+static void update_header(TlWindow *self)
+{
+    TlTab *tab = get_tab(self);
+    TlSnapshot *snapshot = tab != NULL ? tl_tab_get_snapshot(tab) : NULL;
+    g_autofree char *title = tab != NULL ? tl_file_dup_title(tl_tab_get_file(tab)) : g_strdup(g_get_application_name());
+    g_autofree char *subtitle = tab != NULL ? tl_tab_dup_subtitle(tab) : NULL;
+    if (g_strcmp0(gtk_window_get_title(GTK_WINDOW(self)), title) != 0)
+        gtk_window_set_title(GTK_WINDOW(self), title);
+    adw_window_title_set_title(self->title, title);
+    adw_window_title_set_subtitle(self->title, subtitle);
+    tl_warnings_button_set_snapshot(self->warnings, snapshot);
+    gtk_widget_set_visible(self->details_button, snapshot != NULL);
+
+    enable_action(self, "close-tab", tab != NULL);
+    enable_action(self, "reload", tab != NULL);
+    enable_action(self, "filter", snapshot != NULL);
+    GActionGroup *view_actions = snapshot != NULL ? tl_tab_get_view_actions(tab) : NULL;
+    if (view_actions != self->view_actions)
+        gtk_widget_insert_action_group(GTK_WIDGET(self), "view", view_actions);
+    self->view_actions = view_actions;
+}
+
+static void apply_details(TlWindow *self)
+{
+    g_autoptr(GVariant) shown = g_action_group_get_action_state(G_ACTION_GROUP(self), "details");
+    if (get_tab(self) != NULL)
+        tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)), g_variant_get_boolean(shown));
+}
+
+static void on_tab_selected(TlWindow *self)
+{
+    TlTab *tab = get_tab(self);
+    gtk_stack_set_visible_child_name(self->stack, tab != NULL ? "tabs" : "welcome");
+    update_header(self);
+    apply_details(self);
+    if (tab != NULL && tl_tab_get_snapshot(tab) != NULL)
+        tl_trace_view_focus_timeline(tl_tab_get_view(tab));
+}
+
+static void on_tab_changed(TlWindow *self, TlTab *tab)
+{
+    AdwTabPage *page = adw_tab_view_get_page(self->tabs, GTK_WIDGET(tab));
+    g_autofree char *title = tl_file_dup_title(tl_tab_get_file(tab));
+    adw_tab_page_set_title(page, title);
+    adw_tab_page_set_loading(page, tl_tab_is_loading(tab));
+    if (tab == get_tab(self))
+        update_header(self);
+}
+
+static void on_tab_detached(TlWindow *self, AdwTabPage *page)
+{
+    g_signal_handlers_disconnect_by_data(adw_tab_page_get_child(page), self);
+}
+
+static void add_tab(TlWindow *self, TlTab *tab)
+{
+    AdwTabPage *page = adw_tab_view_append(self->tabs, GTK_WIDGET(tab));
+    g_signal_connect_object(tab, "changed", G_CALLBACK(on_tab_changed), self, G_CONNECT_SWAPPED);
+    adw_tab_view_set_selected_page(self->tabs, page);
+    on_tab_changed(self, tab);
+}
+
+void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at)
+{
+    add_tab(self, tl_tab_new(file, options, at));
+}
+
+static void on_chosen(TlWindow *self, int response)
+{
+    g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
+    if (response != GTK_RESPONSE_ACCEPT)
+        return;
+    g_autoptr(GListModel) files = gtk_file_chooser_get_files(GTK_FILE_CHOOSER(chooser));
+    for (guint i = 0; i < g_list_model_get_n_items(files); i++) {
+        g_autoptr(GFile) file = g_list_model_get_item(files, i);
+        tl_window_open(self, file, NULL, NULL);
+    }
+}
+
+/* There is no filter, since a trace is known by its content and may have any name. */
+static void choose(TlWindow *self, const char *title, GtkFileChooserAction kind)
+{
+    if (self->chooser != NULL)
+        return;
+    self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), kind, _("_Open"), NULL);
+    gtk_file_chooser_set_select_multiple(GTK_FILE_CHOOSER(self->chooser), TRUE);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
+    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_chosen), self);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+}
+
+ACTION(on_open)
+{
+    choose(self, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN);
+}
+
+ACTION(on_open_folder)
+{
+    choose(self, _("Open Trace Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+}
+
+ACTION(on_open_uri)
+{
+    g_autoptr(GFile) file = g_file_new_for_uri(g_variant_get_string(value, NULL));
+    tl_window_open(self, file, NULL, NULL);
+}
+
+ACTION(on_open_sample)
+{
+    g_autoptr(GFile) file = tl_application_find_data("samples/priority-inversion.psf");
+    tl_window_open(self, file, NULL, NULL);
+}
+
+ACTION(on_close_tab)
+{
+    AdwTabView *tabs = TL_WINDOW(self)->tabs;
+    adw_tab_view_close_page(tabs, adw_tab_view_get_selected_page(tabs));
+}
+
+ACTION(on_reload)
+{
+    tl_tab_reload(get_tab(self));
+}
+
+ACTION(on_filter)
+{
+    tl_trace_view_focus_filter(tl_tab_get_view(get_tab(self)));
+}
+
+ACTION(on_details)
+{
+    g_simple_action_set_state(action, value);
+    apply_details(self);
+}
+
+static gboolean on_drop(TlWindow *self, const GValue *value)
+{
+    GSList *files = gdk_file_list_get_files(g_value_get_boxed(value));
+    for (GSList *file = files; file != NULL; file = file->next)
+        tl_window_open(self, file->data, NULL, NULL);
+    g_slist_free(files);
+    return TRUE;
+}
+
+static void update_recent(TlWindow *self)
+{
+    g_autoptr(GPtrArray) files = tl_recent_list();
+    tl_welcome_set_recent(self->welcome, files);
+    g_menu_remove_all(self->recent_menu);
+    for (size_t i = 0; i < files->len; i++) {
+        g_autofree char *title = tl_file_dup_title(files->pdata[i]);
+        g_autofree char *uri = g_file_get_uri(files->pdata[i]);
+        g_autoptr(GString) label = g_string_new(title);
+        g_string_replace(label, "_", "__", 0); /* one would mark a mnemonic */
+        g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+        g_menu_item_set_action_and_target(item, "win.open-uri", "s", uri);
+        g_menu_append_item(self->recent_menu, item);
+    }
+}
+
+static void tl_window_dispose(GObject *object)
+{
+    TlWindow *self = TL_WINDOW(object);
+    g_clear_object(&self->chooser);
+    if (self->tabs != NULL)
+        g_signal_handlers_disconnect_by_func(self->tabs, on_tab_selected, self);
+    g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
+    G_OBJECT_CLASS(tl_window_parent_class)->dispose(object);
+}
+
+static void tl_window_class_init(TlWindowClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_window_dispose;
+    g_type_ensure(TL_TYPE_WARNINGS_BUTTON);
+    g_type_ensure(TL_TYPE_WELCOME);
+    gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-window.ui");
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, title);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, recent_menu);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, warnings);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, details_button);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, stack);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, welcome);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, tabs);
+    gtk_widget_class_bind_template_callback(widget_class, on_tab_selected);
+    gtk_widget_class_bind_template_callback(widget_class, on_tab_detached);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_question, 0, "win.show-help-overlay", NULL);
+}
+
+static void tl_window_init(TlWindow *self)
+{
+    static const GActionEntry actions[] = {
+        { "open", on_open },
+        { "open-folder", on_open_folder },
+        { "open-uri", on_open_uri, "s" },
+        { "open-sample", on_open_sample },
+        { "close-tab", on_close_tab },
+        { "reload", on_reload },
+        { "filter", on_filter },
+        { "details", NULL, NULL, "true", on_details },
+    };
+    g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
+    gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_widget_add_controller(GTK_WIDGET(self), tl_navigation_new_window_keys());
+
+    GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(adw_application_window_get_content(ADW_APPLICATION_WINDOW(self)),
+                              GTK_EVENT_CONTROLLER(drop));
+
+    g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(update_recent), self);
+    update_recent(self);
+    update_header(self);
+}
+
+TlWindow *tl_window_new(GtkApplication *application)
+{
+    return g_object_new(TL_TYPE_WINDOW, "application", application, NULL);
+}

@@ -1,0 +1,12 @@
+/* The window: a header bar over the welcome page or the tabs. */
+#pragma once
+
+#include "tl-tab.h"
+
+#define TL_TYPE_WINDOW (tl_window_get_type())
+G_DECLARE_FINAL_TYPE(TlWindow, tl_window, TL, WINDOW, AdwApplicationWindow)
+
+TlWindow *tl_window_new(GtkApplication *application);
+
+/* Opens a file or a folder in a new tab. @options and @at may be NULL. */
+void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at);

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <!-- Console fonts and a sound format are named *.psf too. With equal weights, the content decides among them. -->
+  <mime-type type="application/x-percepio-psf">
+    <comment>TraceRecorder trace</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="\x00FSP"/>
+      <match type="string" offset="0" value="PSF\x00\x00"/>
+      <match type="string" offset="0:256" value="\x05\x06\x07\x08\x75\x76\x77\x78\xf5\xf6\xf7\xf8"/>
+    </magic>
+    <glob pattern="*.psf"/>
+  </mime-type>
+  <!-- The desktop's own rule knows only the first version of these fonts, and the second would be taken for a trace. -->
+  <mime-type type="application/x-font-linux-psf">
+    <magic priority="50">
+      <match type="string" offset="0" value="\x72\xb5\x4a\x86"/>
+    </magic>
+  </mime-type>
+</mime-info>
