@@ -10,6 +10,8 @@ decoder_sources = files(
 decoder_dependencies = [model, gio]
 
 # Each format's folder adds to the two lists above.
+subdir('hex')
+subdir('psf')
 
 decoders_lib = static_library('decoders', decoder_sources, dependencies: decoder_dependencies)
 decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [model, gio])

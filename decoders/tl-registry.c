@@ -1,5 +1,7 @@
 #include "tl-registry.h"
 
+#include "hex/tl-intel-hex.h"
+#include "psf/tl-psf.h"
 #include "tl-gzip.h"
 
 #include <string.h>
@@ -7,6 +9,8 @@
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
     &tl_gzip_format,
+    &tl_intel_hex_format,
+    &tl_psf_format,
 };
 
 static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)

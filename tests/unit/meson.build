@@ -3,6 +3,7 @@ unit_tests = {}
 foreach name : ['series', 'sorter']
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
+subdir('psf')
 
 foreach name, sources : unit_tests
   test(name, executable('test-' + name, sources, dependencies: support),

@@ -1,0 +1,219 @@
+#include "tl-intel-hex.h"
+
+#include "tl-cursor.h"
+#include "tl-intake.h"
+
+#include <glib/gi18n.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+enum {
+    FRAME_SIZE = 5, /* the bytes of a line besides its data: length, address, type and checksum */
+    MAX_DATA_SIZE = 255,
+    MAX_LINE_SIZE = 1 + 2 * (FRAME_SIZE + MAX_DATA_SIZE),
+    MAX_IMAGE_SIZE = 1 << 30,
+    OUTPUT_SIZE = 256 << 10,
+};
+
+enum {
+    TYPE_DATA = 0,
+    TYPE_SEGMENT = 2,
+    TYPE_UPPER_ADDRESS = 4,
+};
+
+/* Data at consecutive addresses. */
+typedef struct {
+    uint64_t address;
+    size_t size;
+    size_t source, target; /* where it is in `data`, and where it goes in the image */
+} Run;
+
+typedef struct {
+    TlDecoding *decoding;
+    GByteArray *data; /* in the order of the lines */
+    GArray *runs;
+    uint64_t base_address;
+    bool follows_bad_line;
+
+    uint64_t n_lines;
+    size_t line_size;             /* without white space */
+    char line[MAX_LINE_SIZE + 4]; /* with room for a byte order mark, and to tell that a line is too long */
+} Hex;
+
+static size_t get_mark_size(const void *text, size_t size)
+{
+    size_t mark_size = strlen(BYTE_ORDER_MARK);
+    return size >= mark_size && memcmp(text, BYTE_ORDER_MARK, mark_size) == 0 ? mark_size : 0;
+}
+
+static int probe(const TlHead *head)
+{
+    size_t start = get_mark_size(head->data, head->size);
+    if (!head->at_start || head->size - start < 1 + 2 * FRAME_SIZE || head->data[start] != ':')
+        return TL_MATCH_NONE;
+    for (size_t i = 1; i <= 2 * FRAME_SIZE; i++)
+        if (!g_ascii_isxdigit(head->data[start + i]))
+            return TL_MATCH_NONE;
+    return TL_MATCH_SURE;
+}
+
+static void *create(TlDecoding *decoding)
+{
+    Hex *self = g_new0(Hex, 1);
+    self->decoding = decoding;
+    self->data = g_byte_array_new();
+    self->runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    return self;
+}
+
+static void destroy(void *decoder)
+{
+    Hex *self = decoder;
+    g_byte_array_unref(self->data);
+    g_array_unref(self->runs);
+    g_free(self);
+}
+
+static void add_data(Hex *self, uint64_t address, const uint8_t *data, size_t size)
+{
+    static const uint8_t zeroes[MAX_DATA_SIZE];
+    Run *last = self->runs->len > 0 ? &g_array_index(self->runs, Run, self->runs->len - 1) : NULL;
+    uint64_t hole_size = last != NULL ? address - (last->address + last->size) : UINT64_MAX;
+
+    /* Closing the hole that a bad line leaves would move all that follows. */
+    if (last != NULL && hole_size <= (self->follows_bad_line ? sizeof zeroes : 0)) {
+        g_byte_array_append(self->data, zeroes, hole_size);
+        last->size += hole_size + size;
+    } else {
+        g_array_append_vals(self->runs, &(Run){ address, size, self->data->len }, 1);
+    }
+    g_byte_array_append(self->data, data, size);
+    self->follows_bad_line = false;
+}
+
+/* Returns the number of bytes, or 0 if the text is not a colon and as many bytes as the first of them calls for. */
+static size_t parse_line(const char *text, size_t size, uint8_t *bytes)
+{
+    if (size < 1 + 2 * FRAME_SIZE || size > MAX_LINE_SIZE || size % 2 == 0 || text[0] != ':')
+        return 0;
+    size_t n_bytes = size / 2;
+    for (size_t i = 0; i < n_bytes; i++) {
+        int high = g_ascii_xdigit_value(text[1 + 2 * i]);
+        int low = g_ascii_xdigit_value(text[2 + 2 * i]);
+        if (high < 0 || low < 0)
+            return 0;
+        bytes[i] = high << 4 | low;
+    }
+    return n_bytes - FRAME_SIZE == bytes[0] ? n_bytes : 0;
+}
+
+static void read_record(Hex *self, const uint8_t *bytes, size_t n_bytes)
+{
+    uint8_t sum = 0;
+    for (size_t i = 0; i < n_bytes; i++)
+        sum += bytes[i];
+    if (sum != 0)
+        tl_builder_warn(self->decoding->builder, TL_AT_LINE(self->n_lines),
+                        _("A line of Intel HEX has a wrong checksum, and is used as it is. Save the memory again."));
+
+    TlCursor cursor = { .data = bytes, .size = n_bytes, .big_endian = true };
+    size_t size = tl_cursor_read_uint(&cursor, 1);
+    uint64_t address = self->base_address + tl_cursor_read_uint(&cursor, 2);
+    unsigned type = tl_cursor_read_uint(&cursor, 1);
+    if (type == TYPE_DATA && size > 0)
+        add_data(self, address, tl_cursor_take(&cursor, size), size);
+    else if (type == TYPE_SEGMENT || type == TYPE_UPPER_ADDRESS)
+        self->base_address = tl_cursor_read_uint(&cursor, 2) << (type == TYPE_SEGMENT ? 4 : 16);
+}
+
+static void end_line(Hex *self)
+{
+    size_t start = self->n_lines++ == 0 ? get_mark_size(self->line, self->line_size) : 0;
+    uint8_t bytes[FRAME_SIZE + MAX_DATA_SIZE] = { 0 };
+    size_t n_bytes = parse_line(self->line + start, self->line_size - start, bytes);
+    if (n_bytes > 0) {
+        read_record(self, bytes, n_bytes);
+    } else if (self->line_size > 0) {
+        self->follows_bad_line = true;
+        tl_builder_warn(self->decoding->builder, TL_AT_LINE(self->n_lines),
+                        _("A line is not Intel HEX; any data in it is missing. Save the memory again."));
+    }
+    self->line_size = 0;
+}
+
+static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
+{
+    Hex *self = decoder;
+    for (size_t i = 0; i < size; i++) {
+        if (data[i] == '\n')
+            end_line(self);
+        else if (!g_ascii_isspace(data[i]) && self->line_size < sizeof self->line)
+            self->line[self->line_size++] = (char)data[i];
+        if (self->data->len > MAX_IMAGE_SIZE)
+            return tl_refuse(error, TL_DECODE_ERROR_LIMIT,
+                             _("The Intel HEX file holds more than 1 GiB, which is the limit. Save only the memory "
+                               "that holds the trace."));
+    }
+    return true;
+}
+
+static int compare_addresses(const void *a, const void *b)
+{
+    const Run *first = a;
+    const Run *second = b;
+    return (first->address > second->address) - (first->address < second->address);
+}
+
+static int compare_sources(const void *a, const void *b)
+{
+    const Run *first = a;
+    const Run *second = b;
+    return (first->source > second->source) - (first->source < second->source);
+}
+
+/* Gives each run its place in the image, and returns the size of that. */
+static size_t place_runs(GArray *runs)
+{
+    g_array_sort(runs, compare_addresses);
+    size_t size = 0;
+    uint64_t end_address = 0;
+    for (size_t i = 0; i < runs->len; i++) {
+        Run *run = &g_array_index(runs, Run, i);
+        run->target = size - (end_address - MIN(end_address, run->address));
+        size = MAX(size, run->target + run->size);
+        end_address = MAX(end_address, run->address + run->size);
+    }
+    g_array_sort(runs, compare_sources);
+    return size;
+}
+
+static bool finish(void *decoder, GError **error)
+{
+    Hex *self = decoder;
+    end_line(self);
+    size_t size = place_runs(self->runs);
+    if (size == 0)
+        return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                         _("The Intel HEX file holds no data, and so no trace header. Save the memory again."));
+    g_autofree uint8_t *image = g_malloc(size);
+    for (size_t i = 0; i < self->runs->len; i++) {
+        const Run *run = &g_array_index(self->runs, Run, i);
+        memcpy(image + run->target, self->data->data + run->source, run->size);
+    }
+
+    g_autoptr(TlIntake) inner = tl_intake_new(self->decoding);
+    for (size_t offset = 0; offset < size; offset += OUTPUT_SIZE)
+        if (!tl_intake_feed(inner, image + offset, MIN(size - offset, OUTPUT_SIZE), error) ||
+            !tl_decoding_keep_going(self->decoding, -1, error))
+            return false;
+    return tl_intake_finish(inner, error);
+}
+
+const TlFormat tl_intel_hex_format = {
+    .title = "Intel HEX",
+    .probe = probe,
+    .create = create,
+    .feed = feed,
+    .finish = finish,
+    .destroy = destroy,
+};

@@ -1,0 +1,18 @@
+decoder_sources += files(
+  'tl-psf-clock.c',
+  'tl-psf-codes-freertos.c',
+  'tl-psf-codes-generic.c',
+  'tl-psf-codes-zephyr.c',
+  'tl-psf-framer.c',
+  'tl-psf-handles.c',
+  'tl-psf-header.c',
+  'tl-psf-interpreter.c',
+  'tl-psf-intervals.c',
+  'tl-psf-message.c',
+  'tl-psf-notes.c',
+  'tl-psf-ring.c',
+  'tl-psf-scheduler.c',
+  'tl-psf-sequencer.c',
+  'tl-psf-types.c',
+  'tl-psf.c',
+)

@@ -1,0 +1,293 @@
+#include "tl-psf-framer.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    ANCHOR_FOLLOWERS = 3, /* records of its own core that confirm an anchor */
+
+    /* Bytes that are held while a question is open. A run in sequence that is longer is an anchor, and a longer
+     * stretch without an anchor is damage. */
+    MAX_DOUBT_SIZE = 4 << 20,
+
+    /* A run is longer than this only while other cores fill it. Each such step draws on a credit that grows with the
+     * input, so that no input can have the same long run read again and again. */
+    SHORT_RUN_LENGTH = 64,
+    FIRST_CREDIT = 1 << 20,
+};
+
+typedef enum {
+    NO,
+    YES,
+    UNDECIDED, /* until more bytes come */
+} Answer;
+
+typedef struct {
+    uint16_t seen_cores;
+    uint16_t latest[TL_PSF_MAX_CORES];
+} Counters;
+
+/* The test of one offset for an anchor. It goes on where it stopped, so that small pieces cost no more than large. */
+typedef struct {
+    uint64_t start, next;
+    size_t length;
+    unsigned first_core, n_followers;
+    Counters counters;
+} Run;
+
+struct TlPsfFramer {
+    TlBuilder *builder;
+    const TlPsfHeader *header;
+    TlPsfRecordFunc func;
+    void *data;
+
+    uint64_t first_offset;
+    uint64_t position;      /* of the record to be judged */
+    uint64_t trusted_until; /* whole records that start before this need no counter in sequence */
+    Counters counters;
+    uint16_t damaged_cores; /* those that have had no record since they lost one to damage */
+
+    TlPsfRecord records[2];
+    TlPsfRecord *previous, *current;
+    enum {
+        NO_PREVIOUS,
+        PREVIOUS_HELD,
+        PREVIOUS_DISCARDED,
+    } previous_state;
+
+    bool is_searching, is_position_whole;
+    Run run;
+    uint64_t n_long_steps;
+};
+
+TlPsfFramer *tl_psf_framer_new(TlBuilder *builder, const TlPsfHeader *header, uint64_t offset, TlPsfRecordFunc func,
+                               void *data)
+{
+    TlPsfFramer *self = g_new(TlPsfFramer, 1);
+    *self = (TlPsfFramer){
+        .builder = builder,
+        .header = header,
+        .func = func,
+        .data = data,
+        .first_offset = offset,
+        .position = offset,
+        .trusted_until = offset + 1,
+        .previous = &self->records[0],
+        .current = &self->records[1],
+    };
+    return self;
+}
+
+void tl_psf_framer_free(TlPsfFramer *self)
+{
+    g_free(self);
+}
+
+static inline bool has_seen(const Counters *counters, const TlPsfRecord *record)
+{
+    return counters->seen_cores & 1U << record->core;
+}
+
+static inline bool is_next(const TlPsfFramer *self, const Counters *counters, const TlPsfRecord *record)
+{
+    return record->counter == ((counters->latest[record->core] + 1U) & tl_psf_get_counter_mask(self->header));
+}
+
+static inline void count(Counters *counters, const TlPsfRecord *record)
+{
+    counters->seen_cores |= 1U << record->core;
+    counters->latest[record->core] = record->counter;
+}
+
+static inline bool is_header(const TlPsfWindow *window, uint64_t offset)
+{
+    return tl_psf_header_starts(window->data + (offset - window->start), window->end - offset);
+}
+
+/* Reads the record at @offset into `current` and, if it is whole, moves @offset past it. */
+static inline Answer read_record(TlPsfFramer *self, const TlPsfWindow *window, uint64_t *offset)
+{
+    TlCursor cursor = { .data = window->data + (*offset - window->start),
+                        .size = window->end - *offset,
+                        .big_endian = self->header->big_endian };
+    if (!tl_psf_record_read(self->current, self->header, &cursor))
+        return cursor.overrun && !window->is_last ? UNDECIDED : NO;
+    self->current->offset = *offset;
+    *offset += cursor.offset;
+    return YES;
+}
+
+static void begin_run(Run *run, uint64_t offset)
+{
+    run->start = run->next = offset;
+    run->length = run->n_followers = run->counters.seen_cores = 0;
+}
+
+static bool is_run_too_long(TlPsfFramer *self)
+{
+    const Run *run = &self->run;
+    return run->length > SHORT_RUN_LENGTH && (run->next - run->start > MAX_DOUBT_SIZE ||
+                                              ++self->n_long_steps > FIRST_CREDIT + run->start - self->first_offset);
+}
+
+/* Whether the run's start is an anchor. */
+static Answer follow_run(TlPsfFramer *self, const TlPsfWindow *window)
+{
+    Run *run = &self->run;
+    const TlPsfRecord *record = self->current;
+    do {
+        if (is_header(window, run->next) || (window->is_last && run->next == window->end))
+            return run->length == 0 || run->n_followers > 0 ? YES : NO;
+        Answer is_whole = read_record(self, window, &run->next);
+        if (is_whole != YES)
+            return is_whole;
+        if (has_seen(&run->counters, record) && !is_next(self, &run->counters, record))
+            return NO;
+        count(&run->counters, record);
+        if (run->length++ == 0)
+            run->first_core = record->core;
+        else
+            run->n_followers += record->core == run->first_core;
+    } while (run->n_followers < ANCHOR_FOLLOWERS && !is_run_too_long(self));
+    return YES;
+}
+
+static inline void release_previous(TlPsfFramer *self)
+{
+    if (self->previous_state == PREVIOUS_HELD)
+        self->func(self->previous, self->data);
+    self->previous_state = NO_PREVIOUS;
+}
+
+static inline void make_current_previous(TlPsfFramer *self)
+{
+    TlPsfRecord *record = self->current;
+    count(&self->counters, record);
+    self->current = self->previous;
+    self->previous = record;
+}
+
+static inline void keep_current(TlPsfFramer *self)
+{
+    unsigned core_bit = 1U << self->current->core;
+    self->current->follows_damage = self->damaged_cores & core_bit;
+    self->damaged_cores &= ~core_bit;
+    release_previous(self);
+    make_current_previous(self);
+    self->previous_state = PREVIOUS_HELD;
+}
+
+static bool is_position_in_reach(const TlPsfFramer *self)
+{
+    return self->run.start <= self->position + MAX_DOUBT_SIZE;
+}
+
+static bool steps_onto(TlPsfFramer *self, const TlPsfWindow *window, uint64_t anchor)
+{
+    uint64_t offset = self->position;
+    while (offset < anchor)
+        if (read_record(self, window, &offset) != YES)
+            return false;
+    return offset == anchor;
+}
+
+static void skip_damage(TlPsfFramer *self, const TlPsfWindow *window, uint64_t anchor)
+{
+    bool has_held = self->previous_state == PREVIOUS_HELD;
+    tl_builder_warn(self->builder, TL_AT_BYTE(has_held ? self->previous->offset : self->position),
+                    _("The stream is damaged, and the events around the damage are left out. Check that the link "
+                      "loses no bytes and carries nothing else, such as console text."));
+    if (has_held)
+        self->damaged_cores |= 1U << self->previous->core;
+    self->previous_state = NO_PREVIOUS;
+    self->position = anchor;
+    if (!is_header(window, anchor) && read_record(self, window, &self->position) == YES) {
+        self->damaged_cores |= 1U << self->current->core;
+        make_current_previous(self);
+        self->previous_state = PREVIOUS_DISCARDED;
+    }
+}
+
+/* Tries one offset after another. The end of the input serves as the last anchor. Returns false to wait. */
+static bool search(TlPsfFramer *self, const TlPsfWindow *window)
+{
+    Answer is_anchor;
+    while ((is_anchor = follow_run(self, window)) == NO)
+        begin_run(&self->run, self->run.start + 1);
+    if (is_anchor == UNDECIDED)
+        return false;
+
+    uint64_t anchor = self->run.start;
+    if (is_position_in_reach(self) && steps_onto(self, window, anchor)) {
+        self->trusted_until = anchor + 1;
+    } else if (anchor == window->end && !self->is_position_whole) {
+        tl_builder_warn(self->builder, TL_AT_BYTE(self->position),
+                        _("The stream ends inside an event, which is left out."));
+        self->position = anchor;
+    } else {
+        skip_damage(self, window, anchor);
+    }
+    self->is_searching = false;
+    return true;
+}
+
+static uint64_t get_search_start(const TlPsfFramer *self)
+{
+    return self->previous_state != NO_PREVIOUS ? self->previous->offset + 1 : self->position;
+}
+
+/* For a record that its own counter does not vouch for. The first of its core is kept if it is an anchor. */
+static Answer judge_stranger(TlPsfFramer *self, const TlPsfWindow *window)
+{
+    if (has_seen(&self->counters, self->current))
+        return NO;
+    if (self->run.start != self->position)
+        begin_run(&self->run, self->position);
+    Answer is_anchor = follow_run(self, window);
+    if (is_anchor == YES)
+        self->trusted_until = self->position + 1;
+    return is_anchor;
+}
+
+/* Keeps the record at the position, or prepares what will decide about it. Returns false to wait. */
+static inline bool judge(TlPsfFramer *self, const TlPsfWindow *window)
+{
+    uint64_t next = self->position;
+    Answer is_whole = read_record(self, window, &next);
+    const TlPsfRecord *record = self->current;
+    if (is_whole == YES && ((has_seen(&self->counters, record) && is_next(self, &self->counters, record)) ||
+                            self->position < self->trusted_until)) {
+        keep_current(self);
+        self->position = next;
+        return true;
+    }
+
+    Answer is_trusted = is_whole == YES ? judge_stranger(self, window) : is_whole;
+    if (is_trusted == NO) {
+        self->is_searching = true;
+        self->is_position_whole = is_whole == YES;
+        begin_run(&self->run, get_search_start(self));
+    }
+    return is_trusted != UNDECIDED;
+}
+
+TlPsfFramerResult tl_psf_framer_run(TlPsfFramer *self, const TlPsfWindow *window)
+{
+    for (;;) {
+        if (self->is_searching && !search(self, window))
+            return TL_PSF_FRAMER_WAITS;
+        bool is_at_end = window->is_last && self->position == window->end;
+        if (is_at_end || is_header(window, self->position)) {
+            release_previous(self);
+            return is_at_end ? TL_PSF_FRAMER_AT_END : TL_PSF_FRAMER_AT_HEADER;
+        }
+        if (!judge(self, window))
+            return TL_PSF_FRAMER_WAITS;
+    }
+}
+
+uint64_t tl_psf_framer_get_needed_offset(const TlPsfFramer *self)
+{
+    if (!self->is_searching)
+        return get_search_start(self);
+    return is_position_in_reach(self) ? MIN(self->position, self->run.start) : self->run.start;
+}

@@ -1,0 +1,95 @@
+/* The header that starts a recording, and the tables of names that follow it. */
+#pragma once
+
+#include "tl-cursor.h"
+
+enum {
+    TL_PSF_MAX_CORES = 16,
+    TL_PSF_SIGNATURE_SIZE = 6, /* the magic number and the format version */
+};
+
+typedef enum {
+    TL_PSF_FREERTOS = 0x1AA1,
+    TL_PSF_ZEPHYR = 0x9AA9,
+    TL_PSF_GENERIC = 0x1FF1,
+} TlPsfKernel;
+
+typedef enum {
+    TL_PSF_TIMER_FREE_UP = 1,
+    TL_PSF_TIMER_FREE_DOWN,
+    TL_PSF_TIMER_TICK_UP,
+    TL_PSF_TIMER_TICK_DOWN,
+    TL_PSF_TIMER_CUSTOM_UP,
+    TL_PSF_TIMER_CUSTOM_DOWN,
+} TlPsfTimer;
+
+/* Slots of one size, each a handle, `n_states` words, perhaps flags, and a name. */
+typedef struct {
+    size_t offset; /* from the start of the header */
+    size_t n_slots, n_states, name_size;
+    bool has_flags;
+} TlPsfTable;
+
+typedef struct {
+    unsigned version;
+    TlPsfKernel kernel;
+    bool big_endian;
+    bool larger_interrupts_first;
+    unsigned word_size, n_cores;
+    char platform[9];
+    unsigned platform_version; /* of the port's event table: major << 24 | minor << 16 | patch */
+
+    TlPsfTimer timer;
+    uint64_t frequency_hz; /* may be 0 */
+    uint32_t period, tick_rate_hz;
+
+    TlPsfTable tables[2]; /* before format 10, names and priorities are apart */
+    size_t size;          /* with the tables */
+} TlPsfHeader;
+
+typedef enum {
+    TL_PSF_HEADER_READ,
+    TL_PSF_HEADER_SHORT, /* more bytes are needed */
+    TL_PSF_HEADER_REFUSED,
+} TlPsfHeaderResult;
+
+typedef struct {
+    uint64_t handle;
+    uint64_t states[3];
+    size_t n_states;
+    uint32_t flags;
+    const char *name; /* ends at a NUL or after `name_size` bytes */
+    size_t name_size;
+} TlPsfEntry;
+
+enum {
+    TL_PSF_ENTRY_EXTENSION = 1 << 30,
+};
+#define TL_PSF_ENTRY_HEAP (UINT32_C(1) << 31)
+
+/* Whether these bytes begin with a header's signature. */
+static inline bool tl_psf_header_starts(const uint8_t *data, size_t size)
+{
+    if (size < TL_PSF_SIGNATURE_SIZE)
+        return false;
+    return (memcmp(data, "\0FSP", 4) == 0 && data[4] != 0 && data[5] == 0) ||
+           (memcmp(data, "PSF\0", 4) == 0 && data[4] == 0 && data[5] != 0);
+}
+
+/* The offset of the first signature, or @size. */
+size_t tl_psf_header_find(const uint8_t *data, size_t size);
+
+/* @data begins with a signature. Takes constant time, so it may be called again as bytes arrive. Before format 10 the
+ * clock is in the second event, so that is needed too; `size` is set once the tables are whole. */
+TlPsfHeaderResult tl_psf_header_read(TlPsfHeader *self, const uint8_t *data, size_t size, GError **error);
+
+/* Whether the events after @other can go on the timeline of @self. */
+bool tl_psf_header_can_join(const TlPsfHeader *self, const TlPsfHeader *other);
+
+/* @data is what the header was read from. An unused slot has the handle 0. */
+TlPsfEntry tl_psf_header_get_entry(const TlPsfHeader *self, const uint8_t *data, const TlPsfTable *table, size_t index);
+
+static inline bool tl_psf_timer_follows_os_tick(TlPsfTimer timer)
+{
+    return timer == TL_PSF_TIMER_TICK_UP || timer == TL_PSF_TIMER_TICK_DOWN;
+}

@@ -1,0 +1,72 @@
+#include "tl-psf-notes.h"
+
+#include "tl-text.h"
+
+#include <glib/gi18n.h>
+
+/* The releases that are known to write each format version. */
+static const char *const releases[] = {
+    [4] = "3.1–4.1", [6] = "4.4", [9] = "4.5", [10] = "4.6", [12] = "4.7", [13] = "4.8.0", [14] = "4.8.1–4.11",
+};
+
+static const char *const timers[] = {
+    [TL_PSF_TIMER_FREE_UP] = N_("free-running timer"),
+    [TL_PSF_TIMER_FREE_DOWN] = N_("free-running timer that counts down"),
+    [TL_PSF_TIMER_TICK_UP] = N_("OS tick timer"),
+    [TL_PSF_TIMER_TICK_DOWN] = N_("OS tick timer that counts down"),
+    [TL_PSF_TIMER_CUSTOM_UP] = N_("periodic timer"),
+    [TL_PSF_TIMER_CUSTOM_DOWN] = N_("periodic timer that counts down"),
+};
+
+TlUrgency tl_psf_get_task_urgency(TlPsfKernel kernel)
+{
+    return kernel == TL_PSF_FREERTOS ? TL_URGENCY_LARGER_FIRST
+           : kernel == TL_PSF_ZEPHYR ? TL_URGENCY_SMALLER_FIRST
+                                     : TL_URGENCY_UNKNOWN;
+}
+
+static void append_frequency(GString *out, uint64_t frequency_hz)
+{
+    static const char *const units[] = { "Hz", "kHz", "MHz", "GHz" };
+    size_t unit = 0;
+    uint64_t unit_hz = 1;
+    for (; unit + 1 < G_N_ELEMENTS(units) && frequency_hz / unit_hz >= 1000; unit++)
+        unit_hz *= 1000;
+    g_autoptr(GString) number = g_string_new(NULL);
+    tl_text_append_real(number, (double)frequency_hz / (double)unit_hz);
+    g_string_append_printf(out, "%s %s", number->str, units[unit]);
+}
+
+static void add_clock(TlBuilder *builder, const TlPsfHeader *header, uint64_t chosen_hz)
+{
+    g_autoptr(GString) clock = g_string_new(NULL);
+    append_frequency(clock, chosen_hz != 0 ? chosen_hz : header->frequency_hz);
+    if (chosen_hz != 0) {
+        g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, chosen_hz);
+        tl_builder_offer(builder, "frequency", _("All times depend on the timer frequency that you gave."), value);
+        g_string_append_printf(clock, " (%s)", _("given by you"));
+    }
+    g_string_append_printf(clock, ", %s", _(timers[header->timer]));
+    tl_builder_set_property(builder, "clock", _("Clock"), clock->str);
+}
+
+void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dump, uint64_t chosen_hz)
+{
+    bool is_generic = header->kernel == TL_PSF_GENERIC;
+    tl_builder_set_system(builder, is_generic                        ? header->platform
+                                   : header->kernel == TL_PSF_ZEPHYR ? "Zephyr"
+                                                                     : "FreeRTOS");
+    tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_LOSSES);
+    if (!is_generic)
+        tl_builder_add_facts(builder, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS);
+    tl_builder_set_urgency(builder, tl_psf_get_task_urgency(header->kernel),
+                           header->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);
+
+    g_autofree char *producer = g_strdup_printf("Percepio TraceRecorder %s", releases[header->version]);
+    tl_builder_set_property(builder, "producer", _("Producer"), producer);
+    add_clock(builder, header, chosen_hz);
+    g_autofree char *encoding = g_strdup_printf(
+        _("%s, format version %u, %u-bit, %s"), is_dump ? _("RingBuffer dump") : _("Stream"), header->version,
+        8 * header->word_size, header->big_endian ? _("big-endian") : _("little-endian"));
+    tl_builder_set_property(builder, "encoding", _("Encoding"), encoding);
+}

@@ -1,0 +1,10 @@
+/* What a header says about the trace as a whole, in words for people. */
+#pragma once
+
+#include "tl-builder.h"
+#include "tl-psf-header.h"
+
+TlUrgency tl_psf_get_task_urgency(TlPsfKernel kernel);
+
+/* Sets the system, the facts, the urgency and the properties. @chosen_hz is the user's frequency, or 0. */
+void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dump, uint64_t chosen_hz);

@@ -1,0 +1,63 @@
+/* One event as the target wrote it: a code and a length, a counter, a timestamp, and up to 15 words. */
+#pragma once
+
+#include "tl-psf-header.h"
+
+#include <stddef.h>
+
+enum {
+    TL_PSF_N_CODES = 1 << 12,
+    TL_PSF_MAX_WORDS = 15,
+    TL_PSF_RECORD_HEAD_SIZE = 8,
+};
+
+typedef struct {
+    uint64_t offset; /* in the input, for warnings */
+    uint32_t timestamp;
+    uint16_t code, counter;
+    uint8_t core, n_words;
+    bool follows_damage; /* on its core */
+    uint8_t payload[TL_PSF_MAX_WORDS * 8];
+} TlPsfRecord;
+
+typedef void (*TlPsfRecordFunc)(const TlPsfRecord *record, void *data);
+
+/* Counters wrap to 0 after this. With several cores, the high four bits are the core instead. */
+static inline unsigned tl_psf_get_counter_mask(const TlPsfHeader *header)
+{
+    return header->n_cores > 1 ? 0xFFF : 0xFFFF;
+}
+
+/* Returns whether the record is whole: its core exists, and the cursor has not overrun. Leaves `offset` alone. */
+static inline bool tl_psf_record_read(TlPsfRecord *self, const TlPsfHeader *header, TlCursor *cursor)
+{
+    unsigned id = tl_cursor_read_uint(cursor, 2);
+    unsigned counter = tl_cursor_read_uint(cursor, 2);
+    self->code = id % TL_PSF_N_CODES;
+    self->n_words = id / TL_PSF_N_CODES;
+    self->counter = counter & tl_psf_get_counter_mask(header);
+    self->core = (counter - self->counter) >> 12;
+    self->timestamp = tl_cursor_read_uint(cursor, 4);
+    self->follows_damage = false;
+    if (self->core >= header->n_cores)
+        return false;
+
+    size_t size = self->n_words * header->word_size;
+    const uint8_t *payload = tl_cursor_take(cursor, size);
+    if (payload != NULL)
+        memcpy(self->payload, payload, size);
+    return payload != NULL;
+}
+
+/* How much of the struct is in use. */
+static inline size_t tl_psf_record_get_used_size(const TlPsfRecord *self, const TlPsfHeader *header)
+{
+    return offsetof(TlPsfRecord, payload) + self->n_words * header->word_size;
+}
+
+static inline void tl_psf_record_get_words(const TlPsfRecord *self, const TlPsfHeader *header, uint64_t *words)
+{
+    TlCursor cursor = { .data = self->payload, .size = sizeof self->payload, .big_endian = header->big_endian };
+    for (size_t i = 0; i < self->n_words; i++)
+        words[i] = header->word_size == 4 ? tl_cursor_read_uint(&cursor, 4) : tl_cursor_read_uint(&cursor, 8);
+}

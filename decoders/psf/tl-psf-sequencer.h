@@ -1,0 +1,24 @@
+/* Gives records their times, puts those of several cores in order, marks where events are missing, and passes each
+ * record to the interpreter. */
+#pragma once
+
+#include "tl-decoding.h"
+#include "tl-psf-interpreter.h"
+
+typedef struct TlPsfSequencer TlPsfSequencer;
+
+/* @header and @interpreter are borrowed. @frequency_hz turns ticks into time, whatever the header says. */
+TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t frequency_hz,
+                                     TlPsfInterpreter *interpreter);
+void tl_psf_sequencer_free(TlPsfSequencer *self);
+
+/* A TlPsfRecordFunc, for records in the order of the input. */
+void tl_psf_sequencer_push(const TlPsfRecord *record, void *sequencer);
+
+/* Lets all records go. Call it before the header changes. */
+void tl_psf_sequencer_flush(TlPsfSequencer *self);
+
+/* Call it once the header has changed to the one at @offset. Nothing is known about the time between the two. */
+void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset);
+
+void tl_psf_sequencer_finish(TlPsfSequencer *self);

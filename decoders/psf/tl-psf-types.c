@@ -1,0 +1,275 @@
+#include "tl-psf-types.h"
+
+#include <string.h>
+
+enum {
+    N_MESSAGE_CODES = 16,
+    FIRST_FIXED_MESSAGE = 8, /* from format 12 */
+    MAX_EXTENSIONS = 8,
+};
+
+typedef struct {
+    bool is_auto_isr;
+    uint64_t first_code, n_codes;
+} Extension;
+
+/* What an extension can make of a code. */
+typedef enum {
+    OWN_MEANING,
+    IRQ_BEGIN,
+    IRQ_RESUME,
+    SYSCALL_ENTER,
+    SYSCALL_EXIT,
+    N_MEANINGS,
+} Meaning;
+
+struct TlPsfTypes {
+    TlBuilder *builder;
+    const TlPsfCodes *codes;
+    TlPsfRelease release;
+    unsigned version, n_cores;
+    TlPsfType *own[TL_PSF_N_CODES];
+
+    Extension extensions[MAX_EXTENSIONS];
+    size_t n_extensions;
+    TlPsfType *extended[N_MEANINGS];
+};
+
+static const TlPsfCode extension_rows[N_MEANINGS] = {
+    [IRQ_BEGIN] = { 0, "AUTOISR_BEGIN", "interrupt", TL_PSF_ISR_BEGIN },
+    [IRQ_RESUME] = { 0, "AUTOISR_RESUME", "interrupt", TL_PSF_ISR_RESUME },
+    [SYSCALL_ENTER] = { 0, "SYSCALL_ENTER", "", TL_PSF_SYSCALL_ENTER },
+    [SYSCALL_EXIT] = { 0, "SYSCALL_EXIT", "", TL_PSF_SYSCALL_EXIT },
+};
+
+static const struct {
+    uint8_t min_words;
+    TlEventKind kind;
+} roles[TL_PSF_N_ROLES] = {
+    [TL_PSF_NAME] = { 1 },
+    [TL_PSF_ISR_NAME] = { 2 },
+    [TL_PSF_EXTENSION] = { 4 },
+    [TL_PSF_CREATE] = { 1, TL_EVENT_TASK_CREATE },
+    [TL_PSF_DELETE] = { 1, TL_EVENT_TASK_END },
+    [TL_PSF_READY] = { 1, TL_EVENT_WAKE },
+    [TL_PSF_SUSPEND] = { 1, TL_EVENT_SUSPEND },
+    [TL_PSF_PRIORITY] = { 2, TL_EVENT_PRIORITY },
+    [TL_PSF_SWITCH] = { 1, TL_EVENT_SWITCH },
+    [TL_PSF_WAIT] = { 0, TL_EVENT_WAIT },
+    [TL_PSF_WAIT_OR_WAKE] = { 0, TL_EVENT_WAIT },
+    [TL_PSF_ISR_BEGIN] = { 1, TL_EVENT_INTERRUPT_ENTER },
+    [TL_PSF_ISR_RESUME] = { 1, TL_EVENT_INTERRUPT_LEAVE },
+    [TL_PSF_SYSCALL_ENTER] = { 0, TL_EVENT_SYSCALL_ENTER },
+    [TL_PSF_SYSCALL_EXIT] = { 0, TL_EVENT_SYSCALL_LEAVE },
+    [TL_PSF_INTERVAL_START] = { 2, TL_EVENT_REGION_ENTER },
+    [TL_PSF_INTERVAL_STOP] = { 2, TL_EVENT_REGION_LEAVE },
+    [TL_PSF_RUNNABLE_START] = { 1, TL_EVENT_REGION_ENTER },
+    [TL_PSF_RUNNABLE_STOP] = { 0, TL_EVENT_REGION_LEAVE },
+    [TL_PSF_MESSAGE] = { 0, TL_EVENT_MESSAGE },
+};
+
+/* The firmware chooses whether it records these, so only an event shows that it does. */
+static const TlFacts facts_shown_by[TL_N_EVENT_KINDS] = {
+    [TL_EVENT_WAKE] = TL_FACT_WAKE_UPS,
+    [TL_EVENT_INTERRUPT_ENTER] = TL_FACT_INTERRUPTS,
+    [TL_EVENT_ALLOCATE] = TL_FACT_ALLOCATIONS,
+    [TL_EVENT_FREE] = TL_FACT_ALLOCATIONS,
+    [TL_EVENT_ALLOCATION_FAILED] = TL_FACT_ALLOCATIONS,
+};
+
+typedef struct {
+    const char *names; /* each between spaces */
+    TlFieldFormat format;
+    TlPsfWord word;
+} Term;
+
+/* The glossary of field names. Any other is an address or a set of bits, and is shown in hexadecimal. */
+static const Term terms[] = {
+    { " task thread ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_TASK } },
+    { " interrupt ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_INTERRUPT } },
+    { " mutex ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_MUTEX } },
+    { " semaphore ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_SEMAPHORE } },
+    { " fifo lifo mailbox message_buffer pipe queue stack stream_buffer ",
+      TL_FIELD_ENTITY,
+      { TL_PSF_WORD_HANDLE, TL_ENTITY_QUEUE } },
+    { " heap ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_HEAP } },
+    { " counter ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_COUNTER } },
+    { " machine ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_MACHINE } },
+    { " channel runnable ", TL_FIELD_ENTITY, { TL_PSF_WORD_HANDLE, TL_ENTITY_REGION } },
+    { " condvar extension group object process set signal slab state timer work work_queue ",
+      TL_FIELD_ENTITY,
+      { TL_PSF_WORD_HANDLE, TL_ENTITY_OBJECT } },
+    { " delay duration ms priority result signal_result timeout us ", TL_FIELD_SIGNED, { TL_PSF_WORD_INT32 } },
+    { " lower_limit upper_limit value ", TL_FIELD_SIGNED, { TL_PSF_WORD_SIGNED } },
+    { " align block_size blocks bytes bytes_held capacity code_count count entries event_count expected_ticks "
+      "frequency high_water id initial_count instance length level limit max_messages maximum message_size minimum "
+      "mode period signaled size stack_size starts tail_chain_threshold tick tick_rate ticks timer_type unused used "
+      "wake_tick ",
+      TL_FIELD_UNSIGNED },
+    { " plug ", TL_FIELD_BOOLEAN },
+    { " name ", TL_FIELD_TEXT },
+};
+
+static TlPsfRelease find_release(const TlPsfHeader *header)
+{
+    /* Format 14 spans several releases. Only Zephyr's table changed within it, and says so by its own version. */
+    if (header->version == 14 && header->kernel == TL_PSF_ZEPHYR && header->platform_version >= 0x03030001)
+        return header->platform_version >= 0x04030000 ? TL_PSF_4_11 : TL_PSF_4_9;
+    return header->version >= 12 ? TL_PSF_4_7 : header->version == 10 ? TL_PSF_4_6 : TL_PSF_OLDEST;
+}
+
+TlPsfTypes *tl_psf_types_new(TlBuilder *builder, const TlPsfHeader *header)
+{
+    TlPsfTypes *self = g_new0(TlPsfTypes, 1);
+    self->builder = builder;
+    self->codes = header->kernel == TL_PSF_FREERTOS ? &tl_psf_freertos_codes
+                  : header->kernel == TL_PSF_ZEPHYR ? &tl_psf_zephyr_codes
+                                                    : &tl_psf_generic_codes;
+    self->release = find_release(header);
+    self->version = header->version;
+    self->n_cores = header->n_cores;
+    return self;
+}
+
+void tl_psf_types_free(TlPsfTypes *self)
+{
+    for (size_t code = 0; code < TL_PSF_N_CODES; code++)
+        g_free(self->own[code]);
+    for (size_t meaning = 0; meaning < N_MEANINGS; meaning++)
+        g_free(self->extended[meaning]);
+    g_free(self);
+}
+
+static Term find_term(const char *name)
+{
+    g_autofree char *spaced = g_strconcat(" ", name, " ", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
+        if (strstr(terms[i].names, spaced) != NULL)
+            return terms[i];
+    return (Term){ .format = TL_FIELD_HEX };
+}
+
+static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
+{
+    TlPsfType *type = g_new(TlPsfType, 1);
+    *type = (TlPsfType){
+        .role = row->role,
+        .kind = row->kind != TL_EVENT_OTHER ? row->kind : roles[row->role].kind,
+        .min_words = roles[row->role].min_words,
+        .value_word = TL_PSF_NO_WORD,
+        .detail_word = TL_PSF_NO_WORD,
+        .text_word = TL_PSF_NO_WORD,
+    };
+    g_auto(GStrv) names = g_strsplit(row->fields, " ", 0);
+    TlField fields[TL_PSF_MAX_WORDS];
+    size_t n_fields = MIN(g_strv_length(names), TL_PSF_MAX_WORDS);
+    for (size_t i = 0; i < n_fields; i++) {
+        const char *name = names[i];
+        if (name[0] == '=' || name[0] == '@')
+            *(*name++ == '=' ? &type->value_word : &type->detail_word) = i;
+        Term term = find_term(name);
+        fields[i] = (TlField){ name, term.format };
+        type->words[i] = term.word;
+        if (term.format == TL_FIELD_TEXT)
+            type->text_word = i;
+        if (row->role == TL_PSF_NO_ROLE && row->kind != TL_EVENT_OTHER && (i == 0 || name != names[i]))
+            type->min_words = i + 1;
+    }
+    type->id = tl_builder_add_event_type(self->builder, row->name, fields, n_fields);
+    tl_builder_add_facts(self->builder, facts_shown_by[type->kind]);
+    return type;
+}
+
+/* The row's name is NULL if the port does not define the code. */
+static TlPsfCode find_row(const TlPsfTypes *self, unsigned code)
+{
+    TlPsfCode found = { .fields = "" };
+    for (const TlPsfCode *row = self->codes->rows; row < self->codes->rows + self->codes->n_rows; row++) {
+        unsigned n_codes = row->role == TL_PSF_MESSAGE ? N_MESSAGE_CODES : 1;
+        if (code < row->code || code >= row->code + n_codes || row->since > self->release)
+            continue;
+        if (row->name != NULL)
+            found = *row;
+        found.fields = row->fields;
+    }
+    return found;
+}
+
+static TlPsfType *new_start_type(TlPsfTypes *self, TlPsfCode row)
+{
+    /* In format 10 the task is stale after a restart, so it is only shown. */
+    g_autoptr(GString) fields = g_string_new(self->version < 10 ? "tick task starts" : row.fields);
+    for (unsigned core = 1; self->version > 10 && core < self->n_cores; core++)
+        g_string_append_printf(fields, " %s", row.fields);
+    row.fields = fields->str;
+    TlPsfType *type = new_type(self, &row);
+    type->min_words = self->version < 10 ? 2 : self->version > 10 ? self->n_cores : 0;
+    return type;
+}
+
+static TlPsfType *new_message_type(TlPsfTypes *self, TlPsfCode row, unsigned n_leading_words)
+{
+    bool is_fixed = self->version >= 12 && n_leading_words >= FIRST_FIXED_MESSAGE;
+    if (is_fixed)
+        row.name = "USER_EVENT_FIXED";
+    TlPsfType *type = new_type(self, &row);
+    type->is_fixed_message = is_fixed;
+    type->min_words = is_fixed ? 2 : n_leading_words;
+    return type;
+}
+
+static TlPsfType *new_own_type(TlPsfTypes *self, unsigned code)
+{
+    TlPsfCode row = find_row(self, code);
+    g_autofree char *number = g_strdup_printf("EVENT_0x%03X", code);
+    if (row.name == NULL)
+        row.name = number;
+    if (row.role == TL_PSF_START)
+        return new_start_type(self, row);
+    if (row.role == TL_PSF_MESSAGE)
+        return new_message_type(self, row, code - row.code);
+    return new_type(self, &row);
+}
+
+/* All codes with one meaning share a type, which is filled in for the code that is asked about. */
+static const TlPsfType *get_extended(TlPsfTypes *self, const Extension *extension, unsigned index)
+{
+    Meaning meaning = index < extension->n_codes / 2 ? SYSCALL_ENTER : SYSCALL_EXIT;
+    if (extension->is_auto_isr)
+        meaning = index % 2 == 0 ? IRQ_BEGIN : IRQ_RESUME;
+    if (self->extended[meaning] == NULL)
+        self->extended[meaning] = new_type(self, &extension_rows[meaning]);
+    TlPsfType *type = self->extended[meaning];
+    type->min_words = 0;
+    type->has_irq = extension->is_auto_isr;
+    type->irq = index / 2;
+    return type;
+}
+
+const TlPsfType *tl_psf_types_get(TlPsfTypes *self, unsigned code)
+{
+    if (G_UNLIKELY(self->own[code] == NULL))
+        self->own[code] = new_own_type(self, code);
+    const TlPsfType *type = self->own[code];
+    for (size_t i = self->n_extensions; i > 0 && type->role == TL_PSF_NO_ROLE; i--) {
+        const Extension *extension = &self->extensions[i - 1];
+        if (code >= extension->first_code && code - extension->first_code < extension->n_codes)
+            return get_extended(self, extension, code - extension->first_code);
+    }
+    return type;
+}
+
+void tl_psf_types_add_extension(TlPsfTypes *self, const char *name, uint64_t first_code, uint64_t n_codes)
+{
+    bool is_auto_isr = g_strcmp0(name, "AutoISR") == 0;
+    if (!is_auto_isr && g_strcmp0(name, "syscalls") != 0)
+        return;
+    if (self->n_extensions == MAX_EXTENSIONS) /* firmware declares each of the two once; forget the oldest */
+        memmove(self->extensions, self->extensions + 1, --self->n_extensions * sizeof *self->extensions);
+    self->extensions[self->n_extensions++] = (Extension){ is_auto_isr, first_code, n_codes };
+}
+
+void tl_psf_types_clear_extensions(TlPsfTypes *self)
+{
+    self->n_extensions = 0;
+}

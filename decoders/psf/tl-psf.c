@@ -1,0 +1,281 @@
+/* Holds the bytes that are still needed, and leads them through the parts of a recording. */
+#include "tl-psf.h"
+
+#include "tl-psf-clock.h"
+#include "tl-psf-framer.h"
+#include "tl-psf-notes.h"
+#include "tl-psf-ring.h"
+#include "tl-psf-sequencer.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    MAX_PIECE_SIZE = 256 << 10, /* a larger piece is taken in several, so that it is never copied whole */
+    MAX_DUMP_SIZE = 1 << 30,
+};
+
+typedef enum {
+    SEEKING,
+    IN_HEADER,
+    IN_STREAM,
+    IN_DUMP,
+    STOPPED,
+} Phase;
+
+typedef struct {
+    TlDecoding *decoding;
+    Phase phase;
+    GByteArray *bytes;
+    uint64_t bytes_offset;  /* in the input, as all offsets here */
+    uint64_t needed_offset; /* the phase goes on from here */
+    bool is_dump;
+
+    TlPsfHeader header;
+    TlPsfFramer *framer;
+    TlPsfSequencer *sequencer; /* NULL before the first header */
+    TlPsfInterpreter *interpreter;
+} Psf;
+
+static int probe(const TlHead *head)
+{
+    static const uint8_t snapshot_marker[] = { 0x01, 0x02, 0x03, 0x04, 0x71, 0x72, 0x73, 0x74, 0xF1, 0xF2, 0xF3, 0xF4 };
+    size_t offset = tl_psf_header_find(head->data, head->size);
+    if (offset == head->size || memmem(head->data, offset, snapshot_marker, sizeof snapshot_marker) != NULL)
+        return TL_MATCH_NONE;
+    return TL_MATCH_SURE;
+}
+
+static void *create(TlDecoding *decoding)
+{
+    Psf *self = g_new0(Psf, 1);
+    self->decoding = decoding;
+    self->bytes = g_byte_array_sized_new(1);
+    self->bytes_offset = self->needed_offset = decoding->first_offset;
+    return self;
+}
+
+static void destroy(void *decoder)
+{
+    Psf *self = decoder;
+    g_clear_pointer(&self->framer, tl_psf_framer_free);
+    g_clear_pointer(&self->sequencer, tl_psf_sequencer_free);
+    g_clear_pointer(&self->interpreter, tl_psf_interpreter_free);
+    g_byte_array_unref(self->bytes);
+    g_free(self);
+}
+
+static bool refuse_empty(GError **error)
+{
+    return tl_refuse(error, TL_DECODE_ERROR_DAMAGED, _("The trace has a header but no events. Record for longer."));
+}
+
+/* Each of the functions for a phase moves `needed_offset` or the phase on, as far as the window allows. */
+
+static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
+{
+    size_t size = window->end - window->start;
+    size_t found = tl_psf_header_find(window->data, size);
+    if (found == size) {
+        self->needed_offset = window->end - MIN(size, TL_PSF_RING_MARKER_SIZE + TL_PSF_SIGNATURE_SIZE);
+        return !window->is_last ||
+               tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                         _("No PSF header was found. Record again from before the board starts tracing."));
+    }
+    self->needed_offset = window->start + found;
+    self->is_dump = tl_psf_ring_precedes(window->data, found);
+    self->phase = IN_HEADER;
+    if (self->needed_offset > 0 && !self->is_dump)
+        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(0),
+                        _("The bytes before the first header cannot be read, and are left out."));
+    return true;
+}
+
+static bool check_clock(Psf *self, const TlPsfHeader *header, GError **error)
+{
+    uint64_t frequency_hz = header->frequency_hz;
+    if (frequency_hz == 0)
+        frequency_hz = tl_options_get_number(self->decoding->options, "frequency");
+    if (frequency_hz != 0)
+        return tl_psf_clock_check(header, frequency_hz, error);
+    self->decoding->needed_option = "frequency";
+    return tl_refuse(error, TL_DECODE_ERROR_NEEDS_OPTION,
+                     _("The trace gives the frequency of its timer as 0, so its times are not known. Give it with "
+                       "--frequency HZ, or set TRC_HWTC_FREQ_HZ in the firmware."));
+}
+
+static bool refuse_cut_header(const TlPsfHeader *header, const TlPsfWindow *window, GError **error)
+{
+    if (header->size == window->end - window->start)
+        return refuse_empty(error);
+    if (header->size > 0)
+        return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                         _("The trace ends after its header, before the event that gives the frequency of its timer. "
+                           "Record for longer."));
+    return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                     _("The file is truncated: it ends at byte %lu, inside the PSF header or its table of names. Check "
+                       "that it was copied completely, or record it again."),
+                     (unsigned long)window->end);
+}
+
+static void begin_events(Psf *self, const TlPsfWindow *window)
+{
+    tl_psf_interpreter_read_tables(self->interpreter, window->data, self->is_dump);
+    self->needed_offset += self->header.size;
+    self->phase = self->is_dump ? IN_DUMP : IN_STREAM;
+    if (!self->is_dump)
+        self->framer = tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset,
+                                         tl_psf_sequencer_push, self->sequencer);
+}
+
+static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **error)
+{
+    TlDecoding *decoding = self->decoding;
+    TlPsfHeader *header = &self->header;
+    TlPsfHeaderResult result = tl_psf_header_read(header, window->data, window->end - window->start, error);
+    if (result == TL_PSF_HEADER_SHORT)
+        return !window->is_last || refuse_cut_header(header, window, error);
+    decoding->n_starts++;
+    if (result == TL_PSF_HEADER_REFUSED || !check_clock(self, header, error))
+        return false;
+
+    /* A dump is in memory anyway, and its cores follow each other whole. */
+    if (self->is_dump)
+        decoding->order = (TlSorterBounds){ .slack_ns = INT64_MAX, .max_held = SIZE_MAX };
+    uint64_t chosen_hz = tl_options_get_number(decoding->options, "frequency");
+    tl_psf_add_notes(decoding->builder, header, self->is_dump, chosen_hz);
+    self->interpreter = tl_psf_interpreter_new(decoding->builder, header);
+    self->sequencer =
+        tl_psf_sequencer_new(decoding, header, chosen_hz != 0 ? chosen_hz : header->frequency_hz, self->interpreter);
+    begin_events(self, window);
+    return true;
+}
+
+static void stop(Psf *self, const char *warning)
+{
+    tl_builder_warn(self->decoding->builder, TL_AT_BYTE(self->needed_offset), warning);
+    self->phase = STOPPED;
+}
+
+static void read_later_header(Psf *self, const TlPsfWindow *window)
+{
+    TlPsfHeader header;
+    TlPsfHeaderResult result = tl_psf_header_read(&header, window->data, window->end - window->start, NULL);
+    if (result == TL_PSF_HEADER_SHORT) {
+        if (window->is_last)
+            stop(self, _("The stream ends inside the header of a further recording, which is left out."));
+        return;
+    }
+    self->decoding->n_starts++;
+    if (result == TL_PSF_HEADER_REFUSED || !tl_psf_header_can_join(&self->header, &header) ||
+        !check_clock(self, &header, NULL)) {
+        self->decoding->next_recording_offset = self->needed_offset;
+        stop(self, _("A recording with another version, kernel, number of cores or clock follows, and is left out. To "
+                     "see it, save the bytes from its header on as a file of their own."));
+        return;
+    }
+    self->header = header;
+    tl_psf_sequencer_restart(self->sequencer, self->needed_offset);
+    begin_events(self, window);
+}
+
+static void read_stream(Psf *self, const TlPsfWindow *window)
+{
+    TlPsfFramerResult result = tl_psf_framer_run(self->framer, window);
+    self->needed_offset = tl_psf_framer_get_needed_offset(self->framer);
+    if (result == TL_PSF_FRAMER_WAITS)
+        return;
+    g_clear_pointer(&self->framer, tl_psf_framer_free);
+    tl_psf_sequencer_flush(self->sequencer);
+    self->phase = result == TL_PSF_FRAMER_AT_HEADER ? IN_HEADER : STOPPED;
+}
+
+static bool read_dump(Psf *self, const TlPsfWindow *window, GError **error)
+{
+    TlPsfRing ring = { self->decoding->builder, &self->header, window->data, window->end - window->start,
+                       window->start };
+    uint64_t needed_size = tl_psf_ring_get_needed_size(&ring);
+    if (needed_size > MAX_DUMP_SIZE)
+        return tl_refuse(error, TL_DECODE_ERROR_LIMIT,
+                         _("The RingBuffer dump is damaged or truncated: it declares more than 1 GiB, which is the "
+                           "limit. Copy the memory again."));
+    if (needed_size > ring.size)
+        return !window->is_last ||
+               tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                         _("The RingBuffer dump is truncated: it ends at byte %lu, and should reach byte %lu. Copy all "
+                           "of the recorder’s buffer from the target."),
+                         (unsigned long)window->end, (unsigned long)(window->start + needed_size));
+    tl_psf_ring_read(&ring, tl_psf_sequencer_push, self->sequencer);
+    self->phase = STOPPED;
+    return true;
+}
+
+static bool run_phase(Psf *self, const TlPsfWindow *window, GError **error)
+{
+    switch (self->phase) {
+    case SEEKING:
+        return seek(self, window, error);
+    case IN_HEADER:
+        if (self->sequencer == NULL)
+            return read_first_header(self, window, error);
+        read_later_header(self, window);
+        break;
+    case IN_STREAM:
+        read_stream(self, window);
+        break;
+    case IN_DUMP:
+        return read_dump(self, window, error);
+    case STOPPED:
+        break;
+    }
+    return true;
+}
+
+static bool run(Psf *self, bool is_last, GError **error)
+{
+    Phase phase;
+    do {
+        phase = self->phase;
+        TlPsfWindow window = { self->bytes->data + (self->needed_offset - self->bytes_offset), self->needed_offset,
+                               self->bytes_offset + self->bytes->len, is_last };
+        if (!run_phase(self, &window, error))
+            return false;
+    } while (self->phase != phase);
+
+    /* Moving the rest only when it is the smaller part keeps the cost linear. */
+    size_t n_spent = self->needed_offset - self->bytes_offset;
+    if (n_spent > self->bytes->len / 2) {
+        g_byte_array_remove_range(self->bytes, 0, n_spent);
+        self->bytes_offset = self->needed_offset;
+    }
+    return true;
+}
+
+static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
+{
+    Psf *self = decoder;
+    for (size_t offset = 0; offset < size && self->phase != STOPPED; offset += MAX_PIECE_SIZE) {
+        g_byte_array_append(self->bytes, data + offset, MIN(size - offset, MAX_PIECE_SIZE));
+        if (!run(self, false, error))
+            return false;
+    }
+    return true;
+}
+
+static bool finish(void *decoder, GError **error)
+{
+    Psf *self = decoder;
+    if (!run(self, true, error))
+        return false;
+    tl_psf_sequencer_finish(self->sequencer);
+    return tl_builder_get_n_events(self->decoding->builder) > 0 || refuse_empty(error);
+}
+
+const TlFormat tl_psf_format = {
+    .name = "psf",
+    .title = "Percepio PSF",
+    .probe = probe,
+    .create = create,
+    .feed = feed,
+    .finish = finish,
+    .destroy = destroy,
+};
