@@ -22,7 +22,7 @@ static TlScene get_scene(TlTimeline *self)
 {
     TlScene scene = tl_easel_get_scene(&self->easel, self->document);
     scene.scroll_y = gtk_adjustment_get_value(self->rows);
-    if (self->has_pointer && self->drag.kind != TL_DRAG_MEASURE)
+    if (self->has_pointer)
         scene.pointer_x = (int)(self->pointer_x * gtk_widget_get_scale_factor(GTK_WIDGET(self)));
     return scene;
 }

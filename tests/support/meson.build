@@ -2,4 +2,4 @@ support_lib = static_library('support', 'tl-test.c',
   c_args: '-DTL_FIXTURE_DIR="@0@"'.format(meson.project_source_root() / 'tests' / 'fixtures'),
   dependencies: [analysis, decoders, cmocka],
 )
-support = declare_dependency(link_with: support_lib, include_directories: '.', dependencies: [analysis, decoders, cmocka])
+support = declare_dependency(link_with: support_lib, include_directories: '.', dependencies: [decoders, paint, cmocka])

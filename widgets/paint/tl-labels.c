@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define SMALL_SCALE 0.82
+#define SMALL_SCALE 0.88
 
 enum {
     MAX_CACHED = 4096,

@@ -34,20 +34,27 @@ void tl_paint_grid(TlPaint *self, TlBox box)
     }
 }
 
-static void draw_ticks(TlPaint *self, const TlRuler *ruler)
+/* A text on a plate, which hides the labels of the ticks under it. */
+typedef struct {
+    TlTimeText text;
+    TlBox box;
+    TlColor color;
+} Flag;
+
+static void draw_ticks(TlPaint *self, const TlRuler *ruler, const Flag *flag)
 {
     TlBox box = self->geometry.ruler;
     for (int64_t tick = 0; tick < count_ticks(self, ruler); tick++) {
         int x = get_tick_column(self, ruler, tick);
         if (x < box.left)
             continue;
-        tl_canvas_fill(&self->canvas,
-                       (TlBox){ x, box.top + tl_paint_px(self, 8), x + tl_paint_px(self, 1), box.bottom },
-                       self->palette->border);
-        tl_labels_draw(self->labels, &self->canvas,
-                       tl_ruler_format_tick(ruler, ruler->first_ns + tick * ruler->step_ns).text,
-                       TL_LABEL_SMALL | TL_LABEL_WHOLE,
-                       (TlBox){ x + tl_paint_px(self, 5), box.top, box.right, box.bottom }, self->palette->dim_text);
+        TlBox mark = { x, box.top + tl_paint_px(self, 8), x + tl_paint_px(self, 1), box.bottom };
+        tl_canvas_fill(&self->canvas, mark, self->palette->border);
+        TlTimeText text = tl_ruler_format_tick(ruler, ruler->first_ns + tick * ruler->step_ns);
+        TlBox label = { x + tl_paint_px(self, 5), box.top, 0, box.bottom };
+        label.right = label.left + tl_labels_measure(self->labels, text.text, TL_LABEL_SMALL);
+        if (label.right <= box.right && tl_box_is_empty(tl_box_intersect(label, flag->box)))
+            tl_labels_draw(self->labels, &self->canvas, text.text, TL_LABEL_SMALL, label, self->palette->dim_text);
     }
 }
 
@@ -59,40 +66,43 @@ static void draw_loss_mark(TlPaint *self, const TlSpan *loss, const void *data G
     tl_canvas_fill(&self->canvas, box, self->palette->warning);
 }
 
-/* A text on a plate around @x, kept within the ruler. */
-static void draw_flag(TlPaint *self, int x, const char *text, TlColor color)
+static Flag place_flag(TlPaint *self, int x, TlTimeText text, TlColor color)
 {
     TlBox box = tl_box_center(self->geometry.ruler, tl_paint_px(self, 18));
-    int width = tl_labels_measure(self->labels, text, TL_LABEL_SMALL) + tl_paint_px(self, 12);
+    int width = tl_labels_measure(self->labels, text.text, TL_LABEL_SMALL) + tl_paint_px(self, 12);
     box.left = MAX(MIN(x - width / 2, box.right - width), box.left);
     box.right = box.left + width;
-    tl_canvas_fill(&self->canvas, box, color);
-    tl_labels_draw(self->labels, &self->canvas, text, TL_LABEL_SMALL | TL_LABEL_CENTER, box, tl_color_get_ink(color));
+    return (Flag){ text, box, color };
 }
 
-static void draw_measure(TlPaint *self)
+/* A measure of no length marks an instant, and gives its time. */
+static Flag draw_measure(TlPaint *self)
 {
     TlRange range = self->scene->measure;
     TlBox box = tl_box_intersect(tl_paint_get_range_box(self, self->geometry.ruler, range), self->geometry.ruler);
     if (tl_box_is_empty(box))
-        return;
-    tl_canvas_fill(&self->canvas, box, tl_color_mix(self->palette->background, self->palette->accent, 0.13));
-    tl_canvas_fill(&self->canvas, tl_box_center(box, tl_paint_px(self, 2)), self->palette->accent);
-    draw_flag(self, (box.left + box.right) / 2, tl_duration_format(tl_range_length(range)).text, self->palette->accent);
+        return (Flag){ 0 };
+    tl_canvas_fill(&self->canvas, box, tl_color_mix(self->palette->background, self->palette->accent, 0.2));
+    TlTimeText text = tl_range_length(range) > 0
+                          ? tl_duration_format(tl_range_length(range))
+                          : tl_duration_format_exact(range.start_ns - self->snapshot->range.start_ns);
+    return place_flag(self, (box.left + box.right) / 2, text, self->palette->accent);
 }
 
-static void draw_pointer(TlPaint *self)
+static Flag draw_pointer(TlPaint *self)
 {
     int x = self->scene->pointer_x;
+    TlBox ruler = self->geometry.ruler;
+    if (x < MAX(ruler.left, 1))
+        return (Flag){ 0 };
     int64_t offset_ns = tl_paint_get_time(self, x) - self->snapshot->range.start_ns;
     int64_t resolution_ns = 1;
     while ((double)resolution_ns * 10 * self->px_per_ns <= 1 && resolution_ns < TL_TIME_MAX / 10)
         resolution_ns *= 10;
-    TlBox ruler = self->geometry.ruler;
-    tl_canvas_fill(&self->canvas, (TlBox){ x, (ruler.top + ruler.bottom) / 2, x + tl_paint_px(self, 1), ruler.bottom },
-                   self->palette->dim_text);
-    draw_flag(self, x, tl_duration_format_in(offset_ns, tl_duration_get_unit(offset_ns), resolution_ns).text,
-              self->palette->heading);
+    TlBox mark = { x, (ruler.top + ruler.bottom) / 2, x + tl_paint_px(self, 1), ruler.bottom };
+    tl_canvas_fill(&self->canvas, mark, self->palette->dim_text);
+    return place_flag(self, x, tl_duration_format_in(offset_ns, tl_duration_get_unit(offset_ns), resolution_ns),
+                      self->palette->heading);
 }
 
 void tl_paint_ruler(TlPaint *self)
@@ -108,10 +118,10 @@ void tl_paint_ruler(TlPaint *self)
                        TL_LABEL_SMALL | TL_LABEL_BOLD | TL_LABEL_RIGHT, corner, self->palette->text);
 
     tl_canvas_clip(&self->canvas, box);
-    draw_ticks(self, &ruler);
-    if (self->scene->has_measure)
-        draw_measure(self);
+    Flag flag = self->scene->has_measure ? draw_measure(self) : draw_pointer(self);
+    draw_ticks(self, &ruler, &flag);
     tl_paint_each_span(self, &self->snapshot->losses, draw_loss_mark, NULL);
-    if (self->scene->pointer_x >= box.left && self->scene->pointer_x > 0)
-        draw_pointer(self);
+    tl_canvas_fill(&self->canvas, flag.box, flag.color);
+    tl_labels_draw(self->labels, &self->canvas, flag.text.text, TL_LABEL_SMALL | TL_LABEL_CENTER, flag.box,
+                   tl_color_get_ink(flag.color));
 }

@@ -8,7 +8,7 @@
 
 #include <glib/gi18n.h>
 
-#define TICK_STRENGTH 0.32
+#define IDLE_STRENGTH 0.35 /* an idle task's running is no work, and its waiting no delay */
 #define PAUSED_STRENGTH 0.35
 
 typedef struct Lane Lane;
@@ -38,6 +38,17 @@ static TlBox column_of(TlBox box, int x)
     return (TlBox){ x, box.top, x + 1, box.bottom };
 }
 
+/* A lone event must catch the eye, but the ticks of a crowded stretch join into a band that must not. */
+static TlColor get_tick_color(const Lane *self, const TlSeriesSummary *summary, TlColor color)
+{
+    return tl_color_mix(self->behind, color, summary->n_intervals <= 5 ? 0.5 : summary->n_intervals <= 12 ? 0.33 : 0.2);
+}
+
+static bool is_idle_task(const Lane *self)
+{
+    return get_entity(self, self->row->subject)->flags & TL_ENTITY_IS_IDLE;
+}
+
 /* Tasks and interrupts */
 
 static void label_wait(Lane *self, TlBox box, const TlInterval *interval)
@@ -64,11 +75,10 @@ static void draw_task_bar(Lane *self, TlBox box, const TlInterval *interval)
     TlPaint *paint = self->paint;
     TlState state = interval->state;
     TlColor color = paint->palette->states[state];
-    if (get_entity(self, self->row->subject)->flags &
-        TL_ENTITY_IS_IDLE) /* its running is no work, its waiting no delay */
-        color = tl_color_mix(self->behind, color, 0.35);
+    if (is_idle_task(self))
+        color = tl_color_mix(self->behind, color, IDLE_STRENGTH);
     tl_paint_shape(paint, &paint->canvas, box, state, color, self->behind);
-    if (box.right - box.left < tl_paint_px(paint, 64))
+    if (box.right - box.left < tl_paint_px(paint, 64) || is_idle_task(self))
         return;
 
     TlRange trace = paint->snapshot->range;
@@ -99,7 +109,7 @@ static void draw_task_column(Lane *self, int x, const TlSeriesSummary *summary, 
     };
     const int64_t *ns = summary->times.ns;
     const TlColor *colors = self->paint->palette->states;
-    double strength = get_entity(self, self->row->subject)->flags & TL_ENTITY_IS_IDLE ? 0.35 : 1;
+    double strength = is_idle_task(self) ? IDLE_STRENGTH : 1;
     TlBox bar = column_of(self->bar, x);
     int full = bar.bottom - bar.top;
     int least = tl_paint_px(self->paint, 2);
@@ -126,7 +136,7 @@ static void draw_task_column(Lane *self, int x, const TlSeriesSummary *summary, 
     if (share == 0 && ns[TL_STATE_BLOCKED] + ns[TL_STATE_WAITING] + ns[TL_STATE_SUSPENDED] > 0)
         tl_canvas_fill(&self->columns, tl_box_center(bar, tl_paint_px(self->paint, 3)),
                        tl_color_mix(self->behind, colors[TL_STATE_BLOCKED], 0.6));
-    tick_color = tl_color_mix(self->behind, tick_color, TICK_STRENGTH);
+    tick_color = get_tick_color(self, summary, tick_color);
     tl_canvas_fill(&self->columns, (TlBox){ x, tick.top, x + 1, inner.top }, tick_color);
     tl_canvas_fill(&self->columns, (TlBox){ x, inner.bottom, x + 1, tick.bottom }, tick_color);
     draw_unknown_column(self, x, summary);
@@ -157,12 +167,6 @@ static int stack(Lane *self, TlBox bar, int floor, double share, TlColor color)
     return top;
 }
 
-static void top_up(Lane *self, TlBox bar, int floor, TlColor color)
-{
-    bar.bottom = floor;
-    tl_canvas_fill(&self->columns, bar, tl_color_mix(self->behind, color, TICK_STRENGTH));
-}
-
 /* The load as a height, in the colour of the task that ran longest there, with interrupts on top. */
 static void draw_cpu_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns)
 {
@@ -188,7 +192,7 @@ static void draw_cpu_column(Lane *self, int x, const TlSeriesSummary *summary, d
         floor = stack(self, bar, floor, (double)sum_ns * per_ns, parts[i].color);
     }
     if (sum_ns > 0)
-        top_up(self, bar, floor, tick_color);
+        tl_canvas_fill(&self->columns, (TlBox){ x, bar.top, x + 1, floor }, get_tick_color(self, summary, tick_color));
     draw_unknown_column(self, x, summary);
 }
 
@@ -236,7 +240,8 @@ static void draw_named_column(Lane *self, int x, const TlSeriesSummary *summary,
     TlColor tint = get_tint(self, summary->longest_label);
     TlBox bar = column_of(self->bar, x);
     double share = (double)(ns[TL_REGION_ENTERED] + ns[TL_REGION_CONTINUED]) * per_ns;
-    top_up(self, bar, stack(self, bar, bar.bottom, share, tint), tint);
+    bar.bottom = stack(self, bar, bar.bottom, share, tint);
+    tl_canvas_fill(&self->columns, bar, get_tick_color(self, summary, tint));
 }
 
 /* The walk along a series */

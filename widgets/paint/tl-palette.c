@@ -12,24 +12,11 @@ static const TlColor state_colors[TL_N_STATES][2] = {
     [TL_STATE_IRQ] = { 0x422a76, 0xb14b9e },
 };
 
-static unsigned encode_srgb(double linear)
-{
-    linear = CLAMP(linear, 0, 1);
-    return (unsigned)lround(255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
-}
-
-/* The matrices are those that define Björn Ottosson's Oklab. */
-static TlColor from_oklch(double lightness, double chroma, double hue_degrees)
-{
-    double a = chroma * cos(hue_degrees * G_PI / 180);
-    double b = chroma * sin(hue_degrees * G_PI / 180);
-    double l = pow(lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
-    double m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
-    double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
-    return encode_srgb(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s) << 16 |
-           encode_srgb(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s) << 8 |
-           encode_srgb(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
-}
+/* Softer than the states, so that the two are not confused, and ordered so that neighbours differ most. */
+static const TlColor base_tints[] = {
+    0x7fb2ec, 0x74cbbf, 0xf2988a, 0xb9a3ee, 0xb7d06c, 0xf3b0d3,
+    0xdcc08f, 0xa5dff2, 0x97a5c6, 0xa6e0b0, 0xf7b27a, 0xc79a9f,
+};
 
 void tl_palette_init(TlPalette *self, bool dark, bool high_contrast)
 {
@@ -45,11 +32,12 @@ void tl_palette_init(TlPalette *self, bool dark, bool high_contrast)
     for (TlState state = 0; state < TL_N_STATES; state++)
         self->states[state] = state_colors[state][dark];
 
-    /* Steps of the golden angle keep any few neighbours far apart in hue. Hues come close again after 5 and 8 steps,
-     * where the lightness differs. The tints are softer than the states, so that the two are not confused. */
-    static const double lightness[2][3] = { { 0.76, 0.69, 0.83 }, { 0.60, 0.53, 0.68 } };
-    for (int i = 0; i < TL_PALETTE_N_TINTS; i++)
-        self->tints[i] = from_oklch(lightness[dark][i % 3], 0.115, 250 + i * 137.508);
+    /* After the base tints come darker ones, then paler ones. */
+    const size_t n_base = G_N_ELEMENTS(base_tints);
+    for (size_t i = 0; i < TL_PALETTE_N_TINTS; i++) {
+        TlColor tint = tl_color_mix(base_tints[i % n_base], 0x000000, dark ? 0.08 : 0);
+        self->tints[i] = i < n_base ? tint : tl_color_mix(tint, i < 2 * n_base ? 0x000000 : 0xffffff, 0.22);
+    }
 }
 
 TlColor tl_palette_get_tint(const TlPalette *self, const TlEntity *entity)

@@ -7,7 +7,7 @@
 typedef uint32_t TlColor;
 
 enum {
-    TL_PALETTE_N_TINTS = 63,
+    TL_PALETTE_N_TINTS = 36,
 };
 
 typedef struct {

@@ -1,0 +1,1 @@
+executable('drag-source', 'drag-source.c', dependencies: dependency('gtk4', include_type: 'system'))

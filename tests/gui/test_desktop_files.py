@@ -1,0 +1,40 @@
+"""What an installation gives the desktop."""
+
+import os
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(scope="module")
+def share(build, tmp_path_factory):
+    root = tmp_path_factory.mktemp("root")
+    subprocess.run(["meson", "install", "-C", build, "--no-rebuild", "--quiet", "--destdir", root], check=True)
+    folder = next(root.rglob("applications")).parent
+    subprocess.run(["update-mime-database", folder / "mime"], check=True, capture_output=True)
+    return folder
+
+
+def content_type(share, path):
+    env = {**os.environ, "XDG_DATA_HOME": str(share), "XDG_DATA_DIRS": "/usr/share"}
+    return subprocess.check_output(["gio", "info", "-a", "standard::content-type", path], env=env, text=True).split()[-1]
+
+
+def test_the_entry_has_its_program_and_its_icon(share):
+    entry = (share / "applications" / "app.tracelane.Tracelane.desktop").read_text()
+    assert "Exec=tracelane %F" in entry and "application/x-percepio-psf" in entry
+    assert (share.parent / "bin" / "tracelane").exists()
+    assert (share / "icons/hicolor/scalable/apps/app.tracelane.Tracelane.svg").exists()
+    assert (share / "tracelane/samples/priority-inversion.psf").exists()
+
+
+@pytest.mark.parametrize("name", ["trace.psf", "trace"])
+def test_a_trace_is_known_by_its_content(share, inversion, tmp_path, name):
+    (tmp_path / name).write_bytes(inversion.read_bytes())
+    assert content_type(share, tmp_path / name) == "application/x-percepio-psf"
+
+
+@pytest.mark.parametrize("magic", [b"\x36\x04", b"\x72\xb5\x4a\x86"])
+def test_a_console_font_stays_a_font(share, tmp_path, magic):
+    (tmp_path / "font.psf").write_bytes(magic + bytes(100))
+    assert content_type(share, tmp_path / "font.psf") == "application/x-font-linux-psf"

@@ -1,0 +1,142 @@
+"""The real tracelane window on a Desktop, with every warning fatal."""
+
+import re
+import subprocess
+from decimal import Decimal
+
+from desktop import stop, wait_until
+
+UNITS_NS = {"ns": 1, "µs": 10**3, "ms": 10**6, "s": 10**9}
+DURATION = r"[\d.]+ (?:ns|µs|ms|s)"
+RULER_HEIGHT = 28
+FRAME_WIDTH = 5  # without a compositor, GTK draws a solid frame
+
+
+def nanoseconds(text):
+    number, unit = text.split()
+    return int(Decimal(number) * UNITS_NS[unit])
+
+
+class Window:
+    def __init__(self, desktop, program, home, *arguments, env=None):
+        self.desktop = desktop
+        self.log = home / "stderr"
+        settings = home / ".config" / "gtk-4.0" / "settings.ini"
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text("[Settings]\ngtk-font-name=Cantarell 11\ngtk-xft-dpi=98304\ngtk-enable-animations=0\n")
+        self.env = {**desktop.env, "HOME": str(home), "G_DEBUG": "fatal-warnings", **(env or {})}
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen([program, *map(str, arguments)], env=self.env, stderr=log)
+        self.id = desktop.find_window("--pid", self.process.pid)
+        desktop.xdotool("windowmove", self.id, 0, 0, "windowfocus", "--sync", self.id, "mousemove", 1900, 1190)
+
+    def close(self):
+        """Quits as a user would, and fails if the program had stopped or complains."""
+        try:
+            if self.process.poll() is None:
+                self.desktop.xdotool("windowfocus", self.id, "key", "ctrl+q")
+            assert self.process.wait(20) == 0, self.log.read_text()
+        finally:
+            stop(self.process)
+
+    def nodes(self):
+        """Every widget that is on screen."""
+        assert self.process.poll() is None, self.log.read_text()
+        atspi = self.desktop.atspi
+        found = []
+
+        def visit(node):
+            node.clear_cache()
+            found.append(node)
+            for child in node:
+                if child is not None and child.getState().contains(atspi.STATE_VISIBLE):
+                    visit(child)
+
+        try:
+            self.desktop.root.clear_cache()
+            for application in self.desktop.root:
+                if application is not None and application.get_process_id() == self.process.pid:
+                    visit(application)
+            return [(node.getRoleName(), node.name, node) for node in found]
+        except Exception:  # a widget went away during the walk
+            return []
+
+    def texts(self):
+        return [name for _, name, _ in self.nodes() if name]
+
+    def wait_for_text(self, part):
+        def look():
+            return next((text for text in self.texts() if part in text), None)
+
+        return wait_until(look, lambda: f"{part!r} among {self.texts()}")
+
+    def wait_for_no_text(self, part):
+        def look():
+            texts = self.texts()
+            return texts and not any(part in text for text in texts)
+
+        wait_until(look, f"{part!r} to go")
+
+    def find(self, name, *roles):
+        def look():
+            return [node for role, text, node in self.nodes() if text == name and (not roles or role in roles)]
+
+        return wait_until(look, lambda: f"{name!r} among {self.texts()}")[0]
+
+    def box(self, name, *roles):
+        def look():
+            box = self.find(name, *roles).queryComponent().getExtents(self.desktop.atspi.WINDOW_COORDS)
+            return box if box.width > 0 else None
+
+        return wait_until(look, f"the size of {name!r}")
+
+    def press(self, name):
+        def look():  # GTK 4.8 names a button by its label twice, first with the mnemonic's underscore
+            buttons = [(text, node) for role, text, node in self.nodes() if "button" in role]
+            return [node for text, node in buttons if text == name or text.replace("_", "") == f"{name} {name}"]
+
+        wait_until(look, lambda: f"the button {name!r} among {self.texts()}")[-1].queryAction().doAction(0)
+
+    def key(self, *keys):
+        self.desktop.xdotool("key", "--delay", 15, *keys)
+
+    def focus_dialog(self):
+        """There is no window manager to do it."""
+
+        def look():
+            return set(self.desktop.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()) - {self.id}
+
+        self.desktop.xdotool("windowfocus", "--sync", max(wait_until(look, "a dialog")), "sleep", 0.2)
+
+    def title(self):
+        return self.desktop.xdotool("getwindowname", self.id).strip()
+
+    def wait_for_title(self, title):
+        wait_until(lambda: self.title() == title, lambda: f"the title {title!r}, not {self.title()!r}")
+
+    def description(self):
+        timeline = self.find("Timeline")
+        timeline.clear_cache()
+        return timeline.description
+
+    def view(self):
+        """The offsets in nanoseconds at the timeline's two edges."""
+        match = wait_until(lambda: re.match(rf"Showing ({DURATION}) to ({DURATION})", self.description()), "a view")
+        return nanoseconds(match[1]), nanoseconds(match[2])
+
+    def wait_for_view(self, condition):
+        return wait_until(lambda: condition(*(view := self.view())) and view, lambda: f"another view: {self.view()}")
+
+    def point(self, place, row_y):
+        """On screen: `place` of the way across the lanes, and `row_y` below the ruler. Names must be short."""
+        box = self.box("Timeline")
+        names_width = 190
+        x = box.x + names_width + place * (box.width - names_width)
+        return round(x) + FRAME_WIDTH, box.y + RULER_HEIGHT + row_y + FRAME_WIDTH
+
+    def click(self, point, *options):
+        self.desktop.xdotool("mousemove", *point, "click", *options, 1)
+
+    def screenshot(self, path, whole_screen=False):
+        subprocess.run(["import", "-window", "root" if whole_screen else self.id, path], env=self.env, check=True)
+        return path
