@@ -11,6 +11,7 @@ decoder_sources += files(
   'tl-psf-message.c',
   'tl-psf-notes.c',
   'tl-psf-ring.c',
+  'tl-psf-roles.c',
   'tl-psf-scheduler.c',
   'tl-psf-sequencer.c',
   'tl-psf-types.c',

@@ -47,7 +47,7 @@ typedef struct {
     const char *name;
 
     /* One name for each word. The glossary in tl-psf-types.c says how each is shown. "=" marks the event's neutral
-     * value, and "@" its detail. The first field, if it is an entity, is its object. */
+     * value, and "@" its detail. The first field, if it is an entity, is its object. "-" hides the rest. */
     const char *fields;
 
     TlPsfRole role;

@@ -44,7 +44,7 @@ struct TlPsfFramer {
     uint64_t position;      /* of the record to be judged */
     uint64_t trusted_until; /* whole records that start before this need no counter in sequence */
     Counters counters;
-    uint16_t damaged_cores; /* those that have had no record since they lost one to damage */
+    uint16_t damaged_cores;
 
     TlPsfRecord records[2];
     TlPsfRecord *previous, *current;
@@ -221,7 +221,7 @@ static bool search(TlPsfFramer *self, const TlPsfWindow *window)
         self->trusted_until = anchor + 1;
     } else if (anchor == window->end && !self->is_position_whole) {
         tl_builder_warn(self->builder, TL_AT_BYTE(self->position),
-                        _("The stream ends inside an event, which is left out."));
+                        _("The last bytes of the stream are not a whole event, and are left out."));
         self->position = anchor;
     } else {
         skip_damage(self, window, anchor);
@@ -290,4 +290,9 @@ uint64_t tl_psf_framer_get_needed_offset(const TlPsfFramer *self)
     if (!self->is_searching)
         return get_search_start(self);
     return is_position_in_reach(self) ? MIN(self->position, self->run.start) : self->run.start;
+}
+
+unsigned tl_psf_framer_get_damaged_cores(const TlPsfFramer *self)
+{
+    return self->damaged_cores;
 }

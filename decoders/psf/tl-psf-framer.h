@@ -34,3 +34,6 @@ TlPsfFramerResult tl_psf_framer_run(TlPsfFramer *self, const TlPsfWindow *window
 
 /* The first byte that the next window must hold; at a header, where that starts. */
 uint64_t tl_psf_framer_get_needed_offset(const TlPsfFramer *self);
+
+/* A bit for each core that has had no record since it lost one to damage. */
+unsigned tl_psf_framer_get_damaged_cores(const TlPsfFramer *self);

@@ -62,9 +62,7 @@ typedef struct {
     size_t name_size;
 } TlPsfEntry;
 
-enum {
-    TL_PSF_ENTRY_EXTENSION = 1 << 30,
-};
+#define TL_PSF_ENTRY_EXTENSION (UINT32_C(1) << 30)
 #define TL_PSF_ENTRY_HEAP (UINT32_C(1) << 31)
 
 /* Whether these bytes begin with a header's signature. */

@@ -53,9 +53,8 @@ static void add_clock(TlBuilder *builder, const TlPsfHeader *header, uint64_t ch
 void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dump, uint64_t chosen_hz)
 {
     bool is_generic = header->kernel == TL_PSF_GENERIC;
-    tl_builder_set_system(builder, is_generic                        ? header->platform
-                                   : header->kernel == TL_PSF_ZEPHYR ? "Zephyr"
-                                                                     : "FreeRTOS");
+    const char *kernel = header->kernel == TL_PSF_ZEPHYR ? "Zephyr" : "FreeRTOS";
+    tl_builder_set_system(builder, is_generic ? header->platform : kernel);
     tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_LOSSES);
     if (!is_generic)
         tl_builder_add_facts(builder, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS);

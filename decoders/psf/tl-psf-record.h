@@ -8,7 +8,6 @@
 enum {
     TL_PSF_N_CODES = 1 << 12,
     TL_PSF_MAX_WORDS = 15,
-    TL_PSF_RECORD_HEAD_SIZE = 8,
 };
 
 typedef struct {

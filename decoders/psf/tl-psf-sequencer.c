@@ -7,7 +7,7 @@
 typedef struct {
     bool has_counter;
     uint16_t counter;
-    bool is_paused;  /* by a restart, until its next event */
+    bool is_paused;  /* by a restart or by damage before one, until its next event */
     int64_t last_ns; /* of its latest event, or of the pause */
 } Core;
 
@@ -129,11 +129,13 @@ void tl_psf_sequencer_push(const TlPsfRecord *record, void *sequencer)
     report_lateness(self);
 }
 
-void tl_psf_sequencer_flush(TlPsfSequencer *self)
+void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores)
 {
     if (self->sorter != NULL)
         tl_sorter_flush(self->sorter);
     report_lateness(self);
+    for (unsigned core = 0; self->has_events && core < self->header->n_cores; core++)
+        self->cores[core].is_paused |= damaged_cores >> core & 1;
 }
 
 void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
@@ -153,7 +155,7 @@ void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
 
 void tl_psf_sequencer_finish(TlPsfSequencer *self)
 {
-    tl_psf_sequencer_flush(self);
+    tl_psf_sequencer_flush(self, 0);
     for (unsigned core = 0; core < self->header->n_cores; core++)
         if (self->cores[core].is_paused)
             add_loss(self, core, self->last_ns, 0);

@@ -15,8 +15,8 @@ void tl_psf_sequencer_free(TlPsfSequencer *self);
 /* A TlPsfRecordFunc, for records in the order of the input. */
 void tl_psf_sequencer_push(const TlPsfRecord *record, void *sequencer);
 
-/* Lets all records go. Call it before the header changes. */
-void tl_psf_sequencer_flush(TlPsfSequencer *self);
+/* Lets all records go. Call it before the header changes. @damaged_cores has a bit for each that lost its last ones. */
+void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores);
 
 /* Call it once the header has changed to the one at @offset. Nothing is known about the time between the two. */
 void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset);

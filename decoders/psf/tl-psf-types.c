@@ -99,11 +99,12 @@ static const Term terms[] = {
     { " condvar extension group object process set signal slab state timer work work_queue ",
       TL_FIELD_ENTITY,
       { TL_PSF_WORD_HANDLE, TL_ENTITY_OBJECT } },
-    { " delay duration ms priority result signal_result timeout us ", TL_FIELD_SIGNED, { TL_PSF_WORD_INT32 } },
+    { " delay duration ms period priority result signal_result timeout us ", TL_FIELD_SIGNED, { TL_PSF_WORD_INT32 } },
     { " lower_limit upper_limit value ", TL_FIELD_SIGNED, { TL_PSF_WORD_SIGNED } },
     { " align block_size blocks bytes bytes_held capacity code_count count entries event_count expected_ticks "
       "frequency high_water id initial_count instance length level limit max_messages maximum message_size minimum "
-      "mode period signaled size stack_size starts tail_chain_threshold tick tick_rate ticks timer_type unused used "
+      "mode signaled size stack_size starts tail_chain_threshold tick tick_rate ticks timer_period timer_type unused "
+      "used "
       "wake_tick ",
       TL_FIELD_UNSIGNED },
     { " plug ", TL_FIELD_BOOLEAN },
@@ -156,6 +157,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         .role = row->role,
         .kind = row->kind != TL_EVENT_OTHER ? row->kind : roles[row->role].kind,
         .min_words = roles[row->role].min_words,
+        .max_args = TL_PSF_MAX_WORDS,
         .value_word = TL_PSF_NO_WORD,
         .detail_word = TL_PSF_NO_WORD,
         .text_word = TL_PSF_NO_WORD,
@@ -163,6 +165,8 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
     g_auto(GStrv) names = g_strsplit(row->fields, " ", 0);
     TlField fields[TL_PSF_MAX_WORDS];
     size_t n_fields = MIN(g_strv_length(names), TL_PSF_MAX_WORDS);
+    if (g_str_has_suffix(row->fields, "-"))
+        type->max_args = --n_fields;
     for (size_t i = 0; i < n_fields; i++) {
         const char *name = names[i];
         if (name[0] == '=' || name[0] == '@')
@@ -171,7 +175,8 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         fields[i] = (TlField){ name, term.format };
         type->words[i] = term.word;
         if (term.format == TL_FIELD_TEXT)
-            type->text_word = i;
+            type->max_args = type->text_word = i;
+        /* A kind that has no role needs its object, value and detail. */
         if (row->role == TL_PSF_NO_ROLE && row->kind != TL_EVENT_OTHER && (i == 0 || name != names[i]))
             type->min_words = i + 1;
     }
@@ -214,6 +219,7 @@ static TlPsfType *new_message_type(TlPsfTypes *self, TlPsfCode row, unsigned n_l
         row.name = "USER_EVENT_FIXED";
     TlPsfType *type = new_type(self, &row);
     type->is_fixed_message = is_fixed;
+    type->max_args = 0;
     type->min_words = is_fixed ? 2 : n_leading_words;
     return type;
 }

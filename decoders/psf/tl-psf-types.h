@@ -27,6 +27,7 @@ typedef struct {
     TlPsfRole role;
     TlEventKind kind;
     uint8_t min_words;                          /* for its role or kind */
+    uint8_t max_args;                           /* later words are text or padding */
     uint8_t value_word, detail_word, text_word; /* or TL_PSF_NO_WORD. The text fills the rest of the payload */
     TlPsfWord words[TL_PSF_MAX_WORDS];
 

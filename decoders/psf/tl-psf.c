@@ -169,8 +169,8 @@ static void read_later_header(Psf *self, const TlPsfWindow *window)
     if (result == TL_PSF_HEADER_REFUSED || !tl_psf_header_can_join(&self->header, &header) ||
         !check_clock(self, &header, NULL)) {
         self->decoding->next_recording_offset = self->needed_offset;
-        stop(self, _("A recording with another version, kernel, number of cores or clock follows, and is left out. To "
-                     "see it, save the bytes from its header on as a file of their own."));
+        stop(self, _("A recording follows that is damaged, or has another version, kernel, number of cores or clock. "
+                     "It is left out. To see it, save the bytes from its header on as a file of their own."));
         return;
     }
     self->header = header;
@@ -184,8 +184,8 @@ static void read_stream(Psf *self, const TlPsfWindow *window)
     self->needed_offset = tl_psf_framer_get_needed_offset(self->framer);
     if (result == TL_PSF_FRAMER_WAITS)
         return;
+    tl_psf_sequencer_flush(self->sequencer, tl_psf_framer_get_damaged_cores(self->framer));
     g_clear_pointer(&self->framer, tl_psf_framer_free);
-    tl_psf_sequencer_flush(self->sequencer);
     self->phase = result == TL_PSF_FRAMER_AT_HEADER ? IN_HEADER : STOPPED;
 }
 

@@ -1,0 +1,66 @@
+/* What the interpreter's two files share. */
+#pragma once
+
+#include "tl-psf-handles.h"
+#include "tl-psf-interpreter.h"
+#include "tl-psf-intervals.h"
+#include "tl-psf-scheduler.h"
+#include "tl-psf-types.h"
+
+/* Zephyr 4.7 and 4.8 give the size of an allocation only as the call is entered. */
+typedef struct {
+    TlEntityId task;
+    int64_t bytes;
+} TlPsfHeapRequest;
+
+struct TlPsfInterpreter {
+    TlBuilder *builder;
+    const TlPsfHeader *header;
+    TlPsfTypes *types;
+    TlPsfHandles *handles;
+    TlPsfScheduler *scheduler;
+    TlPsfIntervals *intervals;
+    GString *format, *text;
+
+    TlEntityId cpus[TL_PSF_MAX_CORES];
+    TlEntityId irqs[TL_PSF_N_CODES / 2];
+    TlPsfHeapRequest requests[TL_PSF_MAX_CORES];
+    TlEntityId heap; /* MALLOC and FREE do not name theirs, so it is known only while there is one */
+    bool has_several_heaps;
+};
+
+/* A record on its way to becoming an event. */
+typedef struct {
+    const TlPsfRecord *record;
+    const TlPsfType *type;
+    size_t n_words;
+    uint64_t words[TL_PSF_MAX_WORDS], args[TL_PSF_MAX_WORDS];
+    TlEvent event;
+} TlPsfDraft;
+
+/* Completes the draft's event and acts on it. The draft has at least its type's `min_words`. */
+typedef void (*TlPsfRoleFunc)(TlPsfInterpreter *self, TlPsfDraft *draft);
+extern const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES];
+
+/* For a call to the kernel, which may wait, and for any event without a role. */
+void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft);
+
+/* Turns words into arguments, object, value and detail. A role that makes the object sets it first. */
+void tl_psf_fill_arguments(TlPsfInterpreter *self, TlPsfDraft *draft);
+
+/* What an argument shows for a handle. It makes no task: the handle stays a plain object until it proves to be one. */
+TlEntityId tl_psf_refer_to(TlPsfInterpreter *self, uint64_t handle, TlEntityKind kind);
+
+/* A text ends at a NUL or with the payload. */
+const char *tl_psf_get_text(const TlPsfInterpreter *self, const TlPsfDraft *draft, size_t first_word, size_t *size);
+
+/* The handle 2 stands for the code that runs before the scheduler. */
+static inline bool tl_psf_can_be_task(uint64_t handle)
+{
+    return handle != 0 && handle != 2;
+}
+
+static inline int64_t tl_psf_get_signed(const TlPsfInterpreter *self, uint64_t word)
+{
+    return self->header->word_size == 4 ? (int32_t)word : (int64_t)word;
+}

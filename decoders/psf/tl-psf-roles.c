@@ -1,0 +1,244 @@
+/* What each role does to names, tasks, interrupts and regions. */
+#include "tl-psf-interpreter-private.h"
+
+#include "tl-psf-message.h"
+#include "tl-text.h"
+
+static TlEntityId add_runner(TlPsfInterpreter *self, const TlPsfDraft *draft, uint64_t handle, TlEntityKind kind)
+{
+    TlEntityId id = tl_psf_handles_get(self->handles, handle, kind);
+    int32_t priority;
+    if (draft->type->value_word >= draft->n_words && tl_psf_handles_get_priority(self->handles, handle, &priority))
+        tl_builder_set_priority(self->builder, id, draft->event.time_ns, priority);
+    return id;
+}
+
+/* A deleted task keeps its handle until it has left its CPU, unless another is created there. */
+static inline TlEntityId find_task(TlPsfInterpreter *self, uint64_t handle, bool is_created)
+{
+    TlEntityId task = tl_psf_handles_find(self->handles, handle, TL_ENTITY_TASK);
+    if (task != TL_NO_ENTITY || is_created)
+        return task;
+    task = tl_psf_handles_find_deleted_task(self->handles, handle);
+    return tl_psf_scheduler_is_on_cpu(self->scheduler, task) ? task : TL_NO_ENTITY;
+}
+
+/* For the roles that bring a task into being. */
+static inline TlEntityId get_task(TlPsfInterpreter *self, const TlPsfDraft *draft, uint64_t handle)
+{
+    bool is_created = draft->type->role == TL_PSF_CREATE;
+    TlEntityId task = find_task(self, handle, is_created);
+    if (task != TL_NO_ENTITY || !tl_psf_can_be_task(handle))
+        return task;
+    task = add_runner(self, draft, handle, TL_ENTITY_TASK);
+    if (!is_created)
+        tl_builder_set_preexisting(self->builder, task);
+    return task;
+}
+
+static TlEntityId get_interrupt(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    if (!draft->type->has_irq) {
+        TlEntityId interrupt = tl_psf_handles_find(self->handles, draft->words[0], TL_ENTITY_INTERRUPT);
+        return interrupt != TL_NO_ENTITY ? interrupt : add_runner(self, draft, draft->words[0], TL_ENTITY_INTERRUPT);
+    }
+    TlEntityId *irq = &self->irqs[draft->type->irq];
+    if (*irq == TL_NO_ENTITY) {
+        g_autofree char *name = g_strdup_printf("IRQ %u", draft->type->irq);
+        *irq = tl_builder_add_entity(self->builder, TL_ENTITY_INTERRUPT, name);
+    }
+    draft->event.n_args = 1;
+    return *irq;
+}
+
+static void apply_start(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    unsigned version = self->header->version;
+    if (version < 10)
+        tl_psf_scheduler_switch(self->scheduler, get_task(self, draft, draft->words[1]));
+    for (unsigned core = 0; version > 10 && core < self->header->n_cores; core++) {
+        tl_psf_scheduler_move_to(self->scheduler, draft->event.time_ns, core);
+        tl_psf_scheduler_switch(self->scheduler, get_task(self, draft, draft->words[core]));
+    }
+    tl_psf_fill_arguments(self, draft);
+}
+
+static void apply_name(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    TlEvent *event = &draft->event;
+    tl_psf_handles_set_name(self->handles, draft->words[0], event->text, event->text_size, false);
+    tl_psf_fill_arguments(self, draft);
+    if (draft->type->role == TL_PSF_ISR_NAME) {
+        event->object = tl_psf_handles_get(self->handles, draft->words[0], TL_ENTITY_INTERRUPT);
+        tl_builder_set_priority(self->builder, event->object, event->time_ns, (int32_t)draft->words[1]);
+    } else {
+        event->object = tl_psf_refer_to(self, draft->words[0], TL_ENTITY_OBJECT);
+    }
+}
+
+static void apply_extension(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_fill_arguments(self, draft);
+    tl_psf_types_add_extension(self->types, tl_psf_handles_get_name(self->handles, draft->words[0]), draft->words[2],
+                               draft->words[3]);
+}
+
+/* For the roles whose first word is a task. Its priority, if the event has one, is for display. */
+static inline TlEntityId fill_task(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    TlEntityId task = draft->event.object = get_task(self, draft, draft->words[0]);
+    tl_psf_fill_arguments(self, draft);
+    if (draft->type->value_word < draft->n_words)
+        tl_builder_set_priority(self->builder, task, draft->event.time_ns, (int32_t)draft->event.value);
+    return task;
+}
+
+static void apply_create(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_scheduler_create(self->scheduler, fill_task(self, draft));
+}
+
+static void apply_ready(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_scheduler_ready(self->scheduler, fill_task(self, draft));
+}
+
+static void apply_suspend(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_scheduler_suspend(self->scheduler, fill_task(self, draft));
+}
+
+static void apply_delete(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    TlEntityId task = fill_task(self, draft);
+    if (task != TL_NO_ENTITY) {
+        tl_psf_scheduler_delete(self->scheduler, task);
+        tl_psf_handles_delete_task(self->handles, draft->words[0]);
+    }
+}
+
+static void apply_priority(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    TlEntityId task = draft->event.object = find_task(self, draft->words[0], false);
+    tl_psf_fill_arguments(self, draft);
+    tl_psf_scheduler_set_priority(self->scheduler, task, (int32_t)draft->words[1]);
+    if (task == TL_NO_ENTITY)
+        draft->event.kind = TL_EVENT_OTHER;
+}
+
+static void apply_switch(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    TlEntityId task = fill_task(self, draft);
+    if (draft->n_words >= 2)
+        tl_psf_scheduler_set_priority(self->scheduler, task, (int32_t)draft->words[1]);
+    TlEntityId ended = tl_psf_scheduler_switch(self->scheduler, task);
+    if (ended != TL_NO_ENTITY) {
+        draft->event.kind = TL_EVENT_INTERRUPT_LEAVE;
+        draft->event.object = ended;
+    }
+}
+
+static void apply_isr_begin(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    draft->event.object = get_interrupt(self, draft);
+    tl_psf_fill_arguments(self, draft);
+    tl_psf_scheduler_begin_interrupt(self->scheduler, draft->event.object);
+}
+
+static void apply_isr_resume(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    draft->event.object = get_interrupt(self, draft);
+    tl_psf_fill_arguments(self, draft);
+    draft->event.object = tl_psf_scheduler_resume_interrupt(self->scheduler, draft->event.object);
+}
+
+static void apply_syscall(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_fill_arguments(self, draft);
+    if (draft->type->role == TL_PSF_SYSCALL_ENTER)
+        tl_psf_scheduler_enter_syscall(self->scheduler);
+    else
+        tl_psf_scheduler_exit_syscall(self->scheduler);
+}
+
+static void apply_interval(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    draft->event.object = tl_psf_handles_get(self->handles, draft->words[0], TL_ENTITY_REGION);
+    tl_psf_fill_arguments(self, draft);
+    if (draft->type->role == TL_PSF_INTERVAL_STOP)
+        tl_psf_intervals_stop(self->intervals, &draft->event, draft->words[1]);
+    else
+        tl_psf_intervals_start(self->intervals, &draft->event, draft->words[1],
+                               draft->n_words > 2 ? tl_psf_get_signed(self, draft->words[2]) : 0);
+}
+
+static void apply_runnable_start(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    draft->event.object = tl_psf_handles_get(self->handles, draft->words[0], TL_ENTITY_REGION);
+    tl_psf_fill_arguments(self, draft);
+    tl_psf_scheduler_set_runnable(self->scheduler, draft->event.object);
+}
+
+static void apply_runnable_stop(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_fill_arguments(self, draft);
+    draft->event.object = tl_psf_scheduler_set_runnable(self->scheduler, TL_NO_ENTITY);
+}
+
+/* Takes the channel, and returns the arguments among the first @n_words words. */
+static TlPsfArguments split_message(TlPsfInterpreter *self, TlPsfDraft *draft, size_t n_words)
+{
+    bool has_channel =
+        n_words > 0 && (self->header->version >= 10 || tl_psf_handles_get_name(self->handles, draft->words[0]) != NULL);
+    if (has_channel)
+        draft->event.object = tl_psf_refer_to(self, draft->words[0], TL_ENTITY_OBJECT);
+    size_t first = has_channel + draft->type->is_fixed_message;
+    return (TlPsfArguments){ draft->words + first, n_words - first, self->header->word_size, self->handles };
+}
+
+static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    bool is_fixed = draft->type->is_fixed_message;
+    TlPsfArguments arguments = split_message(self, draft, is_fixed ? draft->n_words : draft->type->min_words);
+    const char *format = is_fixed ? tl_psf_handles_get_name(self->handles, draft->words[1]) : NULL;
+    if (!is_fixed) {
+        size_t size;
+        const char *bytes = tl_psf_get_text(self, draft, draft->type->min_words, &size);
+        tl_text_append_valid(g_string_truncate(self->format, 0), bytes, size);
+        format = self->format->str;
+    }
+    g_string_truncate(self->text, 0);
+    if (format != NULL)
+        tl_psf_message_format(self->text, format, arguments);
+    else
+        tl_psf_message_list(self->text, draft->words[1], arguments);
+    draft->event.text = self->text->str;
+    draft->event.text_size = self->text->len;
+}
+
+const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES] = {
+    [TL_PSF_NO_ROLE] = tl_psf_apply_call,
+    [TL_PSF_START] = apply_start,
+    [TL_PSF_CLOCK] = tl_psf_fill_arguments, /* it is read with the header */
+    [TL_PSF_NAME] = apply_name,
+    [TL_PSF_ISR_NAME] = apply_name,
+    [TL_PSF_EXTENSION] = apply_extension,
+    [TL_PSF_CREATE] = apply_create,
+    [TL_PSF_DELETE] = apply_delete,
+    [TL_PSF_READY] = apply_ready,
+    [TL_PSF_SUSPEND] = apply_suspend,
+    [TL_PSF_PRIORITY] = apply_priority,
+    [TL_PSF_SWITCH] = apply_switch,
+    [TL_PSF_WAIT] = tl_psf_apply_call,
+    [TL_PSF_WAIT_OR_WAKE] = tl_psf_apply_call,
+    [TL_PSF_WAIT_END] = tl_psf_apply_call,
+    [TL_PSF_ISR_BEGIN] = apply_isr_begin,
+    [TL_PSF_ISR_RESUME] = apply_isr_resume,
+    [TL_PSF_SYSCALL_ENTER] = apply_syscall,
+    [TL_PSF_SYSCALL_EXIT] = apply_syscall,
+    [TL_PSF_INTERVAL_START] = apply_interval,
+    [TL_PSF_INTERVAL_STOP] = apply_interval,
+    [TL_PSF_RUNNABLE_START] = apply_runnable_start,
+    [TL_PSF_RUNNABLE_STOP] = apply_runnable_stop,
+    [TL_PSF_MESSAGE] = apply_message,
+};
