@@ -43,7 +43,7 @@ typedef enum {
 
 /* A further row for the same code replaces the first from its release on; if it has no name, only the fields. */
 typedef struct {
-    uint16_t code;
+    size_t code;
     const char *name;
 
     /* One name for each word. The glossary in tl-psf-types.c says how each is shown. "=" marks the event's neutral
