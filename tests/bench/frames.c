@@ -1,4 +1,5 @@
-/* Draws a trace at 1920x1080 over a sweep of zoom levels, and prints the mean and the worst CPU time of a frame in ms. */
+/* Draws a trace at 1920x1080 over a sweep of zoom levels, and prints the mean and the worst CPU time of a frame in ms.
+ */
 #include "tl-load.h"
 #include "tl-painter.h"
 

@@ -16,7 +16,8 @@ int main(int argc, char **argv)
 
     GtkWidget *label = gtk_label_new("Files");
     gtk_widget_add_controller(label, GTK_EVENT_CONTROLLER(source));
-    gtk_window_present(g_object_new(GTK_TYPE_WINDOW, "child", label, "default-width", 200, "default-height", 200, NULL));
+    gtk_window_present(
+        g_object_new(GTK_TYPE_WINDOW, "child", label, "default-width", 200, "default-height", 200, NULL));
     for (;;)
         g_main_context_iteration(NULL, TRUE);
 }

@@ -5,7 +5,9 @@
 
 TL_TEST(test_a_column_keeps_its_items_in_place_and_its_copies_whole)
 {
-    enum { LENGTH = 20000 };
+    enum {
+        LENGTH = 20000
+    };
     g_autoptr(TlArena) arena = tl_arena_new();
     g_autofree const int64_t **places = g_new(const int64_t *, LENGTH);
     TlColumn column = { 0 };
@@ -35,7 +37,9 @@ TL_TEST(test_a_column_keeps_its_items_in_place_and_its_copies_whole)
 
 TL_TEST(test_peaks_agree_with_a_plain_loop)
 {
-    enum { LENGTH = 300 };
+    enum {
+        LENGTH = 300
+    };
     g_autoptr(TlArena) arena = tl_arena_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     int64_t keys[LENGTH];
@@ -72,7 +76,8 @@ TL_TEST(test_spans_agree_with_a_plain_loop_in_any_order)
             TlRange range = { start_ns, start_ns + g_rand_int_range(random, 0, 50) };
             size_t found = tl_spans_find(&spans, 0, range);
             for (size_t i = 0; i < length; i++) {
-                if (tl_spans_get(&spans, i)->end_ns < range.start_ns || tl_spans_get(&spans, i)->start_ns > range.end_ns)
+                if (tl_spans_get(&spans, i)->end_ns < range.start_ns ||
+                    tl_spans_get(&spans, i)->start_ns > range.end_ns)
                     continue;
                 assert_int_equal(found, i);
                 found = tl_spans_find(&spans, i + 1, range);

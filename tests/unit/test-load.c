@@ -12,7 +12,8 @@ static void append_gzip(GByteArray *out, const uint8_t *data, size_t size)
     size_t n_read;
     size_t n_written;
     assert_int_equal(g_converter_convert(G_CONVERTER(compressor), data, size, packed, sizeof packed,
-                                         G_CONVERTER_INPUT_AT_END, &n_read, &n_written, NULL), G_CONVERTER_FINISHED);
+                                         G_CONVERTER_INPUT_AT_END, &n_read, &n_written, NULL),
+                     G_CONVERTER_FINISHED);
     g_byte_array_append(out, packed, n_written);
 }
 

@@ -161,9 +161,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(test_one_nanosecond_is_visible_at_every_zoom, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_a_column_is_as_high_as_its_share, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(test_a_bar_ends_at_the_right_pixel_when_its_start_is_far_away, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_bar_ends_at_the_right_pixel_when_its_start_is_far_away, set_up,
+                                        tear_down),
         cmocka_unit_test_setup_teardown(test_a_counter_shows_a_spike_of_one_nanosecond, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(test_an_arrow_that_crosses_the_view_is_found_among_thousands, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_an_arrow_that_crosses_the_view_is_found_among_thousands, set_up,
+                                        tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,7 +6,9 @@
 
 TL_TEST(test_each_broken_sequence_becomes_one_replacement)
 {
-    static const char bytes[] = "a\xe2\x82" "b\xf0\x9f\x98" "c\xc0\xaf\xed\xa0\0é\xe2";
+    static const char bytes[] = "a\xe2\x82"
+                                "b\xf0\x9f\x98"
+                                "c\xc0\xaf\xed\xa0\0é\xe2";
     g_autoptr(GString) text = g_string_new(NULL);
     tl_text_append_valid(text, bytes, sizeof bytes - 1);
     assert_string_equal(text->str, "a�b�c�����é�");
