@@ -27,14 +27,25 @@ static void tl_welcome_init(TlWelcome *self)
     gtk_widget_init_template(GTK_WIDGET(self));
 }
 
+static GtkWidget *new_line(const char *text, const char **classes)
+{
+    GtkWidget *label =
+        g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+    gtk_widget_set_css_classes(label, classes);
+    return label;
+}
+
+/* Not an AdwActionRow: GTK 4.8 mismeasures its labels when they are one letter long, as "~" is. */
 static GtkWidget *new_row(GFile *file)
 {
     g_autofree char *title = tl_file_dup_title(file);
     g_autofree char *folder = tl_file_dup_folder_title(file);
     g_autofree char *uri = g_file_get_uri(file);
-    GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "activatable", TRUE, "title-lines", 1,
-                                  "subtitle-lines", 1, NULL);
-    g_object_set(row, "title", title, "subtitle", folder, NULL);
+    GtkWidget *lines = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 2, NULL);
+    gtk_widget_add_css_class(lines, "recent");
+    gtk_box_append(GTK_BOX(lines), new_line(title, (const char *[]){ NULL }));
+    gtk_box_append(GTK_BOX(lines), new_line(folder, (const char *[]){ "caption", "dim-label", NULL }));
+    GtkWidget *row = g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", lines, NULL);
     gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "s", uri);
     gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-uri");
     return row;

@@ -68,7 +68,8 @@ def test_a_missing_clock_is_asked_for(launch, desktop, inversion, tmp_path):
     window.press("Set the Clock…")
     window.wait_for_text("Timer frequency in Hz")
     window.focus_dialog()
-    desktop.xdotool("type", "50000000\n")
+    desktop.xdotool("type", "50000000")
+    window.key("Return")
     assert window.view() == (0, 41_965_880 // 2)
 
 

@@ -85,9 +85,9 @@ def test_a_tooltip_names_the_bar(window, desktop):
     window.wait_for_text("Medium · Running\nExecuting on a CPU")
 
 
-def test_letters_typed_in_the_filter_do_not_zoom(window, desktop):
+def test_letters_typed_in_the_filter_do_not_zoom(window):
     window.key("ctrl+l")
-    desktop.xdotool("type", "low\n")
+    window.key("l", "o", "w", "Return")
 
     def first_task_is_low():
         window.click(window.point(0.5, 90), "--delay", 500)

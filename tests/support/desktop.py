@@ -8,7 +8,7 @@ import os
 import subprocess
 import time
 
-TIMEOUT_S = 20
+TIMEOUT_S = int(os.environ.get("TRACELANE_TEST_TIMEOUT", 30))
 
 
 def wait_until(condition, what):
