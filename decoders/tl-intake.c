@@ -39,7 +39,7 @@ void tl_intake_free(TlIntake *self)
         g_file_delete(self->copy_file, NULL, NULL);
     g_clear_object(&self->copy);
     g_clear_object(&self->copy_file);
-    g_clear_pointer(&self->head, g_byte_array_unref);
+    g_byte_array_unref(self->head);
     g_free(self);
 }
 
@@ -66,7 +66,8 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
     else if ((self->copy_file = g_file_new_tmp("tracelane-XXXXXX", &self->copy, error)) == NULL)
         return false;
 
-    g_autoptr(GByteArray) head = g_steal_pointer(&self->head);
+    g_autoptr(GByteArray) head = self->head;
+    self->head = g_byte_array_new();
     return pass_on(self, head->data, head->len, error);
 }
 

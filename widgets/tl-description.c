@@ -108,7 +108,7 @@ static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId
         object = task;
     /* A delay is ended by the tick, in whichever task happens to run. */
     if (object != TL_NO_ENTITY)
-        add_entity(self, _("Made ready during"), snapshot, tl_wait_find_waker(snapshot, task, range.end_ns));
+        add_entity(self, _("Woken in"), snapshot, tl_wait_find_waker(snapshot, task, range.end_ns));
 }
 
 static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subject, TlInterval interval)

@@ -20,7 +20,7 @@ TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlI
 TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range);
 
 /* The intervals that share the pixel column over @range, or NULL if there are too few to need summing up. */
-TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntityId lane, TlRange range);
+TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntityId id, TlRange range);
 
 void tl_description_free(TlDescription *self);
 

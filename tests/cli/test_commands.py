@@ -38,7 +38,8 @@ def test_stats_are_the_sum_of_the_intervals(cli, inversion, limits):
     sums = Counter()
     for row in cli.rows("intervals", inversion, *limits):
         sums[row["task"], row["state"] + "_ns"] += row["duration_ns"]
-    assert sums == {(task["name"], key): ns for task in stats["tasks"] for key, ns in task.items() if "_ns" in key and ns}
+    totals = {(task["name"], key): ns for task in stats["tasks"] for key, ns in task.items() if key.endswith("_ns")}
+    assert sums == {key: ns for key, ns in totals.items() if ns > 0}
     cpu = stats["cpu_times"][0]
     assert sum(ns for key, ns in cpu.items() if key.endswith("_ns")) == stats["to_ns"] - stats["from_ns"]
 

@@ -17,7 +17,8 @@ def share(build, tmp_path_factory):
 
 def content_type(share, path):
     env = {**os.environ, "XDG_DATA_HOME": str(share), "XDG_DATA_DIRS": "/usr/share"}
-    return subprocess.check_output(["gio", "info", "-a", "standard::content-type", path], env=env, text=True).split()[-1]
+    command = ["gio", "info", "-a", "standard::content-type", path]
+    return subprocess.check_output(command, env=env, text=True).split()[-1]
 
 
 def test_the_entry_has_its_program_and_its_icon(share):
