@@ -12,6 +12,7 @@ decoder_dependencies = [model, gio]
 # Each format's folder adds to the two lists above.
 subdir('hex')
 subdir('psf')
+subdir('btf')
 
 decoders_lib = static_library('decoders', decoder_sources, dependencies: decoder_dependencies)
 decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [model, gio])

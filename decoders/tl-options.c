@@ -12,6 +12,8 @@ static const TlOptionInfo options[] = {
       N_("Choose the Format…"), N_("Format"), tl_registry_dup_names },
     { "frequency", TL_OPTION_NUMBER, N_("HZ"), N_("The frequency of the timestamp timer, for a file that lacks it"),
       N_("Set the Clock…"), N_("Timer frequency in Hz") },
+    { "tick-us", TL_OPTION_NUMBER, N_("N"), N_("The length of a tick in microseconds, for a file that lacks it"),
+      N_("Set the Tick…"), N_("Tick length in microseconds") },
     { NULL },
 };
 

@@ -2,6 +2,8 @@
 
 #include "hex/tl-intel-hex.h"
 #include "psf/tl-psf.h"
+#include "btf/tl-btf.h"
+#include "btf/tl-parallella.h"
 #include "tl-gzip.h"
 
 #include <string.h>
@@ -11,6 +13,8 @@ static const TlFormat *const formats[] = {
     &tl_gzip_format,
     &tl_intel_hex_format,
     &tl_psf_format,
+    &tl_btf_format,
+    &tl_parallella_format,
 };
 
 static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)

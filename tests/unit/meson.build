@@ -4,6 +4,7 @@ foreach name : ['builder', 'columns', 'event-log', 'load', 'paint', 'series', 's
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
 subdir('psf')
+subdir('btf')
 
 foreach name, sources : unit_tests
   test(name, executable('test-' + name, sources, dependencies: support),

@@ -1,0 +1,115 @@
+#include "tl-btf-fields.h"
+
+typedef struct {
+    const char *next, *end;
+    char separator;
+    char *scratch;
+} Splitter;
+
+static inline const char *skip_blanks(const Splitter *self, const char *from)
+{
+    while (from < self->end && tl_btf_is_blank(*from) && *from != self->separator)
+        from++;
+    return from;
+}
+
+/* Reads the field that opens with the quote at `next`. Returns false, and stays, unless it is wholly in quotes. */
+static bool take_quoted(Splitter *self, TlBtfText *field)
+{
+    size_t size = 0;
+    for (const char *in = self->next + 1; in < self->end; in++) {
+        if (*in == '"' && (++in == self->end || *in != '"')) {
+            in = skip_blanks(self, in);
+            if (in < self->end && *in != self->separator)
+                return false;
+            *field = (TlBtfText){ self->scratch, size };
+            self->scratch += size;
+            self->next = in;
+            return true;
+        }
+        self->scratch[size++] = *in;
+    }
+    return false;
+}
+
+/* Stops at the separator after the field, or at the end. */
+static inline TlBtfText take_field(Splitter *self)
+{
+    TlBtfText field;
+    const char *start = self->next = skip_blanks(self, self->next);
+    if (start < self->end && *start == '"' && take_quoted(self, &field))
+        return field;
+
+    const char *stop = start;
+    while (stop < self->end && *stop != self->separator)
+        stop++;
+    self->next = stop;
+    while (stop > start && tl_btf_is_blank(stop[-1]))
+        stop--;
+    return (TlBtfText){ start, stop - start };
+}
+
+static TlBtfText take_note(Splitter *self)
+{
+    while (self->end > self->next && (self->end[-1] == self->separator || tl_btf_is_blank(self->end[-1])))
+        self->end--;
+    TlBtfText all = tl_btf_text_trim((TlBtfText){ self->next, self->end - self->next });
+    TlBtfText first = take_field(self);
+    return self->next == self->end ? first : all;
+}
+
+static inline TlBtfTimeForm split_at(TlBtfFields *self, TlBtfText line, char separator, char *scratch)
+{
+    Splitter splitter = { line.data, line.data + line.size, separator, scratch };
+    TlBtfText *texts = self->texts;
+    texts[TL_BTF_FIELD_TIME] = take_field(&splitter);
+    TlBtfTimeForm form = tl_btf_time_get_form(texts[TL_BTF_FIELD_TIME]);
+    if (form == TL_BTF_TIME_NONE)
+        return form;
+    for (TlBtfField field = TL_BTF_FIELD_SOURCE; field <= TL_BTF_FIELD_EVENT; field++) {
+        if (splitter.next == splitter.end)
+            return TL_BTF_TIME_NONE;
+        splitter.next++;
+        texts[field] = take_field(&splitter);
+    }
+    if (texts[TL_BTF_FIELD_TYPE].size == 0 || texts[TL_BTF_FIELD_TARGET].size == 0 ||
+        texts[TL_BTF_FIELD_EVENT].size == 0)
+        return TL_BTF_TIME_NONE;
+
+    self->separator = separator;
+    self->has_note = splitter.next < splitter.end;
+    splitter.next += self->has_note;
+    texts[TL_BTF_FIELD_NOTE] = self->has_note ? take_note(&splitter) : tl_btf_text("");
+    return form;
+}
+
+TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separator, char *scratch)
+{
+    const char only[] = { separator, '\0' };
+    TlBtfTimeForm form = TL_BTF_TIME_NONE;
+    for (const char *tried = separator != '\0' ? only : ",;\t"; *tried != '\0' && form == TL_BTF_TIME_NONE; tried++)
+        form = split_at(self, line, *tried, scratch);
+    return form;
+}
+
+/* A spreadsheet fills every row up with separators. */
+static bool is_row_padding(char c)
+{
+    return c == ',' || c == ';' || tl_btf_is_blank(c);
+}
+
+bool tl_btf_meta_split(TlBtfMeta *self, TlBtfText line)
+{
+    if (tl_btf_text_skip(&line, "\"#")) {
+        const char *quote = memchr(line.data, '"', line.size);
+        if (quote != NULL)
+            line.size = quote - line.data;
+    } else if (!tl_btf_text_skip(&line, "#")) {
+        return false;
+    }
+    while (line.size > 0 && is_row_padding(line.data[line.size - 1]))
+        line.size--;
+    self->key = tl_btf_text_take_word(&line);
+    self->value = line;
+    return true;
+}

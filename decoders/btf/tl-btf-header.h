@@ -1,0 +1,29 @@
+/* What the meta lines say. They may stand anywhere and repeat; the latest value holds for the lines that follow. */
+#pragma once
+
+#include "tl-btf-fields.h"
+#include "tl-btf-system.h"
+
+typedef enum {
+    TL_BTF_TABLE_NONE,
+    TL_BTF_TABLE_TYPES,
+    TL_BTF_TABLE_ENTITIES,
+} TlBtfTable;
+
+typedef struct {
+    TlBuilder *builder;
+    TlBtfNames *names;
+    TlBtfClock clock;
+    TlBtfTable open_table;
+    bool is_from_freertos, is_version_1, has_parallella_date, has_parallella_table;
+} TlBtfHeader;
+
+void tl_btf_header_init(TlBtfHeader *self, TlBuilder *builder, TlBtfNames *names);
+
+/* Fails only for a time scale that is not known. */
+bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place, GError **error);
+
+TlBtfDialect tl_btf_header_get_dialect(const TlBtfHeader *self);
+
+/* A number below 32 for a key that BTF has, or -1. */
+int tl_btf_header_find_key(TlBtfText key);

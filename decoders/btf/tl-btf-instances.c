@@ -1,0 +1,170 @@
+/* The live instances of a process: which one an event means, and the one row that shows them all.
+ *
+ * An overloaded task queues thousands, under one number or under many, so nothing here walks a list more than once. */
+#include "tl-btf-system-private.h"
+
+#include <glib/gi18n.h>
+
+/* A row shows the first of these that any instance is in. */
+static const TlState row_order[] = {
+    TL_STATE_RUNNING, TL_STATE_POLLING, TL_STATE_INTERRUPTED, TL_STATE_PARKING,
+    TL_STATE_BLOCKED, TL_STATE_READY,   TL_STATE_WAITING,
+};
+
+static TlState find_row(const TlBtfProcess *process)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(row_order); i++)
+        if (process->n_counted[row_order[i]] > 0)
+            return row_order[i];
+    return TL_STATE_SUSPENDED;
+}
+
+void tl_btf_count_instance(TlBtfSystem *self, TlBtfInstance *instance, TlState state)
+{
+    TlBtfProcess *process = instance->process;
+    process->n_counted[instance->counted] -= instance->counted != TL_STATE_NONE;
+    process->n_counted[state] += state != TL_STATE_NONE;
+    instance->counted = state;
+
+    TlState row = find_row(process);
+    if (row == process->row)
+        return;
+    process->row = row;
+    if (process->is_interrupt) {
+        TlState lane = row == TL_STATE_RUNNING ? TL_STATE_IRQ : row == TL_STATE_SUSPENDED ? TL_STATE_NONE : row;
+        tl_builder_set_interrupt_state(self->builder, process->entity, TL_NO_ENTITY, self->now_ns, lane);
+    } else {
+        tl_builder_set_task_state(self->builder, process->entity, self->now_ns, row);
+    }
+    tl_btf_follow_row(self, process);
+}
+
+/* A new group is empty, and the caller must fill it. */
+static TlBtfGroup *get_group(TlBtfSystem *self, TlBtfProcess *process, int64_t number)
+{
+    TlBtfKey key = { process, number };
+    TlBtfGroup *own = &process->own_group;
+    if (own->instances.length > 0 && own->key.number == number)
+        return own;
+    TlBtfGroup *group = process->n_other_groups > 0 ? g_hash_table_lookup(self->groups, &key) : NULL;
+    if (group != NULL)
+        return group;
+
+    group = own->instances.length == 0 ? own : tl_btf_system_alloc(self, &self->spare_groups, sizeof *group);
+    group->key = key;
+    if (group != own) {
+        g_hash_table_add(self->groups, group);
+        process->n_other_groups++;
+    }
+    return group;
+}
+
+/* The caller gives it its place among the process's instances. */
+static TlBtfInstance *add_instance(TlBtfSystem *self, TlBtfProcess *process, TlBtfGroup *group)
+{
+    TlBtfInstance *instance = tl_btf_system_alloc(self, &self->spare_instances, sizeof *instance);
+    instance->process = process;
+    instance->group = group;
+    instance->process_link.data = instance->group_link.data = instance->core_link.data = instance;
+    /* The file's own number, as long as that counts upwards. */
+    instance->job = MAX(process->next_job, group->key.number);
+    process->next_job = instance->job + 1;
+    g_queue_push_tail_link(&group->instances, &instance->group_link);
+    return instance;
+}
+
+static void end_freshness(TlBtfInstance *instance)
+{
+    if (instance->group->first_fresh == &instance->group_link)
+        instance->group->first_fresh = instance->group_link.next;
+    instance->is_fresh = false;
+}
+
+void tl_btf_end_instance(TlBtfSystem *self, TlBtfInstance *instance)
+{
+    TlBtfProcess *process = instance->process;
+    TlBtfGroup *group = instance->group;
+    if (!instance->is_fresh)
+        tl_btf_close_calls(self, process);
+    tl_btf_put_off_core(self, instance, TL_STATE_NONE);
+    end_freshness(instance);
+    g_queue_unlink(&process->instances, &instance->process_link);
+    g_queue_unlink(&group->instances, &instance->group_link);
+    tl_btf_system_recycle(&self->spare_instances, instance);
+    if (group->instances.length == 0 && group != &process->own_group) {
+        g_hash_table_remove(self->groups, group);
+        tl_btf_system_recycle(&self->spare_groups, group);
+        process->n_other_groups--;
+    }
+}
+
+TlBtfInstance *tl_btf_activate_instance(TlBtfSystem *self, TlBtfProcess *process, int64_t number)
+{
+    TlBtfInstance *instance = add_instance(self, process, get_group(self, process, number));
+    g_queue_push_tail_link(&process->instances, &instance->process_link);
+    instance->is_activated = instance->is_fresh = true;
+    instance->activated_ns = self->now_ns;
+    if (instance->group->first_fresh == NULL)
+        instance->group->first_fresh = &instance->group_link;
+    return instance;
+}
+
+static void discard(TlBtfSystem *self, TlBtfInstance *instance)
+{
+    tl_builder_warn(self->builder, self->place,
+                    _("A task or an interrupt started although an earlier instance of it had not ended. That end must "
+                      "have been lost, so the earlier instance counts as no job."));
+    tl_btf_end_instance(self, instance);
+}
+
+static void discard_if_overtaken(TlBtfSystem *self, TlBtfInstance *instance, const TlBtfProcess *process)
+{
+    if (instance != NULL && instance->process == process && instance->is_overtaken)
+        discard(self, instance);
+}
+
+/* An older instance on another core lives on. It leaves the list, so that the next start need not pass it again, and
+ * returns to the head when it leaves its core: it is older than any that can still start. */
+static void discard_older(TlBtfSystem *self, const TlBtfInstance *started, TlBtfCore *core)
+{
+    TlBtfProcess *process = started->process;
+    discard_if_overtaken(self, core->task, process);
+    for (GList *link = core->interrupts.head, *next; link != NULL; link = next) {
+        next = link->next;
+        discard_if_overtaken(self, link->data, process);
+    }
+
+    for (TlBtfInstance *older; (older = g_queue_peek_head(&process->instances)) != started;) {
+        if (older->core == NULL || older->core == core) {
+            discard(self, older);
+        } else {
+            g_queue_unlink(&process->instances, &older->process_link);
+            older->is_overtaken = true;
+        }
+    }
+}
+
+TlBtfInstance *tl_btf_start_instance(TlBtfSystem *self, TlBtfProcess *process, int64_t number, TlBtfCore *core)
+{
+    TlBtfGroup *group = get_group(self, process, number);
+    TlBtfInstance *instance;
+    if (group->first_fresh != NULL) {
+        instance = group->first_fresh->data;
+        end_freshness(instance);
+    } else {
+        instance = add_instance(self, process, group);
+        g_queue_push_tail_link(&process->instances, &instance->process_link);
+    }
+    discard_older(self, instance, core);
+    return instance;
+}
+
+TlBtfInstance *tl_btf_get_instance(TlBtfSystem *self, TlBtfProcess *process, int64_t number)
+{
+    TlBtfGroup *group = get_group(self, process, number);
+    if (group->instances.length == 0)
+        g_queue_push_head_link(&process->instances, &add_instance(self, process, group)->process_link);
+    TlBtfInstance *instance = group->instances.head->data;
+    end_freshness(instance);
+    return instance;
+}

@@ -1,0 +1,79 @@
+/* Events that change no state: of signals, semaphores, OS events, stimuli and whatever else a trace names. */
+#include "tl-btf-system-private.h"
+
+#include <math.h>
+
+enum {
+    MAX_NUMBER_SIZE = 64,
+    UNKNOWN_LEVEL = -1, /* a semaphore's note counts its users, waiting ones too, and not what it has left */
+};
+
+TlEntityId tl_btf_get_object(TlBtfSystem *self, TlBtfName *name, TlEntityKind kind)
+{
+    if (name->object == TL_NO_ENTITY)
+        name->object = tl_builder_add_entity(self->builder, kind, name->text.data);
+    else if (kind != TL_ENTITY_OBJECT)
+        tl_builder_refine_kind(self->builder, name->object, kind);
+    return name->object;
+}
+
+static bool parse_number(TlBtfText text, double *number)
+{
+    int64_t integer;
+    if (tl_btf_text_to_integer(text, &integer)) {
+        *number = (double)integer;
+        return true;
+    }
+    char copy[MAX_NUMBER_SIZE] = "";
+    if (text.size == 0 || text.size >= sizeof copy)
+        return false;
+    char *end;
+    *number = g_ascii_strtod(memcpy(copy, text.data, text.size), &end);
+    return end == copy + text.size && isfinite(*number);
+}
+
+/* Every counter is real, since a signal that begins with whole numbers may go on with fractions. */
+void tl_btf_sample_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
+{
+    double number;
+    if (!parse_number(tl_btf_record_get_note(record), &number))
+        return;
+    TlEntityId counter = tl_btf_get_object(self, record->target, TL_ENTITY_COUNTER);
+    if (tl_builder_get_entity(self->builder, counter)->kind != TL_ENTITY_COUNTER)
+        return;
+    tl_builder_set_real(self->builder, counter);
+    event->kind = TL_EVENT_COUNTER;
+    event->value = tl_real_pack(number);
+}
+
+/* A `release` names a core and not who caused it, so the object remembers its giver for the process that waits. */
+static void synchronize(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
+{
+    TlBtfVerb verb = record->action->verb;
+    if (verb == TL_BTF_VERB_AWAIT) {
+        event->kind = TL_EVENT_WAIT;
+        record->target->giver = TL_NO_ENTITY;
+        if (record->source->process != NULL)
+            record->source->process->awaited = record->target;
+        tl_builder_add_facts(self->builder, TL_FACT_WAIT_OBJECTS);
+    } else if (verb == TL_BTF_VERB_TAKE || verb == TL_BTF_VERB_GIVE) {
+        event->kind = verb == TL_BTF_VERB_TAKE ? TL_EVENT_TAKE : TL_EVENT_GIVE;
+        event->value = UNKNOWN_LEVEL;
+        if (verb == TL_BTF_VERB_GIVE)
+            record->target->giver = event->task;
+        if (record->action->type == TL_BTF_TYPE_SEMAPHORE)
+            tl_builder_add_facts(self->builder, TL_FACT_LOCKS);
+    }
+}
+
+TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
+{
+    TlBtfType type = record->action->type;
+    tl_btf_locate_event(self, record->source, event);
+    if (type == TL_BTF_TYPE_SIGNAL && record->action->verb == TL_BTF_VERB_ACCESS)
+        tl_btf_sample_note(self, record, event);
+    else if (type == TL_BTF_TYPE_SEMAPHORE || type == TL_BTF_TYPE_OS_EVENT)
+        synchronize(self, record, event);
+    return tl_btf_get_object(self, record->target,
+                             type == TL_BTF_TYPE_SEMAPHORE ? TL_ENTITY_SEMAPHORE : TL_ENTITY_OBJECT);
+}

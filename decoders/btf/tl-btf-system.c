@@ -1,0 +1,202 @@
+#include "tl-btf-system-private.h"
+
+enum {
+    PROGRESS_PERIOD = 8192, /* events */
+    NO_INSTANCE = -1,       /* as BTF itself writes it */
+};
+
+static guint hash_key(const void *item)
+{
+    const TlBtfKey *key = item;
+    uint64_t bits = ((uint64_t)key->number ^ (uintptr_t)key->owner * 0x9e3779b97f4a7c15) * 0xd6e8feb86659fd93;
+    return (bits ^ bits >> 32) * 0xd6e8feb86659fd93 >> 32;
+}
+
+static gboolean equal_keys(const void *a, const void *b)
+{
+    const TlBtfKey *first = a;
+    const TlBtfKey *second = b;
+    return first->owner == second->owner && first->number == second->number;
+}
+
+static TlEntityId dispatch(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
+{
+    if (self->dialect == TL_BTF_DIALECT_FREERTOS)
+        return tl_btf_apply_freertos_event(self, record, event);
+
+    /* RTFParallella's host makes these up, and not reliably. The cores' stacks stand in for them. */
+    TlBtfVerb verb = record->action->verb;
+    TlBtfAction mark;
+    TlBtfRecord ignored;
+    if (self->dialect == TL_BTF_DIALECT_PARALLELLA &&
+        (verb == TL_BTF_VERB_PREEMPT || verb == TL_BTF_VERB_SUSPEND || verb == TL_BTF_VERB_RESUME)) {
+        mark = (TlBtfAction){ .type = record->action->type, .verb = TL_BTF_VERB_MARK };
+        ignored = (TlBtfRecord){ &mark, record->source, record->target };
+        record = &ignored;
+    }
+
+    switch (record->action->type) {
+    case TL_BTF_TYPE_TASK:
+    case TL_BTF_TYPE_ISR:
+        return tl_btf_apply_process_event(self, record, event);
+    case TL_BTF_TYPE_RUNNABLE:
+        return tl_btf_apply_runnable_event(self, record, event);
+    case TL_BTF_TYPE_CORE:
+        return tl_btf_apply_core_event(self, record, event);
+    default:
+        return tl_btf_apply_mark(self, record, event);
+    }
+}
+
+static uint64_t show_instance(int64_t instance)
+{
+    return instance <= TL_BTF_FIRST_NAMED_INSTANCE + UINT32_MAX ? NO_INSTANCE : instance;
+}
+
+/* Fills in the arguments after the target, and returns the number of all. A source that is the CPU shows as that. */
+static uint32_t add_arguments(TlBtfSystem *self, const TlBtfRecord *record, uint64_t *args)
+{
+    TlBtfName *source = record->source;
+    if (self->dialect == TL_BTF_DIALECT_FREERTOS) /* which has no instances, and sources that mean nothing */
+        return 1;
+    args[1] = show_instance(record->instance);
+    if (source->text.size == 0 || source->core != NULL)
+        return 2;
+    args[2] = source->process != NULL ? source->process->entity : tl_btf_get_object(self, source, TL_ENTITY_OBJECT);
+    args[3] = show_instance(record->source_instance);
+    return 4;
+}
+
+static void apply(int64_t time_ns, const void *item, void *data)
+{
+    TlBtfSystem *self = data;
+    const TlBtfRecord *record = item;
+    if (self->failure != NULL)
+        return;
+    self->now_ns = time_ns;
+    self->place = record->place;
+    if (self->declared_cores->len > 0 && self->is_dialect_settled)
+        tl_btf_add_declared_cores(self);
+
+    uint64_t args[4];
+    TlEvent event = { time_ns, .type = record->action->event_type, .args = args, .text = record->note,
+                      .text_size = record->note_size };
+    args[0] = dispatch(self, record, &event);
+    event.n_args = add_arguments(self, record, args);
+    if (event.object == TL_NO_ENTITY)
+        event.object = args[0];
+    tl_builder_add_event(self->builder, &event);
+
+    if (++self->n_applied % PROGRESS_PERIOD == 0 && self->is_finishing)
+        tl_decoding_keep_going(self->decoding, -1, &self->failure);
+}
+
+TlBtfSystem *tl_btf_system_new(TlDecoding *decoding, TlBtfNames *names)
+{
+    TlBtfSystem *self = g_new0(TlBtfSystem, 1);
+    self->decoding = decoding;
+    self->builder = decoding->builder;
+    self->names = names;
+    self->arena = tl_arena_new();
+    self->actions = g_hash_table_new(hash_key, equal_keys);
+    self->groups = g_hash_table_new(hash_key, equal_keys);
+    self->call_chains = g_hash_table_new(hash_key, equal_keys);
+    self->sorter = tl_sorter_new(&decoding->order, 0, apply, self);
+    self->scratch = tl_arena_alloc(self->arena, sizeof(TlBtfRecord) + TL_EVENT_MAX_TEXT);
+    self->cores = g_ptr_array_new();
+    self->declared_cores = g_ptr_array_new();
+    return self;
+}
+
+void tl_btf_system_free(TlBtfSystem *self)
+{
+    g_ptr_array_unref(self->declared_cores);
+    g_ptr_array_unref(self->cores);
+    tl_sorter_free(self->sorter);
+    g_hash_table_unref(self->call_chains);
+    g_hash_table_unref(self->groups);
+    g_hash_table_unref(self->actions);
+    tl_arena_unref(self->arena);
+    g_free(self);
+}
+
+void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect)
+{
+    if (self->is_dialect_settled)
+        return;
+    bool is_freertos = dialect == TL_BTF_DIALECT_FREERTOS;
+    self->dialect = dialect;
+    tl_builder_set_system(self->builder, is_freertos                            ? "FreeRTOS"
+                                         : dialect == TL_BTF_DIALECT_PARALLELLA ? "RTFParallella"
+                                                                                : "");
+    tl_builder_set_urgency(self->builder, is_freertos ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_UNKNOWN,
+                           TL_URGENCY_UNKNOWN);
+}
+
+static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfEntry *entry)
+{
+    const TlBtfTypeInfo *info = tl_btf_type_find(entry->type->text);
+    const TlField fields[] = {
+        { info != NULL ? info->field : entry->type->text.data, TL_FIELD_ENTITY },
+        { "instance", TL_FIELD_SIGNED },
+        { "source", TL_FIELD_ENTITY },
+        { "source_instance", TL_FIELD_SIGNED },
+        { "note", TL_FIELD_TEXT },
+    };
+    TlBtfAction *action = tl_arena_alloc(self->arena, sizeof *action);
+    action->key = key;
+    action->type = info != NULL ? info->type : TL_BTF_TYPE_OTHER;
+    action->verb = tl_btf_verb_find(entry->event->text);
+    action->event_type =
+        tl_builder_add_event_type(self->builder, entry->event->text.data, fields, G_N_ELEMENTS(fields));
+    g_hash_table_add(self->actions, action);
+    return action;
+}
+
+static const TlBtfAction *get_action(TlBtfSystem *self, const TlBtfEntry *entry)
+{
+    TlBtfAction *action = entry->event->latest_action;
+    if (action != NULL && action->key.owner == entry->type)
+        return action;
+    TlBtfKey key = { entry->type, entry->event->index };
+    action = g_hash_table_lookup(self->actions, &key);
+    return entry->event->latest_action = action != NULL ? action : add_action(self, key, entry);
+}
+
+void tl_btf_system_add(TlBtfSystem *self, const TlBtfEntry *entry)
+{
+    const TlBtfAction *action = get_action(self, entry);
+    if (action->type == TL_BTF_TYPE_TASK && !self->is_dialect_settled) {
+        if (tl_btf_is_freertos_label(entry->target->text))
+            tl_btf_system_set_dialect(self, TL_BTF_DIALECT_FREERTOS);
+        self->is_dialect_settled = true;
+    }
+    if ((action->type == TL_BTF_TYPE_TASK || action->type == TL_BTF_TYPE_ISR) &&
+        entry->target->process_type == TL_BTF_TYPE_OTHER)
+        entry->target->process_type = action->type;
+
+    TlBtfRecord *record = self->scratch;
+    *record = (TlBtfRecord){
+        action,
+        entry->source,
+        entry->target,
+        entry->source_instance,
+        entry->instance,
+        entry->place,
+        MIN(entry->note.size, TL_EVENT_MAX_TEXT),
+    };
+    if (record->note_size > 0)
+        memcpy(record->note, entry->note.data, record->note_size);
+    tl_sorter_push(self->sorter, 0, entry->time_ns, record, sizeof *record + record->note_size);
+}
+
+bool tl_btf_system_finish(TlBtfSystem *self, GError **error)
+{
+    self->is_dialect_settled = self->is_finishing = true;
+    tl_sorter_flush(self->sorter);
+    tl_btf_add_declared_cores(self);
+    if (self->failure == NULL)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&self->failure));
+    return false;
+}

@@ -1,0 +1,36 @@
+/* The traced system, as BTF events describe it. Takes events in the order of the input, be they lines or raw records,
+ * sorts them, and tells the builder what follows from each. */
+#pragma once
+
+#include "tl-btf-names.h"
+#include "tl-decoding.h"
+
+typedef enum {
+    TL_BTF_DIALECT_STANDARD,
+    TL_BTF_DIALECT_FREERTOS,
+    TL_BTF_DIALECT_PARALLELLA,
+} TlBtfDialect;
+
+/* An instance that is not a plain number is this plus the index of its name. */
+#define TL_BTF_FIRST_NAMED_INSTANCE INT64_MIN
+
+/* A source did something to a target. */
+typedef struct {
+    int64_t time_ns;
+    TlPlace place;
+    TlBtfName *source, *type, *target, *event;
+    int64_t source_instance, instance;
+    TlBtfText note;
+} TlBtfEntry;
+
+typedef struct TlBtfSystem TlBtfSystem;
+
+/* Borrows @names. */
+TlBtfSystem *tl_btf_system_new(TlDecoding *decoding, TlBtfNames *names);
+void tl_btf_system_free(TlBtfSystem *self);
+
+/* The first event of a task settles the dialect: it may reveal one, and later calls do nothing. */
+void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect);
+
+void tl_btf_system_add(TlBtfSystem *self, const TlBtfEntry *entry);
+bool tl_btf_system_finish(TlBtfSystem *self, GError **error);

@@ -1,0 +1,89 @@
+#include "tl-btf-time.h"
+
+#include "tl-time.h"
+
+#include <glib/gi18n.h>
+
+static const TlBtfScale scales[] = {
+    { "ps", N_("Picoseconds, rounded down to nanoseconds"), -3 },
+    { "ns", N_("Nanoseconds"), 0 },
+    { "us", N_("Microseconds"), 3 },
+    { "\u00b5s", N_("Microseconds"), 3 },
+    { "\u03bcs", N_("Microseconds"), 3 },
+    { "ms", N_("Milliseconds"), 6 },
+    { "s", N_("Seconds"), 9 },
+};
+
+const TlBtfScale *tl_btf_scale_find(TlBtfText word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
+        if (tl_btf_text_is_in_any_case(word, scales[i].word))
+            return &scales[i];
+    return NULL;
+}
+
+TlBtfTimeForm tl_btf_time_get_form(TlBtfText text)
+{
+    tl_btf_text_skip(&text, "-");
+    if (tl_btf_text_take_digits(&text).size == 0)
+        return TL_BTF_TIME_NONE;
+    bool has_comma = tl_btf_text_skip(&text, ",");
+    if ((has_comma || tl_btf_text_skip(&text, ".")) && tl_btf_text_take_digits(&text).size == 0)
+        return TL_BTF_TIME_NONE;
+    if (text.size == 0)
+        return has_comma ? TL_BTF_TIME_NONE : TL_BTF_TIME_EXACT;
+
+    bool has_exponent = tl_btf_text_skip(&text, "E+") || tl_btf_text_skip(&text, "e+");
+    return has_exponent && tl_btf_text_take_digits(&text).size > 0 && text.size == 0 ? TL_BTF_TIME_ROUNDED
+                                                                                     : TL_BTF_TIME_NONE;
+}
+
+static bool scale_integer(int64_t number, int exponent, int64_t *time_ns)
+{
+    static const int64_t factors[] = { 1, 1000, 1000000, 1000000000 };
+    if (exponent >= 0)
+        return !__builtin_mul_overflow(number, factors[exponent / 3], time_ns);
+    *time_ns = number / 1000 - (number % 1000 < 0);
+    return true;
+}
+
+/* Moves the decimal point by @exponent places, and rounds down. */
+static bool scale_digits(TlBtfText text, int exponent, int64_t *time_ns)
+{
+    bool is_negative = tl_btf_text_skip(&text, "-");
+    TlBtfText fraction = text;
+    ptrdiff_t n_wanted = (ptrdiff_t)tl_btf_text_take_digits(&fraction).size + exponent;
+    int64_t magnitude = 0;
+    bool has_remainder = false;
+    for (size_t i = 0; i < text.size || n_wanted > 0; i++) {
+        int digit = i < text.size ? text.data[i] : '0';
+        if (digit == '.')
+            continue;
+        if (n_wanted-- <= 0)
+            has_remainder |= digit != '0';
+        else if (magnitude > TL_TIME_MAX / 10)
+            return false;
+        else
+            magnitude = magnitude * 10 + (digit - '0');
+    }
+    *time_ns = is_negative ? -magnitude - has_remainder : magnitude;
+    return true;
+}
+
+/* RTFParallella prints its times as signed 32-bit numbers, so they turn negative after 2.147 s. */
+static int64_t unfold(TlBtfClock *self, int64_t written)
+{
+    const int64_t quarter = (int64_t)1 << 30;
+    self->has_wrapped |=
+        written < -quarter && written >= INT32_MIN && self->previous >= quarter && self->previous <= INT32_MAX;
+    self->previous = self->has_wrapped ? self->previous + (int32_t)(uint32_t)(written - self->previous) : written;
+    return self->previous;
+}
+
+bool tl_btf_clock_read(TlBtfClock *self, TlBtfText text, int64_t *time_ns)
+{
+    int64_t written;
+    bool fits = tl_btf_text_to_integer(text, &written) ? scale_integer(unfold(self, written), self->exponent, time_ns)
+                                                       : scale_digits(text, self->exponent, time_ns);
+    return fits && *time_ns > TL_TIME_MIN && *time_ns < TL_TIME_MAX;
+}

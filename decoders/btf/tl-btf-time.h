@@ -1,0 +1,31 @@
+/* The time field. Times reach 2^60 ns, and more in picoseconds, so they are scaled as digits and never as doubles. */
+#pragma once
+
+#include "tl-btf-text.h"
+
+typedef enum {
+    TL_BTF_TIME_NONE,
+    TL_BTF_TIME_EXACT,   /* [-]digits[.digits] */
+    TL_BTF_TIME_ROUNDED, /* 1.23457E+11, as a spreadsheet writes it */
+} TlBtfTimeForm;
+
+TlBtfTimeForm tl_btf_time_get_form(TlBtfText text);
+
+typedef struct {
+    const char *word;
+    const char *title; /* translate it with gettext() */
+    int exponent;      /* the unit is 10^exponent ns */
+} TlBtfScale;
+
+/* The scale that a value of "#timeScale" names, or NULL. */
+const TlBtfScale *tl_btf_scale_find(TlBtfText word);
+
+/* Follows the times of one input in the order of its lines. A zeroed one counts nanoseconds. */
+typedef struct {
+    int exponent;
+    bool has_wrapped; /* the times are signed 32-bit numbers, and have overflowed */
+    int64_t previous; /* in the input's unit, and unfolded */
+} TlBtfClock;
+
+/* Reads an exact time, rounded down to nanoseconds. Returns false if it lies outside what a trace can hold. */
+bool tl_btf_clock_read(TlBtfClock *self, TlBtfText text, int64_t *time_ns);

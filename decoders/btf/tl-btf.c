@@ -1,0 +1,174 @@
+#include "tl-btf.h"
+
+#include "tl-btf-header.h"
+#include "tl-btf-lines.h"
+#include "tl-btf-probe.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+    TlDecoding *decoding;
+    TlBtfLines *lines;
+    TlBtfNames *names;
+    TlBtfSystem *system;
+    TlBtfHeader header;
+    uint8_t magic[2];
+    size_t magic_size;
+    char separator; /* 0 until the first event */
+    bool is_in_header;
+    char scratch[TL_BTF_MAX_UTF8_SIZE];
+} Decoder;
+
+/* Lines cannot be counted if detection has passed over some. */
+static TlPlace get_place(const Decoder *self, const TlBtfLine *line)
+{
+    return self->decoding->first_offset == 0 ? TL_AT_LINE(line->number) : TL_NOWHERE;
+}
+
+static void warn(const Decoder *self, const TlBtfLine *line, const char *message)
+{
+    tl_builder_warn(self->decoding->builder, get_place(self, line), message);
+}
+
+static bool has_events(const Decoder *self)
+{
+    return self->separator != '\0';
+}
+
+static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *meta, GError **error)
+{
+    /* Nothing follows that it could hold for, and its value may be cut. */
+    if (line->lacks_end && has_events(self) && tl_btf_text_is_in_any_case(meta->key, "timeScale"))
+        return true;
+    if (!self->is_in_header && tl_btf_text_is_in_any_case(meta->key, "version")) {
+        self->is_in_header = true;
+        self->decoding->n_starts++;
+    }
+    if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
+        return false;
+    tl_btf_system_set_dialect(self->system, tl_btf_header_get_dialect(&self->header));
+    return true;
+}
+
+static TlBtfName *get_entity_name(Decoder *self, TlBtfText text)
+{
+    TlBtfName *name = tl_btf_names_get(self->names, text);
+    return name->mapped_entity != NULL ? name->mapped_entity : name;
+}
+
+/* Instances are compared as text, so only the plainest spelling of a number stands for that number. */
+static inline int64_t get_instance(Decoder *self, TlBtfText text)
+{
+    int64_t number;
+    if (tl_btf_text_to_integer(text, &number) && (text.size == 1 || text.data[text.data[0] == '-'] != '0'))
+        return number;
+    return TL_BTF_FIRST_NAMED_INSTANCE + tl_btf_names_get(self->names, text)->index;
+}
+
+static void add_event(Decoder *self, const TlBtfLine *line, const TlBtfText *texts)
+{
+    TlBtfClock *clock = &self->header.clock;
+    bool had_wrapped = clock->has_wrapped;
+    int64_t time_ns;
+    if (!tl_btf_clock_read(clock, texts[TL_BTF_FIELD_TIME], &time_ns)) {
+        warn(self, line, _("An event was skipped because its time is more than 146 years from zero."));
+        return;
+    }
+    if (clock->has_wrapped != had_wrapped)
+        warn(self, line, _("The times overflowed 32 bits and turned negative; they are counted on from there."));
+
+    TlBtfName *type = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_TYPE]);
+    TlBtfEntry entry = { time_ns, get_place(self, line), .note = texts[TL_BTF_FIELD_NOTE] };
+    entry.type = type->mapped_type != NULL ? type->mapped_type : type;
+    entry.source = get_entity_name(self, texts[TL_BTF_FIELD_SOURCE]);
+    entry.target = get_entity_name(self, texts[TL_BTF_FIELD_TARGET]);
+    entry.event = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_EVENT]);
+    entry.source_instance = get_instance(self, texts[TL_BTF_FIELD_SOURCE_INSTANCE]);
+    entry.instance = get_instance(self, texts[TL_BTF_FIELD_INSTANCE]);
+    tl_btf_system_add(self->system, &entry);
+}
+
+static bool read_line(const TlBtfLine *line, void *data, GError **error)
+{
+    Decoder *self = data;
+    TlBtfMeta meta;
+    if (line->is_too_long)
+        warn(self, line, _("A line was longer than 64 KiB; the rest of it was skipped."));
+    if (!tl_btf_is_digit(line->text.data[0]) && tl_btf_meta_split(&meta, line->text))
+        return read_meta(self, line, &meta, error);
+
+    TlBtfFields fields;
+    TlBtfTimeForm form = tl_btf_fields_split(&fields, line->text, self->separator, self->scratch);
+    if (form == TL_BTF_TIME_ROUNDED)
+        return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                         _("The time in line %lu has lost digits, as happens when a spreadsheet saves long numbers in "
+                           "the form 1.23457E+11. Open the file as the recorder wrote it."),
+                         (unsigned long)line->number);
+    if (form == TL_BTF_TIME_NONE) {
+        warn(self, line, _("A line that is not a BTF event was skipped."));
+    } else if (line->lacks_end && !fields.has_note &&
+               tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
+        warn(self, line, _("The last line is cut short, and was skipped."));
+    } else {
+        self->separator = fields.separator;
+        self->is_in_header = false;
+        add_event(self, line, fields.texts);
+    }
+    return true;
+}
+
+static void *create(TlDecoding *decoding)
+{
+    Decoder *self = g_new0(Decoder, 1);
+    self->decoding = decoding;
+    self->lines = tl_btf_lines_new(read_line, self);
+    self->names = tl_btf_names_new();
+    self->system = tl_btf_system_new(decoding, self->names);
+    tl_btf_header_init(&self->header, decoding->builder, self->names);
+    if (decoding->first_offset > 0)
+        tl_builder_warn(decoding->builder, TL_AT_BYTE(0), _("Megabytes of other data before the trace were skipped."));
+    return self;
+}
+
+static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
+{
+    Decoder *self = decoder;
+    for (size_t i = 0; i < size && self->magic_size < sizeof self->magic; i++)
+        self->magic[self->magic_size++] = data[i];
+    if (self->decoding->first_offset == 0 && tl_btf_is_bpf(self->magic, self->magic_size))
+        return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
+                         _("This is BPF type data, which shares the name BTF with the Best Trace Format but is not a "
+                           "trace. Read it with “bpftool btf dump”."));
+    return tl_btf_lines_feed(self->lines, data, size, error);
+}
+
+static bool finish(void *decoder, GError **error)
+{
+    Decoder *self = decoder;
+    if (!tl_btf_lines_finish(self->lines, error))
+        return false;
+    if (!has_events(self))
+        return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                         _("The file has no BTF events, which are lines such as “1000,Core_0,0,T,Control,0,start”. "
+                           "Check that it was written completely, or record for longer."));
+    return tl_btf_system_finish(self->system, error);
+}
+
+static void destroy(void *decoder)
+{
+    Decoder *self = decoder;
+    tl_btf_system_free(self->system);
+    tl_btf_names_free(self->names);
+    tl_btf_lines_free(self->lines);
+    g_free(self);
+}
+
+const TlFormat tl_btf_format = {
+    .name = "btf",
+    .title = "BTF",
+    .probe = tl_btf_probe,
+    .create = create,
+    .feed = feed,
+    .finish = finish,
+    .destroy = destroy,
+};
