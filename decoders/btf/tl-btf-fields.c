@@ -40,10 +40,8 @@ static inline TlBtfText take_field(Splitter *self)
     if (start < self->end && *start == '"' && take_quoted(self, &field))
         return field;
 
-    const char *stop = start;
-    while (stop < self->end && *stop != self->separator)
-        stop++;
-    self->next = stop;
+    const char *separator = memchr(start, self->separator, self->end - start);
+    const char *stop = self->next = separator != NULL ? separator : self->end;
     while (stop > start && tl_btf_is_blank(stop[-1]))
         stop--;
     return (TlBtfText){ start, stop - start };
@@ -58,29 +56,32 @@ static TlBtfText take_note(Splitter *self)
     return self->next == self->end ? first : all;
 }
 
+/* Takes the fields before the note, and stops at the separator after them or at the end. */
+static bool take_fields(Splitter *self, TlBtfText *texts)
+{
+    for (TlBtfField field = TL_BTF_FIELD_TIME; field < TL_BTF_FIELD_EVENT; field++) {
+        texts[field] = take_field(self);
+        if (self->next == self->end)
+            return false;
+        self->next++;
+    }
+    texts[TL_BTF_FIELD_EVENT] = take_field(self);
+    return true;
+}
+
 static inline TlBtfTimeForm split_at(TlBtfFields *self, TlBtfText line, char separator, char *scratch)
 {
     Splitter splitter = { line.data, line.data + line.size, separator, scratch };
     TlBtfText *texts = self->texts;
-    texts[TL_BTF_FIELD_TIME] = take_field(&splitter);
-    TlBtfTimeForm form = tl_btf_time_get_form(texts[TL_BTF_FIELD_TIME]);
-    if (form == TL_BTF_TIME_NONE)
-        return form;
-    for (TlBtfField field = TL_BTF_FIELD_SOURCE; field <= TL_BTF_FIELD_EVENT; field++) {
-        if (splitter.next == splitter.end)
-            return TL_BTF_TIME_NONE;
-        splitter.next++;
-        texts[field] = take_field(&splitter);
-    }
-    if (texts[TL_BTF_FIELD_TYPE].size == 0 || texts[TL_BTF_FIELD_TARGET].size == 0 ||
+    if (!take_fields(&splitter, texts) || texts[TL_BTF_FIELD_TYPE].size == 0 || texts[TL_BTF_FIELD_TARGET].size == 0 ||
         texts[TL_BTF_FIELD_EVENT].size == 0)
         return TL_BTF_TIME_NONE;
 
     self->separator = separator;
     self->has_note = splitter.next < splitter.end;
     splitter.next += self->has_note;
-    texts[TL_BTF_FIELD_NOTE] = self->has_note ? take_note(&splitter) : tl_btf_text("");
-    return form;
+    texts[TL_BTF_FIELD_NOTE] = splitter.next < splitter.end ? take_note(&splitter) : tl_btf_text("");
+    return tl_btf_time_parse(&self->time, texts[TL_BTF_FIELD_TIME]);
 }
 
 TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separator, char *scratch)

@@ -17,6 +17,7 @@ typedef enum {
 
 typedef struct {
     TlBtfText texts[TL_BTF_N_FIELDS];
+    TlBtfTime time;
     bool has_note; /* a separator follows the event's name, which therefore is whole */
     char separator;
 } TlBtfFields;

@@ -111,11 +111,11 @@ static TlBtfCore *resolve_core(TlBtfSystem *self, const TlBtfRecord *record, con
 {
     if (task->is_interrupt)
         return tl_btf_get_default_core(self);
-    TlBtfName *name = get_label(self, record->target)->core;
+    TlBtfName *name = get_label(self, record->deed.target)->core;
     if (name == NULL)
-        name = get_label(self, record->source)->core;
-    if (name == NULL && g_str_has_prefix(record->source->text.data, "Core_"))
-        name = record->source;
+        name = get_label(self, record->deed.source)->core;
+    if (name == NULL && g_str_has_prefix(record->deed.source->text.data, "Core_"))
+        name = record->deed.source;
     if (name != NULL)
         return tl_btf_get_core(self, name);
     return task->latest_core != NULL ? task->latest_core : tl_btf_get_default_core(self);
@@ -123,7 +123,7 @@ static TlBtfCore *resolve_core(TlBtfSystem *self, const TlBtfRecord *record, con
 
 static void locate_event(const TlBtfRecord *record, TlEvent *event)
 {
-    const TlBtfCore *core = record->source->core;
+    const TlBtfCore *core = record->deed.source->core;
     if (core != NULL) {
         event->cpu = core->entity;
         event->task = tl_btf_core_get_holder(core);
@@ -155,7 +155,7 @@ static void switch_task(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProce
     tl_btf_visit_core(self, core, task);
     event->cpu = core->entity;
     event->task = task->entity;
-    if (record->action->verb == TL_BTF_VERB_RESUME) {
+    if (record->deed.action->verb == TL_BTF_VERB_RESUME) {
         event->kind = task->is_interrupt ? TL_EVENT_INTERRUPT_ENTER : TL_EVENT_SWITCH;
         task->is_held = false;
         tl_btf_put_on_core(self, instance, core, TL_STATE_RUNNING);
@@ -168,7 +168,7 @@ static void switch_task(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProce
 
 static TlEntityId apply_task_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfProcess *task = get_task(self, record->target);
+    TlBtfProcess *task = get_task(self, record->deed.target);
     TlBtfText note = tl_btf_record_get_note(record);
     if (!task->is_interrupt && (tl_btf_text_skip(&note, "create") || tl_btf_text_skip(&note, "task_create"))) {
         event->kind = TL_EVENT_TASK_CREATE;
@@ -177,7 +177,7 @@ static TlEntityId apply_task_event(TlBtfSystem *self, const TlBtfRecord *record,
     }
     if (!task->is_interrupt && task->row == TL_STATE_UNKNOWN)
         tl_builder_set_preexisting(self->builder, task->entity);
-    if (record->action->verb == TL_BTF_VERB_RESUME || record->action->verb == TL_BTF_VERB_PREEMPT)
+    if (record->deed.action->verb == TL_BTF_VERB_RESUME || record->deed.action->verb == TL_BTF_VERB_PREEMPT)
         switch_task(self, record, task, event);
     return task->entity;
 }
@@ -225,7 +225,7 @@ static void apply_task_note(TlBtfSystem *self, TlBtfText note, TlEvent *event)
 static void apply_object_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     size_t type = 0;
-    while (type < G_N_ELEMENTS(object_types) && !tl_btf_text_is(record->target->text, object_types[type].target))
+    while (type < G_N_ELEMENTS(object_types) && !tl_btf_text_is(record->deed.target->text, object_types[type].target))
         type++;
     TlBtfText note = tl_btf_record_get_note(record);
     TlEventKind kind = take_verb(&note, object_verbs);
@@ -243,7 +243,7 @@ static void apply_object_note(TlBtfSystem *self, const TlBtfRecord *record, TlEv
 
 static void apply_stimulus(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfText target = record->target->text;
+    TlBtfText target = record->deed.target->text;
     TlBtfText tag;
     if (tl_btf_text_is(target, "task"))
         apply_task_note(self, tl_btf_record_get_note(record), event);
@@ -255,7 +255,7 @@ static void apply_stimulus(TlBtfSystem *self, const TlBtfRecord *record, TlEvent
 
 TlEntityId tl_btf_apply_freertos_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfType type = record->action->type;
+    TlBtfType type = record->deed.action->type;
     if (type == TL_BTF_TYPE_TASK)
         return apply_task_event(self, record, event);
 
@@ -263,12 +263,12 @@ TlEntityId tl_btf_apply_freertos_event(TlBtfSystem *self, const TlBtfRecord *rec
     if (type == TL_BTF_TYPE_STIMULUS) {
         apply_stimulus(self, record, event);
     } else if (type == TL_BTF_TYPE_RUNNABLE && tl_btf_text_is(tl_btf_record_get_note(record), "delete")) {
-        const TlBtfName *key = get_label(self, record->target)->task;
+        const TlBtfName *key = get_label(self, record->deed.target)->task;
         if (key != NULL && key->process != NULL) {
             event->kind = TL_EVENT_TASK_END;
             set_held(self, key->process, true);
             return key->process->entity;
         }
     }
-    return tl_btf_get_object(self, record->target, TL_ENTITY_OBJECT);
+    return tl_btf_get_object(self, record->deed.target, TL_ENTITY_OBJECT);
 }

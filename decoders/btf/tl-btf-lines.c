@@ -107,7 +107,9 @@ static TlBtfText convert_windows_1252(TlBtfLines *self, TlBtfText text)
 static inline bool pass_on(TlBtfLines *self, TlBtfLine *line, bool is_ascii, GError **error)
 {
     line->number = ++self->n_lines;
-    line->text = tl_btf_trim_line(line->text);
+    TlBtfText text = line->text;
+    if (!is_ascii || text.size == 0 || is_padding(text.data[0]) || is_padding(text.data[text.size - 1]))
+        line->text = tl_btf_trim_line(text);
     if (!is_ascii && !is_utf8(line->text))
         line->text = convert_windows_1252(self, line->text);
     return line->text.size == 0 || self->func(line, self->data, error);
@@ -140,12 +142,10 @@ static bool pass_on_held(TlBtfLines *self, bool lacks_end, GError **error)
 /* Returns the offset of the first CR or LF, or the size. Passes over eight plain characters at a time. */
 static inline size_t find_line_end(TlBtfText text, bool *is_ascii)
 {
-    const uint64_t ones = 0x0101010101010101;
     for (size_t i = 0; i < text.size; i++) {
-        for (uint64_t word; text.size - i > sizeof word; i += sizeof word) {
-            memcpy(&word, text.data + i, sizeof word);
-            word = GUINT64_FROM_LE(word);
-            uint64_t unusual = ((word - ones * ('\r' + 1)) | word) & ones * 0x80;
+        for (; i + 8 < text.size; i += 8) {
+            uint64_t word = tl_btf_load_word(text.data + i);
+            uint64_t unusual = ((word - TL_BTF_EACH_BYTE('\r' + 1)) | word) & TL_BTF_EACH_BYTE(0x80);
             if (unusual != 0) {
                 i += __builtin_ctzll(unusual) / 8;
                 break;

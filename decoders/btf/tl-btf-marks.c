@@ -38,7 +38,7 @@ void tl_btf_sample_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
     double number;
     if (!parse_number(tl_btf_record_get_note(record), &number))
         return;
-    TlEntityId counter = tl_btf_get_object(self, record->target, TL_ENTITY_COUNTER);
+    TlEntityId counter = tl_btf_get_object(self, record->deed.target, TL_ENTITY_COUNTER);
     if (tl_builder_get_entity(self->builder, counter)->kind != TL_ENTITY_COUNTER)
         return;
     tl_builder_set_real(self->builder, counter);
@@ -49,31 +49,31 @@ void tl_btf_sample_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
 /* A `release` names a core and not who caused it, so the object remembers its giver for the process that waits. */
 static void synchronize(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfVerb verb = record->action->verb;
+    TlBtfVerb verb = record->deed.action->verb;
     if (verb == TL_BTF_VERB_AWAIT) {
         event->kind = TL_EVENT_WAIT;
-        record->target->giver = TL_NO_ENTITY;
-        if (record->source->process != NULL)
-            record->source->process->awaited = record->target;
+        record->deed.target->giver = TL_NO_ENTITY;
+        if (record->deed.source->process != NULL)
+            record->deed.source->process->awaited = record->deed.target;
         tl_builder_add_facts(self->builder, TL_FACT_WAIT_OBJECTS);
     } else if (verb == TL_BTF_VERB_TAKE || verb == TL_BTF_VERB_GIVE) {
         event->kind = verb == TL_BTF_VERB_TAKE ? TL_EVENT_TAKE : TL_EVENT_GIVE;
         event->value = UNKNOWN_LEVEL;
         if (verb == TL_BTF_VERB_GIVE)
-            record->target->giver = event->task;
-        if (record->action->type == TL_BTF_TYPE_SEMAPHORE)
+            record->deed.target->giver = event->task;
+        if (record->deed.action->type == TL_BTF_TYPE_SEMAPHORE)
             tl_builder_add_facts(self->builder, TL_FACT_LOCKS);
     }
 }
 
 TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfType type = record->action->type;
-    tl_btf_locate_event(self, record->source, event);
-    if (type == TL_BTF_TYPE_SIGNAL && record->action->verb == TL_BTF_VERB_ACCESS)
+    TlBtfType type = record->deed.action->type;
+    tl_btf_locate_event(self, record->deed.source, event);
+    if (type == TL_BTF_TYPE_SIGNAL && record->deed.action->verb == TL_BTF_VERB_ACCESS)
         tl_btf_sample_note(self, record, event);
     else if (type == TL_BTF_TYPE_SEMAPHORE || type == TL_BTF_TYPE_OS_EVENT)
         synchronize(self, record, event);
-    return tl_btf_get_object(self, record->target,
+    return tl_btf_get_object(self, record->deed.target,
                              type == TL_BTF_TYPE_SEMAPHORE ? TL_ENTITY_SEMAPHORE : TL_ENTITY_OBJECT);
 }

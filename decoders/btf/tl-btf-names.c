@@ -52,26 +52,16 @@ static inline uint64_t pack(const char *data, size_t size)
     return (uint64_t)last << 32 | first;
 }
 
-/* One to one, since both factors are odd. */
+/* One to one, since the seed is odd. The high bits are the well mixed ones. */
 static inline uint64_t mix(const TlBtfNames *self, uint64_t bits)
 {
-    bits = (bits ^ bits >> 32) * self->seed;
-    bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-    return bits ^ bits >> 32;
-}
-
-static inline uint64_t hash_text(const TlBtfNames *self, TlBtfText text)
-{
-    uint64_t hash = self->seed * text.size;
-    while (text.size > 8)
-        hash = mix(self, hash ^ pack(tl_btf_text_take(&text, 8).data, 8));
-    return mix(self, hash ^ pack(text.data, text.size));
+    return (bits ^ bits >> 32) * self->seed;
 }
 
 /* The slot of that text, or the free one where it belongs. Up to eight bytes, equal hashes mean equal texts. */
 static inline Slot *find_slot(const TlBtfNames *self, uint64_t hash, TlBtfText text)
 {
-    for (size_t i = hash;; i++) {
+    for (size_t i = mix(self, hash) >> 32;; i++) {
         Slot *slot = &self->slots[i & (self->capacity - 1)];
         if (slot->name == NULL || (slot->hash == hash && slot->name->text.size == text.size &&
                                    (text.size <= 8 || memcmp(slot->name->text.data, text.data, text.size) == 0)))
@@ -101,11 +91,24 @@ G_GNUC_NO_INLINE static TlBtfName *add(TlBtfNames *self, uint64_t hash, TlBtfTex
     return name;
 }
 
-TlBtfName *tl_btf_names_get(TlBtfNames *self, TlBtfText text)
+static inline TlBtfName *get(TlBtfNames *self, uint64_t hash, TlBtfText text)
 {
-    uint64_t hash = hash_text(self, text);
     TlBtfName *name = find_slot(self, hash, text)->name;
     return name != NULL ? name : add(self, hash, text);
+}
+
+/* Apart, so that short names do not pay for the registers that this needs. */
+G_GNUC_NO_INLINE static TlBtfName *get_long(TlBtfNames *self, TlBtfText text)
+{
+    uint64_t hash = text.size * self->seed;
+    for (size_t i = 0; i + 8 < text.size; i += 8)
+        hash = mix(self, mix(self, hash ^ tl_btf_load_word(text.data + i)));
+    return get(self, hash ^ tl_btf_load_word(text.data + text.size - 8), text);
+}
+
+TlBtfName *tl_btf_names_get(TlBtfNames *self, TlBtfText text)
+{
+    return text.size <= 8 ? get(self, pack(text.data, text.size), text) : get_long(self, text);
 }
 
 TlBtfName *tl_btf_names_get_joined(TlBtfNames *self, const char *prefix, TlBtfText text)

@@ -97,10 +97,11 @@ static void terminate(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *nam
 /* Returns the number of the job that the event concerns. */
 static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProcess *process, TlBtfCore *core)
 {
-    TlBtfVerb verb = record->action->verb;
+    TlBtfVerb verb = record->deed.action->verb;
     TlState state = transitions[verb].state;
-    TlBtfInstance *instance = verb == TL_BTF_VERB_START ? tl_btf_start_instance(self, process, record->instance, core)
-                                                        : tl_btf_get_instance(self, process, record->instance);
+    TlBtfInstance *instance = verb == TL_BTF_VERB_START
+                                  ? tl_btf_start_instance(self, process, record->deed.instance, core)
+                                  : tl_btf_get_instance(self, process, record->deed.instance);
     int64_t job = instance->job;
     tl_btf_visit_core(self, core, process);
     if (verb == TL_BTF_VERB_TERMINATE)
@@ -116,11 +117,11 @@ static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record, TlBt
 static int64_t make_ready(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProcess *process, TlEvent *event)
 {
     TlBtfInstance *instance;
-    if (record->action->verb == TL_BTF_VERB_ACTIVATE) {
-        instance = tl_btf_activate_instance(self, process, record->instance);
+    if (record->deed.action->verb == TL_BTF_VERB_ACTIVATE) {
+        instance = tl_btf_activate_instance(self, process, record->deed.instance);
         tl_builder_add_facts(self->builder, TL_FACT_JOBS);
     } else {
-        instance = tl_btf_get_instance(self, process, record->instance);
+        instance = tl_btf_get_instance(self, process, record->deed.instance);
         if (process->awaited != NULL && event->task == TL_NO_ENTITY)
             event->task = process->awaited->giver;
         process->awaited = NULL;
@@ -133,17 +134,17 @@ static int64_t make_ready(TlBtfSystem *self, const TlBtfRecord *record, TlBtfPro
 
 TlEntityId tl_btf_apply_process_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    const Transition *transition = &transitions[record->action->verb];
-    TlBtfProcess *process = tl_btf_find_process(self, record->target);
+    const Transition *transition = &transitions[tl_btf_system_get_verb(self, record)];
+    TlBtfProcess *process = tl_btf_find_process(self, record->deed.target);
     process->has_been_target = true;
     event->kind = process->is_interrupt ? transition->interrupt_kind : transition->task_kind;
     if (transition->names_core) {
-        TlBtfCore *core = resolve_core(self, record->source);
+        TlBtfCore *core = resolve_core(self, record->deed.source);
         event->cpu = core->entity;
         event->task = process->entity;
         event->value = change_on_core(self, record, process, core);
     } else {
-        tl_btf_locate_event(self, record->source, event);
+        tl_btf_locate_event(self, record->deed.source, event);
         if (transition->state != TL_STATE_NONE)
             event->value = make_ready(self, record, process, event);
     }

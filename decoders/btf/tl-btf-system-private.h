@@ -17,11 +17,9 @@ struct TlBtfAction {
     uint32_t event_type;
 };
 
-/* An entry as the sorter holds it. */
+/* An event as the sorter holds it. */
 typedef struct {
-    const TlBtfAction *action;
-    TlBtfName *source, *target;
-    int64_t source_instance, instance;
+    TlBtfDeed deed;
     TlPlace place;
     size_t note_size;
     char note[];
@@ -121,8 +119,17 @@ static inline TlBtfText tl_btf_record_get_note(const TlBtfRecord *self)
     return (TlBtfText){ self->note, self->note_size };
 }
 
+/* RTFParallella's host makes up three kinds of event, and not reliably. The cores' stacks stand in for them. */
+static inline TlBtfVerb tl_btf_system_get_verb(const TlBtfSystem *self, const TlBtfRecord *record)
+{
+    TlBtfVerb verb = record->deed.action->verb;
+    bool is_made_up = self->dialect == TL_BTF_DIALECT_PARALLELLA &&
+                      (verb == TL_BTF_VERB_PREEMPT || verb == TL_BTF_VERB_SUSPEND || verb == TL_BTF_VERB_RESUME);
+    return is_made_up ? TL_BTF_VERB_MARK : verb;
+}
+
 /* Each of these applies a record, fills in the neutral part of its event, and returns the entity of its target.
- * They leave the event's object as none only where it is meant to be the target. */
+ * That also becomes the event's object, unless they set another. */
 TlEntityId tl_btf_apply_process_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event);
 TlEntityId tl_btf_apply_runnable_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event);
 TlEntityId tl_btf_apply_core_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event);

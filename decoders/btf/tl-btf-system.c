@@ -24,18 +24,7 @@ static TlEntityId dispatch(TlBtfSystem *self, const TlBtfRecord *record, TlEvent
     if (self->dialect == TL_BTF_DIALECT_FREERTOS)
         return tl_btf_apply_freertos_event(self, record, event);
 
-    /* RTFParallella's host makes these up, and not reliably. The cores' stacks stand in for them. */
-    TlBtfVerb verb = record->action->verb;
-    TlBtfAction mark;
-    TlBtfRecord ignored;
-    if (self->dialect == TL_BTF_DIALECT_PARALLELLA &&
-        (verb == TL_BTF_VERB_PREEMPT || verb == TL_BTF_VERB_SUSPEND || verb == TL_BTF_VERB_RESUME)) {
-        mark = (TlBtfAction){ .type = record->action->type, .verb = TL_BTF_VERB_MARK };
-        ignored = (TlBtfRecord){ &mark, record->source, record->target };
-        record = &ignored;
-    }
-
-    switch (record->action->type) {
+    switch (record->deed.action->type) {
     case TL_BTF_TYPE_TASK:
     case TL_BTF_TYPE_ISR:
         return tl_btf_apply_process_event(self, record, event);
@@ -56,14 +45,14 @@ static uint64_t show_instance(int64_t instance)
 /* Fills in the arguments after the target, and returns the number of all. A source that is the CPU shows as that. */
 static uint32_t add_arguments(TlBtfSystem *self, const TlBtfRecord *record, uint64_t *args)
 {
-    TlBtfName *source = record->source;
+    TlBtfName *source = record->deed.source;
     if (self->dialect == TL_BTF_DIALECT_FREERTOS) /* which has no instances, and sources that mean nothing */
         return 1;
-    args[1] = show_instance(record->instance);
+    args[1] = show_instance(record->deed.instance);
     if (source->text.size == 0 || source->core != NULL)
         return 2;
     args[2] = source->process != NULL ? source->process->entity : tl_btf_get_object(self, source, TL_ENTITY_OBJECT);
-    args[3] = show_instance(record->source_instance);
+    args[3] = show_instance(record->deed.source_instance);
     return 4;
 }
 
@@ -79,7 +68,7 @@ static void apply(int64_t time_ns, const void *item, void *data)
         tl_btf_add_declared_cores(self);
 
     uint64_t args[4];
-    TlEvent event = { time_ns, .type = record->action->event_type, .args = args, .text = record->note,
+    TlEvent event = { time_ns, .type = record->deed.action->event_type, .args = args, .text = record->note,
                       .text_size = record->note_size };
     args[0] = dispatch(self, record, &event);
     event.n_args = add_arguments(self, record, args);
@@ -133,11 +122,11 @@ void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect)
                            TL_URGENCY_UNKNOWN);
 }
 
-static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfEntry *entry)
+static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfName *type, const TlBtfName *event)
 {
-    const TlBtfTypeInfo *info = tl_btf_type_find(entry->type->text);
+    const TlBtfTypeInfo *info = tl_btf_type_find(type->text);
     const TlField fields[] = {
-        { info != NULL ? info->field : entry->type->text.data, TL_FIELD_ENTITY },
+        { info != NULL ? info->field : type->text.data, TL_FIELD_ENTITY },
         { "instance", TL_FIELD_SIGNED },
         { "source", TL_FIELD_ENTITY },
         { "source_instance", TL_FIELD_SIGNED },
@@ -146,48 +135,38 @@ static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfEntry
     TlBtfAction *action = tl_arena_alloc(self->arena, sizeof *action);
     action->key = key;
     action->type = info != NULL ? info->type : TL_BTF_TYPE_OTHER;
-    action->verb = tl_btf_verb_find(entry->event->text);
-    action->event_type =
-        tl_builder_add_event_type(self->builder, entry->event->text.data, fields, G_N_ELEMENTS(fields));
+    action->verb = tl_btf_verb_find(event->text);
+    action->event_type = tl_builder_add_event_type(self->builder, event->text.data, fields, G_N_ELEMENTS(fields));
     g_hash_table_add(self->actions, action);
     return action;
 }
 
-static const TlBtfAction *get_action(TlBtfSystem *self, const TlBtfEntry *entry)
+const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *type, TlBtfName *event)
 {
-    TlBtfAction *action = entry->event->latest_action;
-    if (action != NULL && action->key.owner == entry->type)
+    TlBtfAction *action = event->latest_action;
+    if (action != NULL && action->key.owner == type)
         return action;
-    TlBtfKey key = { entry->type, entry->event->index };
+    TlBtfKey key = { type, event->index };
     action = g_hash_table_lookup(self->actions, &key);
-    return entry->event->latest_action = action != NULL ? action : add_action(self, key, entry);
+    return event->latest_action = action != NULL ? action : add_action(self, key, type, event);
 }
 
-void tl_btf_system_add(TlBtfSystem *self, const TlBtfEntry *entry)
+void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place)
 {
-    const TlBtfAction *action = get_action(self, entry);
-    if (action->type == TL_BTF_TYPE_TASK && !self->is_dialect_settled) {
-        if (tl_btf_is_freertos_label(entry->target->text))
+    TlBtfType type = deed->action->type;
+    if (!self->is_dialect_settled && type == TL_BTF_TYPE_TASK) {
+        if (tl_btf_is_freertos_label(deed->target->text))
             tl_btf_system_set_dialect(self, TL_BTF_DIALECT_FREERTOS);
         self->is_dialect_settled = true;
     }
-    if ((action->type == TL_BTF_TYPE_TASK || action->type == TL_BTF_TYPE_ISR) &&
-        entry->target->process_type == TL_BTF_TYPE_OTHER)
-        entry->target->process_type = action->type;
+    if (deed->target->process_type == TL_BTF_TYPE_OTHER && (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
+        deed->target->process_type = type;
 
     TlBtfRecord *record = self->scratch;
-    *record = (TlBtfRecord){
-        action,
-        entry->source,
-        entry->target,
-        entry->source_instance,
-        entry->instance,
-        entry->place,
-        MIN(entry->note.size, TL_EVENT_MAX_TEXT),
-    };
-    if (record->note_size > 0)
-        memcpy(record->note, entry->note.data, record->note_size);
-    tl_sorter_push(self->sorter, 0, entry->time_ns, record, sizeof *record + record->note_size);
+    *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT) };
+    if (note.size > 0)
+        memcpy(record->note, note.data, record->note_size);
+    tl_sorter_push(self->sorter, 0, time_ns, record, sizeof *record + record->note_size);
 }
 
 bool tl_btf_system_finish(TlBtfSystem *self, GError **error)

@@ -14,14 +14,12 @@ typedef enum {
 /* An instance that is not a plain number is this plus the index of its name. */
 #define TL_BTF_FIRST_NAMED_INSTANCE INT64_MIN
 
-/* A source did something to a target. */
+/* An event without its time and its note: a source did something to a target. */
 typedef struct {
-    int64_t time_ns;
-    TlPlace place;
-    TlBtfName *source, *type, *target, *event;
+    const TlBtfAction *action;
+    TlBtfName *source, *target;
     int64_t source_instance, instance;
-    TlBtfText note;
-} TlBtfEntry;
+} TlBtfDeed;
 
 typedef struct TlBtfSystem TlBtfSystem;
 
@@ -32,5 +30,7 @@ void tl_btf_system_free(TlBtfSystem *self);
 /* The first event of a task settles the dialect: it may reveal one, and later calls do nothing. */
 void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect);
 
-void tl_btf_system_add(TlBtfSystem *self, const TlBtfEntry *entry);
+const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *type, TlBtfName *event);
+
+void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place);
 bool tl_btf_system_finish(TlBtfSystem *self, GError **error);

@@ -15,6 +15,17 @@ enum {
     TL_BTF_MAX_DIGITS = 18, /* so many always fit an int64_t, with room to count on */
 };
 
+/* A word of eight equal bytes. */
+#define TL_BTF_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
+
+/* Eight bytes to be tested at once, the first of them lowest. */
+static inline uint64_t tl_btf_load_word(const char *data)
+{
+    uint64_t word;
+    memcpy(&word, data, sizeof word);
+    return GUINT64_FROM_LE(word);
+}
+
 static inline TlBtfText tl_btf_text(const char *string)
 {
     return (TlBtfText){ string, strlen(string) };
@@ -101,18 +112,35 @@ static inline TlBtfText tl_btf_text_take_word(TlBtfText *self)
     return word;
 }
 
-/* Whether the whole text is an optional minus and up to TL_BTF_MAX_DIGITS digits. */
+/* Reads eight digits at once, by joining neighbours three times over. Returns -1 if the word holds anything else. */
+static inline int64_t tl_btf_read_eight_digits(uint64_t word)
+{
+    word -= TL_BTF_EACH_BYTE('0');
+    if (((word + TL_BTF_EACH_BYTE(0x80 - 10)) | word) & TL_BTF_EACH_BYTE(0x80))
+        return -1;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return (uint32_t)(word * 10000 + (word >> 32));
+}
+
+/* Takes off an optional minus and digits. Returns false unless there are 1 to TL_BTF_MAX_DIGITS of them. */
+static inline bool tl_btf_text_take_integer(TlBtfText *self, int64_t *number)
+{
+    bool is_negative = tl_btf_text_skip(self, "-");
+    uint64_t magnitude = 0;
+    size_t size = 0;
+    for (int64_t eight;
+         size + 8 <= self->size && (eight = tl_btf_read_eight_digits(tl_btf_load_word(self->data + size))) >= 0;
+         size += 8)
+        magnitude = magnitude * 100000000 + eight;
+    for (; size < self->size && tl_btf_is_digit(self->data[size]); size++)
+        magnitude = magnitude * 10 + (self->data[size] - '0');
+    tl_btf_text_take(self, size);
+    *number = (int64_t)(is_negative ? -magnitude : magnitude);
+    return size > 0 && size <= TL_BTF_MAX_DIGITS;
+}
+
 static inline bool tl_btf_text_to_integer(TlBtfText self, int64_t *number)
 {
-    bool is_negative = tl_btf_text_skip(&self, "-");
-    if (self.size == 0 || self.size > TL_BTF_MAX_DIGITS)
-        return false;
-    int64_t magnitude = 0;
-    for (size_t i = 0; i < self.size; i++) {
-        if (!tl_btf_is_digit(self.data[i]))
-            return false;
-        magnitude = magnitude * 10 + (self.data[i] - '0');
-    }
-    *number = is_negative ? -magnitude : magnitude;
-    return true;
+    return tl_btf_text_take_integer(&self, number) && self.size == 0;
 }

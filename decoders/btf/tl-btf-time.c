@@ -22,8 +22,13 @@ const TlBtfScale *tl_btf_scale_find(TlBtfText word)
     return NULL;
 }
 
-TlBtfTimeForm tl_btf_time_get_form(TlBtfText text)
+TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text)
 {
+    self->text = text;
+    self->is_integer = tl_btf_text_to_integer(text, &self->integer);
+    if (self->is_integer)
+        return TL_BTF_TIME_EXACT;
+
     tl_btf_text_skip(&text, "-");
     if (tl_btf_text_take_digits(&text).size == 0)
         return TL_BTF_TIME_NONE;
@@ -40,9 +45,9 @@ TlBtfTimeForm tl_btf_time_get_form(TlBtfText text)
 
 static bool scale_integer(int64_t number, int exponent, int64_t *time_ns)
 {
-    static const int64_t factors[] = { 1, 1000, 1000000, 1000000000 };
+    static const int64_t factors[] = { [0] = 1, [3] = 1000, [6] = 1000000, [9] = 1000000000 };
     if (exponent >= 0)
-        return !__builtin_mul_overflow(number, factors[exponent / 3], time_ns);
+        return !__builtin_mul_overflow(number, factors[exponent], time_ns);
     *time_ns = number / 1000 - (number % 1000 < 0);
     return true;
 }
@@ -74,16 +79,15 @@ static bool scale_digits(TlBtfText text, int exponent, int64_t *time_ns)
 static int64_t unfold(TlBtfClock *self, int64_t written)
 {
     const int64_t quarter = (int64_t)1 << 30;
-    self->has_wrapped |=
-        written < -quarter && written >= INT32_MIN && self->previous >= quarter && self->previous <= INT32_MAX;
+    if (written < -quarter && written >= INT32_MIN && self->previous >= quarter && self->previous <= INT32_MAX)
+        self->has_wrapped = true;
     self->previous = self->has_wrapped ? self->previous + (int32_t)(uint32_t)(written - self->previous) : written;
     return self->previous;
 }
 
-bool tl_btf_clock_read(TlBtfClock *self, TlBtfText text, int64_t *time_ns)
+bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, int64_t *time_ns)
 {
-    int64_t written;
-    bool fits = tl_btf_text_to_integer(text, &written) ? scale_integer(unfold(self, written), self->exponent, time_ns)
-                                                       : scale_digits(text, self->exponent, time_ns);
+    bool fits = time->is_integer ? scale_integer(unfold(self, time->integer), self->exponent, time_ns)
+                                 : scale_digits(time->text, self->exponent, time_ns);
     return fits && *time_ns > TL_TIME_MIN && *time_ns < TL_TIME_MAX;
 }

@@ -9,7 +9,13 @@ typedef enum {
     TL_BTF_TIME_ROUNDED, /* 1.23457E+11, as a spreadsheet writes it */
 } TlBtfTimeForm;
 
-TlBtfTimeForm tl_btf_time_get_form(TlBtfText text);
+typedef struct {
+    TlBtfText text;
+    bool is_integer; /* without a fraction, and short enough for `integer` */
+    int64_t integer;
+} TlBtfTime;
+
+TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text);
 
 typedef struct {
     const char *word;
@@ -28,4 +34,4 @@ typedef struct {
 } TlBtfClock;
 
 /* Reads an exact time, rounded down to nanoseconds. Returns false if it lies outside what a trace can hold. */
-bool tl_btf_clock_read(TlBtfClock *self, TlBtfText text, int64_t *time_ns);
+bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, int64_t *time_ns);

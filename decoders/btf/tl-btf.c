@@ -3,6 +3,7 @@
 #include "tl-btf-header.h"
 #include "tl-btf-lines.h"
 #include "tl-btf-probe.h"
+#include "tl-btf-repeats.h"
 
 #include <glib/gi18n.h>
 
@@ -16,6 +17,7 @@ typedef struct {
     size_t magic_size;
     char separator; /* 0 until the first event */
     bool is_in_header;
+    TlBtfRepeats repeats;
     char scratch[TL_BTF_MAX_UTF8_SIZE];
 } Decoder;
 
@@ -46,6 +48,7 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
     }
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
+    tl_btf_repeats_forget(&self->repeats);
     tl_btf_system_set_dialect(self->system, tl_btf_header_get_dialect(&self->header));
     return true;
 }
@@ -59,42 +62,49 @@ static TlBtfName *get_entity_name(Decoder *self, TlBtfText text)
 /* Instances are compared as text, so only the plainest spelling of a number stands for that number. */
 static inline int64_t get_instance(Decoder *self, TlBtfText text)
 {
+    if (text.size == 1 && tl_btf_is_digit(text.data[0]))
+        return text.data[0] - '0';
     int64_t number;
-    if (tl_btf_text_to_integer(text, &number) && (text.size == 1 || text.data[text.data[0] == '-'] != '0'))
+    if (tl_btf_text_to_integer(text, &number) && text.data[text.data[0] == '-'] != '0')
         return number;
     return TL_BTF_FIRST_NAMED_INSTANCE + tl_btf_names_get(self->names, text)->index;
 }
 
-static void add_event(Decoder *self, const TlBtfLine *line, const TlBtfText *texts)
+static TlBtfDeed resolve(Decoder *self, const TlBtfText *texts)
+{
+    const TlBtfName *type = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_TYPE]);
+    TlBtfName *event = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_EVENT]);
+    return (TlBtfDeed){
+        .action = tl_btf_system_get_action(self->system, type->mapped_type != NULL ? type->mapped_type : type, event),
+        .source = get_entity_name(self, texts[TL_BTF_FIELD_SOURCE]),
+        .target = get_entity_name(self, texts[TL_BTF_FIELD_TARGET]),
+        .source_instance = get_instance(self, texts[TL_BTF_FIELD_SOURCE_INSTANCE]),
+        .instance = get_instance(self, texts[TL_BTF_FIELD_INSTANCE]),
+    };
+}
+
+static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTime *time, const TlBtfDeed *deed,
+                             TlBtfText note)
 {
     TlBtfClock *clock = &self->header.clock;
     bool had_wrapped = clock->has_wrapped;
     int64_t time_ns;
-    if (!tl_btf_clock_read(clock, texts[TL_BTF_FIELD_TIME], &time_ns)) {
+    if (tl_btf_clock_read(clock, time, &time_ns))
+        tl_btf_system_add(self->system, time_ns, deed, note, get_place(self, line));
+    else
         warn(self, line, _("An event was skipped because its time is more than 146 years from zero."));
-        return;
-    }
     if (clock->has_wrapped != had_wrapped)
         warn(self, line, _("The times overflowed 32 bits and turned negative; they are counted on from there."));
-
-    TlBtfName *type = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_TYPE]);
-    TlBtfEntry entry = { time_ns, get_place(self, line), .note = texts[TL_BTF_FIELD_NOTE] };
-    entry.type = type->mapped_type != NULL ? type->mapped_type : type;
-    entry.source = get_entity_name(self, texts[TL_BTF_FIELD_SOURCE]);
-    entry.target = get_entity_name(self, texts[TL_BTF_FIELD_TARGET]);
-    entry.event = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_EVENT]);
-    entry.source_instance = get_instance(self, texts[TL_BTF_FIELD_SOURCE_INSTANCE]);
-    entry.instance = get_instance(self, texts[TL_BTF_FIELD_INSTANCE]);
-    tl_btf_system_add(self->system, &entry);
+    self->is_in_header = false;
 }
 
-static bool read_line(const TlBtfLine *line, void *data, GError **error)
+/* If the line is an event, @slot may remember it by @rest. */
+static bool read_new_line(Decoder *self, const TlBtfLine *line, TlBtfRepeat *slot, TlBtfText rest, GError **error)
 {
-    Decoder *self = data;
     TlBtfMeta meta;
     if (line->is_too_long)
         warn(self, line, _("A line was longer than 64 KiB; the rest of it was skipped."));
-    if (!tl_btf_is_digit(line->text.data[0]) && tl_btf_meta_split(&meta, line->text))
+    if (slot == NULL && tl_btf_meta_split(&meta, line->text))
         return read_meta(self, line, &meta, error);
 
     TlBtfFields fields;
@@ -110,10 +120,26 @@ static bool read_line(const TlBtfLine *line, void *data, GError **error)
                tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
         warn(self, line, _("The last line is cut short, and was skipped."));
     } else {
+        TlBtfDeed deed = resolve(self, fields.texts);
         self->separator = fields.separator;
-        self->is_in_header = false;
-        add_event(self, line, fields.texts);
+        if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
+            tl_btf_repeats_store(&self->repeats, slot, rest, &deed);
+        add_event(self, line, &fields.time, &deed, fields.texts[TL_BTF_FIELD_NOTE]);
     }
+    return true;
+}
+
+static bool read_line(const TlBtfLine *line, void *data, GError **error)
+{
+    Decoder *self = data;
+    TlBtfText rest = line->text;
+    TlBtfTime time = { .is_integer = true };
+    bool is_usual = tl_btf_text_take_integer(&rest, &time.integer) && rest.size > 0 &&
+                    rest.data[0] == self->separator && has_events(self) && !line->lacks_end && !line->is_too_long;
+    TlBtfRepeat *slot = is_usual ? tl_btf_repeats_get_slot(&self->repeats, rest) : NULL;
+    if (slot == NULL || !tl_btf_repeats_match(&self->repeats, slot, rest))
+        return read_new_line(self, line, slot, rest, error);
+    add_event(self, line, &time, &slot->deed, tl_btf_text(""));
     return true;
 }
 

@@ -30,14 +30,9 @@ TlParallellaRecord tl_parallella_record_unpack(const uint8_t *bytes)
 bool tl_parallella_record_parse(TlParallellaRecord *self, TlBtfText line)
 {
     int64_t numbers[9]; /* the first is the core, which the record itself tells too */
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        if (i > 0 && !tl_btf_text_skip(&line, " "))
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        if ((i > 0 && !tl_btf_text_skip(&line, " ")) || !tl_btf_text_take_integer(&line, &numbers[i]))
             return false;
-        const char *space = memchr(line.data, ' ', line.size);
-        if (!tl_btf_text_to_integer(tl_btf_text_take(&line, space != NULL ? (size_t)(space - line.data) : line.size),
-                                    &numbers[i]))
-            return false;
-    }
     *self = from_fields(numbers + 1);
     return line.size == 0;
 }

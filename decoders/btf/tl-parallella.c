@@ -84,8 +84,8 @@ static bool convert_ticks(Decoder *self, int64_t ticks, int64_t *time_ns)
 
 static void add_record(Decoder *self, const TlParallellaRecord *record, TlPlace place)
 {
-    TlBtfEntry entry = { .place = place, .source_instance = record->source_instance, .instance = record->instance };
-    if (!tl_parallella_record_is_valid(record) || !convert_ticks(self, record->ticks, &entry.time_ns)) {
+    int64_t time_ns;
+    if (!tl_parallella_record_is_valid(record) || !convert_ticks(self, record->ticks, &time_ns)) {
         tl_builder_warn(self->decoding->builder, place, _("A record with impossible values was skipped."));
         return;
     }
@@ -97,13 +97,18 @@ static void add_record(Decoder *self, const TlParallellaRecord *record, TlPlace 
                                                  : _("Not recorded"));
     }
 
+    const TlBtfName *type = tl_btf_names_get(self->names, tl_btf_text(type_words[record->type]));
+    TlBtfName *event = tl_btf_names_get(self->names, tl_btf_text(event_words[record->event]));
+    TlBtfDeed deed = {
+        .action = tl_btf_system_get_action(self->system, type, event),
+        .source = get_entity_name(self, record->source),
+        .target = get_entity_name(self, record->target),
+        .source_instance = record->source_instance,
+        .instance = record->instance,
+    };
     char note[24];
-    entry.note = (TlBtfText){ note, snprintf(note, sizeof note, "%" PRId64, record->data) };
-    entry.source = get_entity_name(self, record->source);
-    entry.target = get_entity_name(self, record->target);
-    entry.type = tl_btf_names_get(self->names, tl_btf_text(type_words[record->type]));
-    entry.event = tl_btf_names_get(self->names, tl_btf_text(event_words[record->event]));
-    tl_btf_system_add(self->system, &entry);
+    snprintf(note, sizeof note, "%" PRId64, record->data);
+    tl_btf_system_add(self->system, time_ns, &deed, tl_btf_text(note), place);
 }
 
 static bool read_line(const TlBtfLine *line, void *data, GError **error G_GNUC_UNUSED)
