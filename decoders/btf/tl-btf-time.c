@@ -38,7 +38,8 @@ TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text)
     if (text.size == 0)
         return has_comma ? TL_BTF_TIME_NONE : TL_BTF_TIME_EXACT;
 
-    bool has_exponent = tl_btf_text_skip(&text, "E+") || tl_btf_text_skip(&text, "e+");
+    bool has_exponent = tl_btf_text_skip(&text, "E") || tl_btf_text_skip(&text, "e");
+    tl_btf_text_skip(&text, "+");
     return has_exponent && tl_btf_text_take_digits(&text).size > 0 && text.size == 0 ? TL_BTF_TIME_ROUNDED
                                                                                      : TL_BTF_TIME_NONE;
 }
