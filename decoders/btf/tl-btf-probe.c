@@ -5,6 +5,7 @@
 #include "tl-cursor.h"
 
 enum {
+    MIN_LINE_SIZE = sizeof "#creator" - 1,
     MAX_LINE_SIZE = 4096,
     MAX_UTF16_UNITS = 32 << 10,
     BPF_VERSION = 1,
@@ -100,7 +101,7 @@ static int probe_text(TlBtfText text, bool at_end)
     const char *lf = find_or_end(next, end, '\n');
     while (evidence.score < TL_MATCH_SURE) {
         const char *stop = MIN(cr, lf);
-        if (stop < end || at_end) {
+        if (stop - next >= MIN_LINE_SIZE && (stop < end || at_end)) {
             int score = weigh_line(&evidence, tl_btf_trim_line((TlBtfText){ next, stop - next }));
             evidence.score = MAX(evidence.score, score);
         }

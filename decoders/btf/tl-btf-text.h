@@ -48,7 +48,9 @@ static inline bool tl_btf_text_is(TlBtfText self, const char *word)
 
 static inline bool tl_btf_text_is_in_any_case(TlBtfText self, const char *word)
 {
-    return self.size == strlen(word) && g_ascii_strncasecmp(self.data, word, self.size) == 0;
+    /* The first test settles nearly every row of a table, without a call. */
+    return self.size > 0 && (self.data[0] | 0x20) == (word[0] | 0x20) && self.size == strlen(word) &&
+           g_ascii_strncasecmp(self.data, word, self.size) == 0;
 }
 
 /* Takes the first @size bytes off, and returns them. */
