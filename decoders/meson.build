@@ -13,6 +13,8 @@ decoder_dependencies = [model, gio]
 subdir('hex')
 subdir('psf')
 subdir('btf')
+subdir('eztrace')
+subdir('child')
 
 decoders_lib = static_library('decoders', decoder_sources, dependencies: decoder_dependencies)
 decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [model, gio])

@@ -4,6 +4,8 @@
 #include "psf/tl-psf.h"
 #include "btf/tl-btf.h"
 #include "btf/tl-parallella.h"
+#include "eztrace/tl-litl.h"
+#include "eztrace/tl-otf2.h"
 #include "tl-gzip.h"
 
 #include <string.h>
@@ -15,6 +17,8 @@ static const TlFormat *const formats[] = {
     &tl_psf_format,
     &tl_btf_format,
     &tl_parallella_format,
+    &tl_litl_format,
+    &tl_otf2_format,
 };
 
 static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)

@@ -5,6 +5,7 @@ foreach name : ['builder', 'columns', 'event-log', 'load', 'paint', 'series', 's
 endforeach
 subdir('psf')
 subdir('btf')
+subdir('eztrace')
 
 foreach name, sources : unit_tests
   test(name, executable('test-' + name, sources, dependencies: support),

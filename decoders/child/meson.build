@@ -1,0 +1,28 @@
+decoder_sources += files('tl-child.c')
+decoder_dependencies += declare_dependency(
+  compile_args: '-DTL_LIBEXEC_DIR="@0@"'.format(prefix / get_option('libexecdir')),
+)
+
+# The libraries that may hang or abort are linked into this program alone. Each mode adds to these two lists.
+frame_writer_sources = files('tl-frame-writer.c')
+reader_sources = files('main.c') + frame_writer_sources
+reader_dependencies = [model]
+
+otf2 = dependency('otf2', version: '>= 3.0', required: get_option('otf2'), include_type: 'system')
+if otf2.found()
+  reader_sources += files(
+    'otf2/tl-otf2-definitions.c',
+    'otf2/tl-otf2-encoder.c',
+    'otf2/tl-otf2-mode.c',
+    'otf2/tl-otf2-records.c',
+    'otf2/tl-otf2-sources.c',
+  )
+  reader_dependencies += declare_dependency(compile_args: '-DTL_HAVE_OTF2', dependencies: otf2)
+endif
+
+reader = executable('tracelane-reader', reader_sources,
+  include_directories: '..',
+  dependencies: reader_dependencies,
+  install: true,
+  install_dir: get_option('libexecdir'),
+)

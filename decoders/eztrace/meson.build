@@ -1,0 +1,18 @@
+decoder_sources += files(
+  'tl-ez-calls.c',
+  'tl-ez-clocks.c',
+  'tl-ez-folder.c',
+  'tl-ez-messages.c',
+  'tl-ez-run.c',
+  'tl-ez-threads.c',
+  'tl-litl.c',
+  'tl-litl-codes.c',
+  'tl-litl-events.c',
+  'tl-litl-file.c',
+  'tl-litl-mpi.c',
+  'tl-litl-process.c',
+  'tl-litl-reader.c',
+  'tl-otf2.c',
+  'tl-otf2-events.c',
+  'tl-otf2-receiver.c',
+)

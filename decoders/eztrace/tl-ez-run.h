@@ -1,0 +1,43 @@
+/* A run of a parallel program, as both of EZTrace’s formats describe it: processes, threads and messages.
+ *
+ * With the option "align-clocks" the input is read twice: once to measure the clocks, and once with each process
+ * shifted. A format must therefore add the same processes in the same order each time. */
+#pragma once
+
+#include "tl-decoding.h"
+#include "tl-ez-clocks.h"
+#include "tl-ez-messages.h"
+
+typedef struct {
+    TlDecoding *decoding;
+    TlBuilder *builder;
+    GPtrArray *processes, *threads;
+    TlEzMessages *messages;
+    const GArray *shifts_ns; /* int64_t by process; NULL unless clocks are being aligned */
+    char *clock;             /* set by the format: a sentence on what the times are */
+
+    GPtrArray *cpus;
+    TlEzClocks *clocks; /* only while they are measured */
+    uint64_t n_backward, n_guessed;
+} TlEzRun;
+
+/* Tells the run all that happened, in time order, with the shifts applied. */
+typedef bool (*TlEzReadFunc)(TlEzRun *run, const void *data, GError **error);
+
+/* Whatever @read has told is kept, also when it fails. */
+bool tl_ez_run_decode(TlDecoding *decoding, TlEzReadFunc read, const void *data, GError **error);
+
+/* The run owns these. */
+TlEzProcess *tl_ez_run_add_process(TlEzRun *self, const char *name);
+TlEzThread *tl_ez_run_add_thread(TlEzRun *self, TlEzProcess *process, const char *name, const char *id);
+
+/* @number is below TL_MAX_CPUS. */
+TlEzCpu *tl_ez_run_get_cpu(TlEzRun *self, uint32_t number);
+
+int64_t tl_ez_run_get_shift(const TlEzRun *self, const TlEzProcess *process);
+
+/* The thread has left a barrier that all ranks take part in. */
+void tl_ez_run_note_barrier(TlEzRun *self, const TlEzThread *thread, int64_t time_ns);
+
+/* Sets the property "cpus". */
+void tl_ez_run_remark_on_cpus(TlEzRun *self, const char *remark);

@@ -1,0 +1,154 @@
+/* Matching messages, merging sources and aligning clocks, each against plain arithmetic. */
+#include "tl-test.h"
+
+#include "eztrace/tl-ez-clocks.h"
+#include "eztrace/tl-ez-messages.h"
+#include "eztrace/tl-merge.h"
+
+enum {
+    N = 600,
+};
+
+/* The tests give a send its number as its size, and a receive its number as its time. */
+static void note_match(const TlEzMessage *message, void *data)
+{
+    int64_t *send_of = data;
+    send_of[message->receive_ns] = message->bytes;
+}
+
+static TlEzEnvelope make_envelope(GRand *random)
+{
+    return (TlEzEnvelope){ g_rand_int(random) % 3, g_rand_int(random) % 2, g_rand_int(random) % 3,
+                           g_rand_int(random) % 2 };
+}
+
+static bool fits(const TlEzEnvelope *send, const TlEzEnvelope *receive)
+{
+    return send->communicator == receive->communicator && send->destination == receive->destination &&
+           (receive->wildcards & TL_EZ_ANY_SOURCE || send->source == receive->source) &&
+           (receive->wildcards & TL_EZ_ANY_TAG || send->tag == receive->tag);
+}
+
+TL_TEST(test_matching_agrees_with_a_plain_search)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    TlEzMessages *messages = tl_ez_messages_new();
+    TlEzEnvelope sends[N];
+    int64_t order[N]; /* by time, then source; INT64_MAX once taken */
+    for (int i = 0; i < N; i++) {
+        int64_t time_ns = g_rand_int_range(random, 0, N / 4);
+        sends[i] = make_envelope(random);
+        order[i] = time_ns * 3 + sends[i].source;
+        tl_ez_messages_send(messages, NULL, time_ns, &sends[i], i);
+    }
+
+    int64_t expected[N];
+    int64_t actual[N];
+    for (int i = 0; i < N; i++) {
+        TlEzEnvelope wanted = make_envelope(random);
+        wanted.wildcards = g_rand_int(random) % 4;
+        TlEzReceiveId id = tl_ez_messages_post(messages);
+        tl_ez_messages_address(messages, id, &wanted);
+        tl_ez_messages_complete(messages, id, NULL, i);
+        actual[i] = expected[i] = -1;
+        for (int send = 0; send < N; send++)
+            if (fits(&sends[send], &wanted) && order[send] < (expected[i] < 0 ? INT64_MAX : order[expected[i]]))
+                expected[i] = send;
+        if (expected[i] >= 0)
+            order[expected[i]] = INT64_MAX;
+    }
+    tl_ez_messages_match(messages, note_match, actual);
+    assert_memory_equal(actual, expected, sizeof actual);
+    tl_ez_messages_free(messages);
+}
+
+TL_TEST(test_matching_in_reverse_costs_linear_time)
+{
+    enum {
+        MANY = 300000,
+    };
+    TlEzMessages *messages = tl_ez_messages_new();
+    g_autofree int64_t *send_of = g_new0(int64_t, MANY);
+    for (int i = 0; i < MANY; i++) {
+        tl_ez_messages_send(messages, NULL, i, &(TlEzEnvelope){ .tag = i }, i);
+        TlEzReceiveId id = tl_ez_messages_post(messages);
+        tl_ez_messages_address(messages, id, &(TlEzEnvelope){ .tag = MANY - 1 - i, .wildcards = i % 2 });
+        tl_ez_messages_complete(messages, id, NULL, i);
+    }
+    tl_ez_messages_match(messages, note_match, send_of);
+    for (int i = 0; i < MANY; i++)
+        assert_int_equal(send_of[i], MANY - 1 - i);
+    tl_ez_messages_free(messages);
+}
+
+TL_TEST(test_merge_gives_the_earliest)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    g_autoptr(GArray) heap = tl_merge_new();
+    int64_t times_ns[N];
+    for (size_t i = 0; i < N; i++) {
+        times_ns[i] = g_rand_int_range(random, 0, 50);
+        tl_merge_add(heap, (TlMergeItem){ times_ns[i], i });
+    }
+    while (heap->len > 0) {
+        size_t earliest = 0;
+        for (size_t i = 0; i < N; i++)
+            earliest = times_ns[i] < times_ns[earliest] ? i : earliest;
+        assert_int_equal(tl_merge_get_first(heap).source, earliest);
+        bool ends = g_rand_int(random) % 5 == 0;
+        times_ns[earliest] = ends ? INT64_MAX : times_ns[earliest] + g_rand_int_range(random, 0, 20);
+        if (ends)
+            tl_merge_remove_first(heap);
+        else
+            tl_merge_replace_first(heap, (TlMergeItem){ times_ns[earliest], earliest });
+    }
+}
+
+static void assert_shifts(const TlEzClocks *clocks, int64_t first_ns, int64_t second_ns, int64_t third_ns)
+{
+    g_autoptr(GArray) shifts_ns = tl_ez_clocks_solve(clocks, 3);
+    assert_int_equal(g_array_index(shifts_ns, int64_t, 0), first_ns);
+    assert_int_equal(g_array_index(shifts_ns, int64_t, 1), second_ns);
+    assert_int_equal(g_array_index(shifts_ns, int64_t, 2), third_ns);
+}
+
+TL_TEST(test_messages_correct_the_barrier)
+{
+    g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
+    tl_ez_clocks_note_barrier(clocks, 0, 100);
+    tl_ez_clocks_note_barrier(clocks, 1, 900);
+    tl_ez_clocks_note_barrier(clocks, 0, 2000);
+    assert_shifts(clocks, 800, 0, 0);
+    tl_ez_clocks_note_message(clocks, 1, 1000, 0, 195);
+    assert_shifts(clocks, 805, 0, 0);
+}
+
+TL_TEST(test_messages_alone_shift_a_chain)
+{
+    g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
+    tl_ez_clocks_note_message(clocks, 1, 500, 2, 400);
+    tl_ez_clocks_note_message(clocks, 0, 500, 1, 490);
+    tl_ez_clocks_note_message(clocks, 0, 600, 1, 570);
+    assert_shifts(clocks, 0, 30, 130);
+}
+
+TL_TEST(test_drifting_clocks_get_a_near_answer)
+{
+    g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
+    tl_ez_clocks_note_message(clocks, 0, 1000000, 1, 0);
+    tl_ez_clocks_note_message(clocks, 1, 0, 0, 999500);
+    assert_shifts(clocks, 0, 999000, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_matching_agrees_with_a_plain_search),
+        cmocka_unit_test(test_matching_in_reverse_costs_linear_time),
+        cmocka_unit_test(test_merge_gives_the_earliest),
+        cmocka_unit_test(test_messages_correct_the_barrier),
+        cmocka_unit_test(test_messages_alone_shift_a_chain),
+        cmocka_unit_test(test_drifting_clocks_get_a_near_answer),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
