@@ -18,6 +18,7 @@ static const TlCommandInfo commands[] = {
     { "intervals", N_("Each state interval of each task"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS,
       tl_command_intervals },
     { "render", N_("The timeline as a picture"), TL_TAKES_TRACE | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_render },
+    { "links", N_("Messages between tasks or ranks"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_links },
 };
 
 static void print_help(FILE *out)

@@ -76,3 +76,4 @@ bool tl_command_state(TlCommand *command, GError **error);
 bool tl_command_events(TlCommand *command, GError **error);
 bool tl_command_intervals(TlCommand *command, GError **error);
 bool tl_command_render(TlCommand *command, GError **error);
+bool tl_command_links(TlCommand *command, GError **error);
