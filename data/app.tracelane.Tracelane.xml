@@ -11,6 +11,30 @@
     </magic>
     <glob pattern="*.psf"/>
   </mime-type>
+  <!-- Shaders begin with #version too, but without the dots. -->
+  <mime-type type="text/x-best-trace-format">
+    <comment>BTF trace</comment>
+    <sub-class-of type="text/plain"/>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="#version 1."/>
+      <match type="string" offset="0" value="#version 2."/>
+    </magic>
+    <glob pattern="*.btf"/>
+  </mime-type>
+  <mime-type type="application/x-otf2">
+    <comment>OTF2 trace</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="60">
+      <match type="string" offset="2" value="OTF2\x00"/>
+    </magic>
+    <glob pattern="*.otf2"/>
+  </mime-type>
+  <mime-type type="application/x-litl">
+    <comment>EZTrace log</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <glob pattern="*_eztrace_log_rank_*"/>
+  </mime-type>
   <!-- The desktop's own rule knows only the first version of these fonts, and the second would be taken for a trace. -->
   <mime-type type="application/x-font-linux-psf">
     <magic priority="50">

@@ -129,7 +129,8 @@ static bool decode(Input *input, TlDecoding *decoding, GError **error)
     }
     if (S_ISDIR(input->status.st_mode))
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
-                         _("This folder is not a trace. If the trace is a file inside it, open that file."));
+                         _("This folder is not a trace: it holds no OTF2 anchor file and no EZTrace logs. If the trace "
+                           "is a file inside it, open that file."));
     if (can_read_again(input) && lseek(input->fd, 0, SEEK_SET) < 0)
         return fail_with_errno(errno, error);
     return decode_stream(input, decoding, error);

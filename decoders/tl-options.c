@@ -14,8 +14,10 @@ static const TlOptionInfo options[] = {
       N_("Set the Clock…"), N_("Timer frequency in Hz") },
     { "tick-us", TL_OPTION_NUMBER, N_("N"), N_("The length of a tick in microseconds, for a file that lacks it"),
       N_("Set the Tick…"), N_("Tick length in microseconds") },
-    { "align-clocks", TL_OPTION_FLAG, NULL, N_("Shift each process so that their clocks agree"), N_("Align the Clocks") },
-    { "siblings", TL_OPTION_FLAG, NULL, N_("Read the other processes’ files in the same folder too"), N_("Open All Ranks") },
+    { "align-clocks", TL_OPTION_FLAG, NULL, N_("Shift each process so that their clocks agree"),
+      N_("Align the Clocks") },
+    { "siblings", TL_OPTION_FLAG, NULL, N_("Read the other processes’ files in the same folder too"),
+      N_("Open All Ranks") },
     { NULL },
 };
 

@@ -1,24 +1,19 @@
 #include "tl-registry.h"
 
-#include "hex/tl-intel-hex.h"
-#include "psf/tl-psf.h"
 #include "btf/tl-btf.h"
 #include "btf/tl-parallella.h"
 #include "eztrace/tl-litl.h"
 #include "eztrace/tl-otf2.h"
+#include "hex/tl-intel-hex.h"
+#include "psf/tl-psf.h"
 #include "tl-gzip.h"
 
 #include <string.h>
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_gzip_format,
-    &tl_intel_hex_format,
-    &tl_psf_format,
-    &tl_btf_format,
-    &tl_parallella_format,
-    &tl_litl_format,
-    &tl_otf2_format,
+    &tl_gzip_format,       &tl_intel_hex_format, &tl_psf_format,  &tl_btf_format,
+    &tl_parallella_format, &tl_litl_format,      &tl_otf2_format,
 };
 
 static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)

@@ -3,7 +3,7 @@
 #include "tl-description.h"
 
 enum {
-    LONGEST_LINE = 30, /* letters of label and value that fit side by side */
+    LONGEST_LINE = 26, /* letters of label and value that fit side by side */
 };
 
 struct _TlDetails {

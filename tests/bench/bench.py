@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROUNDS = 3
 TINY = 2000
-FORMATS = ("psf",)
+FORMATS = ("psf", "btf")
 
 
 @dataclass

@@ -112,7 +112,7 @@ def test_render_writes_the_size_and_the_lanes_asked_for(cli, inversion, tmp_path
         (["render", "TRACE", "-o", "out.gif"], 2, "png, svg or pdf"),
         (["render", "TRACE", "-o", "absent/out.png"], 3, "absent/out.png"),
         (["info", "absent.psf"], 3, "No such file"),
-        (["info", "."], 3, "folder is not a trace"),
+        (["info", "."], 3, "no OTF2 anchor"),
         (["info", "/dev/null"], 3, "empty"),
         (["info", __file__], 3, "not recognised"),
     ],

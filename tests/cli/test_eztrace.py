@@ -177,7 +177,7 @@ def test_what_a_killed_run_leaves(cli, tmp_path, left):
 def test_another_folder_is_not_claimed(cli, tmp_path):
     (tmp_path / "traces").mkdir()
     (tmp_path / "traces" / "notes").touch()
-    assert "OTF2" not in cli.refusal("info", tmp_path)
+    assert "folder is not a trace" in cli.refusal("info", tmp_path)
 
 
 def test_an_anchor_alone(cli, traces):

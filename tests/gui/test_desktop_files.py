@@ -39,3 +39,17 @@ def test_a_trace_is_known_by_its_content(share, inversion, tmp_path, name):
 def test_a_console_font_stays_a_font(share, tmp_path, magic):
     (tmp_path / "font.psf").write_bytes(magic + bytes(100))
     assert content_type(share, tmp_path / "font.psf") == "application/x-font-linux-psf"
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [("btf/plain.btf", "text/x-best-trace-format"), ("eztrace/otf2-sync/eztrace_log.otf2", "application/x-otf2")],
+)
+def test_the_other_formats_are_known_without_their_names(share, fixtures, tmp_path, source, expected):
+    (tmp_path / "trace").write_bytes((fixtures / source).read_bytes())
+    assert content_type(share, tmp_path / "trace") == expected
+
+
+def test_a_shader_is_no_trace(share, tmp_path):
+    (tmp_path / "shader").write_text("#version 150\nvoid main() {}\n")
+    assert content_type(share, tmp_path / "shader") == "text/plain"

@@ -23,6 +23,7 @@ typedef struct {
     GArray *rows;
     int64_t *loads_ns; /* by entity; a process has the sum of its tasks' */
     TlOrder order;
+    GHashTable *name_counts; /* of tasks */
     bool has_many_tasks, shade_next;
 } Planner;
 
@@ -245,19 +246,30 @@ static void add_interrupts(Planner *self)
             add_interrupt(self, g_array_index(ids, TlEntityId, i));
 }
 
-static const char *describe_order(const Planner *self)
+static const char *get_tasks_remark(const Planner *self)
 {
+    if (!(self->snapshot->facts & TL_FACT_SCHEDULING))
+        return _("The scheduler was not traced, so running means: not in a traced wait.");
     if (self->order == TL_ORDER_LOAD)
         return _("Busiest first");
     bool has_priorities = self->order == TL_ORDER_PRIORITY && self->snapshot->task_urgency != TL_URGENCY_UNKNOWN;
     return has_priorities ? _("Most urgent first") : NULL;
 }
 
+static void add_task(Planner *self, TlEntityId id, int indent)
+{
+    const TlEntity *task = get(self, id);
+    TlRow *row = add_row(self, TL_ROW_TASK, id, id, indent);
+    if (GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, task->name)) > 1 && task->id[0] != '\0')
+        row->title = keep_text(self, "%s (%s)", task->name, task->id);
+    add_regions(self, id);
+}
+
 static void add_tasks(Planner *self)
 {
     g_autoptr(GArray) list = list_shown(self, TL_ENTITY_TASK);
     const TlEntityId *ids = (const TlEntityId *)list->data;
-    if (!add_heading(self, TL_ENTITY_TASK, _("Tasks"), describe_order(self), list->len))
+    if (!add_heading(self, TL_ENTITY_TASK, _("Tasks"), get_tasks_remark(self), list->len))
         return;
     for (size_t first = 0, end = 0; first < list->len; first = end) {
         TlEntityId group = get_group(self, ids[first]);
@@ -273,8 +285,7 @@ static void add_tasks(Planner *self)
             if (!is_open) {
                 self->layout->row_of[ids[i]] = count_rows(self);
             } else if (ids[i] != group) {
-                add_row(self, TL_ROW_TASK, ids[i], ids[i], has_row);
-                add_regions(self, ids[i]);
+                add_task(self, ids[i], has_row);
             }
         }
     }
@@ -307,8 +318,12 @@ static void survey(Planner *self)
             self->layout->used_states |= (times.ns[state] > 0) << state;
         self->loads_ns[id] = tl_state_times_get_busy(&times);
         self->loads_ns[entity->parent] += MIN(self->loads_ns[id], INT64_MAX - self->loads_ns[entity->parent]);
-        n_tasks += entity->kind == TL_ENTITY_TASK;
-        n_grouped += entity->kind == TL_ENTITY_TASK && entity->parent != TL_NO_ENTITY;
+        if (entity->kind != TL_ENTITY_TASK)
+            continue;
+        n_tasks++;
+        n_grouped += entity->parent != TL_NO_ENTITY;
+        guint n_namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, entity->name));
+        g_hash_table_insert(self->name_counts, (char *)entity->name, GUINT_TO_POINTER(n_namesakes + 1));
     }
     self->has_many_tasks = n_tasks > MANY_TASKS;
     self->order = self->options->order;
@@ -325,6 +340,7 @@ TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *optio
 
     g_autofree int64_t *loads_ns = g_new0(int64_t, snapshot->n_entities);
     Planner planner = { layout, snapshot, options, g_array_new(FALSE, FALSE, sizeof(TlRow)), loads_ns };
+    g_autoptr(GHashTable) name_counts = planner.name_counts = g_hash_table_new(NULL, NULL);
     survey(&planner);
     add_cpus(&planner);
     add_interrupts(&planner);

@@ -110,6 +110,8 @@ void tl_paint_links(TlPaint *self)
 {
     g_autoptr(GArray) arrows = list_arrows(self);
     double unit = self->geometry.unit;
+    for (size_t i = 0; i < arrows->len && !self->has_thinned_links; i++) /* a rim, to stand out on the bars */
+        draw_arrow(self, &g_array_index(arrows, Arrow, i), 3 * unit, self->palette->background, 0.55);
     for (size_t i = 0; i < arrows->len; i++) {
         const Arrow *arrow = &g_array_index(arrows, Arrow, i);
         draw_arrow(self, arrow, unit, arrow->is_reversed ? self->palette->warning : self->palette->text,

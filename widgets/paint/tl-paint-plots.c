@@ -19,7 +19,7 @@ static int get_y(const Plot *plot, double number)
     return plot->box.bottom - (int)lround(part * (plot->box.bottom - plot->box.top));
 }
 
-static void label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value)
+static bool label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value)
 {
     int y = get_y(plot, to_number(plot, value));
     int height = tl_paint_px(self, 14);
@@ -28,7 +28,8 @@ static void label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value
     box.left += tl_paint_px(self, 5);
     box.top = y - plot->box.top >= height ? y - height - tl_paint_px(self, 1) : y + tl_paint_px(self, 1);
     box.bottom = box.top + height;
-    tl_labels_draw(self->labels, &self->canvas, text->str, TL_LABEL_SMALL | TL_LABEL_WHOLE, box, self->palette->text);
+    return tl_labels_draw(self->labels, &self->canvas, text->str, TL_LABEL_SMALL | TL_LABEL_WHOLE, box,
+                          self->palette->text) > 0;
 }
 
 void tl_paint_counter(TlPaint *self, const TlRow *row)
@@ -49,6 +50,8 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
     int line = tl_paint_px(self, 1.5);
     int zero = get_y(&plot, 0);
     int last_y = INT_MIN;
+    bool has_label = false; /* whether the run of equal samples so far has one */
+    int64_t labelled = 0;
     int end = MIN(tl_paint_get_column(self, self->shown.end_ns) + 1, box.right);
     tl_series_cursor_init_before(&cursor, &counter->series, self->shown.start_ns);
     int64_t done_ns = self->shown.start_ns;
@@ -69,8 +72,10 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
             tl_canvas_fill(&self->canvas, (TlBox){ x, top - line / 2, right, bottom - line / 2 + line }, line_color);
             if (last_y != INT_MIN)
                 tl_canvas_fill(&self->canvas, (TlBox){ x, MIN(top, last_y), x + 1, MAX(bottom, last_y) }, line_color);
-            if (right - x > tl_paint_px(self, 20))
-                label_plot(self, &plot, (TlBox){ x, 0, right, 0 }, cursor.interval.value);
+            bool is_repeat = has_label && labelled == cursor.interval.value && last_y == top;
+            has_label = is_repeat || (right - x > tl_paint_px(self, 20) &&
+                                      label_plot(self, &plot, (TlBox){ x, 0, right, 0 }, cursor.interval.value));
+            labelled = cursor.interval.value;
             last_y = get_y(&plot, to_number(&plot, cursor.interval.value));
         }
         done_ns = range.end_ns;

@@ -7,6 +7,7 @@
 #include "tl-waits.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 #define IDLE_STRENGTH 0.35 /* an idle task's running is no work, and its waiting no delay */
 #define PAUSED_STRENGTH 0.35
@@ -212,6 +213,18 @@ static void draw_raised_column(Lane *self, int x, const TlSeriesSummary *summary
 
 /* Regions and state machines */
 
+/* Related regions share their first word, so that is the first to go. */
+static void label_named_bar(Lane *self, TlBox box, const char *name, TlColor behind)
+{
+    TlPaint *paint = self->paint;
+    int room = box.right - box.left - tl_paint_px(paint, 6);
+    const char *space = strpbrk(name, " _");
+    bool is_cut =
+        space != NULL && room > tl_paint_px(paint, 14) && tl_labels_measure(paint->labels, name, TL_LABEL_SMALL) > room;
+    g_autofree char *rest = is_cut ? g_strconcat("…", space + 1, NULL) : NULL;
+    tl_paint_bar_label(paint, box, is_cut ? rest : name, 0, behind);
+}
+
 static void draw_named_bar(Lane *self, TlBox box, const TlInterval *interval)
 {
     TlPaint *paint = self->paint;
@@ -229,7 +242,7 @@ static void draw_named_bar(Lane *self, TlBox box, const TlInterval *interval)
     if (interval->state == TL_REGION_UNFINISHED)
         tl_canvas_hatch(&paint->canvas, box, tl_paint_px(paint, 1), tl_paint_px(paint, 6), tint);
     if (interval->state != TL_REGION_PAUSED || box.right - box.left > tl_paint_px(paint, 120))
-        tl_paint_bar_label(paint, box, get_entity(self, interval->value)->name, 0, color);
+        label_named_bar(self, box, get_entity(self, interval->value)->name, color);
 }
 
 static void draw_named_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns)

@@ -1,0 +1,69 @@
+"""What the window adds for traces with folders, ranks, regions, arrows and a reader program."""
+
+import os
+import re
+import signal
+
+from desktop import wait_until
+
+
+def test_one_rank_offers_its_siblings(launch, fixtures):
+    window = launch(next((fixtures / "eztrace" / "mpi-halo").glob("*_rank_0")))
+    window.wait_for_text("70")
+    window.press("Open All Ranks")
+    window.wait_for_text("280")
+    window.wait_for_no_text("Open All Ranks")
+
+
+def test_skewed_clocks_are_reported_and_can_be_aligned(launch, fixtures):
+    window = launch(fixtures / "eztrace" / "otf2-mpi-ring" / "eztrace_log.def")
+    window.wait_for_text("1 Warning")
+    window.press("Align the Clocks")
+    window.wait_for_no_text("1 Warning")
+
+
+def test_the_tick_of_raw_records_can_be_set(launch, desktop, fixtures):
+    window = launch(fixtures / "btf" / "example-1ms.bin")
+    length_ns = window.view()[1]
+    window.press("Set the Tick…")
+    window.focus_dialog()
+    window.key("1", "0", "0", "Return")
+    window.wait_for_view(lambda start, end: end == length_ns // 10)
+
+
+def test_regions_stack_under_their_thread_and_fold_away(launch, fixtures):
+    window = launch(fixtures / "eztrace" / "omp-opari_eztrace_log_rank_1")
+    first_region_y = 24 + 24 + 22 + 24 + 9
+    window.click(window.point(0.2, first_region_y))
+    window.wait_for_text("OpenMP Parallel")
+    window.key("space", "Down")
+    wait_until(lambda: "P#0T#1 · " in window.description(), window.description)
+
+
+def test_an_arrow_can_be_selected(launch, cli, fixtures):
+    trace = fixtures / "eztrace" / "otf2-mpi-ring"
+    length_ns = cli.document("info", trace, "--align-clocks")["duration_ns"]
+    link = cli.rows("links", trace, "--align-clocks")[0]
+    window = launch(trace, "--align-clocks")
+    sender_y = 24 + 24 + 22 + 12
+    window.click(window.point(0.008 + 0.984 * link["offset_ns"] / length_ns, sender_y))
+    wait_until(lambda: re.search(r"Message\nFrom: .*\nTo: ", window.description()), window.description)
+
+
+def test_killing_the_reader_leaves_a_partial_trace_and_a_living_window(launch, build, cli, fixtures, tmp_path):
+    trace = fixtures / "eztrace" / "otf2-sync"
+    reader = tmp_path / "reader"
+    reader.write_text('#!/bin/sh\n"$REAL" "$@" | head -c 3000; echo $$ >"$PID"; exec sleep 60\n')
+    reader.chmod(0o755)
+    pid = tmp_path / "pid"
+    real = build / "decoders" / "child" / "tracelane-reader"
+    window = launch(trace, TRACELANE_READER=str(reader), REAL=str(real), PID=str(pid))
+    os.kill(int(wait_until(lambda: pid.exists() and pid.read_text(), "the reader")), signal.SIGKILL)
+
+    window.press("1 Warning")
+    window.wait_for_text("signal 9")
+    window.key("Escape")
+    start, end = window.view()
+    assert 0 < end - start < cli.document("info", trace)["duration_ns"]
+    window.press("Zoom In")
+    window.wait_for_view(lambda *view: view != (start, end))
