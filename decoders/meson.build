@@ -1,5 +1,6 @@
 decoder_sources = files(
   'tl-decoding.c',
+  'tl-gaps.c',
   'tl-gzip.c',
   'tl-intake.c',
   'tl-load.c',
@@ -10,6 +11,7 @@ decoder_sources = files(
 decoder_dependencies = [model, gio]
 
 # Each format's folder adds to the two lists above.
+subdir('board')
 subdir('hex')
 subdir('psf')
 subdir('btf')

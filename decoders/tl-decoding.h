@@ -30,6 +30,9 @@ struct TlDecoding {
     uint64_t first_offset;  /* of the first byte that is fed; detection may have passed over some */
     unsigned wrapper_depth; /* how many wrappers, such as gzip, lie around the bytes */
 
+    bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
+    bool is_live;    /* the input is still growing */
+
     /* Set by decoders */
     const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */
     uint64_t n_starts;              /* how often the stream has announced a start, by a header */

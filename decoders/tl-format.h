@@ -31,6 +31,9 @@ typedef struct {
     bool (*feed)(void *decoder, const uint8_t *data, size_t size, GError **error);
     bool (*finish)(void *decoder, GError **error);
     void (*destroy)(void *decoder);
+    /* Optional, for a stream whose bytes cannot show that some are missing: the link was down after those fed so far.
+     */
+    void (*mark_gap)(void *decoder);
 
     /* Or, for folders and for files that need seeking. `probe_path` is asked about a folder, and about a file that no
      * `probe` is sure of, since it may be part of a trace's folder. A stream is opened from a temporary copy. */

@@ -100,6 +100,20 @@ bool tl_intake_feed(TlIntake *self, const uint8_t *data, size_t size, GError **e
     return size == 0 || pass_on(self, data, size, error);
 }
 
+bool tl_intake_mark_gap(TlIntake *self, GError **error)
+{
+    if (self->format == NULL && !probe(self, false, error))
+        return false;
+    if (self->decoder != NULL && self->format->mark_gap != NULL)
+        self->format->mark_gap(self->decoder);
+    return true;
+}
+
+const TlFormat *tl_intake_get_format(const TlIntake *self)
+{
+    return self->format;
+}
+
 static bool refuse_unknown(const TlIntake *self, GError **error)
 {
     if (self->head->len == 0)

@@ -10,6 +10,13 @@ TlIntake *tl_intake_new(TlDecoding *decoding);
 void tl_intake_free(TlIntake *self);
 
 bool tl_intake_feed(TlIntake *self, const uint8_t *data, size_t size, GError **error);
+
+/* Says that the link was down after the bytes so far. Returns false on a refusal, as feeding does. */
+bool tl_intake_mark_gap(TlIntake *self, GError **error);
+
+/* NULL until it is clear. */
+const TlFormat *tl_intake_get_format(const TlIntake *self);
+
 bool tl_intake_finish(TlIntake *self, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlIntake, tl_intake_free)

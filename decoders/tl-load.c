@@ -1,5 +1,6 @@
 #include "tl-load.h"
 
+#include "tl-gaps.h"
 #include "tl-intake.h"
 #include "tl-registry.h"
 
@@ -30,6 +31,7 @@ typedef struct {
     uint8_t *buffer;
     double fraction;
     int64_t next_progress_us;
+    uint64_t n_published_events;
 } Input;
 
 static void report_progress(TlDecoding *decoding, double fraction)
@@ -44,7 +46,11 @@ static void report_progress(TlDecoding *decoding, double fraction)
 
     input->next_progress_us =
         now_us + MAX(PROGRESS_PERIOD_US, (int64_t)tl_builder_get_n_entities(decoding->builder) / ENTITIES_PER_US);
-    bool has_news = load->wants_snapshots && tl_builder_get_n_events(decoding->builder) > 0;
+    uint64_t n_events = tl_builder_get_n_events(decoding->builder);
+    bool has_news = load->wants_snapshots && n_events > 0 && n_events != input->n_published_events;
+    input->n_published_events = n_events;
+    if (decoding->is_live && !has_news)
+        return;
     g_autoptr(TlSnapshot) snapshot = has_news ? tl_builder_snapshot(decoding->builder) : NULL;
     load->progress(snapshot, input->fraction, load->progress_data);
 }
@@ -59,36 +65,70 @@ static bool fail_with_errno(int number, GError **error)
 }
 
 /* Waits in poll() rather than in read(), so that a Cancel ends the wait for a pipe. */
-static ssize_t read_some(Input *input)
+static ssize_t read_some(Input *input, uint64_t most)
 {
     GPollFD fds[2] = { { .fd = input->fd, .events = G_IO_IN } };
     bool can_cancel = !S_ISREG(input->status.st_mode) && g_cancellable_make_pollfd(input->load->cancellable, &fds[1]);
     ssize_t size;
     do {
         g_poll(fds, 1 + can_cancel, -1);
-        size = g_cancellable_is_cancelled(input->load->cancellable) ? 0 : read(input->fd, input->buffer, READ_SIZE);
+        size = g_cancellable_is_cancelled(input->load->cancellable)
+                   ? 0
+                   : read(input->fd, input->buffer, MIN(most, READ_SIZE));
     } while (size < 0 && (errno == EINTR || errno == EAGAIN));
     if (can_cancel)
         g_cancellable_release_fd(input->load->cancellable);
     return size;
 }
 
-static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
+/* Reads up to the end of the stretch, and makes it the last if the input ends before that. */
+static bool decode_stretch(Input *input, TlIntake *intake, TlReading *reading, TlStretch *stretch, GError **error)
 {
-    g_autoptr(TlIntake) intake = tl_intake_new(decoding);
-    uint64_t offset = 0;
-    ssize_t size;
-    while ((size = read_some(input)) > 0) {
-        offset += size;
-        double fraction = input->status.st_size > 0 ? (double)offset / (double)input->status.st_size : -1;
+    TlDecoding *decoding = reading->decoding;
+    ssize_t size = 1;
+    while (reading->offset < stretch->end && (size = read_some(input, stretch->end - reading->offset)) > 0) {
+        reading->offset += size;
+        bool has_size = input->status.st_size > 0 && !decoding->is_live;
+        double fraction = has_size ? (double)reading->offset / (double)input->status.st_size : -1;
         if (!tl_intake_feed(intake, input->buffer, size, error) || !tl_decoding_keep_going(decoding, fraction, error))
             return false;
     }
-    if (size < 0 && offset == 0)
+    if (size < 0 && reading->offset == 0)
         return fail_with_errno(errno, error);
     if (size < 0)
-        tl_builder_warn(decoding->builder, TL_AT_BYTE(offset), _("Reading failed; the rest of the file is missing."));
-    return tl_decoding_keep_going(decoding, -1, error) && tl_intake_finish(intake, error);
+        tl_builder_warn(decoding->builder, TL_AT_BYTE(reading->offset),
+                        _("Reading failed; the rest of the file is missing."));
+    stretch->is_last |= size <= 0 || (decoding->is_live && decoding->next_recording_offset > 0);
+    return size <= 0 || !stretch->ends_in_gap || tl_intake_mark_gap(intake, error);
+}
+
+static TlStretch get_stretch(const Input *input, const TlReading *reading, const GArray *gaps)
+{
+    if (input->load->follow != NULL)
+        return input->load->follow(reading, input->load->follow_data);
+    if (gaps != NULL && reading->n_gaps < gaps->len)
+        return (TlStretch){ g_array_index(gaps, uint64_t, reading->n_gaps), .ends_in_gap = true };
+    return (TlStretch){ UINT64_MAX, .is_last = true };
+}
+
+static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
+{
+    g_autoptr(GArray) gaps = S_ISREG(input->status.st_mode) ? tl_gaps_read(input->load->path) : NULL;
+    decoding->is_capture = gaps != NULL || decoding->is_live;
+    g_autoptr(TlIntake) intake = tl_intake_new(decoding);
+    TlReading reading = { decoding };
+    for (TlStretch stretch = { 0 }; !stretch.is_last;) {
+        stretch = get_stretch(input, &reading, gaps);
+        if (!decode_stretch(input, intake, &reading, &stretch, error))
+            return false;
+        reading.format = tl_intake_get_format(intake);
+        reading.n_gaps += stretch.ends_in_gap;
+        if (decoding->is_live) /* it has caught up, and the follower sets the pace */
+            input->next_progress_us = 0;
+        if (!tl_decoding_keep_going(decoding, -1, error))
+            return false;
+    }
+    return tl_intake_finish(intake, error);
 }
 
 static bool is_standard_input(const Input *input)
@@ -105,12 +145,13 @@ static bool can_read_again(const Input *input)
 static const TlFormat *find_opener(Input *input)
 {
     const TlLoad *load = input->load;
-    if (!can_read_again(input))
+    if (!can_read_again(input) || load->follow != NULL)
         return NULL;
     if (S_ISDIR(input->status.st_mode))
         return tl_registry_match_path(load->path, load->options).format;
 
-    ssize_t size = MAX(pread(input->fd, input->buffer, READ_SIZE, 0), 0);
+    ssize_t size = pread(input->fd, input->buffer, READ_SIZE, 0);
+    size = MAX(size, 0);
     TlMatch match = tl_registry_match_head(&(TlHead){ input->buffer, size, true, size < READ_SIZE }, load->options);
     if (match.score < TL_MATCH_SURE) {
         TlMatch by_path = tl_registry_match_path(load->path, load->options);
@@ -144,6 +185,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .options = input->load->options,
         .cancellable = input->load->cancellable,
         .order = *order,
+        .is_live = input->load->follow != NULL,
         .progress = report_progress,
         .progress_data = input,
     };
@@ -152,6 +194,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         tl_builder_get_n_events(builder) == 0)
         tl_refuse(&failure, TL_DECODE_ERROR_DAMAGED, _("The trace has no events. Record for longer."));
     *order = decoding.order;
+    input->load->next_recording_offset = decoding.is_live ? decoding.next_recording_offset : 0;
     input->load->needed_option = decoding.needed_option;
 
     if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED) && tl_builder_get_n_events(builder) > 0) {

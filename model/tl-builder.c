@@ -86,6 +86,11 @@ uint64_t tl_builder_get_n_events(const TlBuilder *self)
     return self->trace.events.length;
 }
 
+uint64_t tl_builder_get_n_lost_events(const TlBuilder *self)
+{
+    return self->trace.n_lost_events;
+}
+
 size_t tl_builder_get_n_entities(const TlBuilder *self)
 {
     return self->trace.n_entities;

@@ -30,6 +30,7 @@ void tl_builder_finish(TlBuilder *self);
 const char *tl_builder_get_exceeded_limit(const TlBuilder *self);
 
 uint64_t tl_builder_get_n_events(const TlBuilder *self);
+uint64_t tl_builder_get_n_lost_events(const TlBuilder *self);
 size_t tl_builder_get_n_entities(const TlBuilder *self);
 
 /* From the first event to the latest. */

@@ -182,6 +182,14 @@ void tl_btf_put_on_core(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *c
     show_core(self, core);
 }
 
+void tl_btf_forget_core(TlBtfSystem *self, TlBtfCore *core)
+{
+    core->is_known = false;
+    for (TlBtfInstance *top; (top = get_top(core)) != NULL;)
+        tl_btf_put_off_core(self, top, TL_STATE_READY);
+    show_core(self, core);
+}
+
 void tl_btf_unstack_task(TlBtfSystem *self, TlBtfCore *core)
 {
     if (core->task == NULL && core->stacked.tail != NULL)

@@ -11,7 +11,7 @@ struct TlBtfLines {
     TlBtfLineFunc func;
     void *data;
     uint64_t n_lines;
-    bool follows_cr;
+    bool follows_cr, follows_gap;
 
     uint8_t start[START_SIZE];
     size_t start_size;
@@ -160,6 +160,12 @@ static inline size_t find_line_end(TlBtfText text, bool *is_ascii)
 
 static bool split(TlBtfLines *self, TlBtfText rest, GError **error)
 {
+    if (self->follows_gap && rest.size > 0) {
+        bool is_ascii = true;
+        if (rest.data[0] != '#')
+            tl_btf_text_take(&rest, find_line_end(rest, &is_ascii));
+        self->follows_gap = rest.size == 0;
+    }
     while (rest.size > 0) {
         bool ends_cr_lf = self->follows_cr && tl_btf_text_skip(&rest, "\n");
         self->follows_cr = false;
@@ -230,6 +236,13 @@ bool tl_btf_lines_feed(TlBtfLines *self, const uint8_t *data, size_t size, GErro
             return false;
     }
     return size == taken || decode(self, data + taken, size - taken, error);
+}
+
+void tl_btf_lines_mark_gap(TlBtfLines *self)
+{
+    self->held_size = 0;
+    self->is_too_long = false;
+    self->follows_gap = true;
 }
 
 bool tl_btf_lines_finish(TlBtfLines *self, GError **error)

@@ -32,6 +32,10 @@ TlBtfLines *tl_btf_lines_new(TlBtfLineFunc func, void *data);
 void tl_btf_lines_free(TlBtfLines *self);
 
 bool tl_btf_lines_feed(TlBtfLines *self, const uint8_t *data, size_t size, GError **error);
+
+/* Drops the line in progress, and the next unless it is a header's: either may lack a part. */
+void tl_btf_lines_mark_gap(TlBtfLines *self);
+
 bool tl_btf_lines_finish(TlBtfLines *self, GError **error);
 
 /* Judges by the first bytes of an input. */

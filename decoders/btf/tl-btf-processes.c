@@ -41,6 +41,7 @@ void tl_btf_name_process(TlBtfSystem *self, TlBtfProcess *process, const char *t
 TlBtfProcess *tl_btf_add_process(TlBtfSystem *self, TlBtfName *name, bool is_interrupt)
 {
     TlBtfProcess *process = name->process = tl_arena_alloc(self->arena, sizeof *process);
+    g_ptr_array_add(self->processes, process);
     process->name = name;
     process->entity = tl_builder_add_entity(self->builder, is_interrupt ? TL_ENTITY_INTERRUPT : TL_ENTITY_TASK, "");
     process->is_interrupt = is_interrupt;

@@ -96,6 +96,9 @@ struct TlBtfSystem {
     int64_t now_ns; /* this and the next: of the event that is being applied */
     TlPlace place;
     uint64_t n_applied, n_call_pieces;
+    bool is_broken;   /* until the next event */
+    int64_t shift_ns; /* what restarts have added to the times */
+    GPtrArray *processes;
     GPtrArray *cores;          /* by CPU number */
     GPtrArray *declared_cores; /* names that wait for the dialect to be settled */
 };
@@ -175,6 +178,9 @@ TlEntityId tl_btf_core_get_holder(const TlBtfCore *core);
 
 void tl_btf_put_on_core(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *core, TlState state);
 void tl_btf_put_off_core(TlBtfSystem *self, TlBtfInstance *instance, TlState state);
+
+/* Takes everything off the core, and makes it unknown. */
+void tl_btf_forget_core(TlBtfSystem *self, TlBtfCore *core);
 
 /* If the core has no task, lets the latest stacked one run again. */
 void tl_btf_unstack_task(TlBtfSystem *self, TlBtfCore *core);

@@ -1,5 +1,7 @@
 #include "tl-btf-system-private.h"
 
+#include <glib/gi18n.h>
+
 enum {
     PROGRESS_PERIOD = 8192, /* events */
     NO_INSTANCE = -1,       /* as BTF itself writes it */
@@ -92,6 +94,7 @@ TlBtfSystem *tl_btf_system_new(TlDecoding *decoding, TlBtfNames *names)
     self->call_chains = g_hash_table_new(hash_key, equal_keys);
     self->sorter = tl_sorter_new(&decoding->order, 0, apply, self);
     self->scratch = tl_arena_alloc(self->arena, sizeof(TlBtfRecord) + TL_EVENT_MAX_TEXT);
+    self->processes = g_ptr_array_new();
     self->cores = g_ptr_array_new();
     self->declared_cores = g_ptr_array_new();
     return self;
@@ -101,6 +104,7 @@ void tl_btf_system_free(TlBtfSystem *self)
 {
     g_ptr_array_unref(self->declared_cores);
     g_ptr_array_unref(self->cores);
+    g_ptr_array_unref(self->processes);
     tl_sorter_free(self->sorter);
     g_hash_table_unref(self->call_chains);
     g_hash_table_unref(self->groups);
@@ -151,6 +155,43 @@ const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *
     return event->latest_action = action != NULL ? action : add_action(self, key, type, event);
 }
 
+void tl_btf_system_break(TlBtfSystem *self)
+{
+    tl_sorter_flush(self->sorter);
+    if (self->is_broken || self->n_applied == 0)
+        return;
+    self->is_broken = true;
+    for (guint i = 0; i < self->cores->len; i++)
+        tl_btf_forget_core(self, self->cores->pdata[i]);
+    for (guint i = 0; i < self->processes->len; i++) {
+        TlBtfProcess *process = self->processes->pdata[i];
+        for (TlBtfInstance *instance; (instance = g_queue_peek_head(&process->instances)) != NULL;)
+            tl_btf_end_instance(self, instance);
+        process->row = TL_STATE_UNKNOWN;
+        if (!process->is_interrupt)
+            tl_builder_set_task_state(self->builder, process->entity, self->now_ns, TL_STATE_UNKNOWN);
+    }
+}
+
+static int64_t shift(const TlBtfSystem *self, int64_t time_ns)
+{
+    return time_ns > TL_TIME_MAX - self->shift_ns ? TL_TIME_MAX : time_ns + self->shift_ns;
+}
+
+static void end_break(TlBtfSystem *self, int64_t time_ns, TlPlace place)
+{
+    bool has_restarted = shift(self, time_ns) < self->now_ns;
+    if (has_restarted)
+        self->shift_ns = self->now_ns - time_ns;
+    tl_builder_add_loss(self->builder, TL_NO_ENTITY, (TlRange){ self->now_ns, shift(self, time_ns) }, 0);
+    tl_builder_warn(self->builder, place,
+                    has_restarted
+                        ? _("The target’s clock started again. Later times are counted on from the last event "
+                            "before that, so do not measure across it.")
+                        : _("The link was down or the recording started again, and events are missing."));
+    self->is_broken = false;
+}
+
 void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place)
 {
     TlBtfType type = deed->action->type;
@@ -162,11 +203,14 @@ void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed
     if (deed->target->process_type == TL_BTF_TYPE_OTHER && (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
         deed->target->process_type = type;
 
+    if (G_UNLIKELY(self->is_broken))
+        end_break(self, time_ns, place);
+
     TlBtfRecord *record = self->scratch;
     *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT) };
     if (note.size > 0)
         memcpy(record->note, note.data, record->note_size);
-    tl_sorter_push(self->sorter, 0, time_ns, record, sizeof *record + record->note_size);
+    tl_sorter_push(self->sorter, 0, shift(self, time_ns), record, sizeof *record + record->note_size);
 }
 
 bool tl_btf_system_finish(TlBtfSystem *self, GError **error)

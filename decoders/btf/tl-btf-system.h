@@ -34,3 +34,6 @@ const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *
 
 void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place);
 bool tl_btf_system_finish(TlBtfSystem *self, GError **error);
+
+/* Events are missing after those added so far: all becomes unknown. If time then starts again, it is counted on. */
+void tl_btf_system_break(TlBtfSystem *self);

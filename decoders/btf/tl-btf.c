@@ -45,6 +45,8 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
     if (!self->is_in_header && tl_btf_text_is_in_any_case(meta->key, "version")) {
         self->is_in_header = true;
         self->decoding->n_starts++;
+        if (self->decoding->is_capture)
+            tl_btf_system_break(self->system);
     }
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
@@ -168,6 +170,13 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
     return tl_btf_lines_feed(self->lines, data, size, error);
 }
 
+static void mark_gap(void *decoder)
+{
+    Decoder *self = decoder;
+    tl_btf_lines_mark_gap(self->lines);
+    tl_btf_system_break(self->system);
+}
+
 static bool finish(void *decoder, GError **error)
 {
     Decoder *self = decoder;
@@ -197,4 +206,5 @@ const TlFormat tl_btf_format = {
     .feed = feed,
     .finish = finish,
     .destroy = destroy,
+    .mark_gap = mark_gap,
 };

@@ -169,6 +169,10 @@ static void read_later_header(Psf *self, const TlPsfWindow *window)
     if (result == TL_PSF_HEADER_REFUSED || !tl_psf_header_can_join(&self->header, &header) ||
         !check_clock(self, &header, NULL)) {
         self->decoding->next_recording_offset = self->needed_offset;
+        if (self->decoding->is_live) { /* the capture moves it to a file of its own */
+            self->phase = STOPPED;
+            return;
+        }
         stop(self, _("A recording follows that is damaged, or has another version, kernel, number of cores or clock. "
                      "It is left out. To see it, save the bytes from its header on as a file of their own."));
         return;
