@@ -1,3 +1,4 @@
+subdir('capture')
 subdir('cli')
 if get_option('gui')
   subdir('gui')

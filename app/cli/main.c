@@ -19,6 +19,9 @@ static const TlCommandInfo commands[] = {
       tl_command_intervals },
     { "render", N_("The timeline as a picture"), TL_TAKES_TRACE | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_render },
     { "links", N_("Messages between tasks or ranks"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_links },
+    { "ports", N_("Serial ports, with their USB names"), TL_TAKES_JSON | TL_TAKES_CSV, tl_command_ports },
+    { "capture", N_("Record a board until Ctrl+C"), TL_TAKES_INPUT_OPTIONS, tl_command_capture },
+    { "replay", N_("Play a trace as a virtual board on a new pseudo-terminal"), TL_TAKES_TRACE, tl_command_replay },
 };
 
 static void print_help(FILE *out)
@@ -40,6 +43,7 @@ int main(int argc, char **argv)
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     textdomain(GETTEXT_PACKAGE);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
 
     if (argc < 2) {
         print_help(stderr);

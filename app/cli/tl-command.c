@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -33,6 +34,30 @@ void tl_print_notice(const char *format, ...)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *printable = tl_text_dup_printable(valid);
     fprintf(stderr, "tracelane-cli: %s\n", printable);
+}
+
+static sigset_t get_interrupts(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    struct sigaction hang_up;
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN) /* nohup ignores it */
+        sigaddset(&signals, SIGHUP);
+    return signals;
+}
+
+void tl_hold_interrupts(void)
+{
+    sigset_t signals = get_interrupts();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+bool tl_wait_for_interrupt(int timeout_ms)
+{
+    sigset_t signals = get_interrupts();
+    return sigtimedwait(&signals, NULL, &(struct timespec){ timeout_ms / 1000, timeout_ms % 1000 * 1000000L }) > 0;
 }
 
 static gboolean set_decoder_option(const char *flag, const char *value, void *data, GError **error)
@@ -64,7 +89,7 @@ static bool check_arguments(TlCommand *self, GError **error)
 {
     char **words = self->arguments + 1;
     words += g_strcmp0(words[0], "--") == 0;
-    if (self->info->takes & TL_TAKES_TRACE) {
+    if (self->info->takes & TL_TAKES_FILE) {
         self->path = *words++;
         if (self->path == NULL)
             return tl_usage_error(error, _("Name the trace to read."));
@@ -98,14 +123,14 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
     };
 
     TlTakes takes = self->info->takes;
-    g_autoptr(GOptionContext) context = g_option_context_new(takes & TL_TAKES_TRACE ? _("FILE") : NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(takes & TL_TAKES_FILE ? _("FILE") : NULL);
     g_option_context_set_summary(context, _(self->info->summary));
     if (entries != NULL)
         g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
         if (takes & shared[i].group)
             g_option_context_add_main_entries(context, shared[i].entries, GETTEXT_PACKAGE);
-    if (takes & TL_TAKES_TRACE)
+    if (takes & TL_TAKES_INPUT_OPTIONS)
         g_option_context_add_group(context, new_decoder_group(self));
     if (!g_option_context_parse_strv(context, &self->arguments, error))
         return false;
@@ -191,7 +216,7 @@ static void show_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction, v
         fprintf(stderr, "\r%s %3.0f%%", _("Loading…"), fraction * 100);
 }
 
-static void print_warnings(const TlSnapshot *snapshot)
+void tl_print_warnings(const TlSnapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->n_warnings; i++) {
         g_autofree char *whereabouts = tl_warning_dup_whereabouts(&snapshot->warnings[i]);
@@ -216,7 +241,7 @@ bool tl_command_load(TlCommand *self, GError **error)
         g_prefix_error(error, _("Could not read “%s”: "), name);
         return false;
     }
-    print_warnings(self->snapshot);
+    tl_print_warnings(self->snapshot);
 
     if (self->task_names != NULL)
         self->tasks = g_hash_table_new(NULL, NULL);

@@ -13,11 +13,13 @@ typedef enum {
 
 /* The groups of options that a command takes. */
 typedef enum {
-    TL_TAKES_TRACE = 1 << 0, /* FILE, and the decoders' options */
+    TL_TAKES_FILE = 1 << 0,
     TL_TAKES_JSON = 1 << 1,
     TL_TAKES_CSV = 1 << 2,
     TL_TAKES_RANGE = 1 << 3,
     TL_TAKES_TASKS = 1 << 4,
+    TL_TAKES_INPUT_OPTIONS = 1 << 5,
+    TL_TAKES_TRACE = TL_TAKES_FILE | TL_TAKES_INPUT_OPTIONS,
 } TlTakes;
 
 typedef struct TlCommand TlCommand;
@@ -70,6 +72,12 @@ bool tl_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Writes a line to standard error, with anything that a terminal would obey made harmless. */
 void tl_print_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+void tl_print_warnings(const TlSnapshot *snapshot);
+
+/* For a command that runs until Ctrl+C, a kill or a closed terminal. Hold those before any thread starts. */
+void tl_hold_interrupts(void);
+bool tl_wait_for_interrupt(int timeout_ms);
+
 bool tl_command_info(TlCommand *command, GError **error);
 bool tl_command_stats(TlCommand *command, GError **error);
 bool tl_command_state(TlCommand *command, GError **error);
@@ -77,3 +85,6 @@ bool tl_command_events(TlCommand *command, GError **error);
 bool tl_command_intervals(TlCommand *command, GError **error);
 bool tl_command_render(TlCommand *command, GError **error);
 bool tl_command_links(TlCommand *command, GError **error);
+bool tl_command_ports(TlCommand *command, GError **error);
+bool tl_command_capture(TlCommand *command, GError **error);
+bool tl_command_replay(TlCommand *command, GError **error);

@@ -1,0 +1,149 @@
+#include "tl-capture-file.h"
+
+#include "tl-gaps.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *dup_numbered(const char *path, unsigned number)
+{
+    const char *dot = strrchr(path, '.');
+    const char *slash = strrchr(path, '/');
+    size_t stem = dot != NULL && dot > (slash != NULL ? slash + 1 : path) ? (size_t)(dot - path) : strlen(path);
+    return g_strdup_printf("%.*s-%u%s", (int)stem, path, number, path + stem);
+}
+
+static void explain(const char *path, int number, GError **error)
+{
+    g_autofree char *name = g_filename_display_name(path);
+    if (number == EEXIST)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                    _("“%s” exists already. Choose another name, or give --force to replace it."), name);
+    else if (number == EWOULDBLOCK)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_BUSY, _("Another capture is writing “%s”."), name);
+    else if (number == ENOSPC || number == EDQUOT || number == EFBIG)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NO_SPACE,
+                    _("The disk is full, so recording has stopped. What was written is kept in “%s”."), name);
+    else
+        g_set_error(error, G_IO_ERROR, g_io_error_from_errno(number), _("Could not write “%s”: %s."), name,
+                    g_strerror(number));
+}
+
+TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GError **error)
+{
+    int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | (if_exists != TL_IF_EXISTS_REPLACE ? O_EXCL : 0);
+    g_autofree char *name = g_strdup(path);
+    int fd;
+    for (unsigned number = 2; (fd = open(name, flags, 0666)) < 0 && errno == EEXIST && if_exists == TL_IF_EXISTS_NUMBER;
+         number++) {
+        g_free(name);
+        name = dup_numbered(path, number);
+    }
+    if (fd < 0 || (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) || ftruncate(fd, 0) < 0) {
+        explain(name, errno, error);
+        if (fd >= 0)
+            close(fd);
+        return NULL;
+    }
+    tl_gaps_write(name, NULL, NULL);
+    TlCaptureFile *self = g_new(TlCaptureFile, 1);
+    *self = (TlCaptureFile){ g_steal_pointer(&name), fd, 0, g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+    return self;
+}
+
+void tl_capture_file_close(TlCaptureFile *self)
+{
+    if (self->fd >= 0)
+        close(self->fd);
+    self->fd = -1;
+}
+
+void tl_capture_file_free(TlCaptureFile *self)
+{
+    tl_capture_file_close(self);
+    g_array_unref(self->gaps);
+    g_free(self->path);
+    g_free(self);
+}
+
+size_t tl_capture_file_write(TlCaptureFile *self, const uint8_t *data, size_t size, GError **error)
+{
+    size_t done = 0;
+    while (done < size) {
+        ssize_t n_written = write(self->fd, data + done, size - done);
+        if (n_written < 0 && errno != EINTR) {
+            explain(self->path, errno, error);
+            break;
+        }
+        done += MAX(n_written, 0);
+    }
+    return done;
+}
+
+size_t tl_capture_file_read(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size)
+{
+    int fd = self->fd >= 0 ? self->fd : open(self->path, O_RDONLY | O_CLOEXEC);
+    ssize_t n_read = fd >= 0 ? pread(fd, buffer, MIN(size, self->size - offset), (off_t)offset) : 0;
+    if (fd != self->fd)
+        close(fd);
+    return MAX(n_read, 0);
+}
+
+static bool move_tail(const TlCaptureFile *self, uint64_t offset, TlCaptureFile *next, GError **error)
+{
+    uint8_t buffer[32768];
+    for (size_t size; (size = tl_capture_file_read(self, offset + next->size, buffer, sizeof buffer)) > 0;
+         next->size += size)
+        if (tl_capture_file_write(next, buffer, size, error) < size)
+            return false;
+    errno = EIO;
+    if (offset + next->size == self->size && fdatasync(next->fd) == 0 && truncate(self->path, (off_t)offset) == 0)
+        return true;
+    explain(self->path, errno, error);
+    return false;
+}
+
+TlCaptureFile *tl_capture_file_split(TlCaptureFile *self, uint64_t offset, const char *base_path, GError **error)
+{
+    TlCaptureFile *next = tl_capture_file_new(base_path, TL_IF_EXISTS_NUMBER, error);
+    if (next != NULL && !move_tail(self, offset, next, error)) {
+        unlink(next->path);
+        g_clear_pointer(&next, tl_capture_file_free);
+    }
+    return next;
+}
+
+bool tl_capture_file_is_being_written(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    bool is_locked = flock(fd, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return is_locked;
+}
+
+void tl_capture_file_delete(const char *path)
+{
+    tl_gaps_write(path, NULL, NULL);
+    unlink(path);
+}
+
+bool tl_capture_file_copy(const char *path, const char *new_path, GError **error)
+{
+    g_autofree char *partial_path = g_strdup_printf("%s.%08x.partial", new_path, g_random_int());
+    g_autoptr(GFile) source = g_file_new_for_path(path);
+    g_autoptr(GFile) partial = g_file_new_for_path(partial_path);
+    g_autoptr(GFile) target = g_file_new_for_path(new_path);
+    g_autoptr(GArray) gaps = tl_gaps_read(path);
+    if (g_file_copy(source, partial, G_FILE_COPY_NONE, NULL, NULL, NULL, error) &&
+        g_file_move(partial, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error))
+        return tl_gaps_write(new_path, gaps, error);
+    unlink(partial_path);
+    return false;
+}

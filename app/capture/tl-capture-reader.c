@@ -1,0 +1,213 @@
+/* The thread that moves bytes from the link to the file, and keeps the link going. It never looks at them. */
+#include "tl-capture-private.h"
+
+#include "tl-handshake.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <poll.h>
+#include <unistd.h>
+
+enum {
+    BUFFER_SIZE = 256 << 10,
+    RETRY_MS = 200,
+    TCP_RETRY_MS = 1000,
+    LAST_QUIET_MS = 60,     /* after "stop", the board's last bytes are awaited this long, */
+    LAST_BYTES_US = 400000, /* and taken for at most this long */
+};
+
+typedef struct {
+    TlCapture *capture;
+    TlLink *link;
+    GPollFD stop_fd;
+    TlHandshake handshake;
+    int64_t last_byte_us;
+    GError *error;
+    uint8_t buffer[BUFFER_SIZE];
+} Reader;
+
+typedef enum {
+    LINK_QUIET,
+    LINK_GAVE_BYTES,
+    LINK_DOWN,
+} LinkNews;
+
+static void unlock_and_tell(TlCapture *capture)
+{
+    g_cond_broadcast(&capture->changed);
+    g_mutex_unlock(&capture->lock);
+}
+
+static bool goes_on(const Reader *self)
+{
+    return self->error == NULL && !g_cancellable_is_cancelled(self->capture->stopping);
+}
+
+/* An unplugged port reads as no bytes, like a quiet one; only poll() tells them apart. */
+static LinkNews transfer(Reader *self, int timeout_ms)
+{
+    struct pollfd fds[] = { { tl_link_get_fd(self->link), POLLIN, 0 }, { self->stop_fd.fd, POLLIN, 0 } };
+    if (poll(fds, goes_on(self) ? 2 : 1, timeout_ms) <= 0 || fds[0].revents == 0)
+        return LINK_QUIET;
+    ssize_t size = read(fds[0].fd, self->buffer, sizeof self->buffer);
+    if (size < 0 && (errno == EAGAIN || errno == EINTR) && !(fds[0].revents & (POLLHUP | POLLERR)))
+        return LINK_QUIET;
+    if (size <= 0)
+        return LINK_DOWN;
+
+    TlCaptureFile *file = tl_capture_get_last_file(self->capture);
+    size_t n_written = tl_capture_file_write(file, self->buffer, size, &self->error);
+    self->last_byte_us = g_get_monotonic_time();
+    g_mutex_lock(&self->capture->lock);
+    bool was_caught_up = self->capture->n_decoded_bytes == self->capture->n_bytes;
+    file->size += n_written;
+    self->capture->n_bytes += n_written;
+    if (was_caught_up)
+        g_cond_broadcast(&self->capture->changed);
+    g_mutex_unlock(&self->capture->lock);
+    return LINK_GAVE_BYTES;
+}
+
+static void split_if_asked(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    g_mutex_lock(&capture->lock);
+    uint64_t offset = capture->split_offset;
+    g_mutex_unlock(&capture->lock);
+    if (offset == 0 || self->error != NULL)
+        return;
+
+    TlCaptureFile *file = tl_capture_get_last_file(capture);
+    TlCaptureFile *next = tl_capture_file_split(file, offset, capture->path, &self->error);
+    g_mutex_lock(&capture->lock);
+    if (next != NULL) {
+        file->size = offset;
+        tl_capture_file_close(file);
+        g_ptr_array_add(capture->files, next);
+    }
+    capture->split_offset = 0;
+    unlock_and_tell(capture);
+}
+
+static bool sends_commands(const Reader *self)
+{
+    return !self->capture->settings.only_listens && !self->capture->has_no_commands && !self->capture->is_refused;
+}
+
+static void send_command(Reader *self, TlBoardCommand command)
+{
+    if (command != TL_BOARD_NO_COMMAND)
+        tl_link_send(self->link, tl_board_get_command(command), TL_BOARD_COMMAND_SIZE);
+}
+
+/* Returns how long the link may be waited for. */
+static int shake_hands(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    int64_t wait_us = RETRY_MS * G_TIME_SPAN_MILLISECOND;
+    g_mutex_lock(&capture->lock);
+    TlHandshakeInput input = {
+        .now_us = g_get_monotonic_time(),
+        .last_byte_us = self->last_byte_us,
+        .n_bytes = capture->n_bytes,
+        .n_fruitful_bytes = capture->n_fruitful_bytes,
+        .is_decoder_behind =
+            capture->n_decoded_bytes <= self->handshake.n_bytes_then && capture->n_decoded_bytes < capture->n_bytes,
+        .baud = capture->settings.is_tcp ? 0 : capture->settings.baud,
+    };
+    TlBoardCommand command =
+        sends_commands(self) ? tl_handshake_step(&self->handshake, &input, &wait_us) : TL_BOARD_NO_COMMAND;
+    g_mutex_unlock(&capture->lock);
+    send_command(self, command);
+    return (int)(wait_us / G_TIME_SPAN_MILLISECOND);
+}
+
+static void take_leave(Reader *self)
+{
+    g_mutex_lock(&self->capture->lock);
+    bool stops_board = !self->capture->settings.only_listens && self->handshake.phase != TL_HANDSHAKE_NEW &&
+                       !self->capture->has_no_commands;
+    g_mutex_unlock(&self->capture->lock);
+    send_command(self, stops_board ? TL_BOARD_STOP : TL_BOARD_NO_COMMAND);
+    int64_t deadline_us = g_get_monotonic_time() + LAST_BYTES_US;
+    while (self->error == NULL && transfer(self, LAST_QUIET_MS) == LINK_GAVE_BYTES &&
+           g_get_monotonic_time() < deadline_us)
+        ;
+}
+
+/* Returns true if the link went down, and false at the end of the capture. */
+static bool record(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    self->handshake = (TlHandshake){ 0 };
+    g_mutex_lock(&capture->lock);
+    capture->is_unplugged = false;
+    capture->connected_us = g_get_monotonic_time();
+    unlock_and_tell(capture);
+
+    while (goes_on(self)) {
+        if (transfer(self, shake_hands(self)) == LINK_DOWN)
+            return true;
+        split_if_asked(self);
+    }
+    take_leave(self);
+    return false;
+}
+
+static bool reconnect(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    tl_link_close(self->link);
+    if (!tl_link_can_return(self->link)) {
+        g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CLOSED,
+                    _("The pseudo-terminal was closed. To go on across such gaps, record from a link to it."));
+        return false;
+    }
+    g_mutex_lock(&capture->lock);
+    TlCaptureFile *file = tl_capture_get_last_file(capture);
+    g_array_append_val(file->gaps, file->size);
+    capture->is_unplugged = true;
+    unlock_and_tell(capture);
+
+    /* Any failure may pass: a port that has just appeared is root's alone for a moment. */
+    do {
+        g_poll(&self->stop_fd, 1, capture->settings.is_tcp ? TCP_RETRY_MS : RETRY_MS);
+        split_if_asked(self);
+    } while (goes_on(self) && !tl_link_open(self->link, capture->stopping, NULL));
+    return goes_on(self);
+}
+
+static bool begin(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    if (!tl_link_open(self->link, capture->stopping, &self->error))
+        return false;
+    TlCaptureFile *file = tl_capture_file_new(capture->path, capture->if_exists, &self->error);
+    if (file == NULL)
+        return false;
+    g_mutex_lock(&capture->lock);
+    g_ptr_array_add(capture->files, file);
+    unlock_and_tell(capture);
+    return true;
+}
+
+void *tl_capture_read(void *capture)
+{
+    g_autofree Reader *self = g_new0(Reader, 1);
+    self->capture = capture;
+    self->link = tl_link_new(&self->capture->settings);
+    g_cancellable_make_pollfd(self->capture->stopping, &self->stop_fd);
+    if (begin(self))
+        while (record(self) && reconnect(self))
+            ;
+    tl_link_free(self->link);
+    g_cancellable_release_fd(self->capture->stopping);
+
+    g_mutex_lock(&self->capture->lock);
+    if (self->capture->files->len > 0)
+        tl_capture_file_close(tl_capture_get_last_file(self->capture));
+    self->capture->error = self->error;
+    self->capture->has_ended = true;
+    unlock_and_tell(self->capture);
+    return NULL;
+}

@@ -1,0 +1,95 @@
+/* How a capture is doing: its rates, and what is wrong. */
+#include "tl-capture-private.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+#define SATURATED_FILL 0.9
+#define IMPOSSIBLE_FILL 1.2 /* a USB device of its own ignores the baud rate */
+
+enum {
+    SAMPLE_US = 200000,
+    PATIENCE_US = 2000000, /* before silence is explained */
+    QUIET_US = 5000000,    /* the same, once events have come */
+    RECENT_US = 3000000,
+    BITS_PER_BYTE = 10,
+    LEAST_TO_JUDGE = 16, /* fewer bytes are the noise of plugging in */
+    MOST_TO_JUDGE = 2048,
+};
+
+static void measure(TlCapture *self, int64_t now_us, TlCaptureStatus *status)
+{
+    const size_t last = G_N_ELEMENTS(self->samples) - 1;
+    TlCaptureSample now = { now_us, self->n_bytes, self->n_events };
+    if (now_us - self->samples[last].time_us >= SAMPLE_US) {
+        memmove(self->samples, self->samples + 1, last * sizeof now);
+        self->samples[last] = now;
+    }
+    const TlCaptureSample *then = self->samples;
+    while (then->time_us == 0)
+        then++;
+    double seconds = (double)MAX(now_us - then->time_us, SAMPLE_US) / G_USEC_PER_SEC;
+    status->bytes_per_s = (double)(now.n_bytes - then->n_bytes) / seconds;
+    status->events_per_s = (double)(now.n_events - then->n_events) / seconds;
+    double fill = self->settings.is_tcp ? -1 : status->bytes_per_s * BITS_PER_BYTE / self->settings.baud;
+    status->line_fill = fill > IMPOSSIBLE_FILL ? -1 : MIN(fill, 1);
+}
+
+static TlDiagnosis explain_silence(const TlCapture *self)
+{
+    const TlCaptureFile *file = tl_capture_get_last_file(self);
+    uint8_t bytes[MOST_TO_JUDGE];
+    size_t size = MIN(MIN(self->n_bytes - self->n_fruitful_bytes, file->size), sizeof bytes);
+    if (size < LEAST_TO_JUDGE || tl_capture_file_read(file, file->size - size, bytes, size) != size)
+        return self->last_event_us > self->connected_us ? TL_DIAGNOSIS_FALLEN_SILENT : TL_DIAGNOSIS_NO_BYTES;
+    TlDiagnosis diagnosis = tl_diagnose_bytes(bytes, size, !self->settings.is_tcp);
+    /* A stream that stops in mid-event leaves a few bytes that are nothing by themselves. */
+    return self->last_event_us > self->connected_us && size < MOST_TO_JUDGE && diagnosis != TL_DIAGNOSIS_CONSOLE_TEXT
+               ? TL_DIAGNOSIS_FALLEN_SILENT
+               : diagnosis;
+}
+
+static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us, const TlCaptureStatus *status)
+{
+    if (self->has_ended || self->connected_us == 0 || self->is_refused)
+        return TL_DIAGNOSIS_NONE;
+    if (self->is_unplugged)
+        return TL_DIAGNOSIS_UNPLUGGED;
+    bool has_events = self->last_event_us > self->connected_us;
+    bool is_behind = self->n_decoded_bytes == self->n_fruitful_bytes && self->n_decoded_bytes < self->n_bytes;
+    if (has_events ? now_us - self->last_event_us > QUIET_US && !is_behind : now_us - self->connected_us > PATIENCE_US)
+        return explain_silence(self);
+    if (has_events && status->line_fill >= SATURATED_FILL)
+        return TL_DIAGNOSIS_SATURATED;
+    return self->n_lost_events > 0 && now_us - self->last_loss_us < RECENT_US &&
+                   self->last_loss_us > self->connected_us + PATIENCE_US
+               ? TL_DIAGNOSIS_DROPPING
+               : TL_DIAGNOSIS_NONE;
+}
+
+TlCaptureStatus tl_capture_get_status(TlCapture *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    int64_t now_us = g_get_monotonic_time();
+    TlCaptureStatus status = { .has_ended = self->has_ended,
+                               .n_bytes = self->n_bytes,
+                               .n_lost_events = self->n_lost_events };
+    measure(self, now_us, &status);
+    status.diagnosis = diagnose(self, now_us, &status);
+    return status;
+}
+
+char *tl_capture_status_dup_text(const TlCaptureStatus *status)
+{
+    g_autofree char *size = g_format_size((uint64_t)status->bytes_per_s);
+    unsigned long n_events = (unsigned long)status->events_per_s;
+    unsigned long n_lost = status->n_lost_events;
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text, _("%s/s"), size);
+    g_string_append_printf(g_string_append(text, " · "), ngettext("%'lu event/s", "%'lu events/s", n_events), n_events);
+    if (status->line_fill >= 0)
+        g_string_append_printf(g_string_append(text, " · "), _("line %.0f%% full"), status->line_fill * 100);
+    g_string_append_printf(g_string_append(text, " · "), ngettext("%'lu event lost", "%'lu events lost", n_lost),
+                           n_lost);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,61 @@
+#include "tl-diagnosis.h"
+
+#include "board/tl-board.h"
+
+#include <glib/gi18n.h>
+
+static const struct {
+    const char *title, *advice;
+} texts[] = {
+    [TL_DIAGNOSIS_NONE] = { N_("Waiting for the Board…"), N_("The timeline appears with the first events.") },
+    [TL_DIAGNOSIS_UNPLUGGED] = { N_("The Board Is Disconnected"),
+                                 N_("Recording goes on when it is back, and the gap will be marked.") },
+    [TL_DIAGNOSIS_NO_BYTES] = { N_("No Bytes Arrive"), N_("Check that this is the right port, that the board’s "
+                                                          "transmit pin is wired to it, and that "
+                                                          "the firmware starts its recorder. Some firmware waits for "
+                                                          "DTR, or for the start command.") },
+    [TL_DIAGNOSIS_CONSOLE_TEXT] = { N_("The Port Carries Console Text"),
+                                    N_("The baud rate is right, but this is no trace. Choose the board’s other port, "
+                                       "or give "
+                                       "the recorder a line of its own.") },
+    [TL_DIAGNOSIS_WRONG_BAUD] = { N_("The Baud Rate Is Probably Wrong"),
+                                  N_("The bytes are neither text nor events. Set the rate that the firmware uses.") },
+    [TL_DIAGNOSIS_NO_HEADER] = { N_("Bytes Arrive, but No Header"), N_("The board seems to be tracing already and has "
+                                                                       "not started afresh, so its clock and names "
+                                                                       "are not known. Reset it now, or let its "
+                                                                       "firmware read the start and stop commands.") },
+    [TL_DIAGNOSIS_FALLEN_SILENT] = { N_("The Board Has Gone Quiet"),
+                                     N_("It may be idle, halted in a debugger, or stuck. Recording goes on.") },
+    [TL_DIAGNOSIS_SATURATED] = { N_("The Line Is Saturated"), N_("The board has more events than the baud rate "
+                                                                 "carries. Raise the rate on both sides, or "
+                                                                 "record fewer kinds of event.") },
+    [TL_DIAGNOSIS_DROPPING] = { N_("The Board Is Dropping Events"),
+                                N_("They come in bursts that its buffer cannot hold. Give the recorder a larger buffer "
+                                   "or a "
+                                   "faster link, or record fewer kinds of event.") },
+};
+
+static bool is_text(const uint8_t *data, size_t size)
+{
+    size_t n_plain = 0;
+    for (size_t i = 0; i < size; i++)
+        n_plain += g_ascii_isprint(data[i]) || g_ascii_isspace(data[i]) || data[i] == '\033';
+    return n_plain * 10 >= size * 9 || (n_plain * 2 >= size && g_utf8_validate_len((const char *)data, size, NULL));
+}
+
+TlDiagnosis tl_diagnose_bytes(const uint8_t *data, size_t size, bool has_baud)
+{
+    if (is_text(data, size))
+        return TL_DIAGNOSIS_CONSOLE_TEXT;
+    return has_baud && !tl_board_is_fragment(data, size) ? TL_DIAGNOSIS_WRONG_BAUD : TL_DIAGNOSIS_NO_HEADER;
+}
+
+const char *tl_diagnosis_get_title(TlDiagnosis diagnosis)
+{
+    return _(texts[diagnosis].title);
+}
+
+const char *tl_diagnosis_get_advice(TlDiagnosis diagnosis)
+{
+    return _(texts[diagnosis].advice);
+}

@@ -1,0 +1,32 @@
+/* When to tell a board to start and stop. It sees only clocks and counts, so it is tested without a link.
+ *
+ * A board that is already recording sends no header on "start". So: stop, wait for quiet, start, and repeat, ever
+ * more patiently, until events come. If they cease, "start" is sent again: that does nothing to a board that is only
+ * quiet, and wakes one that was reset. */
+#pragma once
+
+#include "board/tl-board.h"
+
+/* A zeroed one begins with "stop". */
+typedef struct {
+    enum {
+        TL_HANDSHAKE_NEW,
+        TL_HANDSHAKE_DRAINING,
+        TL_HANDSHAKE_STARTING,
+        TL_HANDSHAKE_RUNNING,
+    } phase;
+    int64_t since_us;
+    uint64_t n_bytes_then;
+    unsigned n_tries;
+} TlHandshake;
+
+typedef struct {
+    int64_t now_us, last_byte_us;
+    uint64_t n_bytes;
+    uint64_t n_fruitful_bytes; /* up to the latest that the decoder got events from */
+    bool is_decoder_behind;
+    int baud; /* 0 if the link has none */
+} TlHandshakeInput;
+
+/* Returns what to send now. Call it again within @wait_us. */
+TlBoardCommand tl_handshake_step(TlHandshake *self, const TlHandshakeInput *input, int64_t *wait_us);

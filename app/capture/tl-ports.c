@@ -1,0 +1,79 @@
+#include "tl-ports.h"
+
+#include "tl-text.h"
+
+#include <libserialport.h>
+#include <string.h>
+
+static char *dup_valid(const char *text)
+{
+    return g_strstrip(g_utf8_make_valid(text != NULL ? text : "", -1));
+}
+
+static TlPort *port_new(struct sp_port *port)
+{
+    TlPort *self = g_new0(TlPort, 1);
+    self->device = g_strdup(sp_get_port_name(port));
+    self->is_usb = sp_get_port_usb_vid_pid(port, &self->vendor_id, &self->product_id) == SP_OK;
+    self->product = dup_valid(sp_get_port_usb_product(port));
+    self->manufacturer = dup_valid(sp_get_port_usb_manufacturer(port));
+    self->serial_number = dup_valid(sp_get_port_usb_serial(port));
+    return self;
+}
+
+void tl_port_free(TlPort *self)
+{
+    g_free(self->device);
+    g_free(self->product);
+    g_free(self->manufacturer);
+    g_free(self->serial_number);
+    g_free(self);
+}
+
+static int compare_ports(const void *a, const void *b)
+{
+    const TlPort *first = *(const TlPort *const *)a;
+    const TlPort *second = *(const TlPort *const *)b;
+    return first->is_usb != second->is_usb ? second->is_usb - first->is_usb
+                                           : tl_text_compare_naturally(first->device, second->device);
+}
+
+GPtrArray *tl_ports_list(void)
+{
+    GPtrArray *ports = g_ptr_array_new_with_free_func((GDestroyNotify)tl_port_free);
+    struct sp_port **list;
+    if (sp_list_ports(&list) != SP_OK)
+        return ports;
+    for (size_t i = 0; list[i] != NULL; i++)
+        g_ptr_array_add(ports, port_new(list[i]));
+    sp_free_port_list(list);
+    g_ptr_array_sort(ports, compare_ports);
+    return ports;
+}
+
+TlPort *tl_port_new_if_usb(const char *device)
+{
+    struct sp_port *port;
+    if (sp_get_port_by_name(device, &port) != SP_OK)
+        return NULL;
+    g_autoptr(TlPort) self = port_new(port);
+    sp_free_port(port);
+    return self->is_usb ? g_steal_pointer(&self) : NULL;
+}
+
+const TlPort *tl_port_find_again(const TlPort *self, const GPtrArray *ports)
+{
+    const TlPort *found = NULL;
+    size_t n_alike = 0;
+    for (size_t i = 0; i < ports->len; i++) {
+        const TlPort *port = ports->pdata[i];
+        if (!port->is_usb || port->vendor_id != self->vendor_id || port->product_id != self->product_id ||
+            strcmp(port->serial_number, self->serial_number) != 0)
+            continue;
+        if (strcmp(port->device, self->device) == 0)
+            return port;
+        found = port;
+        n_alike++;
+    }
+    return n_alike == 1 ? found : NULL;
+}

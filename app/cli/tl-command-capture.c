@@ -1,0 +1,201 @@
+/* The command "capture". */
+#include "tl-command.h"
+
+#include "tl-capture.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    TICK_MS = 50,
+};
+
+typedef struct {
+    TlCommand *command;
+    char *port, *tcp, *path, *flow, *dtr, *rts, *duration;
+    gboolean only_listens, replaces;
+    TlLinkSettings link;
+    int64_t duration_ns;
+
+    char *scratch; /* for standard output: the folder of the file that it is copied from */
+    TlCapture *capture;
+    TlDiagnosis diagnosis;
+} Session;
+
+static void session_clear(Session *self)
+{
+    for (size_t part = 0;
+         self->scratch != NULL && self->capture != NULL && part < tl_capture_get_n_parts(self->capture); part++) {
+        g_autofree char *path = tl_capture_dup_path(self->capture, part);
+        tl_capture_file_delete(path);
+    }
+    if (self->scratch != NULL)
+        g_rmdir(self->scratch);
+    g_clear_pointer(&self->capture, tl_capture_unref);
+    char *texts[] = {
+        self->port, self->tcp, self->path, self->flow, self->dtr, self->rts, self->duration, self->scratch
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+
+static bool parse_line_level(const char *text, bool *is_low)
+{
+    *is_low = g_strcmp0(text, "off") == 0;
+    return text == NULL || *is_low || strcmp(text, "on") == 0;
+}
+
+static bool check_request(Session *self, GError **error)
+{
+    if ((self->port == NULL) == (self->tcp == NULL))
+        return tl_usage_error(error, _("Give either --port DEVICE or --tcp HOST:PORT."));
+    if (self->path == NULL)
+        return tl_usage_error(error, _("Name the capture file with -o."));
+    if (self->link.baud < 1 || self->link.baud > TL_MAX_BAUD)
+        return tl_usage_error(error, _("The baud rate must be from 1 to %d."), TL_MAX_BAUD);
+    if (self->flow != NULL && !tl_flow_from_name(self->flow, &self->link.flow))
+        return tl_usage_error(error, _("The flow control is none, rts-cts or xon-xoff."));
+    if (!parse_line_level(self->dtr, &self->link.lowers_dtr) || !parse_line_level(self->rts, &self->link.lowers_rts))
+        return tl_usage_error(error, _("--dtr and --rts are on or off."));
+    if (self->duration != NULL && !tl_duration_parse(self->duration, &self->duration_ns))
+        return tl_usage_error(error, _("“%s” is not a duration such as 10s, 5min or 12h."), self->duration);
+    self->link.is_tcp = self->tcp != NULL;
+    self->link.address = self->tcp != NULL ? self->tcp : self->port;
+    self->link.only_listens = self->only_listens;
+    return true;
+}
+
+static bool start(Session *self, GError **error)
+{
+    g_autofree char *path = g_strdup(self->path);
+    if (strcmp(path, "-") == 0) {
+        if ((self->scratch = g_dir_make_tmp("tracelane-XXXXXX", error)) == NULL)
+            return false;
+        g_free(path);
+        path = g_build_filename(self->scratch, "capture", NULL);
+    }
+    self->capture = tl_capture_start(&self->link, path, self->replaces ? TL_IF_EXISTS_REPLACE : TL_IF_EXISTS_FAIL);
+    return true;
+}
+
+static void clear_status_line(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+static void *follow_parts(void *data)
+{
+    Session *self = data;
+    for (size_t part = 0; part == 0 || part < tl_capture_get_n_parts(self->capture); part++) {
+        g_autoptr(GError) error = NULL;
+        TlLoad load = { .options = self->command->options };
+        g_autoptr(TlSnapshot) snapshot = tl_capture_follow(self->capture, part, &load, &error);
+        if (load.path == NULL)
+            break;
+        g_autofree char *name = g_filename_display_name(self->scratch != NULL ? "-" : load.path);
+        clear_status_line();
+        if (snapshot != NULL) {
+            unsigned long n_events = snapshot->events.length;
+            tl_print_warnings(snapshot);
+            tl_print_notice(ngettext("“%s” holds %lu event over %s, with %lu lost.",
+                                     "“%s” holds %lu events over %s, with %lu lost.", n_events),
+                            name, n_events, tl_duration_format(tl_range_length(snapshot->range)).text,
+                            (unsigned long)snapshot->n_lost_events);
+        } else {
+            tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), name,
+                            error->message);
+        }
+        if (part + 1 < tl_capture_get_n_parts(self->capture))
+            tl_print_notice(_("The board began a recording with another clock or kernel, which goes to a new file."));
+    }
+    return NULL;
+}
+
+/* The parts, end to end, are the board's stream; so copying goes by its bytes, wherever a split has moved them. */
+static void copy_to_output(Session *self, uint64_t *n_copied)
+{
+    TlOutput *output = &self->command->output;
+    uint8_t buffer[65536];
+    for (size_t size;
+         output->error == 0 && (size = tl_capture_read_bytes(self->capture, *n_copied, buffer, sizeof buffer)) > 0;) {
+        g_string_append_len(output->json.out, (const char *)buffer, (gssize)size);
+        tl_output_flush(output);
+        *n_copied += size;
+    }
+    if (output->error != 0)
+        tl_capture_stop(self->capture);
+}
+
+static void show_status(Session *self, const TlCaptureStatus *status)
+{
+    if (status->diagnosis != self->diagnosis && !status->has_ended) {
+        clear_status_line();
+        if (self->diagnosis == TL_DIAGNOSIS_UNPLUGGED)
+            tl_print_notice(_("The board is back."));
+        if (status->diagnosis != TL_DIAGNOSIS_NONE)
+            tl_print_notice("%s. %s", tl_diagnosis_get_title(status->diagnosis),
+                            tl_diagnosis_get_advice(status->diagnosis));
+    }
+    self->diagnosis = status->diagnosis;
+    if (isatty(STDERR_FILENO) && !status->has_ended) {
+        g_autofree char *text = tl_capture_status_dup_text(status);
+        fprintf(stderr, "\r%s\033[K", text);
+    }
+}
+
+static void watch(Session *self)
+{
+    int64_t start_us = g_get_monotonic_time();
+    uint64_t n_copied = 0;
+    for (TlCaptureStatus status = { 0 }; !status.has_ended;) {
+        if (tl_wait_for_interrupt(TICK_MS) ||
+            (self->duration != NULL && (g_get_monotonic_time() - start_us) * 1000 >= self->duration_ns))
+            tl_capture_stop(self->capture);
+        status = tl_capture_get_status(self->capture);
+        show_status(self, &status);
+        if (self->scratch != NULL)
+            copy_to_output(self, &n_copied);
+    }
+}
+
+bool tl_command_capture(TlCommand *command, GError **error)
+{
+    g_auto(Session) self = { command, .link.baud = TL_DEFAULT_BAUD };
+    const GOptionEntry entries[] = {
+        { "port", 0, 0, G_OPTION_ARG_FILENAME, &self.port, N_("The serial port or pseudo-terminal"), N_("DEVICE") },
+        { "tcp", 0, 0, G_OPTION_ARG_STRING, &self.tcp, N_("Connect to this address instead"), N_("HOST:PORT") },
+        { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self.path, N_("The capture file"), N_("OUT") },
+        { "force", 0, 0, G_OPTION_ARG_NONE, &self.replaces, N_("Replace the file if it exists"), NULL },
+        { "duration", 0, 0, G_OPTION_ARG_FILENAME, &self.duration, N_("Stop after this long, not only on Ctrl+C"),
+          N_("TIME") },
+        { "baud", 0, 0, G_OPTION_ARG_INT, &self.link.baud, N_("115200 by default"), N_("N") },
+        { "flow", 0, 0, G_OPTION_ARG_STRING, &self.flow,
+          N_("Flow control: none (the default), rts-cts, or xon-xoff for text"), N_("NAME") },
+        { "dtr", 0, 0, G_OPTION_ARG_STRING, &self.dtr, N_("The DTR line; on by default"), "on|off" },
+        { "rts", 0, 0, G_OPTION_ARG_STRING, &self.rts, N_("The RTS line; on by default"), "on|off" },
+        { "listen-only", 0, 0, G_OPTION_ARG_NONE, &self.only_listens, N_("Send nothing to the board"), NULL },
+        { NULL },
+    };
+    if (!tl_command_parse(command, entries, error) || !check_request(&self, error))
+        return false;
+    tl_hold_interrupts();
+    if (!start(&self, error))
+        return false;
+    GThread *follower = g_thread_new("follow", follow_parts, &self);
+    watch(&self);
+    g_thread_join(follower);
+
+    g_autoptr(GError) failure = tl_capture_dup_error(self.capture);
+    if (failure != NULL && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CLOSED)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (failure != NULL)
+        tl_print_notice("%s", failure->message);
+    return true;
+}
