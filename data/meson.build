@@ -1,4 +1,5 @@
 subdir('samples')
+subdir('stream-port')
 if not get_option('gui')
   subdir_done()
 endif

@@ -6,6 +6,7 @@ endforeach
 subdir('psf')
 subdir('btf')
 subdir('eztrace')
+subdir('stream-port')
 
 foreach name, sources : unit_tests
   test(name, executable('test-' + name, sources, dependencies: support),
