@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests" / "support"))
 
+from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
 
 
@@ -25,3 +26,10 @@ def fixtures():
 @pytest.fixture(scope="session")
 def cli(build):
     return CommandLine(build / "app" / "cli" / "tracelane-cli")
+
+
+@pytest.fixture
+def bench(build, tmp_path):
+    made = Bench(build, tmp_path / "bench")
+    yield made
+    made.close()

@@ -1,5 +1,7 @@
 #include "tl-document.h"
 
+#define FIRST_FOLLOWED_SPAN_NS 1e9
+
 enum {
     MAX_HISTORY = 100,
     SAME_MOVE_US = 400000,
@@ -16,6 +18,8 @@ struct _TlDocument {
     GArray *history;
     int64_t last_move_us;
     double pointer;
+    bool is_live, is_following;
+    double followed_span_ns; /* the view is narrower while the trace is */
 
     TlItem selection;
     TlRange measure;
@@ -66,6 +70,11 @@ static void announce(TlDocument *self, TlChanges changes)
         g_signal_emit(self, changed_signal, 0, changes);
 }
 
+static TlViewport view_of_end(const TlDocument *self, double span_ns)
+{
+    return tl_viewport_limit((TlViewport){ self->snapshot->range.end_ns, 0, span_ns }, self->snapshot->range);
+}
+
 void tl_document_set_snapshot(TlDocument *self, TlSnapshot *snapshot)
 {
     g_autoptr(TlSnapshot) old = self->snapshot;
@@ -81,7 +90,9 @@ void tl_document_set_snapshot(TlDocument *self, TlSnapshot *snapshot)
         self->selection.range = tl_range_clip((TlRange){ interval.start_ns, interval.end_ns }, snapshot->range);
     }
 
-    if (old == NULL || tl_viewport_shows_whole(&self->viewport, old->range))
+    if (self->is_following)
+        self->viewport = view_of_end(self, self->followed_span_ns);
+    else if (old == NULL || tl_viewport_shows_whole(&self->viewport, old->range))
         self->viewport = tl_viewport_whole(snapshot->range);
     else
         self->viewport = tl_viewport_limit(self->viewport, snapshot->range);
@@ -109,6 +120,7 @@ TlViewport tl_document_get_viewport(TlDocument *self)
 
 static void move_view(TlDocument *self, TlViewport viewport)
 {
+    self->is_following = false;
     self->viewport = tl_viewport_limit(viewport, self->snapshot->range);
     announce(self, TL_CHANGED_VIEW);
 }
@@ -122,6 +134,42 @@ void tl_document_set_viewport(TlDocument *self, TlViewport viewport)
         g_array_remove_index(self->history, 0);
     self->last_move_us = now_us;
     move_view(self, viewport);
+}
+
+static void follow(TlDocument *self, double span_ns)
+{
+    self->is_following = true;
+    self->followed_span_ns = MAX(span_ns, TL_VIEWPORT_MIN_SPAN_NS);
+    self->viewport = view_of_end(self, self->followed_span_ns);
+    announce(self, TL_CHANGED_VIEW);
+}
+
+void tl_document_zoom(TlDocument *self, double factor, double place)
+{
+    if (self->is_following)
+        follow(self, self->viewport.span_ns / factor);
+    else
+        tl_document_set_viewport(self, tl_viewport_zoom(self->viewport, self->snapshot->range, factor, place));
+}
+
+void tl_document_set_live(TlDocument *self, bool is_live)
+{
+    self->is_live = self->is_following = is_live;
+    self->followed_span_ns = FIRST_FOLLOWED_SPAN_NS;
+}
+
+bool tl_document_is_following(TlDocument *self)
+{
+    return self->is_following;
+}
+
+void tl_document_go_to_end(TlDocument *self)
+{
+    if (self->is_live)
+        follow(self, tl_viewport_shows_whole(&self->viewport, self->snapshot->range) ? self->followed_span_ns
+                                                                                     : self->viewport.span_ns);
+    else
+        tl_document_set_viewport(self, view_of_end(self, self->viewport.span_ns));
 }
 
 void tl_document_undo_view(TlDocument *self)

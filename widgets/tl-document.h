@@ -30,6 +30,14 @@ const TlLayout *tl_document_get_layout(TlDocument *self);
 TlViewport tl_document_get_viewport(TlDocument *self);
 void tl_document_set_viewport(TlDocument *self, TlViewport viewport);
 
+/* A @factor above 1 zooms in about @place; while following, about the live edge. */
+void tl_document_zoom(TlDocument *self, double factor, double place);
+
+/* The view follows the end of a live trace until it is set to anything else, and again after going to the end. */
+void tl_document_set_live(TlDocument *self, bool is_live);
+bool tl_document_is_following(TlDocument *self);
+void tl_document_go_to_end(TlDocument *self);
+
 /* Goes back to the view before the last move. Moves in quick succession count as one. */
 void tl_document_undo_view(TlDocument *self);
 

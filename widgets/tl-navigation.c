@@ -44,7 +44,7 @@ static void zoom(TlDocument *document, Direction direction)
     if (place < 0)
         place = tl_viewport_get_place(&viewport, get_focus_time(document));
     double factor = direction == FORTH ? ZOOM_STEP : 1 / ZOOM_STEP;
-    tl_document_set_viewport(document, tl_viewport_zoom(viewport, get_trace_range(document), factor, place));
+    tl_document_zoom(document, factor, place);
 }
 
 static void pan(TlDocument *document, Direction direction)
@@ -55,10 +55,10 @@ static void pan(TlDocument *document, Direction direction)
 
 static void go_to_edge(TlDocument *document, Direction direction)
 {
-    TlRange trace = get_trace_range(document);
-    TlViewport viewport = tl_document_get_viewport(document);
-    viewport.start_ns = direction == FORTH ? trace.end_ns : TL_TIME_MIN;
-    tl_document_set_viewport(document, viewport);
+    if (direction == FORTH)
+        tl_document_go_to_end(document);
+    else
+        tl_document_set_viewport(document, (TlViewport){ TL_TIME_MIN, 0, tl_document_get_viewport(document).span_ns });
 }
 
 static void show_whole(TlDocument *document, Direction direction G_GNUC_UNUSED)

@@ -54,8 +54,7 @@ static gboolean on_scroll(TlTimeline *self, double dx, double dy, GtkEventContro
     GdkModifierType modifiers = get_modifiers(controller);
     if (modifiers & GDK_CONTROL_MASK) {
         double factor = pow(WHEEL_ZOOM, -dy * pixels / PIXELS_PER_NOTCH);
-        tl_document_set_viewport(self->document, tl_viewport_zoom(spot.scene.viewport, spot.scene.snapshot->range,
-                                                                  factor, CLAMP(spot.place, 0, 1)));
+        tl_document_zoom(self->document, factor, CLAMP(spot.place, 0, 1));
     } else if (modifiers & GDK_SHIFT_MASK || fabs(dx) > fabs(dy)) {
         pan_by(self, &spot, spot.scene.viewport, (fabs(dx) > fabs(dy) ? dx : dy) * pixels * 1.5);
     } else {
@@ -66,7 +65,7 @@ static gboolean on_scroll(TlTimeline *self, double dx, double dy, GtkEventContro
 
 static void on_pinch_begin(TlTimeline *self)
 {
-    self->pinched = tl_document_get_viewport(self->document);
+    self->pinch_scale = 1;
 }
 
 static void on_pinch(TlTimeline *self, double scale, GtkGesture *gesture)
@@ -75,8 +74,8 @@ static void on_pinch(TlTimeline *self, double scale, GtkGesture *gesture)
     double y = self->pointer_y;
     gtk_gesture_get_bounding_box_center(gesture, &x, &y);
     TlSpot spot = tl_timeline_locate(self, x, y);
-    tl_document_set_viewport(self->document, tl_viewport_zoom(self->pinched, spot.scene.snapshot->range, scale * scale,
-                                                              CLAMP(spot.place, 0, 1)));
+    tl_document_zoom(self->document, pow(scale / self->pinch_scale, 2), CLAMP(spot.place, 0, 1));
+    self->pinch_scale = scale;
 }
 
 /* The time at a point, drawn to the edge of an interval nearby unless Alt is held. */

@@ -27,7 +27,7 @@ struct _TlTimeline {
         double scroll_y;
         int64_t time_ns;
     } drag;
-    TlViewport pinched;
+    double pinch_scale;
 };
 
 /* What lies at a point of the widget. */

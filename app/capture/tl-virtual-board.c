@@ -52,10 +52,12 @@ static void listen_to_host(TlVirtualBoard *self)
     for (uint8_t byte; read(self->master, &byte, 1) == 1 && tl_playback_obeys_commands(self->playback);) {
         memmove(self->heard, self->heard + 1, sizeof self->heard - 1);
         self->heard[sizeof self->heard - 1] = byte;
-        if (has_heard(self, TL_BOARD_STOP))
+        if (has_heard(self, TL_BOARD_STOP)) {
             self->is_playing = false;
-        else if (has_heard(self, TL_BOARD_START) && !self->is_playing)
+            tl_playback_stop(self->playback);
+        } else if (has_heard(self, TL_BOARD_START) && !self->is_playing) {
             play_from_start(self);
+        }
     }
 }
 
@@ -94,7 +96,7 @@ static void *run(void *data)
             play_from_start(self);
         if (!self->has_host)
             poll(fds, 1, NO_HOST_WAIT_MS);
-        wait_ms = !self->has_host ? 0 : self->is_playing ? send_due(self) : IDLE_WAIT_MS;
+        wait_ms = self->has_host ? send_due(self) : 0;
     }
     g_cancellable_release_fd(self->stopping);
     return NULL;
@@ -129,6 +131,7 @@ TlVirtualBoard *tl_virtual_board_start(GBytes *stream, const TlVirtualBoardSetti
                     g_strerror(errno));
         return NULL;
     }
+    tl_playback_stop(self->playback);
     self->thread = g_thread_new("virtual-board", run, self);
     return g_steal_pointer(&self);
 }

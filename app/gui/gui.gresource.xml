@@ -3,7 +3,9 @@
   <gresource prefix="/app/tracelane/Tracelane">
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
+    <file>tl-capture-bar.ui</file>
     <file>tl-notice-bar.ui</file>
+    <file>tl-record-dialog.ui</file>
     <file>tl-tab.ui</file>
     <file>tl-warnings-button.ui</file>
     <file>tl-welcome.ui</file>

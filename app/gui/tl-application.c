@@ -1,5 +1,6 @@
 #include "tl-application.h"
 
+#include "tl-settings.h"
 #include "tl-window.h"
 
 #include <glib/gi18n.h>
@@ -79,6 +80,11 @@ static int tl_application_handle_local_options(GApplication *application G_GNUC_
         puts("tracelane " TL_VERSION);
         return EXIT_SUCCESS;
     }
+    int baud;
+    if (g_variant_dict_lookup(given, "baud", "i", &baud) && (baud < 1 || baud > TL_MAX_BAUD)) {
+        g_printerr("%s\n", _("--baud needs a rate such as 115200."));
+        return EXIT_USAGE;
+    }
     const char *at;
     if (g_variant_dict_lookup(given, "at", "&s", &at) && !tl_time_parse(at, 0, &(int64_t){ 0 })) {
         g_printerr("%s\n", _("--at needs a time such as 1.5s, 20ms or @1200."));
@@ -89,6 +95,23 @@ static int tl_application_handle_local_options(GApplication *application G_GNUC_
     if (options == NULL)
         g_printerr("%s\n", error->message);
     return options != NULL ? KEEP_GOING : EXIT_USAGE;
+}
+
+/* What the command line does not say is as it was last time. */
+static void record_if_asked(TlWindow *window, GApplicationCommandLine *command_line, const TlOptions *options)
+{
+    GVariantDict *given = g_application_command_line_get_options_dict(command_line);
+    const char *address;
+    bool is_tcp = g_variant_dict_lookup(given, "tcp", "&s", &address);
+    if (!is_tcp && !g_variant_dict_lookup(given, "port", "^&ay", &address))
+        return;
+    g_autoptr(GFile) device = g_application_command_line_create_file_for_arg(command_line, address);
+    TlLinkSettings settings = tl_settings_dup_link();
+    g_free(settings.address);
+    settings.address = (char *)(is_tcp || g_file_peek_path(device) == NULL ? address : g_file_peek_path(device));
+    settings.is_tcp = is_tcp;
+    g_variant_dict_lookup(given, "baud", "i", &settings.baud);
+    tl_window_record(window, &settings, options);
 }
 
 static int tl_application_command_line(GApplication *application, GApplicationCommandLine *command_line)
@@ -105,6 +128,7 @@ static int tl_application_command_line(GApplication *application, GApplicationCo
         g_autoptr(GFile) file = g_application_command_line_create_file_for_arg(command_line, *name);
         tl_window_open(window, file, options, at);
     }
+    record_if_asked(window, command_line, options);
     return EXIT_SUCCESS;
 }
 
@@ -130,6 +154,7 @@ static void on_style(GSimpleAction *action, GVariant *state, void *application G
                                        : g_str_equal(name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
                                                                     : ADW_COLOR_SCHEME_DEFAULT);
     g_simple_action_set_state(action, state);
+    tl_settings_set_style(name);
 }
 
 static void tl_application_startup(GApplication *application)
@@ -140,13 +165,21 @@ static void tl_application_startup(GApplication *application)
         { "style", NULL, "s", "'system'", on_style },
     };
     static const char *const keys[][2] = {
-        { "app.quit", "<Control>q" },      { "win.open", "<Control>o" }, { "win.open-folder", "<Control><Shift>o" },
-        { "win.close-tab", "<Control>w" }, { "win.reload", "F5" },       { "win.details", "F9" },
+        { "app.quit", "<Control>q" },
+        { "win.open", "<Control>o" },
+        { "win.open-folder", "<Control><Shift>o" },
+        { "win.close-tab", "<Control>w" },
+        { "win.reload", "F5" },
+        { "win.details", "F9" },
         { "win.filter", "<Control>l" },
+        { "win.toggle-recording", "<Control>r" },
     };
     G_APPLICATION_CLASS(tl_application_parent_class)->startup(application);
     gtk_window_set_default_icon_name(TL_APP_ID);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
+    g_autofree char *style = tl_settings_dup_style();
+    if (!g_str_equal(style, "system"))
+        g_action_group_change_action_state(G_ACTION_GROUP(application), "style", g_variant_new_string(style));
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         gtk_application_set_accels_for_action(GTK_APPLICATION(application), keys[i][0],
                                               (const char *[]){ keys[i][1], NULL });
@@ -168,6 +201,12 @@ static void tl_application_init(TlApplication *self)
     g_application_add_main_option(application, G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, "", _("[FILE…]"));
     g_application_add_main_option(application, "at", 0, 0, G_OPTION_ARG_STRING,
                                   _("Open at this time, such as 1.5s or @1200"), _("TIME"));
+    g_application_add_main_option(application, "port", 0, 0, G_OPTION_ARG_FILENAME, _("Record from this serial port"),
+                                  _("DEVICE"));
+    g_application_add_main_option(application, "baud", 0, 0, G_OPTION_ARG_INT,
+                                  _("The port’s baud rate, if not the last one used"), _("N"));
+    g_application_add_main_option(application, "tcp", 0, 0, G_OPTION_ARG_STRING, _("Record from this address"),
+                                  _("HOST:PORT"));
     for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
         bool is_flag = option->kind == TL_OPTION_FLAG;
         g_application_add_main_option(application, option->name, 0, 0,

@@ -3,6 +3,8 @@
 struct _TlLoader {
     GObject parent_instance;
     char *path;
+    TlCapture *capture; /* in place of the path */
+    size_t part;
     TlOptions *options;
     TlLoad load;
 
@@ -22,6 +24,7 @@ static void tl_loader_finalize(GObject *object)
 {
     TlLoader *self = TL_LOADER(object);
     g_free(self->path);
+    g_clear_pointer(&self->capture, tl_capture_unref);
     tl_options_free(self->options);
     g_object_unref(self->load.cancellable);
     g_mutex_clear(&self->lock);
@@ -63,12 +66,13 @@ static gboolean deliver(void *data)
 static void post(TlLoader *self, TlSnapshot *snapshot, double fraction, bool is_finished)
 {
     g_mutex_lock(&self->lock);
-    g_autoptr(TlSnapshot) stale = self->snapshot;
-    self->snapshot = snapshot != NULL ? tl_snapshot_ref(snapshot) : NULL;
+    g_autoptr(TlSnapshot) stale = snapshot != NULL || is_finished ? g_steal_pointer(&self->snapshot) : NULL;
+    if (snapshot != NULL)
+        self->snapshot = tl_snapshot_ref(snapshot);
     self->fraction = fraction;
     self->is_finished = is_finished;
     if (!self->has_news)
-        g_idle_add_full(G_PRIORITY_DEFAULT, deliver, g_object_ref(self), g_object_unref);
+        g_idle_add_full(G_PRIORITY_HIGH_IDLE, deliver, g_object_ref(self), g_object_unref);
     self->has_news = true;
     g_mutex_unlock(&self->lock);
 }
@@ -81,15 +85,15 @@ static void on_progress(TlSnapshot *snapshot, double fraction, void *self)
 static void *run(void *data)
 {
     g_autoptr(TlLoader) self = data;
-    g_autoptr(TlSnapshot) snapshot = tl_load_run(&self->load, &self->error);
+    g_autoptr(TlSnapshot) snapshot = self->capture != NULL
+                                         ? tl_capture_follow(self->capture, self->part, &self->load, &self->error)
+                                         : tl_load_run(&self->load, &self->error);
     post(self, snapshot, 1, true);
     return NULL;
 }
 
-TlLoader *tl_loader_start(const char *path, const TlOptions *options)
+static TlLoader *start(TlLoader *self, const TlOptions *options)
 {
-    TlLoader *self = g_object_new(TL_TYPE_LOADER, NULL);
-    self->path = g_strdup(path);
     self->options = tl_options_copy(options);
     self->load = (TlLoad){
         .path = self->path,
@@ -101,6 +105,21 @@ TlLoader *tl_loader_start(const char *path, const TlOptions *options)
     };
     g_thread_unref(g_thread_new("load", run, g_object_ref(self)));
     return self;
+}
+
+TlLoader *tl_loader_start(const char *path, const TlOptions *options)
+{
+    TlLoader *self = g_object_new(TL_TYPE_LOADER, NULL);
+    self->path = g_strdup(path);
+    return start(self, options);
+}
+
+TlLoader *tl_loader_start_following(TlCapture *capture, size_t part, const TlOptions *options)
+{
+    TlLoader *self = g_object_new(TL_TYPE_LOADER, NULL);
+    self->capture = tl_capture_ref(capture);
+    self->part = part;
+    return start(self, options);
 }
 
 void tl_loader_cancel(TlLoader *self)

@@ -4,12 +4,13 @@
  * negative. "finished" (TlSnapshot *snapshot, GError *error) comes once, with one of the two. */
 #pragma once
 
-#include "tl-load.h"
+#include "tl-capture.h"
 
 #define TL_TYPE_LOADER (tl_loader_get_type())
 G_DECLARE_FINAL_TYPE(TlLoader, tl_loader, TL, LOADER, GObject)
 
 TlLoader *tl_loader_start(const char *path, const TlOptions *options);
+TlLoader *tl_loader_start_following(TlCapture *capture, size_t part, const TlOptions *options);
 
 /* "finished" follows, with what had been read. */
 void tl_loader_cancel(TlLoader *self);

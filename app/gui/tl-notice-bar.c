@@ -27,11 +27,14 @@ static void tl_notice_bar_init(TlNoticeBar *self)
     gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-GtkWidget *tl_notice_bar_new(const char *text, const char *button_label, const char *detailed_action)
+GtkWidget *tl_notice_bar_new(const char *text, const char *button_label, const char *detailed_action, bool is_one_time)
 {
     TlNoticeBar *self = g_object_new(TL_TYPE_NOTICE_BAR, NULL);
     gtk_label_set_text(self->label, text);
     gtk_button_set_label(self->button, button_label);
     gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(self->button), detailed_action);
+    if (is_one_time)
+        g_signal_connect_data(self->button, "clicked", G_CALLBACK(on_close), self, NULL,
+                              G_CONNECT_AFTER | G_CONNECT_SWAPPED);
     return GTK_WIDGET(self);
 }

@@ -1,5 +1,6 @@
 #include "tl-tab.h"
 
+#include "tl-capture-bar.h"
 #include "tl-loader.h"
 #include "tl-navigation.h"
 #include "tl-notice-bar.h"
@@ -25,9 +26,14 @@ struct _TlTab {
     GActionGroup *view_actions;
     TlLoader *loader;
     int64_t load_start_us;
+    TlRecording *recording;
+    size_t part;
+    bool has_continued;
 
     GtkStack *stack; /* these are owned by the template */
-    AdwStatusPage *failure_page;
+    AdwStatusPage *loading_page, *failure_page;
+    GtkWidget *cancel_button, *retry_button, *record_button;
+    AdwBin *capture_slot;
     GtkButton *option_button;
     GtkBox *notices;
     TlTraceView *view;
@@ -37,7 +43,12 @@ struct _TlTab {
 
 G_DEFINE_FINAL_TYPE(TlTab, tl_tab, ADW_TYPE_BIN)
 
-static guint changed_signal;
+static guint changed_signal, continued_signal;
+
+TlRecording *tl_tab_get_live_recording(TlTab *self)
+{
+    return self->recording != NULL && tl_recording_is_live(self->recording, self->part) ? self->recording : NULL;
+}
 
 TlSnapshot *tl_tab_get_snapshot(TlTab *self)
 {
@@ -57,12 +68,15 @@ static void show_snapshot(TlTab *self, TlSnapshot *snapshot)
 static void show_failure(TlTab *self, const char *message, const char *needed_option)
 {
     g_autofree char *name = tl_file_dup_title(self->file);
-    g_autofree char *title = g_strdup_printf(_("Could Not Read “%s”"), name);
+    g_autofree char *title = self->recording != NULL ? g_strdup(_("No Trace Was Recorded"))
+                                                     : g_strdup_printf(_("Could Not Read “%s”"), name);
     g_autofree char *valid = g_utf8_make_valid(message, -1);
     g_autofree char *printable = tl_text_dup_printable(valid);
     g_autofree char *markup = g_markup_escape_text(printable, -1);
     adw_status_page_set_title(self->failure_page, title);
     adw_status_page_set_description(self->failure_page, markup);
+    gtk_widget_set_visible(self->retry_button, self->recording == NULL);
+    gtk_widget_set_visible(self->record_button, self->recording != NULL && needed_option == NULL);
     gtk_widget_set_visible(GTK_WIDGET(self->option_button), needed_option != NULL);
     if (needed_option != NULL) {
         gtk_button_set_label(self->option_button, _(tl_option_find(needed_option)->action));
@@ -76,7 +90,7 @@ static void show_offers(TlTab *self, const TlSnapshot *snapshot)
     for (const TlOffer *offer = snapshot->offers; offer < snapshot->offers + snapshot->n_offers; offer++) {
         g_autofree char *action = g_strconcat("tab.ask::", offer->option, NULL);
         gtk_box_append(self->notices,
-                       tl_notice_bar_new(offer->message, _(tl_option_find(offer->option)->action), action));
+                       tl_notice_bar_new(offer->message, _(tl_option_find(offer->option)->action), action, false));
     }
 }
 
@@ -92,7 +106,7 @@ static void go_to_requested_time(TlTab *self, const TlSnapshot *snapshot)
     tl_document_set_measure(self->document, (TlRange){ time_ns, time_ns });
 }
 
-static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
+static void show_progress(TlTab *self, double fraction)
 {
     if (fraction >= 0)
         gtk_progress_bar_set_fraction(self->progress, fraction);
@@ -100,9 +114,36 @@ static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
         gtk_progress_bar_pulse(self->progress);
     gtk_revealer_set_reveal_child(self->progress_revealer,
                                   fraction < 0 || g_get_monotonic_time() - self->load_start_us > QUIET_START_US);
+}
+
+static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
+{
+    if (self->recording == NULL)
+        show_progress(self, fraction);
     if (snapshot != NULL)
         show_snapshot(self, snapshot);
     g_signal_emit(self, changed_signal, 0);
+}
+
+static void on_recording_changed(TlTab *self)
+{
+    TlDiagnosis diagnosis = tl_recording_get_status(self->recording)->diagnosis;
+    adw_status_page_set_title(self->loading_page, tl_diagnosis_get_title(diagnosis));
+    g_autofree char *markup = g_markup_escape_text(tl_diagnosis_get_advice(diagnosis), -1);
+    if (g_strcmp0(markup, adw_status_page_get_description(self->loading_page)) != 0)
+        adw_status_page_set_description(self->loading_page, markup);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_set_object(&self->file, file);
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void continue_recording(TlTab *self)
+{
+    tl_document_set_live(self->document, false);
+    if (self->has_continued || self->part + 1 >= tl_capture_get_n_parts(tl_recording_get_capture(self->recording)))
+        return;
+    self->has_continued = true;
+    g_signal_emit(self, continued_signal, 0, tl_tab_new_live(self->recording, self->part + 1, self->options));
 }
 
 static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
@@ -119,6 +160,8 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
     } else {
         show_failure(self, error->message, tl_loader_get_needed_option(loader));
     }
+    if (self->recording != NULL)
+        continue_recording(self);
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -144,7 +187,11 @@ void tl_tab_reload(TlTab *self)
     if (tl_tab_get_snapshot(self) == NULL)
         gtk_stack_set_visible_child_name(self->stack, "loading");
     self->load_start_us = g_get_monotonic_time();
-    self->loader = tl_loader_start(path, self->options);
+    if (self->recording != NULL)
+        self->loader = tl_loader_start_following(tl_recording_get_capture(self->recording), self->part, self->options);
+    else
+        self->loader = tl_loader_start(path, self->options);
+    tl_document_set_live(self->document, tl_tab_get_live_recording(self) != NULL);
     g_signal_connect_swapped(self->loader, "progress", G_CALLBACK(on_progress), self);
     g_signal_connect_swapped(self->loader, "finished", G_CALLBACK(on_finished), self);
     g_signal_emit(self, changed_signal, 0);
@@ -178,6 +225,11 @@ static void tl_tab_dispose(GObject *object)
 {
     TlTab *self = TL_TAB(object);
     abandon_loader(self);
+    if (tl_tab_get_live_recording(self) != NULL) { /* an earlier part's tab may hold it too */
+        tl_capture_stop(tl_recording_get_capture(self->recording));
+        g_signal_handlers_disconnect_by_data(self->recording, self);
+    }
+    g_clear_object(&self->recording);
     g_clear_object(&self->file);
     g_clear_pointer(&self->options, tl_options_free);
     g_clear_pointer(&self->at, g_free);
@@ -191,10 +243,17 @@ static void tl_tab_class_init(TlTabClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_tab_dispose;
     changed_signal = g_signal_new("changed", TL_TYPE_TAB, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    continued_signal =
+        g_signal_new("continued", TL_TYPE_TAB, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
     g_type_ensure(TL_TYPE_TRACE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-tab.ui");
     gtk_widget_class_bind_template_child(widget_class, TlTab, stack);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, capture_slot);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, loading_page);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, cancel_button);
     gtk_widget_class_bind_template_child(widget_class, TlTab, failure_page);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, retry_button);
+    gtk_widget_class_bind_template_child(widget_class, TlTab, record_button);
     gtk_widget_class_bind_template_child(widget_class, TlTab, option_button);
     gtk_widget_class_bind_template_child(widget_class, TlTab, notices);
     gtk_widget_class_bind_template_child(widget_class, TlTab, view);
@@ -222,14 +281,24 @@ TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
     return self;
 }
 
+TlTab *tl_tab_new_live(TlRecording *recording, size_t part, const TlOptions *options)
+{
+    TlTab *self = g_object_new(TL_TYPE_TAB, NULL);
+    self->recording = g_object_ref(recording);
+    self->part = part;
+    self->options = tl_options_copy(options);
+    gtk_widget_set_visible(self->cancel_button, FALSE);
+    adw_status_page_set_icon_name(self->loading_page, "network-wired-symbolic");
+    adw_bin_set_child(self->capture_slot, tl_capture_bar_new(recording, part, self->document));
+    g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self, G_CONNECT_SWAPPED);
+    on_recording_changed(self);
+    tl_tab_reload(self);
+    return self;
+}
+
 GFile *tl_tab_get_file(TlTab *self)
 {
     return self->file;
-}
-
-TlDocument *tl_tab_get_document(TlTab *self)
-{
-    return self->document;
 }
 
 TlTraceView *tl_tab_get_view(TlTab *self)
@@ -244,7 +313,7 @@ GActionGroup *tl_tab_get_view_actions(TlTab *self)
 
 bool tl_tab_is_loading(TlTab *self)
 {
-    return self->loader != NULL;
+    return self->loader != NULL && self->recording == NULL;
 }
 
 char *tl_tab_dup_subtitle(TlTab *self)

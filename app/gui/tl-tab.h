@@ -1,9 +1,10 @@
 /* One file in the window: its loading, its timeline, or why it could not be read.
  *
- * Its signal "changed" says that the title, the subtitle or the snapshot has. */
+ * Its signal "changed" says that the title, the subtitle or the snapshot has. "continued" (TlTab *next) says
+ * that its recording goes on in that new tab. */
 #pragma once
 
-#include "tl-options.h"
+#include "tl-recording.h"
 #include "tl-trace-view.h"
 
 #define TL_TYPE_TAB (tl_tab_get_type())
@@ -12,10 +13,15 @@ G_DECLARE_FINAL_TYPE(TlTab, tl_tab, TL, TAB, AdwBin)
 /* @options and @at, a time to go to, may be NULL. */
 TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at);
 
+/* Shows a part of a recording as it grows. The recording stops when its last tab is closed. */
+TlTab *tl_tab_new_live(TlRecording *recording, size_t part, const TlOptions *options);
+
+/* NULL unless the tab is recording now. */
+TlRecording *tl_tab_get_live_recording(TlTab *self);
+
 void tl_tab_reload(TlTab *self);
 
 GFile *tl_tab_get_file(TlTab *self);
-TlDocument *tl_tab_get_document(TlTab *self);
 TlTraceView *tl_tab_get_view(TlTab *self);
 GActionGroup *tl_tab_get_view_actions(TlTab *self);
 bool tl_tab_is_loading(TlTab *self);

@@ -2,7 +2,10 @@
 
 #include "tl-application.h"
 #include "tl-navigation.h"
+#include "tl-notice-bar.h"
 #include "tl-recent.h"
+#include "tl-record-dialog.h"
+#include "tl-settings.h"
 #include "tl-warnings-button.h"
 #include "tl-welcome.h"
 
@@ -17,6 +20,8 @@ struct _TlWindow {
     GMenu *recent_menu;
     TlWarningsButton *warnings;
     GtkWidget *details_button;
+    AdwToastOverlay *toasts;
+    GtkBox *notices;
     GtkStack *stack;
     TlWelcome *welcome;
     AdwTabView *tabs;
@@ -80,6 +85,9 @@ static void on_tab_changed(TlWindow *self, TlTab *tab)
 {
     AdwTabPage *page = adw_tab_view_get_page(self->tabs, GTK_WIDGET(tab));
     g_autofree char *title = tl_file_dup_title(tl_tab_get_file(tab));
+    g_autoptr(GIcon) dot = tl_tab_get_live_recording(tab) != NULL ? g_themed_icon_new("media-record-symbolic") : NULL;
+    if ((dot != NULL) != (adw_tab_page_get_icon(page) != NULL))
+        adw_tab_page_set_icon(page, dot);
     adw_tab_page_set_title(page, title);
     adw_tab_page_set_loading(page, tl_tab_is_loading(tab));
     if (tab == get_tab(self))
@@ -95,6 +103,7 @@ static void add_tab(TlWindow *self, TlTab *tab)
 {
     AdwTabPage *page = adw_tab_view_append(self->tabs, GTK_WIDGET(tab));
     g_signal_connect_object(tab, "changed", G_CALLBACK(on_tab_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(tab, "continued", G_CALLBACK(add_tab), self, G_CONNECT_SWAPPED);
     adw_tab_view_set_selected_page(self->tabs, page);
     on_tab_changed(self, tab);
 }
@@ -102,6 +111,81 @@ static void add_tab(TlWindow *self, TlTab *tab)
 void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at)
 {
     add_tab(self, tl_tab_new(file, options, at));
+}
+
+void tl_window_record(TlWindow *self, const TlLinkSettings *settings, const TlOptions *options)
+{
+    g_autoptr(TlRecording) recording = tl_recording_start(settings);
+    add_tab(self, tl_tab_new_live(recording, 0, options));
+}
+
+static void on_record_chosen(TlWindow *self, const TlLinkSettings *settings)
+{
+    tl_window_record(self, settings, NULL);
+}
+
+ACTION(on_record)
+{
+    GtkWindow *dialog = tl_record_dialog_new(self);
+    g_signal_connect_object(dialog, "record", G_CALLBACK(on_record_chosen), self, G_CONNECT_SWAPPED);
+    gtk_window_present(dialog);
+}
+
+ACTION(on_record_again)
+{
+    TlLinkSettings last = tl_settings_dup_link();
+    if (last.address[0] != '\0')
+        tl_window_record(self, &last, NULL);
+    else
+        on_record(action, value, self);
+    g_free(last.address);
+}
+
+/* One key does both. */
+ACTION(on_toggle_recording)
+{
+    TlRecording *recording = get_tab(self) != NULL ? tl_tab_get_live_recording(get_tab(self)) : NULL;
+    if (recording != NULL)
+        tl_capture_stop(tl_recording_get_capture(recording));
+    else
+        on_record(action, value, self);
+}
+
+static void show_toast(TlWindow *self, const char *text)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
+}
+
+ACTION(on_toast)
+{
+    show_toast(self, g_variant_get_string(value, NULL));
+}
+
+ACTION(on_simulate)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GFile) file = tl_application_find_data("samples/simulated-board.psf");
+    g_autoptr(GBytes) stream = g_file_load_bytes(file, NULL, NULL, &error);
+    g_autoptr(TlRecording) recording = stream != NULL ? tl_recording_start_simulated(stream, &error) : NULL;
+    if (recording != NULL)
+        add_tab(self, tl_tab_new_live(recording, 0, NULL));
+    else
+        show_toast(self, error->message);
+}
+
+static void offer_interrupted_captures(TlWindow *self)
+{
+    g_auto(GStrv) paths = tl_recording_take_interrupted();
+    for (char **path = paths; *path != NULL; path++) {
+        g_autoptr(GFile) file = g_file_new_for_path(*path);
+        g_autofree char *name = tl_file_dup_title(file);
+        g_autofree char *uri = g_file_get_uri(file);
+        g_autofree char *text = g_strdup_printf(
+            _("Tracelane did not end properly while it was recording. What it had received is in “%s”."), name);
+        g_autofree char *action = g_strconcat("win.open-uri::", uri, NULL);
+        gtk_box_append(self->notices, tl_notice_bar_new(text, _("Open the Capture"), action, true));
+    }
 }
 
 static void on_chosen(TlWindow *self, int response)
@@ -218,6 +302,8 @@ static void tl_window_class_init(TlWindowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlWindow, recent_menu);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, warnings);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, details_button);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, toasts);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, notices);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, stack);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, welcome);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, tabs);
@@ -233,6 +319,11 @@ static void tl_window_init(TlWindow *self)
         { "open-folder", on_open_folder },
         { "open-uri", on_open_uri, "s" },
         { "open-sample", on_open_sample },
+        { "record", on_record },
+        { "record-again", on_record_again },
+        { "toggle-recording", on_toggle_recording },
+        { "simulate", on_simulate },
+        { "toast", on_toast, "s" },
         { "close-tab", on_close_tab },
         { "reload", on_reload },
         { "filter", on_filter },
@@ -250,6 +341,7 @@ static void tl_window_init(TlWindow *self)
     g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(update_recent), self);
     update_recent(self);
     update_header(self);
+    offer_interrupted_captures(self);
 }
 
 TlWindow *tl_window_new(GtkApplication *application)

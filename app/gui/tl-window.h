@@ -10,3 +10,6 @@ TlWindow *tl_window_new(GtkApplication *application);
 
 /* Opens a file or a folder in a new tab. @options and @at may be NULL. */
 void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at);
+
+/* Records a board in a new tab. */
+void tl_window_record(TlWindow *self, const TlLinkSettings *settings, const TlOptions *options);

@@ -6,7 +6,7 @@
 #include <glib/gi18n.h>
 
 enum {
-    STEP_SIZE = 8,     /* the smallest event */
+    STEP_SIZE = 4,     /* every binary event ends at a multiple of this */
     GRAIN_NS = 250000, /* bytes that are due within this go together */
 };
 
@@ -24,6 +24,7 @@ struct TlPlayback {
     uint8_t *data; /* of the current lap */
     size_t offset, cue;
     int64_t lap_start_ns;
+    bool is_stopping;
 };
 
 /* The stream's own decoder tells the times, so this works for every format and for damaged streams. */
@@ -34,17 +35,16 @@ static bool find_cues(TlPlayback *self, const TlOptions *options, GError **error
     g_autoptr(TlIntake) intake = tl_intake_new(&decoding);
     size_t size;
     const uint8_t *data = g_bytes_get_data(self->stream, &size);
-    Cue cue = { 0 };
-    for (; cue.end < size; cue.end = MIN(cue.end + STEP_SIZE, size)) {
-        if (!tl_intake_feed(intake, data + cue.end, MIN(STEP_SIZE, size - cue.end), error))
+    for (Cue cue = { 0 }, last = { 0 }; cue.end < size;) {
+        size_t step = MIN(STEP_SIZE, size - cue.end);
+        if (!tl_intake_feed(intake, data + cue.end, step, error))
             return false;
-        int64_t time_ns = tl_range_length(tl_builder_get_range(builder));
-        if (time_ns >= cue.time_ns + GRAIN_NS) {
+        cue = (Cue){ tl_range_length(tl_builder_get_range(builder)), cue.end + step };
+        if (cue.time_ns >= last.time_ns + GRAIN_NS || cue.end == size) {
             g_array_append_val(self->cues, cue);
-            cue.time_ns = time_ns;
+            last = cue;
         }
     }
-    g_array_append_val(self->cues, cue);
 
     bool has_streamed = tl_builder_get_n_events(builder) > 0;
     if (!tl_intake_finish(intake, error))
@@ -94,22 +94,33 @@ void tl_playback_rewind(TlPlayback *self)
     self->data = g_memdup2(g_bytes_get_data(self->stream, NULL), g_bytes_get_size(self->stream));
     self->offset = self->cue = 0;
     self->lap_start_ns = 0;
+    self->is_stopping = false;
+}
+
+void tl_playback_stop(TlPlayback *self)
+{
+    const Cue *cues = (const Cue *)self->cues->data;
+    while (self->cue > 1 && cues[self->cue - 2].end >= self->offset)
+        self->cue--;
+    self->is_stopping = true;
 }
 
 size_t tl_playback_peek(TlPlayback *self, int64_t elapsed_ns, const uint8_t **data, int64_t *next_ns)
 {
     size_t size = g_bytes_get_size(self->stream);
     TlLap lap;
-    if (self->offset == size && self->loops && tl_board_advance_lap(self->data, size, &lap)) {
+    if (self->offset == size && self->loops && !self->is_stopping && tl_board_advance_lap(self->data, size, &lap)) {
         self->offset = lap.start;
         self->cue = 0;
         self->lap_start_ns += lap.length_ns;
     }
 
     const Cue *cues = (const Cue *)self->cues->data;
-    while (self->cue < self->cues->len && self->lap_start_ns + cues[self->cue].time_ns <= elapsed_ns)
+    while (!self->is_stopping && self->cue < self->cues->len &&
+           self->lap_start_ns + cues[self->cue].time_ns <= elapsed_ns)
         self->cue++;
-    *next_ns = self->cue < self->cues->len ? self->lap_start_ns + cues[self->cue].time_ns : INT64_MAX;
+    *next_ns =
+        !self->is_stopping && self->cue < self->cues->len ? self->lap_start_ns + cues[self->cue].time_ns : INT64_MAX;
     *data = self->data + self->offset;
     return self->cue > 0 ? MAX(cues[self->cue - 1].end, self->offset) - self->offset : 0;
 }

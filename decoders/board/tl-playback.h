@@ -13,6 +13,9 @@ bool tl_playback_obeys_commands(const TlPlayback *self);
 
 void tl_playback_rewind(TlPlayback *self);
 
+/* Until it is rewound, only the rest of the events in progress will be due. */
+void tl_playback_stop(TlPlayback *self);
+
 /* Lends the bytes that are due @elapsed_ns after the start, and returns how many. With none, @next_ns is when more
  * will be, or INT64_MAX at the end. */
 size_t tl_playback_peek(TlPlayback *self, int64_t elapsed_ns, const uint8_t **data, int64_t *next_ns);

@@ -12,12 +12,13 @@ def desktop(tmp_path_factory):
 
 
 @pytest.fixture
-def launch(desktop, build, tmp_path):
-    """Starts the program. At the end of the test it must quit cleanly."""
+def launch(desktop, build, bench, tmp_path):
+    """Starts the program, which sees the bench's ports and no real one. At the end it must quit cleanly."""
     windows = []
 
     def start(*arguments, **env):
-        windows.append(Window(desktop, build / "app" / "gui" / "tracelane", tmp_path, *arguments, env=env))
+        program = build / "app" / "gui" / "tracelane"
+        windows.append(Window(desktop, program, tmp_path, *arguments, env={**bench.env, **env}))
         return windows[-1]
 
     yield start

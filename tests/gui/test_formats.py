@@ -4,7 +4,7 @@ import os
 import re
 import signal
 
-from desktop import wait_until
+from waiting import wait_until
 
 
 def test_one_rank_offers_its_siblings(launch, fixtures):

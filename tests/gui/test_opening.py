@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from desktop import stop, wait_until
+from waiting import stop, wait_until
 
 
 def test_the_welcome_page_opens_the_sample_and_remembers_it(launch):

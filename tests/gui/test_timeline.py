@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from desktop import wait_until
+from waiting import wait_until
 
 LENGTH_NS = 41_965_880
 HIGH_Y, MEDIUM_Y = 138, 162  # below two headings, the CPU and two more urgent tasks

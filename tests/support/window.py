@@ -1,10 +1,11 @@
 """The real tracelane window on a Desktop, with every warning fatal."""
 
 import re
+import signal
 import subprocess
 from decimal import Decimal
 
-from desktop import stop, wait_until
+from waiting import stop, wait_until
 
 UNITS_NS = {"ns": 1, "µs": 10**3, "ms": 10**6, "s": 10**9}
 DURATION = r"[\d.]+ (?:ns|µs|ms|s)"
@@ -33,6 +34,8 @@ class Window:
     def close(self):
         """Quits as a user would, and fails if the program had stopped or complains."""
         try:
+            if self.process.poll() == -signal.SIGKILL:  # the test did that
+                return
             if self.process.poll() is None:
                 self.desktop.xdotool("windowfocus", self.id, "key", "ctrl+q")
             assert self.process.wait(20) == 0, self.log.read_text()

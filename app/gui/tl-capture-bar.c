@@ -1,0 +1,179 @@
+#include "tl-capture-bar.h"
+
+#include "tl-recent.h"
+
+#include <glib/gi18n.h>
+
+struct _TlCaptureBar {
+    AdwBin parent_instance;
+    TlRecording *recording;
+    size_t part;
+    TlDocument *document;
+    GtkFileChooserNative *chooser;
+
+    GtkWidget *dot, *follow_button, *stop_button, *folder_button, *save_button; /* these are owned by the template */
+    GtkLabel *state, *figures, *trouble;
+};
+
+G_DEFINE_FINAL_TYPE(TlCaptureBar, tl_capture_bar, ADW_TYPE_BIN)
+
+static void show_text(GtkLabel *label, const char *text)
+{
+    if (!g_str_equal(gtk_label_get_text(label), text))
+        gtk_label_set_text(label, text);
+    gtk_widget_set_visible(GTK_WIDGET(label), text[0] != '\0');
+}
+
+static void update_follow_button(TlCaptureBar *self)
+{
+    bool has_trace = tl_document_get_snapshot(self->document) != NULL;
+    gtk_widget_set_visible(self->follow_button, has_trace && tl_recording_is_live(self->recording, self->part) &&
+                                                    !tl_document_is_following(self->document));
+}
+
+static void show_live(TlCaptureBar *self)
+{
+    const TlCaptureStatus *status = tl_recording_get_status(self->recording);
+    g_autofree char *state = g_strdup_printf(_("Recording from %s"), tl_recording_get_source(self->recording));
+    g_autofree char *figures = tl_capture_status_dup_text(status);
+    g_autofree char *trouble = g_strdup_printf("%s. %s", tl_diagnosis_get_title(status->diagnosis),
+                                               tl_diagnosis_get_advice(status->diagnosis));
+    /* Before the first events, the page below has room to say it. */
+    bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && tl_document_get_snapshot(self->document) != NULL;
+    show_text(self->state, state);
+    show_text(self->figures, figures);
+    show_text(self->trouble, tells_trouble ? trouble : "");
+}
+
+static void show_ended(TlCaptureBar *self)
+{
+    TlCapture *capture = tl_recording_get_capture(self->recording);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GError) error = tl_capture_dup_error(capture);
+    g_autofree char *folder = tl_file_dup_folder_title(file);
+    g_autofree char *place = g_strdup_printf(_("Saved in %s"), folder);
+    bool is_last = self->part + 1 >= tl_capture_get_n_parts(capture);
+    show_text(self->state, is_last ? _("Recording ended")
+                                   : _("The board’s clock or kernel changed, and recording went on in a new tab"));
+    show_text(self->figures, place);
+    show_text(self->trouble, is_last && error != NULL ? error->message : "");
+    gtk_widget_set_visible(GTK_WIDGET(self), tl_recording_get_status(self->recording)->n_bytes > 0);
+}
+
+static void update(TlCaptureBar *self)
+{
+    bool is_live = tl_recording_is_live(self->recording, self->part);
+    (is_live ? show_live : show_ended)(self);
+    gtk_widget_set_visible(self->dot, is_live);
+    gtk_widget_set_visible(self->stop_button, is_live);
+    gtk_widget_set_visible(self->folder_button, !is_live);
+    gtk_widget_set_visible(self->save_button, !is_live);
+    update_follow_button(self);
+}
+
+static void on_stop(TlCaptureBar *self)
+{
+    tl_capture_stop(tl_recording_get_capture(self->recording));
+}
+
+static void on_show_folder(TlCaptureBar *self)
+{
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GFile) folder = g_file_get_parent(file);
+    g_autofree char *uri = g_file_get_uri(folder);
+    gtk_show_uri(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), uri, GDK_CURRENT_TIME);
+}
+
+static void copy_in_thread(GTask *task, void *source G_GNUC_UNUSED, void *data, GCancellable *cancellable G_GNUC_UNUSED)
+{
+    char **paths = data;
+    GError *error = NULL;
+    if (tl_capture_file_copy(paths[0], paths[1], &error))
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_copied(GObject *self, GAsyncResult *result, void *application)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *name = g_filename_display_basename(((char **)g_task_get_task_data(G_TASK(result)))[1]);
+    g_autofree char *text = g_task_propagate_boolean(G_TASK(result), &error)
+                                ? g_strdup_printf(_("Saved as “%s”"), name)
+                                : g_strdup_printf(_("Could not save “%s”: %s"), name, error->message);
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.toast", "s", text);
+    g_application_release(application);
+}
+
+static void on_save_chosen(TlCaptureBar *self, int response)
+{
+    g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
+    g_autoptr(GFile) target =
+        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
+    if (target == NULL || g_file_peek_path(target) == NULL)
+        return;
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    const char *paths[] = { g_file_peek_path(file), g_file_peek_path(target), NULL };
+    g_application_hold(g_application_get_default()); /* quitting waits for the copy */
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_copied, g_application_get_default());
+    g_task_set_task_data(task, g_strdupv((char **)paths), (GDestroyNotify)g_strfreev);
+    g_task_run_in_thread(task, copy_in_thread);
+}
+
+static void on_save_as(TlCaptureBar *self)
+{
+    if (self->chooser != NULL)
+        return;
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autofree char *name = tl_file_dup_title(file);
+    self->chooser = gtk_file_chooser_native_new(_("Save Capture"), GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
+                                                GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
+    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->chooser), name);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
+    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_save_chosen), self);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+}
+
+static void tl_capture_bar_dispose(GObject *object)
+{
+    TlCaptureBar *self = TL_CAPTURE_BAR(object);
+    g_clear_object(&self->chooser);
+    g_clear_object(&self->recording);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(tl_capture_bar_parent_class)->dispose(object);
+}
+
+static void tl_capture_bar_class_init(TlCaptureBarClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_capture_bar_dispose;
+    gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-capture-bar.ui");
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, dot);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, state);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, figures);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, trouble);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, follow_button);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, stop_button);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, folder_button);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, save_button);
+    gtk_widget_class_bind_template_callback(widget_class, on_stop);
+    gtk_widget_class_bind_template_callback(widget_class, on_show_folder);
+    gtk_widget_class_bind_template_callback(widget_class, on_save_as);
+}
+
+static void tl_capture_bar_init(TlCaptureBar *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+GtkWidget *tl_capture_bar_new(TlRecording *recording, size_t part, TlDocument *document)
+{
+    TlCaptureBar *self = g_object_new(TL_TYPE_CAPTURE_BAR, NULL);
+    self->recording = g_object_ref(recording);
+    self->part = part;
+    self->document = g_object_ref(document);
+    g_signal_connect_object(recording, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "changed", G_CALLBACK(update_follow_button), self, G_CONNECT_SWAPPED);
+    update(self);
+    return GTK_WIDGET(self);
+}

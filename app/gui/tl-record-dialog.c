@@ -1,0 +1,205 @@
+#include "tl-record-dialog.h"
+
+#include "tl-ports.h"
+#include "tl-settings.h"
+#include "tl-text.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+enum {
+    SETTLE_MS = 300, /* a new device's USB names and permissions follow its node */
+};
+
+struct _TlRecordDialog {
+    AdwWindow parent_instance;
+    GFileMonitor *devices;
+    guint refresh_source;
+    char *last_device; /* the one that was used or chosen last, which may be unplugged now */
+
+    GtkWidget *record_button, *serial_group; /* these are owned by the template */
+    GtkListBox *ports;
+    GtkCheckButton *other_check;
+    GtkEditable *other, *baud;
+    AdwComboRow *flow;
+    GtkSwitch *dtr, *rts, *listen;
+};
+
+G_DEFINE_FINAL_TYPE(TlRecordDialog, tl_record_dialog, ADW_TYPE_WINDOW)
+
+static guint record_signal;
+
+/* Returns whether the settings are complete. The caller frees the address. */
+static bool read_settings(TlRecordDialog *self, TlLinkSettings *settings)
+{
+    bool is_typed = gtk_check_button_get_active(self->other_check);
+    const char *address = is_typed ? gtk_editable_get_text(self->other) : self->last_device;
+    g_autofree char *digits = g_strstrip(g_strdup(gtk_editable_get_text(self->baud)));
+    guint64 baud = TL_DEFAULT_BAUD;
+    bool has_baud = g_ascii_string_to_unsigned(digits, 10, 1, TL_MAX_BAUD, &baud, NULL);
+    *settings = (TlLinkSettings){
+        .address = g_strstrip(g_strdup(address)),
+        .baud = (int)baud,
+        .flow = adw_combo_row_get_selected(self->flow),
+        .lowers_dtr = !gtk_switch_get_active(self->dtr),
+        .lowers_rts = !gtk_switch_get_active(self->rts),
+        .only_listens = gtk_switch_get_active(self->listen),
+    };
+    settings->is_tcp = strchr(settings->address, ':') != NULL && strchr(settings->address, '/') == NULL;
+    return settings->address[0] != '\0' && (has_baud || settings->is_tcp);
+}
+
+static void on_edited(TlRecordDialog *self)
+{
+    TlLinkSettings settings;
+    gtk_widget_set_sensitive(self->record_button, read_settings(self, &settings));
+    gtk_widget_set_sensitive(self->serial_group, !settings.is_tcp);
+    g_free(settings.address);
+}
+
+static void on_typed(TlRecordDialog *self)
+{
+    if (gtk_editable_get_text(self->other)[0] != '\0')
+        gtk_check_button_set_active(self->other_check, TRUE);
+    on_edited(self);
+}
+
+static void on_port_toggled(TlRecordDialog *self, GtkCheckButton *check)
+{
+    if (gtk_check_button_get_active(check)) {
+        g_free(self->last_device);
+        self->last_device = g_strdup(g_object_get_data(G_OBJECT(check), "device"));
+    }
+    on_edited(self);
+}
+
+static void on_record(TlRecordDialog *self)
+{
+    TlLinkSettings settings;
+    if (read_settings(self, &settings)) {
+        tl_settings_set_link(&settings);
+        g_signal_emit(self, record_signal, 0, &settings);
+        gtk_window_destroy(GTK_WINDOW(self));
+    }
+    g_free(settings.address);
+}
+
+static GtkCheckButton *add_port(TlRecordDialog *self, const TlPort *port)
+{
+    g_autofree char *device = g_filename_display_name(port->device);
+    g_autofree char *title = tl_text_dup_printable(port->product[0] != '\0' ? port->product
+                                                   : port->is_usb           ? _("USB serial port")
+                                                                            : _("Built-in serial port"));
+    g_autofree char *serial = tl_text_dup_printable(port->serial_number);
+    g_autofree char *subtitle = serial[0] != '\0' ? g_strdup_printf("%s · %s", device, serial) : g_strdup(device);
+    GtkCheckButton *check =
+        g_object_new(GTK_TYPE_CHECK_BUTTON, "group", self->other_check, "valign", GTK_ALIGN_CENTER, NULL);
+    g_object_set_data_full(G_OBJECT(check), "device", g_strdup(port->device), g_free);
+    g_signal_connect_swapped(check, "toggled", G_CALLBACK(on_port_toggled), self);
+    GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
+    g_object_set(row, "title", title, "subtitle", subtitle, "activatable-widget", check, NULL);
+    adw_action_row_add_prefix(ADW_ACTION_ROW(row), GTK_WIDGET(check));
+    gtk_list_box_append(self->ports, row);
+    return check;
+}
+
+/* Keeps the choice if its port is there. Else the first USB port is taken, unless an address has been typed. */
+static void list_ports(void *data)
+{
+    TlRecordDialog *self = data;
+    self->refresh_source = 0;
+    bool has_typed = gtk_editable_get_text(self->other)[0] != '\0';
+    bool keeps_typed = has_typed && gtk_check_button_get_active(self->other_check);
+    gtk_check_button_set_active(self->other_check, TRUE);
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->ports, 0)) != NULL;)
+        gtk_list_box_remove(self->ports, GTK_WIDGET(row));
+
+    g_autoptr(GPtrArray) ports = tl_ports_list();
+    GtkCheckButton *chosen = NULL;
+    for (size_t i = 0; i < ports->len; i++) {
+        const TlPort *port = ports->pdata[i];
+        GtkCheckButton *check = add_port(self, port);
+        if (g_str_equal(port->device, self->last_device) || (i == 0 && port->is_usb))
+            chosen = check;
+    }
+    if (chosen != NULL && !keeps_typed)
+        gtk_check_button_set_active(chosen, TRUE);
+    on_edited(self);
+}
+
+static void on_devices_changed(TlRecordDialog *self, GFile *file, GFile *other G_GNUC_UNUSED, GFileMonitorEvent event)
+{
+    g_autofree char *name = g_file_get_basename(file);
+    bool comes_or_goes = event == G_FILE_MONITOR_EVENT_CREATED || event == G_FILE_MONITOR_EVENT_DELETED;
+    if (comes_or_goes && (g_str_has_prefix(name, "tty") || g_str_has_prefix(name, "rfcomm")) &&
+        self->refresh_source == 0)
+        self->refresh_source = g_timeout_add_once(SETTLE_MS, list_ports, self);
+}
+
+static void on_baud_chosen(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *rate)
+{
+    gtk_editable_set_text(TL_RECORD_DIALOG(widget)->baud, g_variant_get_string(rate, NULL));
+}
+
+static void tl_record_dialog_dispose(GObject *object)
+{
+    TlRecordDialog *self = TL_RECORD_DIALOG(object);
+    g_clear_handle_id(&self->refresh_source, g_source_remove);
+    if (self->devices != NULL)
+        g_file_monitor_cancel(self->devices);
+    g_clear_object(&self->devices);
+    G_OBJECT_CLASS(tl_record_dialog_parent_class)->dispose(object);
+    g_clear_pointer(&self->last_device, g_free);
+}
+
+static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_record_dialog_dispose;
+    record_signal = g_signal_new("record", TL_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                                 1, G_TYPE_POINTER);
+    gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-record-dialog.ui");
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, record_button);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, serial_group);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, ports);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, other_check);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, other);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, baud);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, flow);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, dtr);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, rts);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, listen);
+    gtk_widget_class_bind_template_callback(widget_class, on_edited);
+    gtk_widget_class_bind_template_callback(widget_class, on_typed);
+    gtk_widget_class_bind_template_callback(widget_class, on_record);
+    gtk_widget_class_install_action(widget_class, "dialog.baud", "s", on_baud_chosen);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+}
+
+static void tl_record_dialog_init(TlRecordDialog *self)
+{
+    TlLinkSettings last = tl_settings_dup_link();
+    self->last_device = last.address;
+    gtk_widget_init_template(GTK_WIDGET(self));
+    g_autofree char *baud = g_strdup_printf("%d", last.baud);
+    gtk_editable_set_text(self->baud, baud);
+    adw_combo_row_set_selected(self->flow, last.flow);
+    gtk_switch_set_active(self->dtr, !last.lowers_dtr);
+    gtk_switch_set_active(self->rts, !last.lowers_rts);
+    gtk_switch_set_active(self->listen, last.only_listens);
+    if (!g_str_has_prefix(last.address, "/dev/tty") && g_utf8_validate(last.address, -1, NULL))
+        gtk_editable_set_text(self->other, last.address);
+    list_ports(self);
+    gtk_window_set_focus(GTK_WINDOW(self),
+                         gtk_widget_get_sensitive(self->record_button) ? self->record_button : GTK_WIDGET(self->other));
+
+    g_autoptr(GFile) folder = g_file_new_for_path("/dev");
+    self->devices = g_file_monitor_directory(folder, G_FILE_MONITOR_NONE, NULL, NULL);
+    if (self->devices != NULL)
+        g_signal_connect_swapped(self->devices, "changed", G_CALLBACK(on_devices_changed), self);
+}
+
+GtkWindow *tl_record_dialog_new(GtkWindow *parent)
+{
+    return g_object_new(TL_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+}

@@ -1,0 +1,11 @@
+/* Asks which board to record and how, beginning with what was used last.
+ *
+ * Its signal "record" (const TlLinkSettings *settings) comes if the user goes ahead. */
+#pragma once
+
+#include <adwaita.h>
+
+#define TL_TYPE_RECORD_DIALOG (tl_record_dialog_get_type())
+G_DECLARE_FINAL_TYPE(TlRecordDialog, tl_record_dialog, TL, RECORD_DIALOG, AdwWindow)
+
+GtkWindow *tl_record_dialog_new(GtkWindow *parent);

@@ -1,0 +1,164 @@
+#include "tl-recording.h"
+
+#include "board/tl-board.h"
+#include "tl-settings.h"
+#include "tl-virtual-board.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+
+enum {
+    TICK_MS = 250,
+    SIMULATED_BAUD = 2000000,
+};
+
+struct _TlRecording {
+    GObject parent_instance;
+    TlVirtualBoard *board;
+    TlCapture *capture;
+    TlCaptureStatus status;
+    char *source, *planned_path;
+    char *unfinished_path;
+    guint tick_source;
+};
+
+G_DEFINE_FINAL_TYPE(TlRecording, tl_recording, G_TYPE_OBJECT)
+
+static guint changed_signal;
+
+static void set_unfinished(TlRecording *self, const char *path)
+{
+    if (g_strcmp0(path, self->unfinished_path) == 0)
+        return;
+    if (path != NULL)
+        tl_settings_set_unfinished(path, true);
+    if (self->unfinished_path != NULL)
+        tl_settings_set_unfinished(self->unfinished_path, false);
+    g_free(self->unfinished_path);
+    self->unfinished_path = g_strdup(path);
+}
+
+static void update(TlRecording *self)
+{
+    self->status = tl_capture_get_status(self->capture);
+    g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_parts(self->capture) - 1);
+    set_unfinished(self, self->status.has_ended ? NULL : path);
+    if (!self->status.has_ended)
+        return;
+    g_clear_pointer(&self->board, tl_virtual_board_free);
+    if (path != NULL && self->status.n_bytes == 0)
+        tl_capture_file_delete(path);
+}
+
+static gboolean on_tick(void *data)
+{
+    g_autoptr(TlRecording) self = g_object_ref(data);
+    update(self);
+    if (self->status.has_ended)
+        self->tick_source = 0;
+    g_signal_emit(self, changed_signal, 0);
+    return !self->status.has_ended;
+}
+
+static void tl_recording_finalize(GObject *object)
+{
+    TlRecording *self = TL_RECORDING(object);
+    g_clear_handle_id(&self->tick_source, g_source_remove);
+    if (!self->status.has_ended) { /* the program may be about to exit, and the board should hear "stop" first */
+        tl_capture_stop(self->capture);
+        tl_capture_wait(self->capture);
+        update(self);
+    }
+    tl_capture_unref(self->capture);
+    g_free(self->source);
+    g_free(self->planned_path);
+    G_OBJECT_CLASS(tl_recording_parent_class)->finalize(object);
+}
+
+static void tl_recording_class_init(TlRecordingClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = tl_recording_finalize;
+    changed_signal = g_signal_new("changed", TL_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void tl_recording_init(TlRecording *self G_GNUC_UNUSED)
+{
+}
+
+static char *plan_path(const char *prefix)
+{
+    const char *documents = g_get_user_special_dir(G_USER_DIRECTORY_DOCUMENTS);
+    g_autofree char *folder = g_build_filename(documents != NULL ? documents : g_get_home_dir(), "Tracelane", NULL);
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *stamp = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
+    g_mkdir_with_parents(folder, 0777); /* a failure shows when the file is made */
+    return g_strdup_printf("%s/%s-%s" TL_BOARD_FILE_SUFFIX, folder, prefix, stamp);
+}
+
+static TlRecording *start(const TlLinkSettings *settings, const char *prefix, const char *source)
+{
+    TlRecording *self = g_object_new(TL_TYPE_RECORDING, NULL);
+    self->source = g_filename_display_name(source);
+    self->planned_path = plan_path(prefix);
+    self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER);
+    self->tick_source = g_timeout_add(TICK_MS, on_tick, self);
+    return self;
+}
+
+TlRecording *tl_recording_start(const TlLinkSettings *settings)
+{
+    return start(settings, "capture", settings->address);
+}
+
+TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error)
+{
+    TlVirtualBoard *board =
+        tl_virtual_board_start(stream, &(TlVirtualBoardSettings){ SIMULATED_BAUD, .loops = true }, error);
+    if (board == NULL)
+        return NULL;
+    TlLinkSettings settings = { (char *)tl_virtual_board_get_device(board), .baud = SIMULATED_BAUD };
+    TlRecording *self = start(&settings, "simulated", _("a simulated board"));
+    self->board = board;
+    return self;
+}
+
+TlCapture *tl_recording_get_capture(TlRecording *self)
+{
+    return self->capture;
+}
+
+const TlCaptureStatus *tl_recording_get_status(TlRecording *self)
+{
+    return &self->status;
+}
+
+const char *tl_recording_get_source(TlRecording *self)
+{
+    return self->source;
+}
+
+bool tl_recording_is_live(TlRecording *self, size_t part)
+{
+    return !self->status.has_ended && part + 1 >= tl_capture_get_n_parts(self->capture);
+}
+
+GFile *tl_recording_dup_file(TlRecording *self, size_t part)
+{
+    g_autofree char *path = tl_capture_dup_path(self->capture, part);
+    return g_file_new_for_path(path != NULL ? path : self->planned_path);
+}
+
+GStrv tl_recording_take_interrupted(void)
+{
+    g_auto(GStrv) paths = tl_settings_dup_unfinished();
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    for (char **path = paths; *path != NULL; path++) {
+        GStatBuf status;
+        if (tl_capture_file_is_being_written(*path))
+            continue;
+        tl_settings_set_unfinished(*path, false);
+        if (g_stat(*path, &status) == 0 && status.st_size > 0)
+            g_strv_builder_add(found, *path);
+    }
+    return g_strv_builder_end(found);
+}

@@ -1,0 +1,30 @@
+/* A capture as the window runs it: into the captures folder, and remembered until it has ended well.
+ *
+ * Its signal "changed" comes a few times a second while it runs, and once when it has ended. */
+#pragma once
+
+#include "tl-capture.h"
+
+#define TL_TYPE_RECORDING (tl_recording_get_type())
+G_DECLARE_FINAL_TYPE(TlRecording, tl_recording, TL, RECORDING, GObject)
+
+/* It stops when it is finalized, if not before. */
+TlRecording *tl_recording_start(const TlLinkSettings *settings);
+
+/* Records a virtual board that plays @stream for ever. */
+TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error);
+
+TlCapture *tl_recording_get_capture(TlRecording *self);
+const TlCaptureStatus *tl_recording_get_status(TlRecording *self);
+
+/* The port or the address, or that it is simulated. */
+const char *tl_recording_get_source(TlRecording *self);
+
+/* Whether that part is the one being written. */
+bool tl_recording_is_live(TlRecording *self, size_t part);
+
+/* Returns: (transfer full): the part's file, or the one planned while the link is being opened. */
+GFile *tl_recording_dup_file(TlRecording *self, size_t part);
+
+/* Returns: (transfer full): the paths of captures that a crash cut short. Each is given once. */
+GStrv tl_recording_take_interrupted(void);

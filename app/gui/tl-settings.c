@@ -1,0 +1,110 @@
+#include "tl-settings.h"
+
+#define GENERAL "tracelane"
+#define RECORD "record"
+
+enum {
+    VERSION = 1,
+};
+
+static char *dup_path(void)
+{
+    return g_build_filename(g_get_user_config_dir(), "tracelane", "settings.ini", NULL);
+}
+
+static GKeyFile *load(void)
+{
+    GKeyFile *file = g_key_file_new();
+    g_autofree char *path = dup_path();
+    g_key_file_load_from_file(file, path, G_KEY_FILE_KEEP_COMMENTS, NULL);
+    return file;
+}
+
+static void save(GKeyFile *file)
+{
+    g_autofree char *path = dup_path();
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!g_key_file_has_key(file, GENERAL, "version", NULL))
+        g_key_file_set_integer(file, GENERAL, "version", VERSION);
+    g_mkdir_with_parents(folder, 0700);
+    g_key_file_save_to_file(file, path, NULL);
+}
+
+static char *dup_text(GKeyFile *file, const char *group, const char *key, const char *fallback)
+{
+    char *text = g_key_file_get_string(file, group, key, NULL);
+    return text != NULL ? text : g_strdup(fallback);
+}
+
+TlLinkSettings tl_settings_dup_link(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_autofree char *flow = dup_text(file, RECORD, "flow", "");
+    TlLinkSettings link = {
+        .address = dup_text(file, RECORD, "address", ""),
+        .is_tcp = g_key_file_get_boolean(file, RECORD, "tcp", NULL),
+        .baud = g_key_file_get_integer(file, RECORD, "baud", NULL),
+        .lowers_dtr = g_key_file_get_boolean(file, RECORD, "lower-dtr", NULL),
+        .lowers_rts = g_key_file_get_boolean(file, RECORD, "lower-rts", NULL),
+        .only_listens = g_key_file_get_boolean(file, RECORD, "listen-only", NULL),
+    };
+    if (link.baud < 1 || link.baud > TL_MAX_BAUD)
+        link.baud = TL_DEFAULT_BAUD;
+    tl_flow_from_name(flow, &link.flow);
+    return link;
+}
+
+void tl_settings_set_link(const TlLinkSettings *link)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_key_file_set_string(file, RECORD, "address", link->address);
+    g_key_file_set_boolean(file, RECORD, "tcp", link->is_tcp);
+    g_key_file_set_integer(file, RECORD, "baud", link->baud);
+    g_key_file_set_string(file, RECORD, "flow", tl_flow_get_name(link->flow));
+    g_key_file_set_boolean(file, RECORD, "lower-dtr", link->lowers_dtr);
+    g_key_file_set_boolean(file, RECORD, "lower-rts", link->lowers_rts);
+    g_key_file_set_boolean(file, RECORD, "listen-only", link->only_listens);
+    save(file);
+}
+
+char *tl_settings_dup_style(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    return dup_text(file, GENERAL, "style", "system");
+}
+
+void tl_settings_set_style(const char *style)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_key_file_set_string(file, GENERAL, "style", style);
+    save(file);
+}
+
+/* They are stored as URIs, since a path need not be UTF-8. */
+GStrv tl_settings_dup_unfinished(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_auto(GStrv) uris = g_key_file_get_string_list(file, RECORD, "unfinished", NULL, NULL);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (char **uri = uris; uri != NULL && *uri != NULL; uri++) {
+        g_autofree char *path = g_filename_from_uri(*uri, NULL, NULL);
+        if (path != NULL)
+            g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
+
+void tl_settings_set_unfinished(const char *path, bool is_unfinished)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_autofree char *changed = g_filename_to_uri(path, NULL, NULL);
+    g_auto(GStrv) old = g_key_file_get_string_list(file, RECORD, "unfinished", NULL, NULL);
+    g_autoptr(GPtrArray) uris = g_ptr_array_sized_new(1);
+    for (char **uri = old; uri != NULL && *uri != NULL; uri++)
+        if (g_strcmp0(*uri, changed) != 0)
+            g_ptr_array_add(uris, *uri);
+    if (is_unfinished && changed != NULL)
+        g_ptr_array_add(uris, changed);
+    g_key_file_set_string_list(file, RECORD, "unfinished", (const char *const *)uris->pdata, uris->len);
+    save(file);
+}

@@ -1,0 +1,19 @@
+/* What is remembered between runs, in "tracelane/settings.ini" under the user's configuration folder.
+ *
+ * The file has a version. Each change reads it afresh and replaces it whole, keeping keys that it does not know. A
+ * file that cannot be read or written only means that the defaults hold. */
+#pragma once
+
+#include "tl-link.h"
+
+/* The caller frees `address`, which is "" before the first recording. */
+TlLinkSettings tl_settings_dup_link(void);
+void tl_settings_set_link(const TlLinkSettings *link);
+
+/* "system", "light" or "dark". */
+char *tl_settings_dup_style(void);
+void tl_settings_set_style(const char *style);
+
+/* The captures that were begun and not ended. */
+GStrv tl_settings_dup_unfinished(void);
+void tl_settings_set_unfinished(const char *path, bool is_unfinished);

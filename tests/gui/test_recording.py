@@ -1,0 +1,123 @@
+"""Recording in the real window."""
+
+import shutil
+import termios
+
+import pytest
+
+from board import STOP
+from waiting import wait_until
+
+
+@pytest.fixture
+def stream(fixtures):
+    return (fixtures / "psf" / "freertos-4.6.6-periodic.psf").read_bytes()
+
+
+def captures(home):
+    return sorted((home / "Tracelane").iterdir(), key=lambda path: path.stat().st_mtime_ns)
+
+
+def test_the_simulated_board_is_followed_until_one_scrolls_back(launch, desktop, cli, tmp_path):
+    window = launch()
+    window.press("Try a Simulated Board")
+    window.wait_for_text("events/s · line")
+    window.wait_for_view(lambda start, end: start > 0.5e9)
+
+    window.key("a", "a")
+    window.wait_for_text("Follow Live")
+    window.click(window.point(0.5, 39))
+    window.wait_for_text("CPU 0 · ")
+    held = window.view()
+    size = captures(tmp_path)[0].stat().st_size
+    wait_until(lambda: captures(tmp_path)[0].stat().st_size > size + 100_000, "recording to go on")
+    assert window.view() == held
+    window.key("End")
+    window.wait_for_view(lambda start, end: start > held[1])
+
+    window.key("ctrl+r")
+    window.wait_for_text("Saved in ~/Tracelane")
+    info = cli.document("info", captures(tmp_path)[0])
+    assert info["warnings"] == []
+    window.key("ctrl+0")
+    window.wait_for_view(lambda *view: view == (0, info["duration_ns"]))
+
+    window.press("Save As…")
+    desktop.xdotool("windowfocus", "--sync", desktop.find_window("--name", "^Save Capture$"), "sleep", 0.5)
+    desktop.xdotool("key", "ctrl+a", "type", tmp_path / "kept.psf")
+    wait_until(lambda: desktop.xdotool("sleep", 0.5, "key", "Return") or (tmp_path / "kept.psf").exists(), "the copy")
+    assert (tmp_path / "kept.psf").read_bytes() == captures(tmp_path)[0].read_bytes()
+
+
+def test_the_dialog_follows_plugging_and_is_remembered(launch, bench, stream, tmp_path):
+    window = launch()
+    window.press("Record a Board…")
+    window.wait_for_text("Plug a board in")
+    gone = bench.plug_usb("ttyACM0", "S0", "First Board")
+    window.wait_for_text("/dev/ttyACM0 · S0")
+    gone.unplug()
+    board = bench.plug_usb("ttyACM1", "S1", "<b>Second & Last")
+    window.wait_for_no_text("First Board")
+    window.wait_for_text("<b>Second & Last")
+    window.press("Start Recording")
+    board.answer(stream)
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    assert "address=/dev/ttyACM1" in (tmp_path / ".config/tracelane/settings.ini").read_text()
+    window.close()
+    board.expect(STOP)
+
+
+def test_settings_of_the_first_release_are_used(launch, bench, fixtures, tmp_path):
+    (tmp_path / ".config/tracelane").mkdir(parents=True)
+    shutil.copy(fixtures / "stored" / "settings-1.ini", tmp_path / ".config/tracelane/settings.ini")
+    bench.plug_usb("ttyACM0", "S0")
+    board = bench.plug_usb("ttyACM1", "S1")
+    window = launch()
+    window.press("Record a Board…")
+    window.press("Start Recording")
+    board.expect(STOP)
+    assert board.mode()[4] == termios.B921600 and board.mode()[2] & termios.CRTSCTS
+    assert bench.modem_lines()["DTR"] == "off"
+
+
+def test_trouble_is_explained_and_the_recording_goes_on(launch, bench, stream, inversion, tmp_path):
+    board = bench.plug_terminal()
+    window = launch("--port", board.port)
+    window.wait_for_text("No Bytes Arrive")
+    board.send(b"login: \r\n" * 5)
+    window.wait_for_text("The Port Carries Console Text")
+    board.send(stream)
+    window.wait_for_text("FreeRTOS · 1 CPU")
+
+    board.unplug()
+    window.wait_for_text("The Board Is Disconnected")
+    bench.plug_terminal().answer(inversion.read_bytes())
+    window.wait_for_text("Zephyr · 1 CPU")
+    assert {path.read_bytes() for path in captures(tmp_path)} == {b"login: \r\n" * 5 + stream, inversion.read_bytes()}
+    window.key("ctrl+Tab")
+    window.wait_for_text("went on in a new tab")
+
+
+def test_a_port_that_cannot_be_opened_gets_a_page(launch, tmp_path):
+    window = launch("--port", tmp_path / "absent")
+    window.wait_for_text("There is no port")
+    window.wait_for_text("Record Again…")
+    assert captures(tmp_path) == []
+
+
+def test_after_a_crash_the_capture_is_offered_once(launch, bench, stream, tmp_path):
+    board = bench.plug_terminal()
+    window = launch("--port", board.port)
+    board.answer(stream)
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    wait_until(lambda: "file://" in "".join(path.read_text() for path in tmp_path.glob(".config/*/settings.ini")), "it")
+    window.process.kill()
+    window.process.wait()
+
+    window = launch()
+    window.press("Open the Capture")
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    window.close()
+    window = launch()
+    window.wait_for_text("Recent Traces")
+    assert "Open the Capture" not in window.texts()

@@ -1,0 +1,194 @@
+/* The handshake, the virtual board's laps, and that a live trace equals its file. */
+#include "tl-test.h"
+
+#include "board/tl-playback.h"
+#include "tl-capture.h"
+#include "tl-handshake.h"
+#include "tl-ports.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Returns the commands of @ms milliseconds, such as "stop@0 start@100". The board talks until @talk_ms. */
+static char *shake_hands(int ms, int talk_ms, int events_from_ms, int events_to_ms)
+{
+    GString *sent = g_string_new(NULL);
+    TlHandshake handshake = { 0 };
+    TlHandshakeInput input = { 0 };
+    for (int now_ms = 0; now_ms < ms; now_ms += 50) {
+        bool has_events = now_ms >= events_from_ms && now_ms < events_to_ms;
+        input.now_us = (now_ms + 5000) * INT64_C(1000);
+        if (now_ms < talk_ms || has_events) {
+            input.last_byte_us = input.now_us;
+            input.n_bytes += 100;
+        }
+        input.n_fruitful_bytes = has_events ? input.n_bytes : input.n_fruitful_bytes;
+        TlBoardCommand command = tl_handshake_step(&handshake, &input, &(int64_t){ 0 });
+        if (command != TL_BOARD_NO_COMMAND)
+            g_string_append_printf(sent, "%s@%d ", command == TL_BOARD_START ? "start" : "stop", now_ms);
+    }
+    return g_string_free(sent, FALSE);
+}
+
+TL_TEST(test_the_handshake_waits_for_quiet_and_grows_patient)
+{
+    g_autofree char *running = shake_hands(9000, 400, 600, 9000);
+    assert_string_equal(running, "stop@0 start@450 ");
+    g_autofree char *deaf = shake_hands(5000, 5000, 0, 0);
+    assert_string_equal(deaf, "stop@0 start@1000 stop@2000 start@3000 ");
+    g_autofree char *reset = shake_hands(4500, 0, 200, 1050);
+    assert_string_equal(reset, "stop@0 start@100 start@2500 start@4000 ");
+}
+
+TL_TEST(test_twin_boards_without_serial_numbers_are_not_guessed_between)
+{
+    TlPort ports[3];
+    g_autoptr(GPtrArray) present = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(ports); i++)
+        ports[i] = (TlPort){ (char *)&"abc"[i], .serial_number = (char *)"", .vendor_id = 1, .is_usb = true };
+    g_ptr_array_add(present, &ports[1]);
+    assert_ptr_equal(tl_port_find_again(&ports[0], present), &ports[1]);
+    g_ptr_array_add(present, &ports[2]);
+    assert_null(tl_port_find_again(&ports[0], present));
+    assert_ptr_equal(tl_port_find_again(&ports[2], present), &ports[2]);
+}
+
+TL_TEST(test_laps_follow_each_other_without_a_loss)
+{
+    static const char *const names[] = { "psf/freertos-4.6.6-periodic.psf", "psf/zephyr-4.10.3-smp-64bit.psf" };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GBytes) once = tl_test_read_fixture(names[i]);
+        g_autoptr(TlSnapshot) first = tl_test_decode_whole(g_bytes_get_data(once, NULL), g_bytes_get_size(once));
+        g_autoptr(TlPlayback) playback = tl_playback_new(once, NULL, true, NULL);
+        g_autoptr(GByteArray) played = g_byte_array_new();
+        int64_t until_ns = tl_range_length(first->range) * 81 / 2;
+        const uint8_t *data;
+        for (size_t size; (size = tl_playback_peek(playback, until_ns, &data, &(int64_t){ 0 })) > 0;) {
+            g_byte_array_append(played, data, size);
+            tl_playback_consume(playback, size);
+        }
+        g_autoptr(TlSnapshot) all = tl_test_decode_whole(played->data, played->len);
+        assert_int_equal(all->n_warnings, 0);
+        assert_in_range(all->events.length, 39 * first->events.length, 41 * first->events.length);
+        assert_in_range(tl_range_length(all->range), until_ns * 98 / 100, until_ns * 102 / 100);
+    }
+}
+
+typedef struct {
+    char *link;
+    GBytes *stream;
+    int master;
+    TlCapture *capture;
+    GPtrArray *seen; /* every snapshot that the follower published */
+} Live;
+
+static int plug(const Live *self)
+{
+    int master = posix_openpt(O_RDWR | O_NOCTTY);
+    g_unlink(self->link);
+    g_assert_true(grantpt(master) == 0 && unlockpt(master) == 0 && symlink(ptsname(master), self->link) == 0);
+    return master;
+}
+
+static void wait_for_link(const Live *self, bool is_up)
+{
+    while (tl_capture_get_n_parts(self->capture) == 0 ||
+           (tl_capture_get_status(self->capture).diagnosis != TL_DIAGNOSIS_UNPLUGGED) != is_up)
+        g_usleep(2000);
+}
+
+/* Sends the stream in seeded random pieces, and loses 100 bytes to a pulled cable in the middle. */
+static void *play_board(void *data)
+{
+    Live *self = data;
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    size_t size;
+    const uint8_t *bytes = g_bytes_get_data(self->stream, &size);
+    uint64_t n_sent = 0;
+    for (int half = 0; half < 2; half++) {
+        wait_for_link(self, true);
+        for (size_t offset = half * (size / 2 + 100), end = half ? size : size / 2; offset < end; g_usleep(4000)) {
+            size_t piece = g_rand_int_range(random, 1, (int)size / 20);
+            ssize_t n_written = write(self->master, bytes + offset, MIN(piece, end - offset));
+            offset += n_written;
+            n_sent += n_written;
+        }
+        while (tl_capture_get_status(self->capture).n_bytes < n_sent)
+            g_usleep(2000);
+        close(self->master);
+        wait_for_link(self, false);
+        if (half == 0)
+            self->master = plug(self);
+    }
+    tl_capture_stop(self->capture);
+    return NULL;
+}
+
+static void keep_snapshot(TlSnapshot *snapshot, double fraction G_GNUC_UNUSED, void *data)
+{
+    g_ptr_array_add(((Live *)data)->seen, tl_snapshot_ref(snapshot));
+}
+
+/* What a live snapshot shows before its last instant must be what the file shows there. */
+static void assert_is_beginning_of(const TlSnapshot *live, const TlSnapshot *whole)
+{
+    for (TlEntityId id = 1; id < live->n_entities; id++) {
+        if (live->entities[id].kind != TL_ENTITY_TASK && live->entities[id].kind != TL_ENTITY_CPU)
+            continue;
+        TlSeriesCursor cursor;
+        tl_series_cursor_init(&cursor, &live->entities[id].series, live->range.start_ns);
+        do {
+            TlRange seen = tl_range_clip((TlRange){ cursor.interval.start_ns, cursor.interval.end_ns }, live->range);
+            TlInterval interval = tl_series_at(&whole->entities[id].series, seen.start_ns);
+            assert_true(tl_range_length(seen) == 0 ||
+                        (interval.state == cursor.interval.state && interval.value == cursor.interval.value &&
+                         interval.end_ns >= seen.end_ns));
+        } while (tl_series_cursor_next(&cursor));
+    }
+}
+
+TL_TEST(test_what_is_seen_live_is_what_the_file_gives)
+{
+    static const char *const names[] = { "psf/freertos-4.6.6-nested-isr.psf", "psf/zephyr-4.10.3-smp-64bit.psf",
+                                         "btf/libbtf-3cores.btf" };
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *link = g_build_filename(folder, "port", NULL);
+    g_autofree char *path = g_build_filename(folder, "capture", NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autoptr(GBytes) stream = tl_test_read_fixture(names[i]);
+        g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
+        Live live = { link, stream, .seen = seen };
+        live.master = plug(&live);
+        g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
+            &(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path, TL_IF_EXISTS_REPLACE);
+        GThread *board = g_thread_new("board", play_board, &live);
+        TlLoad load = { .progress = keep_snapshot, .progress_data = &live, .wants_snapshots = true };
+        g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &load, NULL);
+        g_thread_join(board);
+
+        g_autoptr(TlSnapshot) reopened = tl_load_run(&(TlLoad){ .path = path }, NULL);
+        g_autofree char *live_text = tl_test_dump(last);
+        g_autofree char *reopened_text = tl_test_dump(reopened);
+        assert_string_equal(live_text, reopened_text);
+        assert_true(tl_spans_get_length(&reopened->losses) > 0 && seen->len >= 2);
+        for (size_t n = 0; n < seen->len; n++)
+            assert_is_beginning_of(seen->pdata[n], reopened);
+    }
+    tl_capture_file_delete(path);
+    g_unlink(link);
+    g_rmdir(folder);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_the_handshake_waits_for_quiet_and_grows_patient),
+        cmocka_unit_test(test_twin_boards_without_serial_numbers_are_not_guessed_between),
+        cmocka_unit_test(test_laps_follow_each_other_without_a_loss),
+        cmocka_unit_test(test_what_is_seen_live_is_what_the_file_gives),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
