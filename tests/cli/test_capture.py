@@ -107,13 +107,14 @@ def test_the_port_is_set_up_as_asked(bench, capture):
     board = bench.plug_usb()
     run = capture("--port", board.port, "--baud", 921600, "--flow", "rts-cts", "--dtr", "off")
     board.expect(STOP)
-    input_flags, _, control_flags, _, speed, _, _ = board.mode()
-    assert speed == termios.B921600 and control_flags & termios.CRTSCTS and not input_flags & termios.IXON
+    input_flags, _, control_flags, *_ = board.mode()
+    assert board.baud() == 921600 and control_flags & termios.CRTSCTS and not input_flags & termios.IXON
     assert bench.modem_lines() == {"DTR": "off", "RTS": "on"}
     run.interrupt()
 
     run = capture("--port", board.port, "--baud", 250000, "--rts", "off", "--force")
     wait_until(lambda: not board.mode()[2] & termios.CRTSCTS, "flow control to go off")
+    assert board.baud() == 250000
     assert bench.modem_lines() == {"DTR": "on", "RTS": "off"}
 
 
@@ -246,7 +247,7 @@ def test_a_port_in_use_is_left_alone(plug, capture, cli, bench, tmp_path):
     board.expect(START)
     words = ["capture", "--port", board.port, "-o", tmp_path / "second"]
     assert "is in use" in cli.refusal(*words, env={**os.environ, **bench.env})
-    assert board.mode()[4] == termios.B9600 and not (tmp_path / "second").exists()
+    assert board.baud() == 9600 and not (tmp_path / "second").exists()
 
 
 def test_no_permission_names_the_group(bench, cli):

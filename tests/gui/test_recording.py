@@ -76,7 +76,7 @@ def test_settings_of_the_first_release_are_used(launch, bench, fixtures, tmp_pat
     window.press("Record a Board…")
     window.press("Start Recording")
     board.expect(STOP)
-    assert board.mode()[4] == termios.B921600 and board.mode()[2] & termios.CRTSCTS
+    assert board.baud() == 921600 and board.mode()[2] & termios.CRTSCTS
     assert bench.modem_lines()["DTR"] == "off"
 
 

@@ -1,7 +1,9 @@
 """Boards that a test plays by hand, on pseudo-terminals of its own."""
 
+import fcntl
 import os
 import select
+import struct
 import termios
 
 from waiting import wait_until
@@ -21,6 +23,11 @@ class Board:
 
     def mode(self):
         return termios.tcgetattr(self.slave)
+
+    def baud(self):
+        """libserialport sets high rates by number, which only this call shows."""
+        tcgets2 = 0x802C542A
+        return struct.unpack("=36xII", fcntl.ioctl(self.slave, tcgets2, bytes(44)))[1]
 
     def wait_for_host(self):
         wait_until(lambda: not self.mode()[3] & termios.ICANON, "the port to be opened")
