@@ -1,6 +1,7 @@
 #include "tl-options.h"
 
 #include "tl-registry.h"
+#include "vads/tl-vads.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -18,6 +19,12 @@ static const TlOptionInfo options[] = {
       N_("Align the Clocks") },
     { "siblings", TL_OPTION_FLAG, NULL, N_("Read the other processes’ files in the same folder too"),
       N_("Open All Ranks") },
+    { "align-clocks", TL_OPTION_FLAG, NULL, N_("Shift each process so that their clocks agree"), N_("Align the Clocks") },
+    { "siblings", TL_OPTION_FLAG, NULL, N_("Read the other processes’ files in the same folder too"), N_("Open All Ranks") },
+    { "layout", TL_OPTION_CHOICE, N_("NAME"), N_("The size and byte order of a record, in place of the detected ones"),
+      N_("Choose the Layout…"), N_("Record layout"), tl_vads_dup_layout_names },
+    { "elf", TL_OPTION_FILE, N_("FILE"), N_("Name addresses by the symbols of this firmware or program"),
+      N_("Choose the ELF File…"), N_("Firmware or Program with Symbols") },
     { NULL },
 };
 

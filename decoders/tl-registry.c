@@ -6,7 +6,9 @@
 #include "eztrace/tl-otf2.h"
 #include "hex/tl-intel-hex.h"
 #include "psf/tl-psf.h"
+#include "snapshot/tl-recorder-snapshot.h"
 #include "tl-gzip.h"
+#include "vads/tl-vads.h"
 
 #include <string.h>
 
@@ -14,6 +16,15 @@
 static const TlFormat *const formats[] = {
     &tl_gzip_format,       &tl_intel_hex_format, &tl_psf_format,  &tl_btf_format,
     &tl_parallella_format, &tl_litl_format,      &tl_otf2_format,
+    &tl_gzip_format,
+    &tl_intel_hex_format,
+    &tl_psf_format,
+    &tl_btf_format,
+    &tl_parallella_format,
+    &tl_litl_format,
+    &tl_otf2_format,
+    &tl_recorder_snapshot_format,
+    &tl_vads_format,
 };
 
 static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)

@@ -7,6 +7,9 @@ subdir('psf')
 subdir('btf')
 subdir('eztrace')
 subdir('stream-port')
+subdir('elf')
+subdir('snapshot')
+subdir('vads')
 
 foreach name, sources : unit_tests
   test(name, executable('test-' + name, sources, dependencies: support),
