@@ -1,6 +1,7 @@
 /* One attempt to read one input: what a decoder is given, and what it can tell the loader. */
 #pragma once
 
+#include "elf/tl-symbols.h"
 #include "tl-builder.h"
 #include "tl-options.h"
 #include "tl-sorter.h"
@@ -26,6 +27,7 @@ struct TlDecoding {
     TlBuilder *builder;
     const TlOptions *options;
     GCancellable *cancellable;
+    TlSymbols *symbols;     /* from the option "elf", or NULL */
     TlSorterBounds order;   /* for tl_sorter_new() */
     uint64_t first_offset;  /* of the first byte that is fed; detection may have passed over some */
     unsigned wrapper_depth; /* how many wrappers, such as gzip, lie around the bytes */

@@ -26,6 +26,7 @@ static const TlSorterBounds order_attempts[] = {
 
 typedef struct {
     TlLoad *load;
+    TlSymbols *symbols;
     int fd;
     struct stat status;
     uint8_t *buffer;
@@ -163,6 +164,10 @@ static const TlFormat *find_opener(Input *input)
 
 static bool decode(Input *input, TlDecoding *decoding, GError **error)
 {
+    if (can_read_again(input) && tl_symbols_is_elf(input->load->path))
+        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                         _("This is an ELF program, not a trace. To take names from it, open its trace with --elf "
+                           "FILE, or drop it on the window while the trace is open."));
     const TlFormat *opener = find_opener(input);
     if (opener != NULL) {
         tl_builder_set_format(decoding->builder, opener->name);
@@ -184,6 +189,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .builder = builder,
         .options = input->load->options,
         .cancellable = input->load->cancellable,
+        .symbols = input->symbols,
         .order = *order,
         .is_live = input->load->follow != NULL,
         .progress = report_progress,
@@ -203,6 +209,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
+    tl_symbols_add_notes(input->symbols, builder);
     tl_builder_finish(builder);
     return tl_builder_snapshot(builder);
 }
@@ -223,6 +230,17 @@ static TlSnapshot *attempt_until_ordered(Input *input, GError **error)
     }
 }
 
+static bool open_symbols(Input *input, GError **error)
+{
+    const char *path = tl_options_get(input->load->options, "elf");
+    g_autoptr(GError) failure = NULL;
+    if (path == NULL || (input->symbols = tl_symbols_open(path, &failure)) != NULL)
+        return true;
+    input->load->needed_option = failure->code == TL_DECODE_ERROR_NEEDS_OPTION ? "elf" : NULL;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
 TlSnapshot *tl_load_run(TlLoad *self, GError **error)
 {
     g_autofree uint8_t *buffer = g_malloc(READ_SIZE);
@@ -233,8 +251,9 @@ TlSnapshot *tl_load_run(TlLoad *self, GError **error)
     TlSnapshot *snapshot = NULL;
     if (input.fd < 0 || fstat(input.fd, &input.status) < 0)
         fail_with_errno(errno, error);
-    else
+    else if (open_symbols(&input, error))
         snapshot = attempt_until_ordered(&input, error);
+    g_clear_pointer(&input.symbols, tl_symbols_free);
     if (input.fd >= 0)
         close(input.fd);
     return snapshot;
