@@ -22,6 +22,7 @@ typedef struct {
 
 struct TlPsfHandles {
     TlBuilder *builder;
+    TlSymbols *symbols;
     GHashTable *slots;
     uint64_t multiplier; /* random, so that no input can make its handles collide */
     GString *scratch;
@@ -46,10 +47,11 @@ static void free_slot(void *data)
     g_free(slot);
 }
 
-TlPsfHandles *tl_psf_handles_new(TlBuilder *builder)
+TlPsfHandles *tl_psf_handles_new(TlBuilder *builder, TlSymbols *symbols)
 {
     TlPsfHandles *self = g_new0(TlPsfHandles, 1);
     self->builder = builder;
+    self->symbols = symbols;
     self->slots = g_hash_table_new_full(hash_slot, are_slots_equal, free_slot, NULL);
     self->multiplier = (uint64_t)g_random_int() << 32 | g_random_int() | 1;
     self->scratch = g_string_new(NULL);
@@ -88,17 +90,23 @@ static void append_address(GString *out, uint64_t handle)
 }
 
 /* The one place that decides what a handle without a name is called. */
-static void append_name(GString *out, uint64_t handle, const char *name)
+static void append_name(TlPsfHandles *self, GString *out, uint64_t handle, const char *name)
 {
+    static const char thread_prefix[] = "_k_thread_obj_"; /* from Zephyr's K_THREAD_DEFINE() */
+    size_t start = out->len;
     if (name != NULL)
         g_string_append(out, name);
-    else
+    else if (handle == 0 || !tl_symbols_append_name(self->symbols, handle, out))
         append_address(out, handle);
+    else if (g_str_has_prefix(out->str + start, thread_prefix))
+        g_string_erase(out, start, strlen(thread_prefix));
 }
 
-/* "IDLE" or "idle", and perhaps the number of a core. */
+/* "IDLE" or "idle", and perhaps the number of a core; or the symbol of Zephyr's array of idle threads. */
 static bool is_idle_name(const char *name)
 {
+    if (strcmp(name, "z_idle_threads") == 0 || g_str_has_prefix(name, "z_idle_threads+"))
+        return true;
     if (!g_str_has_prefix(name, "IDLE") && !g_str_has_prefix(name, "idle"))
         return false;
     const char *number = name + strlen("idle");
@@ -110,7 +118,7 @@ static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
 {
     bool is_object = kind != TL_ENTITY_TASK && kind != TL_ENTITY_INTERRUPT && kind != TL_ENTITY_REGION;
     GString *name = g_string_truncate(self->scratch, 0);
-    append_name(name, slot->handle, is_object && slot->is_name_spent ? slot->lasting_name : slot->name);
+    append_name(self, name, slot->handle, is_object && slot->is_name_spent ? slot->lasting_name : slot->name);
     tl_builder_set_name(self->builder, slot->living[kind], name->str);
     if (kind == TL_ENTITY_TASK)
         tl_builder_set_idle(self->builder, slot->living[kind], is_idle_name(name->str));
@@ -146,9 +154,25 @@ const char *tl_psf_handles_get_name(TlPsfHandles *self, uint64_t handle)
     return slot != NULL ? slot->name : NULL;
 }
 
+const char *tl_psf_handles_get_string(TlPsfHandles *self, uint64_t handle)
+{
+    const char *name = tl_psf_handles_get_name(self, handle);
+    return name != NULL || handle == 0 ? name : tl_symbols_get_string(self->symbols, handle);
+}
+
 void tl_psf_handles_describe(TlPsfHandles *self, uint64_t handle, GString *out)
 {
-    append_name(out, handle, tl_psf_handles_get_name(self, handle));
+    append_name(self, out, handle, tl_psf_handles_get_string(self, handle));
+}
+
+bool tl_psf_handles_has_nameless_task(const TlPsfHandles *self)
+{
+    for (TlEntityId id = 1; id < tl_builder_get_n_entities(self->builder); id++) {
+        const TlEntity *entity = tl_builder_get_entity(self->builder, id);
+        if (entity->kind == TL_ENTITY_TASK && strcmp(entity->name, entity->id) == 0)
+            return true;
+    }
+    return false;
 }
 
 void tl_psf_handles_set_priority(TlPsfHandles *self, uint64_t handle, int32_t priority)

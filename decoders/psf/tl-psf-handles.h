@@ -4,11 +4,13 @@
  * object and takes its kind from the first event that shows one. After a deletion it stands for something new. */
 #pragma once
 
+#include "elf/tl-symbols.h"
 #include "tl-builder.h"
 
 typedef struct TlPsfHandles TlPsfHandles;
 
-TlPsfHandles *tl_psf_handles_new(TlBuilder *builder);
+/* @symbols names what the trace does not. It is borrowed, and may be NULL. */
+TlPsfHandles *tl_psf_handles_new(TlBuilder *builder, TlSymbols *symbols);
 void tl_psf_handles_free(TlPsfHandles *self);
 
 /* @name ends at a NUL or after @size bytes. An empty one is ignored. Living entities of the handle follow it.
@@ -18,8 +20,14 @@ void tl_psf_handles_set_name(TlPsfHandles *self, uint64_t handle, const char *na
 /* Valid UTF-8, or NULL. */
 const char *tl_psf_handles_get_name(TlPsfHandles *self, uint64_t handle);
 
-/* Appends the name or, without one, what stands for it. */
+/* For a handle that may be the address of a string in the firmware image: its name, or that string, or NULL. */
+const char *tl_psf_handles_get_string(TlPsfHandles *self, uint64_t handle);
+
+/* Appends that string or, without one, what stands for the handle. */
 void tl_psf_handles_describe(TlPsfHandles *self, uint64_t handle, GString *out);
+
+/* Whether any task is known only by its address. */
+bool tl_psf_handles_has_nameless_task(const TlPsfHandles *self);
 
 /* A priority from a table, for a task or an interrupt whose events give none. */
 void tl_psf_handles_set_priority(TlPsfHandles *self, uint64_t handle, int32_t priority);

@@ -27,6 +27,7 @@ struct TlPsfInterpreter {
     TlPsfHeapRequest requests[TL_PSF_MAX_CORES];
     TlEntityId heap; /* MALLOC and FREE do not name theirs, so it is known only while there is one */
     bool has_several_heaps;
+    bool has_symbols, lacks_format;
 };
 
 /* A record on its way to becoming an event. */

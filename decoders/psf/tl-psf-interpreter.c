@@ -5,13 +5,14 @@
 
 #include <glib/gi18n.h>
 
-TlPsfInterpreter *tl_psf_interpreter_new(TlBuilder *builder, const TlPsfHeader *header)
+TlPsfInterpreter *tl_psf_interpreter_new(TlBuilder *builder, const TlPsfHeader *header, TlSymbols *symbols)
 {
     TlPsfInterpreter *self = g_new0(TlPsfInterpreter, 1);
     self->builder = builder;
     self->header = header;
-    self->types = tl_psf_types_new(builder, header);
-    self->handles = tl_psf_handles_new(builder);
+    self->has_symbols = symbols != NULL;
+    self->types = tl_psf_types_new(builder, header, self->has_symbols);
+    self->handles = tl_psf_handles_new(builder, symbols);
     self->scheduler = tl_psf_scheduler_new(builder, header->n_cores, tl_psf_get_task_urgency(header->kernel));
     self->intervals = tl_psf_intervals_new(builder);
     self->format = g_string_new(NULL);
@@ -212,4 +213,11 @@ void tl_psf_interpreter_finish(TlPsfInterpreter *self, int64_t time_ns)
 {
     tl_psf_scheduler_move_to(self->scheduler, time_ns, 0);
     tl_psf_scheduler_finish(self->scheduler);
+    if (self->has_symbols)
+        return;
+    if (self->lacks_format)
+        tl_builder_offer(self->builder, "elf", _("The text of some messages is only in the firmware’s ELF file."), "");
+    else if (tl_psf_handles_has_nameless_task(self->handles))
+        tl_builder_offer(self->builder, "elf", _("Some tasks have no name. The firmware’s ELF file may give them one."),
+                         "");
 }

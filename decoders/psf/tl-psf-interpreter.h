@@ -2,13 +2,14 @@
  * states and regions. */
 #pragma once
 
+#include "elf/tl-symbols.h"
 #include "tl-builder.h"
 #include "tl-psf-record.h"
 
 typedef struct TlPsfInterpreter TlPsfInterpreter;
 
-/* @header is borrowed. It may change to one that can join it. */
-TlPsfInterpreter *tl_psf_interpreter_new(TlBuilder *builder, const TlPsfHeader *header);
+/* @header is borrowed, and may change to one that can join it. @symbols is borrowed, and may be NULL. */
+TlPsfInterpreter *tl_psf_interpreter_new(TlBuilder *builder, const TlPsfHeader *header, TlSymbols *symbols);
 void tl_psf_interpreter_free(TlPsfInterpreter *self);
 
 /* Takes in the tables of the header, which was read from @data. */

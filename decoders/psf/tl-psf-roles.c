@@ -185,6 +185,16 @@ static void apply_runnable_stop(TlPsfInterpreter *self, TlPsfDraft *draft)
     draft->event.object = tl_psf_scheduler_set_runnable(self->scheduler, TL_NO_ENTITY);
 }
 
+/* A compact message gives the address of its channel's name in the firmware image. */
+static void name_channel(TlPsfInterpreter *self, uint64_t handle)
+{
+    if (!self->has_symbols || tl_psf_handles_get_name(self->handles, handle) != NULL)
+        return;
+    const char *name = tl_psf_handles_get_string(self->handles, handle);
+    if (name != NULL)
+        tl_psf_handles_set_name(self->handles, handle, name, strlen(name), false);
+}
+
 /* Takes the channel, and returns the arguments among the first @n_words words. */
 static TlPsfArguments split_message(TlPsfInterpreter *self, TlPsfDraft *draft, size_t n_words)
 {
@@ -200,8 +210,12 @@ static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     bool is_fixed = draft->type->is_fixed_message;
     TlPsfArguments arguments = split_message(self, draft, is_fixed ? draft->n_words : draft->type->min_words);
-    const char *format = is_fixed ? tl_psf_handles_get_name(self->handles, draft->words[1]) : NULL;
-    if (!is_fixed) {
+    const char *format;
+    if (is_fixed) {
+        name_channel(self, draft->words[0]);
+        format = tl_psf_handles_get_string(self->handles, draft->words[1]);
+        self->lacks_format |= format == NULL;
+    } else {
         size_t size;
         const char *bytes = tl_psf_get_text(self, draft, draft->type->min_words, &size);
         tl_text_append_valid(g_string_truncate(self->format, 0), bytes, size);

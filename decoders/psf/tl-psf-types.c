@@ -28,6 +28,7 @@ struct TlPsfTypes {
     const TlPsfCodes *codes;
     TlPsfRelease release;
     unsigned version, n_cores;
+    bool names_functions;
     TlPsfType *own[TL_PSF_N_CODES];
 
     Extension extensions[MAX_EXTENSIONS];
@@ -111,6 +112,10 @@ static const Term terms[] = {
     { " name ", TL_FIELD_TEXT },
 };
 
+static const Term function_term = { " callback function handler on_expiry on_stop ",
+                                    TL_FIELD_ENTITY,
+                                    { TL_PSF_WORD_HANDLE, TL_ENTITY_OBJECT } };
+
 static TlPsfRelease find_release(const TlPsfHeader *header)
 {
     /* Format 14 spans several releases. Only Zephyr's table changed within it, and says so by its own version. */
@@ -119,7 +124,7 @@ static TlPsfRelease find_release(const TlPsfHeader *header)
     return header->version >= 12 ? TL_PSF_4_7 : header->version == 10 ? TL_PSF_4_6 : TL_PSF_OLDEST;
 }
 
-TlPsfTypes *tl_psf_types_new(TlBuilder *builder, const TlPsfHeader *header)
+TlPsfTypes *tl_psf_types_new(TlBuilder *builder, const TlPsfHeader *header, bool names_functions)
 {
     TlPsfTypes *self = g_new0(TlPsfTypes, 1);
     self->builder = builder;
@@ -129,6 +134,7 @@ TlPsfTypes *tl_psf_types_new(TlBuilder *builder, const TlPsfHeader *header)
     self->release = find_release(header);
     self->version = header->version;
     self->n_cores = header->n_cores;
+    self->names_functions = names_functions;
     return self;
 }
 
@@ -141,9 +147,11 @@ void tl_psf_types_free(TlPsfTypes *self)
     g_free(self);
 }
 
-static Term find_term(const char *name)
+static Term find_term(const TlPsfTypes *self, const char *name)
 {
     g_autofree char *spaced = g_strconcat(" ", name, " ", NULL);
+    if (self->names_functions && strstr(function_term.names, spaced) != NULL)
+        return function_term;
     for (size_t i = 0; i < G_N_ELEMENTS(terms); i++)
         if (strstr(terms[i].names, spaced) != NULL)
             return terms[i];
@@ -171,7 +179,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         const char *name = names[i];
         if (name[0] == '=' || name[0] == '@')
             *(*name++ == '=' ? &type->value_word : &type->detail_word) = i;
-        Term term = find_term(name);
+        Term term = find_term(self, name);
         fields[i] = (TlField){ name, term.format };
         type->words[i] = term.word;
         if (term.format == TL_FIELD_TEXT)

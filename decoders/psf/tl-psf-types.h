@@ -38,7 +38,8 @@ typedef struct {
 
 typedef struct TlPsfTypes TlPsfTypes;
 
-TlPsfTypes *tl_psf_types_new(TlBuilder *builder, const TlPsfHeader *header);
+/* With @names_functions, an argument that points to a function is a handle. */
+TlPsfTypes *tl_psf_types_new(TlBuilder *builder, const TlPsfHeader *header, bool names_functions);
 void tl_psf_types_free(TlPsfTypes *self);
 
 /* The type is valid until the next call. */

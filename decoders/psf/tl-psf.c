@@ -143,7 +143,7 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
         decoding->order = (TlSorterBounds){ .slack_ns = INT64_MAX, .max_held = SIZE_MAX };
     uint64_t chosen_hz = tl_options_get_number(decoding->options, "frequency");
     tl_psf_add_notes(decoding->builder, header, self->is_dump, chosen_hz);
-    self->interpreter = tl_psf_interpreter_new(decoding->builder, header);
+    self->interpreter = tl_psf_interpreter_new(decoding->builder, header, decoding->symbols);
     self->sequencer =
         tl_psf_sequencer_new(decoding, header, chosen_hz != 0 ? chosen_hz : header->frequency_hz, self->interpreter);
     begin_events(self, window);
