@@ -102,8 +102,7 @@ static void append_name(TlPsfHandles *self, GString *out, uint64_t handle, const
         g_string_erase(out, start, strlen(thread_prefix));
 }
 
-/* "IDLE" or "idle", and perhaps the number of a core; or the symbol of Zephyr's array of idle threads. */
-static bool is_idle_name(const char *name)
+bool tl_psf_is_idle_name(const char *name)
 {
     if (strcmp(name, "z_idle_threads") == 0 || g_str_has_prefix(name, "z_idle_threads+"))
         return true;
@@ -121,7 +120,7 @@ static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
     append_name(self, name, slot->handle, is_object && slot->is_name_spent ? slot->lasting_name : slot->name);
     tl_builder_set_name(self->builder, slot->living[kind], name->str);
     if (kind == TL_ENTITY_TASK)
-        tl_builder_set_idle(self->builder, slot->living[kind], is_idle_name(name->str));
+        tl_builder_set_idle(self->builder, slot->living[kind], tl_psf_is_idle_name(name->str));
 }
 
 static void replace_text(char **text, const char *replacement)
@@ -160,9 +159,10 @@ const char *tl_psf_handles_get_string(TlPsfHandles *self, uint64_t handle)
     return name != NULL || handle == 0 ? name : tl_symbols_get_string(self->symbols, handle);
 }
 
-void tl_psf_handles_describe(TlPsfHandles *self, uint64_t handle, GString *out)
+const char *tl_psf_handles_describe(TlPsfHandles *self, uint64_t handle)
 {
-    append_name(self, out, handle, tl_psf_handles_get_string(self, handle));
+    append_name(self, g_string_truncate(self->scratch, 0), handle, tl_psf_handles_get_string(self, handle));
+    return self->scratch->str;
 }
 
 bool tl_psf_handles_has_nameless_task(const TlPsfHandles *self)

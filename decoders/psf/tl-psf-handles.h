@@ -7,6 +7,9 @@
 #include "elf/tl-symbols.h"
 #include "tl-builder.h"
 
+/* "IDLE" or "idle", and perhaps the number of a core; or the symbol of Zephyr's array of idle threads. */
+bool tl_psf_is_idle_name(const char *name);
+
 typedef struct TlPsfHandles TlPsfHandles;
 
 /* @symbols names what the trace does not. It is borrowed, and may be NULL. */
@@ -23,8 +26,8 @@ const char *tl_psf_handles_get_name(TlPsfHandles *self, uint64_t handle);
 /* For a handle that may be the address of a string in the firmware image: its name, or that string, or NULL. */
 const char *tl_psf_handles_get_string(TlPsfHandles *self, uint64_t handle);
 
-/* Appends that string or, without one, what stands for the handle. */
-void tl_psf_handles_describe(TlPsfHandles *self, uint64_t handle, GString *out);
+/* That string or, without one, what stands for the handle. It is valid until the next call of any function here. */
+const char *tl_psf_handles_describe(TlPsfHandles *self, uint64_t handle);
 
 /* Whether any task is known only by its address. */
 bool tl_psf_handles_has_nameless_task(const TlPsfHandles *self);

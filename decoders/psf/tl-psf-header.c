@@ -26,6 +26,13 @@ size_t tl_psf_header_find(const uint8_t *data, size_t size)
     return size;
 }
 
+size_t tl_psf_find_snapshot_marker(const uint8_t *data, size_t size)
+{
+    const uint8_t *marker =
+        memmem(data, size, "\x01\x02\x03\x04\x71\x72\x73\x74\xF1\xF2\xF3\xF4", TL_PSF_SNAPSHOT_MARKER_SIZE);
+    return marker != NULL ? (size_t)(marker - data) : size;
+}
+
 static bool check_identity(const TlPsfHeader *self, GError **error)
 {
     unsigned version = self->version;

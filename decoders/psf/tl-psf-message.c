@@ -3,17 +3,22 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    DEFAULT_PRECISION = 6,
+    MAX_PRECISION = 30,
+};
+
 typedef struct {
-    bool is_left_aligned, has_zeroes, is_whole_word;
-    size_t width;
-    char letter;
+    bool is_left_aligned, has_zeroes;
+    size_t width, precision;
+    char size, letter;
     const char *end;
 } Conversion;
 
 /* @text follows a percent sign. The format's last character, at @last, can only be a conversion's letter. */
 static Conversion parse_conversion(const char *text, const char *last)
 {
-    Conversion conversion = { 0 };
+    Conversion conversion = { .precision = DEFAULT_PRECISION };
     for (; text < last && strchr("-0 +#", *text) != NULL; text++) {
         conversion.is_left_aligned |= *text == '-';
         conversion.has_zeroes |= *text == '0';
@@ -21,11 +26,10 @@ static Conversion parse_conversion(const char *text, const char *last)
     for (; text < last && g_ascii_isdigit(*text); text++)
         conversion.width = MIN(conversion.width * 10 + (*text - '0'), TL_EVENT_MAX_TEXT);
     if (text < last && *text == '.')
-        for (text++; text < last && g_ascii_isdigit(*text);)
-            text++;
+        for (text++, conversion.precision = 0; text < last && g_ascii_isdigit(*text); text++)
+            conversion.precision = MIN(conversion.precision * 10 + (*text - '0'), MAX_PRECISION);
     if (text < last && strchr("hlzb", *text) != NULL) {
-        char size = *text++;
-        conversion.is_whole_word = size == 'l' || size == 'z';
+        char size = conversion.size = *text++;
         text += text < last && *text == size && (size == 'h' || size == 'l');
     }
     conversion.letter = *text;
@@ -38,15 +42,35 @@ static void append_word(GString *out, uint64_t word)
     g_string_append_printf(out, "0x%08" PRIx64, word);
 }
 
-/* Returns whether it was a number, which zeroes may pad. */
-static bool append_argument(GString *out, const Conversion *conversion, uint64_t word, const TlPsfArguments *arguments)
+static void append_real(GString *out, const TlPsfValue *value, size_t precision)
 {
-    bool is_wide = conversion->is_whole_word && arguments->word_size == 8;
-    uint64_t number = is_wide ? word : (uint32_t)word;
+    union {
+        uint32_t bits;
+        float real;
+    } narrow = { value->word };
+    union {
+        uint64_t bits;
+        double real;
+    } wide = { value->word };
+    char format[8], digits[DBL_MAX_10_EXP + MAX_PRECISION + 4];
+    g_snprintf(format, sizeof format, "%%.%zuf", precision);
+    g_string_append(out, g_ascii_formatd(digits, sizeof digits, format, value->size == 8 ? wide.real : narrow.real));
+}
+
+/* Returns whether it was a number, which zeroes may pad. */
+static bool append_argument(GString *out, const Conversion *conversion, const TlPsfValue *value)
+{
+    if (value->is_real) {
+        append_real(out, value, conversion->precision);
+        return true;
+    }
+    uint64_t word = value->word;
+    uint64_t sign = (uint64_t)1 << (8 * value->size - 1);
+    uint64_t number = word & (2 * sign - 1);
     switch (conversion->letter) {
     case 'd':
     case 'i':
-        g_string_append_printf(out, "%" PRId64, is_wide ? (int64_t)word : (int32_t)word);
+        g_string_append_printf(out, "%" PRId64, (int64_t)((number ^ sign) - sign));
         return true;
     case 'u':
         g_string_append_printf(out, "%" PRIu64, number);
@@ -58,7 +82,7 @@ static bool append_argument(GString *out, const Conversion *conversion, uint64_t
         g_string_append_printf(out, "%" PRIX64, number);
         return true;
     case 's':
-        tl_psf_handles_describe(arguments->handles, word, out);
+        g_string_append(out, value->text);
         return false;
     case 'c':
         g_string_append_unichar(out, (uint8_t)word != 0 ? (uint8_t)word : 0xFFFD);
@@ -84,23 +108,40 @@ static void pad(GString *out, size_t start, const Conversion *conversion, bool i
     memset(out->str + place, has_zeroes ? '0' : ' ', size);
 }
 
-void tl_psf_message_format(GString *out, const char *format, TlPsfArguments arguments)
+void tl_psf_message_expand(GString *out, const char *format, TlPsfValueFunc take_value, void *source)
 {
     const char *end = format + strlen(format);
-    size_t n_used = 0;
     for (const char *percent; (percent = strchr(format, '%')) != NULL && percent + 1 < end;) {
         g_string_append_len(out, format, percent - format);
         Conversion conversion = parse_conversion(percent + 1, end - 1);
         size_t start = out->len;
+        TlPsfValue value;
         if (conversion.letter == '%')
             g_string_append_c(out, '%');
-        else if (n_used == arguments.n_words)
+        else if (!take_value(source, conversion.size, conversion.letter, &value))
             g_string_append_len(out, percent, conversion.end - percent);
         else
-            pad(out, start, &conversion, append_argument(out, &conversion, arguments.words[n_used++], &arguments));
+            pad(out, start, &conversion, append_argument(out, &conversion, &value));
         format = conversion.end;
     }
     g_string_append(out, format);
+}
+
+static bool take_word(void *data, char size, char letter, TlPsfValue *value)
+{
+    TlPsfArguments *left = data;
+    if (left->n_words == 0)
+        return false;
+    left->n_words--;
+    *value = (TlPsfValue){ *left->words++, size == 'l' || size == 'z' ? left->word_size : 4 };
+    if (letter == 's')
+        value->text = tl_psf_handles_describe(left->handles, value->word);
+    return true;
+}
+
+void tl_psf_message_format(GString *out, const char *format, TlPsfArguments arguments)
+{
+    tl_psf_message_expand(out, format, take_word, &arguments);
 }
 
 void tl_psf_message_list(GString *out, uint64_t address, TlPsfArguments arguments)

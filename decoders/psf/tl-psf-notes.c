@@ -37,16 +37,24 @@ static void append_frequency(GString *out, uint64_t frequency_hz)
     g_string_append_printf(out, "%s %s", number->str, units[unit]);
 }
 
-static void add_clock(TlBuilder *builder, const TlPsfHeader *header, uint64_t chosen_hz)
+bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error)
+{
+    decoding->needed_option = "frequency";
+    return tl_refuse(error, TL_DECODE_ERROR_NEEDS_OPTION,
+                     _("The trace gives the frequency of its timer as 0, so its times are not known. Give it with "
+                       "--frequency HZ, or set TRC_HWTC_FREQ_HZ in the firmware."));
+}
+
+void tl_psf_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer)
 {
     g_autoptr(GString) clock = g_string_new(NULL);
-    append_frequency(clock, chosen_hz != 0 ? chosen_hz : header->frequency_hz);
+    append_frequency(clock, chosen_hz != 0 ? chosen_hz : recorded_hz);
     if (chosen_hz != 0) {
         g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, chosen_hz);
         tl_builder_offer(builder, "frequency", _("All times depend on the timer frequency that you gave."), value);
         g_string_append_printf(clock, " (%s)", _("given by you"));
     }
-    g_string_append_printf(clock, ", %s", _(timers[header->timer]));
+    g_string_append_printf(clock, ", %s", timer);
     tl_builder_set_property(builder, "clock", _("Clock"), clock->str);
 }
 
@@ -63,7 +71,7 @@ void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dum
 
     g_autofree char *producer = g_strdup_printf("Percepio TraceRecorder %s", releases[header->version]);
     tl_builder_set_property(builder, "producer", _("Producer"), producer);
-    add_clock(builder, header, chosen_hz);
+    tl_psf_add_clock(builder, header->frequency_hz, chosen_hz, _(timers[header->timer]));
     g_autofree char *encoding = g_strdup_printf(
         _("%s, format version %u, %u-bit, %s"), is_dump ? _("RingBuffer dump") : _("Stream"), header->version,
         8 * header->word_size, header->big_endian ? _("big-endian") : _("little-endian"));

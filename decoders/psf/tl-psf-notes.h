@@ -1,10 +1,16 @@
 /* What a header says about the trace as a whole, in words for people. */
 #pragma once
 
-#include "tl-builder.h"
+#include "tl-decoding.h"
 #include "tl-psf-header.h"
 
 TlUrgency tl_psf_get_task_urgency(TlPsfKernel kernel);
+
+/* Refuses a trace whose frequency is 0, and returns false. */
+bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error);
+
+/* Sets the property "clock". @chosen_hz is the user's frequency, or 0. @timer is a translated phrase. */
+void tl_psf_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer);
 
 /* Sets the system, the facts, the urgency and the properties. @chosen_hz is the user's frequency, or 0. */
 void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dump, uint64_t chosen_hz);

@@ -38,9 +38,8 @@ typedef struct {
 
 static int probe(const TlHead *head)
 {
-    static const uint8_t snapshot_marker[] = { 0x01, 0x02, 0x03, 0x04, 0x71, 0x72, 0x73, 0x74, 0xF1, 0xF2, 0xF3, 0xF4 };
     size_t offset = tl_psf_header_find(head->data, head->size);
-    if (offset == head->size || memmem(head->data, offset, snapshot_marker, sizeof snapshot_marker) != NULL)
+    if (offset == head->size || tl_psf_find_snapshot_marker(head->data, offset) < offset)
         return TL_MATCH_NONE;
     return TL_MATCH_SURE;
 }
@@ -95,12 +94,8 @@ static bool check_clock(Psf *self, const TlPsfHeader *header, GError **error)
     uint64_t frequency_hz = header->frequency_hz;
     if (frequency_hz == 0)
         frequency_hz = tl_options_get_number(self->decoding->options, "frequency");
-    if (frequency_hz != 0)
-        return tl_psf_clock_check(header, frequency_hz, error);
-    self->decoding->needed_option = "frequency";
-    return tl_refuse(error, TL_DECODE_ERROR_NEEDS_OPTION,
-                     _("The trace gives the frequency of its timer as 0, so its times are not known. Give it with "
-                       "--frequency HZ, or set TRC_HWTC_FREQ_HZ in the firmware."));
+    return frequency_hz != 0 ? tl_psf_clock_check(header, frequency_hz, error)
+                             : tl_psf_ask_for_frequency(self->decoding, error);
 }
 
 static bool refuse_cut_header(const TlPsfHeader *header, const TlPsfWindow *window, GError **error)

@@ -1,6 +1,6 @@
 /* Percepio TraceRecorder's PSF streams and RingBuffer dumps: FreeRTOS, Zephyr and the generic port; format versions
  * 4, 6, 9, 10, 12, 13 and 14; either byte order; 32 and 64 bits; up to 16 cores. It does not read ThreadX traces,
- * the recorder's older snapshots, or streams that are still wrapped in a transport such as ITM.
+ * or streams that are still wrapped in a transport such as ITM. The recorder's older snapshots are in ../snapshot.
  *
  *     bytes -> framer or ring -> sequencer -> interpreter -> scheduler -> builder
  *              (records)         (time order)  (meaning)     (states)

@@ -120,7 +120,7 @@ TL_TEST(test_a_snapshot_that_comes_first_is_not_claimed)
     g_auto(TlPsfWriter) psf = tl_psf_writer_new();
     g_byte_array_append(psf.bytes, (const uint8_t *)"\x01\x02\x03\x04\x71\x72\x73\x74\xF1\xF2\xF3\xF4", 12);
     write_recording(&psf, 10);
-    tl_psf_writer_assert_refused(&psf, TL_DECODE_ERROR_UNRECOGNIZED, "no trace header");
+    tl_psf_writer_assert_refused(&psf, TL_DECODE_ERROR_UNSUPPORTED, "The snapshot comes from a kernel");
 }
 
 TL_TEST(test_the_frequency_option_supplies_or_replaces_the_clock)

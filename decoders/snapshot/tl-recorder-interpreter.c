@@ -1,0 +1,270 @@
+#include "tl-recorder-interpreter.h"
+
+#include "psf/tl-psf-handles.h"
+#include "psf/tl-psf-scheduler.h"
+#include "tl-recorder-codes.h"
+#include "tl-recorder-message.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    RECORDS_PER_REPORT = 4096,
+    CHANNEL_CLASS = TL_RECORDER_NO_CLASS, /* a channel's handle is its symbol */
+};
+
+/* What a handle stands for at the moment. */
+typedef struct {
+    TlEntityId entity;
+    bool is_deleted;
+    uint16_t name;
+    int16_t priority;
+} Owner;
+
+typedef struct {
+    TlBuilder *builder;
+    const TlRecorderImage *image;
+    TlPsfScheduler *scheduler;
+    TlRecorderMessage message;
+    TlEntityId cpu;
+    GHashTable *owners; /* by class and handle */
+    TlRecorderCode codes[TL_RECORDER_N_CODES];
+    uint32_t types[TL_RECORDER_N_CODES]; /* the builder's, from first use */
+} Interpreter;
+
+static Owner *get_owner(Interpreter *self, unsigned class, unsigned handle)
+{
+    void *key = GUINT_TO_POINTER(class << 16 | handle);
+    Owner *owner = g_hash_table_lookup(self->owners, key);
+    if (owner == NULL) {
+        bool has_priority = class == TL_RECORDER_TASK || class == TL_RECORDER_INTERRUPT;
+        owner = g_new0(Owner, 1);
+        owner->priority = has_priority ? tl_recorder_image_get_priority(self->image, class, handle) : -1;
+        g_hash_table_insert(self->owners, key, owner);
+    }
+    return owner;
+}
+
+/* The table has each handle's last name and priority, and the slots have the old ones wherever they changed. So going
+ * backwards gives both for every record. */
+static void trace_owners_back(Interpreter *self, GArray *records)
+{
+    for (size_t i = records->len; i > 0; i--) {
+        TlRecorderRecord *record = &g_array_index(records, TlRecorderRecord, i - 1);
+        const TlRecorderCode *code = &self->codes[record->code];
+        if (record->closed_class != TL_RECORDER_NO_CLASS) {
+            Owner *owner = get_owner(self, record->closed_class, record->handle);
+            owner->name = record->name;
+            if (record->priority >= 0)
+                owner->priority = record->priority;
+        } else if (code->class != TL_RECORDER_NO_CLASS) {
+            Owner *owner = get_owner(self, code->class, record->handle);
+            record->name = owner->name;
+            record->priority = owner->priority;
+            if (code->role == TL_PSF_PRIORITY)
+                owner->priority = (uint8_t)record->value;
+        }
+    }
+}
+
+/* Entities */
+
+static char *dup_name(const Interpreter *self, TlRecorderClass class, const TlRecorderRecord *record)
+{
+    TlRecorderText name = tl_recorder_image_get_symbol(self->image, record->name);
+    if (name.size == 0)
+        name = tl_recorder_image_get_name(self->image, class, record->handle);
+    if (tl_recorder_text_is_name(name))
+        return g_strndup(name.bytes, name.size);
+    const char *label = tl_recorder_classes[class].label;
+    return label != NULL ? g_strdup_printf("%s %u", label, record->handle) : g_strdup_printf("0x%08x", record->handle);
+}
+
+/* A task starts as a plain object, since merely being mentioned gives it no lane. */
+static TlEntityId add_entity(Interpreter *self, TlRecorderClass class, const TlRecorderRecord *record)
+{
+    g_autofree char *name = dup_name(self, class, record);
+    g_autofree char *number = g_strdup_printf("%u", record->handle);
+    TlEntityKind kind = class == TL_RECORDER_TASK ? TL_ENTITY_OBJECT : tl_recorder_classes[class].kind;
+    TlEntityId id = tl_builder_add_entity(self->builder, kind, name);
+    tl_builder_set_id(self->builder, id, number);
+    return id;
+}
+
+static void make_task(Interpreter *self, TlEntityId id, bool is_created)
+{
+    const TlEntity *entity = tl_builder_get_entity(self->builder, id);
+    if (entity->kind != TL_ENTITY_OBJECT)
+        return;
+    tl_builder_refine_kind(self->builder, id, TL_ENTITY_TASK);
+    tl_builder_set_idle(self->builder, id, tl_psf_is_idle_name(entity->name));
+    if (!is_created)
+        tl_builder_set_preexisting(self->builder, id);
+}
+
+static bool shows_task(TlPsfRole role)
+{
+    return role == TL_PSF_CREATE || role == TL_PSF_READY || role == TL_PSF_SWITCH || role == TL_PSF_SUSPEND ||
+           role == TL_PSF_DELETE;
+}
+
+/* A deleted task keeps its handle until it has left its CPU, unless another is created there. */
+static TlEntityId get_object(Interpreter *self, const TlRecorderCode *code, const TlRecorderRecord *record)
+{
+    if (code->class == TL_RECORDER_NO_CLASS || (record->handle == 0 && code->class != TL_RECORDER_INTERRUPT))
+        return TL_NO_ENTITY;
+    Owner *owner = get_owner(self, code->class, record->handle);
+    bool is_created = code->role == TL_PSF_CREATE;
+    if (owner->is_deleted && (is_created || !tl_psf_scheduler_is_on_cpu(self->scheduler, owner->entity)))
+        *owner = (Owner){ TL_NO_ENTITY };
+    if (owner->entity == TL_NO_ENTITY)
+        owner->entity = add_entity(self, code->class, record);
+    if (shows_task(code->role))
+        make_task(self, owner->entity, is_created);
+    owner->is_deleted |= code->kind == TL_EVENT_TASK_END || code->kind == TL_EVENT_OBJECT_DELETE;
+    return owner->entity;
+}
+
+static TlEntityId get_channel(Interpreter *self, unsigned format)
+{
+    unsigned symbol = tl_recorder_image_get_channel(self->image, format);
+    TlRecorderText name = tl_recorder_image_get_symbol(self->image, symbol);
+    if (name.size == 0)
+        return TL_NO_ENTITY;
+    Owner *owner = get_owner(self, CHANNEL_CLASS, symbol);
+    if (owner->entity == TL_NO_ENTITY) {
+        g_autofree char *text = g_strndup(name.bytes, name.size);
+        owner->entity = tl_builder_add_entity(self->builder, TL_ENTITY_OBJECT, text);
+    }
+    return owner->entity;
+}
+
+/* Events */
+
+static bool is_about_heap(TlEventKind kind)
+{
+    return kind == TL_EVENT_ALLOCATE || kind == TL_EVENT_FREE || kind == TL_EVENT_ALLOCATION_FAILED;
+}
+
+static uint32_t add_type(Interpreter *self, const TlRecorderCode *code)
+{
+    TlField fields[3];
+    size_t n_fields = 0;
+    if (code->class != TL_RECORDER_NO_CLASS)
+        fields[n_fields++] = (TlField){ tl_recorder_classes[code->class].field, TL_FIELD_ENTITY };
+    if (code->value.name != NULL)
+        fields[n_fields++] = code->value;
+    if (is_about_heap(code->kind))
+        fields[n_fields++] = (TlField){ "address", TL_FIELD_HEX };
+
+    /* The firmware chooses whether it records these, so only an event shows that it does. */
+    tl_builder_add_facts(self->builder, (is_about_heap(code->kind) ? TL_FACT_ALLOCATIONS : 0) |
+                                            (code->role == TL_PSF_READY ? TL_FACT_WAKE_UPS : 0) |
+                                            (code->role == TL_PSF_ISR_BEGIN ? TL_FACT_INTERRUPTS : 0));
+    return tl_builder_add_event_type(self->builder, code->name, fields, n_fields);
+}
+
+static void play_role(Interpreter *self, TlPsfRole role, TlEvent *event)
+{
+    TlPsfScheduler *scheduler = self->scheduler;
+    if (role == TL_PSF_SWITCH) {
+        TlEntityId ended = tl_psf_scheduler_switch(scheduler, event->object);
+        if (ended != TL_NO_ENTITY) {
+            event->kind = TL_EVENT_INTERRUPT_LEAVE;
+            event->object = ended;
+        }
+    } else if (role == TL_PSF_READY) {
+        tl_psf_scheduler_ready(scheduler, event->object);
+    } else if (role == TL_PSF_WAIT) {
+        tl_psf_scheduler_wait(scheduler, false);
+    } else if (role == TL_PSF_ISR_BEGIN) {
+        tl_psf_scheduler_begin_interrupt(scheduler, event->object);
+    } else if (role == TL_PSF_ISR_RESUME) {
+        event->object = tl_psf_scheduler_resume_interrupt(scheduler, event->object);
+    } else if (role == TL_PSF_CREATE) {
+        tl_psf_scheduler_create(scheduler, event->object);
+    } else if (role == TL_PSF_SUSPEND) {
+        tl_psf_scheduler_suspend(scheduler, event->object);
+    } else if (role == TL_PSF_DELETE) {
+        tl_psf_scheduler_delete(scheduler, event->object);
+    }
+}
+
+static void fill_message(Interpreter *self, const TlRecorderRecord *record, TlEvent *event)
+{
+    if (!tl_recorder_message_read(&self->message, self->image, record))
+        tl_builder_warn(self->builder, tl_recorder_locate(self->image, record),
+                        _("The text of a message is not in the recorder’s table of symbols. If the table was full, "
+                          "raise TRC_CFG_SYMBOL_TABLE_SIZE."));
+    event->object = get_channel(self, record->value);
+    event->text = self->message.text->str;
+    event->text_size = self->message.text->len;
+}
+
+static void fill_arguments(const TlRecorderCode *code, const TlRecorderRecord *record, TlEvent *event, uint64_t *args)
+{
+    int64_t value = code->value.format == TL_FIELD_SIGNED ? (int32_t)record->value : (int64_t)record->value;
+    if (code->role == TL_PSF_PRIORITY)
+        value = record->priority;
+    if (code->class != TL_RECORDER_NO_CLASS)
+        args[event->n_args++] = event->object;
+    if (code->value.name != NULL)
+        args[event->n_args++] = value;
+    if (record->has_address)
+        args[event->n_args++] = event->detail = record->address;
+
+    if (is_about_heap(code->kind) || code->kind == TL_EVENT_PRIORITY || code->kind == TL_EVENT_STACK_LEFT)
+        event->value = value;
+    else if (code->kind == TL_EVENT_GIVE || code->kind == TL_EVENT_TAKE)
+        event->value = -1;
+
+    /* Older recorders report a failure as an allocation at address 0. */
+    if (code->kind == TL_EVENT_ALLOCATE && record->has_address && record->address == 0)
+        event->kind = TL_EVENT_ALLOCATION_FAILED;
+    if (code->kind == TL_EVENT_PRIORITY && record->priority < 0)
+        event->kind = TL_EVENT_OTHER;
+}
+
+static void apply(Interpreter *self, const TlRecorderRecord *record, int64_t time_ns)
+{
+    const TlRecorderCode *code = &self->codes[record->code];
+    if (self->types[record->code] == 0)
+        self->types[record->code] = add_type(self, code);
+    uint64_t args[3];
+    TlEvent event = { time_ns, code->kind, self->cpu, .type = self->types[record->code], .args = args, .text = "" };
+    event.task = tl_psf_scheduler_move_to(self->scheduler, time_ns, 0);
+    event.object = get_object(self, code, record);
+    if (record->priority >= 0)
+        tl_builder_set_priority(self->builder, event.object, time_ns, record->priority);
+    fill_arguments(code, record, &event, args);
+    if (code->role == TL_PSF_MESSAGE)
+        fill_message(self, record, &event);
+    play_role(self, code->role, &event);
+    tl_builder_add_event(self->builder, &event);
+}
+
+bool tl_recorder_interpret(TlDecoding *decoding, const TlRecorderImage *image, GArray *records, uint64_t frequency_hz,
+                           GError **error)
+{
+    Interpreter self = {
+        .builder = decoding->builder,
+        .image = image,
+        .scheduler = tl_psf_scheduler_new(decoding->builder, 1, TL_URGENCY_UNKNOWN),
+        .message = tl_recorder_message_new(),
+        .cpu = tl_builder_get_cpu(decoding->builder, 0),
+        .owners = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+    };
+    tl_recorder_list_codes(self.codes);
+    trace_owners_back(&self, records);
+
+    bool goes_on = true;
+    for (size_t i = 0; i < records->len && goes_on; i++) {
+        const TlRecorderRecord *record = &g_array_index(records, TlRecorderRecord, i);
+        if (record->closed_class == TL_RECORDER_NO_CLASS)
+            apply(&self, record, tl_time_from_ticks(record->ticks, frequency_hz));
+        goes_on = (i + 1) % RECORDS_PER_REPORT != 0 || tl_decoding_keep_going(decoding, -1, error);
+    }
+    g_hash_table_unref(self.owners);
+    tl_recorder_message_clear(&self.message);
+    tl_psf_scheduler_free(self.scheduler);
+    return goes_on;
+}

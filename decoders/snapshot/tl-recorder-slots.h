@@ -1,0 +1,28 @@
+/* Joins the four-byte slots into records. A number that does not fit its slot has its high bits in one before it, and
+ * what is known about an allocation or a deletion follows in further ones. */
+#pragma once
+
+#include "tl-builder.h"
+#include "tl-recorder-image.h"
+
+typedef struct {
+    uint64_t ticks;
+    uint32_t place; /* of its slot */
+    uint32_t value, address;
+    uint16_t handle;
+    uint16_t name;    /* the symbol that names the handle's owner at this time, or 0 if the table does */
+    int16_t priority; /* of that task after the event, or -1 */
+    uint8_t code;
+    uint8_t n_argument_slots; /* of a message, which follow its own */
+    uint8_t closed_class;     /* TL_RECORDER_NO_CLASS for an event; else it only gives the `name` of a deleted object */
+    bool has_address;
+} TlRecorderRecord;
+
+/* Returns: (transfer full): each TlRecorderRecord, oldest first. Only those that are no event have `name` and
+ * `priority` set. */
+GArray *tl_recorder_read_slots(const TlRecorderImage *image, TlBuilder *builder);
+
+static inline TlPlace tl_recorder_locate(const TlRecorderImage *image, const TlRecorderRecord *record)
+{
+    return TL_AT_BYTE(image->offset + (tl_recorder_image_get_slot(image, record->place) - image->data));
+}
