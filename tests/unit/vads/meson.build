@@ -1,0 +1,7 @@
+vads_writer = files('tl-vads-writer.c') + test_events
+foreach name : ['vads-events', 'vads-layout', 'vads-states']
+  unit_tests += {name: files('test-@0@.c'.format(name)) + vads_writer}
+endforeach
+if libelf.found()
+  unit_tests += {'vads-symbols': files('test-vads-symbols.c') + vads_writer + elf_writer}
+endif
