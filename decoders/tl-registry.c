@@ -2,6 +2,7 @@
 
 #include "btf/tl-btf.h"
 #include "btf/tl-parallella.h"
+#include "ctf/tl-ctf.h"
 #include "eztrace/tl-litl.h"
 #include "eztrace/tl-otf2.h"
 #include "hex/tl-intel-hex.h"
@@ -23,6 +24,7 @@ static const TlFormat *const formats[] = {
     &tl_parallella_format,
     &tl_litl_format,
     &tl_otf2_format,
+    &tl_ctf_format,
     &tl_recorder_snapshot_format,
     &tl_vads_format,
 };

@@ -4,6 +4,9 @@
  * decoder understands. It never prints for people: it sends codes, and the decoder has the sentences. */
 #include "tl-frame-writer.h"
 
+#ifdef TL_HAVE_CTF
+#include "ctf/tl-ctf-mode.h"
+#endif
 #ifdef TL_HAVE_OTF2
 #include "otf2/tl-otf2-mode.h"
 #endif
@@ -25,6 +28,9 @@ typedef struct {
 } Mode;
 
 static const Mode modes[] = {
+#ifdef TL_HAVE_CTF
+    { "ctf", tl_ctf_mode_run },
+#endif
 #ifdef TL_HAVE_OTF2
     { "otf2", tl_otf2_mode_run },
 #endif

@@ -20,6 +20,21 @@ if otf2.found()
   reader_dependencies += declare_dependency(compile_args: '-DTL_HAVE_OTF2', dependencies: otf2)
 endif
 
+babeltrace = dependency('babeltrace2', version: '>= 2.0', required: get_option('ctf'), include_type: 'system')
+if babeltrace.found()
+  reader_sources += files(
+    'ctf/tl-ctf-encoder.c',
+    'ctf/tl-ctf-mode.c',
+    'ctf/tl-ctf-sources.c',
+    'ctf/tl-ctf-streams.c',
+    'ctf/tl-ctf-values.c',
+  )
+  reader_dependencies += declare_dependency(
+    compile_args: ['-DTL_HAVE_CTF', babeltrace.version().version_compare('>= 2.1') ? '-DTL_HAVE_CTF_2' : []],
+    dependencies: babeltrace,
+  )
+endif
+
 reader = executable('tracelane-reader', reader_sources,
   include_directories: '..',
   dependencies: reader_dependencies,
