@@ -39,7 +39,7 @@ static char *dup_producer(GHashTable *environment, TlCtfTracer tracer)
 
 static char *dup_clock(const char *name, unsigned long rate_hz, TlCtfTraceFlags flags)
 {
-    if (name[0] == '\0')
+    if (name[0] == '\0' || strcmp(name, "default") == 0) /* the library makes that one up */
         return g_strdup(_("The trace declares no clock, so its times are taken as nanoseconds."));
     if (flags & TL_CTF_TRACE_COUNTS_FROM_1970)
         return g_strdup_printf(_("The clock “%s”, at %lu Hz, counted from 1970."), name, rate_hz);
@@ -103,10 +103,11 @@ void tl_ctf_traces_describe(const GPtrArray *traces, TlBuilder *builder)
         const TlCtfTrace *trace = traces->pdata[i];
         has_linux |= tl_ctf_trace_is_kernel(trace) || g_str_has_prefix(trace->producer, "lttng");
         has_zephyr |= trace->tracer == TL_CTF_ZEPHYR;
+        if (trace->tracer != TL_CTF_USER)
+            tl_builder_set_urgency(builder, TL_URGENCY_SMALLER_FIRST, TL_URGENCY_UNKNOWN);
         tl_builder_add_facts(builder, trace->flags & TL_CTF_TRACE_COUNTS_LOSSES ? TL_FACT_LOSSES : 0);
     }
     tl_builder_set_system(builder, has_linux ? "Linux" : has_zephyr ? "Zephyr" : "");
-    tl_builder_set_urgency(builder, TL_URGENCY_SMALLER_FIRST, TL_URGENCY_UNKNOWN);
     set_property(traces, builder, "producer", _("Producer"), offsetof(TlCtfTrace, producer));
     set_property(traces, builder, "clock", _("Clock"), offsetof(TlCtfTrace, clock));
     set_property(traces, builder, "kernel", _("Kernel"), offsetof(TlCtfTrace, release));

@@ -43,7 +43,7 @@ static const struct {
     [TL_CTF_CONTEXT_VTID] = { "ctx.vtid" },
 };
 
-static void bind(TlCtfType *self, const char *name, int number, int text)
+static void bind_key(TlCtfType *self, const char *name, int number, int text)
 {
     for (TlCtfKey key = 0; key < TL_CTF_N_KEYS; key++) {
         bool is_renamed = self->trace->tracer == TL_CTF_PERF && keys[key].perf_name != NULL;
@@ -60,12 +60,12 @@ static void place_fields(TlCtfType *self, const TlField *fields, const bool *has
     memset(self->texts, -1, sizeof self->texts);
     for (size_t i = 0; i < n_fields; i++)
         if (fields[i].format != TL_FIELD_TEXT)
-            bind(self, fields[i].name, (int)self->n_args++, -1);
+            bind_key(self, fields[i].name, (int)self->n_args++, -1);
     self->n_numbers = self->n_args;
     int n_texts = 0;
     for (size_t i = 0; i < n_fields; i++)
         if (fields[i].format == TL_FIELD_TEXT)
-            bind(self, fields[i].name, has_number[i] ? (int)self->n_numbers++ : -1, n_texts++);
+            bind_key(self, fields[i].name, has_number[i] ? (int)self->n_numbers++ : -1, n_texts++);
 }
 
 /* Returns: (transfer full): what the pattern’s * stands for, or NULL if @name does not fit. */

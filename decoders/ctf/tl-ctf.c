@@ -49,8 +49,8 @@ static bool check_metadata(TlCtfRecording *recording, GError **error)
 static char *dup_complaint(const TlCtfFolder *folder)
 {
     g_autofree char *name = tl_ctf_folder_dup_file_name(folder, TL_CTF_METADATA);
-    return g_strdup_printf(_("The file “%s” is damaged, or does not describe the stream files beside it, so "
-                             "libbabeltrace2 cannot read them."),
+    return g_strdup_printf(_("The file “%s” or the stream files beside it are damaged, or they do not belong "
+                             "together, so libbabeltrace2 cannot read them."),
                            name);
 }
 

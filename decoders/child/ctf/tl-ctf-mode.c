@@ -7,6 +7,10 @@
 #include "tl-ctf-streams.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
+
+#define MIN_MEMORY ((uint64_t)1 << 30)
+#define MAX_MEMORY ((uint64_t)8 << 30)
 
 #ifdef TL_HAVE_CTF_2
 #define HIGHEST_VERSION 2
@@ -73,6 +77,20 @@ static void allow_many_files(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
+/* The library makes room for an array before it reads it, so one damaged length could take all of the machine’s memory.
+ * With this, only the program dies. What is in use already is added, since a sanitizer has mapped terabytes. */
+static void limit_memory(void)
+{
+    g_autofree char *status = NULL;
+    const char *used = g_file_get_contents("/proc/self/status", &status, NULL, NULL) ? strstr(status, "VmData:") : NULL;
+    long n_pages = sysconf(_SC_PHYS_PAGES);
+    if (used == NULL || n_pages < 0)
+        return;
+    uint64_t allowance = CLAMP((uint64_t)n_pages * sysconf(_SC_PAGESIZE) / 4, MIN_MEMORY, MAX_MEMORY);
+    rlim_t size = g_ascii_strtoull(used + strlen("VmData:"), NULL, 10) * 1024 + allowance;
+    setrlimit(RLIMIT_DATA, &(struct rlimit){ size, size });
+}
+
 static const bt_component_class_source *find_source_class(void)
 {
     const bt_plugin *plugin = NULL;
@@ -91,6 +109,7 @@ void tl_ctf_mode_run(TlFrameWriter *writer, char **arguments)
         return;
     }
     allow_many_files();
+    limit_memory();
 
     /* CTF 2 needs version 1 of the message protocol. The graph is left to the end of the program, which is quicker. */
     TlCtfSources sources = { .class = class, .protocol = version - 1, .folders = arguments + 1 };

@@ -93,8 +93,17 @@ static void send_unreadable(TlFrames *out, unsigned folder)
     tl_frames_end(out);
 }
 
-/* Tries each folder alone. If none fails so, then they do not fit together, and all are to blame. */
-static void blame_folders(const TlCtfSources *self, TlFrameWriter *writer)
+static bool is_input(const bt_value *params, const char *folder)
+{
+    const bt_value *inputs = look_up(params, "inputs");
+    for (uint64_t i = 0; i < count_elements(inputs); i++)
+        if (strcmp(bt_value_string_get(bt_value_array_borrow_element_by_index_const(inputs, i)), folder) == 0)
+            return true;
+    return false;
+}
+
+/* Tries each folder alone. If none fails so, the chunks of the @refused trace do not fit together. */
+static void blame_folders(const TlCtfSources *self, const bt_value *refused, TlFrameWriter *writer)
 {
     bool is_explained = false;
     for (unsigned i = 0; self->folders[i] != NULL; i++) {
@@ -107,21 +116,22 @@ static void blame_folders(const TlCtfSources *self, TlFrameWriter *writer)
         tl_frame_writer_keep_going(writer, -1);
     }
     for (unsigned i = 0; !is_explained && self->folders[i] != NULL; i++)
-        send_unreadable(&writer->frames, i);
+        if (is_input(refused, self->folders[i]))
+            send_unreadable(&writer->frames, i);
 }
 
-static bool is_large(const TlCtfSources *self)
+static uint64_t sum_sizes(const TlCtfSources *self)
 {
-    int64_t size = 0;
-    for (char **folder = self->folders; *folder != NULL && size < LARGE_SIZE; folder++) {
+    uint64_t size = 0;
+    for (char **folder = self->folders; *folder != NULL; folder++) {
         g_autoptr(GDir) entries = g_dir_open(*folder, 0, NULL);
-        for (const char *name; entries != NULL && size < LARGE_SIZE && (name = g_dir_read_name(entries)) != NULL;) {
+        for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
             g_autofree char *path = g_build_filename(*folder, name, NULL);
             struct stat status;
-            size += stat(path, &status) == 0 ? MIN(status.st_size, LARGE_SIZE) : 0;
+            size += stat(path, &status) == 0 ? status.st_size : 0;
         }
     }
-    return size >= LARGE_SIZE;
+    return size;
 }
 
 /* Messages do not say where in a file they lie, so progress goes by time. */
@@ -145,20 +155,20 @@ static void widen_range(TlCtfSources *self, const bt_value *params)
 bool tl_ctf_sources_open(TlCtfSources *self, TlFrameWriter *writer)
 {
     g_autoptr(GPtrArray) traces = group_folders(self, writer);
-    bool wants_range = is_large(self);
+    self->size = sum_sizes(self);
     self->graph = bt_graph_create(self->protocol);
     self->ports = g_ptr_array_new();
     self->range = (TlRange){ TL_TIME_MAX, TL_TIME_MIN };
     for (unsigned i = 0; i < traces->len; i++) {
         const bt_component_source *source = add_source(self, self->graph, traces->pdata[i], i);
         if (source == NULL) {
-            blame_folders(self, writer);
+            blame_folders(self, traces->pdata[i], writer);
             return false;
         }
         for (uint64_t port = 0; port < bt_component_source_get_output_port_count(source); port++)
             g_ptr_array_add(self->ports, (void *)bt_component_source_borrow_output_port_by_index_const(source, port));
         tl_frame_writer_keep_going(writer, -1);
-        if (wants_range)
+        if (self->size >= LARGE_SIZE)
             widen_range(self, traces->pdata[i]);
     }
     self->range.end_ns = MAX(self->range.start_ns, self->range.end_ns);

@@ -14,6 +14,7 @@ typedef struct {
     /* Set by tl_ctf_sources_open() */
     bt_graph *graph;
     GPtrArray *ports; /* const bt_port_output, one for each stream */
+    uint64_t size;    /* of all files, in bytes */
     TlRange range;    /* of a recording that is large enough to show progress for, or else of no length */
 } TlCtfSources;
 

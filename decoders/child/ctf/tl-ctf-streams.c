@@ -23,6 +23,7 @@ typedef struct {
     bt_message_iterator *iterator;
     bt_message_array_const batch;
     uint64_t batch_size, n_taken;
+    uint64_t messages_left; /* one for each bit: the library finds events of no size without end */
     char *path;
     uint32_t cpu;   /* of the current packet */
     int64_t end_ns; /* of what has been read */
@@ -189,9 +190,10 @@ static void read_batch(Stream *stream)
     stream->n_taken = 0;
     if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK)
         stream->batch_size = 0;
+    stream->messages_left -= MIN(stream->messages_left, stream->batch_size);
     if (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
         stream->is_over = true;
-    else if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK) /* a file has no reason to say "try again" */
+    else if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK || stream->messages_left == 0)
         fail(stream);
 }
 
@@ -233,10 +235,11 @@ static bool advance(Reader *self, Stream *stream)
     return false;
 }
 
-static void open_stream(Stream *stream, bt_self_component_sink *sink, size_t index, const bt_port_output *port)
+static void open_stream(Stream *stream, bt_self_component_sink *sink, const TlCtfSources *sources, size_t index)
 {
-    *stream =
-        (Stream){ .cpu = TL_CTF_NO_CPU, .end_ns = TL_TIME_MIN, .losses = g_array_new(FALSE, FALSE, sizeof(Loss)) };
+    const bt_port_output *port = sources->ports->pdata[index];
+    *stream = (Stream){ .cpu = TL_CTF_NO_CPU, .end_ns = TL_TIME_MIN, .messages_left = sources->size * 8 };
+    stream->losses = g_array_new(FALSE, FALSE, sizeof(Loss));
     stream->path = g_strdup(bt_port_get_name(bt_port_output_as_port_const(port))); /* until the stream gives its own */
     if (bt_message_iterator_create_from_sink_component(
             sink, bt_self_component_sink_borrow_input_port_by_index(sink, index), &stream->iterator) !=
@@ -259,7 +262,7 @@ void tl_ctf_streams_send(bt_self_component_sink *sink, const TlCtfSources *sourc
     g_autoptr(GArray) heap = tl_merge_new();
     Reader reader = { writer, encoder, sources->range, TL_TIME_MIN };
     for (size_t i = 0; i < n_streams; i++) {
-        open_stream(&streams[i], sink, i, sources->ports->pdata[i]);
+        open_stream(&streams[i], sink, sources, i);
         if (advance(&reader, &streams[i]))
             tl_merge_add(heap, make_item(streams, n_streams, i));
     }
