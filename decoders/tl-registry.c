@@ -15,17 +15,9 @@
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_gzip_format,       &tl_intel_hex_format, &tl_psf_format,  &tl_btf_format,
-    &tl_parallella_format, &tl_litl_format,      &tl_otf2_format,
-    &tl_gzip_format,
-    &tl_intel_hex_format,
-    &tl_psf_format,
-    &tl_btf_format,
-    &tl_parallella_format,
-    &tl_litl_format,
-    &tl_otf2_format,
-    &tl_ctf_format,
-    &tl_recorder_snapshot_format,
+    &tl_gzip_format, &tl_intel_hex_format,  &tl_psf_format,
+    &tl_btf_format,  &tl_parallella_format, &tl_litl_format,
+    &tl_otf2_format, &tl_ctf_format,        &tl_recorder_snapshot_format,
     &tl_vads_format,
 };
 

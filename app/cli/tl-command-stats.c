@@ -99,11 +99,15 @@ bool tl_command_info(TlCommand *command, GError **error)
 static void add_state_times(TlTable *table, const TlStats *stats, const TlStateTimes *times, bool (*applies)(TlState))
 {
     tl_table_add_share(table, _("Load"), tl_state_times_get_busy(times), tl_range_length(stats->range));
+    static const char *keys[TL_N_STATES], *labels[TL_N_STATES]; /* looked up once, not for each of thousands of rows */
     for (TlState state = 0; state < TL_N_STATES; state++) {
-        if (!applies(state))
-            continue;
-        g_autofree char *key = g_strconcat(tl_state_get_key(state), "_ns", NULL);
-        tl_table_add_duration(table, g_intern_string(key), tl_state_get_label(state), times->ns[state]);
+        if (keys[state] == NULL) {
+            g_autofree char *key = g_strconcat(tl_state_get_key(state), "_ns", NULL);
+            keys[state] = g_intern_string(key);
+            labels[state] = tl_state_get_label(state);
+        }
+        if (applies(state))
+            tl_table_add_duration(table, keys[state], labels[state], times->ns[state]);
     }
 }
 

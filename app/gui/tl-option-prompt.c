@@ -52,12 +52,38 @@ static GtkWidget *new_input(const TlOptionInfo *option, const char *current, Gtk
     return entry;
 }
 
+static void on_file_chosen(GtkFileChooserNative *chooser, int response, GtkWidget *owner)
+{
+    Prompt prompt = *get_prompt(chooser);
+    g_autoptr(GFile) file =
+        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
+    g_object_set_data(G_OBJECT(owner), "option-chooser", NULL);
+    if (file != NULL && g_file_peek_path(file) != NULL)
+        prompt.func(owner, prompt.option->name, g_file_peek_path(file));
+}
+
+/* Nothing else holds a native chooser, so its owner does. */
+static void choose_file(GtkWidget *owner, Prompt prompt)
+{
+    GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
+        _(prompt.option->label), GTK_WINDOW(gtk_widget_get_root(owner)), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+    g_object_set_data_full(G_OBJECT(owner), "option-chooser", chooser, g_object_unref);
+    g_object_set_data_full(G_OBJECT(chooser), "prompt", g_memdup2(&prompt, sizeof prompt), g_free);
+    g_signal_connect(chooser, "response", G_CALLBACK(on_file_chosen), owner);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(chooser), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(chooser));
+}
+
 void tl_option_prompt(GtkWidget *owner, const char *option, const char *message, const char *current,
                       TlOptionPromptFunc func)
 {
     const TlOptionInfo *info = tl_option_find(option);
     if (info->kind == TL_OPTION_FLAG) {
         func(owner, option, "1");
+        return;
+    }
+    if (info->kind == TL_OPTION_FILE) {
+        choose_file(owner, (Prompt){ info, func, NULL });
         return;
     }
 

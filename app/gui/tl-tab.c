@@ -158,7 +158,13 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
     } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
         show_failure(self, _("Loading was cancelled before any event had been read."), NULL);
     } else {
-        show_failure(self, error->message, tl_loader_get_needed_option(loader));
+        const char *needed_option = tl_loader_get_needed_option(loader);
+        show_failure(self, error->message, needed_option);
+        if (needed_option != NULL && tl_options_get(self->options, needed_option) != NULL)
+            tl_options_set(self->options, needed_option, NULL,
+                           NULL); /* it was no good, and trying again does without */
+        else if (needed_option != NULL && gtk_widget_get_mapped(GTK_WIDGET(self)))
+            gtk_widget_activate_action(GTK_WIDGET(self), "tab.ask", "s", needed_option);
     }
     if (self->recording != NULL)
         continue_recording(self);
@@ -197,18 +203,23 @@ void tl_tab_reload(TlTab *self)
     g_signal_emit(self, changed_signal, 0);
 }
 
-static void on_option_given(GtkWidget *widget, const char *option, const char *value)
+void tl_tab_set_option(TlTab *self, const char *option, const char *value)
 {
-    TlTab *self = TL_TAB(widget);
     tl_options_set(self->options, option, value, NULL);
     tl_tab_reload(self);
+}
+
+static void on_option_given(GtkWidget *widget, const char *option, const char *value)
+{
+    tl_tab_set_option(TL_TAB(widget), option, value);
 }
 
 static void on_ask(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
 {
     const char *option = g_variant_get_string(parameter, NULL);
     const TlSnapshot *snapshot = tl_tab_get_snapshot(TL_TAB(widget));
-    TlOffer offer = { option, NULL, "" };
+    TlOffer offer = { option, snapshot == NULL ? _("The trace does not say, and cannot be shown without it.") : NULL,
+                      "" };
     for (size_t i = 0; snapshot != NULL && i < snapshot->n_offers; i++)
         if (g_str_equal(snapshot->offers[i].option, option))
             offer = snapshot->offers[i];

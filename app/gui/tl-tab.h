@@ -21,6 +21,9 @@ TlRecording *tl_tab_get_live_recording(TlTab *self);
 
 void tl_tab_reload(TlTab *self);
 
+/* Reloads with one of the loader's options changed. */
+void tl_tab_set_option(TlTab *self, const char *option, const char *value);
+
 GFile *tl_tab_get_file(TlTab *self);
 TlTraceView *tl_tab_get_view(TlTab *self);
 GActionGroup *tl_tab_get_view_actions(TlTab *self);

@@ -256,11 +256,31 @@ ACTION(on_details)
     apply_details(self);
 }
 
+/* A program among the files names the addresses of the traces that come with it, or else of the one in view. */
+static void open_all(TlWindow *self, const GSList *files)
+{
+    g_autoptr(TlOptions) options = tl_options_new();
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    GFile *program = NULL;
+    for (; files != NULL; files = files->next) {
+        const char *path = g_file_peek_path(files->data);
+        if (path != NULL && tl_symbols_is_elf(path) && tl_options_set(options, "elf", path, NULL))
+            program = files->data;
+        else
+            g_ptr_array_add(traces, files->data);
+    }
+    for (size_t i = 0; i < traces->len; i++)
+        tl_window_open(self, traces->pdata[i], options, NULL);
+    if (program != NULL && traces->len == 0 && get_tab(self) != NULL)
+        tl_tab_set_option(get_tab(self), "elf", g_file_peek_path(program));
+    else if (program != NULL && traces->len == 0)
+        tl_window_open(self, program, NULL, NULL); /* its page says how to use it */
+}
+
 static gboolean on_drop(TlWindow *self, const GValue *value)
 {
     GSList *files = gdk_file_list_get_files(g_value_get_boxed(value));
-    for (GSList *file = files; file != NULL; file = file->next)
-        tl_window_open(self, file->data, NULL, NULL);
+    open_all(self, files);
     g_slist_free(files);
     return TRUE;
 }

@@ -4,10 +4,14 @@ import argparse
 import os
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from make_ctf import write_kernel_trace
+
 ROUNDS = 3
+KERNEL_EVENTS = 1_000_000
 TINY = 2000
 FORMATS = ("psf", "btf")
 
@@ -15,6 +19,7 @@ FORMATS = ("psf", "btf")
 @dataclass
 class Cost:
     cpu_s: float
+    wall_s: float
     peak_bytes: int
 
 
@@ -22,11 +27,12 @@ def measure(*command: object) -> Cost:
     """The cheapest of a few runs, which is the one that the rest of the machine disturbed least."""
     costs = []
     for _ in range(ROUNDS):
+        start = time.monotonic()
         process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             raise SystemExit(f"{command} failed")
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024))
+        costs.append(Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024))
     return min(costs, key=lambda cost: cost.cpu_s)
 
 
@@ -53,13 +59,24 @@ def bench_files(build: Path, scratch: Path, switches: int) -> None:
             )
 
 
+def bench_kernel_trace(build: Path, folder: Path) -> None:
+    write_kernel_trace(folder, KERNEL_EVENTS)
+    ours = measure(build / "app/cli/tracelane-cli", "stats", folder)
+    peer = measure("babeltrace2", folder, "-o", "dummy")
+    print(
+        f"A kernel trace of {KERNEL_EVENTS} events: stats takes {ours.wall_s:.2f} s of wall time,"
+        f" {ours.wall_s / peer.wall_s:.2f} x babeltrace2 -o dummy"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--switches", type=int, default=10_000_000)
+    parser.add_argument("--switches", type=int, default=4_000_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench_files(options.build, Path(scratch), options.switches)
+        bench_kernel_trace(options.build, Path(scratch, "kernel"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,10 @@
+import subprocess
+from contextlib import contextmanager
+
 import pytest
 
 from desktop import Desktop
+from waiting import stop
 from window import Window
 
 
@@ -29,3 +33,20 @@ def launch(desktop, build, bench, tmp_path):
 @pytest.fixture
 def inversion(fixtures):
     return fixtures / "psf" / "zephyr-4.6.6-inversion.psf"
+
+
+@pytest.fixture
+def drop(desktop, build):
+    """Drags files from a second process onto the window. That process lives until the block ends."""
+
+    @contextmanager
+    def drag(*paths):
+        source = subprocess.Popen([build / "tests" / "gui" / "drag-source", *paths], env=desktop.env)
+        try:
+            desktop.xdotool("windowmove", "--sync", desktop.find_window("--pid", source.pid), 1500, 300, "sleep", 0.5)
+            desktop.drag((1600, 430), (700, 400), pause_s=0.15)
+            yield
+        finally:
+            stop(source)
+
+    return drag

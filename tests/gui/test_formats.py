@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 
 from waiting import wait_until
 
@@ -67,3 +68,32 @@ def test_killing_the_reader_leaves_a_partial_trace_and_a_living_window(launch, b
     assert 0 < end - start < cli.document("info", trace)["duration_ns"]
     window.press("Zoom In")
     window.wait_for_view(lambda *view: view != (start, end))
+
+
+def test_a_dropped_program_names_a_nameless_task(launch, drop, inversion, tmp_path):
+    (tmp_path / "trace").write_bytes(inversion.read_bytes().replace(b"High", bytes(4)))
+    (tmp_path / "firmware.c").write_text("char _k_thread_obj_urgent[64] = { 1 };")
+    link = ["cc", "-nostdlib", "-static", "-Wl,-Tdata=0x20000280,-e0", "firmware.c", "-o", "firmware.elf"]
+    subprocess.run(link, cwd=tmp_path, check=True)
+    window = launch(tmp_path / "trace")
+    window.wait_for_text("Choose the ELF File…")
+    with drop(tmp_path / "firmware.elf"):
+        window.wait_for_no_text("Choose the ELF File…")
+    window.click(window.point(0.5, 138))
+    window.wait_for_text("urgent · Blocked")
+
+
+def test_a_dropped_kernel_folder_opens(launch, drop, cli, fixtures):
+    window = launch()
+    with drop(fixtures / "ctf" / "kernel-corners"):
+        assert window.view() == (0, cli.document("info", fixtures / "ctf" / "kernel-corners")["duration_ns"])
+
+
+def test_an_inferred_layout_is_shown_and_can_be_overridden(launch, fixtures):
+    window = launch(next((fixtures / "vads").glob("*.vlog")))
+    window.wait_for_text("inferred")
+    window.press("Choose the Layout…")
+    window.wait_for_text("Record layout")
+    window.focus_dialog()
+    window.key("Escape")
+    window.wait_for_no_text("Record layout")

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from waiting import stop, wait_until
+from waiting import wait_until
 
 
 def test_the_welcome_page_opens_the_sample_and_remembers_it(launch):
@@ -25,17 +25,12 @@ def test_the_chooser_opens_a_file_without_extension(launch, desktop, inversion, 
     assert window.view() == (0, 41_965_880)
 
 
-def test_files_dropped_from_another_process_get_a_tab_each(launch, desktop, build, fixtures, inversion, tmp_path):
+def test_files_dropped_from_another_process_get_a_tab_each(launch, desktop, drop, fixtures, inversion, tmp_path):
     window = launch()
     first = shutil.copy(inversion, tmp_path / "é & <b>.psf")
     second = fixtures / "psf" / "freertos-4.6.6-periodic.psf"
-    source = subprocess.Popen([build / "tests" / "gui" / "drag-source", first, second], env=desktop.env)
-    try:
-        desktop.xdotool("windowmove", "--sync", desktop.find_window("--pid", source.pid), 1500, 300, "sleep", 0.5)
-        desktop.drag((1600, 430), (700, 400), pause_s=0.15)
+    with drop(first, second):
         window.wait_for_text("FreeRTOS · 1 CPU")
-    finally:
-        stop(source)
     desktop.xdotool("windowfocus", "--sync", window.id, "key", "ctrl+w")
     window.wait_for_title("é & <b>.psf")
     window.wait_for_text("Zephyr · 1 CPU")
@@ -65,7 +60,6 @@ def test_a_missing_clock_is_asked_for(launch, desktop, inversion, tmp_path):
     data[36:40] = bytes(4)
     (tmp_path / "no-clock.psf").write_bytes(data)
     window = launch(tmp_path / "no-clock.psf")
-    window.press("Set the Clock…")
     window.wait_for_text("Timer frequency in Hz")
     window.focus_dialog()
     desktop.xdotool("type", "50000000")

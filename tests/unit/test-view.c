@@ -77,6 +77,32 @@ TL_TEST(test_rows_follow_urgency_filter_and_folding)
     assert_rows(0, (TlLayoutOptions){ .only_active = true, .active_range = { 250, 350 } }, "CPUs|Tasks|w2|");
 }
 
+TL_TEST(test_hundreds_of_threads_are_grouped_busiest_first_and_folded)
+{
+    g_autoptr(TlBuilder) builder = tl_builder_new();
+    TlEntityId quiet = tl_builder_add_entity(builder, TL_ENTITY_PROCESS, "a quiet process");
+    TlEntityId busy = tl_builder_add_entity(builder, TL_ENTITY_PROCESS, "busy");
+    tl_builder_add_entity(builder, TL_ENTITY_TASK, "orphan");
+    tl_builder_add_event(builder, &(TlEvent){ .time_ns = 0 });
+    for (int i = 0; i < 200; i++) {
+        TlEntityId task = tl_builder_add_entity(builder, TL_ENTITY_TASK, "worker");
+        g_autofree char *id = g_strdup_printf("%d", i);
+        tl_builder_set_id(builder, task, id);
+        tl_builder_set_parent(builder, task, i < 100 ? quiet : busy);
+        tl_builder_set_task_state(builder, task, 999 - i, TL_STATE_RUNNING);
+        tl_builder_open_region(builder, task, 999, tl_builder_get_region(builder, "read"), TL_REGION_ENTERED);
+    }
+    tl_builder_add_event(builder, &(TlEvent){ .time_ns = 1000 });
+    g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(builder);
+    g_autoptr(GHashTable) folds = g_hash_table_new(NULL, NULL);
+    g_autoptr(TlLayout) layout = tl_layout_new(snapshot, &(TlLayoutOptions){ .folds = folds });
+
+    assert_int_equal(layout->n_rows, 2 + 2 + 201);
+    assert_string_equal(layout->rows[2].title, "busy");
+    assert_string_equal(layout->rows[3].title, "worker (199)");
+    assert_string_equal(layout->rows[layout->n_rows - 1].title, "orphan");
+}
+
 TL_TEST(test_a_short_run_can_be_hit_and_stepped_from)
 {
     g_autoptr(TlSnapshot) snapshot = make_trace(TL_URGENCY_UNKNOWN);
@@ -101,6 +127,7 @@ int main(void)
         cmocka_unit_test(test_zooming_keeps_the_pointed_nanosecond_in_place),
         cmocka_unit_test(test_the_ruler_writes_its_origin_once),
         cmocka_unit_test(test_rows_follow_urgency_filter_and_folding),
+        cmocka_unit_test(test_hundreds_of_threads_are_grouped_busiest_first_and_folded),
         cmocka_unit_test(test_a_short_run_can_be_hit_and_stepped_from),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,7 @@
 enum {
     MANY_TASKS = 100,
     MANY_COUNTERS = 8,
+    MANY_INTERRUPT_LANES = 16,
     FIRST_SECTION_KEY = 1 << 30, /* above every entity */
 };
 
@@ -24,6 +25,7 @@ typedef struct {
     int64_t *loads_ns; /* by entity; a process has the sum of its tasks' */
     TlOrder order;
     GHashTable *name_counts; /* of tasks */
+    size_t n_interrupt_lanes;
     bool has_many_tasks, shade_next;
 } Planner;
 
@@ -58,11 +60,11 @@ static TlRow *add_row(Planner *self, TlRowKind kind, TlEntityId lane, TlEntityId
 /* Returns whether the rows below it are shown. */
 static bool make_foldable(const Planner *self, TlRow *row, uint32_t key, bool folded_at_first)
 {
-    void *choice = GINT_TO_POINTER(folded_at_first);
-    if (self->options->folds != NULL)
-        g_hash_table_lookup_extended(self->options->folds, GUINT_TO_POINTER(key), NULL, &choice);
+    void *choice = NULL;
+    bool has_choice = self->options->folds != NULL &&
+                      g_hash_table_lookup_extended(self->options->folds, GUINT_TO_POINTER(key), NULL, &choice);
     row->fold_key = key;
-    row->is_folded = choice != NULL;
+    row->is_folded = has_choice ? choice != NULL : folded_at_first;
     return !row->is_folded;
 }
 
@@ -80,9 +82,10 @@ static bool add_heading(Planner *self, TlEntityKind kind, const char *title, con
     if (n_members == 0)
         return false;
     TlRow *row = add_row(self, TL_ROW_HEADING, TL_NO_ENTITY, TL_NO_ENTITY, 0);
-    bool is_filtered = self->options->filter != NULL;
-    bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind,
-                                 kind == TL_ENTITY_COUNTER && n_members > MANY_COUNTERS && !is_filtered);
+    bool is_filtered = self->options->filter != NULL || self->options->only != NULL;
+    bool is_long = (kind == TL_ENTITY_COUNTER && n_members > MANY_COUNTERS) ||
+                   (kind == TL_ENTITY_INTERRUPT && self->n_interrupt_lanes > MANY_INTERRUPT_LANES);
+    bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind, is_long && !is_filtered);
     row->title = is_open ? title : keep_text(self, "%s (%zu)", title, n_members);
     row->remark = is_open ? remark : NULL;
     return is_open;
@@ -168,7 +171,7 @@ static TlEntityId get_group(const Planner *self, TlEntityId id)
     return get(self, id)->kind == TL_ENTITY_PROCESS ? id : get(self, id)->parent;
 }
 
-/* Those without a parent come first, and the others stay together under theirs. */
+/* Those with a parent stay together under it. The others come first, unless the order is by load. */
 static int compare_entities(const void *a, const void *b, void *data)
 {
     const Planner *self = data;
@@ -178,9 +181,10 @@ static int compare_entities(const void *a, const void *b, void *data)
     TlEntityId second_group = get_group(self, second);
     if (first_group == second_group)
         return compare_peers(self, first, second);
-    if (first_group == TL_NO_ENTITY || second_group == TL_NO_ENTITY)
+    if (self->order != TL_ORDER_LOAD && (first_group == TL_NO_ENTITY || second_group == TL_NO_ENTITY))
         return COMPARE(first_group, second_group);
-    return compare_peers(self, first_group, second_group);
+    return compare_peers(self, first_group != TL_NO_ENTITY ? first_group : first,
+                         second_group != TL_NO_ENTITY ? second_group : second);
 }
 
 static GArray *list_shown(Planner *self, TlEntityKind kind)
@@ -232,6 +236,8 @@ static void add_interrupt(Planner *self, TlEntityId id)
     for (size_t i = 0; i < lanes->len; i++) {
         TlEntityId lane = g_array_index(lanes, TlEntityId, i);
         TlRow *row = add_row(self, TL_ROW_INTERRUPT, lane, id, 0);
+        if (g_ascii_isalpha(get(self, id)->id[0])) /* a word, such as its handler's name */
+            row->title = keep_text(self, "%s %s", row->title, get(self, id)->id);
         if (lanes->len > 1)
             row->title = keep_text(self, "%s · %s", row->title, get(self, get(self, lane)->number)->name);
     }
@@ -318,6 +324,7 @@ static void survey(Planner *self)
             self->layout->used_states |= (times.ns[state] > 0) << state;
         self->loads_ns[id] = tl_state_times_get_busy(&times);
         self->loads_ns[entity->parent] += MIN(self->loads_ns[id], INT64_MAX - self->loads_ns[entity->parent]);
+        self->n_interrupt_lanes += entity->kind == TL_ENTITY_INTERRUPT_LANE;
         if (entity->kind != TL_ENTITY_TASK)
             continue;
         n_tasks++;

@@ -1,4 +1,4 @@
-vads_writer = files('tl-vads-writer.c') + test_events
+vads_writer = files('tl-vads-writer.c')
 foreach name : ['vads-events', 'vads-layout', 'vads-states']
   unit_tests += {name: files('test-@0@.c'.format(name)) + vads_writer}
 endforeach
