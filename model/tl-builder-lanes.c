@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-static TlEntityId add_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind, uint32_t number)
+TlEntityId tl_builder_add_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind, uint32_t number)
 {
     TlEntityId lane = tl_builder_add_entity(self, kind, "");
     if (lane == TL_NO_ENTITY)
@@ -16,13 +16,24 @@ static TlEntityId add_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind,
     return lane;
 }
 
-static inline TlEntityId get_own_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind)
+TlEntityId tl_builder_get_own_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind)
 {
     if (owner != TL_NO_ENTITY && self->drafts[owner].own_lane == TL_NO_ENTITY) {
-        TlEntityId lane = add_lane(self, owner, kind, 0);
+        TlEntityId lane = tl_builder_add_lane(self, owner, kind, 0);
         self->drafts[owner].own_lane = lane;
     }
     return self->drafts[owner].own_lane;
+}
+
+TlEntityId tl_builder_get_paired_lane(TlBuilder *self, TlEntityId owner, TlEntityId other, TlEntityKind kind)
+{
+    int64_t key = (int64_t)owner * TL_MAX_ENTITIES + other;
+    TlEntityId lane = GPOINTER_TO_UINT(g_hash_table_lookup(self->paired_lanes, &key));
+    if (lane == TL_NO_ENTITY && owner != TL_NO_ENTITY && kind != TL_ENTITY_NONE) {
+        lane = tl_builder_add_lane(self, owner, kind, other);
+        g_hash_table_insert(self->paired_lanes, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(lane));
+    }
+    return lane;
 }
 
 static inline void set(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
@@ -46,6 +57,8 @@ void tl_builder_set_preexisting(TlBuilder *self, TlEntityId task)
 void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
 {
     set(self, task, time_ns, state, 0);
+    if (self->drafts[task].intended != TL_NO_ENTITY)
+        tl_builder_follow_wait(self, task, time_ns, state);
 }
 
 static inline TlState apply_idling(const TlBuilder *self, TlState state, TlEntityId holder)
@@ -83,21 +96,15 @@ void tl_builder_rewrite_idling(TlBuilder *self)
 
 void tl_builder_set_cpu_raised(TlBuilder *self, TlEntityId cpu, int64_t time_ns, bool raised)
 {
-    set(self, get_own_lane(self, cpu, TL_ENTITY_RAISED_LANE), time_ns, raised ? TL_STATE_SOFTIRQ : TL_STATE_NONE, 0);
+    set(self, tl_builder_get_own_lane(self, cpu, TL_ENTITY_RAISED_LANE), time_ns,
+        raised ? TL_STATE_SOFTIRQ : TL_STATE_NONE, 0);
 }
 
 void tl_builder_set_interrupt_state(TlBuilder *self, TlEntityId interrupt, TlEntityId cpu, int64_t time_ns,
                                     TlState state)
 {
-    if (interrupt == TL_NO_ENTITY)
-        return;
-    int64_t key = (int64_t)interrupt * TL_MAX_ENTITIES + cpu;
-    TlEntityId lane = GPOINTER_TO_UINT(g_hash_table_lookup(self->interrupt_lanes, &key));
-    if (lane == TL_NO_ENTITY && state != TL_STATE_NONE) {
-        lane = add_lane(self, interrupt, TL_ENTITY_INTERRUPT_LANE, cpu);
-        g_hash_table_insert(self->interrupt_lanes, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(lane));
-    }
-    set(self, lane, time_ns, state, 0);
+    TlEntityKind kind = state != TL_STATE_NONE ? TL_ENTITY_INTERRUPT_LANE : TL_ENTITY_NONE;
+    set(self, tl_builder_get_paired_lane(self, interrupt, cpu, kind), time_ns, state, 0);
 }
 
 void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority)
@@ -109,9 +116,12 @@ void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, in
         entity->flags |= TL_ENTITY_HAS_PRIORITY;
         entity->priority = priority;
     }
-    /* Most tasks keep their priority, and so need no lane for it. Before its first change, it is `priority`. */
-    if (priority != entity->priority || self->drafts[id].own_lane != TL_NO_ENTITY)
-        set(self, get_own_lane(self, id, TL_ENTITY_PRIORITY_LANE), time_ns, TL_STATE_RUNNING, priority);
+    /* Most tasks keep their priority, and so need no lane for it. */
+    int32_t first = entity->priority;
+    if (priority != first && self->drafts[id].own_lane == TL_NO_ENTITY)
+        set(self, tl_builder_get_own_lane(self, id, TL_ENTITY_PRIORITY_LANE), MIN(self->trace.range.start_ns, time_ns),
+            TL_STATE_RUNNING, first);
+    set(self, self->drafts[id].own_lane, time_ns, TL_STATE_RUNNING, priority);
 }
 
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value)
@@ -144,7 +154,7 @@ unsigned tl_builder_open_region(TlBuilder *self, TlEntityId owner, int64_t time_
 
     TlEntityId lane = find_region_lane(self, owner, depth);
     if (lane == TL_NO_ENTITY) {
-        lane = add_lane(self, owner, TL_ENTITY_REGION_LANE, depth);
+        lane = tl_builder_add_lane(self, owner, TL_ENTITY_REGION_LANE, depth);
         if (lane == TL_NO_ENTITY)
             return TL_MAX_REGION_DEPTH;
         if (self->drafts[owner].indexed_lanes == NULL)
@@ -208,4 +218,5 @@ void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_
     n_events = MIN(n_events, INT64_MAX - self->trace.n_lost_events);
     append_span(self, &self->trace.losses, (TlSpan){ range.start_ns, range.end_ns, cpu, .value = (int64_t)n_events });
     self->trace.n_lost_events += n_events;
+    tl_builder_forget_objects(self, range.start_ns);
 }

@@ -17,12 +17,13 @@ TlBuilder *tl_builder_new(void)
     self->trace.arena = tl_arena_new();
     self->names = g_hash_table_new(g_str_hash, g_str_equal);
     self->regions = g_hash_table_new(NULL, NULL);
-    self->interrupt_lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    self->paired_lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     self->cpus = g_array_new(FALSE, TRUE, sizeof(TlEntityId));
     self->scratch = g_string_new(NULL);
     self->warnings = g_array_new(FALSE, FALSE, sizeof(TlWarning));
     self->properties = g_array_new(FALSE, FALSE, sizeof(TlProperty));
     self->offers = g_array_new(FALSE, FALSE, sizeof(TlOffer));
+    tl_builder_init_objects(self);
     self->trace.format = self->trace.system = "";
     tl_builder_add_entity(self, TL_ENTITY_NONE, "");
     tl_builder_add_event_type(self, "", NULL, 0);
@@ -37,7 +38,9 @@ void tl_builder_free(TlBuilder *self)
     g_free(self->drafts);
     g_hash_table_unref(self->names);
     g_hash_table_unref(self->regions);
-    g_hash_table_unref(self->interrupt_lanes);
+    g_hash_table_unref(self->paired_lanes);
+    g_hash_table_unref(self->blocks);
+    g_array_unref(self->used_objects);
     g_array_unref(self->cpus);
     g_string_free(self->scratch, TRUE);
     g_array_unref(self->warnings);
@@ -139,6 +142,8 @@ static void fold_event(TlBuilder *self, const TlEvent *event)
         tl_builder_add_sample(self, event->object, event->time_ns, event->value);
     else if (event->kind == TL_EVENT_MACHINE_STATE && object->kind == TL_ENTITY_MACHINE)
         tl_series_push(&object->series, self->trace.arena, event->time_ns, TL_REGION_ENTERED, event->value);
+    else if (event->kind != TL_EVENT_SWITCH)
+        tl_builder_fold_object_event(self, event);
 }
 
 void tl_builder_add_event(TlBuilder *self, const TlEvent *event)
@@ -168,10 +173,15 @@ static void init_series(TlEntity *entity)
         break;
     case TL_ENTITY_MACHINE:
     case TL_ENTITY_REGION_LANE:
+    case TL_ENTITY_HOLDER_LANE:
         tl_series_init(&entity->series, TL_SERIES_LABELS, TL_REGION_NONE);
         break;
     case TL_ENTITY_COUNTER:
+    case TL_ENTITY_SEMAPHORE:
+    case TL_ENTITY_QUEUE:
+    case TL_ENTITY_HEAP:
     case TL_ENTITY_PRIORITY_LANE:
+    case TL_ENTITY_STACK_LANE:
         tl_series_init(&entity->series, TL_SERIES_NUMBERS, TL_STATE_NONE);
         break;
     default:

@@ -41,7 +41,8 @@ TlRange tl_builder_get_range(const TlBuilder *self);
 /* Copies its arguments. The name is the format's own word, and is not translated. */
 uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields);
 
-/* Logs the event, and folds in the kinds INTERRUPT_ENTER, PRIORITY, COUNTER and MACHINE_STATE. */
+/* Logs the event, and folds in what needs no format's rules: entries of interrupts, priorities, counters, state
+ * machines, stacks, heaps, and the holders, levels and waits of objects. */
 void tl_builder_add_event(TlBuilder *self, const TlEvent *event);
 
 /* Entities. Names may be any bytes. */

@@ -13,17 +13,20 @@ typedef enum {
     TL_ENTITY_REGION,    /* a name for calls in REGION lanes; spans: intervals that belong to no task */
     TL_ENTITY_COUNTER,   /* series: its samples */
     TL_ENTITY_MACHINE,   /* series: the entity of its state, as TL_REGION_ENTERED */
-    TL_ENTITY_MUTEX,
-    TL_ENTITY_SEMAPHORE,
-    TL_ENTITY_QUEUE,
-    TL_ENTITY_HEAP,
-    TL_ENTITY_OBJECT, /* any other thing with a name: a timer, a channel, a machine's state */
+    TL_ENTITY_MUTEX,     /* tally: the waits for it, as for any object */
+    TL_ENTITY_SEMAPHORE, /* series: its count */
+    TL_ENTITY_QUEUE,     /* series: its fill level */
+    TL_ENTITY_HEAP,      /* series: bytes allocated within the trace; tally: those blocks; entries: failures */
+    TL_ENTITY_OBJECT,    /* any other thing with a name: a timer, a channel, a machine's state */
 
     /* Further series of their parent, which the builder makes as they are needed. */
     TL_ENTITY_REGION_LANE,    /* one depth, `number`, of a task's or an interrupt's nested regions */
     TL_ENTITY_INTERRUPT_LANE, /* an interrupt's states on the CPU whose entity is `number`, if that is not 0 */
     TL_ENTITY_PRIORITY_LANE,  /* a task's priority */
     TL_ENTITY_RAISED_LANE,    /* TL_STATE_SOFTIRQ while a CPU has a soft IRQ raised */
+    TL_ENTITY_HOLDER_LANE,    /* the task that holds a lock, as TL_REGION_ENTERED */
+    TL_ENTITY_STACK_LANE,     /* a task's unused stack; tally: the least */
+    TL_ENTITY_HEAP_SHARE,     /* no series; tally: what the task whose entity is `number` has of a heap */
     TL_N_ENTITY_KINDS,
 } TlEntityKind;
 
@@ -32,7 +35,18 @@ typedef enum {
     TL_ENTITY_HAS_PRIORITY = 1 << 1, /* `priority` is known */
     TL_ENTITY_IS_REAL = 1 << 2,      /* a counter whose values come from tl_real_pack() */
     TL_ENTITY_HAS_COLOR = 1 << 3,    /* the traced program chose `color` */
+    TL_ENTITY_IS_LOCK = 1 << 4,      /* a mutex, or a semaphore that was given by the task that took it */
+    TL_ENTITY_IS_COUNTED = 1 << 5,   /* a queue whose level is not recorded, but counted from its creation */
 } TlEntityFlags;
+
+/* Running totals over the trace so far. */
+typedef struct {
+    uint64_t count;        /* of waits that have ended; or of blocks not freed */
+    int64_t total;         /* their nanoseconds; or their bytes */
+    int64_t peak, peak_ns; /* the longest wait, the most bytes or the least stack; and when that began */
+    TlEntityId peak_task;
+    uint32_t n_failures;
+} TlTally;
 
 typedef struct {
     TlEntityKind kind;
@@ -44,6 +58,8 @@ typedef struct {
     int32_t priority;                 /* the first that was recorded */
     const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */
     const char *id;                   /* what the traced system calls it, such as an address; may be "" */
+    TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */
+    TlTally tally;
     TlSeries series;
     TlSpans spans;
     TlColumn entries; /* int64_t times */

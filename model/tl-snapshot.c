@@ -59,6 +59,11 @@ bool tl_snapshot_has_interrupt_occurred(const TlSnapshot *self, TlEntityId inter
            tl_snapshot_next_lane(self, interrupt, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
 }
 
+TlEntityId tl_snapshot_get_subject(const TlSnapshot *self, TlEntityId lane)
+{
+    return self->entities[lane].kind >= TL_ENTITY_REGION_LANE ? self->entities[lane].parent : lane;
+}
+
 TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns)
 {
     for (size_t i = 0; i < cpus->len; i++) {

@@ -102,6 +102,9 @@ TlEntityId tl_snapshot_next_lane(const TlSnapshot *self, TlEntityId owner, TlEnt
 /* An interrupt can be named without ever occurring. */
 bool tl_snapshot_has_interrupt_occurred(const TlSnapshot *self, TlEntityId interrupt);
 
+/* The entity that a lane is about: its parent if it is a further series, else itself. */
+TlEntityId tl_snapshot_get_subject(const TlSnapshot *self, TlEntityId lane);
+
 /* The CPU that @holder, a task or an interrupt, has at that time, if any. @cpus is their list. */
 TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns);
 

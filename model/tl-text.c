@@ -89,3 +89,18 @@ bool tl_text_contains(const char *text, const char *part)
             return *b == '\0';
     }
 }
+
+void tl_text_append_csv(GString *out, const char *text)
+{
+    g_autofree char *printable = tl_text_dup_printable(text);
+    bool is_formula = printable[0] != '\0' && strchr("=+-@", printable[0]) != NULL;
+    bool needs_quotes = strpbrk(printable, ",;\"") != NULL;
+    g_string_append(out, needs_quotes ? "\"" : "");
+    g_string_append(out, is_formula ? "'" : "");
+    for (const char *c = printable; *c != '\0'; c++) {
+        if (*c == '"')
+            g_string_append_c(out, '"');
+        g_string_append_c(out, *c);
+    }
+    g_string_append(out, needs_quotes ? "\"" : "");
+}

@@ -20,3 +20,7 @@ int tl_text_compare_naturally(const char *a, const char *b);
 
 /* Whether @text holds @part, in any case. Both are valid UTF-8. */
 bool tl_text_contains(const char *text, const char *part);
+
+/* Appends one printable CSV field. A spreadsheet would run text that begins like a formula, so that gets an apostrophe.
+ */
+void tl_text_append_csv(GString *out, const char *text);

@@ -108,7 +108,7 @@ static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId
         object = task;
     /* A delay is ended by the tick, in whichever task happens to run. */
     if (object != TL_NO_ENTITY)
-        add_entity(self, _("Woken in"), snapshot, tl_wait_find_waker(snapshot, task, range.end_ns));
+        add_entity(self, _("Woken in"), snapshot, tl_wake_find_of(snapshot, task, range.start_ns).waker);
 }
 
 static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subject, TlInterval interval)
@@ -258,6 +258,7 @@ TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlI
     case TL_ITEM_SPAN:
     case TL_ITEM_LOSS:
         return describe_span(snapshot, item);
+    case TL_ITEM_EVENT:
     case TL_ITEM_NONE:
         break;
     }

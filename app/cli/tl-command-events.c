@@ -1,7 +1,7 @@
 /* The command "events". */
 #include "tl-command.h"
 
-#include "tl-text.h"
+#include "tl-event-search.h"
 
 #include <glib/gi18n.h>
 
@@ -21,14 +21,6 @@ static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlEvent 
     tl_table_add_text(table, "object", NULL, is_message ? NULL : get_name(snapshot, event->object));
     tl_table_add_text(table, "channel", _("Channel"), is_message ? get_name(snapshot, event->object) : NULL);
     tl_table_add_text(table, "text", _("Text"), text);
-}
-
-static bool matches(const TlSnapshot *snapshot, const TlEvent *event, const char *text, const char *wanted)
-{
-    return tl_text_contains(text, wanted) ||
-           tl_text_contains(tl_snapshot_get_event_type(snapshot, event)->name, wanted) ||
-           tl_text_contains(snapshot->entities[event->task].name, wanted) ||
-           tl_text_contains(snapshot->entities[event->object].name, wanted);
 }
 
 bool tl_command_events(TlCommand *command, GError **error)
@@ -60,7 +52,7 @@ bool tl_command_events(TlCommand *command, GError **error)
             !(tl_command_wants_task(command, event->task) || tl_command_wants_task(command, event->object)))
             continue;
         tl_snapshot_describe_event(snapshot, event, g_string_truncate(text, 0));
-        if (wanted == NULL || matches(snapshot, event, text->str, wanted)) {
+        if (wanted == NULL || tl_event_holds_text(snapshot, event, text->str, wanted)) {
             add_cells(table, snapshot, event, text->str);
             tl_table_end_row(table);
         }

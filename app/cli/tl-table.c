@@ -154,22 +154,6 @@ void tl_table_end_row(TlTable *self)
         tl_output_flush(self->output);
 }
 
-/* A spreadsheet would run text that begins like a formula, so that gets a leading apostrophe. */
-static void append_csv_text(GString *out, const char *text)
-{
-    g_autofree char *printable = tl_text_dup_printable(text);
-    bool is_formula = printable[0] != '\0' && strchr("=+-@", printable[0]) != NULL;
-    bool needs_quotes = strpbrk(printable, ",;\"") != NULL;
-    g_string_append(out, needs_quotes ? "\"" : "");
-    g_string_append(out, is_formula ? "'" : "");
-    for (const char *c = printable; *c != '\0'; c++) {
-        if (*c == '"')
-            g_string_append_c(out, '"');
-        g_string_append_c(out, *c);
-    }
-    g_string_append(out, needs_quotes ? "\"" : "");
-}
-
 static bool is_for_people(const TlTable *self)
 {
     return self->output->style == TL_STYLE_TEXT;
@@ -192,7 +176,7 @@ static void add_cell(TlTable *self, const char *key, const char *title, const ch
         if (text != NULL && is_number)
             g_string_append(self->row, text);
         else if (text != NULL)
-            append_csv_text(self->row, text);
+            tl_text_append_csv(self->row, text);
     }
     self->n_cells++;
 }

@@ -62,7 +62,8 @@ static void append_step(GString *out, const TlSnapshot *snapshot, const TlEntity
                            MAX(interval->start_ns, snapshot->range.start_ns));
     if (entity->series.kind == TL_SERIES_NUMBERS && interval->state != TL_STATE_NONE)
         tl_snapshot_describe_value(entity, interval->value, out);
-    else if (entity->kind == TL_ENTITY_REGION_LANE || entity->kind == TL_ENTITY_MACHINE || interval->state == 0)
+    else if (entity->kind == TL_ENTITY_REGION_LANE || entity->kind == TL_ENTITY_MACHINE ||
+             entity->kind == TL_ENTITY_HOLDER_LANE || interval->state == 0)
         g_string_append(out, phases[interval->state]);
     else
         g_string_append(out, tl_state_get_key(interval->state));

@@ -1,6 +1,7 @@
 /* The builder and the analyses of its snapshots, on traces that are small enough to work out by hand. */
 #include "tl-test.h"
 
+#include "tl-cpu-use.h"
 #include "tl-stats.h"
 #include "tl-waits.h"
 
@@ -133,7 +134,14 @@ TL_TEST(test_a_wait_has_a_cause_only_while_its_call_is_open)
     TlEntityId giver = tl_builder_add_entity(builder, TL_ENTITY_TASK, "giver");
     TlEntityId lock = tl_builder_add_entity(builder, TL_ENTITY_MUTEX, "lock");
     mark(builder, 10, TL_EVENT_WAIT, task, lock);
+    tl_builder_set_task_state(builder, task, 12, TL_STATE_BLOCKED);
     mark(builder, 20, TL_EVENT_WAKE, giver, task);
+    tl_builder_set_task_state(builder, task, 20, TL_STATE_READY);
+    mark(builder, 32, TL_EVENT_WAIT, task, lock);
+    tl_builder_set_task_state(builder, task, 32, TL_STATE_BLOCKED);
+    mark(builder, 35, TL_EVENT_WAKE, giver, task);
+    tl_builder_set_task_state(builder, task, 35, TL_STATE_RUNNING);
+    mark(builder, 36, TL_EVENT_WAIT_FAILED, task, lock);
     g_autoptr(TlSnapshot) snapshot = end_at(builder, 40);
 
     TlEntityId object = TL_NO_ENTITY;
@@ -141,8 +149,100 @@ TL_TEST(test_a_wait_has_a_cause_only_while_its_call_is_open)
     assert_int_equal(object, lock);
     assert_false(tl_wait_find_cause(snapshot, task, 30, &object));
     assert_false(tl_wait_find_cause(snapshot, giver, 12, &object));
-    assert_int_equal(tl_wait_find_waker(snapshot, task, 20), giver);
-    assert_int_equal(tl_wait_find_waker(snapshot, task, 21), TL_NO_ENTITY);
+    assert_int_equal(tl_wake_find_of(snapshot, task, 15).waker, giver);
+    assert_int_equal(tl_wake_find_of(snapshot, task, 25).time_ns, 20);
+    assert_int_equal(tl_wake_find_of(snapshot, task, 33).waker, TL_NO_ENTITY); /* it timed out */
+    assert_int_equal(tl_wake_find_by(snapshot, giver, snapshot->range).woken, task);
+    TlTally waits = snapshot->entities[lock].tally;
+    assert_true(waits.count == 2 && waits.total == 11 && waits.peak == 8 && waits.peak_ns == 12 &&
+                waits.n_failures == 1);
+}
+
+static void use(TlBuilder *builder, int64_t time_ns, TlEventKind kind, TlEntityId task, TlEntityId object,
+                int64_t value, int64_t detail)
+{
+    tl_builder_add_event(builder,
+                         &(TlEvent){ time_ns, kind, .task = task, .object = object, .value = value, .detail = detail });
+}
+
+TL_TEST(test_only_locks_have_holders_and_a_loss_forgets_them)
+{
+    g_autoptr(TlBuilder) builder = builder_from_0();
+    TlEntityId a = tl_builder_add_entity(builder, TL_ENTITY_TASK, "A");
+    TlEntityId b = tl_builder_add_entity(builder, TL_ENTITY_TASK, "B");
+    TlEntityId mutex = tl_builder_add_entity(builder, TL_ENTITY_MUTEX, "mutex");
+    TlEntityId lock = tl_builder_add_entity(builder, TL_ENTITY_SEMAPHORE, "lock");
+    TlEntityId signal = tl_builder_add_entity(builder, TL_ENTITY_SEMAPHORE, "signal");
+    TlEntityId queue = tl_builder_add_entity(builder, TL_ENTITY_QUEUE, "queue");
+    const struct {
+        TlEventKind kind;
+        TlEntityId task, object;
+        int64_t value;
+    } script[] = {
+        { TL_EVENT_TAKE, a, mutex, -1 },  { TL_EVENT_TAKE, a, mutex, -1 },         { TL_EVENT_GIVE, a, mutex, -1 },
+        { TL_EVENT_TAKE, b, mutex, -1 },  { TL_EVENT_GIVE, a, mutex, -1 }, /* the give is traced after the hand-over */
+        { TL_EVENT_TAKE, a, lock, 0 },    { TL_EVENT_GIVE, a, lock, 1 },           { TL_EVENT_TAKE, a, signal, 0 },
+        { TL_EVENT_GIVE, b, signal, -1 }, { TL_EVENT_OBJECT_CREATE, a, queue, 1 }, { TL_EVENT_GIVE, a, queue, -1 },
+        { TL_EVENT_GIVE, a, queue, -1 },  { TL_EVENT_TAKE, b, queue, -1 },         { TL_EVENT_TAKE, b, queue, -1 },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(script); i++)
+        use(builder, (int64_t)i + 1, script[i].kind, script[i].task, script[i].object, script[i].value, 0);
+    tl_builder_add_loss(builder, TL_NO_ENTITY, (TlRange){ 20, 30 }, 0);
+    use(builder, 30, TL_EVENT_GIVE, a, queue, -1, 0);
+    g_autoptr(TlSnapshot) snapshot = end_at(builder, 40);
+
+    assert_steps(snapshot, snapshot->entities[mutex].first_lane, "1 entered A, 4 entered B, 20 none");
+    assert_int_equal(tl_lock_find_holder(snapshot, lock, 6), a);
+    assert_int_equal(tl_lock_find_holder(snapshot, signal, 8), TL_NO_ENTITY);
+    assert_steps(snapshot, signal, "8 0, 9 none");
+    assert_steps(snapshot, queue, "10 0, 11 1, 14 0, 20 none");
+}
+
+TL_TEST(test_a_heap_knows_its_peak_and_who_has_not_freed)
+{
+    g_autoptr(TlBuilder) builder = builder_from_0();
+    TlEntityId a = tl_builder_add_entity(builder, TL_ENTITY_TASK, "A");
+    TlEntityId b = tl_builder_add_entity(builder, TL_ENTITY_TASK, "B");
+    TlEntityId heap = tl_builder_add_entity(builder, TL_ENTITY_HEAP, "heap");
+    use(builder, 1, TL_EVENT_ALLOCATE, a, heap, 100, 0x10);
+    use(builder, 2, TL_EVENT_ALLOCATE, a, heap, 40, 0x20);
+    use(builder, 3, TL_EVENT_FREE, b, heap, -1, 0x10);
+    use(builder, 4, TL_EVENT_FREE, b, heap, 8, 0x99); /* from before the trace */
+    use(builder, 5, TL_EVENT_ALLOCATION_FAILED, b, heap, 9000, 0);
+    use(builder, 6, TL_EVENT_STACK_LEFT, b, a, 70, 0);
+    use(builder, 7, TL_EVENT_STACK_LEFT, b, a, 12, 0);
+    use(builder, 8, TL_EVENT_STACK_LEFT, b, a, 12, 0);
+    g_autoptr(TlSnapshot) snapshot = end_at(builder, 9);
+
+    assert_steps(snapshot, heap, "1 100, 2 140, 3 40");
+    TlTally all = snapshot->entities[heap].tally;
+    assert_true(all.count == 1 && all.total == 40 && all.peak == 140 && all.peak_ns == 2 && all.n_failures == 1);
+    const TlEntity *share = &snapshot->entities[snapshot->entities[heap].first_lane];
+    assert_true(share->number == a && share->tally.count == 1 && share->tally.total == 40);
+    TlTally stack = snapshot->entities[snapshot->entities[a].first_lane].tally;
+    assert_true(stack.peak == 12 && stack.peak_ns == 7);
+}
+
+TL_TEST(test_cpu_use_adds_up_and_counts_switches_and_migrations)
+{
+    g_autoptr(TlBuilder) builder = builder_from_0();
+    TlEntityId cpus[] = { tl_builder_get_cpu(builder, 0), tl_builder_get_cpu(builder, 1) };
+    TlEntityId task = tl_builder_add_entity(builder, TL_ENTITY_TASK, "task");
+    TlEntityId timer = tl_builder_add_entity(builder, TL_ENTITY_INTERRUPT, "timer");
+    tl_builder_set_cpu_state(builder, cpus[0], 10, TL_STATE_RUNNING, task);
+    tl_builder_set_cpu_state(builder, cpus[0], 12, TL_STATE_IRQ, timer);
+    tl_builder_set_cpu_state(builder, cpus[0], 15, TL_STATE_SYSCALL, task);
+    tl_builder_set_cpu_state(builder, cpus[0], 20, TL_STATE_IDLE, TL_NO_ENTITY);
+    tl_builder_set_cpu_state(builder, cpus[1], 30, TL_STATE_RUNNING, task);
+    tl_builder_set_cpu_state(builder, cpus[1], 40, TL_STATE_RUNNING, TL_NO_ENTITY);
+    tl_builder_set_cpu_state(builder, cpus[0], 50, TL_STATE_RUNNING, task);
+    g_autoptr(TlSnapshot) snapshot = end_at(builder, 100);
+
+    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, snapshot->range);
+    assert_true(use->by_entity[task].ns == 67 && use->by_entity[task].n_switches == 3 &&
+                use->by_entity[task].n_migrations == 2);
+    assert_true(use->by_entity[timer].ns == 3 && use->by_entity[TL_NO_ENTITY].ns == 60);
+    assert_true(use->idle_ns == 30 && use->unknown_ns == 40 && use->total_ns == 200);
 }
 
 TL_TEST(test_warnings_are_counted_and_bounded)
@@ -180,6 +280,9 @@ int main(void)
         cmocka_unit_test(test_an_interrupt_on_two_cpus_at_once_counts_twice),
         cmocka_unit_test(test_a_counter_keeps_every_sample),
         cmocka_unit_test(test_a_wait_has_a_cause_only_while_its_call_is_open),
+        cmocka_unit_test(test_only_locks_have_holders_and_a_loss_forgets_them),
+        cmocka_unit_test(test_a_heap_knows_its_peak_and_who_has_not_freed),
+        cmocka_unit_test(test_cpu_use_adds_up_and_counts_switches_and_migrations),
         cmocka_unit_test(test_warnings_are_counted_and_bounded),
         cmocka_unit_test(test_limits_are_named),
     };

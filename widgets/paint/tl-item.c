@@ -93,6 +93,30 @@ TlItem tl_item_find(const TlSnapshot *snapshot, const TlRow *row, int64_t time_n
     return find_interval(snapshot, row->lane, time_ns, reach_ns);
 }
 
+TlItem tl_item_for_event(const TlEvent *event, uint64_t row)
+{
+    return (TlItem){ TL_ITEM_EVENT, event->task, { event->time_ns, event->time_ns }, row };
+}
+
+TlItem tl_item_for_entity(const TlSnapshot *snapshot, TlEntityId id)
+{
+    TlEntityId lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY);
+    return (TlItem){ .kind = id != TL_NO_ENTITY ? TL_ITEM_LANE : TL_ITEM_NONE,
+                     .lane = lane != TL_NO_ENTITY ? lane : id };
+}
+
+TlItem tl_item_for_moment(const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns)
+{
+    TlItem whole = tl_item_for_entity(snapshot, id);
+    for (TlEntityId lane = whole.lane; lane != TL_NO_ENTITY;
+         lane = lane != id ? tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, lane) : TL_NO_ENTITY) {
+        TlItem item = find_interval(snapshot, lane, time_ns, 0);
+        if (item.kind == TL_ITEM_INTERVAL)
+            return item;
+    }
+    return whole;
+}
+
 TlItem tl_item_find_loss(const TlSnapshot *snapshot, int64_t time_ns, int64_t reach_ns)
 {
     return find_span(TL_ITEM_LOSS, TL_NO_ENTITY, &snapshot->losses, time_ns, reach_ns);
@@ -159,6 +183,9 @@ TlItem tl_item_step(TlItem self, const TlSnapshot *snapshot, bool forwards)
 {
     if (self.kind == TL_ITEM_NONE || self.kind == TL_ITEM_LANE)
         return self;
+    if (self.kind == TL_ITEM_EVENT)
+        return tl_item_find_beside(snapshot, tl_item_for_entity(snapshot, self.lane).lane, self.range.start_ns,
+                                   forwards);
     if (self.kind == TL_ITEM_INTERVAL)
         return forwards ? step_forwards(self, snapshot) : step_backwards(self, snapshot);
     const TlSpans *spans = get_spans(&self, snapshot);
@@ -169,7 +196,7 @@ TlItem tl_item_step(TlItem self, const TlSnapshot *snapshot, bool forwards)
 TlItem tl_item_find_beside(const TlSnapshot *snapshot, TlEntityId lane, int64_t time_ns, bool forwards)
 {
     const TlEntity *entity = &snapshot->entities[lane];
-    TlItem none = { .kind = TL_ITEM_LANE, .lane = lane };
+    TlItem none = tl_item_for_entity(snapshot, lane);
     if (entity->kind == TL_ENTITY_REGION) {
         size_t index = tl_spans_find(&entity->spans, 0, (TlRange){ time_ns, TL_TIME_MAX }) - !forwards;
         return index < tl_spans_get_length(&entity->spans) ? from_span(TL_ITEM_SPAN, lane, &entity->spans, index)

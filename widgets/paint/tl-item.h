@@ -10,6 +10,7 @@ typedef enum {
     TL_ITEM_SPAN,     /* of the lane's spans */
     TL_ITEM_LINK,
     TL_ITEM_LOSS,
+    TL_ITEM_EVENT, /* its lane is its task, if it has one; its index is its row */
 } TlItemKind;
 
 typedef struct {
@@ -18,6 +19,12 @@ typedef struct {
     TlRange range;  /* within the trace, as it stood then */
     uint64_t index; /* in its series or its spans */
 } TlItem;
+
+TlItem tl_item_for_event(const TlEvent *event, uint64_t row);
+
+/* An entity as a whole; and what it was doing at a time, or the whole if nothing. An interrupt stands for its lanes. */
+TlItem tl_item_for_entity(const TlSnapshot *snapshot, TlEntityId id);
+TlItem tl_item_for_moment(const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns);
 
 /* What @row shows at @time_ns. An interval that lies wholly within @reach_ns of it wins over a longer one that is
  * at rest, so that a single pixel can be hit. */

@@ -25,7 +25,7 @@ typedef struct {
     int64_t *loads_ns; /* by entity; a process has the sum of its tasks' */
     TlOrder order;
     GHashTable *name_counts; /* of tasks */
-    size_t n_interrupt_lanes;
+    size_t n_interrupt_lanes, n_hidden;
     bool has_many_tasks, shade_next;
 } Planner;
 
@@ -83,7 +83,7 @@ static bool add_heading(Planner *self, TlEntityKind kind, const char *title, con
         return false;
     TlRow *row = add_row(self, TL_ROW_HEADING, TL_NO_ENTITY, TL_NO_ENTITY, 0);
     bool is_filtered = self->options->filter != NULL || self->options->only != NULL;
-    bool is_long = (kind == TL_ENTITY_COUNTER && n_members > MANY_COUNTERS) ||
+    bool is_long = ((kind == TL_ENTITY_COUNTER || kind == TL_ENTITY_PRIORITY_LANE) && n_members > MANY_COUNTERS) ||
                    (kind == TL_ENTITY_INTERRUPT && self->n_interrupt_lanes > MANY_INTERRUPT_LANES);
     bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind, is_long && !is_filtered);
     row->title = is_open ? title : keep_text(self, "%s (%zu)", title, n_members);
@@ -97,10 +97,68 @@ static void add_regions(Planner *self, TlEntityId owner)
     TlRow *row = &g_array_index(self->rows, TlRow, self->rows->len - 1);
     int indent = row->indent;
     TlEntityId lane = tl_snapshot_next_lane(self->snapshot, owner, TL_ENTITY_REGION_LANE, TL_NO_ENTITY);
-    if (lane == TL_NO_ENTITY || (row->fold_key == 0 && !make_foldable(self, row, owner, self->has_many_tasks)))
+    if (lane == TL_NO_ENTITY || row->subject != owner ||
+        (row->fold_key == 0 && !make_foldable(self, row, owner, self->has_many_tasks)))
         return;
     for (; lane != TL_NO_ENTITY; lane = tl_snapshot_next_lane(self->snapshot, owner, TL_ENTITY_REGION_LANE, lane))
         add_row(self, TL_ROW_REGIONS, lane, owner, indent)->title = "";
+}
+
+static const char *make_title(const Planner *self, TlEntityId id)
+{
+    const TlEntity *lane = get(self, id);
+    const TlEntity *parent = get(self, lane->parent);
+    switch (lane->kind) {
+    case TL_ENTITY_TASK:
+        if (GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, lane->name)) > 1 && lane->id[0] != '\0')
+            return keep_text(self, "%s (%s)", lane->name, lane->id);
+        return lane->name;
+    case TL_ENTITY_INTERRUPT_LANE: {
+        /* An id that is a word is the name of the handler. */
+        const char *name =
+            g_ascii_isalpha(parent->id[0]) ? keep_text(self, "%s %s", parent->name, parent->id) : parent->name;
+        bool is_alone = tl_snapshot_next_lane(self->snapshot, lane->parent, lane->kind, TL_NO_ENTITY) == id &&
+                        tl_snapshot_next_lane(self->snapshot, lane->parent, lane->kind, id) == TL_NO_ENTITY;
+        return is_alone ? name : keep_text(self, "%s · %s", name, get(self, lane->number)->name);
+    }
+    case TL_ENTITY_PRIORITY_LANE:
+        return keep_text(self, _("%s · priority"), parent->name);
+    case TL_ENTITY_HOLDER_LANE:
+        return keep_text(self, _("%s · holder"), parent->name);
+    case TL_ENTITY_STACK_LANE:
+        return keep_text(self, _("%s · free stack"), parent->name);
+    case TL_ENTITY_SEMAPHORE:
+    case TL_ENTITY_QUEUE:
+        return keep_text(self, _("%s · level"), lane->name);
+    default:
+        return lane->parent != TL_NO_ENTITY ? keep_text(self, "%s · %s", lane->name, parent->name) : lane->name;
+    }
+}
+
+static TlRowKind get_row_kind(const TlEntity *lane)
+{
+    switch (lane->kind) {
+    case TL_ENTITY_CPU:
+        return TL_ROW_CPU;
+    case TL_ENTITY_INTERRUPT:
+    case TL_ENTITY_INTERRUPT_LANE:
+        return TL_ROW_INTERRUPT;
+    case TL_ENTITY_REGION:
+        return TL_ROW_SPANS;
+    default:
+        return lane->series.kind == TL_SERIES_NUMBERS  ? TL_ROW_COUNTER
+               : lane->series.kind == TL_SERIES_LABELS ? TL_ROW_MACHINE
+                                                       : TL_ROW_TASK;
+    }
+}
+
+static void add_lane(Planner *self, TlEntityId id, int indent)
+{
+    TlRowKind kind = get_row_kind(get(self, id));
+    add_row(self, kind, id, kind == TL_ROW_INTERRUPT ? tl_snapshot_get_subject(self->snapshot, id) : id, indent)
+        ->title = make_title(self, id);
+    if (kind == TL_ROW_TASK)
+        add_regions(self, id);
 }
 
 static bool is_active(const Planner *self, TlEntityId id)
@@ -114,8 +172,8 @@ static bool is_wanted(const Planner *self, TlEntityId id)
 {
     const TlLayoutOptions *options = self->options;
     const TlEntity *entity = get(self, id);
-    if (entity->kind == TL_ENTITY_CPU)
-        return true;
+    if (options->hidden != NULL && g_hash_table_contains(options->hidden, GUINT_TO_POINTER(id)))
+        return false;
     if (options->only != NULL && !g_hash_table_contains(options->only, GUINT_TO_POINTER(id)))
         return false;
     if (options->filter != NULL && !tl_text_contains(entity->name, options->filter) &&
@@ -137,6 +195,7 @@ static bool has_something_to_show(const Planner *self, TlEntityId id)
         return tl_spans_get_length(&entity->spans) > 0;
     case TL_ENTITY_COUNTER:
     case TL_ENTITY_MACHINE:
+    case TL_ENTITY_HEAP:
         return tl_series_is_used(&entity->series);
     default:
         return true;
@@ -152,11 +211,22 @@ static int compare_priorities(const Planner *self, const TlEntity *a, const TlEn
     return known != 0 ? known : urgency * COMPARE(b->priority, a->priority);
 }
 
+/* Those that the user has not placed come after those that they have. */
+static unsigned get_rank(const Planner *self, TlEntityId id)
+{
+    return (self->options->ranks != NULL
+                ? GPOINTER_TO_UINT(g_hash_table_lookup(self->options->ranks, GUINT_TO_POINTER(id)))
+                : 0) -
+           1;
+}
+
 static int compare_peers(const Planner *self, TlEntityId first, TlEntityId second)
 {
     const TlEntity *a = get(self, first);
     const TlEntity *b = get(self, second);
-    int order = self->order == TL_ORDER_NAME ? 0 : COMPARE(a->flags & TL_ENTITY_IS_IDLE, b->flags & TL_ENTITY_IS_IDLE);
+    int order = COMPARE(get_rank(self, first), get_rank(self, second));
+    if (order == 0 && self->order != TL_ORDER_NAME)
+        order = COMPARE(a->flags & TL_ENTITY_IS_IDLE, b->flags & TL_ENTITY_IS_IDLE);
     if (order == 0 && self->order == TL_ORDER_LOAD)
         order = COMPARE(self->loads_ns[second], self->loads_ns[first]);
     if (order == 0 && self->order == TL_ORDER_PRIORITY)
@@ -194,10 +264,12 @@ static GArray *list_shown(Planner *self, TlEntityKind kind)
         TlEntityKind actual = get(self, id)->kind;
         if ((actual == TL_ENTITY_PROCESS ? TL_ENTITY_TASK : actual) != kind || !has_something_to_show(self, id))
             continue;
+        if (self->layout->row_of[id] != 0 && actual != TL_ENTITY_INTERRUPT) /* it is pinned */
+            continue;
         if (is_wanted(self, id))
             g_array_append_val(ids, id);
         else
-            self->layout->n_hidden += actual == TL_ENTITY_TASK;
+            self->n_hidden += actual == TL_ENTITY_TASK;
     }
     g_array_sort_with_data(ids, compare_entities, self);
     return ids;
@@ -215,7 +287,8 @@ static void add_cpus(Planner *self)
     if (!add_heading(self, TL_ENTITY_CPU, _("CPUs"), remark != NULL ? keep_text(self, "%s", remark) : NULL, cpus->len))
         return;
     for (size_t i = 0; i < cpus->len; i++)
-        add_row(self, TL_ROW_CPU, g_array_index(cpus, TlEntityId, i), g_array_index(cpus, TlEntityId, i), 0);
+        if (self->layout->row_of[g_array_index(cpus, TlEntityId, i)] == 0)
+            add_lane(self, g_array_index(cpus, TlEntityId, i), 0);
 }
 
 static int compare_cpus_of_lanes(const void *a, const void *b, void *data)
@@ -235,11 +308,8 @@ static void add_interrupt(Planner *self, TlEntityId id)
     g_array_sort_with_data(lanes, compare_cpus_of_lanes, self);
     for (size_t i = 0; i < lanes->len; i++) {
         TlEntityId lane = g_array_index(lanes, TlEntityId, i);
-        TlRow *row = add_row(self, TL_ROW_INTERRUPT, lane, id, 0);
-        if (g_ascii_isalpha(get(self, id)->id[0])) /* a word, such as its handler's name */
-            row->title = keep_text(self, "%s %s", row->title, get(self, id)->id);
-        if (lanes->len > 1)
-            row->title = keep_text(self, "%s · %s", row->title, get(self, get(self, lane)->number)->name);
+        if (lane == id || self->layout->row_of[lane] == 0)
+            add_lane(self, lane, 0);
     }
     add_regions(self, id);
 }
@@ -254,6 +324,9 @@ static void add_interrupts(Planner *self)
 
 static const char *get_tasks_remark(const Planner *self)
 {
+    if (self->n_hidden > 0)
+        return keep_text(self, ngettext("%zu task is not shown", "%zu tasks are not shown", self->n_hidden),
+                         self->n_hidden);
     if (!(self->snapshot->facts & TL_FACT_SCHEDULING))
         return _("The scheduler was not traced, so running means: not in a traced wait.");
     if (self->order == TL_ORDER_LOAD)
@@ -262,20 +335,11 @@ static const char *get_tasks_remark(const Planner *self)
     return has_priorities ? _("Most urgent first") : NULL;
 }
 
-static void add_task(Planner *self, TlEntityId id, int indent)
-{
-    const TlEntity *task = get(self, id);
-    TlRow *row = add_row(self, TL_ROW_TASK, id, id, indent);
-    if (GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, task->name)) > 1 && task->id[0] != '\0')
-        row->title = keep_text(self, "%s (%s)", task->name, task->id);
-    add_regions(self, id);
-}
-
 static void add_tasks(Planner *self)
 {
     g_autoptr(GArray) list = list_shown(self, TL_ENTITY_TASK);
     const TlEntityId *ids = (const TlEntityId *)list->data;
-    if (!add_heading(self, TL_ENTITY_TASK, _("Tasks"), get_tasks_remark(self), list->len))
+    if (!add_heading(self, TL_ENTITY_TASK, _("Tasks"), get_tasks_remark(self), list->len + self->n_hidden))
         return;
     for (size_t first = 0, end = 0; first < list->len; first = end) {
         TlEntityId group = get_group(self, ids[first]);
@@ -291,22 +355,29 @@ static void add_tasks(Planner *self)
             if (!is_open) {
                 self->layout->row_of[ids[i]] = count_rows(self);
             } else if (ids[i] != group) {
-                add_task(self, ids[i], has_row);
+                add_lane(self, ids[i], has_row);
             }
         }
     }
 }
 
-static void add_plain_section(Planner *self, TlEntityKind kind, TlRowKind row_kind, const char *title)
+static void add_plain_section(Planner *self, TlEntityKind kind, const char *title)
 {
     g_autoptr(GArray) ids = list_shown(self, kind);
-    if (!add_heading(self, kind, title, NULL, ids->len))
+    if (add_heading(self, kind, title, NULL, ids->len))
+        for (size_t i = 0; i < ids->len; i++)
+            add_lane(self, g_array_index(ids, TlEntityId, i), 0);
+}
+
+static void add_pinned(Planner *self)
+{
+    const GArray *pinned = self->options->pinned;
+    if (pinned == NULL || !add_heading(self, TL_ENTITY_NONE, _("Pinned"), NULL, pinned->len))
         return;
-    for (size_t i = 0; i < ids->len; i++) {
-        TlEntityId id = g_array_index(ids, TlEntityId, i);
-        TlRow *row = add_row(self, row_kind, id, id, 0);
-        if (get(self, id)->parent != TL_NO_ENTITY)
-            row->title = keep_text(self, "%s · %s", row->title, get(self, get(self, id)->parent)->name);
+    for (size_t i = 0; i < pinned->len; i++) {
+        guint index = self->rows->len;
+        add_lane(self, g_array_index(pinned, TlEntityId, i), 0);
+        g_array_index(self->rows, TlRow, index).is_pinned = true;
     }
 }
 
@@ -349,12 +420,15 @@ TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *optio
     Planner planner = { layout, snapshot, options, g_array_new(FALSE, FALSE, sizeof(TlRow)), loads_ns };
     g_autoptr(GHashTable) name_counts = planner.name_counts = g_hash_table_new(NULL, NULL);
     survey(&planner);
+    add_pinned(&planner);
     add_cpus(&planner);
     add_interrupts(&planner);
     add_tasks(&planner);
-    add_plain_section(&planner, TL_ENTITY_REGION, TL_ROW_SPANS, _("Intervals"));
-    add_plain_section(&planner, TL_ENTITY_MACHINE, TL_ROW_MACHINE, _("State Machines"));
-    add_plain_section(&planner, TL_ENTITY_COUNTER, TL_ROW_COUNTER, _("Counters"));
+    add_plain_section(&planner, TL_ENTITY_REGION, _("Intervals"));
+    add_plain_section(&planner, TL_ENTITY_MACHINE, _("State Machines"));
+    add_plain_section(&planner, TL_ENTITY_COUNTER, _("Counters"));
+    add_plain_section(&planner, TL_ENTITY_HEAP, _("Heaps"));
+    add_plain_section(&planner, TL_ENTITY_PRIORITY_LANE, _("Priority Changes"));
 
     layout->n_rows = planner.rows->len;
     layout->rows = (TlRow *)g_array_free(planner.rows, FALSE);

@@ -21,7 +21,7 @@ typedef struct {
     TlEntityId subject; /* whom that is about */
     const char *title, *remark;
     uint32_t fold_key; /* 0 unless other rows fold into it */
-    bool is_folded, is_shaded;
+    bool is_folded, is_shaded, is_pinned;
     int indent;
     int top, height;
 } TlRow;
@@ -35,8 +35,11 @@ typedef enum {
 
 /* Zeroed options show everything. */
 typedef struct {
-    GHashTable *folds; /* fold key to whether it is folded, where the user has said */
-    GHashTable *only;  /* the ids of the only tasks and interrupts to show */
+    GHashTable *folds;  /* fold key to whether it is folded, where the user has said */
+    GHashTable *only;   /* the ids of the only tasks and interrupts to show */
+    GHashTable *hidden; /* the ids of tasks, interrupts and plots not to show */
+    GHashTable *ranks;  /* id to its place among its peers, from 1, where the user has moved them */
+    GArray *pinned;     /* the ids of lanes to show first, also those that have no row otherwise */
     const char *filter;
     TlOrder order;
     bool only_active;
@@ -48,7 +51,6 @@ typedef struct {
     size_t n_rows;
     int height;
     unsigned used_states; /* a bit for each TlState that the trace has, for the legend */
-    size_t n_hidden;      /* tasks that the options leave out */
 
     int *row_of; /* by entity; private */
     size_t n_entities;

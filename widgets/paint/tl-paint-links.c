@@ -1,4 +1,4 @@
-/* Arrows for messages between tasks. */
+/* Arrows for messages between tasks, and for the wake-up of the selection. */
 #include "tl-paint.h"
 
 enum {
@@ -30,9 +30,8 @@ static Point pull_in(Point end, Point other, TlBox box)
     return (Point){ CLAMP(end.x, box.left - margin, box.right + margin), y };
 }
 
-static bool place_arrow(const TlPaint *self, size_t index, Arrow *arrow)
+static bool place_span(const TlPaint *self, const TlSpan *link, size_t index, Arrow *arrow)
 {
-    const TlSpan *link = tl_spans_get(&self->snapshot->links, index);
     const TlRow *from = tl_layout_get_row_of(self->scene->layout, link->from);
     const TlRow *to = tl_layout_get_row_of(self->scene->layout, link->to);
     if (from == NULL || to == NULL)
@@ -49,6 +48,11 @@ static bool place_arrow(const TlPaint *self, size_t index, Arrow *arrow)
                    (head_row.top + head_row.bottom) / 2.0 };
     *arrow = (Arrow){ index, pull_in(tail, head, lanes), pull_in(head, tail, lanes), link->reversed };
     return true;
+}
+
+static bool place_arrow(const TlPaint *self, size_t index, Arrow *arrow)
+{
+    return place_span(self, tl_spans_get(&self->snapshot->links, index), index, arrow);
 }
 
 static bool are_many_in_view(const TlPaint *self)
@@ -121,6 +125,11 @@ void tl_paint_links(TlPaint *self)
     const TlItem *selection = &self->scene->selection;
     if (selection->kind == TL_ITEM_LINK && place_arrow(self, selection->index, &selected))
         draw_arrow(self, &selected, 2.5 * unit, self->palette->accent, 1);
+    TlWake wake = self->scene->wake;
+    if (place_span(self, &(TlSpan){ wake.time_ns, wake.time_ns, wake.waker, wake.woken }, 0, &selected)) {
+        draw_arrow(self, &selected, 4 * unit, self->palette->background, 0.8);
+        draw_arrow(self, &selected, 2 * unit, self->palette->accent, 1);
+    }
 }
 
 static double get_distance(const Arrow *arrow, Point point)

@@ -19,6 +19,8 @@ enum {
 int tl_paint_measure_names(TlPainter *painter, const TlScene *scene)
 {
     const TlLayout *layout = scene->layout;
+    if (scene->names_width > 0)
+        return (int)MIN(MAX(scene->names_width, NARROWEST / 2) * painter->unit, scene->width * 0.7);
     double width = NARROWEST * painter->unit;
     for (size_t i = 0; i < MIN(layout->n_rows, ROWS_TO_MEASURE); i++) {
         const TlRow *row = &layout->rows[i];

@@ -32,6 +32,20 @@ static bool label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value
                           self->palette->text) > 0;
 }
 
+/* A heap's failed allocations. */
+static void mark_entries(TlPaint *self, const TlColumn *times, TlBox box)
+{
+    for (size_t i = tl_column_count_until(times, sizeof(int64_t), 0, self->shown.start_ns - 1); i < times->length;) {
+        int64_t time_ns = *tl_column_get(times, int64_t, i);
+        if (time_ns > self->shown.end_ns)
+            break;
+        int x = tl_paint_get_column(self, time_ns);
+        tl_canvas_fill(&self->canvas, (TlBox){ x - 1, box.top, x - 1 + tl_paint_px(self, 3), box.bottom },
+                       self->palette->warning);
+        i = tl_column_count_until(times, sizeof(int64_t), i, MAX(tl_paint_get_time(self, x + 1), time_ns));
+    }
+}
+
 void tl_paint_counter(TlPaint *self, const TlRow *row)
 {
     const TlEntity *counter = &self->snapshot->entities[row->lane];
@@ -82,6 +96,7 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
         if (cursor.interval.end_ns <= done_ns && tl_paint_get_column(self, done_ns) <= right)
             tl_series_cursor_next(&cursor);
     }
+    mark_entries(self, &counter->entries, box);
 }
 
 void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),

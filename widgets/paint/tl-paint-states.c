@@ -247,7 +247,8 @@ static void draw_named_bar(Lane *self, TlBox box, const TlInterval *interval)
 
 static void draw_named_column(Lane *self, int x, const TlSeriesSummary *summary, double per_ns)
 {
-    if (summary->longest_label == TL_NO_ENTITY)
+    if (summary->longest_label == TL_NO_ENTITY ||
+        ((double)summary->times.ns[TL_REGION_NONE] * per_ns > 0.999999 && self->row->kind == TL_ROW_MACHINE))
         return;
     const int64_t *ns = summary->times.ns;
     TlColor tint = get_tint(self, summary->longest_label);

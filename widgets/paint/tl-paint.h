@@ -86,6 +86,9 @@ void tl_paint_spans(TlPaint *self, const TlRow *row);
 void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),
                         const void *data);
 
+void tl_paint_events(TlPaint *self);
+void tl_paint_matches(TlPaint *self);
+void tl_paint_bookmarks(TlPaint *self, bool has_notes);
 void tl_paint_links(TlPaint *self);
 void tl_paint_name(TlPaint *self, const TlRow *row);
 int tl_paint_measure_names(TlPainter *painter, const TlScene *scene);

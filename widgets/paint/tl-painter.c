@@ -150,7 +150,8 @@ static void draw_selection(TlPaint *self)
 {
     const TlItem *item = &self->scene->selection;
     const TlRow *row = tl_layout_get_row_of(self->scene->layout, item->lane);
-    if (item->kind != TL_ITEM_LOSS && (row == NULL || row->lane != item->lane || item->kind == TL_ITEM_LANE))
+    bool needs_no_row = item->kind == TL_ITEM_LOSS || item->kind == TL_ITEM_EVENT;
+    if (!needs_no_row && (row == NULL || row->lane != item->lane || item->kind == TL_ITEM_LANE))
         return;
     int line = tl_paint_px(self, 2);
     TlBox band = tl_paint_get_range_box(self, self->geometry.lanes, item->range);
@@ -188,8 +189,11 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
     tl_paint_each_span(&paint, &scene->snapshot->losses, draw_loss, NULL);
     if (scene->has_measure)
         draw_measure(&paint);
-    tl_paint_links(&paint);
+    tl_paint_events(&paint);
+    tl_paint_bookmarks(&paint, true);
+    tl_paint_matches(&paint);
     draw_selection(&paint);
+    tl_paint_links(&paint);
 
     draw_rows(&paint, geometry->names, tl_paint_name);
     tl_canvas_clip(&paint.canvas, paint.canvas.bounds);

@@ -4,6 +4,7 @@
 #include "tl-canvas.h"
 #include "tl-item.h"
 #include "tl-viewport.h"
+#include "tl-waits.h"
 
 #define TL_DEFAULT_FONT_SIZE_PX (11 * 96 / 72.0)
 
@@ -12,6 +13,11 @@ typedef struct {
     double font_size_px; /* every length follows it */
     bool dark, high_contrast;
 } TlLook;
+
+typedef struct {
+    TlRange range;
+    char *note;
+} TlBookmark;
 
 /* What one picture shows. */
 typedef struct {
@@ -24,7 +30,13 @@ typedef struct {
     TlItem selection;
     TlRange measure;
     bool has_measure;
-    int pointer_x; /* where the ruler shows the time, or 0 */
+    int pointer_x;   /* where the ruler shows the time, or 0 */
+    int names_width; /* in the layout's units; 0 to fit the names */
+    bool hides_events;
+    TlWake wake;
+    const TlColumn *matches; /* TlEventMatch, or NULL */
+    const TlBookmark *bookmarks;
+    size_t n_bookmarks;
 } TlScene;
 
 typedef struct {
@@ -51,6 +63,9 @@ void tl_painter_draw_overview(TlPainter *self, cairo_t *cr, const TlScene *scene
 
 /* The arrow that passes within a few pixels of a point, if any. */
 TlItem tl_painter_find_link(TlPainter *self, const TlScene *scene, double x, double y);
+
+/* The event whose mark in @row is at a point, if any. */
+TlItem tl_painter_find_event(TlPainter *self, const TlScene *scene, const TlRow *row, double x, double y);
 
 const TlPalette *tl_painter_get_palette(const TlPainter *self);
 

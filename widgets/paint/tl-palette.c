@@ -29,6 +29,8 @@ void tl_palette_init(TlPalette *self, bool dark, bool high_contrast)
     self->border = tl_color_mix(self->background, self->text, high_contrast ? 0.6 : 0.18);
     self->accent = dark ? 0x78aeed : 0x1c71d8;
     self->warning = dark ? 0xff7b63 : 0xc01c28;
+    self->note = dark ? 0x4fd2e0 : 0x0b7d8c;
+    self->match = dark ? 0xff8ad8 : 0xd6168f;
     for (TlState state = 0; state < TL_N_STATES; state++)
         self->states[state] = state_colors[state][dark];
 

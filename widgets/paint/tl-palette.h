@@ -13,6 +13,7 @@ enum {
 typedef struct {
     TlColor background, shaded, heading, grid, border;
     TlColor text, dim_text, accent, warning;
+    TlColor note, match; /* bookmarks and messages; the matches of a search */
     TlColor states[TL_N_STATES];
     TlColor tints[TL_PALETTE_N_TINTS];
 } TlPalette;

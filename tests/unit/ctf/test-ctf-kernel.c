@@ -145,7 +145,7 @@ TL_TEST(test_priorities_share_one_scale)
         "30 0 sched_pi_setprio tid=1 newprio=-51\n"
         "40 0 sched_wakeup tid=1 prio=9\n");
     assert_int_equal(trace->entities[tl_test_find(trace, TL_ENTITY_TASK, "t1")].priority, 20);
-    assert_lane(trace, TASK, "t1", PRIORITY, 0, "30 -51, 40 -91");
+    assert_lane(trace, TASK, "t1", PRIORITY, 0, "10 20, 30 -51, 40 -91");
     assert_events(trace, TL_EVENT_PRIORITY, "30 by : t1 -51");
 }
 

@@ -96,7 +96,7 @@ TL_TEST(test_only_switches_and_changes_make_a_priority_known)
     assert_task(trace, "A", "0 running, 10 ready, 20 running, 30 waiting");
     TlEntityId task = tl_test_find(trace, TL_ENTITY_TASK, "A");
     assert_int_equal(trace->entities[task].priority, 5);
-    assert_steps(trace, tl_snapshot_next_lane(trace, task, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY), "15 6");
+    assert_steps(trace, tl_snapshot_next_lane(trace, task, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY), "0 5, 15 6");
 }
 
 TL_TEST(test_interrupts_nest)

@@ -114,7 +114,7 @@ TL_TEST(test_names_and_priorities_are_those_of_the_time)
     assert_lane(trace, TL_ENTITY_TASK, "A", "50 suspended");
     TlEntityId old = tl_test_find(trace, TL_ENTITY_TASK, "Old");
     assert_int_equal(trace->entities[old].priority, 1);
-    assert_steps(trace, tl_snapshot_next_lane(trace, old, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY), "10 5, 20 1");
+    assert_steps(trace, tl_snapshot_next_lane(trace, old, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY), "0 1, 10 5, 20 1");
     assert_int_equal(trace->entities[tl_test_find(trace, TL_ENTITY_TASK, "A")].priority, 3);
 }
 

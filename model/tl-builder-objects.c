@@ -1,0 +1,247 @@
+/* What the builder works out from neutral events alone: holders, levels and waits of objects, heaps and stacks. */
+#include "tl-builder-private.h"
+
+typedef struct {
+    int64_t address;
+    TlEntityId heap, share;
+    int64_t bytes;
+} Block;
+
+static guint hash_block(const void *block)
+{
+    return (guint)((uint64_t)((const Block *)block)->address * 0x9e3779b97f4a7c15 >> 32);
+}
+
+static gboolean blocks_equal(const void *a, const void *b)
+{
+    const Block *first = a;
+    const Block *second = b;
+    return first->address == second->address && first->heap == second->heap;
+}
+
+void tl_builder_init_objects(TlBuilder *self)
+{
+    self->blocks = g_hash_table_new_full(hash_block, blocks_equal, g_free, NULL);
+    self->used_objects = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
+}
+
+static void set(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
+{
+    if (id != TL_NO_ENTITY)
+        tl_series_set(&self->entities[id].series, self->trace.arena, time_ns, state, value);
+}
+
+static void note_peak(TlTally *tally, int64_t value, int64_t time_ns, TlEntityId task)
+{
+    if (value <= tally->peak)
+        return;
+    tally->peak = value;
+    tally->peak_ns = time_ns;
+    tally->peak_task = task;
+}
+
+/* Waits. A call that may block names its object; the wait is the time that the task then really is blocked. */
+
+void tl_builder_follow_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
+{
+    TlEntity *entity = &self->entities[task];
+    TlEntityDraft *draft = &self->drafts[task];
+    if (state == TL_STATE_BLOCKED && entity->awaited == TL_NO_ENTITY) {
+        entity->awaited = draft->intended;
+        draft->blocked_since_ns = time_ns;
+    } else if (state != TL_STATE_BLOCKED && entity->awaited != TL_NO_ENTITY) {
+        TlEntity *object = &self->entities[entity->awaited];
+        int64_t ns =
+            CLAMP(time_ns, TL_TIME_MIN, TL_TIME_MAX) - CLAMP(draft->blocked_since_ns, TL_TIME_MIN, TL_TIME_MAX);
+        if (state != TL_STATE_UNKNOWN && object->kind != TL_ENTITY_HEAP) {
+            object->tally.count++;
+            object->tally.total += CLAMP(ns, 0, INT64_MAX - object->tally.total);
+            note_peak(&object->tally, ns, draft->blocked_since_ns, task);
+        }
+        entity->awaited = draft->intended = TL_NO_ENTITY;
+    }
+}
+
+static void intend(TlBuilder *self, const TlEvent *event, TlEntityId object)
+{
+    TlEntity *task = &self->entities[event->task];
+    if (task->kind != TL_ENTITY_TASK || task->awaited != TL_NO_ENTITY)
+        return;
+    self->drafts[event->task].intended = object;
+    if (object != TL_NO_ENTITY && task->series.latest.state == TL_STATE_BLOCKED) /* its decoder said that first */
+        tl_builder_follow_wait(self, event->task, event->time_ns, TL_STATE_BLOCKED);
+}
+
+/* Holders and levels */
+
+static void list_as_used(TlBuilder *self, TlEntityId object)
+{
+    if (!self->drafts[object].is_listed)
+        g_array_append_val(self->used_objects, object);
+    self->drafts[object].is_listed = true;
+}
+
+/* A semaphore's hold stays unseen until its taker gives it back, which shows that it serves as a lock. */
+static void take_lock(TlBuilder *self, const TlEvent *event)
+{
+    TlEntityId lane = tl_builder_get_own_lane(self, event->object, TL_ENTITY_HOLDER_LANE);
+    TlEntity *lock = &self->entities[event->object];
+    TlEntityDraft *draft = &self->drafts[event->object];
+    if (lock->kind == TL_ENTITY_MUTEX)
+        lock->flags |= TL_ENTITY_IS_LOCK;
+    draft->n_holds = lock->kind == TL_ENTITY_MUTEX && draft->holder == event->task ? draft->n_holds + 1 : 1;
+    draft->holder = event->task;
+    if (draft->n_holds == 1 && lane != TL_NO_ENTITY)
+        tl_series_push(&self->entities[lane].series, self->trace.arena, event->time_ns,
+                       lock->flags & TL_ENTITY_IS_LOCK ? TL_REGION_ENTERED : TL_REGION_NONE, event->task);
+}
+
+/* Some kernels trace a mutex's release only after the next holder has taken it, so only the holder's give counts. */
+static void give_lock(TlBuilder *self, const TlEvent *event)
+{
+    TlEntity *lock = &self->entities[event->object];
+    TlEntityDraft *draft = &self->drafts[event->object];
+    bool is_holder = draft->holder == event->task;
+    if (draft->holder == TL_NO_ENTITY || (lock->kind == TL_ENTITY_MUTEX && (!is_holder || --draft->n_holds > 0)))
+        return;
+    lock->flags |= is_holder ? TL_ENTITY_IS_LOCK : 0;
+    tl_series_amend(&self->entities[draft->own_lane].series, is_holder ? TL_REGION_ENTERED : TL_REGION_NONE);
+    set(self, draft->own_lane, event->time_ns, TL_REGION_NONE, TL_NO_ENTITY);
+    draft->holder = TL_NO_ENTITY;
+}
+
+/* A counted level is briefly out of bounds where a kernel hands an item straight to a waiter. */
+static void change_level(TlBuilder *self, const TlEvent *event, int change)
+{
+    TlEntity *object = &self->entities[event->object];
+    TlEntityDraft *draft = &self->drafts[event->object];
+    bool is_counted = event->value < 0 && object->kind == TL_ENTITY_QUEUE && draft->is_level_known;
+    object->flags |= is_counted ? TL_ENTITY_IS_COUNTED : 0;
+    draft->is_level_known = event->value >= 0 || is_counted;
+    draft->level = is_counted ? MIN(draft->level, INT64_MAX - 1) + change : event->value;
+    int64_t shown =
+        is_counted ? CLAMP(draft->level, 0, draft->capacity > 0 ? draft->capacity : INT64_MAX) : draft->level;
+    set(self, event->object, event->time_ns, draft->is_level_known ? TL_STATE_RUNNING : TL_STATE_NONE,
+        draft->is_level_known ? shown : 0);
+}
+
+static void take_or_give(TlBuilder *self, const TlEvent *event)
+{
+    TlEntityKind kind = self->entities[event->object].kind;
+    if ((kind == TL_ENTITY_MUTEX || kind == TL_ENTITY_SEMAPHORE) && event->kind == TL_EVENT_GIVE)
+        give_lock(self, event);
+    else if ((kind == TL_ENTITY_MUTEX || kind == TL_ENTITY_SEMAPHORE) && event->task != TL_NO_ENTITY)
+        take_lock(self, event);
+    if (kind == TL_ENTITY_SEMAPHORE || kind == TL_ENTITY_QUEUE)
+        change_level(self, event, event->kind == TL_EVENT_GIVE ? 1 : -1);
+    list_as_used(self, event->object);
+}
+
+static void create_queue(TlBuilder *self, const TlEvent *event)
+{
+    TlEntityDraft *draft = &self->drafts[event->object];
+    draft->capacity = event->value;
+    draft->level = 0;
+    draft->is_level_known = true;
+    set(self, event->object, event->time_ns, TL_STATE_RUNNING, 0);
+    list_as_used(self, event->object);
+}
+
+void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns)
+{
+    for (size_t i = 0; i < self->used_objects->len; i++) {
+        TlEntityId id = g_array_index(self->used_objects, TlEntityId, i);
+        TlEntityDraft *draft = &self->drafts[id];
+        if (draft->holder != TL_NO_ENTITY)
+            set(self, draft->own_lane, time_ns, TL_REGION_NONE, TL_NO_ENTITY);
+        if (draft->is_level_known)
+            set(self, id, time_ns, TL_STATE_NONE, 0);
+        draft->holder = TL_NO_ENTITY;
+        draft->is_listed = draft->is_level_known = false;
+    }
+    g_array_set_size(self->used_objects, 0);
+}
+
+/* Heaps and stacks. Blocks from before the trace are not known, so a heap counts only those allocated within it. */
+
+static void count_block(TlBuilder *self, const Block *block, int sign, const TlEvent *event)
+{
+    const TlEntityId owners[] = { block->heap, block->share };
+    for (size_t i = 0; i < G_N_ELEMENTS(owners) && owners[i] != TL_NO_ENTITY; i++) {
+        TlTally *tally = &self->entities[owners[i]].tally;
+        tally->count += sign;
+        tally->total += sign * block->bytes;
+        note_peak(tally, tally->total, event->time_ns, event->task);
+    }
+    set(self, block->heap, event->time_ns, TL_STATE_RUNNING, self->entities[block->heap].tally.total);
+}
+
+static void use_heap(TlBuilder *self, const TlEvent *event)
+{
+    Block block = { event->detail, event->object, .bytes = CLAMP(event->value, 0, (int64_t)UINT32_MAX) };
+    if (event->kind != TL_EVENT_FREE)
+        block.share = tl_builder_get_paired_lane(self, event->object, event->task, TL_ENTITY_HEAP_SHARE);
+    if (event->kind == TL_EVENT_ALLOCATION_FAILED) {
+        self->entities[block.heap].tally.n_failures++;
+        self->entities[block.share].tally.n_failures++;
+        *tl_column_add(&self->entities[block.heap].entries, int64_t, self->trace.arena) = event->time_ns;
+        return;
+    }
+    const Block *old = g_hash_table_lookup(self->blocks, &block);
+    if (old != NULL) { /* on allocation too: its free must have been lost */
+        count_block(self, old, -1, event);
+        g_hash_table_remove(self->blocks, old);
+    }
+    if (event->kind == TL_EVENT_ALLOCATE) {
+        g_hash_table_add(self->blocks, g_memdup2(&block, sizeof block));
+        count_block(self, &block, 1, event);
+    }
+}
+
+static void note_stack(TlBuilder *self, const TlEvent *event)
+{
+    if (self->drafts[event->object].stack_lane == TL_NO_ENTITY) {
+        TlEntityId made = tl_builder_add_lane(self, event->object, TL_ENTITY_STACK_LANE, 0);
+        self->drafts[event->object].stack_lane = made;
+    }
+    TlEntityId lane = self->drafts[event->object].stack_lane;
+    TlTally *tally = &self->entities[lane].tally;
+    if (tally->count++ == 0 || event->value < tally->peak)
+        *tally = (TlTally){ tally->count, .peak = event->value, .peak_ns = event->time_ns };
+    set(self, lane, event->time_ns, TL_STATE_RUNNING, event->value);
+}
+
+void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
+{
+    TlEntity *object = &self->entities[event->object];
+    switch (event->kind) {
+    case TL_EVENT_WAIT:
+        intend(self, event, event->object);
+        break;
+    case TL_EVENT_WAIT_FAILED:
+        object->tally.n_failures += object->kind != TL_ENTITY_NONE && object->kind != TL_ENTITY_HEAP;
+        intend(self, event, TL_NO_ENTITY);
+        break;
+    case TL_EVENT_TAKE:
+    case TL_EVENT_GIVE:
+        intend(self, event, TL_NO_ENTITY);
+        take_or_give(self, event);
+        break;
+    case TL_EVENT_OBJECT_CREATE:
+        if (object->kind == TL_ENTITY_QUEUE)
+            create_queue(self, event);
+        break;
+    case TL_EVENT_ALLOCATE:
+    case TL_EVENT_FREE:
+    case TL_EVENT_ALLOCATION_FAILED:
+        if (object->kind == TL_ENTITY_HEAP)
+            use_heap(self, event);
+        break;
+    case TL_EVENT_STACK_LEFT:
+        if (object->kind == TL_ENTITY_TASK)
+            note_stack(self, event);
+        break;
+    default:
+        break;
+    }
+}
