@@ -53,10 +53,18 @@ static TlFact *add_time(TlDescription *self, const char *label, const TlSnapshot
     return add(self, label, tl_duration_format_exact(time_ns - snapshot->range.start_ns).text);
 }
 
-static void add_entity(TlDescription *self, const char *label, const TlSnapshot *snapshot, TlEntityId id)
+/* It leads to what the entity was doing at @time_ns, or with TL_TIME_MIN to the whole of it. */
+static void add_entity_at(TlDescription *self, const char *label, const TlSnapshot *snapshot, TlEntityId id,
+                          int64_t time_ns)
 {
     if (id != TL_NO_ENTITY)
-        add(self, label, tl_snapshot_get_entity(snapshot, id)->name);
+        add(self, label, tl_snapshot_get_entity(snapshot, id)->name)->target =
+            tl_item_for_moment(snapshot, id, time_ns);
+}
+
+static void add_entity(TlDescription *self, const char *label, const TlSnapshot *snapshot, TlEntityId id)
+{
+    add_entity_at(self, label, snapshot, id, TL_TIME_MIN);
 }
 
 static void add_share(TlDescription *self, const char *label, int64_t part_ns, int64_t whole_ns)
@@ -96,19 +104,16 @@ static void add_identity(TlDescription *self, const TlSnapshot *snapshot, TlEnti
         add(self, _("Id"), entity->id)->is_minor = true;
 }
 
-static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId task, TlRange range)
+static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns)
 {
     TlEntityId object;
-    if (tl_wait_find_cause(snapshot, task, range.start_ns, &object))
-        add(self, _("Waits for"),
-            object == TL_NO_ENTITY ? _("a time")
-            : object == task       ? _("a notification")
-                                   : snapshot->entities[object].name);
+    if (!tl_wait_find_cause(snapshot, task, start_ns, &object))
+        return;
+    if (object == TL_NO_ENTITY || object == task)
+        add(self, _("Waits for"), object == task ? _("a notification") : _("a time"));
     else
-        object = task;
-    /* A delay is ended by the tick, in whichever task happens to run. */
-    if (object != TL_NO_ENTITY)
-        add_entity(self, _("Woken in"), snapshot, tl_wake_find_of(snapshot, task, range.start_ns).waker);
+        add_entity(self, _("Waits for"), snapshot, object);
+    add_entity_at(self, _("Held by"), snapshot, tl_lock_find_holder(snapshot, object, start_ns), start_ns);
 }
 
 static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subject, TlInterval interval)
@@ -118,16 +123,56 @@ static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subj
     g_autofree char *title = g_strdup_printf("%s · %s", entity->name, tl_state_get_label(interval.state));
     TlDescription *self = description_new(title, tl_state_get_meaning(interval.state));
     if (entity->kind == TL_ENTITY_CPU && interval.value != TL_NO_ENTITY)
-        add_entity(self, snapshot->entities[interval.value].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
-                   snapshot, interval.value);
+        add_entity_at(self, snapshot->entities[interval.value].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
+                      snapshot, interval.value, interval.start_ns);
     add_extent(self, snapshot, range);
     if (interval.state == TL_STATE_BLOCKED)
-        add_wait(self, snapshot, subject, range);
+        add_wait(self, snapshot, subject, interval.start_ns);
+    TlWake wake = tl_wake_find_of(snapshot, subject, interval.start_ns);
+    add_entity_at(self, _("Woken by"), snapshot, wake.waker, wake.time_ns - 1);
     if (entity->kind != TL_ENTITY_CPU && tl_state_is_busy(interval.state)) {
         g_autoptr(GArray) cpus = tl_snapshot_list(snapshot, TL_ENTITY_CPU);
-        add_entity(self, _("CPU"), snapshot, tl_snapshot_find_cpu_of(snapshot, cpus, subject, interval.start_ns));
+        add_entity_at(self, _("CPU"), snapshot, tl_snapshot_find_cpu_of(snapshot, cpus, subject, interval.start_ns),
+                      interval.start_ns);
     }
     add_identity(self, snapshot, entity->kind == TL_ENTITY_CPU ? interval.value : subject, interval.start_ns);
+    return self;
+}
+
+static const char *get_plot_meaning(const TlEntity *lane)
+{
+    switch (lane->kind) {
+    case TL_ENTITY_COUNTER:
+        return _("A counter");
+    case TL_ENTITY_HEAP:
+        return _("Bytes in the blocks that were allocated during the trace");
+    case TL_ENTITY_PRIORITY_LANE:
+        return _("Its priority");
+    case TL_ENTITY_STACK_LANE:
+        return _("Its unused stack");
+    case TL_ENTITY_SEMAPHORE:
+    case TL_ENTITY_QUEUE:
+        return lane->flags & TL_ENTITY_IS_COUNTED ? _("Its level, counted from what was put and taken")
+                                                  : _("Its level");
+    default:
+        return "";
+    }
+}
+
+static TlDescription *describe_event(const TlSnapshot *snapshot, uint64_t row)
+{
+    TlEventReader reader;
+    tl_event_reader_init(&reader, &snapshot->events, row);
+    const TlEvent *event = tl_event_reader_next(&reader);
+    g_autoptr(GString) text = g_string_new(NULL);
+    tl_snapshot_describe_event(snapshot, event, text);
+    bool is_message = event->kind == TL_EVENT_MESSAGE;
+    TlDescription *self = description_new(is_message ? _("Message") : tl_snapshot_get_event_type(snapshot, event)->name,
+                                          g_strchomp(text->str));
+    add_time(self, _("Time"), snapshot, event->time_ns);
+    add_entity_at(self, _("In"), snapshot, event->task, event->time_ns);
+    add_entity(self, is_message ? _("Channel") : _("About"), snapshot, event->object);
+    add_entity_at(self, _("CPU"), snapshot, event->cpu, event->time_ns);
     return self;
 }
 
@@ -148,11 +193,15 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
         add_entity(self, _("In"), snapshot, lane->parent);
     } else if (lane->kind == TL_ENTITY_MACHINE) {
         self = description_new(lane->name, _("A state machine"));
-        add_entity(self, _("State"), snapshot, interval.value);
-    } else if (lane->kind == TL_ENTITY_COUNTER) {
+        add(self, _("State"), snapshot->entities[interval.value].name);
+    } else if (lane->kind == TL_ENTITY_HOLDER_LANE) {
+        self = description_new(snapshot->entities[lane->parent].name, _("A lock that is held"));
+        add_entity_at(self, _("Held by"), snapshot, interval.value, interval.start_ns);
+    } else if (lane->series.kind == TL_SERIES_NUMBERS) {
         g_autoptr(GString) value = g_string_new(NULL);
         tl_snapshot_describe_value(lane, interval.value, value);
-        self = description_new(lane->name, _("A counter"));
+        self = description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, item->lane)].name,
+                               get_plot_meaning(lane));
         add(self, _("Value"), value->str);
         add_entity(self, _("In"), snapshot, lane->parent);
     } else {
@@ -166,8 +215,8 @@ static TlDescription *describe_link(const TlSnapshot *snapshot, const TlSpan *li
 {
     TlDescription *self = description_new(
         _("Message"), link->reversed ? _("It arrived before it was sent: the two clocks disagree") : "");
-    add_entity(self, _("From"), snapshot, link->from);
-    add_entity(self, _("To"), snapshot, link->to);
+    add_entity_at(self, _("From"), snapshot, link->from, link->reversed ? link->end_ns : link->start_ns);
+    add_entity_at(self, _("To"), snapshot, link->to, link->reversed ? link->start_ns : link->end_ns);
     add(self, _("Duration"),
         tl_duration_format_exact((link->end_ns - link->start_ns) * (link->reversed ? -1 : 1)).text);
     add_time(self, _("Sent"), snapshot, link->reversed ? link->end_ns : link->start_ns);
@@ -211,16 +260,23 @@ static bool has_states(const TlEntity *lane)
     return lane->kind == TL_ENTITY_TASK || lane->kind == TL_ENTITY_CPU || lane->kind == TL_ENTITY_INTERRUPT_LANE;
 }
 
-static TlEntityId get_subject(const TlSnapshot *snapshot, TlEntityId lane)
+static void add_waits_for(TlDescription *self, const TlSnapshot *snapshot, TlEntityId id)
 {
-    TlEntityKind kind = snapshot->entities[lane].kind;
-    return kind == TL_ENTITY_INTERRUPT_LANE || kind == TL_ENTITY_REGION_LANE ? snapshot->entities[lane].parent : lane;
+    const TlTally *waits = &snapshot->entities[id].tally;
+    add_number(self, _("Waits"), (int64_t)waits->count);
+    if (waits->count > 0) {
+        add(self, _("Waited"), tl_duration_format_exact(waits->total).text);
+        add(self, _("Longest wait"), tl_duration_format_exact(waits->peak).text)->target =
+            tl_item_for_moment(snapshot, waits->peak_task, waits->peak_ns);
+    }
+    int64_t end_ns = snapshot->range.end_ns;
+    add_entity_at(self, _("Still held by"), snapshot, tl_lock_find_holder(snapshot, id, end_ns), end_ns);
 }
 
 static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
 {
     const TlEntity *lane = &snapshot->entities[id];
-    TlEntityId subject = get_subject(snapshot, id);
+    TlEntityId subject = tl_snapshot_get_subject(snapshot, id);
     TlDescription *self =
         description_new(snapshot->entities[subject].name, has_states(lane) ? _("Over the whole trace") : "");
     if (has_states(lane)) {
@@ -229,6 +285,11 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     }
     if (snapshot->entities[subject].kind == TL_ENTITY_INTERRUPT)
         add_number(self, _("Entries"), (int64_t)snapshot->entities[subject].entries.length);
+    if (lane->kind == TL_ENTITY_MUTEX || lane->kind == TL_ENTITY_SEMAPHORE || lane->kind == TL_ENTITY_QUEUE)
+        add_waits_for(self, snapshot, id);
+    if (lane->kind == TL_ENTITY_HEAP)
+        add_number(self, _("Peak bytes"), lane->tally.peak)->target =
+            tl_item_for_moment(snapshot, id, lane->tally.peak_ns);
     add_identity(self, snapshot, subject, TL_TIME_MIN);
     return self;
 }
@@ -259,6 +320,7 @@ TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlI
     case TL_ITEM_LOSS:
         return describe_span(snapshot, item);
     case TL_ITEM_EVENT:
+        return describe_event(snapshot, item->index);
     case TL_ITEM_NONE:
         break;
     }
@@ -300,7 +362,7 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     g_autofree char *subtitle = g_strdup_printf(ngettext("%'lu interval in this pixel; zoom in to see it",
                                                          "%'lu intervals in this pixel; zoom in to see each", count),
                                                 count);
-    TlDescription *self = description_new(snapshot->entities[get_subject(snapshot, id)].name, subtitle);
+    TlDescription *self = description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, id)].name, subtitle);
     if (has_states(lane))
         add_state_shares(self, &summary.times, tl_range_length(range));
     add_entity(self, _("Longest"), snapshot, summary.longest_label);

@@ -6,6 +6,7 @@
 typedef struct {
     char *label, *value;
     bool is_minor; /* left out of tooltips */
+    TlItem target; /* where it leads, if anywhere */
 } TlFact;
 
 typedef struct {

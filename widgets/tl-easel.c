@@ -41,15 +41,9 @@ TlPainter *tl_easel_get_painter(TlEasel *self)
 TlScene tl_easel_get_scene(const TlEasel *self, TlDocument *document)
 {
     int scale = gtk_widget_get_scale_factor(self->widget);
-    TlScene scene = {
-        .snapshot = tl_document_get_snapshot(document),
-        .layout = tl_document_get_layout(document),
-        .viewport = tl_document_get_viewport(document),
-        .width = gtk_widget_get_width(self->widget) * scale,
-        .height = gtk_widget_get_height(self->widget) * scale,
-        .selection = tl_document_get_selection(document),
-    };
-    scene.has_measure = tl_document_get_measure(document, &scene.measure);
+    TlScene scene = tl_document_get_scene(document);
+    scene.width = gtk_widget_get_width(self->widget) * scale;
+    scene.height = gtk_widget_get_height(self->widget) * scale;
     return scene;
 }
 

@@ -17,22 +17,14 @@ static TlRange get_trace_range(TlDocument *document)
     return tl_document_get_snapshot(document)->range;
 }
 
-static bool get_chosen_range(TlDocument *document, TlRange *range)
-{
-    TlItem selection = tl_document_get_selection(document);
-    if (tl_document_get_measure(document, range))
-        return true;
-    *range = selection.range;
-    return selection.kind != TL_ITEM_NONE && selection.kind != TL_ITEM_LANE;
-}
-
 /* The middle of the part of the selection that is in view, else of the view. */
 static int64_t get_focus_time(TlDocument *document)
 {
     TlViewport viewport = tl_document_get_viewport(document);
     TlRange view = tl_viewport_get_range(&viewport);
     TlRange range;
-    if (get_chosen_range(document, &range) && range.end_ns >= view.start_ns && range.start_ns <= view.end_ns)
+    if (tl_document_get_chosen_range(document, &range) && range.end_ns >= view.start_ns &&
+        range.start_ns <= view.end_ns)
         view = tl_range_clip(range, view);
     return view.start_ns + tl_range_length(view) / 2;
 }
@@ -69,7 +61,7 @@ static void show_whole(TlDocument *document, Direction direction G_GNUC_UNUSED)
 void tl_navigation_frame(TlDocument *document)
 {
     TlRange range;
-    if (get_chosen_range(document, &range))
+    if (tl_document_get_chosen_range(document, &range))
         tl_document_set_viewport(document, tl_viewport_around(range, FRAME_MARGIN));
     else
         show_whole(document, FORTH);
@@ -80,9 +72,9 @@ static void frame(TlDocument *document, Direction direction G_GNUC_UNUSED)
     tl_navigation_frame(document);
 }
 
-static void undo(TlDocument *document, Direction direction G_GNUC_UNUSED)
+static void retrace(TlDocument *document, Direction direction)
 {
-    tl_document_undo_view(document);
+    (direction == BACK ? tl_document_undo_view : tl_document_redo_view)(document);
 }
 
 static void clear(TlDocument *document, Direction direction G_GNUC_UNUSED)
@@ -143,10 +135,10 @@ static void step_state(TlDocument *document, Direction direction)
 static void extend(TlDocument *document, Direction direction)
 {
     TlRange range;
-    bool had_range = get_chosen_range(document, &range);
+    bool had_range = tl_document_get_chosen_range(document, &range);
     step_state(document, direction);
     TlRange next;
-    if (had_range && get_chosen_range(document, &next))
+    if (had_range && tl_document_get_chosen_range(document, &next))
         tl_document_set_measure(document,
                                 (TlRange){ MIN(range.start_ns, next.start_ns), MAX(range.end_ns, next.end_ns) });
 }
@@ -162,6 +154,63 @@ static void next_loss(TlDocument *document, Direction direction G_GNUC_UNUSED)
     TlRange range = { loss->start_ns, loss->end_ns };
     tl_document_select(document, (TlItem){ TL_ITEM_LOSS, TL_NO_ENTITY, range, index });
     tl_document_set_viewport(document, tl_viewport_around(range, LOSS_MARGIN));
+}
+
+/* Back is to whoever woke the selected task, as it did so; forth is to the task that the selection woke. */
+static void follow_wake(TlDocument *document, Direction direction)
+{
+    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
+    TlItem item = tl_document_get_selection(document);
+    TlEntityId subject = tl_snapshot_get_subject(snapshot, item.lane);
+    if (item.kind != TL_ITEM_INTERVAL)
+        return;
+    TlWake wake = direction == BACK ? tl_wake_find_of(snapshot, subject, item.range.start_ns)
+                                    : tl_wake_find_by(snapshot, subject, item.range);
+    if (wake.waker == TL_NO_ENTITY)
+        return;
+    tl_document_select(document, direction == BACK ? tl_item_for_moment(snapshot, wake.waker, wake.time_ns - 1)
+                                                   : tl_item_for_moment(snapshot, wake.woken, wake.time_ns));
+    bring_into_view(document, wake.time_ns);
+}
+
+static void mark(TlDocument *document, Direction direction G_GNUC_UNUSED)
+{
+    TlRange range;
+    tl_document_set_passing_mark(document, tl_document_get_chosen_range(document, &range) ? &range : NULL);
+}
+
+static TlEntityId get_selected_lane(TlDocument *document)
+{
+    const TlRow *row = tl_layout_get_row_of(tl_document_get_layout(document), tl_document_get_selection(document).lane);
+    return row == NULL || row->kind == TL_ROW_PROCESS ? TL_NO_ENTITY
+           : row->kind == TL_ROW_REGIONS ? tl_item_for_entity(tl_document_get_snapshot(document), row->subject).lane
+                                         : row->lane;
+}
+
+static void toggle_pin(TlDocument *document, Direction direction G_GNUC_UNUSED)
+{
+    TlEntityId lane = get_selected_lane(document);
+    if (lane != TL_NO_ENTITY)
+        tl_document_set_pinned(document, lane, !tl_document_is_pinned(document, lane));
+}
+
+static void hide(TlDocument *document, Direction direction)
+{
+    if (direction == BACK)
+        tl_document_show_hidden(document);
+    else
+        tl_document_hide(document, get_selected_lane(document));
+}
+
+static void move_lane(TlDocument *document, Direction direction)
+{
+    const TlLayout *layout = tl_document_get_layout(document);
+    TlEntityId lane = get_selected_lane(document);
+    const TlRow *row = tl_layout_get_row_of(layout, lane);
+    for (size_t i = row != NULL ? (size_t)(row - layout->rows) + direction : SIZE_MAX; i < layout->n_rows;
+         i += direction)
+        if (layout->rows[i].kind == TL_ROW_HEADING || tl_document_move_lane(document, lane, layout->rows[i].lane))
+            return;
 }
 
 static void toggle_fold(TlDocument *document, Direction direction G_GNUC_UNUSED)
@@ -200,7 +249,16 @@ static const struct Command {
     { "pan-forth", pan, FORTH, "d" },
     { "whole", show_whole, FORTH, "<Control>0|<Control>KP_0" },
     { "frame", frame, FORTH, "f" },
-    { "undo", undo, BACK, "<Alt>Left|<Control>z" },
+    { "undo", retrace, BACK, "<Alt>Left|<Control>z" },
+    { "redo", retrace, FORTH, "<Alt>Right|<Control><Shift>z" },
+    { "to-waker", follow_wake, BACK, "bracketleft" },
+    { "to-woken", follow_wake, FORTH, "bracketright" },
+    { "mark", mark, FORTH, "m" },
+    { "pin", toggle_pin, FORTH, "p" },
+    { "hide", hide, FORTH, "h" },
+    { "show-hidden", hide, BACK, "<Shift>h" },
+    { "move-up", move_lane, BACK, "<Alt>Up" },
+    { "move-down", move_lane, FORTH, "<Alt>Down" },
     { "start", go_to_edge, BACK, NULL, "Home" },
     { "end", go_to_edge, FORTH, NULL, "End" },
     { "clear", clear, FORTH, "Escape" },
@@ -214,6 +272,13 @@ static const struct Command {
     { "toggle-fold", toggle_fold, FORTH, NULL, "space" },
     { "fold-all", fold_all, BACK },
     { "unfold-all", fold_all, FORTH },
+    /* Only the keys of these are here. */
+    { "bookmark", NULL, FORTH, "<Shift>m" },
+    { "go-to", NULL, FORTH, "<Control>g" },
+    { "search", NULL, FORTH, "<Control>f|slash" },
+    { "history", NULL, FORTH, "e" },
+    { "copy-picture", NULL, FORTH, NULL, "<Control>c" },
+    { "save-picture", NULL, FORTH, "<Control><Shift>s" },
 };
 
 static void on_command(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, TlDocument *document)
@@ -243,16 +308,23 @@ static void on_only_active(GSimpleAction *action, GVariant *state, void *documen
     g_simple_action_set_state(action, state);
 }
 
+static void on_show_events(GSimpleAction *action, GVariant *state, void *document)
+{
+    tl_document_set_events_shown(document, g_variant_get_boolean(state));
+    g_simple_action_set_state(action, state);
+}
+
 GActionGroup *tl_navigation_new_actions(TlDocument *document)
 {
     static const GActionEntry settings[] = {
         { "order", NULL, "s", "'automatic'", on_order },
         { "only-active", NULL, NULL, "false", on_only_active },
+        { "show-events", NULL, NULL, "true", on_show_events },
     };
     GSimpleActionGroup *group = g_simple_action_group_new();
     g_object_set_data_full(G_OBJECT(group), "document", g_object_ref(document), g_object_unref);
     g_action_map_add_action_entries(G_ACTION_MAP(group), settings, G_N_ELEMENTS(settings), document);
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(commands) && commands[i].run != NULL; i++) {
         g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
         g_object_set_data(G_OBJECT(action), "command", (void *)&commands[i]);
         g_signal_connect_object(action, "activate", G_CALLBACK(on_command), document, 0);

@@ -11,6 +11,7 @@
 enum {
     LEAST_DRAG_PX = 4,
     SNAP_PX = 6,
+    DIVIDER_REACH_PX = 4,
     EXPANDER_REACH = 44, /* from the left edge, in the layout's units */
 };
 
@@ -19,12 +20,27 @@ static GdkModifierType get_modifiers(void *controller)
     return gtk_event_controller_get_current_event_state(controller);
 }
 
+static bool is_on_divider(const TlSpot *spot)
+{
+    return fabs(spot->x - spot->geometry.names.right + DIVIDER_REACH_PX / 2.0) <=
+           DIVIDER_REACH_PX * spot->geometry.unit;
+}
+
+static void show_menu(TlTimeline *self, double x, double y)
+{
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->menu), &(GdkRectangle){ (int)x, (int)y, 1, 1 });
+    gtk_popover_popup(GTK_POPOVER(self->menu));
+}
+
 static void on_motion(TlTimeline *self, double x, double y)
 {
     self->has_pointer = true;
     self->pointer_x = x;
     self->pointer_y = y;
-    tl_document_set_pointer(self->document, MIN(tl_timeline_locate(self, x, y).place, 1));
+    TlSpot spot = tl_timeline_locate(self, x, y);
+    tl_document_set_pointer(self->document, MIN(spot.place, 1));
+    if (self->drag.kind == TL_DRAG_NONE && is_on_divider(&spot) != (gtk_widget_get_cursor(GTK_WIDGET(self)) != NULL))
+        gtk_widget_set_cursor_from_name(GTK_WIDGET(self), is_on_divider(&spot) ? "col-resize" : NULL);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
@@ -92,16 +108,26 @@ static void on_drag_begin(TlTimeline *self, double x, double y, GtkGesture *gest
 {
     guint button = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture));
     gtk_widget_grab_focus(GTK_WIDGET(self));
+    TlSpot spot = tl_timeline_locate(self, x, y);
+    TlRange measure;
+    if (button == GDK_BUTTON_SECONDARY) {
+        if (!tl_document_get_measure(self->document, &measure) || spot.time_ns < measure.start_ns ||
+            spot.time_ns > measure.end_ns)
+            tl_document_select(self->document, tl_timeline_find_item(self, &spot));
+        show_menu(self, x, y);
+    }
     if (button != GDK_BUTTON_PRIMARY && button != GDK_BUTTON_MIDDLE)
         return;
+    self->drag.lane = spot.is_on_names && spot.row != NULL ? spot.row->lane : TL_NO_ENTITY;
     bool pans = button == GDK_BUTTON_MIDDLE || get_modifiers(gesture) & GDK_SHIFT_MASK;
-    self->drag.kind = pans ? TL_DRAG_PAN : TL_DRAG_CLICK;
+    self->drag.kind = pans ? TL_DRAG_PAN : is_on_divider(&spot) ? TL_DRAG_DIVIDER : TL_DRAG_CLICK;
     self->drag.x = x;
     self->drag.y = y;
     self->drag.viewport = tl_document_get_viewport(self->document);
     self->drag.scroll_y = gtk_adjustment_get_value(self->rows);
     self->drag.time_ns = get_snapped_time(self, x, y, gesture);
-    gtk_widget_set_cursor_from_name(GTK_WIDGET(self), pans ? "grabbing" : NULL);
+    if (pans)
+        gtk_widget_set_cursor_from_name(GTK_WIDGET(self), "grabbing");
 }
 
 static void on_drag_update(TlTimeline *self, double dx, double dy, GtkGesture *gesture)
@@ -109,12 +135,18 @@ static void on_drag_update(TlTimeline *self, double dx, double dy, GtkGesture *g
     TlSpot start = tl_timeline_locate(self, self->drag.x, self->drag.y);
     if (self->drag.kind == TL_DRAG_CLICK && MAX(fabs(dx), fabs(dy)) >= LEAST_DRAG_PX) {
         bool is_finger = gtk_gesture_single_get_current_sequence(GTK_GESTURE_SINGLE(gesture)) != NULL;
-        self->drag.kind = is_finger || start.is_on_names ? TL_DRAG_PAN : TL_DRAG_MEASURE;
+        self->drag.kind = is_finger ? TL_DRAG_PAN : start.is_on_names ? TL_DRAG_LANE : TL_DRAG_MEASURE;
     }
     if (self->drag.kind == TL_DRAG_PAN) {
         if (!start.is_on_names)
             pan_by(self, &start, self->drag.viewport, -dx);
         scroll_by(self, &start, self->drag.scroll_y, -dy);
+    } else if (self->drag.kind == TL_DRAG_DIVIDER || self->drag.kind == TL_DRAG_LANE) {
+        TlSpot now = tl_timeline_locate(self, self->drag.x + dx, self->drag.y + dy);
+        if (self->drag.kind == TL_DRAG_DIVIDER)
+            tl_document_set_names_width(self->document, (int)MAX(now.x / now.geometry.unit, 1));
+        else if (now.row != NULL)
+            tl_document_move_lane(self->document, self->drag.lane, now.row->lane);
     } else if (self->drag.kind == TL_DRAG_MEASURE) {
         int64_t end_ns = get_snapped_time(self, self->drag.x + dx, self->drag.y + dy, gesture);
         tl_document_set_measure(self->document, (TlRange){ self->drag.time_ns, end_ns });
@@ -154,6 +186,10 @@ static void on_pressed(TlTimeline *self, int n_presses, double x, double y)
 
 static gboolean on_key(TlTimeline *self, guint key, guint code G_GNUC_UNUSED, GdkModifierType modifiers)
 {
+    if (key == GDK_KEY_Menu) {
+        show_menu(self, gtk_widget_get_width(GTK_WIDGET(self)) / 3.0, 0);
+        return TRUE;
+    }
     if ((key != GDK_KEY_Page_Up && key != GDK_KEY_Page_Down) || modifiers & GDK_CONTROL_MASK)
         return FALSE;
     double page = gtk_adjustment_get_page_increment(self->rows);

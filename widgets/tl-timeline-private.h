@@ -9,6 +9,8 @@ typedef enum {
     TL_DRAG_CLICK, /* it has not moved far yet */
     TL_DRAG_MEASURE,
     TL_DRAG_PAN,
+    TL_DRAG_LANE,
+    TL_DRAG_DIVIDER,
 } TlDragKind;
 
 struct _TlTimeline {
@@ -16,6 +18,7 @@ struct _TlTimeline {
     TlDocument *document;
     TlEasel easel;
     GtkAdjustment *rows;
+    GtkWidget *menu;
     guint announce_source;
 
     bool has_pointer;
@@ -26,6 +29,7 @@ struct _TlTimeline {
         TlViewport viewport;
         double scroll_y;
         int64_t time_ns;
+        TlEntityId lane;
     } drag;
     double pinch_scale;
 };

@@ -61,7 +61,10 @@ TlItem tl_timeline_find_item(TlTimeline *self, const TlSpot *spot)
     if (spot->row == NULL)
         return item;
 
-    item = tl_painter_find_link(tl_easel_get_painter(&self->easel), &spot->scene, spot->x, spot->y);
+    TlPainter *painter = tl_easel_get_painter(&self->easel);
+    item = tl_painter_find_event(painter, &spot->scene, spot->row, spot->x, spot->y);
+    if (item.kind == TL_ITEM_NONE)
+        item = tl_painter_find_link(painter, &spot->scene, spot->x, spot->y);
     if (item.kind == TL_ITEM_NONE && spot->row->kind == TL_ROW_CPU) {
         item = tl_item_find_loss(snapshot, spot->time_ns, 0);
         TlEntityId cpu = item.kind == TL_ITEM_LOSS ? tl_item_get_span(&item, snapshot)->from : TL_NO_ENTITY;
@@ -94,6 +97,7 @@ static void tl_timeline_size_allocate(GtkWidget *widget, int width G_GNUC_UNUSED
                                       int baseline G_GNUC_UNUSED)
 {
     update_rows(TL_TIMELINE(widget));
+    gtk_popover_present(GTK_POPOVER(TL_TIMELINE(widget)->menu));
 }
 
 static gboolean tl_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
@@ -152,6 +156,12 @@ static void on_changed(TlTimeline *self, TlChanges changes)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+static void tl_timeline_dispose(GObject *object)
+{
+    g_clear_pointer(&TL_TIMELINE(object)->menu, gtk_widget_unparent);
+    G_OBJECT_CLASS(tl_timeline_parent_class)->dispose(object);
+}
+
 static void tl_timeline_finalize(GObject *object)
 {
     TlTimeline *self = TL_TIMELINE(object);
@@ -165,6 +175,7 @@ static void tl_timeline_finalize(GObject *object)
 static void tl_timeline_class_init(TlTimelineClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_timeline_dispose;
     G_OBJECT_CLASS(klass)->finalize = tl_timeline_finalize;
     widget_class->snapshot = tl_timeline_snapshot;
     widget_class->size_allocate = tl_timeline_size_allocate;
@@ -192,4 +203,21 @@ void tl_timeline_set_document(TlTimeline *self, TlDocument *document)
 GtkAdjustment *tl_timeline_get_rows_adjustment(TlTimeline *self)
 {
     return self->rows;
+}
+
+void tl_timeline_set_menu(TlTimeline *self, GMenuModel *menu)
+{
+    self->menu =
+        g_object_new(GTK_TYPE_POPOVER_MENU, "menu-model", menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+    gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
+}
+
+GBytes *tl_timeline_encode(TlTimeline *self, TlPictureFormat format, GError **error)
+{
+    TlPainter *painter = tl_easel_get_painter(&self->easel);
+    TlScene scene = get_scene(self);
+    int64_t full_height = tl_painter_measure_full_height(painter, &scene);
+    scene.height = (int)MIN(scene.height, full_height);
+    scene.pointer_x = 0;
+    return tl_picture_encode(painter, &scene, format, error);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-document.h"
+#include "tl-picture.h"
 
 #include <gtk/gtk.h>
 
@@ -13,3 +14,9 @@ void tl_timeline_set_document(TlTimeline *self, TlDocument *document);
 
 /* For a scrollbar: which rows are in view, in the layout's units. */
 GtkAdjustment *tl_timeline_get_rows_adjustment(TlTimeline *self);
+
+/* The menu for the right button and the Menu key. */
+void tl_timeline_set_menu(TlTimeline *self, GMenuModel *menu);
+
+/* What it shows now, as a picture file. */
+GBytes *tl_timeline_encode(TlTimeline *self, TlPictureFormat format, GError **error);

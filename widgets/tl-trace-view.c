@@ -1,17 +1,28 @@
 #include "tl-trace-view.h"
 
+#include "panels/tl-bookmarks-panel.h"
+#include "panels/tl-events-panel.h"
+#include "panels/tl-report-panel.h"
 #include "tl-details.h"
+#include "tl-dialogs.h"
+#include "tl-navigation.h"
 #include "tl-overview.h"
-#include "tl-timeline.h"
+#include "tl-view-actions.h"
+
+#include <glib/gi18n.h>
 
 struct _TlTraceView {
     AdwBin parent_instance;
     TlDocument *document;
+    GActionGroup *actions;
     GtkEditable *filter; /* these are owned by the template */
     TlOverview *overview;
     TlTimeline *timeline;
     GtkScrollbar *scrollbar;
     TlDetails *details;
+    GtkWidget *lower;
+    GtkStack *panels;
+    GMenuModel *timeline_menu;
 };
 
 G_DEFINE_FINAL_TYPE(TlTraceView, tl_trace_view, ADW_TYPE_BIN)
@@ -36,6 +47,7 @@ static void on_rows_changed(TlTraceView *self, GtkAdjustment *rows)
 
 static void tl_trace_view_finalize(GObject *object)
 {
+    g_clear_object(&TL_TRACE_VIEW(object)->actions);
     g_clear_object(&TL_TRACE_VIEW(object)->document);
     G_OBJECT_CLASS(tl_trace_view_parent_class)->finalize(object);
 }
@@ -53,6 +65,9 @@ static void tl_trace_view_class_init(TlTraceViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, timeline);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, scrollbar);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, details);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, lower);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, panels);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, timeline_menu);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_stopped);
     gtk_widget_class_bind_template_callback(widget_class, tl_trace_view_focus_timeline);
@@ -61,9 +76,43 @@ static void tl_trace_view_class_init(TlTraceViewClass *klass)
 static void tl_trace_view_init(TlTraceView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    tl_timeline_set_menu(self->timeline, self->timeline_menu);
     GtkAdjustment *rows = tl_timeline_get_rows_adjustment(self->timeline);
     gtk_scrollbar_set_adjustment(self->scrollbar, rows);
     g_signal_connect_object(rows, "changed", G_CALLBACK(on_rows_changed), self, G_CONNECT_SWAPPED);
+}
+
+static void on_store_failed(GtkWidget *self, const char *reason)
+{
+    tl_tell(self, _("The bookmarks could not be kept: %s"), reason);
+}
+
+static void add_panels(TlTraceView *self)
+{
+    const struct {
+        const char *name, *title;
+        const TlReport *reports;
+    } panels[] = {
+        { "events", _("Events") },
+        { "messages", _("Messages") },
+        { "statistics", _("Statistics"), tl_statistics_reports },
+        { "objects", _("Objects"), tl_object_reports },
+        { "memory", _("Memory"), tl_memory_reports },
+        { "bookmarks", _("Bookmarks") },
+        { "properties", _("Properties"), tl_property_reports },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
+        const char *title = panels[i].title;
+        GtkWidget *panel;
+        if (panels[i].reports != NULL)
+            panel = tl_report_panel_new(self->document, title, panels[i].reports,
+                                        panels[i].reports == tl_statistics_reports);
+        else if (g_str_equal(panels[i].name, "bookmarks"))
+            panel = tl_bookmarks_panel_new(self->document, title);
+        else
+            panel = tl_events_panel_new(self->document, title, g_str_equal(panels[i].name, "messages"));
+        gtk_stack_add_titled(self->panels, panel, panels[i].name, title);
+    }
 }
 
 void tl_trace_view_set_document(TlTraceView *self, TlDocument *document)
@@ -72,6 +121,10 @@ void tl_trace_view_set_document(TlTraceView *self, TlDocument *document)
     tl_overview_set_document(self->overview, document);
     tl_timeline_set_document(self->timeline, document);
     tl_details_set_document(self->details, document);
+    add_panels(self);
+    self->actions = tl_navigation_new_actions(document);
+    tl_view_actions_add(G_ACTION_MAP(self->actions), self);
+    g_signal_connect_object(document, "store-failed", G_CALLBACK(on_store_failed), self, G_CONNECT_SWAPPED);
 }
 
 void tl_trace_view_set_details_shown(TlTraceView *self, bool shown)
@@ -87,4 +140,42 @@ void tl_trace_view_focus_timeline(TlTraceView *self)
 void tl_trace_view_focus_filter(TlTraceView *self)
 {
     gtk_widget_grab_focus(GTK_WIDGET(self->filter));
+}
+
+void tl_trace_view_set_panels_shown(TlTraceView *self, bool shown)
+{
+    gtk_widget_set_visible(self->lower, shown);
+}
+
+void tl_trace_view_show_panel(TlTraceView *self, const char *name)
+{
+    if (!gtk_widget_get_visible(self->lower))
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.panels", NULL);
+    GtkWidget *panel = gtk_stack_get_child_by_name(self->panels, name);
+    if (panel == NULL)
+        return;
+    gtk_stack_set_visible_child(self->panels, panel);
+    gtk_widget_grab_focus(GTK_WIDGET(tl_panel_get_table(TL_PANEL(panel))));
+}
+
+void tl_trace_view_focus_search(TlTraceView *self)
+{
+    bool in_messages = g_str_equal(gtk_stack_get_visible_child_name(self->panels), "messages");
+    tl_trace_view_show_panel(self, in_messages ? "messages" : "events");
+    tl_events_panel_focus_search(TL_EVENTS_PANEL(gtk_stack_get_visible_child(self->panels)));
+}
+
+GActionGroup *tl_trace_view_get_actions(TlTraceView *self)
+{
+    return self->actions;
+}
+
+TlDocument *tl_trace_view_get_document(TlTraceView *self)
+{
+    return self->document;
+}
+
+TlTimeline *tl_trace_view_get_timeline(TlTraceView *self)
+{
+    return self->timeline;
 }

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/app/tracelane/Tracelane">
+    <file>panels/tl-panel.ui</file>
     <file>tl-details.ui</file>
     <file>tl-trace-view.ui</file>
   </gresource>

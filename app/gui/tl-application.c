@@ -171,6 +171,7 @@ static void tl_application_startup(GApplication *application)
         { "win.close-tab", "<Control>w" },
         { "win.reload", "F5" },
         { "win.details", "F9" },
+        { "win.panels", "F8" },
         { "win.filter", "<Control>l" },
         { "win.toggle-recording", "<Control>r" },
     };

@@ -1,5 +1,6 @@
 #include "tl-capture-bar.h"
 
+#include "tl-dialogs.h"
 #include "tl-recent.h"
 
 #include <glib/gi18n.h>
@@ -9,7 +10,6 @@ struct _TlCaptureBar {
     TlRecording *recording;
     size_t part;
     TlDocument *document;
-    GtkFileChooserNative *chooser;
 
     GtkWidget *dot, *follow_button, *stop_button, *folder_button, *save_button; /* these are owned by the template */
     GtkLabel *state, *figures, *trouble;
@@ -97,20 +97,17 @@ static void copy_in_thread(GTask *task, void *source G_GNUC_UNUSED, void *data, 
 static void on_copied(GObject *self, GAsyncResult *result, void *application)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *name = g_filename_display_basename(((char **)g_task_get_task_data(G_TASK(result)))[1]);
-    g_autofree char *text = g_task_propagate_boolean(G_TASK(result), &error)
-                                ? g_strdup_printf(_("Saved as “%s”"), name)
-                                : g_strdup_printf(_("Could not save “%s”: %s"), name, error->message);
-    gtk_widget_activate_action(GTK_WIDGET(self), "win.toast", "s", text);
+    g_autoptr(GFile) file = g_file_new_for_path(((char **)g_task_get_task_data(G_TASK(result)))[1]);
+    g_task_propagate_boolean(G_TASK(result), &error);
+    tl_tell_saved(GTK_WIDGET(self), file, error);
     g_application_release(application);
 }
 
-static void on_save_chosen(TlCaptureBar *self, int response)
+static void on_save_chosen(GtkWidget *widget, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
-    g_autoptr(GFile) target =
-        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser)) : NULL;
-    if (target == NULL || g_file_peek_path(target) == NULL)
+    TlCaptureBar *self = TL_CAPTURE_BAR(widget);
+    g_autoptr(GFile) target = g_list_model_get_item(files, 0);
+    if (g_file_peek_path(target) == NULL)
         return;
     g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
     const char *paths[] = { g_file_peek_path(file), g_file_peek_path(target), NULL };
@@ -122,22 +119,14 @@ static void on_save_chosen(TlCaptureBar *self, int response)
 
 static void on_save_as(TlCaptureBar *self)
 {
-    if (self->chooser != NULL)
-        return;
     g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
     g_autofree char *name = tl_file_dup_title(file);
-    self->chooser = gtk_file_chooser_native_new(_("Save Capture"), GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))),
-                                                GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
-    gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(self->chooser), name);
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
-    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_save_chosen), self);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+    tl_ask_for_files(GTK_WIDGET(self), _("Save Capture"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_save_chosen, NULL);
 }
 
 static void tl_capture_bar_dispose(GObject *object)
 {
     TlCaptureBar *self = TL_CAPTURE_BAR(object);
-    g_clear_object(&self->chooser);
     g_clear_object(&self->recording);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(tl_capture_bar_parent_class)->dispose(object);

@@ -1,12 +1,6 @@
-/* Asks for the value of one of the loader's options. */
+/* Asks for the value of one of the loader's options, and reloads the tab with it. A flag needs no question. */
 #pragma once
 
-#include "tl-options.h"
+#include "tl-tab.h"
 
-#include <adwaita.h>
-
-typedef void (*TlOptionPromptFunc)(GtkWidget *owner, const char *option, const char *value);
-
-/* Calls @func with a valid value, unless the user cancels or @owner is gone. A flag needs no question. */
-void tl_option_prompt(GtkWidget *owner, const char *option, const char *message, const char *current,
-                      TlOptionPromptFunc func);
+void tl_option_prompt(TlTab *tab, const TlOffer *offer);

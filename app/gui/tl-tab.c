@@ -2,7 +2,6 @@
 
 #include "tl-capture-bar.h"
 #include "tl-loader.h"
-#include "tl-navigation.h"
 #include "tl-notice-bar.h"
 #include "tl-option-prompt.h"
 #include "tl-recent.h"
@@ -13,6 +12,7 @@
 
 enum {
     QUIET_START_US = 150000,    /* a load that is over by then never shows its progress */
+    SETTLE_MS = 500,            /* a file is read again once it has not changed for this long */
     AT_VIEW_PARTS = 20,         /* --at shows this part of the trace, */
     AT_VIEW_MOST_NS = 20000000, /* or at most this much */
 };
@@ -23,7 +23,8 @@ struct _TlTab {
     TlOptions *options;
     char *at;
     TlDocument *document;
-    GActionGroup *view_actions;
+    GFileMonitor *monitor;
+    guint reload_source;
     TlLoader *loader;
     int64_t load_start_us;
     TlRecording *recording;
@@ -153,6 +154,8 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
     if (snapshot != NULL) {
         show_snapshot(self, snapshot);
         show_offers(self, snapshot);
+        tl_document_set_live(self->document, false);
+        tl_document_open_store(self->document);
         go_to_requested_time(self, snapshot);
         tl_recent_add(self->file);
     } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
@@ -209,11 +212,6 @@ void tl_tab_set_option(TlTab *self, const char *option, const char *value)
     tl_tab_reload(self);
 }
 
-static void on_option_given(GtkWidget *widget, const char *option, const char *value)
-{
-    tl_tab_set_option(TL_TAB(widget), option, value);
-}
-
 static void on_ask(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
 {
     const char *option = g_variant_get_string(parameter, NULL);
@@ -223,7 +221,7 @@ static void on_ask(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant
     for (size_t i = 0; snapshot != NULL && i < snapshot->n_offers; i++)
         if (g_str_equal(snapshot->offers[i].option, option))
             offer = snapshot->offers[i];
-    tl_option_prompt(widget, option, offer.message, offer.value, on_option_given);
+    tl_option_prompt(TL_TAB(widget), &offer);
 }
 
 static void on_cancel(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
@@ -244,8 +242,13 @@ static void tl_tab_dispose(GObject *object)
     g_clear_object(&self->file);
     g_clear_pointer(&self->options, tl_options_free);
     g_clear_pointer(&self->at, g_free);
+    g_clear_handle_id(&self->reload_source, g_source_remove);
+    if (self->monitor != NULL)
+        g_file_monitor_cancel(self->monitor);
+    g_clear_object(&self->monitor);
+    if (self->document != NULL)
+        tl_document_close_store(self->document);
     g_clear_object(&self->document);
-    g_clear_object(&self->view_actions);
     G_OBJECT_CLASS(tl_tab_parent_class)->dispose(object);
 }
 
@@ -278,8 +281,34 @@ static void tl_tab_init(TlTab *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     self->document = tl_document_new();
-    self->view_actions = tl_navigation_new_actions(self->document);
     tl_trace_view_set_document(self->view, self->document);
+}
+
+static void reload_changed_file(void *data)
+{
+    TlTab *self = data;
+    self->reload_source = 0;
+    if (g_file_query_exists(self->file, NULL))
+        tl_tab_reload(self);
+}
+
+static void on_file_changed(TlTab *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED, GFileMonitorEvent event)
+{
+    if (event != G_FILE_MONITOR_EVENT_CHANGED && event != G_FILE_MONITOR_EVENT_CREATED)
+        return;
+    g_clear_handle_id(&self->reload_source, g_source_remove);
+    self->reload_source = g_timeout_add_once(SETTLE_MS, reload_changed_file, self);
+}
+
+static void watch_file(TlTab *self)
+{
+    const char *path = g_file_peek_path(self->file);
+    if (path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
+        self->monitor = g_file_monitor(self->file, G_FILE_MONITOR_NONE, NULL, NULL);
+    if (self->monitor == NULL)
+        return;
+    g_file_monitor_set_rate_limit(self->monitor, SETTLE_MS / 2);
+    g_signal_connect_swapped(self->monitor, "changed", G_CALLBACK(on_file_changed), self);
 }
 
 TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
@@ -288,6 +317,7 @@ TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
     self->file = g_object_ref(file);
     self->options = tl_options_copy(options);
     self->at = g_strdup(at);
+    watch_file(self);
     tl_tab_reload(self);
     return self;
 }
@@ -315,11 +345,6 @@ GFile *tl_tab_get_file(TlTab *self)
 TlTraceView *tl_tab_get_view(TlTab *self)
 {
     return self->view;
-}
-
-GActionGroup *tl_tab_get_view_actions(TlTab *self)
-{
-    return self->view_actions;
 }
 
 bool tl_tab_is_loading(TlTab *self)

@@ -26,7 +26,6 @@ void tl_tab_set_option(TlTab *self, const char *option, const char *value);
 
 GFile *tl_tab_get_file(TlTab *self);
 TlTraceView *tl_tab_get_view(TlTab *self);
-GActionGroup *tl_tab_get_view_actions(TlTab *self);
 bool tl_tab_is_loading(TlTab *self);
 
 /* What the tab shows, or NULL if that is no trace. */

@@ -1,6 +1,7 @@
 #include "tl-window.h"
 
 #include "tl-application.h"
+#include "tl-dialogs.h"
 #include "tl-navigation.h"
 #include "tl-notice-bar.h"
 #include "tl-recent.h"
@@ -13,14 +14,12 @@
 
 struct _TlWindow {
     AdwApplicationWindow parent_instance;
-    GtkFileChooserNative *chooser;
     GActionGroup *view_actions; /* borrowed from the current tab */
 
     AdwWindowTitle *title; /* these are owned by the template */
     GMenu *recent_menu;
     TlWarningsButton *warnings;
-    GtkWidget *details_button;
-    AdwToastOverlay *toasts;
+    GtkWidget *details_button, *panels_button;
     GtkBox *notices;
     GtkStack *stack;
     TlWelcome *welcome;
@@ -54,21 +53,25 @@ static void update_header(TlWindow *self)
     adw_window_title_set_subtitle(self->title, subtitle);
     tl_warnings_button_set_snapshot(self->warnings, snapshot);
     gtk_widget_set_visible(self->details_button, snapshot != NULL);
+    gtk_widget_set_visible(self->panels_button, snapshot != NULL);
 
     enable_action(self, "close-tab", tab != NULL);
     enable_action(self, "reload", tab != NULL);
     enable_action(self, "filter", snapshot != NULL);
-    GActionGroup *view_actions = snapshot != NULL ? tl_tab_get_view_actions(tab) : NULL;
+    GActionGroup *view_actions = snapshot != NULL ? tl_trace_view_get_actions(tl_tab_get_view(tab)) : NULL;
     if (view_actions != self->view_actions)
         gtk_widget_insert_action_group(GTK_WIDGET(self), "view", view_actions);
     self->view_actions = view_actions;
 }
 
-static void apply_details(TlWindow *self)
+static void apply_folding(TlWindow *self)
 {
-    g_autoptr(GVariant) shown = g_action_group_get_action_state(G_ACTION_GROUP(self), "details");
-    if (get_tab(self) != NULL)
-        tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)), g_variant_get_boolean(shown));
+    g_autoptr(GVariant) details = g_action_group_get_action_state(G_ACTION_GROUP(self), "details");
+    g_autoptr(GVariant) panels = g_action_group_get_action_state(G_ACTION_GROUP(self), "panels");
+    if (get_tab(self) == NULL)
+        return;
+    tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)), g_variant_get_boolean(details));
+    tl_trace_view_set_panels_shown(tl_tab_get_view(get_tab(self)), g_variant_get_boolean(panels));
 }
 
 static void on_tab_selected(TlWindow *self)
@@ -76,7 +79,7 @@ static void on_tab_selected(TlWindow *self)
     TlTab *tab = get_tab(self);
     gtk_stack_set_visible_child_name(self->stack, tab != NULL ? "tabs" : "welcome");
     update_header(self);
-    apply_details(self);
+    apply_folding(self);
     if (tab != NULL && tl_tab_get_snapshot(tab) != NULL)
         tl_trace_view_focus_timeline(tl_tab_get_view(tab));
 }
@@ -151,17 +154,6 @@ ACTION(on_toggle_recording)
         on_record(action, value, self);
 }
 
-static void show_toast(TlWindow *self, const char *text)
-{
-    g_autofree char *markup = g_markup_escape_text(text, -1);
-    adw_toast_overlay_add_toast(self->toasts, adw_toast_new(markup));
-}
-
-ACTION(on_toast)
-{
-    show_toast(self, g_variant_get_string(value, NULL));
-}
-
 ACTION(on_simulate)
 {
     g_autoptr(GError) error = NULL;
@@ -171,7 +163,7 @@ ACTION(on_simulate)
     if (recording != NULL)
         add_tab(self, tl_tab_new_live(recording, 0, NULL));
     else
-        show_toast(self, error->message);
+        tl_tell(GTK_WIDGET(TL_WINDOW(self)->stack), "%s", error->message);
 }
 
 static void offer_interrupted_captures(TlWindow *self)
@@ -188,38 +180,23 @@ static void offer_interrupted_captures(TlWindow *self)
     }
 }
 
-static void on_chosen(TlWindow *self, int response)
+static void on_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
-    if (response != GTK_RESPONSE_ACCEPT)
-        return;
-    g_autoptr(GListModel) files = gtk_file_chooser_get_files(GTK_FILE_CHOOSER(chooser));
     for (guint i = 0; i < g_list_model_get_n_items(files); i++) {
         g_autoptr(GFile) file = g_list_model_get_item(files, i);
-        tl_window_open(self, file, NULL, NULL);
+        tl_window_open(TL_WINDOW(self), file, NULL, NULL);
     }
 }
 
 /* There is no filter, since a trace is known by its content and may have any name. */
-static void choose(TlWindow *self, const char *title, GtkFileChooserAction kind)
-{
-    if (self->chooser != NULL)
-        return;
-    self->chooser = gtk_file_chooser_native_new(title, GTK_WINDOW(self), kind, _("_Open"), NULL);
-    gtk_file_chooser_set_select_multiple(GTK_FILE_CHOOSER(self->chooser), TRUE);
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
-    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_chosen), self);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
-}
-
 ACTION(on_open)
 {
-    choose(self, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN);
+    tl_ask_for_files(self, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_chosen, NULL);
 }
 
 ACTION(on_open_folder)
 {
-    choose(self, _("Open Trace Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+    tl_ask_for_files(self, _("Open Trace Folder"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, on_chosen, NULL);
 }
 
 ACTION(on_open_uri)
@@ -250,10 +227,10 @@ ACTION(on_filter)
     tl_trace_view_focus_filter(tl_tab_get_view(get_tab(self)));
 }
 
-ACTION(on_details)
+ACTION(on_fold)
 {
     g_simple_action_set_state(action, value);
-    apply_details(self);
+    apply_folding(self);
 }
 
 /* A program among the files names the addresses of the traces that come with it, or else of the one in view. */
@@ -304,7 +281,6 @@ static void update_recent(TlWindow *self)
 static void tl_window_dispose(GObject *object)
 {
     TlWindow *self = TL_WINDOW(object);
-    g_clear_object(&self->chooser);
     if (self->tabs != NULL)
         g_signal_handlers_disconnect_by_func(self->tabs, on_tab_selected, self);
     g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
@@ -322,13 +298,19 @@ static void tl_window_class_init(TlWindowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlWindow, recent_menu);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, warnings);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, details_button);
-    gtk_widget_class_bind_template_child(widget_class, TlWindow, toasts);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, panels_button);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, notices);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, stack);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, welcome);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, tabs);
     gtk_widget_class_bind_template_callback(widget_class, on_tab_selected);
     gtk_widget_class_bind_template_callback(widget_class, on_tab_detached);
+    static const char *const panels[] = { "events", "messages",  "statistics", "objects",
+                                          "memory", "bookmarks", "properties" };
+    for (guint i = 0; i < G_N_ELEMENTS(panels); i++)
+        gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + i, GDK_CONTROL_MASK, "view.panel", "s",
+                                            panels[i]);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_t, 0, "view.focus-timeline", NULL);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_question, 0, "win.show-help-overlay", NULL);
 }
 
@@ -343,11 +325,11 @@ static void tl_window_init(TlWindow *self)
         { "record-again", on_record_again },
         { "toggle-recording", on_toggle_recording },
         { "simulate", on_simulate },
-        { "toast", on_toast, "s" },
         { "close-tab", on_close_tab },
         { "reload", on_reload },
         { "filter", on_filter },
-        { "details", NULL, NULL, "true", on_details },
+        { "details", NULL, NULL, "true", on_fold },
+        { "panels", NULL, NULL, "true", on_fold },
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     gtk_widget_init_template(GTK_WIDGET(self));

@@ -158,8 +158,9 @@ void tl_paint_matches(TlPaint *self)
 
 void tl_paint_bookmarks(TlPaint *self, bool has_notes)
 {
-    for (size_t i = 0; i < self->scene->n_bookmarks; i++) {
-        const TlBookmark *bookmark = &self->scene->bookmarks[i];
+    const TlScene *scene = self->scene;
+    for (size_t i = 0; i < scene->n_bookmarks + (scene->passing_mark.note != NULL); i++) {
+        const TlBookmark *bookmark = i < scene->n_bookmarks ? &scene->bookmarks[i] : &scene->passing_mark;
         TlBox box = tl_paint_get_range_box(self, self->geometry.lanes, bookmark->range);
         int line = tl_paint_px(self, 1);
         if (tl_box_is_empty(tl_box_intersect(box, self->geometry.lanes)))

@@ -37,6 +37,7 @@ typedef struct {
     const TlColumn *matches; /* TlEventMatch, or NULL */
     const TlBookmark *bookmarks;
     size_t n_bookmarks;
+    TlBookmark passing_mark; /* there is one if it has a note */
 } TlScene;
 
 typedef struct {

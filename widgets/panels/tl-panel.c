@@ -1,0 +1,258 @@
+#include "tl-panel.h"
+
+#include "tl-dialogs.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    MOST_COPIED_ROWS = 10000,
+    SLICE_ROWS = 4000, /* saved between two frames */
+};
+
+typedef struct {
+    TlDocument *document;
+    TlChanges missed;
+    GtkDropDown *scope;
+
+    GFile *saved_file; /* these three while the table is being saved */
+    GOutputStream *stream;
+    guint save_source;
+    int64_t next_saved_row, n_saved_rows;
+
+    GtkBox *controls; /* these are owned by the template */
+    GtkLabel *remark;
+    TlTableView *table;
+    GtkScrollbar *scrollbar;
+} TlPanelPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(TlPanel, tl_panel, ADW_TYPE_BIN)
+
+static TlPanelPrivate *get(void *self)
+{
+    return tl_panel_get_instance_private(self);
+}
+
+static void on_copy(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+    TlRows *rows = tl_table_view_get_rows(get(self)->table);
+    if (rows == NULL)
+        return;
+    unsigned long count = MIN(rows->length, MOST_COPIED_ROWS);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int64_t row = -1; row < (int64_t)count; row++)
+        tl_rows_append_csv(rows, row, text);
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(self), text->str);
+    if (count < rows->length)
+        tl_tell(self,
+                ngettext("Copied the first %'lu row. Save the table to get all.",
+                         "Copied the first %'lu rows. Save the table to get all.", count),
+                count);
+    else
+        tl_tell(self, ngettext("Copied %'lu row", "Copied %'lu rows", count), count);
+}
+
+/* The stream replaces the file only when it is closed well, and a cancelled close leaves an old file alone. */
+static void end_saving(TlPanel *self, GError *failure)
+{
+    TlPanelPrivate *private = get(self);
+    g_autoptr(GError) error = failure;
+    g_autoptr(GFile) file = g_steal_pointer(&private->saved_file);
+    g_autoptr(GOutputStream) stream = g_steal_pointer(&private->stream);
+    g_autoptr(GCancellable) giving_up = g_cancellable_new();
+    g_clear_handle_id(&private->save_source, g_source_remove);
+    if (error != NULL)
+        g_cancellable_cancel(giving_up);
+    if (stream != NULL)
+        g_output_stream_close(stream, giving_up, error == NULL ? &error : NULL);
+    if (error != NULL && stream != NULL && g_object_get_data(G_OBJECT(stream), "is-new") != NULL)
+        g_file_delete(file, NULL, NULL);
+    tl_tell_saved(GTK_WIDGET(self), file, error);
+}
+
+static gboolean save_slice(void *self)
+{
+    TlPanelPrivate *private = get(self);
+    TlRows *rows = tl_table_view_get_rows(private->table);
+    g_autoptr(GString) text = g_string_new(NULL);
+    /* A table that is made anew as its trace grows has to go in one piece. */
+    int64_t end =
+        rows->sort != NULL ? private->n_saved_rows : MIN(private->next_saved_row + SLICE_ROWS, private->n_saved_rows);
+    while (private->next_saved_row < end)
+        tl_rows_append_csv(rows, private->next_saved_row++, text);
+    GError *error = NULL;
+    if (!g_output_stream_write_all(private->stream, text->str, text->len, NULL, NULL, &error) ||
+        end == private->n_saved_rows)
+        end_saving(self, error);
+    return G_SOURCE_CONTINUE;
+}
+
+static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
+{
+    TlPanelPrivate *private = get(self);
+    TlRows *rows = tl_table_view_get_rows(private->table);
+    if (private->saved_file != NULL || rows == NULL)
+        return;
+    GError *error = NULL;
+    private->saved_file = g_list_model_get_item(files, 0);
+    bool is_new = !g_file_query_exists(private->saved_file, NULL);
+    private->stream =
+        (GOutputStream *)g_file_replace(private->saved_file, NULL, FALSE, G_FILE_CREATE_NONE, NULL, &error);
+    if (private->stream == NULL) {
+        end_saving(TL_PANEL(self), error);
+        return;
+    }
+    g_object_set_data(G_OBJECT(private->stream), "is-new", GINT_TO_POINTER(is_new));
+    private->next_saved_row = -1;
+    private->n_saved_rows = (int64_t)rows->length;
+    private->save_source = g_idle_add(save_slice, self);
+    save_slice(self);
+}
+
+static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+    tl_ask_for_files(self, _("Save Table"), GTK_FILE_CHOOSER_ACTION_SAVE, _("table.csv"), on_save_chosen, NULL);
+}
+
+static void stop_saving(TlPanel *self)
+{
+    if (get(self)->saved_file != NULL)
+        end_saving(self, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, _("the table changed meanwhile")));
+}
+
+void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new)
+{
+    if (is_new) {
+        stop_saving(self);
+        tl_table_view_select(get(self)->table, -1);
+        gtk_adjustment_set_value(tl_table_view_get_adjustment(get(self)->table), 0);
+    }
+    tl_table_view_set_rows(get(self)->table, rows);
+}
+
+static void on_changed(TlPanel *self, TlChanges changes)
+{
+    get(self)->missed |= changes;
+    /* What refers to another reading of the trace cannot wait, hidden or not. */
+    if ((!gtk_widget_get_mapped(GTK_WIDGET(self)) && !(changes & TL_CHANGED_READING)) ||
+        tl_document_get_snapshot(get(self)->document) == NULL)
+        return;
+    changes = get(self)->missed;
+    get(self)->missed = 0;
+    TL_PANEL_GET_CLASS(self)->update(self, changes);
+}
+
+static void tl_panel_map(GtkWidget *widget)
+{
+    GTK_WIDGET_CLASS(tl_panel_parent_class)->map(widget);
+    on_changed(TL_PANEL(widget), TL_CHANGED_TRACE);
+}
+
+static void on_chosen(TlPanel *self, const TlItem *target)
+{
+    TL_PANEL_GET_CLASS(self)->choose(self, target);
+}
+
+/* Going through the table of a measured range must not lose that range. */
+static void go_to_target(TlPanel *self, const TlItem *target)
+{
+    if (tl_panel_get_scope_changes(self) == TL_CHANGED_SELECTION)
+        tl_document_select_within_measure(get(self)->document, *target);
+    else
+        tl_document_go_to(get(self)->document, *target);
+}
+
+static void tl_panel_dispose(GObject *object)
+{
+    stop_saving(TL_PANEL(object));
+    if (get(object)->document != NULL)
+        g_signal_handlers_disconnect_by_data(get(object)->document, object);
+    g_clear_object(&get(object)->document);
+    G_OBJECT_CLASS(tl_panel_parent_class)->dispose(object);
+}
+
+static void tl_panel_class_init(TlPanelClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_panel_dispose;
+    widget_class->map = tl_panel_map;
+    klass->choose = go_to_target;
+    g_type_ensure(TL_TYPE_TABLE_VIEW);
+    gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-panel.ui");
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, controls);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, remark);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, table);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, scrollbar);
+    gtk_widget_class_bind_template_callback(widget_class, on_chosen);
+    gtk_widget_class_install_action(widget_class, "panel.copy", NULL, on_copy);
+    gtk_widget_class_install_action(widget_class, "panel.save", NULL, on_save);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "panel.copy", NULL);
+}
+
+static void tl_panel_init(TlPanel *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_scrollbar_set_adjustment(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->table));
+}
+
+void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title)
+{
+    g_autofree char *label = g_strdup_printf(_("Table of %s"), title);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(get(self)->table), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+    get(self)->document = g_object_ref(document);
+    g_signal_connect_swapped(document, "changed", G_CALLBACK(on_changed), self);
+}
+
+TlDocument *tl_panel_get_document(TlPanel *self)
+{
+    return get(self)->document;
+}
+
+TlTableView *tl_panel_get_table(TlPanel *self)
+{
+    return get(self)->table;
+}
+
+void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal, GCallback callback)
+{
+    gtk_widget_set_tooltip_text(control, label);
+    if (label != NULL)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+    g_signal_connect_object(control, signal, callback, self, G_CONNECT_SWAPPED);
+    gtk_box_append(get(self)->controls, control);
+    return control;
+}
+
+GtkDropDown *tl_panel_add_scope(TlPanel *self, GCallback callback)
+{
+    const char *const names[] = { [TL_SCOPE_WHOLE] = _("Whole Trace"),
+                                  [TL_SCOPE_VIEW] = _("In View"),
+                                  [TL_SCOPE_MEASURED] = _("Measured Range"),
+                                  NULL };
+    return get(self)->scope = tl_panel_add_control(self, gtk_drop_down_new_from_strings(names), _("Range"),
+                                                   "notify::selected", callback);
+}
+
+TlRange tl_panel_get_scope(TlPanel *self)
+{
+    TlDocument *document = get(self)->document;
+    TlRange whole = tl_document_get_snapshot(document)->range;
+    TlViewport viewport = tl_document_get_viewport(document);
+    TlRange measure;
+    if (tl_panel_get_scope_changes(self) == TL_CHANGED_VIEW)
+        return tl_range_clip(tl_viewport_get_range(&viewport), whole);
+    return tl_panel_get_scope_changes(self) == TL_CHANGED_SELECTION && tl_document_get_measure(document, &measure)
+               ? measure
+               : whole;
+}
+
+TlChanges tl_panel_get_scope_changes(TlPanel *self)
+{
+    guint scope = get(self)->scope != NULL ? gtk_drop_down_get_selected(get(self)->scope) : TL_SCOPE_WHOLE;
+    return scope == TL_SCOPE_VIEW ? TL_CHANGED_VIEW : scope == TL_SCOPE_MEASURED ? TL_CHANGED_SELECTION : 0;
+}
+
+void tl_panel_set_remark(TlPanel *self, const char *text)
+{
+    if (!g_str_equal(gtk_label_get_text(get(self)->remark), text))
+        gtk_label_set_text(get(self)->remark, text);
+}

@@ -1,0 +1,43 @@
+/* What the panels below the timeline share: a line of controls, a table that follows the document, and its export. */
+#pragma once
+
+#include "tl-document.h"
+#include "tl-table-view.h"
+
+#include <adwaita.h>
+
+typedef enum {
+    TL_SCOPE_WHOLE,
+    TL_SCOPE_VIEW,
+    TL_SCOPE_MEASURED,
+} TlScope;
+
+#define TL_TYPE_PANEL (tl_panel_get_type())
+G_DECLARE_DERIVABLE_TYPE(TlPanel, tl_panel, TL, PANEL, AdwBin)
+
+struct _TlPanelClass {
+    AdwBinClass parent_class;
+    /* Changes gather while the panel is hidden, and come when it is shown. */
+    void (*update)(TlPanel *self, TlChanges changes);
+    void (*choose)(TlPanel *self, const TlItem *target); /* by default it goes there */
+};
+
+/* Once, right after making it. */
+void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title);
+
+TlDocument *tl_panel_get_document(TlPanel *self);
+TlTableView *tl_panel_get_table(TlPanel *self);
+
+/* Adds a control, whose @signal calls @callback with the panel as its first argument. Returns the control. */
+void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal,
+                           GCallback callback);
+
+/* A drop-down of the whole trace, the view and the measured range; and the range that it stands for now. */
+GtkDropDown *tl_panel_add_scope(TlPanel *self, GCallback callback);
+TlRange tl_panel_get_scope(TlPanel *self);
+TlChanges tl_panel_get_scope_changes(TlPanel *self);
+
+void tl_panel_set_remark(TlPanel *self, const char *text);
+
+/* @is_new says that they are other rows, not more of the same. */
+void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new);

@@ -1,0 +1,10 @@
+/* A panel that shows one of a list of reports, and makes it anew on a thread when the trace or the range changes. */
+#pragma once
+
+#include "tl-panel.h"
+#include "tl-reports.h"
+
+#define TL_TYPE_REPORT_PANEL (tl_report_panel_get_type())
+G_DECLARE_FINAL_TYPE(TlReportPanel, tl_report_panel, TL, REPORT_PANEL, TlPanel)
+
+GtkWidget *tl_report_panel_new(TlDocument *document, const char *title, const TlReport *reports, bool has_scope);

@@ -1,0 +1,158 @@
+#include "tl-reports.h"
+
+#include "tl-cpu-use.h"
+#include "tl-stats.h"
+#include "tl-waits.h"
+
+#include <glib/gi18n.h>
+
+static TlSheet *finish_sorted(TlSheet *sheet, size_t column)
+{
+    tl_sheet_finish(sheet);
+    if (column < sheet->rows.n_columns)
+        sheet->rows.sort(&sheet->rows, column, true);
+    return sheet;
+}
+
+static void add_user(TlSheet *sheet, const TlCpuUse *use, const char *kind, TlCpuUser user)
+{
+    tl_sheet_add_share(sheet, _("Share"), user.ns, use->total_ns);
+    tl_sheet_add(sheet, _("Time"), TL_CELL_DURATION, user.ns);
+    tl_sheet_add_text(sheet, _("Kind"), kind);
+    tl_sheet_add_unless_zero(sheet, _("Switches"), TL_CELL_NUMBER, (int64_t)user.n_switches);
+    tl_sheet_add_unless_zero(sheet, _("Migrations"), TL_CELL_NUMBER, (int64_t)user.n_migrations);
+    tl_sheet_end_row(sheet);
+}
+
+static TlSheet *make_cpu_time(const TlSnapshot *snapshot, TlRange range)
+{
+    TlSheet *sheet =
+        tl_sheet_new(snapshot, snapshot->n_cpus == 0
+                                   ? _("This trace does not say which CPU ran what. See the table of tasks instead.")
+                                   : _("The range is empty."));
+    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, range);
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        if (use->by_entity[id].ns == 0)
+            continue;
+        tl_sheet_add_entity(sheet, _("Name"), snapshot, id);
+        add_user(sheet, use, snapshot->entities[id].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
+                 use->by_entity[id]);
+    }
+    const struct {
+        const char *name;
+        int64_t ns;
+    } rest[] = { { _("Idle"), use->idle_ns },
+                 { _("Unknown"), use->unknown_ns },
+                 { _("Busy, with no task known"), use->by_entity[TL_NO_ENTITY].ns } };
+    for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) {
+        if (rest[i].ns == 0)
+            continue;
+        tl_sheet_add_text(sheet, _("Name"), rest[i].name);
+        add_user(sheet, use, NULL, (TlCpuUser){ .ns = rest[i].ns });
+    }
+    sheet->remark = _("Shares of all CPUs together, which add up to 100%");
+    return finish_sorted(sheet, 1);
+}
+
+static TlSheet *make_states(const TlSnapshot *snapshot, TlRange range, TlEntityKind kind)
+{
+    TlSheet *sheet = tl_sheet_new(snapshot, kind == TL_ENTITY_CPU ? _("This trace does not say which CPU ran what.")
+                                                                  : _("This trace has no tasks."));
+    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, range);
+    g_autoptr(GArray) ids = tl_snapshot_list(snapshot, kind);
+    for (size_t i = 0; i < ids->len; i++) {
+        TlEntityId id = g_array_index(ids, TlEntityId, i);
+        TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
+        tl_sheet_add_entity(sheet, _("Name"), snapshot, id);
+        tl_sheet_add_share(sheet, _("Load"), tl_state_times_get_busy(&times), tl_range_length(range));
+        for (TlState state = TL_STATE_RUNNING; state < TL_N_STATES; state++)
+            tl_sheet_add_unless_zero(sheet, tl_state_get_label(state), TL_CELL_DURATION, times.ns[state]);
+        tl_sheet_add_unless_zero(sheet, tl_state_get_label(TL_STATE_UNKNOWN), TL_CELL_DURATION,
+                                 times.ns[TL_STATE_UNKNOWN]);
+        tl_sheet_add_unless_zero(sheet, _("Switches"), TL_CELL_NUMBER, (int64_t)use->by_entity[id].n_switches);
+        tl_sheet_add_unless_zero(sheet, _("Migrations"), TL_CELL_NUMBER, (int64_t)use->by_entity[id].n_migrations);
+        tl_sheet_end_row(sheet);
+    }
+    sheet->remark = _("Load is the share of one CPU");
+    return kind == TL_ENTITY_CPU ? tl_sheet_finish(sheet) : finish_sorted(sheet, 1);
+}
+
+static TlSheet *make_tasks(const TlSnapshot *snapshot, TlRange range)
+{
+    return make_states(snapshot, range, TL_ENTITY_TASK);
+}
+
+static TlSheet *make_cpus(const TlSnapshot *snapshot, TlRange range)
+{
+    return make_states(snapshot, range, TL_ENTITY_CPU);
+}
+
+static TlSheet *add_calls(TlSheet *sheet, const TlSnapshot *snapshot, TlRange range, const GArray *calls)
+{
+    for (size_t i = 0; i < calls->len; i++) {
+        const TlCallStats *row = &g_array_index(calls, TlCallStats, i);
+        tl_sheet_add_entity(sheet, _("Name"), snapshot, row->entity);
+        tl_sheet_add_share(sheet, _("Share"), row->total_ns, tl_range_length(range));
+        tl_sheet_add(sheet, _("Total"), TL_CELL_DURATION, row->total_ns);
+        tl_sheet_add(sheet, _("Count"), TL_CELL_NUMBER, (int64_t)row->count);
+        tl_sheet_add_unless_zero(sheet, _("Mean"), TL_CELL_DURATION,
+                                 row->count > 0 ? row->total_ns / (int64_t)row->count : 0);
+        tl_sheet_end_row(sheet);
+    }
+    return finish_sorted(sheet, 1);
+}
+
+static TlSheet *make_interrupts(const TlSnapshot *snapshot, TlRange range)
+{
+    g_autoptr(TlStats) stats = tl_stats_new(snapshot, range);
+    TlSheet *sheet = tl_sheet_new(snapshot, _("No interrupts were recorded."));
+    sheet->remark = _("Without the interrupts nested in them");
+    return add_calls(sheet, snapshot, range, stats->interrupts);
+}
+
+static TlSheet *make_regions(const TlSnapshot *snapshot, TlRange range)
+{
+    g_autoptr(TlStats) stats = tl_stats_new(snapshot, range);
+    TlSheet *sheet = tl_sheet_new(snapshot, _("No regions were recorded here."));
+    sheet->remark = _("With the regions inside them, summed over all tasks");
+    return add_calls(sheet, snapshot, range, stats->regions);
+}
+
+static TlSheet *make_last_states(const TlSnapshot *snapshot, TlRange range)
+{
+    TlSheet *sheet = tl_sheet_new(snapshot, _("No task is alive then."));
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        TlInterval now = tl_series_at(&snapshot->entities[id].series, range.end_ns);
+        if (snapshot->entities[id].kind != TL_ENTITY_TASK || now.state == TL_STATE_NONE)
+            continue;
+        TlEntityId object = TL_NO_ENTITY;
+        bool has_cause = now.state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, id, now.start_ns, &object);
+        object = has_cause ? object : TL_NO_ENTITY;
+        tl_sheet_add_entity(sheet, _("Name"), snapshot, id)->target = tl_item_for_moment(snapshot, id, range.end_ns);
+        tl_sheet_add_text(sheet, _("State"), tl_state_get_label(now.state));
+        tl_sheet_add(sheet, _("For"), TL_CELL_DURATION, range.end_ns - MAX(now.start_ns, snapshot->range.start_ns));
+        if (object != TL_NO_ENTITY && object != id)
+            tl_sheet_add_entity(sheet, _("Waits For"), snapshot, object);
+        else
+            tl_sheet_add_text(sheet, _("Waits For"),
+                              !has_cause     ? NULL
+                              : object == id ? _("a notification")
+                                             : _("a time"));
+        TlEntityId holder = tl_lock_find_holder(snapshot, object, range.end_ns);
+        tl_sheet_add_entity(sheet, _("Held By"), snapshot, holder)->target =
+            tl_item_for_moment(snapshot, holder, range.end_ns);
+        tl_sheet_end_row(sheet);
+    }
+    sheet->remark = _("What each task was doing at the end of the range");
+    return tl_sheet_finish(sheet);
+}
+
+const TlReport tl_statistics_reports[] = {
+    { N_("CPU Time"), make_cpu_time },
+    { N_("Tasks"), make_tasks },
+    { N_("Interrupts"), make_interrupts },
+    { N_("CPUs"), make_cpus },
+    { N_("Regions"), make_regions },
+    { N_("Last States"), make_last_states },
+    { NULL },
+};

@@ -1,0 +1,41 @@
+/* Shared by the files that make up the document. */
+#pragma once
+
+#include "tl-document.h"
+
+struct _TlDocument {
+    GObject parent_instance;
+    TlSnapshot *snapshot;
+    TlLayout *layout; /* made when it is asked for, so that a burst of changes costs one */
+    TlLayoutOptions layout_options;
+    char *filter;
+    int names_width;
+    bool hides_events;
+
+    TlViewport viewport;
+    GArray *history, *future;
+    int64_t last_move_us;
+    double pointer;
+    bool is_live, is_following;
+    double followed_span_ns; /* the view is narrower while the trace is */
+
+    TlItem selection;
+    TlWake wake;
+    TlRange measure;
+    bool has_measure;
+    GArray *bookmarks;       /* in order of time */
+    TlBookmark passing_mark; /* for now only; there is one if it has a note */
+    TlEntityId event_subject;
+    const TlColumn *matches;
+
+    char *store_path; /* NULL while nothing is to be stored */
+    guint store_source;
+};
+
+void tl_document_announce(TlDocument *self, TlChanges changes);
+
+/* tl-document-lanes.c */
+void tl_document_reset_lanes(TlDocument *self);
+
+/* tl-document-store.c */
+void tl_document_store_soon(TlDocument *self);
