@@ -122,6 +122,35 @@ class Window:
         timeline.clear_cache()
         return timeline.description
 
+    def wait_for_rows(self, title, *parts):
+        """Waits until a table shows all of `parts`. Returns its rows in view as a screen reader gets them."""
+
+        def read():
+            table.clear_cache()
+            return table.description
+
+        table = self.find(f"Table of {title}")
+        wait_until(lambda: all(part in read() for part in parts), lambda: f"{parts} in {read()!r}")
+        return [row for row in read().splitlines() if not row.startswith("Selected: ")]
+
+    def type(self, text):
+        self.desktop.xdotool("type", "--delay", 15, text)
+
+    def answer(self, text):
+        """Types into the dialog that is opening, and confirms it."""
+        self.focus_dialog()
+        self.type(text)
+        self.key("Return")
+        self.desktop.xdotool("sleep", 0.2, "windowfocus", "--sync", self.id)
+
+    def save_as(self, title, path):
+        self.desktop.xdotool("windowfocus", "--sync", self.desktop.find_window("--name", f"^{title}"), "sleep", 0.5)
+        self.desktop.xdotool("key", "ctrl+a", "type", path)
+        wait_until(lambda: self.desktop.xdotool("sleep", 0.5, "key", "Return") or path.exists(), path.name)
+        self.wait_for_text(f"Saved as “{path.name}”")
+        self.desktop.xdotool("windowfocus", "--sync", self.id)
+        return path
+
     def view(self):
         """The offsets in nanoseconds at the timeline's two edges."""
         match = wait_until(lambda: re.match(rf"Showing ({DURATION}) to ({DURATION})", self.description()), "a view")

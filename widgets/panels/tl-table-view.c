@@ -6,6 +6,7 @@
 enum {
     CELL_PADDING = 8,
     ROW_PADDING = 3,
+    LEAST_TEXT_CHARS = 12,
     ANNOUNCE_DELAY_MS = 150,
 };
 
@@ -34,7 +35,28 @@ static uint64_t get_length(const TlTableView *self)
     return self->rows != NULL ? self->rows->length : 0;
 }
 
-/* The last column takes what is left if it is text; too little room is taken from all alike. */
+/* Letters are wider than digits. Too little room is taken from text first, since a cut number says nothing. */
+static void place_columns(const TlRows *rows, int digit_width, int width, int *edges)
+{
+    int widths[TL_SHEET_MAX_COLUMNS];
+    int wanted = 0;
+    int spare = 0;
+    for (size_t i = 0; i < rows->n_columns; i++) {
+        bool is_text = rows->columns[i].kind == TL_CELL_TEXT;
+        widths[i] = rows->columns[i].width_chars * digit_width * (is_text ? 6 : 5) / 5 + 2 * CELL_PADDING;
+        wanted += widths[i];
+        spare += is_text ? MAX(widths[i] - LEAST_TEXT_CHARS * digit_width, 0) : 0;
+    }
+    int taken = CLAMP(wanted - width, 0, spare);
+    for (size_t i = 0; i < rows->n_columns; i++) {
+        if (rows->columns[i].kind == TL_CELL_TEXT && spare > 0)
+            widths[i] -= MAX(widths[i] - LEAST_TEXT_CHARS * digit_width, 0) * taken / spare;
+        edges[i + 1] = edges[i] + widths[i] * width / MAX(wanted - taken, MAX(width, 1));
+    }
+    if (rows->n_columns > 0 && rows->columns[rows->n_columns - 1].kind == TL_CELL_TEXT)
+        edges[rows->n_columns] = width;
+}
+
 static Grid measure_grid(TlTableView *self)
 {
     Grid grid = { 0 };
@@ -46,15 +68,8 @@ static Grid measure_grid(TlTableView *self)
     uint64_t n_fitting = gtk_widget_get_height(GTK_WIDGET(self)) / grid.row_height;
     grid.end = MIN(grid.first + n_fitting, get_length(self));
 
-    size_t n_columns = self->rows != NULL ? self->rows->n_columns : 0;
-    for (size_t i = 0; i < n_columns; i++)
-        grid.edges[i + 1] = grid.edges[i] + self->rows->columns[i].width_chars * digit_width + 2 * CELL_PADDING;
-    int width = gtk_widget_get_width(GTK_WIDGET(self));
-    int wanted = grid.edges[n_columns];
-    for (size_t i = 1; i <= n_columns && wanted > width; i++)
-        grid.edges[i] = grid.edges[i] * width / wanted;
-    if (n_columns > 0 && self->rows->columns[n_columns - 1].kind == TL_CELL_TEXT)
-        grid.edges[n_columns] = width;
+    if (self->rows != NULL)
+        place_columns(self->rows, digit_width, gtk_widget_get_width(GTK_WIDGET(self)), grid.edges);
     return grid;
 }
 

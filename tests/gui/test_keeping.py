@@ -1,0 +1,75 @@
+"""What outlives the window: bookmarks, the view and pictures. And a trace that changes under it."""
+
+import shutil
+
+from waiting import wait_until
+
+LENGTH_NS = 41_965_880
+HIGH_Y = 138
+WAIT = "Time: 5.971440 ms; Duration: 24.28 ms"
+NOTE = "<b>late</b> & 100%s"
+
+
+def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path):
+    window = launch(inversion)
+    window.click(window.point(0.3, HIGH_Y))
+    window.wait_for_text("High · Blocked")
+    window.key("shift+m")
+    window.answer(NOTE)
+    window.key("f", "h")
+    view = window.wait_for_view(lambda start, end: start > 0)
+    window.close()
+
+    window = launch(shutil.copy(inversion, tmp_path / "renamed.psf"))
+    window.wait_for_view(lambda *now: now == view)
+    window.click(window.point(0.3, HIGH_Y))
+    window.wait_for_text("Medium · Running")  # in the place of the hidden lane
+    window.key("ctrl+6")
+    window.wait_for_rows("Bookmarks", f"{WAIT}; Note: {NOTE}")
+    window.key("Down")
+    window.press("Remove")
+    window.wait_for_rows("Bookmarks", "press Shift+M")
+
+
+def test_views_of_version_1_open(launch, inversion, fixtures, tmp_path):
+    shutil.copytree(fixtures / "stored" / "views-1", tmp_path / ".local" / "share" / "tracelane" / "views")
+    window = launch(inversion)
+    window.wait_for_view(lambda *view: view == (5_000_000, 35_000_000))
+    window.click(window.point(0.3, 12))
+    window.wait_for_text("High · Blocked")  # which is pinned
+    window.key("ctrl+6")
+    window.wait_for_rows("Bookmarks", f"{WAIT}; Note: High is late")
+
+
+def test_going_to_a_time_can_be_undone_and_redone(launch, inversion):
+    window = launch(inversion)
+    window.view()
+    window.key(*["w"] * 8)
+    before = window.wait_for_view(lambda start, end: end - start < LENGTH_NS / 20)
+    window.key("ctrl+g")
+    window.answer("3ms")
+    after = window.wait_for_view(lambda start, end: start < 3_000_000 < end)
+    window.key("alt+Left")
+    window.wait_for_view(lambda start, end: start >= before[0] - 10**6 or end - start > LENGTH_NS / 20)
+    window.key("alt+Right")
+    window.wait_for_view(lambda *view: view == after)
+
+
+def test_the_view_is_saved_as_a_picture(launch, inversion, tmp_path):
+    window = launch(inversion)
+    window.view()
+    for name, mark in (("view.png", b"\x89PNG"), ("view.svg", b"<svg"), ("view.pdf", b"%PDF")):
+        window.key("ctrl+shift+s")
+        assert mark in window.save_as("Save Picture", tmp_path / name).read_bytes()[:100]
+
+
+def test_a_file_that_changes_is_read_again(launch, inversion, fixtures, tmp_path):
+    path = shutil.copy(inversion, tmp_path / "trace.psf")
+    window = launch(path)
+    window.wait_for_text("96 events")
+    window.key("ctrl+3")
+    window.wait_for_rows("Statistics", "Name: Medium")
+    shutil.copy(fixtures / "psf" / "freertos-4.6.6-periodic.psf", path)
+    wait_until(lambda: "Name: Slow" in str(window.wait_for_rows("Statistics")), "the new trace")
+    window.key("ctrl+1")
+    window.wait_for_no_text("96 events")
