@@ -52,7 +52,9 @@ TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GErro
     }
     tl_gaps_write(name, NULL, NULL);
     TlCaptureFile *self = g_new(TlCaptureFile, 1);
-    *self = (TlCaptureFile){ g_steal_pointer(&name), fd, 0, g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+    *self = (TlCaptureFile){ .path = g_steal_pointer(&name),
+                             .fd = fd,
+                             .gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
     return self;
 }
 

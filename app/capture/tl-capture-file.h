@@ -9,7 +9,8 @@ typedef struct {
     char *path;
     int fd; /* -1 once it is closed */
     uint64_t size;
-    GArray *gaps; /* the uint64_t sizes at which the link went down */
+    GArray *gaps;                     /* the uint64_t sizes at which the link went down */
+    uint64_t n_events, n_lost_events; /* the most that any reading has found, since a file may be read again */
 } TlCaptureFile;
 
 typedef enum {

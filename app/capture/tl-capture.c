@@ -98,7 +98,6 @@ const TlLinkSettings *tl_capture_get_settings(const TlCapture *self)
 typedef struct {
     TlCapture *capture;
     TlCaptureFile *file;
-    uint64_t n_events, n_lost_events; /* the most reported, since a file may be read again */
     int64_t next_frame_us;
     gssize n_stored_gaps; /* -1 before the list is written */
 } Follower;
@@ -113,16 +112,16 @@ static void report(Follower *self, const TlReading *reading)
     capture->n_decoded_bytes = capture->n_bytes - self->file->size + reading->offset;
     capture->has_no_commands = reading->format != NULL && !tl_board_obeys_commands(reading->format);
     capture->is_refused = false;
-    if (n_events > self->n_events) {
-        capture->n_events += n_events - self->n_events;
+    if (n_events > self->file->n_events) {
+        capture->n_events += n_events - self->file->n_events;
         capture->n_fruitful_bytes = capture->n_decoded_bytes;
         capture->last_event_us = g_get_monotonic_time();
-        self->n_events = n_events;
+        self->file->n_events = n_events;
     }
-    if (n_lost_events > self->n_lost_events) {
-        capture->n_lost_events += n_lost_events - self->n_lost_events;
+    if (n_lost_events > self->file->n_lost_events) {
+        capture->n_lost_events += n_lost_events - self->file->n_lost_events;
         capture->last_loss_us = g_get_monotonic_time();
-        self->n_lost_events = n_lost_events;
+        self->file->n_lost_events = n_lost_events;
     }
 }
 

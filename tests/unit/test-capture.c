@@ -182,6 +182,31 @@ TL_TEST(test_what_is_seen_live_is_what_the_file_gives)
     g_rmdir(folder);
 }
 
+TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *link = g_build_filename(folder, "port", NULL);
+    g_autofree char *path = g_build_filename(folder, "capture", NULL);
+    g_autoptr(GBytes) stream = tl_test_read_fixture("psf/freertos-4.11.1-dropped.psf");
+    Live live = { link, stream };
+    live.master = plug(&live);
+    g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
+        &(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path, TL_IF_EXISTS_REPLACE);
+    play_board(&live);
+    tl_capture_wait(capture);
+
+    uint64_t counts[2];
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        tl_snapshot_unref(tl_capture_follow(capture, 0, &(TlLoad){ 0 }, NULL));
+        counts[i] = tl_capture_get_status(capture).n_lost_events;
+    }
+    assert_true(counts[0] > 0);
+    assert_int_equal(counts[1], counts[0]);
+    tl_capture_file_delete(path);
+    g_unlink(link);
+    g_rmdir(folder);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +214,7 @@ int main(void)
         cmocka_unit_test(test_twin_boards_without_serial_numbers_are_not_guessed_between),
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),
         cmocka_unit_test(test_what_is_seen_live_is_what_the_file_gives),
+        cmocka_unit_test(test_reading_a_capture_again_counts_no_loss_twice),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
