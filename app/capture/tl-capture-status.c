@@ -42,6 +42,9 @@ static TlDiagnosis explain_silence(const TlCapture *self)
     size_t size = MIN(MIN(self->n_bytes - self->n_fruitful_bytes, file->size), sizeof bytes);
     if (size < LEAST_TO_JUDGE || tl_capture_file_read(file, file->size - size, bytes, size) != size)
         return self->last_event_us > self->connected_us ? TL_DIAGNOSIS_FALLEN_SILENT : TL_DIAGNOSIS_NO_BYTES;
+    /* The format is known, so these bytes are a trace. Its newest events may only be held back for sorting. */
+    if (self->has_no_commands)
+        return TL_DIAGNOSIS_FALLEN_SILENT;
     TlDiagnosis diagnosis = tl_diagnose_bytes(bytes, size, !self->settings.is_tcp);
     /* A stream that stops in mid-event leaves a few bytes that are nothing by themselves. */
     return self->last_event_us > self->connected_us && size < MOST_TO_JUDGE && diagnosis != TL_DIAGNOSIS_CONSOLE_TEXT

@@ -110,7 +110,8 @@ static void report(Follower *self, const TlReading *reading)
     uint64_t n_events = tl_builder_get_n_events(reading->decoding->builder);
     uint64_t n_lost_events = tl_builder_get_n_lost_events(reading->decoding->builder);
     capture->n_decoded_bytes = capture->n_bytes - self->file->size + reading->offset;
-    capture->has_no_commands = reading->format != NULL && !tl_board_obeys_commands(reading->format);
+    if (reading->format != NULL)
+        capture->has_no_commands = !tl_board_obeys_commands(reading->format);
     capture->is_refused = false;
     if (n_events > self->file->n_events) {
         capture->n_events += n_events - self->file->n_events;

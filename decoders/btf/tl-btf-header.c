@@ -61,6 +61,7 @@ static bool set_scale(TlBtfHeader *self, TlBtfText value, GError **error)
                          quoted);
     }
     self->clock.exponent = scale->exponent;
+    self->has_scale = true;
     tl_builder_set_property(self->builder, "clock", _("Clock"), _(scale->title));
     return true;
 }

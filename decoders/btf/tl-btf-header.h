@@ -15,6 +15,7 @@ typedef struct {
     TlBtfNames *names;
     TlBtfClock clock;
     TlBtfTable open_table;
+    bool has_scale;
     bool is_from_freertos, is_version_1, has_parallella_date, has_parallella_table;
 } TlBtfHeader;
 

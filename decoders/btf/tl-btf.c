@@ -123,6 +123,10 @@ static bool read_new_line(Decoder *self, const TlBtfLine *line, TlBtfRepeat *slo
         warn(self, line, _("The last line is cut short, and was skipped."));
     } else {
         TlBtfDeed deed = resolve(self, fields.texts);
+        if (!has_events(self) && self->decoding->is_capture && !self->header.has_scale)
+            warn(self, line,
+                 _("The capture began without a time scale, so its times are taken as nanoseconds and may be "
+                   "wrong. Record from before the board prints its “#timeScale” line."));
         self->separator = fields.separator;
         if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
             tl_btf_repeats_store(&self->repeats, slot, rest, &deed);

@@ -273,6 +273,17 @@ def test_tcp_reconnects(capture, cli, stream):
     assert run.path.read_bytes() == 2 * stream
 
 
+@pytest.mark.parametrize("header", [b"#version 2.2.0\n#timeScale us\n", b""])
+def test_a_short_text_trace_is_not_called_console_text(bench, capture, header):
+    board = bench.plug_terminal()
+    run = capture("--port", board.port)
+    board.answer(header + b"".join(b"%d,Core_0,0,T,A,%d,activate\n" % (i, i) for i in range(400)))
+    run.wait_for_words("Gone Quiet")
+    run.interrupt()
+    assert "Console Text" not in run.said()
+    assert ("without a time scale" in run.said()) == (not header)
+
+
 def test_ports_have_their_usb_names(bench, cli):
     bench.plug_usb("ttyACM10", "S10", "Ten")
     bench.plug_usb("ttyACM2", "S2", "Two")
