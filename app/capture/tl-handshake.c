@@ -7,6 +7,7 @@ enum {
     MOST_DOUBLINGS = 3,
     HEADER_BITS = 4096 * 10, /* with a generous table of names */
     SILENCE_US = 1500000,
+    BABBLE_SIZE = 4096, /* more bytes without an event than a decoder holds back */
     CHECK_US = 250000,
 };
 
@@ -15,6 +16,7 @@ static void enter(TlHandshake *self, unsigned phase, const TlHandshakeInput *inp
     self->phase = phase;
     self->since_us = input->now_us;
     self->n_bytes_then = input->n_bytes;
+    self->was_babbling = false;
 }
 
 static int64_t get_patience(const TlHandshake *self, const TlHandshakeInput *input)
@@ -42,6 +44,12 @@ TlBoardCommand tl_handshake_step(TlHandshake *self, const TlHandshakeInput *inpu
         enter(self, TL_HANDSHAKE_RUNNING, input);
         self->n_bytes_then = input->n_fruitful_bytes;
     } else if (self->phase == TL_HANDSHAKE_RUNNING && waited_us >= SILENCE_US) {
+        /* A board whose header was damaged goes on sending, and gives another only after "stop". */
+        if (self->was_babbling && !input->is_decoder_behind) {
+            enter(self, TL_HANDSHAKE_DRAINING, input);
+            return TL_BOARD_STOP;
+        }
+        self->was_babbling = input->n_bytes - self->n_bytes_then > BABBLE_SIZE && !input->is_decoder_behind;
         self->since_us = input->now_us;
         return TL_BOARD_START;
     } else if (self->phase == TL_HANDSHAKE_STARTING && waited_us >= get_patience(self, input) &&

@@ -18,6 +18,7 @@ typedef struct {
     int64_t since_us;
     uint64_t n_bytes_then;
     unsigned n_tries;
+    bool was_babbling; /* at the last "start", many bytes had come that gave no events */
 } TlHandshake;
 
 typedef struct {

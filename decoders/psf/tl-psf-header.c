@@ -49,6 +49,18 @@ static bool check_identity(const TlPsfHeader *self, GError **error)
     return true;
 }
 
+bool tl_psf_header_is_among(const uint8_t *data, size_t size)
+{
+    for (size_t at = 0; (at += tl_psf_header_find(data + at, size - at)) + TL_PSF_IDENTITY_SIZE <= size; at++) {
+        TlCursor cursor = { .data = data + at, .size = size - at, .offset = 4, .big_endian = data[at] != 0 };
+        TlPsfHeader header = { .version = tl_cursor_read_uint(&cursor, 2) };
+        header.kernel = tl_cursor_read_uint(&cursor, 2);
+        if (check_identity(&header, NULL))
+            return true;
+    }
+    return false;
+}
+
 static void read_platform_name(TlPsfHeader *self, TlCursor *cursor)
 {
     const uint8_t *name = tl_cursor_take(cursor, PLATFORM_SIZE);

@@ -6,6 +6,7 @@
 enum {
     TL_PSF_MAX_CORES = 16,
     TL_PSF_SIGNATURE_SIZE = 6, /* the magic number and the format version */
+    TL_PSF_IDENTITY_SIZE = 8,  /* those and the kernel */
     TL_PSF_SNAPSHOT_MARKER_SIZE = 12,
 };
 
@@ -80,6 +81,9 @@ size_t tl_psf_header_find(const uint8_t *data, size_t size);
 
 /* The same for the marker that starts a snapshot, which is another format of the same recorder. */
 size_t tl_psf_find_snapshot_marker(const uint8_t *data, size_t size);
+
+/* Whether a signature with a known version and kernel lies wholly in these bytes. A name cannot pass for that. */
+bool tl_psf_header_is_among(const uint8_t *data, size_t size);
 
 /* @data begins with a signature. Takes constant time, so it may be called again as bytes arrive. Before format 10 the
  * clock is in the second event, so that is needed too; `size` is set once the tables are whole. */

@@ -12,6 +12,7 @@
 enum {
     MAX_PIECE_SIZE = 256 << 10, /* a larger piece is taken in several, so that it is never copied whole */
     MAX_DUMP_SIZE = 1 << 30,
+    MAX_FIELDS_SIZE = 96, /* of a header without its tables */
 };
 
 typedef enum {
@@ -29,6 +30,8 @@ typedef struct {
     uint64_t bytes_offset;  /* in the input, as all offsets here */
     uint64_t needed_offset; /* the phase goes on from here */
     bool is_dump;
+    uint64_t searched_offset; /* no other header begins inside the current one before this */
+    GError *damage;           /* of the first damaged header: the reason to refuse, if no sound one is found */
 
     TlPsfHeader header;
     TlPsfFramer *framer;
@@ -59,6 +62,7 @@ static void destroy(void *decoder)
     g_clear_pointer(&self->framer, tl_psf_framer_free);
     g_clear_pointer(&self->sequencer, tl_psf_sequencer_free);
     g_clear_pointer(&self->interpreter, tl_psf_interpreter_free);
+    g_clear_error(&self->damage);
     g_byte_array_unref(self->bytes);
     g_free(self);
 }
@@ -76,14 +80,19 @@ static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
     size_t found = tl_psf_header_find(window->data, size);
     if (found == size) {
         self->needed_offset = window->end - MIN(size, TL_PSF_RING_MARKER_SIZE + TL_PSF_SIGNATURE_SIZE);
-        return !window->is_last ||
-               tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+        if (!window->is_last || self->sequencer != NULL)
+            return true;
+        if (self->damage != NULL) {
+            g_propagate_error(error, g_steal_pointer(&self->damage));
+            return false;
+        }
+        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("No PSF header was found. Record again from before the board starts tracing."));
     }
     self->needed_offset = window->start + found;
-    self->is_dump = tl_psf_ring_precedes(window->data, found);
+    self->is_dump = self->sequencer == NULL && tl_psf_ring_precedes(window->data, found);
     self->phase = IN_HEADER;
-    if (self->needed_offset > 0 && !self->is_dump)
+    if (self->needed_offset > 0 && !self->is_dump && self->searched_offset == 0)
         tl_builder_warn(self->decoding->builder, TL_AT_BYTE(0),
                         _("The bytes before the first header cannot be read, and are left out."));
     return true;
@@ -122,13 +131,55 @@ static void begin_events(Psf *self, const TlPsfWindow *window)
                                          tl_psf_sequencer_push, self->sequencer);
 }
 
+/* Whether another header begins in the first @size bytes of this one. No byte is searched again and again. */
+static bool is_interrupted(Psf *self, const TlPsfWindow *window, size_t size)
+{
+    uint64_t start = MAX(self->searched_offset, window->start + 1);
+    uint64_t end = MIN(window->start + size + TL_PSF_IDENTITY_SIZE - 1, window->end);
+    if (end < start + TL_PSF_IDENTITY_SIZE)
+        return false;
+    if (tl_psf_header_is_among(window->data + (start - window->start), end - start))
+        return true;
+    self->searched_offset = end - TL_PSF_IDENTITY_SIZE + 1;
+    return false;
+}
+
+/* Returns false if there is nothing to act on: the header was damaged and is passed over, or more bytes must tell. */
+static bool read_header(Psf *self, const TlPsfWindow *window, TlPsfHeader *header, TlPsfHeaderResult *result,
+                        GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    size_t n_present = window->end - window->start;
+    *result = tl_psf_header_read(header, window->data, n_present, &failure);
+    /* What is refused only after its tables has a known layout, with impossible values in it. */
+    bool is_damaged = failure != NULL && (failure->code == TL_DECODE_ERROR_DAMAGED || header->size > 0);
+    size_t size = *result == TL_PSF_HEADER_READ ? header->size : failure != NULL ? MAX_FIELDS_SIZE : n_present;
+    if (!self->is_dump && (is_damaged || is_interrupted(self, window, size))) {
+        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(window->start),
+                        _("A header is damaged, and everything up to the next header is left out. Check that the link "
+                          "loses no bytes."));
+        if (self->damage == NULL)
+            self->damage = g_steal_pointer(&failure);
+        self->searched_offset = self->needed_offset = window->start + 1;
+        self->phase = SEEKING;
+        return false;
+    }
+    if (!window->is_last && n_present < size + TL_PSF_IDENTITY_SIZE - 1)
+        return false;
+    if (failure != NULL)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return true;
+}
+
 static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **error)
 {
     TlDecoding *decoding = self->decoding;
     TlPsfHeader *header = &self->header;
-    TlPsfHeaderResult result = tl_psf_header_read(header, window->data, window->end - window->start, error);
+    TlPsfHeaderResult result;
+    if (!read_header(self, window, header, &result, error))
+        return true;
     if (result == TL_PSF_HEADER_SHORT)
-        return !window->is_last || refuse_cut_header(header, window, error);
+        return refuse_cut_header(header, window, error);
     decoding->n_starts++;
     if (result == TL_PSF_HEADER_REFUSED || !check_clock(self, header, error))
         return false;
@@ -154,10 +205,11 @@ static void stop(Psf *self, const char *warning)
 static void read_later_header(Psf *self, const TlPsfWindow *window)
 {
     TlPsfHeader header;
-    TlPsfHeaderResult result = tl_psf_header_read(&header, window->data, window->end - window->start, NULL);
+    TlPsfHeaderResult result;
+    if (!read_header(self, window, &header, &result, NULL))
+        return;
     if (result == TL_PSF_HEADER_SHORT) {
-        if (window->is_last)
-            stop(self, _("The stream ends inside the header of a further recording, which is left out."));
+        stop(self, _("The stream ends inside the header of a further recording, which is left out."));
         return;
     }
     self->decoding->n_starts++;
@@ -168,7 +220,7 @@ static void read_later_header(Psf *self, const TlPsfWindow *window)
             self->phase = STOPPED;
             return;
         }
-        stop(self, _("A recording follows that is damaged, or has another version, kernel, number of cores or clock. "
+        stop(self, _("A recording follows that has another version, kernel, number of cores or clock. "
                      "It is left out. To see it, save the bytes from its header on as a file of their own."));
         return;
     }

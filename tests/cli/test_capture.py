@@ -284,6 +284,21 @@ def test_a_short_text_trace_is_not_called_console_text(bench, capture, header):
     assert ("without a time scale" in run.said()) == (not header)
 
 
+@pytest.mark.parametrize("is_first", [True, False])
+def test_it_asks_again_after_a_damaged_header(bench, capture, cli, stream, is_first):
+    board = bench.plug_terminal()
+    run = capture("--port", board.port)
+    board.answer((b"" if is_first else stream) + stream[:9] + stream[10:])
+    if not is_first:  # it is tracing, so it ignores "start"
+        board.expect(START)
+        board.send(2 * stream[1001:])
+    board.answer(stream)
+    run.interrupt()
+    assert "header is damaged" in run.said() and "new file" not in run.said()
+    once = cli.document("info", "-", input=stream)["events"]
+    assert cli.document("info", run.path)["events"] == (once if is_first else 2 * once)
+
+
 def test_ports_have_their_usb_names(bench, cli):
     bench.plug_usb("ttyACM10", "S10", "Ten")
     bench.plug_usb("ttyACM2", "S2", "Two")

@@ -192,6 +192,26 @@ TL_TEST(test_a_recording_that_cannot_join_ends_the_trace)
     }
 }
 
+TL_TEST(test_a_header_that_another_interrupts_is_passed_over)
+{
+    g_auto(TlPsfWriter) whole = tl_psf_writer_new();
+    tl_psf_write_header(&whole, entries);
+    for (size_t size = 6; size < whole.bytes->len; size++) {
+        for (int is_first = 0; is_first < 2; is_first++) {
+            g_auto(TlPsfWriter) psf = tl_psf_writer_new();
+            if (!is_first)
+                write_recording(&psf, 10);
+            size_t damage = psf.bytes->len;
+            g_byte_array_append(psf.bytes, whole.bytes->data, size);
+            write_recording(&psf, 50);
+            g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+            assert_times(trace, is_first ? "50 51 52 53" : "10 11 12 13 50 51 52 53");
+            assert_int_equal(tl_test_find_warning(trace, "header is damaged")->first.number, damage);
+            assert_int_equal(feed_all(&psf).next_recording_offset, 0);
+        }
+    }
+}
+
 TL_TEST(test_a_further_header_that_is_cut_is_left_out)
 {
     g_auto(TlPsfWriter) psf = tl_psf_writer_new();
@@ -231,6 +251,7 @@ int main(void)
         cmocka_unit_test(test_a_missing_frequency_names_its_option),
         cmocka_unit_test(test_a_restart_is_a_break_and_keeps_the_clock),
         cmocka_unit_test(test_a_recording_that_cannot_join_ends_the_trace),
+        cmocka_unit_test(test_a_header_that_another_interrupts_is_passed_over),
         cmocka_unit_test(test_a_further_header_that_is_cut_is_left_out),
         cmocka_unit_test(test_offsets_count_the_bytes_that_detection_dropped),
     };
