@@ -3,14 +3,19 @@
 
 #include "tl-capture.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
     TICK_MS = 50,
+    PATIENCE_US = 5000000, /* with a reader of standard output that takes nothing, once recording has ended */
+    INTERRUPTED_PATIENCE_US = 1000000,
 };
 
 typedef struct {
@@ -21,18 +26,21 @@ typedef struct {
     int64_t duration_ns;
 
     char *scratch; /* for standard output: the folder of the file that it is copied from */
+    uint64_t n_copied;
+    bool keeps_scratch;
     TlCapture *capture;
     TlDiagnosis diagnosis;
 } Session;
 
 static void session_clear(Session *self)
 {
-    for (size_t part = 0;
-         self->scratch != NULL && self->capture != NULL && part < tl_capture_get_n_parts(self->capture); part++) {
+    bool removes_scratch = self->scratch != NULL && !self->keeps_scratch;
+    for (size_t part = 0; removes_scratch && self->capture != NULL && part < tl_capture_get_n_parts(self->capture);
+         part++) {
         g_autofree char *path = tl_capture_dup_path(self->capture, part);
         tl_capture_file_delete(path);
     }
-    if (self->scratch != NULL)
+    if (removes_scratch)
         g_rmdir(self->scratch);
     g_clear_pointer(&self->capture, tl_capture_unref);
     char *texts[] = {
@@ -116,19 +124,40 @@ static void *follow_parts(void *data)
     return NULL;
 }
 
-/* The parts, end to end, are the board's stream; so copying goes by its bytes, wherever a split has moved them. */
-static void copy_to_output(Session *self, uint64_t *n_copied)
+/* The parts, end to end, are the board's stream; so copying goes by its bytes, wherever a split has moved them.
+ * Takes at most a tick: a pipe that polls as writable takes PIPE_BUF bytes without blocking. */
+static void copy_to_output(Session *self)
 {
     TlOutput *output = &self->command->output;
-    uint8_t buffer[65536];
-    for (size_t size;
-         output->error == 0 && (size = tl_capture_read_bytes(self->capture, *n_copied, buffer, sizeof buffer)) > 0;) {
-        g_string_append_len(output->json.out, (const char *)buffer, (gssize)size);
-        tl_output_flush(output);
-        *n_copied += size;
+    int64_t deadline_us = g_get_monotonic_time() + TICK_MS * G_TIME_SPAN_MILLISECOND;
+    uint8_t buffer[PIPE_BUF];
+    while (output->error == 0) {
+        int left_ms = (int)((deadline_us - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND);
+        size_t size = tl_capture_read_bytes(self->capture, self->n_copied, buffer, sizeof buffer);
+        if (left_ms <= 0 || size == 0 || poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT, 0 }, 1, left_ms) <= 0)
+            return;
+        ssize_t n_written = write(STDOUT_FILENO, buffer, size);
+        if (n_written >= 0)
+            self->n_copied += n_written;
+        else if (errno != EINTR && errno != EAGAIN)
+            output->error = errno;
     }
-    if (output->error != 0)
-        tl_capture_stop(self->capture);
+    tl_capture_stop(self->capture);
+}
+
+/* Once recording has ended, goes on for as long as the reader does, or until a further interrupt. */
+static void finish_output(Session *self, uint64_t n_bytes, int64_t patience_us)
+{
+    const TlOutput *output = &self->command->output;
+    int64_t progress_us = g_get_monotonic_time();
+    while (self->n_copied < n_bytes && output->error == 0 && g_get_monotonic_time() - progress_us < patience_us &&
+           !tl_wait_for_interrupt(0)) {
+        uint64_t n_before = self->n_copied;
+        copy_to_output(self);
+        if (self->n_copied > n_before)
+            progress_us = g_get_monotonic_time();
+    }
+    self->keeps_scratch = self->n_copied < n_bytes && output->error != EPIPE;
 }
 
 static void show_status(Session *self, const TlCaptureStatus *status)
@@ -151,16 +180,21 @@ static void show_status(Session *self, const TlCaptureStatus *status)
 static void watch(Session *self)
 {
     int64_t start_us = g_get_monotonic_time();
-    uint64_t n_copied = 0;
-    for (TlCaptureStatus status = { 0 }; !status.has_ended;) {
-        if (tl_wait_for_interrupt(TICK_MS) ||
+    bool is_interrupted = false;
+    TlCaptureStatus status = { 0 };
+    while (!status.has_ended) {
+        bool is_behind = self->scratch != NULL && self->command->output.error == 0 && self->n_copied < status.n_bytes;
+        is_interrupted |= tl_wait_for_interrupt(is_behind ? 0 : TICK_MS);
+        if (is_interrupted ||
             (self->duration != NULL && (g_get_monotonic_time() - start_us) * 1000 >= self->duration_ns))
             tl_capture_stop(self->capture);
         status = tl_capture_get_status(self->capture);
         show_status(self, &status);
         if (self->scratch != NULL)
-            copy_to_output(self, &n_copied);
+            copy_to_output(self);
     }
+    if (self->scratch != NULL)
+        finish_output(self, status.n_bytes, is_interrupted ? INTERRUPTED_PATIENCE_US : PATIENCE_US);
 }
 
 bool tl_command_capture(TlCommand *command, GError **error)
@@ -191,6 +225,15 @@ bool tl_command_capture(TlCommand *command, GError **error)
     g_thread_join(follower);
 
     g_autoptr(GError) failure = tl_capture_dup_error(self.capture);
+    if (self.keeps_scratch) {
+        g_autofree char *name = g_filename_display_name(self.scratch);
+        if (failure != NULL)
+            tl_print_notice("%s", failure->message);
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                    _("Standard output took only the first %lu bytes. The whole capture is kept in “%s”."),
+                    (unsigned long)self.n_copied, name);
+        return false;
+    }
     if (failure != NULL && !g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CLOSED)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;

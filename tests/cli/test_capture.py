@@ -299,6 +299,28 @@ def test_it_asks_again_after_a_damaged_header(bench, capture, cli, stream, is_fi
     assert cli.document("info", run.path)["events"] == (once if is_first else 2 * once)
 
 
+@pytest.mark.parametrize("end", ["duration", "interrupt", "reads late"])
+def test_a_stalled_reader_neither_holds_the_capture_nor_loses_it(bench, capture, stream, tmp_path, monkeypatch, end):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    board = bench.plug_terminal()
+    words = [] if end == "interrupt" else ["--duration", "2s"]
+    run = capture("--port", board.port, "-o", "-", *words, stdout=subprocess.PIPE)
+    sent = stream + EVERY_BYTE
+    board.answer(sent)
+    if end == "interrupt":
+        run.process.terminate()
+    with run.process.stdout as output:
+        if end == "reads late":
+            run.wait_for_words("holds")
+            assert (output.read(), run.process.wait(20)) == (sent, 0)
+            assert not list(tmp_path.glob("tracelane-*"))
+        else:
+            assert run.process.wait(20) == 3
+            (kept,) = tmp_path.glob("tracelane-*/capture")
+            assert kept.read_bytes() == sent and str(kept.parent) in run.said()
+            assert f"first {len(output.read())} bytes" in run.said()
+
+
 def test_ports_have_their_usb_names(bench, cli):
     bench.plug_usb("ttyACM10", "S10", "Ten")
     bench.plug_usb("ttyACM2", "S2", "Two")
