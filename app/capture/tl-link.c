@@ -4,6 +4,8 @@
 #include "tl-serial.h"
 
 #include <glib/gi18n.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -12,6 +14,8 @@
 
 enum {
     CONNECT_TIMEOUT_S = 5,
+    IDLE_S = 3, /* before a quiet peer is probed, once a second */
+    N_PROBES = 5,
 };
 
 struct TlLink {
@@ -64,6 +68,16 @@ void tl_link_free(TlLink *self)
     g_free(self);
 }
 
+/* A peer that loses power closes nothing. No probes go out while a command is unacknowledged, hence the timeout. */
+static void watch_peer(GSocket *socket)
+{
+    g_socket_set_keepalive(socket, TRUE);
+    g_socket_set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, IDLE_S, NULL);
+    g_socket_set_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, 1, NULL);
+    g_socket_set_option(socket, IPPROTO_TCP, TCP_KEEPCNT, N_PROBES, NULL);
+    g_socket_set_option(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, (IDLE_S + N_PROBES) * 1000, NULL);
+}
+
 static bool connect_by_tcp(TlLink *self, GCancellable *cancellable, GError **error)
 {
     const char *address = self->settings.address;
@@ -85,7 +99,7 @@ static bool connect_by_tcp(TlLink *self, GCancellable *cancellable, GError **err
             address, failure->message);
         return false;
     }
-    g_socket_set_keepalive(g_socket_connection_get_socket(self->connection), TRUE);
+    watch_peer(g_socket_connection_get_socket(self->connection));
     return true;
 }
 

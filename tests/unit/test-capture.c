@@ -8,6 +8,8 @@
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -207,6 +209,26 @@ TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
     g_rmdir(folder);
 }
 
+TL_TEST(test_a_tcp_link_gives_a_dead_peer_only_seconds)
+{
+    g_autoptr(GSocket) server = g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
+    g_autoptr(GSocketAddress) loopback = g_inet_socket_address_new_from_string("127.0.0.1", 0);
+    assert_true(g_socket_bind(server, loopback, FALSE, NULL) && g_socket_listen(server, NULL));
+    g_autoptr(GSocketAddress) bound = g_socket_get_local_address(server, NULL);
+    g_autofree char *address = g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(bound));
+    TlLink *link = tl_link_new(&(TlLinkSettings){ address, .is_tcp = true });
+    assert_true(tl_link_open(link, NULL, NULL));
+    static const int limits[][2] = {
+        { TCP_KEEPIDLE, 5 }, { TCP_KEEPINTVL, 1 }, { TCP_KEEPCNT, 5 }, { TCP_USER_TIMEOUT, 10000 }
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        int value = 0;
+        getsockopt(tl_link_get_fd(link), IPPROTO_TCP, limits[i][0], &value, &(socklen_t){ sizeof value });
+        assert_in_range(value, 1, limits[i][1]);
+    }
+    tl_link_free(link);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +237,7 @@ int main(void)
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),
         cmocka_unit_test(test_what_is_seen_live_is_what_the_file_gives),
         cmocka_unit_test(test_reading_a_capture_again_counts_no_loss_twice),
+        cmocka_unit_test(test_a_tcp_link_gives_a_dead_peer_only_seconds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
