@@ -9,7 +9,7 @@ static const struct {
 } texts[] = {
     [TL_DIAGNOSIS_NONE] = { N_("Waiting for the Board…"), N_("The timeline appears with the first events.") },
     [TL_DIAGNOSIS_UNPLUGGED] = { N_("The Board Is Disconnected"),
-                                 N_("Recording goes on when it is back, and the gap will be marked.") },
+                                 N_("Recording goes on when it is back. What it sends meanwhile is lost.") },
     [TL_DIAGNOSIS_NO_BYTES] = { N_("No Bytes Arrive"), N_("Check that this is the right port, that the board’s "
                                                           "transmit pin is wired to it, and that "
                                                           "the firmware starts its recorder. Some firmware waits for "

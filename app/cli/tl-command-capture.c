@@ -2,6 +2,7 @@
 #include "tl-command.h"
 
 #include "tl-capture.h"
+#include "tl-gaps.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -118,6 +119,10 @@ static void *follow_parts(void *data)
             tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), name,
                             error->message);
         }
+        g_autoptr(GArray) gaps = self->scratch != NULL ? tl_gaps_read(load.path) : NULL;
+        if (gaps != NULL && gaps->len > 0)
+            tl_print_notice(_("warning: The board was disconnected, and standard output cannot mark that gap in this "
+                              "format. To keep such marks, record to a file."));
         if (part + 1 < tl_capture_get_n_parts(self->capture))
             tl_print_notice(_("The board began a recording with another clock or kernel, which goes to a new file."));
     }

@@ -321,6 +321,19 @@ def test_a_stalled_reader_neither_holds_the_capture_nor_loses_it(bench, capture,
             assert f"first {len(output.read())} bytes" in run.said()
 
 
+def test_a_gap_that_standard_output_cannot_mark_is_warned_of(bench, capture):
+    board = bench.plug_terminal()
+    run = capture("--port", board.port, "-o", "-", stdout=subprocess.PIPE)
+    sent = b"#version 2.2.0\n#timeScale us\n100,Core_0,0,T,A,0,start\n"
+    board.answer(sent)
+    with run.process.stdout as output:
+        assert output.read(len(sent)) == sent
+        board.unplug()
+        run.wait_for_words("Disconnected")
+        run.interrupt()
+    assert "cannot mark that gap" in run.said()
+
+
 def test_ports_have_their_usb_names(bench, cli):
     bench.plug_usb("ttyACM10", "S10", "Ten")
     bench.plug_usb("ttyACM2", "S2", "Two")
