@@ -96,6 +96,18 @@ static void write_instants(TlCommand *command, char **times)
     }
 }
 
+static bool check_tasks(const TlCommand *command, GError **error)
+{
+    const TlSnapshot *snapshot = command->snapshot;
+    for (TlEntityId id = 1; command->tasks != NULL && id < snapshot->n_entities; id++)
+        if (snapshot->entities[id].kind == TL_ENTITY_INTERRUPT && tl_command_wants_task(command, id))
+            return tl_usage_error(error,
+                                  _("“%s” is an interrupt, and “state” lists only tasks and CPUs. The command "
+                                    "“intervals” shows when it ran."),
+                                  snapshot->entities[id].name);
+    return true;
+}
+
 bool tl_command_state(TlCommand *command, GError **error)
 {
     g_auto(GStrv) times = NULL;
@@ -111,7 +123,7 @@ bool tl_command_state(TlCommand *command, GError **error)
     for (char **text = times; *text != NULL; text++)
         if (!tl_command_parse_time(command, *text, &(int64_t){ 0 }, error))
             return false;
-    if (!tl_command_load(command, error))
+    if (!tl_command_load(command, error) || !check_tasks(command, error))
         return false;
 
     tl_command_begin_document(command);

@@ -53,6 +53,12 @@ def test_state_tells_who_waits_while_who_runs(cli, inversion):
     assert {task["state"] for task in after["tasks"]} == {"unknown"}
 
 
+def test_state_refuses_the_name_of_an_interrupt(cli, fixtures):
+    words = ["state", fixtures / "psf" / "freertos-4.6.6-nested-isr.psf", "--at", "1ms", "--task", "Handler"]
+    assert [task["name"] for task in cli.document(*words)["instants"][0]["tasks"]] == ["Handler"]
+    assert "is an interrupt" in cli.refusal(*words, "--task", "Adc", status=2)
+
+
 def test_events_are_all_there_and_can_be_filtered(cli, inversion):
     events = cli.rows("events", inversion)
     assert len(events) == 96
