@@ -36,6 +36,13 @@ static void explain(const char *path, int number, GError **error)
 
 TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GError **error)
 {
+    struct stat status;
+    if (if_exists != TL_IF_EXISTS_NUMBER && stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        g_autofree char *shown = g_filename_display_name(path);
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+                    _("Could not write “%s”: the output must be a regular file, or “-” for standard output."), shown);
+        return NULL;
+    }
     int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | (if_exists != TL_IF_EXISTS_REPLACE ? O_EXCL : 0);
     g_autofree char *name = g_strdup(path);
     int fd;

@@ -334,6 +334,13 @@ def test_a_gap_that_standard_output_cannot_mark_is_warned_of(bench, capture):
     assert "cannot mark that gap" in run.said()
 
 
+@pytest.mark.parametrize("words", [[], ["--force"]])
+def test_the_output_must_be_a_regular_file(bench, capture, tmp_path, words):
+    os.mkfifo(tmp_path / "out.psf")
+    run = capture("--port", bench.plug_terminal().port, *words)
+    assert run.process.wait(20) == 3 and "regular file" in run.said()
+
+
 def test_ports_have_their_usb_names(bench, cli):
     bench.plug_usb("ttyACM10", "S10", "Ten")
     bench.plug_usb("ttyACM2", "S2", "Two")
