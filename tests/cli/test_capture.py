@@ -273,6 +273,74 @@ def test_tcp_reconnects(capture, cli, stream):
     assert run.path.read_bytes() == 2 * stream
 
 
+@pytest.mark.parametrize("header", [b"#version 2.2.0\n#timeScale us\n", b""])
+def test_a_short_text_trace_is_not_called_console_text(bench, capture, header):
+    board = bench.plug_terminal()
+    run = capture("--port", board.port)
+    board.answer(header + b"".join(b"%d,Core_0,0,T,A,%d,activate\n" % (i, i) for i in range(400)))
+    run.wait_for_words("Gone Quiet")
+    run.interrupt()
+    assert "Console Text" not in run.said()
+    assert ("without a time scale" in run.said()) == (not header)
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_it_asks_again_after_a_damaged_header(bench, capture, cli, stream, is_first):
+    board = bench.plug_terminal()
+    run = capture("--port", board.port)
+    board.answer((b"" if is_first else stream) + stream[:9] + stream[10:])
+    if not is_first:  # it is tracing, so it ignores "start"
+        board.expect(START)
+        board.send(2 * stream[1001:])
+    board.answer(stream)
+    run.interrupt()
+    assert "header is damaged" in run.said() and "new file" not in run.said()
+    once = cli.document("info", "-", input=stream)["events"]
+    assert cli.document("info", run.path)["events"] == (once if is_first else 2 * once)
+
+
+@pytest.mark.parametrize("end", ["duration", "interrupt", "reads late"])
+def test_a_stalled_reader_neither_holds_the_capture_nor_loses_it(bench, capture, stream, tmp_path, monkeypatch, end):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    board = bench.plug_terminal()
+    words = [] if end == "interrupt" else ["--duration", "2s"]
+    run = capture("--port", board.port, "-o", "-", *words, stdout=subprocess.PIPE)
+    sent = stream + EVERY_BYTE
+    board.answer(sent)
+    if end == "interrupt":
+        run.process.terminate()
+    with run.process.stdout as output:
+        if end == "reads late":
+            run.wait_for_words("holds")
+            assert (output.read(), run.process.wait(20)) == (sent, 0)
+            assert not list(tmp_path.glob("tracelane-*"))
+        else:
+            assert run.process.wait(20) == 3
+            (kept,) = tmp_path.glob("tracelane-*/capture")
+            assert kept.read_bytes() == sent and str(kept.parent) in run.said()
+            assert f"first {len(output.read())} bytes" in run.said()
+
+
+def test_a_gap_that_standard_output_cannot_mark_is_warned_of(bench, capture):
+    board = bench.plug_terminal()
+    run = capture("--port", board.port, "-o", "-", stdout=subprocess.PIPE)
+    sent = b"#version 2.2.0\n#timeScale us\n100,Core_0,0,T,A,0,start\n"
+    board.answer(sent)
+    with run.process.stdout as output:
+        assert output.read(len(sent)) == sent
+        board.unplug()
+        run.wait_for_words("Disconnected")
+        run.interrupt()
+    assert "cannot mark that gap" in run.said()
+
+
+@pytest.mark.parametrize("words", [[], ["--force"]])
+def test_the_output_must_be_a_regular_file(bench, capture, tmp_path, words):
+    os.mkfifo(tmp_path / "out.psf")
+    run = capture("--port", bench.plug_terminal().port, *words)
+    assert run.process.wait(20) == 3 and "regular file" in run.said()
+
+
 def test_ports_have_their_usb_names(bench, cli):
     bench.plug_usb("ttyACM10", "S10", "Ten")
     bench.plug_usb("ttyACM2", "S2", "Two")
