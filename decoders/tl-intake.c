@@ -104,7 +104,7 @@ bool tl_intake_mark_gap(TlIntake *self, GError **error)
 {
     if (self->format == NULL && !probe(self, false, error))
         return false;
-    if (self->decoder != NULL && self->format->mark_gap != NULL)
+    if (self->format != NULL && self->decoder != NULL && self->format->mark_gap != NULL)
         self->format->mark_gap(self->decoder);
     return true;
 }

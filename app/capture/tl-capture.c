@@ -105,7 +105,7 @@ typedef struct {
 static void report(Follower *self, const TlReading *reading)
 {
     TlCapture *capture = self->capture;
-    if (self->file != tl_capture_get_last_file(capture))
+    if (self->file == NULL || self->file != tl_capture_get_last_file(capture))
         return;
     uint64_t n_events = tl_builder_get_n_events(reading->decoding->builder);
     uint64_t n_lost_events = tl_builder_get_n_lost_events(reading->decoding->builder);
@@ -173,7 +173,7 @@ static TlStretch follow(const TlReading *reading, void *data)
 static void split(TlCapture *self, TlCaptureFile *file, uint64_t offset)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (file != tl_capture_get_last_file(self))
+    if (file == NULL || file != tl_capture_get_last_file(self))
         return;
     self->split_offset = offset;
     while (self->split_offset != 0 && !self->has_ended)

@@ -62,7 +62,7 @@ bool tl_command_replay(TlCommand *command, GError **error)
     while (!tl_wait_for_interrupt(WAIT_MS))
         ;
     g_autofree char *target = link != NULL ? g_file_read_link(link, NULL) : NULL;
-    if (g_strcmp0(target, tl_virtual_board_get_device(board)) == 0)
+    if (link != NULL && g_strcmp0(target, tl_virtual_board_get_device(board)) == 0)
         unlink(link);
     return true;
 }

@@ -35,7 +35,7 @@ def test_views_of_version_1_open(launch, inversion, fixtures, tmp_path):
     shutil.copytree(fixtures / "stored" / "views-1", tmp_path / ".local" / "share" / "tracelane" / "views")
     window = launch(inversion)
     window.wait_for_view(lambda *view: view == (5_000_000, 35_000_000))
-    window.click(window.point(0.3, 12))
+    window.click(window.point(0.3, 36))
     window.wait_for_text("High · Blocked")  # which is pinned
     window.key("ctrl+6")
     window.wait_for_rows("Bookmarks", f"{WAIT}; Note: High is late")

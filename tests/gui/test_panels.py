@@ -64,8 +64,7 @@ def test_messages_are_listed_with_their_task(launch, fixtures):
 def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path):
     window.key("ctrl+3")
     window.wait_for_rows("Statistics", "Name: Medium; Share: 48.1%; Time: 20.17 ms; Kind: Task; Switches: 2")
-    box = [node for _, name, node in window.nodes() if name == "Save the Table as CSV…"]
-    box[2].queryAction().doAction(0)
+    window.press("Save the Table as CSV…")
     with window.save_as("Save Table", tmp_path / "cpu.csv").open() as file:
         header, *rows = csv.reader(file)
     assert sum(int(row[2]) for row in rows) == LENGTH_NS, header

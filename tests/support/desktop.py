@@ -1,12 +1,12 @@
 """A private desktop for window tests: its own X server, session bus and home.
 
 Tests act as a person does, through the pointer and the keyboard, and read the window as a screen reader does.
-The accessibility library connects once for each process, so a process has one desktop.
 """
 
 import os
 import subprocess
 
+from accessibility import Accessibility
 from waiting import TIMEOUT_S, stop, wait_until
 
 
@@ -30,12 +30,7 @@ class Desktop:
         screen = "-screen 0 1920x1200x24 -nolisten tcp -noreset".split()
         self.env["DISPLAY"] = ":" + self.serve("Xvfb", "-displayfd", "1", *screen)
         self.env["DBUS_SESSION_BUS_ADDRESS"] = self.serve("dbus-daemon", "--session", "--nofork", "--print-address")
-        for name in ("DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"):
-            os.environ[name] = self.env[name]
-        import pyatspi
-
-        self.atspi = pyatspi
-        self.root = pyatspi.Registry.getDesktop(0)
+        self.accessibility = Accessibility(self.env["DBUS_SESSION_BUS_ADDRESS"])
 
     def serve(self, *command):
         """Starts a server, and returns the address that it prints."""

@@ -45,27 +45,10 @@ class Window:
     def nodes(self):
         """Every widget that is on screen."""
         assert self.process.poll() is None, self.log.read_text()
-        atspi = self.desktop.atspi
-        found = []
-
-        def visit(node):
-            node.clear_cache()
-            found.append(node)
-            for child in node:
-                if child is not None and child.getState().contains(atspi.STATE_VISIBLE):
-                    visit(child)
-
-        try:
-            self.desktop.root.clear_cache()
-            for application in self.desktop.root:
-                if application is not None and application.get_process_id() == self.process.pid:
-                    visit(application)
-            return [(node.getRoleName(), node.name, node) for node in found]
-        except Exception:  # a widget went away during the walk
-            return []
+        return self.desktop.accessibility.walk(self.process.pid)
 
     def texts(self):
-        return [name for _, name, _ in self.nodes() if name]
+        return [node.name for node in self.nodes() if node.name]
 
     def wait_for_text(self, part):
         def look():
@@ -82,23 +65,23 @@ class Window:
 
     def find(self, name, *roles):
         def look():
-            return [node for role, text, node in self.nodes() if text == name and (not roles or role in roles)]
+            return [node for node in self.nodes() if node.name == name and (not roles or node.role in roles)]
 
         return wait_until(look, lambda: f"{name!r} among {self.texts()}")[0]
 
     def box(self, name, *roles):
         def look():
-            box = self.find(name, *roles).queryComponent().getExtents(self.desktop.atspi.WINDOW_COORDS)
+            box = self.find(name, *roles).box()
             return box if box.width > 0 else None
 
         return wait_until(look, f"the size of {name!r}")
 
     def press(self, name):
         def look():  # GTK 4.8 names a button by its label twice, first with the mnemonic's underscore
-            buttons = [(text, node) for role, text, node in self.nodes() if "button" in role]
-            return [node for text, node in buttons if text == name or text.replace("_", "") == f"{name} {name}"]
+            named = [each for each in self.nodes() if each.name.replace("_", "") in (name, f"{name} {name}")]
+            return [node for node in named if "button" in node.role]
 
-        wait_until(look, lambda: f"the button {name!r} among {self.texts()}")[-1].queryAction().doAction(0)
+        wait_until(look, lambda: f"the button {name!r} among {self.texts()}")[-1].press()
 
     def key(self, *keys):
         self.desktop.xdotool("key", "--delay", 15, *keys)
@@ -118,18 +101,11 @@ class Window:
         wait_until(lambda: self.title() == title, lambda: f"the title {title!r}, not {self.title()!r}")
 
     def description(self):
-        timeline = self.find("Timeline")
-        timeline.clear_cache()
-        return timeline.description
+        return self.find("Timeline").description()
 
     def wait_for_rows(self, title, *parts):
         """Waits until a table shows all of `parts`. Returns its rows in view as a screen reader gets them."""
-
-        def read():
-            table.clear_cache()
-            return table.description
-
-        table = self.find(f"Table of {title}")
+        read = self.find(f"Table of {title}").description
         wait_until(lambda: all(part in read() for part in parts), lambda: f"{parts} in {read()!r}")
         return [row for row in read().splitlines() if not row.startswith("Selected: ")]
 
@@ -141,7 +117,7 @@ class Window:
         self.focus_dialog()
         self.type(text)
         self.key("Return")
-        self.desktop.xdotool("sleep", 0.2, "windowfocus", "--sync", self.id)
+        self.desktop.xdotool("sleep", 0.5, "windowfocus", "--sync", self.id, "sleep", 0.2)
 
     def save_as(self, title, path):
         self.desktop.xdotool("windowfocus", "--sync", self.desktop.find_window("--name", f"^{title}"), "sleep", 0.5)

@@ -141,8 +141,22 @@ static void on_changed(TlPanel *self, TlChanges changes)
     TL_PANEL_GET_CLASS(self)->update(self, changes);
 }
 
+/* GTK 4.8 offers a screen reader every page of a stack. */
+static void set_offered(TlPanel *self, bool is_offered)
+{
+    gtk_widget_set_visible(adw_bin_get_child(ADW_BIN(self)), is_offered);
+}
+
+static void tl_panel_unmap(GtkWidget *widget)
+{
+    GTK_WIDGET_CLASS(tl_panel_parent_class)->unmap(widget);
+    if (adw_bin_get_child(ADW_BIN(widget)) != NULL)
+        set_offered(TL_PANEL(widget), false);
+}
+
 static void tl_panel_map(GtkWidget *widget)
 {
+    set_offered(TL_PANEL(widget), true);
     GTK_WIDGET_CLASS(tl_panel_parent_class)->map(widget);
     on_changed(TL_PANEL(widget), TL_CHANGED_TRACE);
 }
@@ -175,6 +189,7 @@ static void tl_panel_class_init(TlPanelClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_panel_dispose;
     widget_class->map = tl_panel_map;
+    widget_class->unmap = tl_panel_unmap;
     klass->choose = go_to_target;
     g_type_ensure(TL_TYPE_TABLE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-panel.ui");
