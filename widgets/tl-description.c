@@ -110,7 +110,7 @@ static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId
     if (!tl_wait_find_cause(snapshot, task, start_ns, &object))
         return;
     if (object == TL_NO_ENTITY || object == task)
-        add(self, _("Waits for"), object == task ? _("a notification") : _("a time"));
+        add(self, _("Waits for"), object == task ? _("a notification") : _("a delay to pass"));
     else
         add_entity(self, _("Waits for"), snapshot, object);
     add_entity_at(self, _("Held by"), snapshot, tl_lock_find_holder(snapshot, object, start_ns), start_ns);
@@ -159,6 +159,16 @@ static const char *get_plot_meaning(const TlEntity *lane)
     }
 }
 
+static void add_failures(TlDescription *self, const TlEntity *lane, TlRange range)
+{
+    if (lane->kind != TL_ENTITY_HEAP)
+        return;
+    size_t first = tl_column_count_until(&lane->entries, sizeof(int64_t), 0, MAX(range.start_ns, TL_TIME_MIN) - 1);
+    size_t end = tl_column_count_until(&lane->entries, sizeof(int64_t), first, range.end_ns - 1);
+    if (end > first)
+        add_number(self, _("Failed allocations"), (int64_t)(end - first));
+}
+
 static TlDescription *describe_event(const TlSnapshot *snapshot, uint64_t row)
 {
     TlEventReader reader;
@@ -203,6 +213,7 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
         self = description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, item->lane)].name,
                                get_plot_meaning(lane));
         add(self, _("Value"), value->str);
+        add_failures(self, lane, (TlRange){ interval.start_ns, interval.end_ns });
         add_entity(self, _("In"), snapshot, lane->parent);
     } else {
         return describe_state(snapshot, lane->kind == TL_ENTITY_INTERRUPT_LANE ? lane->parent : item->lane, interval);
@@ -262,7 +273,8 @@ static bool has_states(const TlEntity *lane)
 
 static void add_waits_for(TlDescription *self, const TlSnapshot *snapshot, TlEntityId id)
 {
-    const TlTally *waits = &snapshot->entities[id].tally;
+    g_autofree TlTally *tallies = tl_waits_dup_tallies(snapshot);
+    const TlTally *waits = &tallies[id];
     add_number(self, _("Waits"), (int64_t)waits->count);
     if (waits->count > 0) {
         add(self, _("Waited"), tl_duration_format_exact(waits->total).text);
@@ -290,6 +302,9 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     if (lane->kind == TL_ENTITY_HEAP)
         add_number(self, _("Peak bytes"), lane->tally.peak)->target =
             tl_item_for_moment(snapshot, id, lane->tally.peak_ns);
+    TlInterval last = tl_series_at(&lane->series, snapshot->range.end_ns);
+    if (lane->kind == TL_ENTITY_TASK && last.state == TL_STATE_NONE && last.start_ns > snapshot->range.start_ns)
+        add_time(self, _("Ended"), snapshot, last.start_ns);
     add_identity(self, snapshot, subject, TL_TIME_MIN);
     return self;
 }
@@ -336,7 +351,8 @@ static int compare_totals(const void *a, const void *b)
 
 TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range)
 {
-    TlDescription *self = description_new(_("Measured Range"), _("With the tasks and interrupts that ran most in it"));
+    TlDescription *self =
+        description_new(_("Measured Range"), _("With those that ran most in it. Statistics has the full list."));
     add_extent(self, snapshot, range);
     g_autoptr(GArray) users = tl_stats_list_cpu_users(snapshot, range);
     g_array_sort(users, compare_totals);
@@ -366,6 +382,7 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     if (has_states(lane))
         add_state_shares(self, &summary.times, tl_range_length(range));
     add_entity(self, _("Longest"), snapshot, summary.longest_label);
+    add_failures(self, lane, range);
     if (summary.min <= summary.max) {
         g_autoptr(GString) value = g_string_new(NULL);
         tl_snapshot_describe_value(lane, summary.min, value);

@@ -97,3 +97,27 @@ TlEntityId tl_lock_find_holder(const TlSnapshot *snapshot, TlEntityId lock, int6
     TlInterval hold = tl_series_at(&snapshot->entities[lane].series, time_ns);
     return hold.state != TL_REGION_NONE ? hold.value : TL_NO_ENTITY;
 }
+
+TlTally *tl_waits_dup_tallies(const TlSnapshot *snapshot)
+{
+    TlTally *tallies = g_new0(TlTally, snapshot->n_entities);
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++)
+        tallies[id] = snapshot->entities[id].tally;
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        const TlEntity *task = &snapshot->entities[id];
+        TlInterval wait = tl_series_at(&task->series, snapshot->range.end_ns);
+        if (task->awaited == TL_NO_ENTITY || wait.state != TL_STATE_BLOCKED)
+            continue;
+        TlTally *tally = &tallies[task->awaited];
+        TlRange seen = tl_range_clip((TlRange){ wait.start_ns, wait.end_ns }, snapshot->range);
+        int64_t ns = tl_range_length(seen);
+        tally->count++;
+        tally->total += MIN(ns, INT64_MAX - tally->total);
+        if (ns > tally->peak) {
+            tally->peak = ns;
+            tally->peak_ns = seen.start_ns;
+            tally->peak_task = id;
+        }
+    }
+    return tallies;
+}

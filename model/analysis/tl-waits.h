@@ -22,3 +22,6 @@ TlWake tl_wake_find_by(const TlSnapshot *snapshot, TlEntityId waker, TlRange ran
 
 /* The task that holds a lock at that time, if that is known. */
 TlEntityId tl_lock_find_holder(const TlSnapshot *snapshot, TlEntityId lock, int64_t time_ns);
+
+/* For each entity, the waits for it. Those that are still open count up to the trace's end. */
+TlTally *tl_waits_dup_tallies(const TlSnapshot *snapshot);

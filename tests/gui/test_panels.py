@@ -82,9 +82,18 @@ def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
     window.view()
     window.key("ctrl+4")
     window.wait_for_rows("Objects", "Held By: Left; Still Waiting: Right", "Held By: Right; Still Waiting: Left")
+    window.wait_for_rows("Objects", "Name: LockB; Waited: 34.98 ms; Kind: Mutex; Waits: 1")
     window.key("ctrl+3")
-    window.press("Last States")
+    window.press("At the End")
     window.wait_for_rows("Statistics", "Waits For: LockB; Held By: Right", "Waits For: LockA; Held By: Left")
+
+
+def test_tasks_that_ended_are_said_to_have(launch, fixtures):
+    window = launch(fixtures / "psf" / "freertos-4.6.6-lifecycle.psf")
+    window.view()
+    window.key("ctrl+3")
+    window.press("At the End")
+    window.wait_for_rows("Statistics", "State: Ended")
 
 
 def test_memory_names_the_task_that_leaks(launch, fixtures):

@@ -388,6 +388,7 @@ static void survey(Planner *self)
     size_t n_grouped = 0;
     for (TlEntityId id = 1; id < self->snapshot->n_entities; id++) {
         const TlEntity *entity = get(self, id);
+        self->layout->has_failed_allocations |= entity->kind == TL_ENTITY_HEAP && entity->entries.length > 0;
         if (entity->kind != TL_ENTITY_TASK && entity->kind != TL_ENTITY_CPU && entity->kind != TL_ENTITY_INTERRUPT_LANE)
             continue;
         TlStateTimes times = tl_series_sum(&entity->series, self->snapshot->range);

@@ -51,6 +51,7 @@ typedef struct {
     size_t n_rows;
     int height;
     unsigned used_states; /* a bit for each TlState that the trace has, for the legend */
+    bool has_failed_allocations;
 
     int *row_of; /* by entity; private */
     size_t n_entities;

@@ -81,5 +81,13 @@ int tl_paint_legend(TlPaint *self)
                        palette->warning, palette->background);
     if (tl_spans_get_length(&self->snapshot->links) > 0)
         add_arrow(&legend);
+    if (self->scene->layout->has_failed_allocations) {
+        TlBox box = add_entry(&legend, _("Failed Allocation"), _("Failed Allocation"));
+        box.left = box.right - tl_paint_px(self, 3);
+        if (!tl_box_is_empty(box))
+            tl_canvas_fill(&self->canvas, box, palette->warning);
+    }
+    legend.x -= tl_paint_px(self, SAMPLE_WIDTH);
+    add_entry(&legend, _("% is of the time in view"), _("% is of the time in view"));
     return legend.y - area.top + tl_paint_px(self, LINE_HEIGHT + PADDING);
 }

@@ -127,7 +127,7 @@ static gboolean search_slice(void *data)
     bool is_filtered =
         gtk_editable_get_text(GTK_EDITABLE(self->entry))[0] != '\0' || tl_panel_get_scope_changes(TL_PANEL(self)) != 0;
     self->rows.empty_text = done < 1                              ? ""
-                            : self->only_messages && !is_filtered ? _("The program sent no messages.")
+                            : self->only_messages && !is_filtered ? _("This trace holds no messages.")
                                                                   : _("Nothing matches.");
     tl_panel_set_remark(TL_PANEL(self), remark);
     tl_panel_set_rows(TL_PANEL(self), &self->rows, false);

@@ -26,7 +26,7 @@ static GHashTable *list_waiters(const TlSnapshot *snapshot)
     return names;
 }
 
-static const char *get_object_kind(const TlEntity *object)
+static const char *get_object_kind(const TlEntity *object, const TlTally *waits)
 {
     switch (object->kind) {
     case TL_ENTITY_MUTEX:
@@ -36,8 +36,7 @@ static const char *get_object_kind(const TlEntity *object)
     case TL_ENTITY_QUEUE:
         return _("Queue");
     default:
-        return object->kind == TL_ENTITY_OBJECT && object->tally.count + object->tally.n_failures > 0 ? _("Other")
-                                                                                                      : NULL;
+        return object->kind == TL_ENTITY_OBJECT && waits->count + waits->n_failures > 0 ? _("Other") : NULL;
     }
 }
 
@@ -45,15 +44,16 @@ static TlSheet *make_objects(const TlSnapshot *snapshot, TlRange range G_GNUC_UN
 {
     TlSheet *sheet = tl_sheet_new(snapshot, _("No mutexes, semaphores or queues were recorded."));
     g_autoptr(GHashTable) waiters = list_waiters(snapshot);
+    g_autofree TlTally *tallies = tl_waits_dup_tallies(snapshot);
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         const TlEntity *object = &snapshot->entities[id];
-        const TlTally *waits = &object->tally;
-        if (get_object_kind(object) == NULL)
+        const TlTally *waits = &tallies[id];
+        if (get_object_kind(object, waits) == NULL)
             continue;
         TlInterval level = tl_series_at(&object->series, snapshot->range.end_ns);
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id);
         tl_sheet_add(sheet, _("Waited"), TL_CELL_DURATION, waits->total);
-        tl_sheet_add_text(sheet, _("Kind"), get_object_kind(object));
+        tl_sheet_add_text(sheet, _("Kind"), get_object_kind(object, waits));
         tl_sheet_add(sheet, _("Waits"), TL_CELL_NUMBER, (int64_t)waits->count);
         TlCell *longest = tl_sheet_add_unless_zero(sheet, _("Longest"), TL_CELL_DURATION, waits->peak);
         longest->target = tl_item_for_moment(snapshot, waits->peak_task, waits->peak_ns);
@@ -77,7 +77,7 @@ static void add_heap_row(TlSheet *sheet, const TlSnapshot *snapshot, TlEntityId 
     if (id != heap && entity->number != TL_NO_ENTITY)
         tl_sheet_add_entity(sheet, _("Allocated By"), snapshot, entity->number);
     else
-        tl_sheet_add_text(sheet, _("Allocated By"), id == heap ? _("All") : _("No task"));
+        tl_sheet_add_text(sheet, _("Allocated By"), id == heap ? _("All") : _("Start-up or no task"));
     tl_sheet_add(sheet, _("Peak Bytes"), TL_CELL_NUMBER, entity->tally.peak);
     add_moment(sheet, _("Peak At"), snapshot, heap, entity->tally.peak_ns, entity->tally.peak > 0);
     tl_sheet_add(sheet, _("Blocks Not Freed"), TL_CELL_NUMBER, (int64_t)entity->tally.count);
@@ -109,13 +109,13 @@ static TlSheet *make_heaps(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUS
     }
     sheet->remark = tl_spans_get_length(&snapshot->losses) > 0
                         ? _("Events were lost, so a block may have been freed unseen")
-                        : _("Of the blocks that were allocated during the trace");
+                        : _("Blocks allocated during the trace. The heap’s free room is not shown");
     return tl_sheet_finish(sheet);
 }
 
 static TlSheet *make_stacks(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUSED)
 {
-    TlSheet *sheet = tl_sheet_new(snapshot, _("The use of stacks was not recorded."));
+    TlSheet *sheet = tl_sheet_new(snapshot, _("No stack samples were recorded. Turn on the recorder’s stack monitor."));
     g_autoptr(GArray) lanes = tl_snapshot_list(snapshot, TL_ENTITY_STACK_LANE);
     for (size_t i = 0; i < lanes->len; i++) {
         TlEntityId id = g_array_index(lanes, TlEntityId, i);

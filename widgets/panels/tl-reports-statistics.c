@@ -50,7 +50,7 @@ static TlSheet *make_cpu_time(const TlSnapshot *snapshot, TlRange range)
         tl_sheet_add_text(sheet, _("Name"), rest[i].name);
         add_user(sheet, use, NULL, (TlCpuUser){ .ns = rest[i].ns });
     }
-    sheet->remark = _("Shares of all CPUs together, which add up to 100%");
+    sheet->remark = _("All CPUs make 100%");
     return finish_sorted(sheet, 1);
 }
 
@@ -106,7 +106,7 @@ static TlSheet *make_interrupts(const TlSnapshot *snapshot, TlRange range)
 {
     g_autoptr(TlStats) stats = tl_stats_new(snapshot, range);
     TlSheet *sheet = tl_sheet_new(snapshot, _("No interrupts were recorded."));
-    sheet->remark = _("Without the interrupts nested in them");
+    sheet->remark = _("Without nested ones");
     return add_calls(sheet, snapshot, range, stats->interrupts);
 }
 
@@ -123,13 +123,14 @@ static TlSheet *make_last_states(const TlSnapshot *snapshot, TlRange range)
     TlSheet *sheet = tl_sheet_new(snapshot, _("No task is alive then."));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         TlInterval now = tl_series_at(&snapshot->entities[id].series, range.end_ns);
-        if (snapshot->entities[id].kind != TL_ENTITY_TASK || now.state == TL_STATE_NONE)
+        bool has_ended = now.state == TL_STATE_NONE && now.start_ns > snapshot->range.start_ns;
+        if (snapshot->entities[id].kind != TL_ENTITY_TASK || (now.state == TL_STATE_NONE && !has_ended))
             continue;
         TlEntityId object = TL_NO_ENTITY;
         bool has_cause = now.state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, id, now.start_ns, &object);
         object = has_cause ? object : TL_NO_ENTITY;
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id)->target = tl_item_for_moment(snapshot, id, range.end_ns);
-        tl_sheet_add_text(sheet, _("State"), tl_state_get_label(now.state));
+        tl_sheet_add_text(sheet, _("State"), has_ended ? _("Ended") : tl_state_get_label(now.state));
         tl_sheet_add(sheet, _("For"), TL_CELL_DURATION, range.end_ns - MAX(now.start_ns, snapshot->range.start_ns));
         if (object != TL_NO_ENTITY && object != id)
             tl_sheet_add_entity(sheet, _("Waits For"), snapshot, object);
@@ -137,13 +138,13 @@ static TlSheet *make_last_states(const TlSnapshot *snapshot, TlRange range)
             tl_sheet_add_text(sheet, _("Waits For"),
                               !has_cause     ? NULL
                               : object == id ? _("a notification")
-                                             : _("a time"));
+                                             : _("a delay to pass"));
         TlEntityId holder = tl_lock_find_holder(snapshot, object, range.end_ns);
         tl_sheet_add_entity(sheet, _("Held By"), snapshot, holder)->target =
             tl_item_for_moment(snapshot, holder, range.end_ns);
         tl_sheet_end_row(sheet);
     }
-    sheet->remark = _("What each task was doing at the end of the range");
+    sheet->remark = _("Each task’s last state");
     return tl_sheet_finish(sheet);
 }
 
@@ -153,6 +154,6 @@ const TlReport tl_statistics_reports[] = {
     { N_("Interrupts"), make_interrupts },
     { N_("CPUs"), make_cpus },
     { N_("Regions"), make_regions },
-    { N_("Last States"), make_last_states },
+    { N_("At the End"), make_last_states },
     { NULL },
 };
