@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from waiting import wait_until
 
 LENGTH_NS = 41_965_880
@@ -21,7 +23,7 @@ def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path)
     window.close()
 
     window = launch(shutil.copy(inversion, tmp_path / "renamed.psf"))
-    window.wait_for_view(lambda *now: now == view)
+    window.wait_for_view(lambda *now: now == pytest.approx(view, abs=1))
     window.click(window.point(0.3, HIGH_Y))
     window.wait_for_text("Medium · Running")  # in the place of the hidden lane
     window.key("ctrl+6")

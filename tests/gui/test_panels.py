@@ -64,17 +64,17 @@ def test_messages_are_listed_with_their_task(launch, fixtures):
 def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path):
     window.key("ctrl+3")
     window.wait_for_rows("Statistics", "Name: Medium; Share: 48.1%; Time: 20.17 ms; Kind: Task; Switches: 2")
+    desktop.drag(window.point(0.3, HIGH_Y), window.point(0.5, HIGH_Y))
+    (row,) = window.wait_for_rows("Statistics", "Name: Medium; Share: 100%; Time: 8.")
+    assert nanoseconds(column([row], "Time")[0]) == pytest.approx(LENGTH_NS / 5, rel=0.05)
+    window.key("Escape")
+    window.wait_for_rows("Statistics", "Share: 48.1%")
+
     window.press("Save the Table as CSV…")
     with window.save_as("Save Table", tmp_path / "cpu.csv").open() as file:
         header, *rows = csv.reader(file)
     assert sum(int(row[2]) for row in rows) == LENGTH_NS, header
     assert {"Idle", "Unknown"} < {row[0] for row in rows}
-
-    desktop.drag(window.point(0.3, HIGH_Y), window.point(0.5, HIGH_Y))
-    (row,) = window.wait_for_rows("Statistics", "Name: Medium; Share: 100")
-    assert nanoseconds(column([row], "Time")[0]) == pytest.approx(LENGTH_NS / 5, rel=0.05)
-    window.key("Escape")
-    window.wait_for_rows("Statistics", "Share: 48.1%")
 
 
 def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
@@ -102,6 +102,15 @@ def test_memory_names_the_task_that_leaks(launch, fixtures):
     window.key("ctrl+5")
     rows = window.wait_for_rows("Memory", "Allocated By: All; Peak Bytes: 5160", "First Failure: 21.649840 ms")
     assert "Blocks Not Freed: 5; Bytes Not Freed: 240; Failed: 1" in next(row for row in rows if "Leaker" in row)
+
+
+def test_the_tightest_stack_comes_first(launch, fixtures):
+    window = launch(fixtures / "snapshot" / "snapshot-4.6.6-lifecycle.bin")
+    window.view()
+    window.key("ctrl+5")
+    window.press("Stacks")
+    rows = window.wait_for_rows("Memory", "Least Free Stack")
+    assert rows[0] == "Task: Boss; Least Free Stack: 210; Seen At: 23.096680 ms; Samples: 1"
 
 
 def test_properties_tell_the_producer_and_the_warnings(launch, fixtures):

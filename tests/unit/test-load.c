@@ -17,6 +17,12 @@ static void append_gzip(GByteArray *out, const uint8_t *data, size_t size)
     g_byte_array_append(out, packed, n_written);
 }
 
+TL_TEST(test_each_option_is_listed_once)
+{
+    for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++)
+        assert_ptr_equal(tl_option_find(option->name), option);
+}
+
 TL_TEST(test_gzip_members_are_one_stream_and_a_cut_one_warns)
 {
     g_autoptr(GBytes) plain = tl_test_read_fixture(FIXTURE);
@@ -84,6 +90,7 @@ TL_TEST(test_cancel_leaves_what_was_read_and_says_so)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_each_option_is_listed_once),
         cmocka_unit_test(test_gzip_members_are_one_stream_and_a_cut_one_warns),
         cmocka_unit_test(test_gzip_within_gzip_has_a_limit),
         cmocka_unit_test(test_a_header_is_found_after_megabytes_of_other_bytes),
