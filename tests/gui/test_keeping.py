@@ -33,6 +33,18 @@ def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path)
     window.wait_for_rows("Bookmarks", "press Shift+M")
 
 
+def test_a_lane_is_moved_by_key_and_by_its_name(launch, inversion, desktop):
+    window = launch(inversion)
+    window.click(window.point(0.3, HIGH_Y))
+    window.wait_for_text("High · Blocked")
+    window.key("alt+Down")
+    window.click(window.point(0.3, HIGH_Y))
+    window.wait_for_text("Medium · Running")
+    desktop.drag(window.point(-0.1, HIGH_Y), window.point(-0.1, HIGH_Y + 30))
+    window.click(window.point(0.4, HIGH_Y))
+    window.wait_for_text("High · Blocked")
+
+
 def test_views_of_version_1_open(launch, inversion, fixtures, tmp_path):
     shutil.copytree(fixtures / "stored" / "views-1", tmp_path / ".local" / "share" / "tracelane" / "views")
     window = launch(inversion)

@@ -9,7 +9,7 @@ from waiting import wait_until
 from window import nanoseconds
 
 LENGTH_NS = 41_965_880
-HIGH_Y = 138
+PINNED_Y, HIGH_Y = 36, 138
 
 
 @pytest.fixture
@@ -86,6 +86,16 @@ def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
     window.key("ctrl+3")
     window.press("At the End")
     window.wait_for_rows("Statistics", "Waits For: LockB; Held By: Right", "Waits For: LockA; Held By: Left")
+
+
+def test_a_lock_gets_a_lane_of_its_holders_on_request(window):
+    window.key("ctrl+4")
+    window.wait_for_rows("Objects", "Name: BusLock")
+    window.key("Down")
+    window.press("Show Its Holders as a Lane")
+    window.click(window.point(0.3, PINNED_Y))
+    window.wait_for_text("A lock that is held")
+    assert "Held by: Low" in window.description()
 
 
 def test_tasks_that_ended_are_said_to_have(launch, fixtures):

@@ -114,7 +114,7 @@ static TlSheet *make_regions(const TlSnapshot *snapshot, TlRange range)
 {
     g_autoptr(TlStats) stats = tl_stats_new(snapshot, range);
     TlSheet *sheet = tl_sheet_new(snapshot, _("No regions were recorded here."));
-    sheet->remark = _("With the regions inside them, summed over all tasks");
+    sheet->remark = _("Summed over tasks, so a share may pass 100%");
     return add_calls(sheet, snapshot, range, stats->regions);
 }
 

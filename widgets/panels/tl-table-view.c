@@ -121,7 +121,7 @@ static void draw_row(TlTableView *self, GtkSnapshot *snapshot, const Grid *grid,
     for (size_t i = 0; i < self->rows->n_columns; i++) {
         const TlSheetColumn *column = &self->rows->columns[i];
         if (column->kind == TL_CELL_SHARE && cells[i].number > 0) {
-            double room = (grid->edges[i + 1] - grid->edges[i]) * 0.5;
+            double room = (grid->edges[i + 1] - grid->edges[i]) * 0.45;
             double part = MIN((double)cells[i].number / (double)MAX(cells[i].whole, 1), 1);
             fill(snapshot, get_color(self, NULL, 0.1), grid->edges[i] + CELL_PADDING, y + grid->row_height / 3.0, room,
                  grid->row_height / 3.0);
