@@ -3,6 +3,8 @@
 
 #include "tl-stats.h"
 
+#include <glib/gi18n.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -58,6 +60,19 @@ static void draw_share(TlPaint *self, const TlRow *row, TlBox box)
                    self->palette->dim_text);
 }
 
+/* The peak is the top of the heap's curve, so it also gives the scale. Returns the room that is left for the name. */
+static TlBox draw_peak(TlPaint *self, const TlEntity *heap, TlBox box)
+{
+    g_autofree char *bytes = g_strdup_printf("%'" PRId64, heap->tally.peak);
+    g_autofree char *text = g_strdup_printf(_("peak %s bytes"), bytes);
+    box = tl_box_center(box, MIN(tl_paint_px(self, 36), box.bottom - box.top));
+    int middle = (box.top + box.bottom) / 2;
+    tl_labels_draw(self->labels, &self->canvas, text, TL_LABEL_SMALL,
+                   (TlBox){ box.left, middle, box.right, box.bottom }, self->palette->dim_text);
+    box.bottom = middle;
+    return box;
+}
+
 void tl_paint_name(TlPaint *self, const TlRow *row)
 {
     TlBox box = tl_paint_get_row_box(self, row);
@@ -84,6 +99,9 @@ void tl_paint_name(TlPaint *self, const TlRow *row)
         draw_share(self, row, box);
         box.right -= tl_paint_px(self, SHARE_WIDTH);
     }
+
+    if (self->snapshot->entities[row->lane].kind == TL_ENTITY_HEAP)
+        box = draw_peak(self, &self->snapshot->entities[row->lane], box);
 
     TlLabelStyle style = TL_LABEL_ELIDE_MIDDLE;
     if (row->kind == TL_ROW_HEADING || row->kind == TL_ROW_PROCESS)

@@ -46,6 +46,17 @@ static void mark_entries(TlPaint *self, const TlColumn *times, TlBox box)
     }
 }
 
+static void mark_peak(TlPaint *self, const Plot *plot)
+{
+    const TlTally *tally = &plot->counter->tally;
+    if (tally->peak_ns < self->shown.start_ns || tally->peak_ns > self->shown.end_ns)
+        return;
+    int x = tl_paint_get_column(self, tally->peak_ns);
+    int y = get_y(plot, (double)tally->peak);
+    int radius = tl_paint_px(self, 3);
+    tl_canvas_fill(&self->canvas, (TlBox){ x - radius, y - radius, x + radius, y + radius }, self->palette->text);
+}
+
 void tl_paint_counter(TlPaint *self, const TlRow *row)
 {
     const TlEntity *counter = &self->snapshot->entities[row->lane];
@@ -97,6 +108,8 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
             tl_series_cursor_next(&cursor);
     }
     mark_entries(self, &counter->entries, box);
+    if (counter->kind == TL_ENTITY_HEAP)
+        mark_peak(self, &plot);
 }
 
 void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),
