@@ -36,7 +36,8 @@ def recording(desktop, build):
         home = Path(folder)
         bench = Bench(build, home / "bench")
         board = bench.plug_usb()
-        window = Window(desktop, build / "app/gui/tracelane", home, "--port", board.port, env=bench.env)
+        link = ["--port", board.port, "--baud", 921600]  # a slower line's warning would move the probed lane
+        window = Window(desktop, build / "app/gui/tracelane", home, *link, env=bench.env)
         board.answer(b"")
         try:
             yield board, window, next((home / "Tracelane").iterdir())
@@ -120,6 +121,9 @@ def latency_and_quiet(desktop, build):
         delays_ms = []
         for _ in range(PROBES):
             ticker.run(1, after(0.2))
+            too_late = after(2)
+            ticker.run(1, lambda: screen.pixel(*edge) != RUNNING or too_late())
+            assert not too_late(), "the probe is not on the first task's live edge"
             start, too_late = time.monotonic(), after(2)
             ticker.run(0, lambda: screen.pixel(*edge) == RUNNING or too_late())
             delays_ms.append((time.monotonic() - start) * 1e3)
