@@ -38,7 +38,7 @@ def test_a_lane_is_moved_by_key_and_by_its_name(launch, inversion, desktop):
     window.click(window.point(0.3, HIGH_Y))
     window.wait_for_text("High · Blocked")
     window.key("alt+Down")
-    window.click(window.point(0.3, HIGH_Y))
+    window.click(window.point(0.5, HIGH_Y))  # elsewhere, or it would be a double click
     window.wait_for_text("Medium · Running")
     desktop.drag(window.point(-0.1, HIGH_Y), window.point(-0.1, HIGH_Y + 30))
     window.click(window.point(0.4, HIGH_Y))

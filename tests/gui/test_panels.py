@@ -93,6 +93,7 @@ def test_a_lock_gets_a_lane_of_its_holders_on_request(window):
     window.wait_for_rows("Objects", "Name: BusLock")
     window.key("Down")
     window.press("Show Its Holders as a Lane")
+    window.wait_for_text("Remove the Pinned Lane")
     window.click(window.point(0.3, PINNED_Y))
     window.wait_for_text("A lock that is held")
     assert "Held by: Low" in window.description()
