@@ -54,10 +54,22 @@ void tl_builder_set_preexisting(TlBuilder *self, TlEntityId task)
         tl_series_init(&self->entities[task].series, TL_SERIES_STATES, TL_STATE_UNKNOWN);
 }
 
+/* A run too short for the clock must not join two waits for different things. */
+static bool begins_other_wait(const TlBuilder *self, TlEntityId task, int64_t time_ns)
+{
+    const TlEntityDraft *draft = &self->drafts[task];
+    const TlSeries *series = &self->entities[task].series;
+    return draft->intent.entity != draft->mentioned.entity && !draft->is_blocked && series->has_held &&
+           series->held.state == TL_STATE_BLOCKED && series->latest.since_ns >= time_ns;
+}
+
 void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
 {
-    set(self, task, time_ns, state, 0);
-    if (self->drafts[task].intended != TL_NO_ENTITY)
+    if (state == TL_STATE_BLOCKED && begins_other_wait(self, task, time_ns))
+        push(self, task, time_ns, state, 0);
+    else
+        set(self, task, time_ns, state, 0);
+    if ((state == TL_STATE_BLOCKED) != self->drafts[task].is_blocked)
         tl_builder_follow_wait(self, task, time_ns, state);
 }
 

@@ -31,45 +31,69 @@ static void set(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state,
         tl_series_set(&self->entities[id].series, self->trace.arena, time_ns, state, value);
 }
 
-static void note_peak(TlTally *tally, int64_t value, int64_t time_ns, TlEntityId task)
+/* Waits. A call that may block names its object; the wait is the time that the task then really is blocked. */
+
+static void mention(TlBuilder *self, TlEntityId owner, TlMention mention)
 {
-    if (value <= tally->peak)
-        return;
-    tally->peak = value;
-    tally->peak_ns = time_ns;
-    tally->peak_task = task;
+    *tl_column_add(&self->entities[owner].mentions, TlMention, self->trace.arena) = mention;
 }
 
-/* Waits. A call that may block names its object; the wait is the time that the task then really is blocked. */
+/* Most tasks wait for the same thing every time, which costs nothing here. */
+static void begin_wait(TlBuilder *self, TlEntityId task, int64_t time_ns)
+{
+    TlEntityDraft *draft = &self->drafts[task];
+    self->entities[task].awaited = draft->intent.entity;
+    draft->is_blocked = true;
+    draft->blocked_since_ns = time_ns;
+    if (draft->intent.entity == draft->mentioned.entity && draft->intent.is_recorded == draft->mentioned.is_recorded)
+        return;
+    int64_t since_ns = self->entities[task].series.latest.since_ns;
+    bool is_first = self->entities[task].mentions.length == 0;
+    draft->intent.time_ns = is_first ? since_ns : MAX(since_ns, draft->mentioned.time_ns);
+    mention(self, task, draft->mentioned = draft->intent);
+}
+
+static void end_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, bool is_seen)
+{
+    TlEntityDraft *draft = &self->drafts[task];
+    TlEntity *object = &self->entities[self->entities[task].awaited];
+    int64_t ns = CLAMP(time_ns, TL_TIME_MIN, TL_TIME_MAX) - CLAMP(draft->blocked_since_ns, TL_TIME_MIN, TL_TIME_MAX);
+    if (is_seen && object->kind != TL_ENTITY_NONE && object->kind != TL_ENTITY_HEAP)
+        tl_tally_add_wait(&object->tally, ns, draft->blocked_since_ns, task);
+    self->entities[task].awaited = TL_NO_ENTITY;
+    draft->is_blocked = false;
+    draft->intent = (TlMention){ 0 };
+}
 
 void tl_builder_follow_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
 {
-    TlEntity *entity = &self->entities[task];
-    TlEntityDraft *draft = &self->drafts[task];
-    if (state == TL_STATE_BLOCKED && entity->awaited == TL_NO_ENTITY) {
-        entity->awaited = draft->intended;
-        draft->blocked_since_ns = time_ns;
-    } else if (state != TL_STATE_BLOCKED && entity->awaited != TL_NO_ENTITY) {
-        TlEntity *object = &self->entities[entity->awaited];
-        int64_t ns =
-            CLAMP(time_ns, TL_TIME_MIN, TL_TIME_MAX) - CLAMP(draft->blocked_since_ns, TL_TIME_MIN, TL_TIME_MAX);
-        if (state != TL_STATE_UNKNOWN && object->kind != TL_ENTITY_HEAP) {
-            object->tally.count++;
-            object->tally.total += CLAMP(ns, 0, INT64_MAX - object->tally.total);
-            note_peak(&object->tally, ns, draft->blocked_since_ns, task);
-        }
-        entity->awaited = draft->intended = TL_NO_ENTITY;
-    }
+    if (state != TL_STATE_BLOCKED)
+        end_wait(self, task, time_ns, state != TL_STATE_UNKNOWN);
+    else if (task != TL_NO_ENTITY)
+        begin_wait(self, task, time_ns);
 }
 
-static void intend(TlBuilder *self, const TlEvent *event, TlEntityId object)
+static void intend(TlBuilder *self, const TlEvent *event)
 {
-    TlEntity *task = &self->entities[event->task];
+    const TlEntity *task = &self->entities[event->task];
     if (task->kind != TL_ENTITY_TASK || task->awaited != TL_NO_ENTITY)
         return;
-    self->drafts[event->task].intended = object;
-    if (object != TL_NO_ENTITY && task->series.latest.state == TL_STATE_BLOCKED) /* its decoder said that first */
-        tl_builder_follow_wait(self, event->task, event->time_ns, TL_STATE_BLOCKED);
+    self->drafts[event->task].intent = (TlMention){ .entity = event->object, .is_recorded = true };
+    if (self->drafts[event->task].is_blocked) /* its decoder said that first */
+        begin_wait(self, event->task, event->time_ns);
+}
+
+static void drop_intent(TlBuilder *self, TlEntityId task)
+{
+    if (!self->drafts[task].is_blocked)
+        self->drafts[task].intent = (TlMention){ 0 };
+}
+
+static void note_wake(TlBuilder *self, const TlEvent *event)
+{
+    drop_intent(self, event->object);
+    if (self->entities[event->task].kind == TL_ENTITY_INTERRUPT && self->entities[event->object].kind == TL_ENTITY_TASK)
+        mention(self, event->task, (TlMention){ event->time_ns, event->object, true });
 }
 
 /* Holders and levels */
@@ -171,7 +195,7 @@ static void count_block(TlBuilder *self, const Block *block, int sign, const TlE
         TlTally *tally = &self->entities[owners[i]].tally;
         tally->count += sign;
         tally->total += sign * block->bytes;
-        note_peak(tally, tally->total, event->time_ns, event->task);
+        tl_tally_note_peak(tally, tally->total, event->time_ns, event->task);
     }
     set(self, block->heap, event->time_ns, TL_STATE_RUNNING, self->entities[block->heap].tally.total);
 }
@@ -216,15 +240,18 @@ void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
     TlEntity *object = &self->entities[event->object];
     switch (event->kind) {
     case TL_EVENT_WAIT:
-        intend(self, event, event->object);
+        intend(self, event);
+        break;
+    case TL_EVENT_WAKE:
+        note_wake(self, event);
         break;
     case TL_EVENT_WAIT_FAILED:
         object->tally.n_failures += object->kind != TL_ENTITY_NONE && object->kind != TL_ENTITY_HEAP;
-        intend(self, event, TL_NO_ENTITY);
+        drop_intent(self, event->task);
         break;
     case TL_EVENT_TAKE:
     case TL_EVENT_GIVE:
-        intend(self, event, TL_NO_ENTITY);
+        drop_intent(self, event->task);
         take_or_give(self, event);
         break;
     case TL_EVENT_OBJECT_CREATE:

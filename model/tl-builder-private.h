@@ -12,8 +12,10 @@ typedef struct {
     bool has_held_cpu;
 
     TlEntityId stack_lane;
-    TlEntityId intended;      /* what a task has said that it may wait for */
-    int64_t blocked_since_ns; /* while the entity's `awaited` is set */
+    TlMention intent;    /* what a task has said that it may wait for */
+    TlMention mentioned; /* the last of its mentions */
+    bool is_blocked;
+    int64_t blocked_since_ns;
     TlEntityId holder;
     unsigned n_holds; /* by that holder, for a recursive lock */
     bool is_listed;   /* among the objects that a loss affects */

@@ -134,7 +134,8 @@ uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlFi
 static void fold_event(TlBuilder *self, const TlEvent *event)
 {
     TlEntity *object = &self->entities[event->object];
-    if (event->kind == TL_EVENT_INTERRUPT_ENTER && object->kind == TL_ENTITY_INTERRUPT)
+    if ((event->kind == TL_EVENT_INTERRUPT_ENTER && object->kind == TL_ENTITY_INTERRUPT) ||
+        (event->kind == TL_EVENT_JOB_ACTIVATE && object->kind == TL_ENTITY_TASK))
         *tl_column_add(&object->entries, int64_t, self->trace.arena) = event->time_ns;
     else if (event->kind == TL_EVENT_PRIORITY)
         tl_builder_set_priority(self, event->object, event->time_ns, (int32_t)event->value);

@@ -114,7 +114,8 @@ void tl_builder_abandon_region(TlBuilder *self, TlEntityId owner, unsigned depth
 /* Spans. Add each when it closes. */
 
 /* For a region: an interval from a start in task `from` to a stop in task `to`.
- * For a task or an interrupt: a job from activation to finish, with its number as `value`. */
+ * For a task or an interrupt: a job from activation to finish, with its number as `value`, and as `detail` the
+ * time at which it started, or TL_TIME_MIN if that was not recorded. */
 void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span);
 
 /* A message between two tasks. It may arrive before it was sent. @tag and @bytes may be TL_LINK_UNKNOWN. */

@@ -8,7 +8,7 @@ typedef enum {
     TL_ENTITY_NONE,
     TL_ENTITY_CPU,       /* series: state, and the task or interrupt that holds it */
     TL_ENTITY_PROCESS,   /* the parent of tasks and counters */
-    TL_ENTITY_TASK,      /* series: state; spans: the jobs that the trace declares */
+    TL_ENTITY_TASK,      /* series: state; spans and entries: declared jobs and their activations */
     TL_ENTITY_INTERRUPT, /* entries; its states are in its INTERRUPT lanes; spans: as for a task */
     TL_ENTITY_REGION,    /* a name for calls in REGION lanes; spans: intervals that belong to no task */
     TL_ENTITY_COUNTER,   /* series: its samples */
@@ -48,6 +48,18 @@ typedef struct {
     uint32_t n_failures;
 } TlTally;
 
+/* Counts one wait, or notes one level, that began at @time_ns. */
+void tl_tally_add_wait(TlTally *self, int64_t ns, int64_t time_ns, TlEntityId task);
+void tl_tally_note_peak(TlTally *self, int64_t value, int64_t time_ns, TlEntityId task);
+
+/* A task's: from then on, this is what it waits for whenever it is blocked; none is a delay.
+ * An interrupt's: then it woke this task. */
+typedef struct {
+    int64_t time_ns;
+    TlEntityId entity;
+    bool is_recorded; /* false if no call said why the task blocked */
+} TlMention;
+
 typedef struct {
     TlEntityKind kind;
     TlEntityFlags flags;
@@ -62,5 +74,6 @@ typedef struct {
     TlTally tally;
     TlSeries series;
     TlSpans spans;
-    TlColumn entries; /* int64_t times */
+    TlColumn entries;  /* int64_t times */
+    TlColumn mentions; /* TlMention */
 } TlEntity;

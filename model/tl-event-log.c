@@ -211,3 +211,21 @@ uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns)
             return reader.row - 1;
     return self->length;
 }
+
+bool tl_event_log_find_at(const TlEventLog *self, int64_t time_ns, TlEventKind kind, TlEntityId object, TlEvent *event)
+{
+    enum {
+        MOST_ROWS = 512
+    };
+    TlEventReader reader;
+    tl_event_reader_init(&reader, self, tl_event_log_find(self, time_ns));
+    const TlEvent *next;
+    for (int i = 0; i < MOST_ROWS && (next = tl_event_reader_next(&reader)) != NULL && next->time_ns == time_ns; i++) {
+        if (next->kind != kind || next->object != object)
+            continue;
+        if (event != NULL)
+            *event = (TlEvent){ time_ns, kind, next->cpu, next->task, object, next->value, next->detail, next->type };
+        return true;
+    }
+    return false;
+}

@@ -21,6 +21,10 @@ void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
 /* The row of the first event at or after @time_ns; with none, the length. */
 uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns);
 
+/* Copies the first event of that instant with that kind and object, but not its arguments or text. @event may be NULL.
+ * Looks at no more than a few hundred. */
+bool tl_event_log_find_at(const TlEventLog *self, int64_t time_ns, TlEventKind kind, TlEntityId object, TlEvent *event);
+
 /* Reads a log forwards. Only `row` is public: the row that the next read gives. */
 typedef struct {
     uint64_t row;

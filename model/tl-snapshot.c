@@ -82,6 +82,15 @@ bool tl_snapshot_get_priority(const TlSnapshot *self, TlEntityId id, int64_t tim
     return self->entities[id].flags & TL_ENTITY_HAS_PRIORITY;
 }
 
+int tl_snapshot_compare_urgency(const TlSnapshot *self, TlEntityId a, TlEntityId b, int64_t time_ns)
+{
+    int32_t first;
+    int32_t second;
+    if (!tl_snapshot_get_priority(self, a, time_ns, &first) || !tl_snapshot_get_priority(self, b, time_ns, &second))
+        return 0;
+    return ((first > second) - (first < second)) * self->task_urgency;
+}
+
 const char *tl_snapshot_get_property(const TlSnapshot *self, const char *key)
 {
     for (size_t i = 0; i < self->n_properties; i++)

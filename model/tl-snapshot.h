@@ -111,6 +111,16 @@ TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, T
 /* A task's or an interrupt's priority at that time. Returns false if the trace gives it none. */
 bool tl_snapshot_get_priority(const TlSnapshot *self, TlEntityId id, int64_t time_ns, int32_t *priority);
 
+/* Above 0 if task @a is more urgent than @b at that time, below 0 if it is less; 0 if as urgent, or not known. */
+int tl_snapshot_compare_urgency(const TlSnapshot *self, TlEntityId a, TlEntityId b, int64_t time_ns);
+
+/* Whether events are missing anywhere in @range, ends included. */
+static inline bool tl_snapshot_has_loss(const TlSnapshot *self, TlRange range)
+{
+    size_t length = tl_spans_get_length(&self->losses);
+    return length > 0 && tl_spans_find(&self->losses, 0, range) < length;
+}
+
 /* The value of a property, or NULL. */
 const char *tl_snapshot_get_property(const TlSnapshot *self, const char *key);
 

@@ -46,3 +46,9 @@ static inline bool tl_state_is_busy(TlState state)
     return state == TL_STATE_RUNNING || state == TL_STATE_SYSCALL || state == TL_STATE_POLLING ||
            state == TL_STATE_SOFTIRQ || state == TL_STATE_IRQ;
 }
+
+/* Whether a task in this state neither has a CPU nor wants one. */
+static inline bool tl_state_is_wait(TlState state)
+{
+    return state == TL_STATE_BLOCKED || state == TL_STATE_WAITING || state == TL_STATE_SUSPENDED;
+}

@@ -141,3 +141,15 @@ TlTimeText tl_share_format(int64_t part, int64_t whole)
     g_snprintf(out.text, sizeof out.text, "%" PRId64 ".%d%%", tenths / 10, (int)(tenths % 10));
     return out;
 }
+
+bool tl_share_parse(const char *text, int64_t *share)
+{
+    size_t n_digits = strspn(text, "0123456789.");
+    const char *sign = text + n_digits + strspn(text + n_digits, " ");
+    /* A percent has as many parts as a hundredth of a second has nanoseconds. */
+    g_autofree char *seconds = g_strdup_printf("%.*ss", (int)MIN(n_digits, G_MAXINT), text);
+    if (strcmp(sign, "%") != 0 || !tl_duration_parse(seconds, share))
+        return false;
+    *share /= 100;
+    return true;
+}

@@ -50,5 +50,12 @@ bool tl_duration_parse(const char *text, int64_t *ns);
 /* Reads a duration, which counts from @origin_ns, or "@N", which is N on the trace's clock. */
 bool tl_time_parse(const char *text, int64_t origin_ns, int64_t *time_ns);
 
+enum {
+    TL_WHOLE_SHARE = 1000000000,
+};
+
+/* Reads "30%" or "0.5 %" as so many parts of TL_WHOLE_SHARE. */
+bool tl_share_parse(const char *text, int64_t *share);
+
 /* "34.1%". Only none is "0%", and only all is "100%". */
 TlTimeText tl_share_format(int64_t part, int64_t whole);

@@ -110,7 +110,7 @@ static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId
     if (!tl_wait_find_cause(snapshot, task, start_ns, &object))
         return;
     if (object == TL_NO_ENTITY || object == task)
-        add(self, _("Waits for"), object == task ? _("a notification") : _("a delay to pass"));
+        add(self, _("Waits for"), tl_wait_name_cause(snapshot, task, object));
     else
         add_entity(self, _("Waits for"), snapshot, object);
     add_entity_at(self, _("Held by"), snapshot, tl_lock_find_holder(snapshot, object, start_ns), start_ns);
@@ -302,9 +302,9 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     if (lane->kind == TL_ENTITY_HEAP)
         add_number(self, _("Peak bytes"), lane->tally.peak)->target =
             tl_item_for_moment(snapshot, id, lane->tally.peak_ns);
-    TlInterval last = tl_series_at(&lane->series, snapshot->range.end_ns);
-    if (lane->kind == TL_ENTITY_TASK && last.state == TL_STATE_NONE && last.start_ns > snapshot->range.start_ns)
-        add_time(self, _("Ended"), snapshot, last.start_ns);
+    int64_t end_ns;
+    if (tl_task_find_end(snapshot, id, snapshot->range.end_ns, &end_ns))
+        add_time(self, _("Ended"), snapshot, end_ns);
     add_identity(self, snapshot, subject, TL_TIME_MIN);
     return self;
 }

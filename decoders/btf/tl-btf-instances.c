@@ -104,6 +104,7 @@ TlBtfInstance *tl_btf_activate_instance(TlBtfSystem *self, TlBtfProcess *process
     g_queue_push_tail_link(&process->instances, &instance->process_link);
     instance->is_activated = instance->is_fresh = true;
     instance->activated_ns = self->now_ns;
+    instance->started_ns = TL_TIME_MIN;
     if (instance->group->first_fresh == NULL)
         instance->group->first_fresh = &instance->group_link;
     return instance;
@@ -155,6 +156,7 @@ TlBtfInstance *tl_btf_start_instance(TlBtfSystem *self, TlBtfProcess *process, i
         instance = add_instance(self, process, group);
         g_queue_push_tail_link(&process->instances, &instance->process_link);
     }
+    instance->started_ns = self->now_ns;
     discard_older(self, instance, core);
     return instance;
 }

@@ -89,8 +89,9 @@ static void terminate(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *nam
     TlEntityId entity = instance->process->entity;
     TlBtfCore *core = instance->core != NULL ? instance->core : named_core;
     if (instance->is_activated)
-        tl_builder_add_span(self->builder, entity,
-                            &(TlSpan){ instance->activated_ns, self->now_ns, entity, entity, instance->job });
+        tl_builder_add_span(
+            self->builder, entity,
+            &(TlSpan){ instance->activated_ns, self->now_ns, entity, entity, instance->job, instance->started_ns });
     tl_btf_end_instance(self, instance);
     tl_btf_unstack_task(self, core);
 }

@@ -42,7 +42,7 @@ typedef struct {
     TlState state;   /* by its own events */
     TlState counted; /* the same, or INTERRUPTED */
     int64_t job;     /* unique within its process */
-    int64_t activated_ns;
+    int64_t activated_ns, started_ns;
     bool is_activated, is_fresh;
     bool is_overtaken; /* a younger one has started while this was on another core; it is then not in `instances` */
 } TlBtfInstance;

@@ -45,17 +45,19 @@ static void add_interrupt(TlStats *self, const TlSnapshot *snapshot, TlEntityId 
         g_array_append_val(self->interrupts, row);
 }
 
+int64_t tl_stats_get_busy(const TlSnapshot *snapshot, TlEntityId id, TlRange range)
+{
+    if (snapshot->entities[id].kind != TL_ENTITY_TASK)
+        return snapshot->entities[id].kind == TL_ENTITY_INTERRUPT ? sum_interrupt(snapshot, id, range).total_ns : 0;
+    TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
+    return tl_state_times_get_busy(&times);
+}
+
 GArray *tl_stats_list_cpu_users(const TlSnapshot *snapshot, TlRange range)
 {
     GArray *users = g_array_new(FALSE, FALSE, sizeof(TlCallStats));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
-        TlCallStats user = { .entity = id };
-        if (snapshot->entities[id].kind == TL_ENTITY_INTERRUPT) {
-            user = sum_interrupt(snapshot, id, range);
-        } else if (snapshot->entities[id].kind == TL_ENTITY_TASK) {
-            TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
-            user.total_ns = tl_state_times_get_busy(&times);
-        }
+        TlCallStats user = { id, .total_ns = tl_stats_get_busy(snapshot, id, range) };
         if (user.total_ns > 0)
             g_array_append_val(users, user);
     }

@@ -1,6 +1,8 @@
 #include "tl-waits.h"
 
-/* A call blocks within a few events; the bound keeps the search cheap enough for every label of a frame. */
+#include <glib/gi18n.h>
+
+/* The bounds keep a search cheap enough for every move of the pointer. */
 enum {
     NEARBY_ROWS = 96,
     MOST_STATES_BACK = 64,
@@ -15,27 +17,48 @@ static void read_up_to(TlEventReader *reader, const TlSnapshot *snapshot, int64_
 
 bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns, TlEntityId *object)
 {
-    bool found = false;
-    TlEventReader reader;
-    read_up_to(&reader, snapshot, start_ns);
-    for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL && event->time_ns <= start_ns;) {
-        bool is_own = event->task == task;
-        if (is_own && event->kind == TL_EVENT_WAIT) {
-            found = true;
-            *object = event->object;
-        } else if (event->kind == TL_EVENT_WAKE
-                       ? event->object == task
-                       : is_own && (event->kind == TL_EVENT_TAKE || event->kind == TL_EVENT_WAIT_FAILED)) {
-            found = false; /* that wait was over */
-        }
-    }
-    return found;
+    const TlEntity *entity = &snapshot->entities[task];
+    size_t count =
+        entity->kind == TL_ENTITY_TASK ? tl_column_count_until(&entity->mentions, sizeof(TlMention), 0, start_ns) : 0;
+    TlMention cause = count > 0 ? *tl_column_get(&entity->mentions, TlMention, count - 1) : (TlMention){ 0 };
+    *object = cause.entity;
+    return cause.is_recorded;
+}
+
+const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEntityId object)
+{
+    return object == TL_NO_ENTITY ? _("a delay to pass")
+           : object == task       ? _("a notification")
+                                  : snapshot->entities[object].name;
+}
+
+TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait)
+{
+    TlEntityId id;
+    if (wait->state != TL_STATE_BLOCKED || !tl_wait_find_cause(snapshot, task, wait->start_ns, &id))
+        return TL_NO_ENTITY;
+    if (snapshot->entities[id].kind == TL_ENTITY_MUTEX)
+        return id;
+    if (!(snapshot->entities[id].flags & TL_ENTITY_IS_LOCK))
+        return TL_NO_ENTITY;
+    /* A semaphore may serve as a lock at one time and as a signal at another. */
+    TlInterval hold = tl_series_at(tl_lock_get_holders(snapshot, id), wait->start_ns);
+    bool is_signal = hold.value == task || (hold.value != TL_NO_ENTITY && hold.state == TL_REGION_NONE);
+    return is_signal ? TL_NO_ENTITY : id;
+}
+
+bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns)
+{
+    TlInterval last = tl_series_at(&snapshot->entities[task].series, time_ns);
+    *end_ns = last.start_ns;
+    return snapshot->entities[task].kind == TL_ENTITY_TASK && last.state == TL_STATE_NONE &&
+           last.start_ns > snapshot->range.start_ns;
 }
 
 static bool ended_by_clock(const TlSnapshot *snapshot, TlEntityId task, TlInterval wait)
 {
     TlEntityId object;
-    if (!tl_wait_find_cause(snapshot, task, wait.start_ns, &object))
+    if (wait.state != TL_STATE_BLOCKED || !tl_wait_find_cause(snapshot, task, wait.start_ns, &object))
         return false;
     TlEventReader reader;
     tl_event_reader_init(&reader, &snapshot->events, tl_event_log_find(&snapshot->events, wait.end_ns));
@@ -50,18 +73,14 @@ static bool ended_by_clock(const TlSnapshot *snapshot, TlEntityId task, TlInterv
     return object == TL_NO_ENTITY;
 }
 
-static bool is_wait(unsigned state)
-{
-    return state == TL_STATE_BLOCKED || state == TL_STATE_WAITING || state == TL_STATE_SUSPENDED;
-}
-
 TlWake tl_wake_find_of(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns)
 {
     const TlSeries *series = &snapshot->entities[task].series;
     TlInterval wait = tl_series_at(series, time_ns);
-    for (int i = 0; i < MOST_STATES_BACK && !is_wait(wait.state) && wait.state > TL_STATE_UNKNOWN; i++)
+    for (int i = 0; i < MOST_STATES_BACK && !tl_state_is_wait(wait.state) && wait.state > TL_STATE_UNKNOWN; i++)
         wait = tl_series_at(series, wait.start_ns - 1);
-    if (snapshot->entities[task].kind != TL_ENTITY_TASK || !is_wait(wait.state) || wait.end_ns > snapshot->range.end_ns)
+    if (snapshot->entities[task].kind != TL_ENTITY_TASK || !tl_state_is_wait(wait.state) ||
+        wait.end_ns > snapshot->range.end_ns)
         return (TlWake){ 0 };
 
     TlEventReader reader;
@@ -91,10 +110,14 @@ TlWake tl_wake_find_by(const TlSnapshot *snapshot, TlEntityId waker, TlRange ran
     return (TlWake){ 0 };
 }
 
+const TlSeries *tl_lock_get_holders(const TlSnapshot *snapshot, TlEntityId lock)
+{
+    return &snapshot->entities[tl_snapshot_next_lane(snapshot, lock, TL_ENTITY_HOLDER_LANE, TL_NO_ENTITY)].series;
+}
+
 TlEntityId tl_lock_find_holder(const TlSnapshot *snapshot, TlEntityId lock, int64_t time_ns)
 {
-    TlEntityId lane = tl_snapshot_next_lane(snapshot, lock, TL_ENTITY_HOLDER_LANE, TL_NO_ENTITY);
-    TlInterval hold = tl_series_at(&snapshot->entities[lane].series, time_ns);
+    TlInterval hold = tl_series_at(tl_lock_get_holders(snapshot, lock), time_ns);
     return hold.state != TL_REGION_NONE ? hold.value : TL_NO_ENTITY;
 }
 
@@ -108,16 +131,8 @@ TlTally *tl_waits_dup_tallies(const TlSnapshot *snapshot)
         TlInterval wait = tl_series_at(&task->series, snapshot->range.end_ns);
         if (task->awaited == TL_NO_ENTITY || wait.state != TL_STATE_BLOCKED)
             continue;
-        TlTally *tally = &tallies[task->awaited];
         TlRange seen = tl_range_clip((TlRange){ wait.start_ns, wait.end_ns }, snapshot->range);
-        int64_t ns = tl_range_length(seen);
-        tally->count++;
-        tally->total += MIN(ns, INT64_MAX - tally->total);
-        if (ns > tally->peak) {
-            tally->peak = ns;
-            tally->peak_ns = seen.start_ns;
-            tally->peak_task = id;
-        }
+        tl_tally_add_wait(&tallies[task->awaited], tl_range_length(seen), seen.start_ns, id);
     }
     return tallies;
 }

@@ -1,11 +1,20 @@
-/* What the event log says about the two ends of a wait. */
+/* What a trace says about the two ends of a wait. */
 #pragma once
 
 #include "tl-snapshot.h"
 
-/* Finds the call by which @task blocked at @start_ns. @object is what it waited for, or none for a delay.
- * Returns false if no such call was recorded shortly before. */
+/* For a task that blocked at @start_ns: @object is what it waited for, or none for a delay.
+ * Returns false if no call said so. */
 bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns, TlEntityId *object);
+
+/* The name of that object; translated words for a delay and for the task's own notification. */
+const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEntityId object);
+
+/* The lock for which @task is blocked in that interval of its series, if that is what it does. */
+TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
+
+/* Whether @task has ended by @time_ns, and when. */
+bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns);
 
 /* One task or interrupt making another ready. */
 typedef struct {
@@ -19,6 +28,9 @@ TlWake tl_wake_find_of(const TlSnapshot *snapshot, TlEntityId task, int64_t time
 
 /* The first wake-up by @waker in @range, unless that is too many events away. */
 TlWake tl_wake_find_by(const TlSnapshot *snapshot, TlEntityId waker, TlRange range);
+
+/* An empty series if the lock was never taken. */
+const TlSeries *tl_lock_get_holders(const TlSnapshot *snapshot, TlEntityId lock);
 
 /* The task that holds a lock at that time, if that is known. */
 TlEntityId tl_lock_find_holder(const TlSnapshot *snapshot, TlEntityId lock, int64_t time_ns);

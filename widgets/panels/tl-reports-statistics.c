@@ -123,22 +123,16 @@ static TlSheet *make_last_states(const TlSnapshot *snapshot, TlRange range)
     TlSheet *sheet = tl_sheet_new(snapshot, _("No task is alive then."));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         TlInterval now = tl_series_at(&snapshot->entities[id].series, range.end_ns);
-        bool has_ended = now.state == TL_STATE_NONE && now.start_ns > snapshot->range.start_ns;
+        bool has_ended = tl_task_find_end(snapshot, id, range.end_ns, &(int64_t){ 0 });
         if (snapshot->entities[id].kind != TL_ENTITY_TASK || (now.state == TL_STATE_NONE && !has_ended))
             continue;
         TlEntityId object = TL_NO_ENTITY;
         bool has_cause = now.state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, id, now.start_ns, &object);
-        object = has_cause ? object : TL_NO_ENTITY;
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id)->target = tl_item_for_moment(snapshot, id, range.end_ns);
         tl_sheet_add_text(sheet, _("State"), has_ended ? _("Ended") : tl_state_get_label(now.state));
         tl_sheet_add(sheet, _("For"), TL_CELL_DURATION, range.end_ns - MAX(now.start_ns, snapshot->range.start_ns));
-        if (object != TL_NO_ENTITY && object != id)
-            tl_sheet_add_entity(sheet, _("Waits For"), snapshot, object);
-        else
-            tl_sheet_add_text(sheet, _("Waits For"),
-                              !has_cause     ? NULL
-                              : object == id ? _("a notification")
-                                             : _("a delay to pass"));
+        tl_sheet_add_text(sheet, _("Waits For"), has_cause ? tl_wait_name_cause(snapshot, id, object) : NULL)->target =
+            tl_item_for_entity(snapshot, object != id ? object : TL_NO_ENTITY);
         TlEntityId holder = tl_lock_find_holder(snapshot, object, range.end_ns);
         tl_sheet_add_entity(sheet, _("Held By"), snapshot, holder)->target =
             tl_item_for_moment(snapshot, holder, range.end_ns);

@@ -1,0 +1,24 @@
+/* All that is worked out about a whole snapshot: timing, findings, and verdicts on rules. It never changes, so any
+ * thread may read it. */
+#pragma once
+
+#include "tl-check.h"
+
+typedef struct {
+    TlSnapshot *snapshot;
+    GArray *timings, *findings;
+    GArray *rules, *verdicts; /* NULL without rules */
+
+    /* For drawing. from: the lane; value: whether a rule was missed there, as against a finding. Losses are not here.
+     */
+    TlSpans marks;
+    TlArena *arena;
+} TlAnalysis;
+
+/* @rules may be NULL. Blocks. Returns NULL if it was cancelled. */
+TlAnalysis *tl_analysis_new(TlSnapshot *snapshot, GArray *rules, TlProgress *progress);
+
+TlAnalysis *tl_analysis_ref(TlAnalysis *self);
+void tl_analysis_unref(TlAnalysis *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlAnalysis, tl_analysis_unref)

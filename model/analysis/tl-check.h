@@ -1,0 +1,48 @@
+/* Holds a trace against rules. A task that is missing, or evidence that was lost, is never a pass. */
+#pragma once
+
+#include "tl-rules.h"
+
+/* From best to worst. */
+typedef enum {
+    TL_OUTCOME_PASS,
+    TL_OUTCOME_UNDECIDED,
+    TL_OUTCOME_FAIL,
+} TlOutcome;
+
+/* The word that scripts see: "pass", "cannot-tell" or "fail"; and that, translated. */
+const char *tl_outcome_get_key(TlOutcome outcome);
+const char *tl_outcome_get_label(TlOutcome outcome);
+
+enum {
+    TL_CHECK_MOST_MISSES = 20000, /* kept for each rule; all are counted */
+};
+
+/* A rule holds for every task or interrupt of its name, and has one verdict. */
+typedef struct {
+    const TlRule *rule;
+    TlOutcome outcome;
+    bool has_value;
+    int64_t value; /* the worst, in the unit of the rule's limit */
+    bool has_moment;
+    TlSample worst; /* its lane and range say where */
+    const TlFinding *finding;
+    uint64_t n_misses;
+    GArray *misses;     /* TlSample */
+    const char *reason; /* translated: why it is undecided, or what else the value does not say; or NULL */
+} TlVerdict;
+
+/* Returns: (transfer full): a TlVerdict for each rule. They point into @rules and @findings. */
+GArray *tl_check_run(const TlSnapshot *snapshot, const GArray *rules, const GArray *timings, const GArray *findings,
+                     const TlProgress *progress);
+
+/* Returns: (transfer full): such as "deadline" or "forbid deadlock"; and a translated sentence with task, value, limit
+ * and time. */
+char *tl_rule_dup_title(const TlRule *self);
+char *tl_verdict_dup_sentence(const TlVerdict *self, const TlSnapshot *snapshot);
+
+/* A number in the unit of the rule's limit. */
+TlTimeText tl_rule_format(const TlRule *self, int64_t number);
+
+/* Returns: (transfer full): translated, such as "Fail: 1. Cannot tell: 0. Pass: 7.". */
+char *tl_outcomes_dup_summary(const unsigned counts[TL_OUTCOME_FAIL + 1]);

@@ -1,0 +1,109 @@
+/* Heaps that grow, allocations that fail, and stacks that run low. */
+#include "tl-findings-private.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    N_SLICES = 10, /* of the trace; the first is start-up, and does not count */
+    FEWEST_RISES = 3,
+    LONGEST_LULL = 4, /* slices from one rise to the next */
+    LOW_STACK = 32,
+};
+
+static int64_t find_floor(const TlEntity *heap, TlRange range)
+{
+    TlSeriesCursor cursor;
+    TlSeriesSummary summary;
+    tl_series_cursor_init(&cursor, &heap->series, range.start_ns);
+    bool is_unused = cursor.interval.state == TL_STATE_NONE;
+    tl_series_cursor_summarize(&cursor, range, &summary);
+    return is_unused ? 0 : summary.min;
+}
+
+/* The task with the most bytes not freed, among those whose share still grew after @time_ns. */
+static TlEntityId find_leaker(const TlSnapshot *snapshot, TlEntityId heap, int64_t time_ns)
+{
+    const TlEntity *most = NULL;
+    for (TlEntityId id = TL_NO_ENTITY;
+         (id = tl_snapshot_next_lane(snapshot, heap, TL_ENTITY_HEAP_SHARE, id)) != TL_NO_ENTITY;) {
+        const TlEntity *share = &snapshot->entities[id];
+        if (share->tally.peak_ns >= time_ns && share->tally.total > (most != NULL ? most->tally.total : 0))
+            most = share;
+    }
+    return most != NULL ? most->number : TL_NO_ENTITY;
+}
+
+/* Blocks come and go, so only the least that is in use shows a leak. A lost free would look like one. */
+void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    int64_t slice_ns = tl_range_length(snapshot->range) / N_SLICES;
+    if (slice_ns == 0 || tl_spans_get_length(&snapshot->losses) > 0)
+        return;
+    TlRange range = { snapshot->range.start_ns + slice_ns, snapshot->range.end_ns };
+    TlRange slice = { range.start_ns, range.start_ns + slice_ns };
+    int64_t first = find_floor(&snapshot->entities[heap], slice);
+    int64_t last = first;
+    int n_rises = 0;
+    int64_t last_rise_ns = range.start_ns;
+    for (int i = 2; i < N_SLICES; i++) {
+        slice = (TlRange){ slice.end_ns, slice.end_ns + slice_ns };
+        int64_t floor = find_floor(&snapshot->entities[heap], slice);
+        if (floor < last || (floor > last && slice.start_ns - last_rise_ns > LONGEST_LULL * slice_ns))
+            return;
+        n_rises += floor > last;
+        last_rise_ns = floor > last ? slice.start_ns : last_rise_ns;
+        last = floor;
+    }
+    /* A heap that levels off early was only being filled, unless that is because it is full. */
+    bool goes_on =
+        slice.end_ns - last_rise_ns <= LONGEST_LULL * slice_ns || snapshot->entities[heap].entries.length > 0;
+    if (n_rises < FEWEST_RISES || !goes_on)
+        return;
+
+    TlEntityId task = find_leaker(snapshot, heap, last_rise_ns - slice_ns);
+    TlFinding *finding = tl_finder_report(self, (TlFinding){ TL_FINDING_HEAP_GROWTH, { heap, task }, .range = range });
+    unsigned long bytes = last - first;
+    TlTimeText time = tl_duration_format(tl_range_length(range));
+    if (task != TL_NO_ENTITY)
+        tl_finding_say(finding,
+                       ngettext("The heap grew by %'lu byte in %s and never fell back: %s may be leaking.",
+                                "The heap grew by %'lu bytes in %s and never fell back: %s may be leaking.", bytes),
+                       bytes, time.text, tl_finder_name(self, task));
+    else
+        tl_finding_say(finding,
+                       ngettext("The heap grew by %'lu byte in %s and never fell back, which may be a leak.",
+                                "The heap grew by %'lu bytes in %s and never fell back, which may be a leak.", bytes),
+                       bytes, time.text);
+}
+
+void tl_find_failed_allocations(TlFinder *self, TlEntityId heap)
+{
+    const TlColumn *failures = &self->snapshot->entities[heap].entries;
+    for (size_t i = 0; i < failures->length && !tl_progress_is_cancelled(self->progress); i++) {
+        int64_t time_ns = *tl_column_get(failures, int64_t, i);
+        TlEvent event = { .value = -1 };
+        tl_event_log_find_at(&self->snapshot->events, time_ns, TL_EVENT_ALLOCATION_FAILED, heap, &event);
+        TlFinding *finding = tl_finder_report(
+            self, (TlFinding){ TL_FINDING_ALLOCATION_FAILED, { heap, event.task }, .range = { time_ns, time_ns } });
+        unsigned long bytes = event.value;
+        if (finding != NULL && event.value >= 0 && event.task != TL_NO_ENTITY)
+            tl_finding_say(finding,
+                           ngettext("%s asked for %'lu byte and did not get it.",
+                                    "%s asked for %'lu bytes and did not get them.", bytes),
+                           tl_finder_name(self, event.task), bytes);
+        else if (finding != NULL)
+            tl_finding_say(finding, _("A request for memory failed."));
+    }
+}
+
+void tl_find_low_stack(TlFinder *self, TlEntityId stack_lane)
+{
+    const TlEntity *lane = &self->snapshot->entities[stack_lane];
+    if (lane->tally.peak >= LOW_STACK || lane->tally.peak < 0)
+        return;
+    TlRange range = { lane->tally.peak_ns, lane->tally.peak_ns };
+    tl_finding_say(tl_finder_report(self, (TlFinding){ TL_FINDING_STACK_LOW, { lane->parent }, .range = range }),
+                   _("The unused stack of %s fell to %d, in the kernel’s unit of words or bytes."),
+                   tl_finder_name(self, lane->parent), (int)lane->tally.peak);
+}

@@ -1,0 +1,161 @@
+/* The kinds of finding, and the grouping of repeats. */
+#include "tl-findings-private.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+static void find_losses(TlFinder *self, TlEntityId none);
+
+#define LOCK_FACTS (TL_FACT_SCHEDULING | TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS)
+
+static const struct {
+    const char *key, *label;
+    TlFacts facts;
+    TlEntityKind subject;
+    void (*find)(TlFinder *self, TlEntityId subject);
+} kinds[TL_N_FINDING_KINDS] = {
+    [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS, TL_ENTITY_TASK,
+                              tl_find_deadlocks },
+    [TL_FINDING_PRIORITY_INVERSION] = { "priority-inversion", N_("Priority inversion"), LOCK_FACTS, TL_ENTITY_TASK,
+                                        tl_find_inversions },
+    [TL_FINDING_STARVATION] = { "starvation", N_("Starvation"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS, TL_ENTITY_TASK,
+                                tl_find_starvation },
+    [TL_FINDING_MISSED_PERIOD] = { "missed-period", N_("Missed period"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS,
+                                   TL_ENTITY_TASK, tl_find_missed_periods },
+    [TL_FINDING_INTERRUPT_STORM] = { "interrupt-storm", N_("Interrupt storm"), TL_FACT_INTERRUPTS, TL_ENTITY_INTERRUPT,
+                                     tl_find_storms },
+    [TL_FINDING_HEAP_GROWTH] = { "heap-growth", N_("Heap growth"), TL_FACT_ALLOCATIONS, TL_ENTITY_HEAP,
+                                 tl_find_heap_growth },
+    [TL_FINDING_ALLOCATION_FAILED] = { "allocation-failed", N_("Failed allocation"), TL_FACT_ALLOCATIONS,
+                                       TL_ENTITY_HEAP, tl_find_failed_allocations },
+    [TL_FINDING_STACK_LOW] = { "stack-low", N_("Low stack"), 0, TL_ENTITY_STACK_LANE, tl_find_low_stack },
+    [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), TL_FACT_LOSSES, TL_ENTITY_NONE, find_losses },
+};
+
+const char *tl_finding_kind_get_key(TlFindingKind kind)
+{
+    return kinds[kind].key;
+}
+
+const char *tl_finding_kind_get_label(TlFindingKind kind)
+{
+    return _(kinds[kind].label);
+}
+
+bool tl_finding_kind_parse(const char *key, TlFindingKind *kind)
+{
+    for (*kind = 0; *kind < TL_N_FINDING_KINDS; (*kind)++)
+        if (g_ascii_strcasecmp(key, kinds[*kind].key) == 0)
+            return true;
+    return false;
+}
+
+static bool has_entity(const TlSnapshot *snapshot, TlEntityKind kind, TlEntityFlags flags)
+{
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++)
+        if (snapshot->entities[id].kind == kind && (snapshot->entities[id].flags & flags) == flags)
+            return true;
+    return false;
+}
+
+bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot)
+{
+    if (kind == TL_FINDING_LOST_EVENTS && tl_spans_get_length(&snapshot->losses) > 0)
+        return true;
+    if (kind == TL_FINDING_STACK_LOW)
+        return has_entity(snapshot, TL_ENTITY_STACK_LANE, 0);
+    if (kind == TL_FINDING_PRIORITY_INVERSION &&
+        (snapshot->task_urgency == TL_URGENCY_UNKNOWN || !has_entity(snapshot, TL_ENTITY_TASK, TL_ENTITY_HAS_PRIORITY)))
+        return false;
+    return (snapshot->facts & kinds[kind].facts) == kinds[kind].facts;
+}
+
+char *tl_findings_dup_blind_spots(const TlSnapshot *snapshot)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
+        if (!tl_finding_kind_is_recorded(kind, snapshot))
+            g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", tl_finding_kind_get_label(kind));
+    return list->len > 0 ? g_strdup_printf(_("Not recorded in this trace: %s."), list->str) : NULL;
+}
+
+TlFinding *tl_finder_report(TlFinder *self, TlFinding like)
+{
+    g_autoptr(GBytes) key = g_bytes_new(&like, offsetof(TlFinding, entities) + sizeof like.entities);
+    guint index = GPOINTER_TO_UINT(g_hash_table_lookup(self->groups, key));
+    if (index == 0) {
+        like.places = g_array_new(FALSE, FALSE, sizeof(TlRange));
+        index = g_array_append_val(self->findings, like)->len;
+        g_hash_table_insert(self->groups, g_bytes_ref(key), GUINT_TO_POINTER(index));
+    }
+    TlFinding *finding = &g_array_index(self->findings, TlFinding, index - 1);
+    like.range = tl_range_clip(like.range, self->snapshot->range);
+    if (finding->places->len < TL_FINDING_MOST_PLACES)
+        g_array_append_val(finding->places, like.range);
+    if (finding->count++ > 0 && like.weight <= finding->weight)
+        return NULL;
+    finding->range = like.range;
+    finding->weight = like.weight;
+    return finding;
+}
+
+void tl_finding_say(TlFinding *self, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(self->summary);
+    self->summary = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+static void find_losses(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
+{
+    const TlSpans *losses = &self->snapshot->losses;
+    unsigned long n_lost = self->snapshot->n_lost_events;
+    for (size_t i = 0; i < tl_spans_get_length(losses); i++) {
+        const TlSpan *loss = tl_spans_get(losses, i);
+        TlFinding *finding =
+            tl_finder_report(self, (TlFinding){ TL_FINDING_LOST_EVENTS, .range = { loss->start_ns, loss->end_ns },
+                                                .weight = loss->value });
+        if (finding != NULL && n_lost == 0)
+            tl_finding_say(finding, _("The trace has a gap. Jobs that cross it are left out of the numbers."));
+        else if (finding != NULL)
+            tl_finding_say(finding,
+                           ngettext("%'lu event was lost. Jobs that cross a gap are left out of the numbers.",
+                                    "%'lu events were lost. Jobs that cross a gap are left out of the numbers.",
+                                    n_lost),
+                           n_lost);
+    }
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+    const TlFinding *first = a;
+    const TlFinding *second = b;
+    if (first->kind != second->kind)
+        return first->kind < second->kind ? -1 : 1;
+    return (first->range.start_ns > second->range.start_ns) - (first->range.start_ns < second->range.start_ns);
+}
+
+static void clear_finding(void *finding)
+{
+    g_free(((TlFinding *)finding)->summary);
+    g_array_unref(((TlFinding *)finding)->places);
+}
+
+GArray *tl_findings_list(const TlSnapshot *snapshot, const GArray *timings, const TlProgress *progress)
+{
+    g_autoptr(GHashTable) groups =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    TlFinder self = { snapshot, timings, progress, g_array_new(FALSE, FALSE, sizeof(TlFinding)), groups };
+    g_array_set_clear_func(self.findings, clear_finding);
+    for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
+        if (!tl_finding_kind_is_recorded(kind, snapshot))
+            continue;
+        for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(progress); id++)
+            if (snapshot->entities[id].kind == kinds[kind].subject)
+                kinds[kind].find(&self, id);
+    }
+    g_array_sort(self.findings, compare_findings);
+    return self.findings;
+}

@@ -1,0 +1,280 @@
+/* Reads a rules file. GKeyFile would not do: it tells no line numbers, and merges what is repeated. */
+#include "tl-rules.h"
+
+#include "tl-text.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    PERIOD_TOLERANCE_PARTS = 10,
+};
+
+static const TlRule keys[] = {
+    { "max-lost-events", TL_ENTITY_NONE, TL_RULE_LOST_EVENTS },
+    { "forbid", TL_ENTITY_NONE, TL_RULE_FORBID },
+    { "deadline", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_RESPONSE },
+    { "max-execution", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_EXECUTION },
+    { "max-start-delay", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_START_DELAY },
+    { "period", TL_ENTITY_TASK, TL_RULE_PERIOD, TL_METRIC_PERIOD },
+    { "max-jitter", TL_ENTITY_TASK, TL_RULE_JITTER, TL_METRIC_JITTER },
+    { "max-load", TL_ENTITY_TASK, TL_RULE_LOAD },
+    { "max-execution", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_OWN_DURATION },
+    { "max-duration", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_DURATION },
+    { "max-wake-delay", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_WAKE_DELAY },
+    { "max-load", TL_ENTITY_INTERRUPT, TL_RULE_LOAD },
+};
+
+typedef struct {
+    GArray *rules;
+    unsigned line;
+    bool has_section;
+    TlEntityKind subject_kind;
+    const char *name;
+    guint section_start; /* the index of its first rule */
+} Parser;
+
+const char *tl_rules_get_section(TlEntityKind subject_kind)
+{
+    return subject_kind == TL_ENTITY_TASK ? "task" : subject_kind == TL_ENTITY_INTERRUPT ? "isr" : "trace";
+}
+
+char *tl_rules_dup_name(const TlEntity *entity)
+{
+    return g_strstrip(tl_text_dup_printable(entity->name));
+}
+
+G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_PARSE, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+/* A comment begins a line, or follows a space. A semicolon also parts a list, so there it must begin the line. */
+static char *strip_comment(char *text, const char *signs)
+{
+    char *c = text;
+    while (*c != '\0' && (strchr(signs, *c) == NULL || (c != text && !g_ascii_isspace(c[-1]))))
+        c++;
+    *c = '\0';
+    return g_strstrip(text);
+}
+
+/* A period is as exact as the section's jitter allows, and that jitter is measured from the period. */
+static void end_section(Parser *self)
+{
+    TlRule *period = NULL;
+    TlRule *jitter = NULL;
+    for (; self->section_start < self->rules->len; self->section_start++) {
+        TlRule *rule = &g_array_index(self->rules, TlRule, self->section_start);
+        period = rule->test == TL_RULE_PERIOD ? rule : period;
+        jitter = rule->test == TL_RULE_JITTER ? rule : jitter;
+    }
+    if (period != NULL)
+        period->tolerance_ns = MAX(period->limit / PERIOD_TOLERANCE_PARTS, jitter != NULL ? jitter->limit : 0);
+    if (period != NULL && jitter != NULL)
+        jitter->period_ns = period->limit;
+}
+
+static bool parse_section(Parser *self, char *line, GError **error)
+{
+    static const TlEntityKind kinds[] = { TL_ENTITY_NONE, TL_ENTITY_TASK, TL_ENTITY_INTERRUPT };
+    char *end = strrchr(line, ']');
+    if (end != NULL && strip_comment(end + 1, "#;")[0] == '\0') {
+        *end = '\0';
+        char *word = g_strstrip(line + 1);
+        size_t length = strcspn(word, " \t");
+        self->name = word + length + strspn(word + length, " \t");
+        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+            const char *section = tl_rules_get_section(kinds[i]);
+            if (length != strlen(section) || g_ascii_strncasecmp(word, section, length) != 0 ||
+                (self->name[0] == '\0') != (kinds[i] == TL_ENTITY_NONE))
+                continue;
+            end_section(self);
+            self->has_section = true;
+            self->subject_kind = kinds[i];
+            return true;
+        }
+    }
+    return refuse(error, _("A section is [trace], [task NAME] or [isr NAME]."));
+}
+
+static void add_rule(Parser *self, TlRule rule)
+{
+    rule.name = g_strdup(self->name);
+    rule.line = self->line;
+    g_array_append_val(self->rules, rule);
+}
+
+static bool parse_forbidden(Parser *self, TlRule rule, char *value, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(g_strdelimit(value, "_", '-'), ";, \t", -1);
+    for (char **word = words; *word != NULL; word++) {
+        if (**word == '\0')
+            continue;
+        if (!tl_finding_kind_parse(*word, &rule.finding)) {
+            g_autoptr(GString) known = g_string_new(NULL);
+            for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
+                g_string_append_printf(known, "%s%s", kind > 0 ? ", " : "", tl_finding_kind_get_key(kind));
+            return refuse(error, _("“%s” is no kind of finding. The kinds are: %s."), *word, known->str);
+        }
+        add_rule(self, rule);
+    }
+    return true;
+}
+
+/* "1,5ms" has a decimal comma, but "1,500us" could be read in two ways. */
+static bool take_decimal_comma(char *value, GError **error)
+{
+    char *comma = strchr(value, ',');
+    if (comma != NULL && strspn(comma + 1, "0123456789") == 3 && !g_str_has_prefix(value, "0,"))
+        return refuse(error,
+                      _("The comma in “%s” could be a decimal sign or part the thousands. Write a point, or nothing."),
+                      value);
+    g_strdelimit(value, ",", '.');
+    return true;
+}
+
+static bool parse_limit(TlRule *rule, char *value, GError **error)
+{
+    if (rule->test == TL_RULE_LOST_EVENTS)
+        return g_ascii_string_to_signed(value, 10, 0, INT64_MAX, &rule->limit, NULL) ||
+               refuse(error, _("“%s” is not a count. Write a whole number, such as 0."), value);
+    if (!take_decimal_comma(value, error))
+        return false;
+    if (rule->test == TL_RULE_LOAD)
+        return tl_share_parse(value, &rule->limit) ||
+               refuse(error, _("“%s” is not a load. Write a percentage, such as 30%%."), value);
+    return (tl_duration_parse(value, &rule->limit) && (rule->limit > 0 || rule->test != TL_RULE_PERIOD)) ||
+           refuse(error, _("“%s” is not a length of time. Write it as 1.5s, 20ms, 300us or 7ns."), value);
+}
+
+static bool parse_version(const char *value, GError **error)
+{
+    return g_ascii_string_to_signed(value, 10, 1, TL_RULES_VERSION, NULL, NULL) ||
+           refuse(error, _("These rules are of version “%s”, and this release reads only up to %d."), value,
+                  TL_RULES_VERSION);
+}
+
+static bool parse_rule(Parser *self, TlRule rule, char *value, GError **error)
+{
+    if (rule.test == TL_RULE_FORBID)
+        return parse_forbidden(self, rule, value, error);
+    for (guint i = self->section_start; i < self->rules->len; i++)
+        if (g_array_index(self->rules, TlRule, i).key == rule.key)
+            return refuse(error, _("“%s” was already given in line %u."), rule.key,
+                          g_array_index(self->rules, TlRule, i).line);
+    if (!parse_limit(&rule, strip_comment(value, ";"), error))
+        return false;
+    add_rule(self, rule);
+    return true;
+}
+
+static bool parse_key(Parser *self, char *line, GError **error)
+{
+    char *equals = strchr(line, '=');
+    if (equals == NULL)
+        return refuse(error, _("“%s” is neither a section nor “key = value”. A comment begins with #."), line);
+    *equals = '\0';
+    const char *key = g_strdelimit(g_strstrip(line), "_", '-');
+    char *value = g_strstrip(equals + 1);
+    if (!self->has_section)
+        return refuse(error, _("“%s” stands before any section, such as [trace] or [task NAME]."), key);
+    if (self->subject_kind == TL_ENTITY_NONE && g_ascii_strcasecmp(key, "version") == 0)
+        return parse_version(value, error);
+
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (keys[i].subject_kind != self->subject_kind)
+            continue;
+        if (g_ascii_strcasecmp(key, keys[i].key) == 0)
+            return parse_rule(self, keys[i], value, error);
+        g_string_append_printf(known, "%s%s", known->len > 0 ? ", " : "", keys[i].key);
+    }
+    return refuse(error, _("The key “%s” is unknown. This section takes: %s."), key, known->str);
+}
+
+static bool parse_line(Parser *self, char *line, GError **error)
+{
+    g_strstrip(line);
+    if (line[0] == '[')
+        return parse_section(self, line, error);
+    return line[0] == ';' || strip_comment(line, "#")[0] == '\0' || parse_key(self, line, error);
+}
+
+/* UTF-16 with its mark, UTF-8, or else Windows-1252, in which people's µ often is. Spaces of any kind become plain. */
+static char *dup_text(const char *bytes, size_t size, GError **error)
+{
+    bool is_utf16 = size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+    const char *encoding = is_utf16 ? "UTF-16" : g_utf8_validate_len(bytes, size, NULL) ? "UTF-8" : "WINDOWS-1252";
+    size_t length;
+    g_autofree char *text = g_convert(size > 0 ? bytes : "", (gssize)size, "UTF-8", encoding, NULL, &length, NULL);
+    if (text == NULL || strlen(text) != length) {
+        refuse(error, _("This is not a text file. Save it as UTF-8."));
+        return NULL;
+    }
+    GString *plain = g_string_sized_new(length);
+    for (const char *c = text; *c != '\0'; c = g_utf8_next_char(c)) {
+        gunichar letter = g_utf8_get_char(c);
+        if (letter == '\r' && c[1] == '\n')
+            continue;
+        bool is_space = letter == 0xfeff || letter == 0x1a || g_unichar_type(letter) == G_UNICODE_SPACE_SEPARATOR;
+        g_string_append_unichar(plain, letter == '\r' ? '\n' : is_space ? ' ' : letter);
+    }
+    return g_string_free(plain, FALSE);
+}
+
+static void clear_rule(void *rule)
+{
+    g_free(((TlRule *)rule)->name);
+}
+
+GArray *tl_rules_parse(const char *bytes, size_t size, GError **error)
+{
+    if (size > TL_RULES_MAX_SIZE) {
+        refuse(error, _("A rules file may have 4 MiB, and this has more. Is it the trace?"));
+        return NULL;
+    }
+    g_autofree char *text = dup_text(bytes, size, error);
+    if (text == NULL)
+        return NULL;
+    g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(TlRule));
+    g_array_set_clear_func(rules, clear_rule);
+    Parser self = { .rules = rules };
+    for (char *rest = text; rest != NULL;) {
+        self.line++;
+        if (!parse_line(&self, strsep(&rest, "\n"), error)) {
+            g_prefix_error(error, _("Line %u: "), self.line);
+            return NULL;
+        }
+    }
+    end_section(&self);
+    if (rules->len == 0) {
+        refuse(error, _("It holds no rule."));
+        return NULL;
+    }
+    return g_steal_pointer(&rules);
+}
+
+GArray *tl_rules_load(const char *path, GError **error)
+{
+    g_autofree char *bytes = g_malloc(TL_RULES_MAX_SIZE + 1);
+    FILE *file = fopen(path, "rbe");
+    size_t size = file != NULL ? fread(bytes, 1, TL_RULES_MAX_SIZE + 1, file) : 0;
+    int failure = file == NULL || ferror(file) ? errno : 0;
+    if (file != NULL)
+        fclose(file);
+    GArray *rules = failure == 0 ? tl_rules_parse(bytes, size, error) : NULL;
+    if (failure != 0)
+        g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(failure), "%s.", g_strerror(failure));
+    if (rules == NULL) {
+        g_autofree char *name = g_filename_display_name(path);
+        g_prefix_error(error, _("Could not read the rules “%s”: "), name);
+    }
+    return rules;
+}

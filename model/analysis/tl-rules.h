@@ -1,0 +1,44 @@
+/* Timing requirements, as people write them in a text file; docs/checks.md describes it. */
+#pragma once
+
+#include "tl-findings.h"
+
+enum {
+    TL_RULES_VERSION = 1,
+    TL_RULES_MAX_SIZE = 4 << 20,
+};
+
+typedef enum {
+    TL_RULE_LOST_EVENTS, /* limit: a count */
+    TL_RULE_FORBID,
+    TL_RULE_MAXIMUM, /* limit: nanoseconds of `metric` */
+    TL_RULE_PERIOD,  /* limit: the period; `tolerance_ns` either way */
+    TL_RULE_JITTER,  /* limit: nanoseconds from `period_ns`, or from the median if that is 0 */
+    TL_RULE_LOAD,    /* limit: a share of one CPU, of TL_WHOLE_SHARE */
+} TlRuleTest;
+
+typedef struct {
+    const char *key;
+    TlEntityKind subject_kind; /* NONE for the trace */
+    TlRuleTest test;
+    TlMetric metric;
+    TlFindingKind finding;
+    char *name;
+    int64_t limit, period_ns, tolerance_ns;
+    unsigned line;
+} TlRule;
+
+/* Returns: (transfer full): at least one TlRule; or NULL with an error of G_KEY_FILE_ERROR that names the line. */
+GArray *tl_rules_parse(const char *bytes, size_t size, GError **error);
+
+/* The same for a file. An error of G_FILE_ERROR means that it could not be read. */
+GArray *tl_rules_load(const char *path, GError **error);
+
+/* The word for a section of that kind: "trace", "task" or "isr". */
+const char *tl_rules_get_section(TlEntityKind subject_kind);
+
+/* Returns: (transfer full): an entity's name as a rules file spells it. */
+char *tl_rules_dup_name(const TlEntity *entity);
+
+/* Returns: (transfer full): the text of a rules file that this trace passes with some room, unless it lost events. */
+char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const GArray *findings);

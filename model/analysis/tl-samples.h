@@ -1,0 +1,57 @@
+/* What can be measured again and again about a task or an interrupt, and each single measurement. */
+#pragma once
+
+#include "tl-jobs.h"
+
+typedef enum {
+    TL_METRIC_RESPONSE, /* of tasks */
+    TL_METRIC_EXECUTION,
+    TL_METRIC_START_DELAY,
+    TL_METRIC_PERIOD,
+    TL_METRIC_JITTER,
+    TL_METRIC_DURATION, /* of interrupts */
+    TL_METRIC_OWN_DURATION,
+    TL_METRIC_SPACING,
+    TL_METRIC_WAKE_DELAY,
+    TL_N_METRICS,
+} TlMetric;
+
+/* The word that scripts see, such as "start_delay"; and translated, a name and a sentence that defines it. */
+const char *tl_metric_get_key(TlMetric metric);
+const char *tl_metric_get_label(TlMetric metric);
+const char *tl_metric_get_definition(TlMetric metric);
+
+static inline TlEntityKind tl_metric_get_subject_kind(TlMetric metric)
+{
+    return metric < TL_METRIC_DURATION ? TL_ENTITY_TASK : TL_ENTITY_INTERRUPT;
+}
+
+/* Whether a sample's range is that of a job. */
+static inline bool tl_metric_is_of_jobs(TlMetric metric)
+{
+    return metric < TL_METRIC_PERIOD;
+}
+
+typedef struct {
+    TlMetric metric;
+    TlEntityId lane; /* where to look: the task, the interrupt's lane, or the task that it woke */
+    int64_t ns;
+    TlRange range;
+} TlSample;
+
+typedef struct {
+    const TlSnapshot *snapshot;
+    TlEntityId subject;
+    int64_t period_ns; /* from which jitter is measured; 0 for no samples of that */
+    void (*func)(const TlSample *sample, void *data);
+    void *data;
+    const TlProgress *progress;
+
+    /* These are results. */
+    uint64_t n_instances; /* whole jobs, or whole runs of an interrupt */
+    uint64_t n_left_out;  /* those that cross a loss */
+    TlJob unfinished;     /* its task is none if there is no such job */
+} TlSampling;
+
+/* Calls `func` for every sample of every metric of the subject. Takes time in proportion to its intervals. */
+void tl_sampling_run(TlSampling *self);

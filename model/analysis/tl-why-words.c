@@ -1,0 +1,113 @@
+/* The parts of a job in words. Each case is a whole sentence, so that it can be translated. */
+#include "tl-why.h"
+
+#include "tl-waits.h"
+
+#include <glib/gi18n.h>
+
+const char *tl_cause_get_key(TlCause cause)
+{
+    static const char *const keys[TL_N_CAUSES] = { "own", "preempted", "interrupted", "blocked", "other" };
+    return keys[cause];
+}
+
+char *tl_part_dup_label(const TlPart *self, const TlSnapshot *snapshot, TlEntityId task)
+{
+    const char *by = snapshot->entities[self->by].name;
+    const char *on = tl_wait_name_cause(snapshot, task, self->on);
+    switch (self->cause) {
+    case TL_CAUSE_OWN:
+        return g_strdup(_("Own work"));
+    case TL_CAUSE_PREEMPTED:
+        return self->by == task ? g_strdup(_("Behind its earlier job")) : g_strdup_printf(_("Preempted by %s"), by);
+    case TL_CAUSE_INTERRUPTED:
+        return self->by == TL_NO_ENTITY ? g_strdup(_("Interrupted")) : g_strdup_printf(_("Interrupted by %s"), by);
+    case TL_CAUSE_BLOCKED:
+        return self->on == TL_NO_ENTITY   ? g_strdup(_("Blocked"))
+               : self->by == TL_NO_ENTITY ? g_strdup_printf(_("Blocked on %s"), on)
+                                          : g_strdup_printf(_("Blocked on %s, held by %s"), on, by);
+    default:
+        return self->by != TL_NO_ENTITY ? g_strdup_printf(_("Ready, before the switch from %s"), by)
+                                        : g_strdup(tl_state_get_label(self->state));
+    }
+}
+
+char *tl_share_dup_label(const TlShare *self, const TlSnapshot *snapshot)
+{
+    return g_strdup_printf(_("%s ran meanwhile"), snapshot->entities[self->by].name);
+}
+
+/* The one that ran most during a wait, the holder aside. */
+static const TlShare *find_bystander(const TlPart *part)
+{
+    for (guint i = 0; i < part->meanwhile->len; i++)
+        if (g_array_index(part->meanwhile, TlShare, i).by != part->by)
+            return &g_array_index(part->meanwhile, TlShare, i);
+    return NULL;
+}
+
+static char *describe_block(const TlSnapshot *snapshot, const TlJob *job, const TlPart *part, const char *whole)
+{
+    const char *task = snapshot->entities[job->task].name;
+    const char *on = tl_wait_name_cause(snapshot, job->task, part->on);
+    const char *by = snapshot->entities[part->by].name;
+    const TlShare *bystander = find_bystander(part);
+    TlTimeText time = tl_duration_format(part->ns);
+    if (part->on == TL_NO_ENTITY)
+        return g_strdup_printf(_("%s took %s, and was blocked for %s of it."), task, whole, time.text);
+    if (part->by == TL_NO_ENTITY)
+        return g_strdup_printf(_("%s took %s, and waited %s of it for %s."), task, whole, time.text, on);
+    if (bystander == NULL)
+        return g_strdup_printf(_("%s took %s, and waited %s of it for %s, held by %s."), task, whole, time.text, on,
+                               by);
+    return g_strdup_printf(_("%s took %s, and waited %s of it for %s, held by %s, while %s ran for %s."), task, whole,
+                           time.text, on, by, snapshot->entities[bystander->by].name,
+                           tl_duration_format(bystander->ns).text);
+}
+
+static char *describe_delay(const TlSnapshot *snapshot, const TlJob *job, const TlPart *part, const char *whole,
+                            const char *own)
+{
+    const char *task = snapshot->entities[job->task].name;
+    const char *by = snapshot->entities[part->by].name;
+    TlTimeText time = tl_duration_format(part->ns);
+    if (part->cause == TL_CAUSE_BLOCKED)
+        return describe_block(snapshot, job, part, whole);
+    if (part->by == job->task)
+        return g_strdup_printf(_("%s took %s for %s of its own work, and stood %s behind its earlier job."), task,
+                               whole, own, time.text);
+    if (part->cause == TL_CAUSE_PREEMPTED)
+        return g_strdup_printf(_("%s took %s for %s of its own work, and was preempted longest by %s, for %s."), task,
+                               whole, own, by, time.text);
+    if (part->cause == TL_CAUSE_INTERRUPTED && part->by != TL_NO_ENTITY)
+        return g_strdup_printf(_("%s took %s for %s of its own work, and was interrupted longest by %s, for %s."), task,
+                               whole, own, by, time.text);
+    if (part->state == TL_STATE_READY)
+        return g_strdup_printf(_("%s took %s for %s of its own work, and waited %s to be switched in."), task, whole,
+                               own, time.text);
+    return g_strdup_printf(_("%s took %s for %s of its own work."), task, whole, own);
+}
+
+char *tl_why_dup_sentence(const TlSnapshot *snapshot, const TlJob *job, const GArray *parts)
+{
+    const TlPart *delay = NULL;
+    int64_t own_ns = 0;
+    for (guint i = parts->len; i-- > 0;) {
+        const TlPart *part = &g_array_index(parts, TlPart, i);
+        if (part->cause == TL_CAUSE_OWN)
+            own_ns = part->ns;
+        else
+            delay = part;
+    }
+    TlTimeText whole = tl_duration_format(tl_range_length(job->range));
+    g_autofree char *sentence =
+        delay != NULL
+            ? describe_delay(snapshot, job, delay, whole.text, tl_duration_format(own_ns).text)
+            : g_strdup_printf(_("%s took %s, all of it its own work."), snapshot->entities[job->task].name, whole.text);
+    const char *caveat = job->outcome == TL_JOB_DAMAGED      ? _("Events were lost meanwhile, so this may be wrong.")
+                         : job->outcome == TL_JOB_UNFINISHED ? _("It had not finished when the trace ended.")
+                         : !job->has_activation
+                             ? _("When it became ready was not recorded, so it may have taken longer.")
+                             : NULL;
+    return g_strjoin(" ", sentence, caveat, NULL);
+}
