@@ -3,7 +3,6 @@
 
 #include "tl-picture.h"
 
-#include <gio/gio.h>
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -80,10 +79,5 @@ bool tl_command_render(TlCommand *command, GError **error)
 
     size_t size;
     const char *data = g_bytes_get_data(picture, &size);
-    if (strcmp(request.path, "-") == 0) {
-        g_string_append_len(command->output.json.out, data, (gssize)size);
-        return true;
-    }
-    g_autoptr(GFile) file = g_file_new_for_path(request.path);
-    return g_file_replace_contents(file, data, size, NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, error);
+    return tl_command_write_file(command, request.path, data, size, error);
 }

@@ -1,6 +1,5 @@
 #include "tl-command.h"
 
-#include "tl-load.h"
 #include "tl-text.h"
 
 #include <errno.h>
@@ -9,11 +8,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     SCHEMA = 1,
-    QUIET_START_US = 500000,
 };
 
 bool tl_usage_error(GError **error, const char *format, ...)
@@ -94,6 +91,11 @@ static bool check_arguments(TlCommand *self, GError **error)
         if (self->path == NULL)
             return tl_usage_error(error, _("Name the trace to read."));
     }
+    if (self->info->takes & TL_TAKES_SECOND_FILE) {
+        self->second_path = *words++;
+        if (self->second_path == NULL)
+            return tl_usage_error(error, _("Name two traces: the earlier, then the later."));
+    }
     if (words[0] != NULL)
         return tl_usage_error(error, _("Unexpected argument “%s”."), words[0]);
 
@@ -123,7 +125,9 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
     };
 
     TlTakes takes = self->info->takes;
-    g_autoptr(GOptionContext) context = g_option_context_new(takes & TL_TAKES_FILE ? _("FILE") : NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(takes & TL_TAKES_SECOND_FILE ? _("BEFORE AFTER")
+                                                             : takes & TL_TAKES_FILE      ? _("FILE")
+                                                                                          : NULL);
     g_option_context_set_summary(context, _(self->info->summary));
     if (entries != NULL)
         g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
@@ -209,13 +213,6 @@ static bool resolve_task(TlCommand *self, const char *word, GError **error)
                                           word, candidates->str);
 }
 
-static void show_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction, void *data)
-{
-    const int64_t *start_us = data;
-    if (fraction >= 0 && g_get_monotonic_time() - *start_us > QUIET_START_US)
-        fprintf(stderr, "\r%s %3.0f%%", _("Loading…"), fraction * 100);
-}
-
 void tl_print_warnings(const TlSnapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->n_warnings; i++) {
@@ -229,20 +226,9 @@ void tl_print_warnings(const TlSnapshot *snapshot)
 
 bool tl_command_load(TlCommand *self, GError **error)
 {
-    int64_t start_us = g_get_monotonic_time();
-    TlLoad load = { .path = self->path, .options = self->options, .progress_data = &start_us };
-    if (isatty(STDERR_FILENO))
-        load.progress = show_progress;
-    self->snapshot = tl_load_run(&load, error);
-    if (load.progress != NULL && g_get_monotonic_time() - start_us > QUIET_START_US)
-        fputs("\r\033[K", stderr);
-    if (self->snapshot == NULL) {
-        g_autofree char *name = g_filename_display_name(self->path);
-        g_prefix_error(error, _("Could not read “%s”: "), name);
+    self->snapshot = tl_command_read(self, self->path, error);
+    if (self->snapshot == NULL)
         return false;
-    }
-    tl_print_warnings(self->snapshot);
-
     if (self->task_names != NULL)
         self->tasks = g_hash_table_new(NULL, NULL);
     for (char **word = self->task_names; word != NULL && *word != NULL; word++)
@@ -254,6 +240,14 @@ bool tl_command_load(TlCommand *self, GError **error)
 bool tl_command_wants_task(const TlCommand *self, TlEntityId task)
 {
     return self->tasks == NULL || g_hash_table_contains(self->tasks, GUINT_TO_POINTER(task));
+}
+
+void tl_command_say(TlCommand *self, const char *text)
+{
+    if (self->output.style != TL_STYLE_TEXT)
+        return;
+    tl_text_append_printable(self->output.json.out, text);
+    g_string_append_c(self->output.json.out, '\n');
 }
 
 void tl_command_begin_document(TlCommand *self)
@@ -297,6 +291,8 @@ TlExit tl_command_run(const TlCommandInfo *info, char **arguments)
     if (!info->run(&self, &error)) {
         tl_print_notice("%s", error->message);
         status = error->domain == G_OPTION_ERROR ? TL_EXIT_USAGE : TL_EXIT_UNUSABLE;
+    } else if (self.outcome != TL_OUTCOME_PASS) {
+        status = self.outcome == TL_OUTCOME_FAIL ? TL_EXIT_FAILED : TL_EXIT_UNDECIDED;
     }
     if (status == TL_EXIT_USAGE && self.snapshot == NULL)
         tl_print_notice(_("See “tracelane-cli %s --help”."), info->name);

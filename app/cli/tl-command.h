@@ -3,12 +3,15 @@
 
 #include "tl-table.h"
 
+#include "tl-analysis.h"
 #include "tl-options.h"
 
 typedef enum {
     TL_EXIT_DONE = 0,
+    TL_EXIT_FAILED = 1,
     TL_EXIT_USAGE = 2,
     TL_EXIT_UNUSABLE = 3,
+    TL_EXIT_UNDECIDED = 4,
 } TlExit;
 
 /* The groups of options that a command takes. */
@@ -19,6 +22,7 @@ typedef enum {
     TL_TAKES_RANGE = 1 << 3,
     TL_TAKES_TASKS = 1 << 4,
     TL_TAKES_INPUT_OPTIONS = 1 << 5,
+    TL_TAKES_SECOND_FILE = 1 << 6,
     TL_TAKES_TRACE = TL_TAKES_FILE | TL_TAKES_INPUT_OPTIONS,
 } TlTakes;
 
@@ -39,7 +43,7 @@ struct TlCommand {
     /* After tl_command_parse() */
     TlOutput output;
     TlOptions *options;
-    const char *path;
+    const char *path, *second_path;
     char *from, *to;
     GStrv task_names;
 
@@ -47,6 +51,8 @@ struct TlCommand {
     TlSnapshot *snapshot;
     TlRange range;     /* within the trace */
     GHashTable *tasks; /* the ids that --task named, or NULL for all */
+
+    TlOutcome outcome; /* a command that judges sets it, for the exit status */
 };
 
 TlExit tl_command_run(const TlCommandInfo *info, char **arguments);
@@ -56,6 +62,21 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
 
 /* Loads the trace, prints its warnings, and resolves --from, --to and --task. */
 bool tl_command_load(TlCommand *self, GError **error);
+
+/* The loading alone, for any path. */
+TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error);
+
+/* Returns: (transfer full). @rules may be NULL. */
+TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules);
+
+/* Errors in the rules are wrong usage. */
+GArray *tl_command_read_rules(const char *path, GError **error);
+
+/* Replaces a file whole or not at all; "-" is standard output. It refuses to replace the trace. */
+bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error);
+
+/* A line for people. Other styles have no place for one. */
+void tl_command_say(TlCommand *self, const char *text);
 
 /* Before the trace is loaded, this only checks the spelling. */
 bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error);
@@ -85,6 +106,12 @@ bool tl_command_events(TlCommand *command, GError **error);
 bool tl_command_intervals(TlCommand *command, GError **error);
 bool tl_command_render(TlCommand *command, GError **error);
 bool tl_command_links(TlCommand *command, GError **error);
+bool tl_command_timing(TlCommand *command, GError **error);
+bool tl_command_why(TlCommand *command, GError **error);
+bool tl_command_findings(TlCommand *command, GError **error);
+bool tl_command_check(TlCommand *command, GError **error);
+bool tl_command_rules(TlCommand *command, GError **error);
+bool tl_command_compare(TlCommand *command, GError **error);
 bool tl_command_ports(TlCommand *command, GError **error);
 bool tl_command_capture(TlCommand *command, GError **error);
 bool tl_command_replay(TlCommand *command, GError **error);

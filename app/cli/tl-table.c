@@ -211,15 +211,25 @@ void tl_table_add_share(TlTable *self, const char *title, int64_t part, int64_t 
     add_cell(self, NULL, title, tl_share_format(part, whole).text, true);
 }
 
+void tl_table_add_figure(TlTable *self, const char *key, const char *title, bool is_known, int64_t number,
+                         const char *text)
+{
+    if (is_for_people(self))
+        add_cell(self, key, title, is_known ? text : NULL, true);
+    else
+        tl_table_add_int_if(self, key, title, is_known, number);
+}
+
 void tl_table_add_time(TlTable *self, const char *key, const char *offset_key, const char *title,
                        const TlSnapshot *snapshot, int64_t time_ns)
 {
+    bool is_known = time_ns != TL_TIME_MIN;
     int64_t offset_ns = time_ns - snapshot->range.start_ns;
-    tl_table_add_int(self, key, NULL, time_ns);
-    tl_table_add_int(self, offset_key, NULL, offset_ns);
+    tl_table_add_int_if(self, key, NULL, is_known, time_ns);
+    tl_table_add_int_if(self, offset_key, NULL, is_known, offset_ns);
     if (is_for_people(self)) {
         int64_t unit_ns = tl_duration_get_unit(tl_range_length(snapshot->range));
-        add_cell(self, NULL, title, tl_duration_format_in(offset_ns, unit_ns, 1).text, true);
+        add_cell(self, NULL, title, is_known ? tl_duration_format_in(offset_ns, unit_ns, 1).text : NULL, true);
     }
 }
 

@@ -49,7 +49,12 @@ void tl_table_add_duration(TlTable *self, const char *key, const char *title, in
 /* Only for people: @part as a percentage of @whole. */
 void tl_table_add_share(TlTable *self, const char *title, int64_t part, int64_t whole);
 
-/* Scripts get the time under @key and its offset from the trace's start under @offset_key; people, the offset. */
+/* A number that people read as @text. Null for scripts and blank for people, unless @is_known. */
+void tl_table_add_figure(TlTable *self, const char *key, const char *title, bool is_known, int64_t number,
+                         const char *text);
+
+/* Scripts get the time under @key and its offset from the trace's start under @offset_key; people, the offset.
+ * TL_TIME_MIN stands for none. */
 void tl_table_add_time(TlTable *self, const char *key, const char *offset_key, const char *title,
                        const TlSnapshot *snapshot, int64_t time_ns);
 

@@ -3,6 +3,7 @@ unit_tests = {}
 foreach name : ['builder', 'capture', 'columns', 'event-log', 'load', 'paint', 'series', 'sorter', 'text', 'time', 'view']
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
+subdir('analysis')
 subdir('psf')
 subdir('btf')
 subdir('eztrace')

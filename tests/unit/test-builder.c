@@ -142,12 +142,13 @@ TL_TEST(test_a_wait_has_a_cause_only_while_its_call_is_open)
     mark(builder, 35, TL_EVENT_WAKE, giver, task);
     tl_builder_set_task_state(builder, task, 35, TL_STATE_RUNNING);
     mark(builder, 36, TL_EVENT_WAIT_FAILED, task, lock);
+    tl_builder_set_task_state(builder, task, 38, TL_STATE_BLOCKED);
     g_autoptr(TlSnapshot) snapshot = end_at(builder, 40);
 
     TlEntityId object = TL_NO_ENTITY;
     assert_true(tl_wait_find_cause(snapshot, task, 12, &object));
     assert_int_equal(object, lock);
-    assert_false(tl_wait_find_cause(snapshot, task, 30, &object));
+    assert_false(tl_wait_find_cause(snapshot, task, 38, &object));
     assert_false(tl_wait_find_cause(snapshot, giver, 12, &object));
     assert_int_equal(tl_wake_find_of(snapshot, task, 15).waker, giver);
     assert_int_equal(tl_wake_find_of(snapshot, task, 25).time_ns, 20);

@@ -1,0 +1,99 @@
+/* The commands "check" and "rules". */
+#include "tl-command.h"
+#include "tl-junit.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+static const char *get_unit(const TlRule *rule)
+{
+    return rule->test == TL_RULE_LOAD                                          ? "ppb"
+           : rule->test == TL_RULE_LOST_EVENTS || rule->test == TL_RULE_FORBID ? "count"
+                                                                               : "ns";
+}
+
+static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlVerdict *verdict)
+{
+    const TlRule *rule = verdict->rule;
+    g_autofree char *title = tl_rule_dup_title(rule);
+    tl_table_add_text(table, "result", NULL, tl_outcome_get_key(verdict->outcome));
+    tl_table_add_text(table, NULL, _("Result"), tl_outcome_get_label(verdict->outcome));
+    tl_table_add_text(table, "section", NULL, tl_rules_get_section(rule->subject_kind));
+    tl_table_add_text(table, "name", _("Name"), rule->name[0] != '\0' ? rule->name : NULL);
+    tl_table_add_text(table, "rule", _("Rule"), title);
+    tl_table_add_int(table, "line", NULL, rule->line);
+    tl_table_add_figure(table, "value", _("Value"), verdict->has_value, verdict->value,
+                        tl_rule_format(rule, verdict->value).text);
+    tl_table_add_figure(table, "limit", _("Limit"), true, rule->limit, tl_rule_format(rule, rule->limit).text);
+    tl_table_add_text(table, "unit", NULL, get_unit(rule));
+    tl_table_add_time(table, "time_ns", "offset_ns", _("At"), snapshot,
+                      verdict->has_moment ? verdict->worst.range.start_ns : TL_TIME_MIN);
+    tl_table_add_int(table, "misses", NULL, (int64_t)verdict->n_misses);
+    tl_table_add_int_if(table, NULL, _("Misses"), verdict->n_misses > 0, (int64_t)verdict->n_misses);
+    tl_table_add_text(table, "reason", _("Note"), verdict->reason);
+}
+
+static void write_table(TlCommand *command, const GArray *verdicts)
+{
+    g_autoptr(TlTable) table = tl_table_new(&command->output, "rules", NULL);
+    for (guint i = 0; i < verdicts->len; i++) {
+        add_cells(table, command->snapshot, &g_array_index(verdicts, TlVerdict, i));
+        tl_table_end_row(table);
+    }
+}
+
+static void add_case(TlJunit *junit, const TlSnapshot *snapshot, const TlVerdict *verdict)
+{
+    const TlRule *rule = verdict->rule;
+    g_autofree char *group = g_strjoin(" ", tl_rules_get_section(rule->subject_kind), rule->name, NULL);
+    g_autofree char *title = tl_rule_dup_title(rule);
+    g_autofree char *sentence = tl_verdict_dup_sentence(verdict, snapshot);
+    tl_junit_add(junit, g_strchomp(group), title, verdict->outcome, sentence);
+}
+
+bool tl_command_check(TlCommand *command, GError **error)
+{
+    g_autofree char *rules_path = NULL;
+    g_autofree char *junit_path = NULL;
+    const GOptionEntry entries[] = {
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &rules_path,
+          N_("The rules file; the command “rules” writes a first one"), N_("RULES") },
+        { "junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, N_("Also write the results as JUnit XML"), N_("OUT") },
+        { NULL },
+    };
+    if (!tl_command_parse(command, entries, error))
+        return false;
+    if (rules_path == NULL)
+        return tl_usage_error(error, _("Name the rules file with --rules."));
+    g_autoptr(GArray) rules = tl_command_read_rules(rules_path, error);
+    if (rules == NULL || !tl_command_load(command, error))
+        return false;
+
+    g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, rules);
+    g_auto(TlJunit) junit = { 0 };
+    for (guint i = 0; i < analysis->verdicts->len; i++)
+        add_case(&junit, command->snapshot, &g_array_index(analysis->verdicts, TlVerdict, i));
+    if (tl_command_begin_results(command, &junit, junit_path)) {
+        write_table(command, analysis->verdicts);
+        tl_command_end_results(command, &junit);
+    }
+    return tl_command_write_junit(command, &junit, junit_path, error);
+}
+
+bool tl_command_rules(TlCommand *command, GError **error)
+{
+    g_autofree char *path = NULL;
+    const GOptionEntry entries[] = {
+        { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("The file to write, in place of standard output"),
+          N_("OUT") },
+        { NULL },
+    };
+    if (!tl_command_parse(command, entries, error) || !tl_command_load(command, error))
+        return false;
+    g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, NULL);
+    g_autofree char *text = tl_rules_propose(command->snapshot, analysis->timings, analysis->findings);
+    for (guint i = 0; i < analysis->findings->len; i++)
+        tl_print_notice(_("warning: This may be no good trace to go by. %s"),
+                        g_array_index(analysis->findings, TlFinding, i).summary);
+    return tl_command_write_file(command, path != NULL ? path : "-", text, strlen(text), error);
+}

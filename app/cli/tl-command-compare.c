@@ -1,0 +1,121 @@
+/* The command "compare". */
+#include "tl-command.h"
+#include "tl-junit.h"
+
+#include "tl-comparison.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+static void add_cells(TlTable *table, const TlSnapshot *after, const TlChange *change, bool is_judged)
+{
+    g_autofree char *key = tl_change_dup_key(change);
+    g_autofree char *label = tl_change_dup_label(change);
+    tl_table_add_text(table, "section", NULL, tl_rules_get_section(change->subject_kind));
+    tl_table_add_text(table, "name", _("Name"), change->name[0] != '\0' ? change->name : NULL);
+    tl_table_add_text(table, "measure", NULL, key);
+    tl_table_add_text(table, NULL, _("Measure"), label);
+    tl_table_add_figure(table, "before", _("Before"), change->before.is_known, change->before.value,
+                        tl_change_format(change, &change->before).text);
+    tl_table_add_figure(table, "after", _("After"), change->after.is_known, change->after.value,
+                        tl_change_format(change, &change->after).text);
+    tl_table_add_text(table, "unit", NULL,
+                      change->measure == TL_MEASURE_LOAD       ? "ppb"
+                      : change->measure == TL_MEASURE_FINDINGS ? "count"
+                                                               : "ns");
+    tl_table_add_figure(table, NULL, _("Change"), true, 0, tl_change_format_growth(change).text);
+    tl_table_add_time(table, "time_ns", "offset_ns", _("At"), after,
+                      change->after.has_moment ? change->after.worst.range.start_ns : TL_TIME_MIN);
+    tl_table_add_text(table, "result", NULL, is_judged ? tl_outcome_get_key(change->outcome) : NULL);
+    tl_table_add_text(table, NULL, _("Result"),
+                      is_judged && change->outcome != TL_OUTCOME_PASS ? tl_outcome_get_label(change->outcome) : NULL);
+    tl_table_add_text(table, "reason", _("Note"), change->reason);
+}
+
+static void write_table(TlCommand *command, const TlSnapshot *after, const GArray *changes, bool is_judged)
+{
+    g_autoptr(TlTable) table = tl_table_new(&command->output, "changes", NULL);
+    add_cells(table, after, &(TlChange){ .name = "" }, false);
+    tl_table_discard_row(table);
+    for (guint i = 0; i < changes->len; i++) {
+        add_cells(table, after, &g_array_index(changes, TlChange, i), is_judged);
+        tl_table_end_row(table);
+    }
+}
+
+/* Returns whether there was any time to compare. */
+static bool add_cases(TlJunit *junit, const GArray *changes)
+{
+    bool has_times = false;
+    for (guint i = 0; i < changes->len; i++) {
+        const TlChange *change = &g_array_index(changes, TlChange, i);
+        bool is_time = change->measure == TL_MEASURE_MAXIMUM || change->measure == TL_MEASURE_MEAN;
+        if (!is_time && change->outcome == TL_OUTCOME_PASS)
+            continue;
+        has_times |= is_time && change->before.is_known;
+        g_autofree char *group = g_strjoin(" ", tl_rules_get_section(change->subject_kind), change->name, NULL);
+        g_autofree char *key = tl_change_dup_key(change);
+        g_autofree char *message = g_strjoin(" ", change->name, key, tl_change_format(change, &change->before).text,
+                                             "→", tl_change_format(change, &change->after).text, change->reason, NULL);
+        tl_junit_add(junit, group, key, change->outcome, message);
+    }
+    return has_times;
+}
+
+static bool parse_thresholds(char **texts, TlThreshold *threshold, GError **error)
+{
+    for (; texts != NULL && *texts != NULL; texts++) {
+        int64_t number;
+        if (tl_share_parse(*texts, &number))
+            threshold->share = number;
+        else if (tl_duration_parse(*texts, &number))
+            threshold->ns = number;
+        else
+            return tl_usage_error(error, _("“%s” is not a threshold. Write it as 10%% or as 50us."), *texts);
+    }
+    return true;
+}
+
+bool tl_command_compare(TlCommand *command, GError **error)
+{
+    g_auto(GStrv) texts = NULL;
+    g_autofree char *junit_path = NULL;
+    const GOptionEntry entries[] = {
+        { "threshold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts,
+          /* xgettext:no-c-format */
+          N_("Fail if a time has grown by more than this, such as 10% or 50us; given twice, by more than both"),
+          N_("LIMIT") },
+        { "junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, N_("Also write the results as JUnit XML"), N_("OUT") },
+        { NULL },
+    };
+    TlThreshold threshold = { 0 };
+    if (!tl_command_parse(command, entries, error) || !parse_thresholds(texts, &threshold, error))
+        return false;
+    if (junit_path != NULL && texts == NULL)
+        return tl_usage_error(error, _("--junit needs a --threshold."));
+    g_autoptr(TlSnapshot) later =
+        tl_command_load(command, error) ? tl_command_read(command, command->second_path, error) : NULL;
+    if (later == NULL)
+        return false;
+
+    g_autoptr(TlAnalysis) before = tl_command_analyse(command->snapshot, NULL);
+    g_autoptr(TlAnalysis) after = tl_command_analyse(later, NULL);
+    g_autoptr(GArray) changes = tl_comparison_list(before, after, threshold);
+    if (texts == NULL) {
+        tl_command_begin_document(command);
+        write_table(command, later, changes, false);
+        tl_command_end_document(command);
+        return true;
+    }
+    g_auto(TlJunit) junit = { 0 };
+    if (!add_cases(&junit, changes)) {
+        const char *message = _("The earlier trace has no times to compare: its jobs are not recorded.");
+        tl_print_notice("%s", message);
+        tl_junit_add(&junit, "trace", "times", TL_OUTCOME_UNDECIDED, message);
+    }
+    if (tl_command_begin_results(command, &junit, junit_path)) {
+        write_table(command, later, changes, true);
+        tl_command_end_results(command, &junit);
+    }
+    return tl_command_write_junit(command, &junit, junit_path, error);
+}

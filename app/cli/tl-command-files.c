@@ -1,0 +1,108 @@
+/* The long and the fallible steps that commands share: reading, analysing and writing. */
+#include "tl-command.h"
+
+#include "tl-load.h"
+
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    QUIET_START_US = 500000,
+    TICK_US = 100000,
+};
+
+static void show_progress(const char *label, double fraction, int64_t start_us)
+{
+    if (fraction >= 0 && g_get_monotonic_time() - start_us > QUIET_START_US && isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%s %3.0f%%", label, fraction * 100);
+}
+
+static void clear_progress(int64_t start_us)
+{
+    if (g_get_monotonic_time() - start_us > QUIET_START_US && isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+static void on_load_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction, void *start_us)
+{
+    show_progress(_("Loading…"), fraction, *(const int64_t *)start_us);
+}
+
+TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error)
+{
+    int64_t start_us = g_get_monotonic_time();
+    TlLoad load = { .path = path, .options = self->options, .progress_data = &start_us };
+    if (isatty(STDERR_FILENO))
+        load.progress = on_load_progress;
+    TlSnapshot *snapshot = tl_load_run(&load, error);
+    clear_progress(start_us);
+    if (snapshot == NULL) {
+        g_autofree char *name = g_filename_display_name(path);
+        g_prefix_error(error, _("Could not read “%s”: "), name);
+        return NULL;
+    }
+    tl_print_warnings(snapshot);
+    return snapshot;
+}
+
+typedef struct {
+    TlSnapshot *snapshot;
+    GArray *rules;
+    TlProgress progress;
+    GAsyncQueue *done;
+} Work;
+
+static void *analyse(void *data)
+{
+    Work *work = data;
+    g_async_queue_push(work->done, tl_analysis_new(work->snapshot, work->rules, &work->progress));
+    return NULL;
+}
+
+TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules)
+{
+    if (!isatty(STDERR_FILENO))
+        return tl_analysis_new(snapshot, rules, NULL);
+    int64_t start_us = g_get_monotonic_time();
+    g_autoptr(GAsyncQueue) done = g_async_queue_new();
+    Work work = { snapshot, rules, .done = done };
+    GThread *thread = g_thread_new("analysis", analyse, &work);
+    TlAnalysis *analysis;
+    while ((analysis = g_async_queue_timeout_pop(done, TICK_US)) == NULL)
+        show_progress(_("Analysing…"), tl_progress_get(&work.progress), start_us);
+    g_thread_join(thread);
+    clear_progress(start_us);
+    return analysis;
+}
+
+GArray *tl_command_read_rules(const char *path, GError **error)
+{
+    GArray *rules = tl_rules_load(path, error);
+    if (rules == NULL && error != NULL && (*error)->domain == G_KEY_FILE_ERROR)
+        (*error)->domain = G_OPTION_ERROR;
+    return rules;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return a != NULL && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error)
+{
+    if (strcmp(path, "-") == 0) {
+        g_string_append_len(self->output.json.out, data, (gssize)size);
+        return true;
+    }
+    if (is_same_file(self->path, path) || is_same_file(self->second_path, path))
+        return tl_usage_error(error, _("That would overwrite the trace. Give the output another name."));
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    return g_file_replace_contents(file, data, size, NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, error);
+}

@@ -1,0 +1,172 @@
+/* The command "why". */
+#include "tl-command.h"
+
+#include "tl-waits.h"
+#include "tl-why.h"
+
+#include <gio/gio.h>
+#include <glib/gi18n.h>
+
+enum {
+    MOST_SHOWN_MEANWHILE = 10,
+};
+
+static const char *get_name(const TlSnapshot *snapshot, TlEntityId id)
+{
+    return id != TL_NO_ENTITY ? snapshot->entities[id].name : NULL;
+}
+
+static bool find_worst(const TlCommand *command, TlEntityId task, int rank, TlJob *job, GError **error)
+{
+    const TlSnapshot *snapshot = command->snapshot;
+    g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, NULL);
+    const TlTiming *timing = tl_timing_find(analysis->timings, task);
+    *job = timing->unfinished;
+    if ((guint)rank <= timing->worst->len) {
+        const TlSample *sample = &g_array_index(timing->worst, TlSample, rank - 1);
+        if (rank == 1 && job->task != TL_NO_ENTITY && tl_range_length(job->range) > sample->ns)
+            tl_print_notice(_("A job that began at %s had taken longer, and not finished, when the trace ended."),
+                            tl_duration_format_exact(job->range.start_ns - snapshot->range.start_ns).text);
+        return tl_job_find_exactly(snapshot, task, sample->range, job, NULL);
+    }
+    if (timing->worst->len > 0)
+        return tl_usage_error(error, _("The rank must be from 1 to %u."), timing->worst->len);
+    if (job->task == TL_NO_ENTITY)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("“%s” has no response time: %s."),
+                    get_name(snapshot, task), tl_timing_explain_gap(snapshot, timing, TL_METRIC_RESPONSE));
+    return job->task != TL_NO_ENTITY;
+}
+
+static bool find_job(const TlCommand *command, const char *at, int rank, TlJob *job, GError **error)
+{
+    const TlSnapshot *snapshot = command->snapshot;
+    g_autoptr(GList) tasks = g_hash_table_get_keys(command->tasks);
+    TlEntityId task = GPOINTER_TO_UINT(tasks->data);
+    if (snapshot->entities[task].kind != TL_ENTITY_TASK)
+        return tl_usage_error(error,
+                              _("“%s” is an interrupt, and has no jobs. The command “timing” gives its durations."),
+                              get_name(snapshot, task));
+    if (tl_jobs_explain_absence(snapshot) != NULL) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, tl_jobs_explain_absence(snapshot));
+        return false;
+    }
+    if (at == NULL)
+        return find_worst(command, task, rank, job, error);
+    int64_t time_ns;
+    return tl_command_parse_time(command, at, &time_ns, error) &&
+           (tl_job_find(snapshot, task, time_ns, job, NULL) ||
+            tl_usage_error(error, _("“%s” was in no job at %s: it was waiting, or starting up."),
+                           get_name(snapshot, task), at));
+}
+
+static void write_json_part(TlJson *json, const TlSnapshot *snapshot, const TlPart *part)
+{
+    tl_json_open(json, NULL, '{');
+    tl_json_add_string(json, "cause", tl_cause_get_key(part->cause));
+    if (part->by != TL_NO_ENTITY)
+        tl_json_add_string(json, "by", get_name(snapshot, part->by));
+    if (part->on != TL_NO_ENTITY)
+        tl_json_add_string(json, "on", get_name(snapshot, part->on));
+    if (part->cause == TL_CAUSE_OTHER)
+        tl_json_add_string(json, "state", tl_state_get_key(part->state));
+    tl_json_add_int(json, "ns", part->ns);
+    if (part->meanwhile != NULL) {
+        tl_json_open(json, "meanwhile", '[');
+        for (guint i = 0; i < part->meanwhile->len; i++) {
+            tl_json_open(json, NULL, '{');
+            tl_json_add_string(json, "name", get_name(snapshot, g_array_index(part->meanwhile, TlShare, i).by));
+            tl_json_add_int(json, "ns", g_array_index(part->meanwhile, TlShare, i).ns);
+            tl_json_close(json, '}');
+        }
+        tl_json_close(json, ']');
+    }
+    tl_json_close(json, '}');
+}
+
+static void write_json(TlJson *json, const TlSnapshot *snapshot, const TlJob *job, const GArray *parts)
+{
+    g_autofree char *sentence = tl_why_dup_sentence(snapshot, job, parts);
+    tl_json_add_string(json, "task", get_name(snapshot, job->task));
+    tl_json_add_string(json, "id", snapshot->entities[job->task].id);
+    tl_json_add_int(json, "start_ns", job->range.start_ns);
+    tl_json_add_int(json, "offset_ns", job->range.start_ns - snapshot->range.start_ns);
+    tl_json_add_int(json, "end_ns", job->range.end_ns);
+    tl_json_add_int(json, "response_ns", tl_range_length(job->range));
+    tl_json_add_literal(json, "whole", job->outcome == TL_JOB_WHOLE && job->has_activation ? "true" : "false");
+    tl_json_add_string(json, "summary", sentence);
+    tl_json_open(json, "parts", '[');
+    for (guint i = 0; i < parts->len; i++)
+        write_json_part(json, snapshot, &g_array_index(parts, TlPart, i));
+    tl_json_close(json, ']');
+}
+
+static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlJob *job, const TlPart *part,
+                      const char *label)
+{
+    tl_table_add_text(table, "cause", NULL, tl_cause_get_key(part->cause));
+    tl_table_add_text(table, "by", NULL, get_name(snapshot, part->by));
+    tl_table_add_text(table, "on", NULL, get_name(snapshot, part->on));
+    tl_table_add_text(table, NULL, _("Part"), label);
+    tl_table_add_figure(table, "ns", _("Time"), true, part->ns, tl_duration_format_exact(part->ns).text);
+    tl_table_add_share(table, _("Share"), part->ns, tl_range_length(job->range));
+}
+
+static void write_table(TlCommand *command, const TlJob *job, const GArray *parts)
+{
+    const TlSnapshot *snapshot = command->snapshot;
+    g_autofree char *sentence = tl_why_dup_sentence(snapshot, job, parts);
+    g_autofree char *heading = g_strdup_printf(
+        _("The job at %s"), tl_duration_format_exact(job->range.start_ns - snapshot->range.start_ns).text);
+    tl_command_say(command, sentence);
+    g_autoptr(TlTable) table = tl_table_new(&command->output, NULL, heading);
+    add_cells(table, snapshot, job, &(TlPart){ 0 }, "");
+    tl_table_discard_row(table);
+    for (guint i = 0; i < parts->len; i++) {
+        const TlPart *part = &g_array_index(parts, TlPart, i);
+        g_autofree char *label = tl_part_dup_label(part, snapshot, job->task);
+        add_cells(table, snapshot, job, part, label);
+        tl_table_end_row(table);
+        bool has_shares = part->meanwhile != NULL && command->output.style == TL_STYLE_TEXT;
+        for (guint j = 0; has_shares && j < MIN(part->meanwhile->len, MOST_SHOWN_MEANWHILE); j++) {
+            const TlShare *share = &g_array_index(part->meanwhile, TlShare, j);
+            g_autofree char *words = tl_share_dup_label(share, snapshot);
+            g_autofree char *indented = g_strconcat("    ", words, NULL);
+            add_cells(table, snapshot, job, &(TlPart){ .ns = share->ns }, indented);
+            tl_table_end_row(table);
+        }
+    }
+}
+
+bool tl_command_why(TlCommand *command, GError **error)
+{
+    g_autofree char *at = NULL;
+    gboolean worst = FALSE;
+    int rank = 1;
+    const GOptionEntry entries[] = {
+        { "at", 0, 0, G_OPTION_ARG_FILENAME, &at, N_("The job in progress at this time"), N_("TIME") },
+        { "worst", 0, 0, G_OPTION_ARG_NONE, &worst, N_("The job with the longest response time"), NULL },
+        { "rank", 0, 0, G_OPTION_ARG_INT, &rank, N_("With --worst: the Nth longest, up to 100"), N_("N") },
+        { NULL },
+    };
+    if (!tl_command_parse(command, entries, error))
+        return false;
+    if (command->task_names == NULL || command->task_names[1] != NULL)
+        return tl_usage_error(error, _("Name one task with --task."));
+    if ((at != NULL) == worst)
+        return tl_usage_error(error, _("Choose the job with either --at or --worst."));
+    if (rank < 1 || rank > TL_TIMING_MOST_WORST)
+        return tl_usage_error(error, _("The rank must be from 1 to %u."), (unsigned)TL_TIMING_MOST_WORST);
+    TlJob job = { 0 };
+    if ((at != NULL && !tl_command_parse_time(command, at, &(int64_t){ 0 }, error)) ||
+        !tl_command_load(command, error) || !find_job(command, at, rank, &job, error))
+        return false;
+
+    g_autoptr(GArray) parts = tl_why_list_parts(command->snapshot, &job, NULL);
+    tl_command_begin_document(command);
+    if (command->output.style == TL_STYLE_JSON)
+        write_json(&command->output.json, command->snapshot, &job, parts);
+    else
+        write_table(command, &job, parts);
+    tl_command_end_document(command);
+    return true;
+}
