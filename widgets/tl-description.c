@@ -1,7 +1,6 @@
 #include "tl-description.h"
 
 #include "tl-stats.h"
-#include "tl-text.h"
 #include "tl-waits.h"
 
 #include <glib/gi18n.h>
@@ -12,45 +11,15 @@ enum {
     FEWEST_TO_SUM_UP = 4,
 };
 
-static void clear_fact(void *data)
-{
-    TlFact *fact = data;
-    g_free(fact->label);
-    g_free(fact->value);
-}
-
-static TlDescription *description_new(const char *title, const char *subtitle)
-{
-    TlDescription *self = g_new(TlDescription, 1);
-    *self = (TlDescription){ tl_text_dup_printable(title), tl_text_dup_printable(subtitle),
-                             g_array_new(FALSE, FALSE, sizeof(TlFact)) };
-    g_array_set_clear_func(self->facts, clear_fact);
-    return self;
-}
-
-void tl_description_free(TlDescription *self)
-{
-    g_free(self->title);
-    g_free(self->subtitle);
-    g_array_unref(self->facts);
-    g_free(self);
-}
-
-static TlFact *add(TlDescription *self, const char *label, const char *value)
-{
-    g_array_append_vals(self->facts, &(TlFact){ tl_text_dup_printable(label), tl_text_dup_printable(value), false }, 1);
-    return &g_array_index(self->facts, TlFact, self->facts->len - 1);
-}
-
 static TlFact *add_number(TlDescription *self, const char *label, int64_t number)
 {
     g_autofree char *digits = g_strdup_printf("%'" PRId64, number);
-    return add(self, label, digits);
+    return tl_description_add(self, label, digits);
 }
 
 static TlFact *add_time(TlDescription *self, const char *label, const TlSnapshot *snapshot, int64_t time_ns)
 {
-    return add(self, label, tl_duration_format_exact(time_ns - snapshot->range.start_ns).text);
+    return tl_description_add(self, label, tl_duration_format_exact(time_ns - snapshot->range.start_ns).text);
 }
 
 /* It leads to what the entity was doing at @time_ns, or with TL_TIME_MIN to the whole of it. */
@@ -58,7 +27,7 @@ static void add_entity_at(TlDescription *self, const char *label, const TlSnapsh
                           int64_t time_ns)
 {
     if (id != TL_NO_ENTITY)
-        add(self, label, tl_snapshot_get_entity(snapshot, id)->name)->target =
+        tl_description_add(self, label, tl_snapshot_get_entity(snapshot, id)->name)->target =
             tl_item_for_moment(snapshot, id, time_ns);
 }
 
@@ -72,7 +41,7 @@ static void add_share(TlDescription *self, const char *label, int64_t part_ns, i
     g_autofree char *text =
         g_strdup_printf("%s · %s", tl_duration_format(part_ns).text, tl_share_format(part_ns, whole_ns).text);
     if (part_ns > 0)
-        add(self, label, text);
+        tl_description_add(self, label, text);
 }
 
 /* An interval that reaches beyond the trace is longer than what was seen of it. */
@@ -81,15 +50,15 @@ static void add_extent(TlDescription *self, const TlSnapshot *snapshot, TlRange 
     TlRange seen = tl_range_clip(range, snapshot->range);
     TlTimeText length = tl_duration_format_exact(tl_range_length(seen));
     g_autofree char *at_least = g_strdup_printf(_("at least %s"), length.text);
-    add(self, _("Duration"), tl_range_length(seen) == tl_range_length(range) ? length.text : at_least);
+    tl_description_add(self, _("Duration"), tl_range_length(seen) == tl_range_length(range) ? length.text : at_least);
     if (seen.start_ns == range.start_ns)
         add_time(self, _("Start"), snapshot, range.start_ns);
     else
-        add(self, _("Start"), _("before the trace"));
+        tl_description_add(self, _("Start"), _("before the trace"));
     if (seen.end_ns == range.end_ns)
         add_time(self, _("End"), snapshot, range.end_ns)->is_minor = true;
     else
-        add(self, _("End"), _("not recorded"))->is_minor = true;
+        tl_description_add(self, _("End"), _("not recorded"))->is_minor = true;
 }
 
 static void add_identity(TlDescription *self, const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns)
@@ -99,9 +68,9 @@ static void add_identity(TlDescription *self, const TlSnapshot *snapshot, TlEnti
     if (tl_snapshot_get_priority(snapshot, id, time_ns, &priority))
         add_number(self, _("Priority"), priority);
     if (entity->kind == TL_ENTITY_TASK && entity->parent != TL_NO_ENTITY)
-        add(self, _("Process"), snapshot->entities[entity->parent].name)->is_minor = true;
+        tl_description_add(self, _("Process"), snapshot->entities[entity->parent].name)->is_minor = true;
     if (entity->id[0] != '\0')
-        add(self, _("Id"), entity->id)->is_minor = true;
+        tl_description_add(self, _("Id"), entity->id)->is_minor = true;
 }
 
 static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns)
@@ -110,7 +79,7 @@ static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId
     if (!tl_wait_find_cause(snapshot, task, start_ns, &object))
         return;
     if (object == TL_NO_ENTITY || object == task)
-        add(self, _("Waits for"), tl_wait_name_cause(snapshot, task, object));
+        tl_description_add(self, _("Waits for"), tl_wait_name_cause(snapshot, task, object));
     else
         add_entity(self, _("Waits for"), snapshot, object);
     add_entity_at(self, _("Held by"), snapshot, tl_lock_find_holder(snapshot, object, start_ns), start_ns);
@@ -121,7 +90,7 @@ static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subj
     const TlEntity *entity = &snapshot->entities[subject];
     TlRange range = { interval.start_ns, interval.end_ns };
     g_autofree char *title = g_strdup_printf("%s · %s", entity->name, tl_state_get_label(interval.state));
-    TlDescription *self = description_new(title, tl_state_get_meaning(interval.state));
+    TlDescription *self = tl_description_new(title, tl_state_get_meaning(interval.state));
     if (entity->kind == TL_ENTITY_CPU && interval.value != TL_NO_ENTITY)
         add_entity_at(self, snapshot->entities[interval.value].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
                       snapshot, interval.value, interval.start_ns);
@@ -177,8 +146,8 @@ static TlDescription *describe_event(const TlSnapshot *snapshot, uint64_t row)
     g_autoptr(GString) text = g_string_new(NULL);
     tl_snapshot_describe_event(snapshot, event, text);
     bool is_message = event->kind == TL_EVENT_MESSAGE;
-    TlDescription *self = description_new(is_message ? _("Message") : tl_snapshot_get_event_type(snapshot, event)->name,
-                                          g_strchomp(text->str));
+    TlDescription *self = tl_description_new(
+        is_message ? _("Message") : tl_snapshot_get_event_type(snapshot, event)->name, g_strchomp(text->str));
     add_time(self, _("Time"), snapshot, event->time_ns);
     add_entity_at(self, _("In"), snapshot, event->task, event->time_ns);
     add_entity(self, is_message ? _("Channel") : _("About"), snapshot, event->object);
@@ -199,20 +168,20 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
     TlInterval interval = tl_item_get_interval(item, snapshot);
     TlDescription *self;
     if (lane->kind == TL_ENTITY_REGION_LANE) {
-        self = description_new(snapshot->entities[interval.value].name, _(phases[interval.state]));
+        self = tl_description_new(snapshot->entities[interval.value].name, _(phases[interval.state]));
         add_entity(self, _("In"), snapshot, lane->parent);
     } else if (lane->kind == TL_ENTITY_MACHINE) {
-        self = description_new(lane->name, _("A state machine"));
-        add(self, _("State"), snapshot->entities[interval.value].name);
+        self = tl_description_new(lane->name, _("A state machine"));
+        tl_description_add(self, _("State"), snapshot->entities[interval.value].name);
     } else if (lane->kind == TL_ENTITY_HOLDER_LANE) {
-        self = description_new(snapshot->entities[lane->parent].name, _("A lock that is held"));
+        self = tl_description_new(snapshot->entities[lane->parent].name, _("A lock that is held"));
         add_entity_at(self, _("Held by"), snapshot, interval.value, interval.start_ns);
     } else if (lane->series.kind == TL_SERIES_NUMBERS) {
         g_autoptr(GString) value = g_string_new(NULL);
         tl_snapshot_describe_value(lane, interval.value, value);
-        self = description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, item->lane)].name,
-                               get_plot_meaning(lane));
-        add(self, _("Value"), value->str);
+        self = tl_description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, item->lane)].name,
+                                  get_plot_meaning(lane));
+        tl_description_add(self, _("Value"), value->str);
         add_failures(self, lane, (TlRange){ interval.start_ns, interval.end_ns });
         add_entity(self, _("In"), snapshot, lane->parent);
     } else {
@@ -224,12 +193,12 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
 
 static TlDescription *describe_link(const TlSnapshot *snapshot, const TlSpan *link)
 {
-    TlDescription *self = description_new(
+    TlDescription *self = tl_description_new(
         _("Message"), link->reversed ? _("It arrived before it was sent: the two clocks disagree") : "");
     add_entity_at(self, _("From"), snapshot, link->from, link->reversed ? link->end_ns : link->start_ns);
     add_entity_at(self, _("To"), snapshot, link->to, link->reversed ? link->start_ns : link->end_ns);
-    add(self, _("Duration"),
-        tl_duration_format_exact((link->end_ns - link->start_ns) * (link->reversed ? -1 : 1)).text);
+    tl_description_add(self, _("Duration"),
+                       tl_duration_format_exact((link->end_ns - link->start_ns) * (link->reversed ? -1 : 1)).text);
     add_time(self, _("Sent"), snapshot, link->reversed ? link->end_ns : link->start_ns);
     add_time(self, _("Received"), snapshot, link->reversed ? link->start_ns : link->end_ns)->is_minor = true;
     if (link->value != TL_LINK_UNKNOWN)
@@ -244,18 +213,34 @@ static TlDescription *describe_span(const TlSnapshot *snapshot, const TlItem *it
     const TlSpan *span = tl_item_get_span(item, snapshot);
     TlDescription *self;
     if (item->kind == TL_ITEM_LOSS) {
-        self = description_new(_("Events Lost"), _("The trace does not say what happened here"));
+        self = tl_description_new(_("Events Lost"), _("The trace does not say what happened here"));
         if (span->value > 0)
             add_number(self, _("Events"), span->value);
         else
-            add(self, _("Events"), _("not known"));
+            tl_description_add(self, _("Events"), _("not known"));
         add_entity(self, _("CPU"), snapshot, span->from);
     } else {
-        self = description_new(snapshot->entities[item->lane].name, _("An interval that the program marked"));
+        self = tl_description_new(snapshot->entities[item->lane].name, _("An interval that the program marked"));
         add_entity(self, _("Started in"), snapshot, span->from);
         add_entity(self, _("Stopped in"), snapshot, span->to);
     }
     add_extent(self, snapshot, item->range);
+    return self;
+}
+
+static TlDescription *describe_sample(const TlSnapshot *snapshot, const TlItem *item)
+{
+    TlEntityId subject = tl_snapshot_get_subject(snapshot, item->lane);
+    /* What is selected is a range, so this names the metric that is the range's length. */
+    TlMetric metric = item->index == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
+                      : item->index == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
+                                                              : item->index;
+    bool is_job = tl_metric_is_of_jobs(metric);
+    g_autofree char *title =
+        g_strdup_printf("%s · %s", snapshot->entities[subject].name, is_job ? _("Job") : tl_metric_get_label(metric));
+    TlDescription *self = tl_description_new(title, is_job ? "" : tl_metric_get_definition(metric));
+    add_extent(self, snapshot, item->range);
+    add_identity(self, snapshot, subject, item->range.start_ns);
     return self;
 }
 
@@ -277,8 +262,8 @@ static void add_waits_for(TlDescription *self, const TlSnapshot *snapshot, TlEnt
     const TlTally *waits = &tallies[id];
     add_number(self, _("Waits"), (int64_t)waits->count);
     if (waits->count > 0) {
-        add(self, _("Waited"), tl_duration_format_exact(waits->total).text);
-        add(self, _("Longest wait"), tl_duration_format_exact(waits->peak).text)->target =
+        tl_description_add(self, _("Waited"), tl_duration_format_exact(waits->total).text);
+        tl_description_add(self, _("Longest wait"), tl_duration_format_exact(waits->peak).text)->target =
             tl_item_for_moment(snapshot, waits->peak_task, waits->peak_ns);
     }
     int64_t end_ns = snapshot->range.end_ns;
@@ -290,7 +275,7 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     const TlEntity *lane = &snapshot->entities[id];
     TlEntityId subject = tl_snapshot_get_subject(snapshot, id);
     TlDescription *self =
-        description_new(snapshot->entities[subject].name, has_states(lane) ? _("Over the whole trace") : "");
+        tl_description_new(snapshot->entities[subject].name, has_states(lane) ? _("Over the whole trace") : "");
     if (has_states(lane)) {
         TlStateTimes times = tl_series_sum(&lane->series, snapshot->range);
         add_state_shares(self, &times, tl_range_length(snapshot->range));
@@ -311,14 +296,14 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
 
 static TlDescription *describe_trace(const TlSnapshot *snapshot)
 {
-    TlDescription *self = description_new(
+    TlDescription *self = tl_description_new(
         _("This Trace"), _("Click a bar to see what it is, or drag to measure. Ctrl and the wheel zoom."));
-    add(self, _("Duration"), tl_duration_format_exact(tl_range_length(snapshot->range)).text);
+    tl_description_add(self, _("Duration"), tl_duration_format_exact(tl_range_length(snapshot->range)).text);
     add_number(self, _("Events"), (int64_t)snapshot->events.length);
     if (snapshot->n_lost_events > 0)
         add_number(self, _("Lost events"), (int64_t)snapshot->n_lost_events);
     for (size_t i = 0; i < snapshot->n_properties; i++)
-        add(self, snapshot->properties[i].label, snapshot->properties[i].value);
+        tl_description_add(self, snapshot->properties[i].label, snapshot->properties[i].value);
     return self;
 }
 
@@ -336,6 +321,8 @@ TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlI
         return describe_span(snapshot, item);
     case TL_ITEM_EVENT:
         return describe_event(snapshot, item->index);
+    case TL_ITEM_SAMPLE:
+        return describe_sample(snapshot, item);
     case TL_ITEM_NONE:
         break;
     }
@@ -352,7 +339,7 @@ static int compare_totals(const void *a, const void *b)
 TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range)
 {
     TlDescription *self =
-        description_new(_("Measured Range"), _("With those that ran most in it. Statistics has the full list."));
+        tl_description_new(_("Measured Range"), _("With those that ran most in it. Statistics has the full list."));
     add_extent(self, snapshot, range);
     g_autoptr(GArray) users = tl_stats_list_cpu_users(snapshot, range);
     g_array_sort(users, compare_totals);
@@ -378,7 +365,7 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     g_autofree char *subtitle = g_strdup_printf(ngettext("%'lu interval in this pixel; zoom in to see it",
                                                          "%'lu intervals in this pixel; zoom in to see each", count),
                                                 count);
-    TlDescription *self = description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, id)].name, subtitle);
+    TlDescription *self = tl_description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, id)].name, subtitle);
     if (has_states(lane))
         add_state_shares(self, &summary.times, tl_range_length(range));
     add_entity(self, _("Longest"), snapshot, summary.longest_label);
@@ -386,33 +373,9 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     if (summary.min <= summary.max) {
         g_autoptr(GString) value = g_string_new(NULL);
         tl_snapshot_describe_value(lane, summary.min, value);
-        add(self, _("Minimum"), value->str);
+        tl_description_add(self, _("Minimum"), value->str);
         tl_snapshot_describe_value(lane, summary.max, g_string_truncate(value, 0));
-        add(self, _("Maximum"), value->str);
+        tl_description_add(self, _("Maximum"), value->str);
     }
     return self;
-}
-
-char *tl_description_dup_markup(const TlDescription *self)
-{
-    g_autofree char *head =
-        g_markup_printf_escaped("<b>%s</b>%s%s", self->title, self->subtitle[0] != '\0' ? "\n" : "", self->subtitle);
-    GString *markup = g_string_new(head);
-    for (size_t i = 0; i < self->facts->len; i++) {
-        const TlFact *fact = &g_array_index(self->facts, TlFact, i);
-        g_autofree char *line =
-            g_markup_printf_escaped("\n<span alpha=\"70%%\">%s</span>  %s", fact->label, fact->value);
-        g_string_append(markup, fact->is_minor ? "" : line);
-    }
-    return g_string_free(markup, FALSE);
-}
-
-char *tl_description_dup_text(const TlDescription *self)
-{
-    GString *text = g_string_new(self->title);
-    for (size_t i = 0; i < self->facts->len; i++) {
-        const TlFact *fact = &g_array_index(self->facts, TlFact, i);
-        g_string_append_printf(text, "\n%s: %s", fact->label, fact->value);
-    }
-    return g_string_free(text, FALSE);
 }

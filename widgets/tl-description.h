@@ -2,17 +2,25 @@
 #pragma once
 
 #include "tl-item.h"
+#include "tl-palette.h"
 
 typedef struct {
     char *label, *value;
     bool is_minor; /* left out of tooltips */
     TlItem target; /* where it leads, if anywhere */
+    bool has_swatch, is_indented;
+    TlColor swatch;
 } TlFact;
 
 typedef struct {
     char *title, *subtitle;
     GArray *facts; /* TlFact */
 } TlDescription;
+
+TlDescription *tl_description_new(const char *title, const char *subtitle);
+
+/* The fact is valid until the next is added. */
+TlFact *tl_description_add(TlDescription *self, const char *label, const char *value);
 
 /* For an item that is none, this describes the trace. */
 TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlItem *item);

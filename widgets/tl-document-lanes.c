@@ -7,6 +7,7 @@ void tl_document_reset_lanes(TlDocument *self)
     g_hash_table_remove_all(self->layout_options.hidden);
     g_hash_table_remove_all(self->layout_options.ranks);
     g_array_set_size(self->layout_options.pinned, 0);
+    g_array_set_size(self->summoned, 0);
 }
 
 const TlLayout *tl_document_get_layout(TlDocument *self)
@@ -58,13 +59,36 @@ void tl_document_set_names_width(TlDocument *self, int width)
     tl_document_announce(self, TL_CHANGED_MARKS);
 }
 
-static int find_pin(const TlDocument *self, TlEntityId lane)
+static int find_lane(const GArray *lanes, TlEntityId lane)
 {
-    const GArray *pinned = self->layout_options.pinned;
-    for (guint i = 0; i < pinned->len; i++)
-        if (g_array_index(pinned, TlEntityId, i) == lane)
+    for (guint i = 0; i < lanes->len; i++)
+        if (g_array_index(lanes, TlEntityId, i) == lane)
             return (int)i;
     return -1;
+}
+
+static int find_pin(const TlDocument *self, TlEntityId lane)
+{
+    return find_lane(self->layout_options.pinned, lane);
+}
+
+bool tl_document_is_summoned(const TlDocument *self, TlEntityId lane)
+{
+    return find_lane(self->summoned, lane) >= 0;
+}
+
+void tl_document_summon(TlDocument *self, TlEntityId lane)
+{
+    if (lane == TL_NO_ENTITY || tl_document_is_pinned(self, lane))
+        return;
+    tl_document_set_pinned(self, lane, true);
+    g_array_append_val(self->summoned, lane);
+}
+
+void tl_document_dismiss_lanes(TlDocument *self)
+{
+    while (self->summoned->len > 0)
+        tl_document_set_pinned(self, g_array_index(self->summoned, TlEntityId, 0), false);
 }
 
 bool tl_document_is_pinned(TlDocument *self, TlEntityId lane)
@@ -74,6 +98,8 @@ bool tl_document_is_pinned(TlDocument *self, TlEntityId lane)
 
 void tl_document_set_pinned(TlDocument *self, TlEntityId lane, bool pinned)
 {
+    if (tl_document_is_summoned(self, lane))
+        g_array_remove_index(self->summoned, find_lane(self->summoned, lane));
     if (pinned && !tl_document_is_pinned(self, lane))
         g_array_append_val(self->layout_options.pinned, lane);
     else if (!pinned && tl_document_is_pinned(self, lane))

@@ -45,7 +45,9 @@ void tl_document_go_to(TlDocument *self, TlItem item)
     if (item.kind == TL_ITEM_NONE)
         return;
     tl_document_select(self, item);
-    if (item.kind != TL_ITEM_LANE)
+    if (item.kind == TL_ITEM_SAMPLE && tl_range_length(item.range) > 0)
+        tl_document_set_viewport(self, tl_viewport_around(item.range, REVEAL_MARGIN));
+    else if (item.kind != TL_ITEM_LANE)
         tl_document_reveal(self, item.range);
 }
 
@@ -141,6 +143,7 @@ TlScene tl_document_get_scene(TlDocument *self)
         .hides_events = self->hides_events,
         .wake = self->selection.kind == TL_ITEM_INTERVAL ? self->wake : (TlWake){ 0 },
         .matches = self->matches,
+        .analysis = self->analysis,
         .bookmarks = (const TlBookmark *)self->bookmarks->data,
         .n_bookmarks = self->bookmarks->len,
         .passing_mark = self->passing_mark,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-document.h"
+#include "tl-worker.h"
 
 struct _TlDocument {
     GObject parent_instance;
@@ -28,6 +29,13 @@ struct _TlDocument {
     TlEntityId event_subject;
     const TlColumn *matches;
 
+    TlWorker *analyst, *baseline_analyst;
+    TlAnalysis *analysis, *baseline;
+    GArray *rules;
+    char *baseline_title;
+    bool is_analysis_cancelled;
+    GArray *summoned; /* the lanes that are pinned only for a finding */
+
     char *store_path; /* NULL while nothing is to be stored */
     guint store_source;
 };
@@ -36,6 +44,13 @@ void tl_document_announce(TlDocument *self, TlChanges changes);
 
 /* tl-document-lanes.c */
 void tl_document_reset_lanes(TlDocument *self);
+void tl_document_summon(TlDocument *self, TlEntityId lane);
+bool tl_document_is_summoned(const TlDocument *self, TlEntityId lane);
 
 /* tl-document-store.c */
 void tl_document_store_soon(TlDocument *self);
+
+/* tl-document-analysis.c */
+void tl_document_init_analysis(TlDocument *self);
+void tl_document_clear_analysis(TlDocument *self);
+void tl_document_follow_with_analysis(TlDocument *self, bool is_new_reading);

@@ -69,7 +69,8 @@ static void put_view(const TlDocument *self, GKeyFile *file)
     g_key_file_set_integer(file, VIEW, "names-width", self->names_width);
     GList *pinned = NULL;
     for (guint i = options->pinned->len; i-- > 0;)
-        pinned = g_list_prepend(pinned, GUINT_TO_POINTER(g_array_index(options->pinned, TlEntityId, i)));
+        if (!tl_document_is_summoned(self, g_array_index(options->pinned, TlEntityId, i)))
+            pinned = g_list_prepend(pinned, GUINT_TO_POINTER(g_array_index(options->pinned, TlEntityId, i)));
     put_lanes(file, "pinned", self->snapshot, pinned);
     put_lanes(file, "hidden", self->snapshot, g_hash_table_get_keys(options->hidden));
     put_lanes(file, "order", self->snapshot,

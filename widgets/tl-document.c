@@ -16,6 +16,8 @@ static void tl_document_finalize(GObject *object)
 {
     TlDocument *self = TL_DOCUMENT(object);
     tl_document_close_store(self);
+    tl_document_clear_analysis(self);
+    g_array_unref(self->summoned);
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
     g_clear_pointer(&self->layout, tl_layout_free);
     g_hash_table_unref(self->layout_options.folds);
@@ -55,6 +57,8 @@ static void tl_document_init(TlDocument *self)
     self->bookmarks = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
     g_array_set_clear_func(self->bookmarks, clear_bookmark);
     self->pointer = -1;
+    self->summoned = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
+    tl_document_init_analysis(self);
 }
 
 TlDocument *tl_document_new(void)
@@ -105,6 +109,7 @@ void tl_document_set_snapshot(TlDocument *self, TlSnapshot *snapshot)
         self->viewport = tl_viewport_whole(snapshot->range);
     else
         self->viewport = tl_viewport_limit(self->viewport, snapshot->range);
+    tl_document_follow_with_analysis(self, changes & TL_CHANGED_READING);
     tl_document_announce(self, changes);
 }
 

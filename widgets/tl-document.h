@@ -16,7 +16,8 @@ typedef enum {
     TL_CHANGED_MARKS = 1 << 4,     /* anything else that is drawn */
     TL_CHANGED_BOOKMARKS = 1 << 5,
     TL_CHANGED_EVENT_SUBJECT = 1 << 6,
-    TL_CHANGED_READING = 1 << 7, /* it is not the same trace grown, so ids and rows mean something else */
+    TL_CHANGED_READING = 1 << 7,  /* it is not the same trace grown, so ids and rows mean something else */
+    TL_CHANGED_ANALYSIS = 1 << 8, /* or the rules, the baseline, or whether one is in progress */
 } TlChanges;
 
 #define TL_TYPE_DOCUMENT (tl_document_get_type())
@@ -102,3 +103,28 @@ TlScene tl_document_get_scene(TlDocument *self);
 /* Once the trace is whole: restores its view and bookmarks, and keeps them from then on. Closing writes what is due. */
 void tl_document_open_store(TlDocument *self);
 void tl_document_close_store(TlDocument *self);
+
+/* Analyses the trace on a thread. A live one is analysed as it grows, without being asked. */
+void tl_document_analyse(TlDocument *self);
+void tl_document_cancel_analysis(TlDocument *self);
+
+/* From 0 to 1; negative unless a whole trace is being analysed. */
+double tl_document_get_analysis_progress(TlDocument *self);
+bool tl_document_is_analysis_cancelled(TlDocument *self);
+
+/* NULL until there is one. Its snapshot may be an earlier one of the same trace. */
+TlAnalysis *tl_document_get_analysis(TlDocument *self);
+
+/* @rules may be NULL. */
+void tl_document_set_rules(TlDocument *self, GArray *rules);
+
+/* The earlier trace with which this one is compared. There is none until it has been analysed. */
+void tl_document_set_baseline(TlDocument *self, TlSnapshot *snapshot, const char *title);
+const TlAnalysis *tl_document_get_baseline(TlDocument *self, const char **title);
+
+/* Frames @place, one of the finding's, with the lanes concerned pinned until the next or until they are dismissed. */
+void tl_document_go_to_finding(TlDocument *self, const TlFinding *finding, TlRange place);
+void tl_document_dismiss_lanes(TlDocument *self);
+
+/* Goes @step places down the selected task's list of worst jobs, or to its first. Returns false if it has none. */
+bool tl_document_step_worst(TlDocument *self, int step);

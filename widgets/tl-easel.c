@@ -61,23 +61,36 @@ static cairo_surface_t *get_free_image(TlEasel *self, int width, int height)
     return image;
 }
 
-void tl_easel_draw(TlEasel *self, GtkSnapshot *snapshot, TlEaselFunc func, const TlScene *scene)
+cairo_t *tl_easel_begin(TlEasel *self, int width, int height)
 {
-    cairo_surface_t *image = get_free_image(self, scene->width, scene->height);
-    if (cairo_image_surface_get_data(image) == NULL) /* no size, or more than cairo can hold */
-        return;
-    cairo_t *cr = cairo_create(image);
-    func(tl_easel_get_painter(self), cr, scene);
+    cairo_surface_t *image = get_free_image(self, width, height);
+    /* It has no data without a size, or with more than cairo can hold. */
+    return cairo_image_surface_get_data(image) != NULL ? cairo_create(image) : NULL;
+}
+
+void tl_easel_end(TlEasel *self, cairo_t *cr, GtkSnapshot *snapshot)
+{
+    cairo_surface_t *image = self->images[0];
+    int width = cairo_image_surface_get_width(image);
+    int height = cairo_image_surface_get_height(image);
     cairo_destroy(cr);
     cairo_surface_flush(image);
 
     size_t stride = cairo_image_surface_get_stride(image);
     g_autoptr(GBytes) bytes =
-        g_bytes_new_with_free_func(cairo_image_surface_get_data(image), stride * scene->height,
+        g_bytes_new_with_free_func(cairo_image_surface_get_data(image), stride * height,
                                    (GDestroyNotify)cairo_surface_destroy, cairo_surface_reference(image));
-    g_autoptr(GdkTexture) texture =
-        gdk_memory_texture_new(scene->width, scene->height, GDK_MEMORY_DEFAULT, bytes, stride);
+    g_autoptr(GdkTexture) texture = gdk_memory_texture_new(width, height, GDK_MEMORY_DEFAULT, bytes, stride);
     graphene_rect_t bounds = { .size = { (float)gtk_widget_get_width(self->widget),
                                          (float)gtk_widget_get_height(self->widget) } };
     gtk_snapshot_append_texture(snapshot, texture, &bounds);
+}
+
+void tl_easel_draw(TlEasel *self, GtkSnapshot *snapshot, TlEaselFunc func, const TlScene *scene)
+{
+    cairo_t *cr = tl_easel_begin(self, scene->width, scene->height);
+    if (cr == NULL)
+        return;
+    func(tl_easel_get_painter(self), cr, scene);
+    tl_easel_end(self, cr, snapshot);
 }

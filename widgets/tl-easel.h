@@ -24,4 +24,8 @@ TlPainter *tl_easel_get_painter(TlEasel *self);
 /* What the document shows, at the widget's size. It must have a snapshot. */
 TlScene tl_easel_get_scene(const TlEasel *self, TlDocument *document);
 
+/* The steps of tl_easel_draw(), for other pictures. The size is in device pixels. Beginning may return NULL. */
+cairo_t *tl_easel_begin(TlEasel *self, int width, int height);
+void tl_easel_end(TlEasel *self, cairo_t *cr, GtkSnapshot *snapshot);
+
 void tl_easel_draw(TlEasel *self, GtkSnapshot *snapshot, TlEaselFunc func, const TlScene *scene);

@@ -79,6 +79,7 @@ static void retrace(TlDocument *document, Direction direction)
 
 static void clear(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
+    tl_document_dismiss_lanes(document);
     tl_document_select(document, (TlItem){ .kind = TL_ITEM_NONE });
 }
 
@@ -274,6 +275,8 @@ static const struct Command {
     { "unfold-all", fold_all, FORTH },
     /* Only the keys of these are here. */
     { "bookmark", NULL, FORTH, "<Shift>m" },
+    { "next-worst", NULL, FORTH, "n" },
+    { "previous-worst", NULL, BACK, "<Shift>n" },
     { "go-to", NULL, FORTH, "<Control>g" },
     { "search", NULL, FORTH, "<Control>f|slash" },
     { "history", NULL, FORTH, "e" },

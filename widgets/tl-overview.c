@@ -86,7 +86,7 @@ static void tl_overview_init(TlOverview *self)
 
 static void on_changed(GtkWidget *self, TlChanges changes)
 {
-    if (changes & (TL_CHANGED_VIEW | TL_CHANGED_MARKS))
+    if (changes & (TL_CHANGED_VIEW | TL_CHANGED_MARKS | TL_CHANGED_ANALYSIS))
         gtk_widget_queue_draw(self);
 }
 

@@ -1,8 +1,13 @@
 #include "tl-trace-view.h"
 
 #include "panels/tl-bookmarks-panel.h"
+#include "panels/tl-compare-panel.h"
 #include "panels/tl-events-panel.h"
+#include "panels/tl-findings-panel.h"
 #include "panels/tl-report-panel.h"
+#include "panels/tl-rules-panel.h"
+#include "panels/tl-timing-panel.h"
+#include "tl-analysis-status.h"
 #include "tl-details.h"
 #include "tl-dialogs.h"
 #include "tl-navigation.h"
@@ -15,12 +20,14 @@ struct _TlTraceView {
     AdwBin parent_instance;
     TlDocument *document;
     GActionGroup *actions;
+    bool has_chosen_panel;
     GtkEditable *filter; /* these are owned by the template */
     TlOverview *overview;
     TlTimeline *timeline;
     GtkScrollbar *scrollbar;
     TlDetails *details;
     GtkWidget *lower;
+    GtkBox *toolbar;
     GtkStack *panels;
     GMenuModel *timeline_menu;
 };
@@ -66,6 +73,7 @@ static void tl_trace_view_class_init(TlTraceViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, scrollbar);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, details);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, lower);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, toolbar);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, panels);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, timeline_menu);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
@@ -87,32 +95,76 @@ static void on_store_failed(GtkWidget *self, const char *reason)
     tl_tell(self, _("The bookmarks could not be kept: %s"), reason);
 }
 
+static void on_panel_chosen(TlTraceView *self)
+{
+    self->has_chosen_panel = true;
+}
+
 static void add_panels(TlTraceView *self)
 {
     const struct {
         const char *name, *title;
+        GtkWidget *(*make)(TlDocument *document, const char *title);
         const TlReport *reports;
     } panels[] = {
+        { "findings", _("Findings"), tl_findings_panel_new },
+        { "timing", _("Timing"), tl_timing_panel_new },
         { "events", _("Events") },
         { "messages", _("Messages") },
-        { "statistics", _("Statistics"), tl_statistics_reports },
-        { "objects", _("Objects"), tl_object_reports },
-        { "memory", _("Memory"), tl_memory_reports },
-        { "bookmarks", _("Bookmarks") },
-        { "properties", _("Properties"), tl_property_reports },
+        { "statistics", _("Statistics"), NULL, tl_statistics_reports },
+        { "objects", _("Objects"), NULL, tl_object_reports },
+        { "memory", _("Memory"), NULL, tl_memory_reports },
+        { "rules", _("Rules"), tl_rules_panel_new },
+        { "compare", _("Compare"), tl_compare_panel_new },
+        { "bookmarks", _("Bookmarks"), tl_bookmarks_panel_new },
+        { "properties", _("Properties"), NULL, tl_property_reports },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
         const char *title = panels[i].title;
         GtkWidget *panel;
-        if (panels[i].reports != NULL)
+        if (panels[i].make != NULL)
+            panel = panels[i].make(self->document, title);
+        else if (panels[i].reports != NULL)
             panel = tl_report_panel_new(self->document, title, panels[i].reports,
                                         panels[i].reports == tl_statistics_reports);
-        else if (g_str_equal(panels[i].name, "bookmarks"))
-            panel = tl_bookmarks_panel_new(self->document, title);
         else
             panel = tl_events_panel_new(self->document, title, g_str_equal(panels[i].name, "messages"));
         gtk_stack_add_titled(self->panels, panel, panels[i].name, title);
     }
+    gtk_stack_set_visible_child_name(self->panels, "events");
+    g_signal_connect_object(self->panels, "notify::visible-child", G_CALLBACK(on_panel_chosen), self,
+                            G_CONNECT_SWAPPED);
+}
+
+static void count_in_title(TlTraceView *self, const char *name, const char *title, unsigned count)
+{
+    GtkStackPage *page = gtk_stack_get_page(self->panels, gtk_stack_get_child_by_name(self->panels, name));
+    g_autofree char *counted = g_strdup_printf("%s (%u)", title, count);
+    if (!g_str_equal(gtk_stack_page_get_title(page), count > 0 ? counted : title))
+        gtk_stack_page_set_title(page, count > 0 ? counted : title);
+}
+
+/* The findings of a first analysis come to the front, unless the user is busy with a table already. */
+static void on_changed(TlTraceView *self, TlChanges changes)
+{
+    if (!(changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING)))
+        return;
+    const TlAnalysis *analysis = tl_document_get_analysis(self->document);
+    unsigned n_findings = analysis != NULL ? analysis->findings->len : 0;
+    unsigned n_failures = 0;
+    for (guint i = 0; analysis != NULL && analysis->verdicts != NULL && i < analysis->verdicts->len; i++)
+        n_failures += g_array_index(analysis->verdicts, TlVerdict, i).outcome == TL_OUTCOME_FAIL;
+    count_in_title(self, "findings", _("Findings"), n_findings);
+    count_in_title(self, "rules", _("Rules"), n_failures);
+    if (n_findings > 0 && !self->has_chosen_panel && gtk_widget_get_focus_child(self->lower) == NULL)
+        gtk_stack_set_visible_child_name(self->panels, "findings");
+    self->has_chosen_panel |= analysis != NULL;
+}
+
+void tl_trace_view_load_rules(TlTraceView *self, GFile *file)
+{
+    tl_rules_panel_load(TL_RULES_PANEL(gtk_stack_get_child_by_name(self->panels, "rules")), file);
+    gtk_stack_set_visible_child_name(self->panels, "rules");
 }
 
 void tl_trace_view_set_document(TlTraceView *self, TlDocument *document)
@@ -122,6 +174,8 @@ void tl_trace_view_set_document(TlTraceView *self, TlDocument *document)
     tl_timeline_set_document(self->timeline, document);
     tl_details_set_document(self->details, document);
     add_panels(self);
+    gtk_box_insert_child_after(self->toolbar, tl_analysis_status_new(document), GTK_WIDGET(self->overview));
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     self->actions = tl_navigation_new_actions(document);
     tl_view_actions_add(G_ACTION_MAP(self->actions), self);
     g_signal_connect_object(document, "store-failed", G_CALLBACK(on_store_failed), self, G_CONNECT_SWAPPED);

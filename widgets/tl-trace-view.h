@@ -19,6 +19,8 @@ void tl_trace_view_focus_search(TlTraceView *self);
 void tl_trace_view_set_panels_shown(TlTraceView *self, bool shown);
 void tl_trace_view_show_panel(TlTraceView *self, const char *name);
 
+void tl_trace_view_load_rules(TlTraceView *self, GFile *file);
+
 /* To be inserted with the prefix "view". */
 GActionGroup *tl_trace_view_get_actions(TlTraceView *self);
 

@@ -102,6 +102,22 @@ ACTION(on_history)
     tl_trace_view_show_panel(view, "events");
 }
 
+static void step_worst(void *view, int step)
+{
+    if (!tl_document_step_worst(get_document(view), step))
+        tl_tell(view, _("Select a task that has whole jobs, or an interrupt, first"));
+}
+
+ACTION(on_next_worst)
+{
+    step_worst(view, 1);
+}
+
+ACTION(on_previous_worst)
+{
+    step_worst(view, -1);
+}
+
 ACTION(on_focus_timeline)
 {
     tl_trace_view_focus_timeline(view);
@@ -117,6 +133,8 @@ void tl_view_actions_add(GActionMap *actions, TlTraceView *view)
         { "panel", on_panel, "s" },
         { "search", on_search },
         { "history", on_history },
+        { "next-worst", on_next_worst },
+        { "previous-worst", on_previous_worst },
         { "focus-timeline", on_focus_timeline },
     };
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), view);

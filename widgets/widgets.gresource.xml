@@ -4,5 +4,6 @@
     <file>panels/tl-panel.ui</file>
     <file>tl-details.ui</file>
     <file>tl-trace-view.ui</file>
+    <file>tl-why-view.ui</file>
   </gresource>
 </gresources>

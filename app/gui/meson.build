@@ -1,6 +1,7 @@
 gui = executable('tracelane',
   'main.c',
   'tl-application.c',
+  'tl-baseline.c',
   'tl-capture-bar.c',
   'tl-loader.c',
   'tl-notice-bar.c',

@@ -124,6 +124,11 @@ static int tl_application_command_line(GApplication *application, GApplicationCo
     g_variant_dict_lookup(given, "at", "&s", &at);
 
     TlWindow *window = present_window(application);
+    const char *rules_name;
+    if (g_variant_dict_lookup(given, "rules", "^&ay", &rules_name)) {
+        g_autoptr(GFile) rules = g_application_command_line_create_file_for_arg(command_line, rules_name);
+        tl_window_set_rules(window, rules);
+    }
     for (const char **name = names; name != NULL && *name != NULL; name++) {
         g_autoptr(GFile) file = g_application_command_line_create_file_for_arg(command_line, *name);
         tl_window_open(window, file, options, at);
@@ -202,6 +207,8 @@ static void tl_application_init(TlApplication *self)
     g_application_add_main_option(application, G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, "", _("[FILE…]"));
     g_application_add_main_option(application, "at", 0, 0, G_OPTION_ARG_STRING,
                                   _("Open at this time, such as 1.5s or @1200"), _("TIME"));
+    g_application_add_main_option(application, "rules", 0, 0, G_OPTION_ARG_FILENAME,
+                                  _("Mark where these timing rules are missed"), _("RULES"));
     g_application_add_main_option(application, "port", 0, 0, G_OPTION_ARG_FILENAME, _("Record from this serial port"),
                                   _("DEVICE"));
     g_application_add_main_option(application, "baud", 0, 0, G_OPTION_ARG_INT,

@@ -1,5 +1,6 @@
 #include "tl-tab.h"
 
+#include "tl-baseline.h"
 #include "tl-capture-bar.h"
 #include "tl-loader.h"
 #include "tl-notice-bar.h"
@@ -156,6 +157,7 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
         show_offers(self, snapshot);
         tl_document_set_live(self->document, false);
         tl_document_open_store(self->document);
+        tl_document_analyse(self->document);
         go_to_requested_time(self, snapshot);
         tl_recent_add(self->file);
     } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
@@ -230,6 +232,11 @@ static void on_cancel(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVari
         tl_loader_cancel(TL_TAB(widget)->loader);
 }
 
+static void on_compare(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
+{
+    tl_baseline_choose(TL_TAB(widget)->view, TL_TAB(widget)->options);
+}
+
 static void tl_tab_dispose(GObject *object)
 {
     TlTab *self = TL_TAB(object);
@@ -274,6 +281,7 @@ static void tl_tab_class_init(TlTabClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTab, progress_revealer);
     gtk_widget_class_bind_template_child(widget_class, TlTab, progress);
     gtk_widget_class_install_action(widget_class, "tab.ask", "s", on_ask);
+    gtk_widget_class_install_action(widget_class, "tab.compare", NULL, on_compare);
     gtk_widget_class_install_action(widget_class, "tab.cancel", NULL, on_cancel);
 }
 

@@ -109,6 +109,14 @@ static void add_tab(TlWindow *self, TlTab *tab)
     g_signal_connect_object(tab, "continued", G_CALLBACK(add_tab), self, G_CONNECT_SWAPPED);
     adw_tab_view_set_selected_page(self->tabs, page);
     on_tab_changed(self, tab);
+    GFile *rules = g_object_get_data(G_OBJECT(self), "rules");
+    if (rules != NULL)
+        tl_trace_view_load_rules(tl_tab_get_view(tab), rules);
+}
+
+void tl_window_set_rules(TlWindow *self, GFile *file)
+{
+    g_object_set_data_full(G_OBJECT(self), "rules", g_object_ref(file), g_object_unref);
 }
 
 void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at)
@@ -305,11 +313,13 @@ static void tl_window_class_init(TlWindowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlWindow, tabs);
     gtk_widget_class_bind_template_callback(widget_class, on_tab_selected);
     gtk_widget_class_bind_template_callback(widget_class, on_tab_detached);
-    static const char *const panels[] = { "events", "messages",  "statistics", "objects",
-                                          "memory", "bookmarks", "properties" };
+    static const char *const panels[] = { "findings", "timing", "events", "messages", "statistics",
+                                          "objects",  "memory", "rules",  "compare" };
     for (guint i = 0; i < G_N_ELEMENTS(panels); i++)
         gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + i, GDK_CONTROL_MASK, "view.panel", "s",
                                             panels[i]);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_b, GDK_CONTROL_MASK, "view.panel", "s", "bookmarks");
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_i, GDK_CONTROL_MASK, "view.panel", "s", "properties");
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_t, 0, "view.focus-timeline", NULL);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_question, 0, "win.show-help-overlay", NULL);
 }

@@ -13,3 +13,6 @@ void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const
 
 /* Records a board in a new tab. */
 void tl_window_record(TlWindow *self, const TlLinkSettings *settings, const TlOptions *options);
+
+/* For every trace that is opened or recorded from now on. */
+void tl_window_set_rules(TlWindow *self, GFile *file);

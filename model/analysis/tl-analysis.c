@@ -37,8 +37,10 @@ static void place_marks(TlAnalysis *self)
     list_findings(self, marks);
     list_misses(self, marks);
     g_array_sort(marks, compare_ends);
-    for (guint i = 0; i < marks->len; i++)
+    for (guint i = 0; i < marks->len; i++) {
         tl_spans_append(&self->marks, self->arena, &g_array_index(marks, TlSpan, i));
+        self->has_marks[g_array_index(marks, TlSpan, i).value] = true;
+    }
 }
 
 TlAnalysis *tl_analysis_new(TlSnapshot *snapshot, GArray *rules, TlProgress *progress)

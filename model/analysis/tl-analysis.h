@@ -12,6 +12,7 @@ typedef struct {
     /* For drawing. from: the lane; value: whether a rule was missed there, as against a finding. Losses are not here.
      */
     TlSpans marks;
+    bool has_marks[2]; /* by that value */
     TlArena *arena;
 } TlAnalysis;
 

@@ -199,6 +199,16 @@ const TlTiming *tl_timing_find(const GArray *timings, TlEntityId subject)
     return timings->len > 0 ? bsearch(&subject, timings->data, timings->len, sizeof(TlTiming), compare_subject) : NULL;
 }
 
+guint tl_timing_find_rank(const TlTiming *self, TlRange range)
+{
+    for (guint i = 0; i < self->worst->len; i++) {
+        TlRange other = g_array_index(self->worst, TlSample, i).range;
+        if (other.start_ns == range.start_ns && other.end_ns == range.end_ns)
+            return i + 1;
+    }
+    return 0;
+}
+
 const char *tl_timing_explain_gap(const TlSnapshot *snapshot, const TlTiming *self, TlMetric metric)
 {
     if (self->spreads[metric].count > 0)

@@ -32,5 +32,8 @@ GArray *tl_timing_list(const TlSnapshot *snapshot, TlProgress *progress);
 /* May be NULL. */
 const TlTiming *tl_timing_find(const GArray *timings, TlEntityId subject);
 
+/* The place of a job among the worst, from 1; or 0. */
+guint tl_timing_find_rank(const TlTiming *self, TlRange range);
+
 /* Why a metric has no samples, as a translated phrase such as "not recorded"; NULL if it has some. */
 const char *tl_timing_explain_gap(const TlSnapshot *snapshot, const TlTiming *self, TlMetric metric);

@@ -26,7 +26,7 @@ def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path)
     window.wait_for_view(lambda *now: now == pytest.approx(view, abs=1))
     window.click(window.point(0.3, HIGH_Y))
     window.wait_for_text("Medium · Running")  # in the place of the hidden lane
-    window.key("ctrl+6")
+    window.key("ctrl+b")
     window.wait_for_rows("Bookmarks", f"{WAIT}; Note: {NOTE}")
     window.key("Down")
     window.press("Remove")
@@ -51,7 +51,7 @@ def test_views_of_version_1_open(launch, inversion, fixtures, tmp_path):
     window.wait_for_view(lambda *view: view == (5_000_000, 35_000_000))
     window.click(window.point(0.3, 36))
     window.wait_for_text("High · Blocked")  # which is pinned
-    window.key("ctrl+6")
+    window.key("ctrl+b")
     window.wait_for_rows("Bookmarks", f"{WAIT}; Note: High is late")
 
 
@@ -81,9 +81,9 @@ def test_a_file_that_changes_is_read_again(launch, inversion, fixtures, tmp_path
     path = shutil.copy(inversion, tmp_path / "trace.psf")
     window = launch(path)
     window.wait_for_text("96 events")
-    window.key("ctrl+3")
+    window.key("ctrl+5")
     window.wait_for_rows("Statistics", "Name: Medium")
     shutil.copy(fixtures / "psf" / "freertos-4.6.6-periodic.psf", path)
     wait_until(lambda: "Name: Slow" in str(window.wait_for_rows("Statistics")), "the new trace")
-    window.key("ctrl+1")
+    window.key("ctrl+3")
     window.wait_for_no_text("96 events")

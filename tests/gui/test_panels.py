@@ -53,7 +53,7 @@ def test_a_wait_leads_to_its_object_its_waker_and_its_events(window):
 def test_messages_are_listed_with_their_task(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.11.1-messages.psf")
     window.view()
-    window.key("ctrl+2")
+    window.key("ctrl+4")
     window.wait_for_rows("Messages", "Task: Talker")
     window.key("ctrl+f")
     window.type("tick 3")
@@ -62,7 +62,7 @@ def test_messages_are_listed_with_their_task(launch, fixtures):
 
 
 def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path):
-    window.key("ctrl+3")
+    window.key("ctrl+5")
     window.wait_for_rows("Statistics", "Name: Medium; Share: 48.1%; Time: 20.17 ms; Kind: Task; Switches: 2")
     desktop.drag(window.point(0.3, HIGH_Y), window.point(0.5, HIGH_Y))
     (row,) = window.wait_for_rows("Statistics", "Name: Medium; Share: 100%; Time: 8.")
@@ -80,16 +80,16 @@ def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path)
 def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.11.1-deadlock.psf")
     window.view()
-    window.key("ctrl+4")
+    window.key("ctrl+6")
     window.wait_for_rows("Objects", "Held By: Left; Still Waiting: Right", "Held By: Right; Still Waiting: Left")
     window.wait_for_rows("Objects", "Name: LockB; Waited: 34.98 ms; Kind: Mutex; Waits: 1")
-    window.key("ctrl+3")
+    window.key("ctrl+5")
     window.press("At the End")
     window.wait_for_rows("Statistics", "Waits For: LockB; Held By: Right", "Waits For: LockA; Held By: Left")
 
 
 def test_a_lock_gets_a_lane_of_its_holders_on_request(window):
-    window.key("ctrl+4")
+    window.key("ctrl+6")
     window.wait_for_rows("Objects", "Name: BusLock")
     window.key("Down")
     window.press("Show Its Holders as a Lane")
@@ -102,7 +102,7 @@ def test_a_lock_gets_a_lane_of_its_holders_on_request(window):
 def test_tasks_that_ended_are_said_to_have(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.6.6-lifecycle.psf")
     window.view()
-    window.key("ctrl+3")
+    window.key("ctrl+5")
     window.press("At the End")
     window.wait_for_rows("Statistics", "State: Ended")
 
@@ -110,7 +110,7 @@ def test_tasks_that_ended_are_said_to_have(launch, fixtures):
 def test_memory_names_the_task_that_leaks(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.11.1-heap-leak.psf")
     window.view()
-    window.key("ctrl+5")
+    window.key("ctrl+7")
     rows = window.wait_for_rows("Memory", "Allocated By: All; Peak Bytes: 5160", "First Failure: 21.649840 ms")
     assert "Blocks Not Freed: 5; Bytes Not Freed: 240; Failed: 1" in next(row for row in rows if "Leaker" in row)
 
@@ -118,7 +118,7 @@ def test_memory_names_the_task_that_leaks(launch, fixtures):
 def test_the_tightest_stack_comes_first(launch, fixtures):
     window = launch(fixtures / "snapshot" / "snapshot-4.6.6-lifecycle.bin")
     window.view()
-    window.key("ctrl+5")
+    window.key("ctrl+7")
     window.press("Stacks")
     rows = window.wait_for_rows("Memory", "Least Free Stack")
     assert rows[0] == "Task: Boss; Least Free Stack: 210; Seen At: 23.096680 ms; Samples: 1"
@@ -127,7 +127,7 @@ def test_the_tightest_stack_comes_first(launch, fixtures):
 def test_properties_tell_the_producer_and_the_warnings(launch, fixtures):
     window = launch(fixtures / "psf" / "damaged-lost-byte.psf")
     window.view()
-    window.key("ctrl+7")
+    window.key("ctrl+i")
     window.wait_for_rows("Properties", "Value: Percepio TraceRecorder", "Value: 25 MHz", "Property: Warning ")
 
 
@@ -137,6 +137,6 @@ def test_tables_follow_a_live_capture(launch):
     window.view()
     first = window.wait_for_rows("Events", "Time: ")
     wait_until(lambda: window.wait_for_rows("Events", "Time: ") != first, "newer events")
-    window.key("ctrl+3")
+    window.key("ctrl+5")
     first = window.wait_for_rows("Statistics", "Kind: Task")
     wait_until(lambda: window.wait_for_rows("Statistics", "Kind: Task") != first, "newer statistics")

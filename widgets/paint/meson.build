@@ -6,9 +6,11 @@ paint_dependencies = [
 ]
 paint_lib = static_library('paint',
   'tl-canvas.c',
+  'tl-chart.c',
   'tl-item.c',
   'tl-labels.c',
   'tl-layout.c',
+  'tl-paint-findings.c',
   'tl-paint-legend.c',
   'tl-paint-links.c',
   'tl-paint-marks.c',

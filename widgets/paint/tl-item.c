@@ -98,6 +98,11 @@ TlItem tl_item_for_event(const TlEvent *event, uint64_t row)
     return (TlItem){ TL_ITEM_EVENT, event->task, { event->time_ns, event->time_ns }, row };
 }
 
+TlItem tl_item_for_sample(const TlSample *sample)
+{
+    return (TlItem){ TL_ITEM_SAMPLE, sample->lane, sample->range, sample->metric };
+}
+
 TlItem tl_item_for_entity(const TlSnapshot *snapshot, TlEntityId id)
 {
     TlEntityId lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY);
@@ -183,7 +188,7 @@ TlItem tl_item_step(TlItem self, const TlSnapshot *snapshot, bool forwards)
 {
     if (self.kind == TL_ITEM_NONE || self.kind == TL_ITEM_LANE)
         return self;
-    if (self.kind == TL_ITEM_EVENT)
+    if (self.kind == TL_ITEM_EVENT || self.kind == TL_ITEM_SAMPLE)
         return tl_item_find_beside(snapshot, tl_item_for_entity(snapshot, self.lane).lane, self.range.start_ns,
                                    forwards);
     if (self.kind == TL_ITEM_INTERVAL)

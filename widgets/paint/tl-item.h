@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-layout.h"
+#include "tl-samples.h"
 
 typedef enum {
     TL_ITEM_NONE,
@@ -10,7 +11,8 @@ typedef enum {
     TL_ITEM_SPAN,     /* of the lane's spans */
     TL_ITEM_LINK,
     TL_ITEM_LOSS,
-    TL_ITEM_EVENT, /* its lane is its task, if it has one; its index is its row */
+    TL_ITEM_EVENT,  /* its lane is its task, if it has one; its index is its row */
+    TL_ITEM_SAMPLE, /* a job or another measurement; its index is its TlMetric */
 } TlItemKind;
 
 typedef struct {
@@ -21,6 +23,7 @@ typedef struct {
 } TlItem;
 
 TlItem tl_item_for_event(const TlEvent *event, uint64_t row);
+TlItem tl_item_for_sample(const TlSample *sample);
 
 /* An entity as a whole; and what it was doing at a time, or the whole if nothing. An interrupt stands for its lanes. */
 TlItem tl_item_for_entity(const TlSnapshot *snapshot, TlEntityId id);

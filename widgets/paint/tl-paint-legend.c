@@ -87,6 +87,11 @@ int tl_paint_legend(TlPaint *self)
         if (!tl_box_is_empty(box))
             tl_canvas_fill(&self->canvas, box, palette->warning);
     }
+    for (int is_rule = 0; is_rule < 2; is_rule++) {
+        const char *label = is_rule ? _("Missed Rule") : _("Finding");
+        if (self->scene->analysis != NULL && self->scene->analysis->has_marks[is_rule])
+            tl_paint_finding_shape(self, add_entry(&legend, label, label), is_rule);
+    }
     legend.x -= tl_paint_px(self, SAMPLE_WIDTH);
     add_entry(&legend, _("% is of the time in view"), _("% is of the time in view"));
     return legend.y - area.top + tl_paint_px(self, LINE_HEIGHT + PADDING);

@@ -89,6 +89,10 @@ void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPain
 void tl_paint_events(TlPaint *self);
 void tl_paint_matches(TlPaint *self);
 void tl_paint_bookmarks(TlPaint *self, bool has_notes);
+/* tl-paint-findings.c: findings and missed rules on their lanes, or along the top of the overview. */
+void tl_paint_findings(TlPaint *self, bool is_overview);
+void tl_paint_finding_shape(const TlPaint *self, TlBox row, bool is_missed_rule);
+
 void tl_paint_links(TlPaint *self);
 void tl_paint_name(TlPaint *self, const TlRow *row);
 int tl_paint_measure_names(TlPainter *painter, const TlScene *scene);

@@ -1,6 +1,7 @@
 /* Draws a timeline on any cairo_t: the window, a PNG, an SVG or a PDF. All coordinates are device pixels. */
 #pragma once
 
+#include "tl-analysis.h"
 #include "tl-canvas.h"
 #include "tl-item.h"
 #include "tl-viewport.h"
@@ -34,7 +35,8 @@ typedef struct {
     int names_width; /* in the layout's units; 0 to fit the names */
     bool hides_events;
     TlWake wake;
-    const TlColumn *matches; /* TlEventMatch, or NULL */
+    const TlColumn *matches;    /* TlEventMatch, or NULL */
+    const TlAnalysis *analysis; /* may be NULL */
     const TlBookmark *bookmarks;
     size_t n_bookmarks;
     TlBookmark passing_mark; /* there is one if it has a note */
@@ -59,7 +61,7 @@ int64_t tl_painter_measure_full_height(TlPainter *self, const TlScene *scene);
 /* Takes time in proportion to the pixels, and to the logarithm of the events. */
 void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene);
 
-/* A strip of the scene's size: the load over the whole trace, its losses, and the part in view. */
+/* A strip of the scene's size: the load over the whole trace, its losses and findings, and the part in view. */
 void tl_painter_draw_overview(TlPainter *self, cairo_t *cr, const TlScene *scene);
 
 /* The arrow that passes within a few pixels of a point, if any. */

@@ -4,7 +4,6 @@
 
 struct _TlBookmarksPanel {
     TlPanel parent_instance;
-    TlSheet *sheet;
     GtkWidget *edit_button, *remove_button;
 };
 
@@ -35,11 +34,8 @@ static void tl_bookmarks_panel_update(TlPanel *panel, TlChanges changes)
     bool is_chosen = tl_document_get_chosen_range(document, &range) && tl_document_get_note(document, range) != NULL;
     gtk_widget_set_sensitive(self->edit_button, is_chosen);
     gtk_widget_set_sensitive(self->remove_button, is_chosen);
-    if (!(changes & (TL_CHANGED_BOOKMARKS | TL_CHANGED_READING)))
-        return;
-    g_autoptr(TlSheet) old = self->sheet;
-    self->sheet = make_sheet(document);
-    tl_panel_set_rows(panel, &self->sheet->rows, true);
+    if (changes & (TL_CHANGED_BOOKMARKS | TL_CHANGED_READING))
+        tl_panel_take_sheet(panel, make_sheet(document), true);
 }
 
 static void tl_bookmarks_panel_choose(TlPanel *panel, const TlItem *target)
@@ -60,15 +56,8 @@ static void on_remove(TlPanel *self)
         tl_document_set_bookmark(tl_panel_get_document(self), range, NULL);
 }
 
-static void tl_bookmarks_panel_finalize(GObject *object)
-{
-    g_clear_pointer(&TL_BOOKMARKS_PANEL(object)->sheet, tl_sheet_free);
-    G_OBJECT_CLASS(tl_bookmarks_panel_parent_class)->finalize(object);
-}
-
 static void tl_bookmarks_panel_class_init(TlBookmarksPanelClass *klass)
 {
-    G_OBJECT_CLASS(klass)->finalize = tl_bookmarks_panel_finalize;
     TL_PANEL_CLASS(klass)->update = tl_bookmarks_panel_update;
     TL_PANEL_CLASS(klass)->choose = tl_bookmarks_panel_choose;
 }

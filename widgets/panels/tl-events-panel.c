@@ -125,7 +125,7 @@ static gboolean search_slice(void *data)
                                                        : ngettext("%'lu event", "%'lu events", count),
                                    count);
     bool is_filtered =
-        gtk_editable_get_text(GTK_EDITABLE(self->entry))[0] != '\0' || tl_panel_get_scope_changes(TL_PANEL(self)) != 0;
+        gtk_editable_get_text(GTK_EDITABLE(self->entry))[0] != '\0' || tl_panel_is_narrowed(TL_PANEL(self));
     self->rows.empty_text = done < 1                              ? ""
                             : self->only_messages && !is_filtered ? _("This trace holds no messages.")
                                                                   : _("Nothing matches.");
@@ -160,7 +160,7 @@ static void restart(TlEventsPanel *self)
                    : choice < self->channels->len ? g_array_index(self->channels, TlEntityId, choice)
                                                   : TL_NO_ENTITY,
         .kinds = self->only_messages ? TL_KIND(MESSAGE) : kind_groups[choice].kinds,
-        .has_range = tl_panel_get_scope_changes(panel) != 0,
+        .has_range = tl_panel_is_narrowed(panel),
         .range = tl_panel_get_scope(panel),
     };
     g_autoptr(TlEventSearch) old = self->search;
@@ -254,7 +254,7 @@ static void tl_events_panel_update(TlPanel *panel, TlChanges changes)
     if (has_new_subject)
         show_subject(self);
     if (changes & TL_CHANGED_READING || has_new_subject ||
-        (tl_panel_get_scope_changes(panel) != 0 && memcmp(&range, &self->searched_range, sizeof range) != 0))
+        (tl_panel_is_narrowed(panel) && memcmp(&range, &self->searched_range, sizeof range) != 0))
         restart(self);
     else if (changes & TL_CHANGED_TRACE)
         go_on(self);

@@ -1,6 +1,7 @@
 #include "tl-panel.h"
 
 #include "tl-dialogs.h"
+#include "tl-fact-list.h"
 
 #include <glib/gi18n.h>
 
@@ -13,6 +14,7 @@ typedef struct {
     TlDocument *document;
     TlChanges missed;
     GtkDropDown *scope;
+    TlSheet *sheet;
 
     GFile *saved_file; /* these three while the table is being saved */
     GOutputStream *stream;
@@ -20,6 +22,7 @@ typedef struct {
     int64_t next_saved_row, n_saved_rows;
 
     GtkBox *controls; /* these are owned by the template */
+    GtkPaned *paned;
     GtkLabel *remark;
     TlTableView *table;
     GtkScrollbar *scrollbar;
@@ -129,6 +132,28 @@ void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new)
     tl_table_view_set_rows(get(self)->table, rows);
 }
 
+void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new)
+{
+    g_autoptr(TlSheet) old = get(self)->sheet;
+    get(self)->sheet = sheet;
+    tl_panel_set_rows(self, sheet != NULL ? &sheet->rows : NULL, is_new);
+    tl_panel_set_remark(self, sheet != NULL && sheet->remark != NULL ? sheet->remark : "");
+}
+
+TlAnalysis *tl_panel_require_analysis(TlPanel *self)
+{
+    TlDocument *document = get(self)->document;
+    const char *text = tl_document_is_analysis_cancelled(document) ? _("The analysis was cancelled.") : _("Analysing…");
+    if (tl_document_get_analysis(document) == NULL)
+        tl_panel_take_sheet(self, tl_sheet_finish(tl_sheet_new(tl_document_get_snapshot(document), text)), true);
+    return tl_document_get_analysis(document);
+}
+
+void tl_panel_set_side(TlPanel *self, GtkWidget *widget)
+{
+    gtk_paned_set_end_child(get(self)->paned, widget);
+}
+
 static void on_changed(TlPanel *self, TlChanges changes)
 {
     get(self)->missed |= changes;
@@ -182,6 +207,7 @@ static void tl_panel_dispose(GObject *object)
         g_signal_handlers_disconnect_by_data(get(object)->document, object);
     g_clear_object(&get(object)->document);
     G_OBJECT_CLASS(tl_panel_parent_class)->dispose(object);
+    g_clear_pointer(&get(object)->sheet, tl_sheet_free);
 }
 
 static void tl_panel_class_init(TlPanelClass *klass)
@@ -195,6 +221,7 @@ static void tl_panel_class_init(TlPanelClass *klass)
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-panel.ui");
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, controls);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, remark);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, paned);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, table);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, scrollbar);
     gtk_widget_class_bind_template_callback(widget_class, on_chosen);
@@ -260,6 +287,11 @@ TlRange tl_panel_get_scope(TlPanel *self)
                : whole;
 }
 
+bool tl_panel_is_narrowed(TlPanel *self)
+{
+    return tl_panel_get_scope_changes(self) != 0;
+}
+
 TlChanges tl_panel_get_scope_changes(TlPanel *self)
 {
     guint scope = get(self)->scope != NULL ? gtk_drop_down_get_selected(get(self)->scope) : TL_SCOPE_WHOLE;
@@ -268,6 +300,5 @@ TlChanges tl_panel_get_scope_changes(TlPanel *self)
 
 void tl_panel_set_remark(TlPanel *self, const char *text)
 {
-    if (!g_str_equal(gtk_label_get_text(get(self)->remark), text))
-        gtk_label_set_text(get(self)->remark, text);
+    tl_label_update(get(self)->remark, text);
 }

@@ -35,9 +35,21 @@ void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label,
 /* A drop-down of the whole trace, the view and the measured range; and the range that it stands for now. */
 GtkDropDown *tl_panel_add_scope(TlPanel *self, GCallback callback);
 TlRange tl_panel_get_scope(TlPanel *self);
+bool tl_panel_is_narrowed(TlPanel *self);
+
+/* Which changes move that range. */
 TlChanges tl_panel_get_scope_changes(TlPanel *self);
 
 void tl_panel_set_remark(TlPanel *self, const char *text);
 
 /* @is_new says that they are other rows, not more of the same. */
 void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new);
+
+/* The same for a sheet, which the panel takes over; it may be NULL. Its remark is shown. */
+void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new);
+
+/* The document's analysis; or NULL, and then the table says why there is none. */
+TlAnalysis *tl_panel_require_analysis(TlPanel *self);
+
+/* Shows @widget to the right of the table. */
+void tl_panel_set_side(TlPanel *self, GtkWidget *widget);

@@ -1,98 +1,60 @@
 #include "tl-report-panel.h"
 
-#include <glib/gi18n.h>
+#include "tl-worker.h"
 
-enum {
-    LEAST_PAUSE_MS = 200,
-};
+#include <glib/gi18n.h>
 
 typedef struct {
     TlSnapshot *snapshot;
     const TlReport *report;
     TlRange range;
-    int64_t start_us;
-} Job;
+} Request;
 
 struct _TlReportPanel {
     TlPanel parent_instance;
-    const TlReport *reports;
-    size_t chosen;
+    const TlReport *reports, *chosen, *shown;
     GtkDropDown *scope;
     TlRange last_measure;
-    TlSheet *sheet;
-    const TlReport *shown;
-    bool is_working, is_stale;
-    guint pause_source;
+    TlWorker *worker;
 };
 
 G_DEFINE_FINAL_TYPE(TlReportPanel, tl_report_panel, TL_TYPE_PANEL)
 
-static void refresh(TlReportPanel *self);
-
-static void free_job(void *data)
+static void request_free(void *data)
 {
-    tl_snapshot_unref(((Job *)data)->snapshot);
+    tl_snapshot_unref(((Request *)data)->snapshot);
     g_free(data);
 }
 
-static void make_in_thread(GTask *task, void *source G_GNUC_UNUSED, void *data, GCancellable *cancellable G_GNUC_UNUSED)
+static void *make(const void *data, TlProgress *progress G_GNUC_UNUSED)
 {
-    const Job *job = data;
-    g_task_return_pointer(task, job->report->make(job->snapshot, job->range), (GDestroyNotify)tl_sheet_free);
+    const Request *request = data;
+    return request->report->make(request->snapshot, request->range);
 }
 
-static void show_sheet(TlReportPanel *self, TlSheet *sheet, const TlReport *report)
+static void on_made(void *owner, const void *data, void *result)
 {
-    g_autoptr(TlSheet) old = self->sheet;
-    self->sheet = sheet;
-    tl_panel_set_rows(TL_PANEL(self), sheet != NULL ? &sheet->rows : NULL, report != self->shown);
-    self->shown = report;
-}
-
-static void end_pause(void *data)
-{
-    TlReportPanel *self = data;
-    self->pause_source = 0;
-    self->is_working = false;
-    if (self->is_stale)
-        refresh(self);
-}
-
-/* It rests for as long as it worked, so that a growing trace does not keep a core busy. */
-static void on_made(GObject *source G_GNUC_UNUSED, GAsyncResult *result, void *data)
-{
-    g_autoptr(TlReportPanel) self = data;
-    g_autoptr(TlSheet) sheet = g_task_propagate_pointer(G_TASK(result), NULL);
-    const Job *job = g_task_get_task_data(G_TASK(result));
-    TlDocument *document = tl_panel_get_document(TL_PANEL(self));
-    if (document == NULL || gtk_widget_get_root(GTK_WIDGET(self)) == NULL)
+    TlReportPanel *self = owner;
+    const Request *request = data;
+    TlSheet *sheet = result;
+    sheet->remark = sheet->rows.length > 0 ? sheet->remark : NULL;
+    tl_panel_take_sheet(owner, sheet, request->report != self->shown);
+    self->shown = request->report;
+    if (sheet->remark == NULL || self->scope == NULL)
         return;
-    if (job->snapshot->arena == tl_document_get_snapshot(document)->arena) {
-        g_autofree char *remark =
-            g_strdup_printf(_("Over %s. %s"), tl_duration_format(tl_range_length(job->range)).text,
-                            sheet->remark != NULL ? sheet->remark : "");
-        tl_panel_set_remark(TL_PANEL(self), sheet->rows.length == 0 || sheet->remark == NULL ? ""
-                                            : self->scope != NULL                            ? remark
-                                                                                             : sheet->remark);
-        show_sheet(self, g_steal_pointer(&sheet), job->report);
-    }
-    int64_t worked_ms = (g_get_monotonic_time() - job->start_us) / 1000;
-    self->pause_source = g_timeout_add_once(
-        job->report != &self->reports[self->chosen] ? 0 : MAX(worked_ms, LEAST_PAUSE_MS), end_pause, self);
+    g_autofree char *remark =
+        g_strdup_printf(_("Over %s. %s"), tl_duration_format(tl_range_length(request->range)).text, sheet->remark);
+    tl_panel_set_remark(owner, remark);
 }
 
 static void refresh(TlReportPanel *self)
 {
-    TlPanel *panel = TL_PANEL(self);
-    self->is_stale = self->is_working || !gtk_widget_get_mapped(GTK_WIDGET(self));
-    if (self->is_stale)
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    self->is_working = true;
-    Job job = { tl_snapshot_ref(tl_document_get_snapshot(tl_panel_get_document(panel))), &self->reports[self->chosen],
-                tl_panel_get_scope(panel), g_get_monotonic_time() };
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_made, g_object_ref(self));
-    g_task_set_task_data(task, g_memdup2(&job, sizeof job), free_job);
-    g_task_run_in_thread(task, make_in_thread);
+    TlPanel *panel = TL_PANEL(self);
+    Request request = { tl_snapshot_ref(tl_document_get_snapshot(tl_panel_get_document(panel))), self->chosen,
+                        tl_panel_get_scope(panel) };
+    tl_worker_queue(self->worker, g_memdup2(&request, sizeof request));
 }
 
 /* Dragging a range is asking about it, and clearing it goes back to the whole. */
@@ -111,8 +73,10 @@ static void follow_measure(TlReportPanel *self)
 static void tl_report_panel_update(TlPanel *panel, TlChanges changes)
 {
     TlReportPanel *self = TL_REPORT_PANEL(panel);
-    if (changes & TL_CHANGED_READING)
-        show_sheet(self, NULL, NULL);
+    if (changes & TL_CHANGED_READING) {
+        tl_worker_cancel(self->worker);
+        tl_panel_take_sheet(panel, NULL, true);
+    }
     if (changes & TL_CHANGED_SELECTION && self->scope != NULL)
         follow_measure(self);
     if (changes & (TL_CHANGED_TRACE | tl_panel_get_scope_changes(panel)))
@@ -123,15 +87,15 @@ static void on_report_toggled(TlReportPanel *self, GtkToggleButton *button)
 {
     if (!gtk_toggle_button_get_active(button))
         return;
-    self->chosen = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(button), "index"));
+    self->chosen = &self->reports[GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(button), "index"))];
+    tl_worker_cancel(self->worker);
     refresh(self);
 }
 
 static void tl_report_panel_dispose(GObject *object)
 {
-    g_clear_handle_id(&TL_REPORT_PANEL(object)->pause_source, g_source_remove);
+    g_clear_pointer(&TL_REPORT_PANEL(object)->worker, tl_worker_free);
     G_OBJECT_CLASS(tl_report_panel_parent_class)->dispose(object);
-    g_clear_pointer(&TL_REPORT_PANEL(object)->sheet, tl_sheet_free);
 }
 
 static void tl_report_panel_class_init(TlReportPanelClass *klass)
@@ -140,14 +104,16 @@ static void tl_report_panel_class_init(TlReportPanelClass *klass)
     TL_PANEL_CLASS(klass)->update = tl_report_panel_update;
 }
 
-static void tl_report_panel_init(TlReportPanel *self G_GNUC_UNUSED)
+static void tl_report_panel_init(TlReportPanel *self)
 {
+    static const TlWorkerFuncs funcs = { make, on_made, request_free, (GDestroyNotify)tl_sheet_free };
+    self->worker = tl_worker_new(&funcs, self);
 }
 
 GtkWidget *tl_report_panel_new(TlDocument *document, const char *title, const TlReport *reports, bool has_scope)
 {
     TlReportPanel *self = g_object_new(TL_TYPE_REPORT_PANEL, NULL);
-    self->reports = reports;
+    self->reports = self->chosen = reports;
     tl_panel_set_up(TL_PANEL(self), document, title);
     GtkToggleButton *first = NULL;
     for (size_t i = 0; reports[1].title != NULL && reports[i].title != NULL; i++) {

@@ -16,6 +16,7 @@ void tl_rows_append_cell(const TlRows *self, size_t column, const TlCell *cell, 
         return;
     switch (self->columns[column].kind) {
     case TL_CELL_TEXT:
+    case TL_CELL_FIGURE:
         tl_text_append_printable(out, cell->text);
         break;
     case TL_CELL_NUMBER:
@@ -35,7 +36,7 @@ void tl_rows_append_cell(const TlRows *self, size_t column, const TlCell *cell, 
 
 void tl_rows_append_csv(TlRows *self, int64_t row, GString *out)
 {
-    static const char *const units[] = { "", "", " (ns)", " (ns)", " (%)" };
+    static const char *const units[] = { "", "", " (ns)", " (ns)", " (%)", "" };
     const TlCell *cells = row >= 0 ? self->get(self, row) : NULL;
     for (size_t i = 0; i < self->n_columns; i++) {
         TlCellKind kind = self->columns[i].kind;
@@ -43,7 +44,7 @@ void tl_rows_append_csv(TlRows *self, int64_t row, GString *out)
         if (cells == NULL) {
             g_autofree char *title = g_strconcat(self->columns[i].title, units[kind], NULL);
             tl_text_append_csv(out, title);
-        } else if (!cells[i].is_blank && kind == TL_CELL_TEXT) {
+        } else if (!cells[i].is_blank && (kind == TL_CELL_TEXT || kind == TL_CELL_FIGURE)) {
             tl_text_append_csv(out, cells[i].text);
         } else if (!cells[i].is_blank && kind == TL_CELL_SHARE) {
             g_string_append(out, g_ascii_formatd(digits, sizeof digits, "%.4f",
@@ -122,12 +123,27 @@ TlCell *tl_sheet_add(TlSheet *self, const char *title, TlCellKind kind, int64_t 
     return &g_array_index(self->cells, TlCell, self->cells->len - 1);
 }
 
-TlCell *tl_sheet_add_text(TlSheet *self, const char *title, const char *text)
+static TlCell *set_text(TlSheet *self, TlCell *cell, const char *text)
 {
-    TlCell *cell = tl_sheet_add(self, title, TL_CELL_TEXT, 0);
     cell->is_blank = text == NULL || text[0] == '\0';
     cell->text = cell->is_blank ? "" : g_string_chunk_insert(self->texts, text);
     return cell;
+}
+
+TlCell *tl_sheet_add_text(TlSheet *self, const char *title, const char *text)
+{
+    return set_text(self, tl_sheet_add(self, title, TL_CELL_TEXT, 0), text);
+}
+
+TlCell *tl_sheet_add_figure(TlSheet *self, const char *title, const char *text, int64_t number)
+{
+    return set_text(self, tl_sheet_add(self, title, TL_CELL_FIGURE, number), text);
+}
+
+void tl_sheet_take_remark(TlSheet *self, char *text)
+{
+    self->remark = text != NULL ? g_string_chunk_insert(self->texts, text) : NULL;
+    g_free(text);
 }
 
 TlCell *tl_sheet_add_unless_zero(TlSheet *self, const char *title, TlCellKind kind, int64_t number)

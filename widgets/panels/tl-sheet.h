@@ -7,14 +7,15 @@ typedef enum {
     TL_CELL_TEXT,
     TL_CELL_NUMBER,
     TL_CELL_DURATION,
-    TL_CELL_TIME,  /* an offset from the trace's start */
-    TL_CELL_SHARE, /* drawn with a bar */
+    TL_CELL_TIME,   /* an offset from the trace's start */
+    TL_CELL_SHARE,  /* drawn with a bar */
+    TL_CELL_FIGURE, /* a number with its unit, as `text`, in a column of mixed units */
 } TlCellKind;
 
 typedef struct {
     const char *text;
     int64_t number, whole;
-    bool is_blank;
+    bool is_blank, is_alarming;
     TlItem target; /* where it leads; a row leads where its first cell does */
 } TlCell;
 
@@ -62,10 +63,14 @@ void tl_sheet_free(TlSheet *self);
 TlCell *tl_sheet_add_text(TlSheet *self, const char *title, const char *text);
 TlCell *tl_sheet_add(TlSheet *self, const char *title, TlCellKind kind, int64_t number);
 TlCell *tl_sheet_add_unless_zero(TlSheet *self, const char *title, TlCellKind kind, int64_t number);
+TlCell *tl_sheet_add_figure(TlSheet *self, const char *title, const char *text, int64_t number);
 TlCell *tl_sheet_add_share(TlSheet *self, const char *title, int64_t part, int64_t whole);
 
 /* An entity's name, which leads to it. */
 TlCell *tl_sheet_add_entity(TlSheet *self, const char *title, const TlSnapshot *snapshot, TlEntityId id);
+
+/* Takes over @text. */
+void tl_sheet_take_remark(TlSheet *self, char *text);
 
 void tl_sheet_end_row(TlSheet *self);
 

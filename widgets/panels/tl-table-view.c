@@ -131,7 +131,12 @@ static void draw_row(TlTableView *self, GtkSnapshot *snapshot, const Grid *grid,
         tl_rows_append_cell(self->rows, i, &cells[i], g_string_truncate(text, 0));
         bool is_link = i > 0 && cells[i].target.kind != TL_ITEM_NONE;
         write_text(self, snapshot, text->str, get_alignment(column),
-                   get_color(self, is_link ? "accent_color" : NULL, 1), grid->edges[i], grid->edges[i + 1], y);
+                   get_color(self,
+                             cells[i].is_alarming ? "error_color"
+                             : is_link            ? "accent_color"
+                                                  : NULL,
+                             1),
+                   grid->edges[i], grid->edges[i + 1], y);
     }
 }
 

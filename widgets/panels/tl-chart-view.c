@@ -1,0 +1,178 @@
+#include "tl-chart-view.h"
+
+#include "tl-chart.h"
+#include "tl-easel.h"
+#include "tl-text.h"
+#include "tl-worker.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    LEAST_WIDTH = 240,
+};
+
+typedef struct {
+    TlAnalysis *analysis;
+    TlEntityId subject;
+    TlMetric metric;
+} Request;
+
+struct _TlChartView {
+    GtkWidget parent_instance;
+    TlDocument *document;
+    TlEasel easel;
+    TlWorker *worker;
+    Request *asked;
+    TlDistribution *distribution;
+    char *title;
+};
+
+G_DEFINE_FINAL_TYPE(TlChartView, tl_chart_view, GTK_TYPE_WIDGET)
+
+static Request *request_new(TlAnalysis *analysis, TlEntityId subject, TlMetric metric)
+{
+    return g_memdup2(&(Request){ tl_analysis_ref(analysis), subject, metric }, sizeof(Request));
+}
+
+static void request_free(void *request)
+{
+    tl_analysis_unref(((Request *)request)->analysis);
+    g_free(request);
+}
+
+static void *distribute(const void *data, TlProgress *progress)
+{
+    const Request *request = data;
+    return tl_distribution_new(request->analysis->snapshot,
+                               tl_timing_find(request->analysis->timings, request->subject), request->metric, progress);
+}
+
+static void on_distributed(void *owner, const void *data, void *distribution)
+{
+    TlChartView *self = owner;
+    const Request *request = data;
+    g_free(self->distribution);
+    g_free(self->title);
+    self->distribution = distribution;
+    g_autofree char *name = tl_text_dup_printable(request->analysis->snapshot->entities[request->subject].name);
+    self->title = g_strdup_printf("%s · %s", name, tl_metric_get_label(request->metric));
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, self->title, -1);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subject, TlMetric metric)
+{
+    bool is_same_chart = self->asked != NULL && self->asked->subject == subject && self->asked->metric == metric;
+    if (is_same_chart && self->asked->analysis == analysis)
+        return;
+    g_clear_pointer(&self->asked, request_free);
+    gtk_widget_set_visible(GTK_WIDGET(self), subject != TL_NO_ENTITY);
+    if (subject == TL_NO_ENTITY) {
+        tl_worker_cancel(self->worker);
+        g_clear_pointer(&self->distribution, g_free);
+        return;
+    }
+    self->asked = request_new(analysis, subject, metric);
+    (is_same_chart ? tl_worker_queue : tl_worker_start)(self->worker, request_new(analysis, subject, metric));
+}
+
+static TlChart get_chart(TlChartView *self)
+{
+    TlScene scene = tl_easel_get_scene(&self->easel, self->document);
+    return (
+        TlChart){ self->distribution, self->title, scene.width, scene.height, tl_viewport_get_range(&scene.viewport),
+                  scene.selection };
+}
+
+static void tl_chart_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    TlChartView *self = TL_CHART_VIEW(widget);
+    if (self->distribution == NULL)
+        return;
+    TlChart chart = get_chart(self);
+    cairo_t *cr = tl_easel_begin(&self->easel, chart.width, chart.height);
+    if (cr == NULL)
+        return;
+    tl_painter_draw_chart(tl_easel_get_painter(&self->easel), cr, &chart);
+    tl_easel_end(&self->easel, cr, snapshot);
+}
+
+static const TlSample *find_sample(TlChartView *self, double x, double y, const TlBucket **bin)
+{
+    if (self->distribution == NULL)
+        return NULL;
+    TlChart chart = get_chart(self);
+    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    return tl_painter_find_sample(tl_easel_get_painter(&self->easel), &chart, x * scale, y * scale, bin);
+}
+
+static void on_pressed(TlChartView *self, int n_presses G_GNUC_UNUSED, double x, double y)
+{
+    const TlBucket *bin;
+    const TlSample *sample = find_sample(self, x, y, &bin);
+    if (sample != NULL)
+        tl_document_go_to(self->document, tl_item_for_sample(sample));
+}
+
+static gboolean tl_chart_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+    TlChartView *self = TL_CHART_VIEW(widget);
+    const TlBucket *bin;
+    const TlSample *sample = by_keyboard ? NULL : find_sample(self, x, y, &bin);
+    if (sample == NULL)
+        return FALSE;
+    TlTimeText value = tl_duration_format_exact(sample->ns);
+    g_autofree char *text =
+        bin != NULL ? g_strdup_printf(_("From %s to %s: %'lu"), tl_duration_format_exact(bin->min.ns).text, value.text,
+                                      (unsigned long)bin->count)
+                    : g_strdup_printf(
+                          _("%s, at %s"), value.text,
+                          tl_duration_format_exact(sample->range.start_ns - self->distribution->range.start_ns).text);
+    gtk_tooltip_set_text(tooltip, text);
+    return TRUE;
+}
+
+static void on_changed(GtkWidget *self, TlChanges changes)
+{
+    if (changes & (TL_CHANGED_VIEW | TL_CHANGED_SELECTION))
+        gtk_widget_queue_draw(self);
+}
+
+static void tl_chart_view_finalize(GObject *object)
+{
+    TlChartView *self = TL_CHART_VIEW(object);
+    tl_worker_free(self->worker);
+    tl_easel_clear(&self->easel);
+    g_clear_pointer(&self->asked, request_free);
+    g_free(self->distribution);
+    g_free(self->title);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(tl_chart_view_parent_class)->finalize(object);
+}
+
+static void tl_chart_view_class_init(TlChartViewClass *klass)
+{
+    G_OBJECT_CLASS(klass)->finalize = tl_chart_view_finalize;
+    GTK_WIDGET_CLASS(klass)->snapshot = tl_chart_view_snapshot;
+    GTK_WIDGET_CLASS(klass)->query_tooltip = tl_chart_view_query_tooltip;
+    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(klass), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void tl_chart_view_init(TlChartView *self)
+{
+    static const TlWorkerFuncs funcs = { distribute, on_distributed, request_free, g_free };
+    self->worker = tl_worker_new(&funcs, self);
+    tl_easel_init(&self->easel, GTK_WIDGET(self));
+    GtkGesture *click = gtk_gesture_click_new();
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, _("Chart"), -1);
+}
+
+TlChartView *tl_chart_view_new(TlDocument *document)
+{
+    TlChartView *self = g_object_new(TL_TYPE_CHART_VIEW, "has-tooltip", TRUE, "width-request", LEAST_WIDTH, NULL);
+    self->document = g_object_ref(document);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    return self;
+}

@@ -1,0 +1,190 @@
+#include "tl-rules-panel.h"
+
+#include "tl-dialogs.h"
+#include "tl-text.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+struct _TlRulesPanel {
+    TlPanel parent_instance;
+    GFile *file;
+    GFileMonitor *monitor;
+    char *failure;   /* why the file could not be read */
+    uint64_t chosen; /* the verdict's index plus 1 */
+    guint miss;
+};
+
+G_DEFINE_FINAL_TYPE(TlRulesPanel, tl_rules_panel, TL_TYPE_PANEL)
+
+static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlVerdict *verdict, guint index)
+{
+    const TlRule *rule = verdict->rule;
+    g_autofree char *title = tl_rule_dup_title(rule);
+    TlCell *result = tl_sheet_add_text(sheet, _("Result"), tl_outcome_get_label(verdict->outcome));
+    result->is_alarming = verdict->outcome == TL_OUTCOME_FAIL;
+    result->target.index = index;
+    tl_sheet_add_text(sheet, _("Name"), rule->name);
+    tl_sheet_add_text(sheet, _("Rule"), title);
+    tl_sheet_add_figure(sheet, _("Value"), verdict->has_value ? tl_rule_format(rule, verdict->value).text : NULL,
+                        verdict->value);
+    tl_sheet_add_figure(sheet, _("Limit"), tl_rule_format(rule, rule->limit).text, rule->limit);
+    tl_sheet_add(sheet, _("At"), TL_CELL_TIME, verdict->worst.range.start_ns - snapshot->range.start_ns)->is_blank =
+        !verdict->has_moment;
+    tl_sheet_add_unless_zero(sheet, _("Misses"), TL_CELL_NUMBER, (int64_t)verdict->n_misses);
+    tl_sheet_add_text(sheet, _("Note"), verdict->reason);
+    tl_sheet_end_row(sheet);
+}
+
+/* Failures come first. */
+static TlSheet *make_sheet(const TlRulesPanel *self, const TlAnalysis *analysis)
+{
+    TlSheet *sheet = tl_sheet_new(analysis->snapshot,
+                                  self->failure != NULL
+                                      ? self->failure
+                                      : _("Open a rules file to mark each miss, or save a first one from this trace."));
+    if (analysis->verdicts == NULL || self->failure != NULL)
+        return tl_sheet_finish(sheet);
+    unsigned counts[TL_OUTCOME_FAIL + 1] = { 0 };
+    for (int outcome = TL_OUTCOME_FAIL; outcome >= TL_OUTCOME_PASS; outcome--) {
+        for (guint i = 0; i < analysis->verdicts->len; i++) {
+            const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
+            if ((int)verdict->outcome != outcome)
+                continue;
+            add_row(sheet, analysis->snapshot, verdict, i);
+            counts[outcome]++;
+        }
+    }
+    g_autofree char *name = g_filename_display_basename(g_file_peek_path(self->file));
+    g_autofree char *summary = tl_outcomes_dup_summary(counts);
+    tl_sheet_take_remark(sheet, g_strjoin(" · ", name, summary, NULL));
+    return tl_sheet_finish(sheet);
+}
+
+static void tl_rules_panel_update(TlPanel *panel, TlChanges changes)
+{
+    const TlAnalysis *analysis =
+        changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING) ? tl_panel_require_analysis(panel) : NULL;
+    if (analysis != NULL)
+        tl_panel_take_sheet(panel, make_sheet(TL_RULES_PANEL(panel), analysis), false);
+}
+
+/* First the worst; then, with each further click, one miss after another. */
+static void tl_rules_panel_choose(TlPanel *panel, const TlItem *target)
+{
+    TlRulesPanel *self = TL_RULES_PANEL(panel);
+    TlDocument *document = tl_panel_get_document(panel);
+    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
+    const TlVerdict *verdict = &g_array_index(tl_document_get_analysis(document)->verdicts, TlVerdict, target->index);
+    bool is_again = self->chosen == target->index + 1 && verdict->misses->len > 0;
+    self->chosen = target->index + 1;
+    self->miss = is_again ? self->miss + 1 : 0;
+    const TlSample *sample =
+        is_again ? &g_array_index(verdict->misses, TlSample, (self->miss - 1) % verdict->misses->len) : &verdict->worst;
+    if (verdict->finding != NULL)
+        tl_document_go_to_finding(document, verdict->finding, verdict->finding->range);
+    else if (!verdict->has_moment)
+        tl_document_go_to(document, tl_item_for_entity(snapshot, sample->lane));
+    else
+        tl_document_go_to(document, sample->lane != TL_NO_ENTITY
+                                        ? tl_item_for_sample(sample)
+                                        : tl_item_find_loss(snapshot, sample->range.start_ns, 0));
+}
+
+static void read_rules(TlRulesPanel *self)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) rules = tl_rules_load(g_file_peek_path(self->file), &error);
+    g_autofree char *old_failure = self->failure;
+    self->failure = error != NULL ? tl_text_dup_printable(error->message) : NULL;
+    tl_panel_take_sheet(TL_PANEL(self), NULL, true);
+    tl_document_set_rules(tl_panel_get_document(TL_PANEL(self)), rules);
+}
+
+static void on_file_changed(TlRulesPanel *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED,
+                            GFileMonitorEvent event)
+{
+    if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
+        read_rules(self);
+}
+
+static void stop_watching(TlRulesPanel *self)
+{
+    if (self->monitor != NULL)
+        g_file_monitor_cancel(self->monitor);
+    g_clear_object(&self->monitor);
+    g_clear_object(&self->file);
+}
+
+void tl_rules_panel_load(TlRulesPanel *self, GFile *file)
+{
+    if (g_file_peek_path(file) == NULL) {
+        tl_tell(GTK_WIDGET(self), _("The rules must be on a drive of this computer."));
+        return;
+    }
+    stop_watching(self);
+    self->file = g_object_ref(file);
+    self->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
+    if (self->monitor != NULL)
+        g_signal_connect_object(self->monitor, "changed", G_CALLBACK(on_file_changed), self, G_CONNECT_SWAPPED);
+    read_rules(self);
+}
+
+static void on_open_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
+{
+    g_autoptr(GFile) file = g_list_model_get_item(files, 0);
+    tl_rules_panel_load(TL_RULES_PANEL(self), file);
+}
+
+static void on_open(GtkWidget *self)
+{
+    tl_ask_for_files(self, _("Open Rules"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_open_chosen, NULL);
+}
+
+static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
+{
+    const TlAnalysis *analysis = tl_document_get_analysis(tl_panel_get_document(TL_PANEL(self)));
+    if (analysis == NULL) {
+        tl_tell(self, _("Nothing was saved, since the trace has not been analysed yet."));
+        return;
+    }
+    g_autoptr(GFile) file = g_list_model_get_item(files, 0);
+    g_autofree char *text = tl_rules_propose(analysis->snapshot, analysis->timings, analysis->findings);
+    g_autoptr(GError) error = NULL;
+    if (g_file_replace_contents(file, text, strlen(text), NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, &error))
+        tl_rules_panel_load(TL_RULES_PANEL(self), file);
+    tl_tell_saved(self, file, error);
+}
+
+static void on_save(GtkWidget *self)
+{
+    tl_ask_for_files(self, _("Save Rules"), GTK_FILE_CHOOSER_ACTION_SAVE, _("rules.ini"), on_save_chosen, NULL);
+}
+
+static void tl_rules_panel_dispose(GObject *object)
+{
+    stop_watching(TL_RULES_PANEL(object));
+    G_OBJECT_CLASS(tl_rules_panel_parent_class)->dispose(object);
+    g_clear_pointer(&TL_RULES_PANEL(object)->failure, g_free);
+}
+
+static void tl_rules_panel_class_init(TlRulesPanelClass *klass)
+{
+    G_OBJECT_CLASS(klass)->dispose = tl_rules_panel_dispose;
+    TL_PANEL_CLASS(klass)->update = tl_rules_panel_update;
+    TL_PANEL_CLASS(klass)->choose = tl_rules_panel_choose;
+}
+
+static void tl_rules_panel_init(TlRulesPanel *self G_GNUC_UNUSED)
+{
+}
+
+GtkWidget *tl_rules_panel_new(TlDocument *document, const char *title)
+{
+    TlPanel *panel = g_object_new(TL_TYPE_RULES_PANEL, NULL);
+    tl_panel_set_up(panel, document, title);
+    tl_panel_add_control(panel, gtk_button_new_with_label(_("Open Rules…")), NULL, "clicked", G_CALLBACK(on_open));
+    tl_panel_add_control(panel, gtk_button_new_with_label(_("Save Rules from This Trace…")), NULL, "clicked",
+                         G_CALLBACK(on_save));
+    return GTK_WIDGET(panel);
+}
