@@ -1,0 +1,23 @@
+/* Who holds each CPU, as Linux's scheduler would report it: Perfetto makes its CPU tracks and thread states of that.
+ *
+ * The id of a thread is its entity: a task, or one lane of an interrupt. */
+#pragma once
+
+#include "tl-walk.h"
+
+enum {
+    TL_PERFETTO_TRACE_PACKET = 1, /* the one field of the file */
+};
+
+typedef struct TlPerfettoCpus TlPerfettoCpus;
+
+TlPerfettoCpus *tl_perfetto_cpus_new(TlWalk *walk);
+void tl_perfetto_cpus_free(TlPerfettoCpus *self);
+
+/* Takes the steps of the kinds STATE and CPU. */
+void tl_perfetto_cpus_follow(TlPerfettoCpus *self, const TlStep *step);
+
+/* Ends whatever still runs at the end of the range. */
+void tl_perfetto_cpus_finish(TlPerfettoCpus *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPerfettoCpus, tl_perfetto_cpus_free)

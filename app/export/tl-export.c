@@ -1,0 +1,48 @@
+#include "tl-export-writers.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+static const TlExportFormat formats[] = {
+    { "btf", { ".btf" }, N_("BTF, for Tracelane and automotive tools"), tl_export_write_btf },
+    { "perfetto",
+      { ".pftrace", ".perfetto-trace", ".perfetto" },
+      N_("Perfetto, for its viewer and SQL queries"),
+      tl_export_write_perfetto,
+      .is_binary = true },
+    { "vcd", { ".vcd" }, N_("VCD, for waveform viewers such as GTKWave"), tl_export_write_vcd },
+    { NULL },
+};
+
+const TlExportFormat *tl_export_format_list(void)
+{
+    return formats;
+}
+
+const TlExportFormat *tl_export_format_find(const char *name)
+{
+    for (const TlExportFormat *format = formats; format->name != NULL; format++)
+        if (g_ascii_strcasecmp(format->name, name) == 0)
+            return format;
+    return NULL;
+}
+
+const TlExportFormat *tl_export_format_for_path(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (const TlExportFormat *format = formats; dot != NULL && format->name != NULL; format++)
+        for (const char *const *extension = format->extensions; *extension != NULL; extension++)
+            if (g_ascii_strcasecmp(*extension, dot) == 0)
+                return format;
+    return NULL;
+}
+
+bool tl_export_run(const TlExport *self, GError **error)
+{
+    g_autoptr(TlSink) sink = tl_sink_open(self->path, self->input_path, error);
+    if (sink == NULL)
+        return false;
+    g_autoptr(TlWalk) walk = tl_walk_new(self, sink);
+    self->format->write(walk);
+    return !g_cancellable_set_error_if_cancelled(self->cancellable, error) && tl_sink_commit(sink, error);
+}

@@ -1,0 +1,173 @@
+/* g_file_replace() will not do: it overwrites in place when the file has links or its folder is not writable, and it
+ * creates a new file under its final name at once. */
+#include "tl-sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CHUNK_SIZE = 1 << 16,
+    MAX_SYMLINKS = 40,
+    NEW_FILE_MODE = 0666,
+};
+
+struct TlSink {
+    GString *buffer;
+    int fd;
+    int failure;                /* the first errno */
+    char *final_path, *staging; /* NULL unless the output is a file */
+    bool is_staging_named;
+};
+
+static bool refuse(GError **error, int code)
+{
+    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "%s.", g_strerror(code));
+    return false;
+}
+
+static bool look_up(const char *path, int standard_fd, struct stat *info)
+{
+    return (strcmp(path, "-") == 0 ? fstat(standard_fd, info) : stat(path, info)) == 0;
+}
+
+static bool is_same(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_part_of_input(const char *path, const struct stat *output, const char *input_path)
+{
+    struct stat input;
+    if (input_path == NULL || !S_ISREG(output->st_mode) || !look_up(input_path, STDIN_FILENO, &input))
+        return false;
+    if (!S_ISDIR(input.st_mode))
+        return is_same(&input, output);
+    g_autofree char *file = realpath(path, NULL);
+    g_autofree char *folder = realpath(input_path, NULL);
+    return file != NULL && folder != NULL && g_str_has_prefix(file, folder) && file[strlen(folder)] == '/';
+}
+
+/* Unlike realpath(), this follows a link to a file that does not exist yet. */
+static char *dup_link_target(const char *path)
+{
+    char *target = g_strdup(path);
+    for (int i = 0; i < MAX_SYMLINKS; i++) {
+        g_autofree char *next = g_file_read_link(target, NULL);
+        if (next == NULL)
+            break;
+        g_autofree char *folder = g_path_get_dirname(target);
+        g_free(target);
+        target = g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(folder, next, NULL);
+    }
+    return target;
+}
+
+/* Where the file system allows it, the file has no name until it is whole, so not even a kill leaves it behind. */
+static int open_staging(TlSink *self, const char *path)
+{
+    self->final_path = dup_link_target(path);
+    g_autofree char *folder = g_path_get_dirname(self->final_path);
+    g_autofree char *unique = g_uuid_string_random();
+    self->staging = g_strdup_printf("%s/.tracelane-%s", folder, unique);
+    int fd = access("/proc/self/fd", X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE) : -1;
+    if (fd < 0) {
+        fd = open(self->staging, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, NEW_FILE_MODE);
+        self->is_staging_named = fd >= 0;
+    }
+    return fd;
+}
+
+/* @old is what the path names now, if anything. Returns -1 with errno set. */
+static int open_output(TlSink *self, const char *path, const struct stat *old)
+{
+    struct stat standard;
+    if (strcmp(path, "-") == 0 || (old != NULL && fstat(STDOUT_FILENO, &standard) == 0 && is_same(old, &standard)))
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (old == NULL)
+        return open_staging(self, path);
+    if (!S_ISREG(old->st_mode))
+        return open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+    int fd = access(path, W_OK) == 0 ? open_staging(self, path) : -1;
+    if (fd >= 0)
+        fchmod(fd, old->st_mode & ACCESSPERMS); /* some file systems have no modes */
+    return fd;
+}
+
+TlSink *tl_sink_open(const char *path, const char *input_path, GError **error)
+{
+    struct stat old;
+    bool exists = look_up(path, STDOUT_FILENO, &old);
+    if (!exists && errno != ENOENT) {
+        refuse(error, errno);
+        return NULL;
+    }
+    if (exists && is_part_of_input(path, &old, input_path)) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                            _("That would overwrite the trace itself. Choose another name."));
+        return NULL;
+    }
+    g_autoptr(TlSink) self = g_new0(TlSink, 1);
+    self->buffer = g_string_new(NULL);
+    self->fd = open_output(self, path, exists ? &old : NULL);
+    return self->fd >= 0 || refuse(error, errno) ? g_steal_pointer(&self) : NULL;
+}
+
+void tl_sink_free(TlSink *self)
+{
+    if (self->fd >= 0)
+        close(self->fd);
+    if (self->is_staging_named)
+        unlink(self->staging);
+    g_free(self->staging);
+    g_free(self->final_path);
+    g_string_free(self->buffer, TRUE);
+    g_free(self);
+}
+
+GString *tl_sink_get_buffer(TlSink *self)
+{
+    return self->buffer;
+}
+
+static void flush(TlSink *self)
+{
+    for (size_t done = 0; done < self->buffer->len && self->failure == 0;) {
+        ssize_t size = write(self->fd, self->buffer->str + done, self->buffer->len - done);
+        if (size >= 0)
+            done += size;
+        else if (errno != EINTR)
+            self->failure = errno;
+    }
+    g_string_truncate(self->buffer, 0);
+}
+
+bool tl_sink_drain(TlSink *self)
+{
+    if (self->buffer->len >= CHUNK_SIZE)
+        flush(self);
+    return self->failure == 0;
+}
+
+/* Returns false with errno set. */
+static bool put_in_place(TlSink *self)
+{
+    g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", self->fd);
+    if (fsync(self->fd) != 0 ||
+        (!self->is_staging_named && linkat(AT_FDCWD, handle, AT_FDCWD, self->staging, AT_SYMLINK_FOLLOW) != 0))
+        return false;
+    self->is_staging_named = rename(self->staging, self->final_path) != 0;
+    return !self->is_staging_named;
+}
+
+bool tl_sink_commit(TlSink *self, GError **error)
+{
+    flush(self);
+    if (self->failure != 0)
+        return refuse(error, self->failure);
+    return self->final_path == NULL || put_in_place(self) || refuse(error, errno);
+}

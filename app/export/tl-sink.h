@@ -1,0 +1,22 @@
+/* Where an export's bytes go. A file appears whole or not at all; a device or a pipe gets them as they come. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+
+typedef struct TlSink TlSink;
+
+/* Refuses a @path that would overwrite @input_path, which may be NULL. Either may be "-". */
+TlSink *tl_sink_open(const char *path, const char *input_path, GError **error);
+
+/* Discards a file that was not committed. */
+void tl_sink_free(TlSink *self);
+
+GString *tl_sink_get_buffer(TlSink *self);
+
+/* Writes the buffer if it is worth it. Returns false from the first failure on, which tl_sink_commit() reports. */
+bool tl_sink_drain(TlSink *self);
+
+bool tl_sink_commit(TlSink *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSink, tl_sink_free)

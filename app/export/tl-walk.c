@@ -1,0 +1,263 @@
+#include "tl-walk.h"
+
+#include "tl-builder.h"
+#include "tl-span-edges.h"
+
+enum {
+    PROGRESS_PERIOD = 4096, /* steps */
+};
+
+struct TlWalkSource {
+    TlStep step;
+    int64_t order; /* among steps of one instant and kind */
+    /* Makes `step` the next one. Returns false if there is none. */
+    bool (*advance)(TlWalkSource *self, const TlWalk *walk);
+    bool has_begun;
+    const TlSpans *spans;
+    TlSpanEdges *edges;
+    TlEventReader *reader;
+    TlInterval piece; /* of a call; the cursor is one ahead */
+    TlSeriesCursor cursor;
+};
+
+static void source_free(void *data)
+{
+    TlWalkSource *self = data;
+    g_clear_pointer(&self->edges, tl_span_edges_free);
+    g_free(self->reader);
+    g_free(self);
+}
+
+static bool begin_interval(TlWalkSource *self, const TlWalk *walk, const TlInterval *interval)
+{
+    self->step.interval = interval;
+    self->step.time_ns = MAX(interval->start_ns, walk->range.start_ns);
+    self->step.is_cut = interval->start_ns < walk->range.start_ns;
+    return interval->start_ns <= walk->range.end_ns;
+}
+
+static bool advance_series(TlWalkSource *self, const TlWalk *walk)
+{
+    return (!self->has_begun || tl_series_cursor_next(&self->cursor)) &&
+           begin_interval(self, walk, &self->cursor.interval);
+}
+
+static void leave_piece(TlWalkSource *self, const TlWalk *walk)
+{
+    const TlInterval *next = &self->cursor.interval;
+    self->step.kind = TL_STEP_LEAVE;
+    self->step.time_ns = MIN(self->piece.end_ns, walk->range.end_ns);
+    self->step.is_cut = self->piece.end_ns > walk->range.end_ns;
+    self->step.goes_on = !self->step.is_cut && tl_series_cursor_next(&self->cursor) &&
+                         next->value == self->piece.value &&
+                         (next->state == TL_REGION_CONTINUED || next->state == TL_REGION_PAUSED);
+}
+
+static bool advance_calls(TlWalkSource *self, const TlWalk *walk)
+{
+    if (self->has_begun)
+        self->order = -self->order;
+    if (self->has_begun && self->step.kind == TL_STEP_ENTER) {
+        leave_piece(self, walk);
+        return true;
+    }
+    if (self->step.is_cut)
+        return false;
+    while (self->cursor.interval.state == TL_REGION_NONE)
+        if (!tl_series_cursor_next(&self->cursor))
+            return false;
+    self->piece = self->cursor.interval;
+    self->step.kind = TL_STEP_ENTER;
+    return begin_interval(self, walk, &self->piece);
+}
+
+static bool advance_events(TlWalkSource *self, const TlWalk *walk)
+{
+    const TlEvent *event = self->step.event = tl_event_reader_next(self->reader);
+    if (event == NULL)
+        return false;
+    self->step.time_ns = event->time_ns;
+    return event->time_ns <= walk->range.end_ns;
+}
+
+static bool advance_spans(TlWalkSource *self, const TlWalk *walk G_GNUC_UNUSED)
+{
+    const TlSpanEdge *edge = tl_span_edges_next(self->edges);
+    if (edge == NULL)
+        return false;
+    const TlSpan *span = self->step.span = tl_spans_get(self->spans, edge->index);
+    self->step.time_ns = edge->time_ns;
+    self->step.index = edge->index;
+    self->step.is_end = edge->is_end;
+    self->step.is_cut = edge->time_ns != (edge->is_end ? span->end_ns : span->start_ns);
+    return true;
+}
+
+static bool advance_note(TlWalkSource *self, const TlWalk *walk)
+{
+    return !self->has_begun && self->step.time_ns >= walk->range.start_ns && self->step.time_ns <= walk->range.end_ns;
+}
+
+static inline bool is_before(const TlWalkSource *a, const TlWalkSource *b)
+{
+    if (a->step.time_ns != b->step.time_ns)
+        return a->step.time_ns < b->step.time_ns;
+    return a->step.kind != b->step.kind ? a->step.kind < b->step.kind : a->order < b->order;
+}
+
+static void sift_down(GPtrArray *heap, size_t place)
+{
+    void **items = heap->pdata;
+    void *moving = items[place];
+    for (size_t child; (child = 2 * place + 1) < heap->len; place = child) {
+        child += child + 1 < heap->len && is_before(items[child + 1], items[child]);
+        if (!is_before(items[child], moving))
+            break;
+        items[place] = items[child];
+    }
+    items[place] = moving;
+}
+
+/* Lanes are made from the outermost on, so the order of adding is that of depth too. */
+static void add_source(TlWalk *self, const TlWalkSource *draft)
+{
+    TlWalkSource *source = g_memdup2(draft, sizeof *draft);
+    source->order = self->heap->len;
+    if (source->advance(source, self)) {
+        source->has_begun = true;
+        g_ptr_array_add(self->heap, source);
+    } else {
+        source_free(source);
+    }
+}
+
+static void add_spans(TlWalk *self, TlStepKind kind, TlEntityId id, const TlSpans *spans)
+{
+    if (tl_spans_get_length(spans) > 0)
+        add_source(self, &(TlWalkSource){ { .kind = kind, .entity = id },
+                                          .advance = advance_spans,
+                                          .spans = spans,
+                                          .edges = tl_span_edges_new(spans, self->range) });
+}
+
+bool tl_walk_get_step_kind(const TlEntity *entity, TlStepKind *kind)
+{
+    switch (entity->kind) {
+    case TL_ENTITY_TASK:
+    case TL_ENTITY_INTERRUPT_LANE:
+        *kind = TL_STEP_STATE;
+        return true;
+    case TL_ENTITY_CPU:
+        *kind = TL_STEP_CPU;
+        return true;
+    case TL_ENTITY_REGION_LANE:
+    case TL_ENTITY_MACHINE:
+        *kind = TL_STEP_ENTER;
+        return true;
+    case TL_ENTITY_COUNTER:
+    case TL_ENTITY_QUEUE:
+    case TL_ENTITY_SEMAPHORE:
+    case TL_ENTITY_HEAP:
+        *kind = TL_STEP_VALUE;
+        return tl_series_is_used(&entity->series);
+    default:
+        return false;
+    }
+}
+
+static int64_t get_lane_key(TlEntityId interrupt, TlEntityId cpu)
+{
+    return (int64_t)interrupt * TL_MAX_ENTITIES + cpu;
+}
+
+static void add_entity(TlWalk *self, TlEntityId id)
+{
+    const TlEntity *entity = &self->snapshot->entities[id];
+    TlStepKind kind;
+    if (tl_walk_get_step_kind(entity, &kind)) {
+        TlWalkSource source = { { .kind = kind, .entity = id },
+                                .advance = kind == TL_STEP_ENTER ? advance_calls : advance_series };
+        tl_series_cursor_init_before(&source.cursor, &entity->series, self->range.start_ns);
+        add_source(self, &source);
+    }
+    if (entity->kind == TL_ENTITY_REGION)
+        add_spans(self, TL_STEP_INTERVAL, id, &entity->spans);
+    if (entity->kind == TL_ENTITY_INTERRUPT_LANE) {
+        int64_t key = get_lane_key(entity->parent, entity->number);
+        g_hash_table_insert(self->interrupt_lanes, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(id));
+    }
+}
+
+TlWalk *tl_walk_new(const TlExport *request, TlSink *sink)
+{
+    const TlSnapshot *snapshot = request->snapshot;
+    TlWalk *self = g_new(TlWalk, 1);
+    *self = (TlWalk){
+        .snapshot = snapshot,
+        .range = request->range,
+        .origin_ns = MIN(snapshot->range.start_ns, 0),
+        .out = tl_sink_get_buffer(sink),
+        .request = request,
+        .sink = sink,
+        .heap = g_ptr_array_new_with_free_func(source_free),
+        .interrupt_lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+    };
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++)
+        add_entity(self, id);
+    add_spans(self, TL_STEP_LINK, TL_NO_ENTITY, &snapshot->links);
+    add_spans(self, TL_STEP_LOSS, TL_NO_ENTITY, &snapshot->losses);
+
+    TlEventReader *reader = g_new(TlEventReader, 1);
+    tl_event_reader_init(reader, &snapshot->events, tl_event_log_find(&snapshot->events, self->range.start_ns));
+    add_source(self, &(TlWalkSource){ { .kind = TL_STEP_EVENT }, .advance = advance_events, .reader = reader });
+    for (size_t i = 0; i < request->n_notes; i++) {
+        TlStep step = { request->notes[i].time_ns, TL_STEP_NOTE, .note = request->notes[i].text };
+        add_source(self, &(TlWalkSource){ step, .advance = advance_note });
+    }
+    for (size_t place = self->heap->len / 2; place-- > 0;)
+        sift_down(self->heap, place);
+    return self;
+}
+
+void tl_walk_free(TlWalk *self)
+{
+    g_hash_table_unref(self->interrupt_lanes);
+    g_ptr_array_unref(self->heap);
+    g_free(self);
+}
+
+static bool report_progress(const TlWalk *self, int64_t time_ns)
+{
+    const TlExport *request = self->request;
+    if (request->progress != NULL)
+        request->progress((double)(time_ns - self->range.start_ns) / (double)MAX(tl_range_length(self->range), 1),
+                          request->progress_data);
+    return !g_cancellable_is_cancelled(request->cancellable);
+}
+
+const TlStep *tl_walk_next(TlWalk *self)
+{
+    GPtrArray *heap = self->heap;
+    if (self->n_steps++ > 0 && heap->len > 0) {
+        TlWalkSource *given = heap->pdata[0];
+        if (!given->advance(given, self))
+            g_ptr_array_remove_index_fast(heap, 0);
+        if (heap->len > 0)
+            sift_down(heap, 0);
+    }
+    if (heap->len == 0 || !tl_sink_drain(self->sink))
+        return NULL;
+    const TlWalkSource *first = heap->pdata[0];
+    return self->n_steps % PROGRESS_PERIOD != 0 || report_progress(self, first->step.time_ns) ? &first->step : NULL;
+}
+
+TlEntityId tl_walk_get_runner(const TlWalk *self, TlEntityId id, TlEntityId cpu)
+{
+    TlEntityKind kind = tl_snapshot_get_entity(self->snapshot, id)->kind;
+    if (kind != TL_ENTITY_INTERRUPT)
+        return kind == TL_ENTITY_TASK ? id : TL_NO_ENTITY;
+    void *lane = g_hash_table_lookup(self->interrupt_lanes, &(int64_t){ get_lane_key(id, cpu) });
+    if (lane == NULL)
+        lane = g_hash_table_lookup(self->interrupt_lanes, &(int64_t){ get_lane_key(id, TL_NO_ENTITY) });
+    return GPOINTER_TO_UINT(lane);
+}
