@@ -116,14 +116,16 @@ static void follow_state(TlPerfettoCpus *self, const TlStep *step)
     seat->state = state;
 }
 
-void tl_perfetto_cpus_follow(TlPerfettoCpus *self, const TlStep *step)
+TlEntityId tl_perfetto_cpus_follow(TlPerfettoCpus *self, const TlStep *step)
 {
     if (step->kind == TL_STEP_STATE) {
         follow_state(self, step);
-        return;
+        return TL_NO_ENTITY;
     }
-    TlEntityId holder = step->interval->state != TL_STATE_IDLE ? step->interval->value : TL_NO_ENTITY;
-    switch_to(self, step->time_ns, step->entity, tl_walk_get_runner(self->walk, holder, step->entity));
+    TlEntityId runner = tl_walk_get_runner(self->walk, step->interval->value, step->entity);
+    TlEntityId thread = runner != TL_NO_ENTITY ? runner : step->entity;
+    switch_to(self, step->time_ns, step->entity, tl_state_is_busy(step->interval->state) ? thread : TL_NO_ENTITY);
+    return self->seats[step->entity].partner;
 }
 
 void tl_perfetto_cpus_finish(TlPerfettoCpus *self)

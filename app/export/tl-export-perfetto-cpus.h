@@ -1,6 +1,6 @@
 /* Who holds each CPU, as Linux's scheduler would report it: Perfetto makes its CPU tracks and thread states of that.
  *
- * The id of a thread is its entity: a task, or one lane of an interrupt. */
+ * The id of a thread is its entity: a task, one lane of an interrupt, or a CPU for whatever unknown runs on it. */
 #pragma once
 
 #include "tl-walk.h"
@@ -14,8 +14,8 @@ typedef struct TlPerfettoCpus TlPerfettoCpus;
 TlPerfettoCpus *tl_perfetto_cpus_new(TlWalk *walk);
 void tl_perfetto_cpus_free(TlPerfettoCpus *self);
 
-/* Takes the steps of the kinds STATE and CPU. */
-void tl_perfetto_cpus_follow(TlPerfettoCpus *self, const TlStep *step);
+/* Takes the steps of the kinds STATE and CPU. Returns the thread that the step puts on a CPU, if any. */
+TlEntityId tl_perfetto_cpus_follow(TlPerfettoCpus *self, const TlStep *step);
 
 /* Ends whatever still runs at the end of the range. */
 void tl_perfetto_cpus_finish(TlPerfettoCpus *self);

@@ -135,11 +135,12 @@ static uint32_t get_track(Writer *self, TlEntityId id)
     const TlEntity *entity = &self->entities[id];
     TlStepKind step = TL_STEP_EVENT;
     tl_walk_get_step_kind(entity, &step);
-    unsigned kind = entity->kind == TL_ENTITY_PROCESS ? TRACK_PROCESS
-                    : step == TL_STEP_STATE           ? TRACK_THREAD
-                    : step == TL_STEP_VALUE           ? TRACK_COUNTER
-                                                      : 0;
-    g_autofree char *title = tl_export_dup_title(self->walk->snapshot, id);
+    unsigned kind = entity->kind == TL_ENTITY_PROCESS              ? TRACK_PROCESS
+                    : step == TL_STEP_STATE || step == TL_STEP_CPU ? TRACK_THREAD
+                    : step == TL_STEP_VALUE                        ? TRACK_COUNTER
+                                                                   : 0;
+    g_autofree char *title = step == TL_STEP_CPU ? g_strdup_printf("Unknown (%s)", entity->name)
+                                                 : tl_export_dup_title(self->walk->snapshot, id);
     return describe(self, id, get_parent_track(self, entity), kind, title);
 }
 
@@ -334,7 +335,7 @@ static void write_steps(Writer *self)
         else if (handlers[step->kind] != NULL)
             handlers[step->kind](self, step);
         if (step->kind == TL_STEP_STATE || step->kind == TL_STEP_CPU)
-            tl_perfetto_cpus_follow(cpus, step);
+            get_track(self, tl_perfetto_cpus_follow(cpus, step)); /* which names the thread */
     }
     tl_perfetto_cpus_finish(cpus);
 }

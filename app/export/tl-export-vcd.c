@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-/* The slots of entity 0, and the one after the last entity's, are free for what belongs to no entity. */
+/* The two slots of entity 0. Losses take the first one after all entities. */
 enum {
     MESSAGE_SLOT,
     BOOKMARK_SLOT,

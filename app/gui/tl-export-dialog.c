@@ -131,4 +131,6 @@ void tl_export_dialog_present(TlTab *tab)
     adw_message_dialog_set_default_response(dialog, "export");
     g_signal_connect_object(dialog, "response::export", G_CALLBACK(on_confirmed), tab, G_CONNECT_SWAPPED);
     gtk_window_present(GTK_WINDOW(dialog));
+    /* The first option would get the focus, and keep Enter for itself. */
+    gtk_window_set_focus(GTK_WINDOW(dialog), gtk_window_get_default_widget(GTK_WINDOW(dialog)));
 }
