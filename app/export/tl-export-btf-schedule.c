@@ -295,7 +295,9 @@ static void clear_core(TlExportBtfSchedule *self, const Core *core)
 static void start(TlExportBtfSchedule *self, Process *process, int64_t job, Core *cpu)
 {
     bool is_declared = is_job_waiting(process, job);
-    bool began_before_range = !is_declared && !process->is_declared && process->written == TL_STATE_READY;
+    /* An interrupt always gets its `start`, which counts as an entry. */
+    bool began_before_range =
+        !process->is_interrupt && !is_declared && !process->is_declared && process->written == TL_STATE_READY;
     if (process->is_declared) { /* its end was lost, and stays so */
         if (is_on_core(process))
             go_off_core(self, process, TL_STATE_READY);

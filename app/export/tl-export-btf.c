@@ -14,6 +14,7 @@ typedef struct {
     TlExportBtfSchedule *schedule;
     const char *trace; /* the source of whatever no task did */
     GString *text, *note, *channel;
+    int64_t *instances; /* by entity: the next of a region, and the open one of a lane */
     int64_t now_ns;
 } Writer;
 
@@ -82,6 +83,14 @@ static void write_event(Writer *self, const TlEvent *event)
     }
 }
 
+static void write_runnable(Writer *self, TlEntityId caller, TlEntityId region, int64_t instance, const char *event)
+{
+    write_line(
+        self, caller,
+        (TlExportBtfLine){
+            .type = "R", .target = tl_export_names_get(self->names, region), .instance = instance, .event = event });
+}
+
 /* A call that `resume` opens is not counted, and one that is suspended takes no time. */
 static void write_call(Writer *self, const TlStep *step)
 {
@@ -92,22 +101,26 @@ static void write_call(Writer *self, const TlStep *step)
     TlEntityId region = step->interval->value;
     TlRegionPhase phase = step->interval->state;
     bool is_paused = phase == TL_REGION_PAUSED || phase == TL_REGION_UNFINISHED;
+    if (step->goes_on && is_paused)
+        return;
+    int64_t *instance = &self->instances[step->entity];
     if (step->kind == TL_STEP_LEAVE) {
-        if (!step->is_cut && !(step->goes_on && is_paused))
-            write_about(self, caller, "R", region, step->goes_on ? "suspend" : "terminate", NULL);
-    } else if (!(step->goes_on && is_paused)) {
-        write_about(self, caller, "R", region, phase == TL_REGION_ENTERED && !step->is_cut ? "start" : "resume", NULL);
-        if (is_paused)
-            write_about(self, caller, "R", region, "suspend", NULL);
+        if (!step->is_cut)
+            write_runnable(self, caller, region, *instance, step->goes_on ? "suspend" : "terminate");
+        return;
     }
+    if (!step->goes_on)
+        *instance = self->instances[region]++;
+    write_runnable(self, caller, region, *instance, phase == TL_REGION_ENTERED && !step->is_cut ? "start" : "resume");
+    if (is_paused)
+        write_runnable(self, caller, region, *instance, "suspend");
 }
 
 static void write_interval(Writer *self, const TlStep *step)
 {
-    if (!step->is_end)
-        write_about(self, TL_NO_ENTITY, "R", step->entity, step->is_cut ? "resume" : "start", NULL);
-    else if (!step->is_cut)
-        write_about(self, TL_NO_ENTITY, "R", step->entity, "terminate", NULL);
+    const char *opening = step->is_cut ? "resume" : "start";
+    if (!step->is_end || !step->is_cut)
+        write_runnable(self, TL_NO_ENTITY, step->entity, (int64_t)step->index, step->is_end ? "terminate" : opening);
 }
 
 static void write_loss(Writer *self, const TlStep *step)
@@ -156,7 +169,8 @@ void tl_export_write_btf(TlWalk *walk)
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) note = g_string_new(NULL);
     g_autoptr(GString) channel = g_string_new(NULL);
-    Writer self = { walk, names, schedule, tl_export_names_claim(names, "Trace"), text, note, channel };
+    g_autofree int64_t *instances = g_new0(int64_t, walk->snapshot->n_entities);
+    Writer self = { walk, names, schedule, tl_export_names_claim(names, "Trace"), text, note, channel, instances };
 
     g_string_append(walk->out, "#version 2.2.0\n#creator Tracelane " TL_VERSION "\n#timeScale ns\n");
     write_boundary(&self, walk->range.start_ns, "start");
