@@ -1,4 +1,5 @@
 subdir('capture')
+subdir('export')
 subdir('cli')
 if get_option('gui')
   subdir('gui')

@@ -19,6 +19,8 @@ static const TlCommandInfo commands[] = {
       tl_command_intervals },
     { "render", N_("The timeline as a picture"), TL_TAKES_TRACE | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_render },
     { "links", N_("Messages between tasks or ranks"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_links },
+    { "export", N_("The trace, or a range of it, in another tool’s format"), TL_TAKES_TRACE | TL_TAKES_RANGE,
+      tl_command_export },
     { "ports", N_("Serial ports, with their USB names"), TL_TAKES_JSON | TL_TAKES_CSV, tl_command_ports },
     { "capture", N_("Record a board until Ctrl+C"), TL_TAKES_INPUT_OPTIONS, tl_command_capture },
     { "replay", N_("Play a trace as a virtual board on a new pseudo-terminal"), TL_TAKES_TRACE, tl_command_replay },

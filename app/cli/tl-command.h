@@ -85,6 +85,7 @@ bool tl_command_events(TlCommand *command, GError **error);
 bool tl_command_intervals(TlCommand *command, GError **error);
 bool tl_command_render(TlCommand *command, GError **error);
 bool tl_command_links(TlCommand *command, GError **error);
+bool tl_command_export(TlCommand *command, GError **error);
 bool tl_command_ports(TlCommand *command, GError **error);
 bool tl_command_capture(TlCommand *command, GError **error);
 bool tl_command_replay(TlCommand *command, GError **error);

@@ -172,6 +172,7 @@ static void tl_application_startup(GApplication *application)
         { "win.reload", "F5" },
         { "win.details", "F9" },
         { "win.panels", "F8" },
+        { "win.export", "<Control>e" },
         { "win.filter", "<Control>l" },
         { "win.toggle-recording", "<Control>r" },
     };

@@ -2,6 +2,7 @@
 
 #include "tl-application.h"
 #include "tl-dialogs.h"
+#include "tl-export-dialog.h"
 #include "tl-navigation.h"
 #include "tl-notice-bar.h"
 #include "tl-recent.h"
@@ -58,6 +59,7 @@ static void update_header(TlWindow *self)
     enable_action(self, "close-tab", tab != NULL);
     enable_action(self, "reload", tab != NULL);
     enable_action(self, "filter", snapshot != NULL);
+    enable_action(self, "export", snapshot != NULL && (!tl_tab_is_loading(tab) || tl_tab_get_live_recording(tab)));
     GActionGroup *view_actions = snapshot != NULL ? tl_trace_view_get_actions(tl_tab_get_view(tab)) : NULL;
     if (view_actions != self->view_actions)
         gtk_widget_insert_action_group(GTK_WIDGET(self), "view", view_actions);
@@ -222,6 +224,11 @@ ACTION(on_reload)
     tl_tab_reload(get_tab(self));
 }
 
+ACTION(on_export)
+{
+    tl_export_dialog_present(get_tab(self));
+}
+
 ACTION(on_filter)
 {
     tl_trace_view_focus_filter(tl_tab_get_view(get_tab(self)));
@@ -327,6 +334,7 @@ static void tl_window_init(TlWindow *self)
         { "simulate", on_simulate },
         { "close-tab", on_close_tab },
         { "reload", on_reload },
+        { "export", on_export },
         { "filter", on_filter },
         { "details", NULL, NULL, "true", on_fold },
         { "panels", NULL, NULL, "true", on_fold },

@@ -8,7 +8,7 @@
 /* A row shows the first of these that any instance is in. */
 static const TlState row_order[] = {
     TL_STATE_RUNNING, TL_STATE_POLLING, TL_STATE_INTERRUPTED, TL_STATE_PARKING,
-    TL_STATE_BLOCKED, TL_STATE_READY,   TL_STATE_WAITING,
+    TL_STATE_BLOCKED, TL_STATE_READY,   TL_STATE_WAITING,     TL_STATE_UNKNOWN,
 };
 
 static TlState find_row(const TlBtfProcess *process)

@@ -70,6 +70,12 @@ TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEve
 {
     TlBtfType type = record->deed.action->type;
     tl_btf_locate_event(self, record->deed.source, event);
+    TlBtfText channel = record->deed.target->text;
+    if (type == TL_BTF_TYPE_STIMULUS && tl_btf_text_skip(&channel, "Message:")) { /* from Tracelane's export */
+        event->kind = TL_EVENT_MESSAGE;
+        return channel.size > 0 ? tl_btf_get_object(self, tl_btf_names_get(self->names, channel), TL_ENTITY_OBJECT)
+                                : TL_NO_ENTITY;
+    }
     if (type == TL_BTF_TYPE_SIGNAL && record->deed.action->verb == TL_BTF_VERB_ACCESS)
         tl_btf_sample_note(self, record, event);
     else if (type == TL_BTF_TYPE_SEMAPHORE || type == TL_BTF_TYPE_OS_EVENT)

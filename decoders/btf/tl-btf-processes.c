@@ -95,11 +95,26 @@ static void terminate(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *nam
     tl_btf_unstack_task(self, core);
 }
 
+/* Tracelane's export writes a state that BTF lacks as the nearest one, with a note such as "state=interrupted". */
+static TlState refine_state(TlBtfSystem *self, const TlBtfRecord *record, const TlBtfProcess *process, TlState state)
+{
+    static const TlState finer[] = { TL_STATE_INTERRUPTED, TL_STATE_WAITING, TL_STATE_SUSPENDED, TL_STATE_UNKNOWN };
+    TlBtfText note = tl_btf_record_get_note(record);
+    if (!tl_btf_text_skip(&note, "state="))
+        return state;
+    if (!process->is_interrupt && tl_btf_text_is(note, tl_state_get_key(TL_STATE_IDLE)))
+        tl_builder_set_idle(self->builder, process->entity, true);
+    for (size_t i = 0; i < G_N_ELEMENTS(finer) && !tl_state_is_busy(state); i++)
+        if (tl_btf_text_is(note, tl_state_get_key(finer[i])))
+            return finer[i];
+    return state;
+}
+
 /* Returns the number of the job that the event concerns. */
 static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProcess *process, TlBtfCore *core)
 {
     TlBtfVerb verb = record->deed.action->verb;
-    TlState state = transitions[verb].state;
+    TlState state = refine_state(self, record, process, transitions[verb].state);
     TlBtfInstance *instance = verb == TL_BTF_VERB_START
                                   ? tl_btf_start_instance(self, process, record->deed.instance, core)
                                   : tl_btf_get_instance(self, process, record->deed.instance);
