@@ -26,6 +26,8 @@ static const TlCommandInfo commands[] = {
     { "check", N_("Hold a trace against timing rules"), LIST, tl_command_check },
     { "rules", N_("Write a first rules file from a good trace"), TL_TAKES_TRACE, tl_command_rules },
     { "compare", N_("What changed between two runs"), LIST | TL_TAKES_SECOND_FILE, tl_command_compare },
+    { "export", N_("The trace, or a range of it, in another tool’s format"), TL_TAKES_TRACE | TL_TAKES_RANGE,
+      tl_command_export },
     { "ports", N_("Serial ports, with their USB names"), TL_TAKES_JSON | TL_TAKES_CSV, tl_command_ports },
     { "capture", N_("Record a board until Ctrl+C"), TL_TAKES_INPUT_OPTIONS, tl_command_capture },
     { "replay", N_("Play a trace as a virtual board on a new pseudo-terminal"), TL_TAKES_TRACE, tl_command_replay },
