@@ -73,7 +73,7 @@ void tl_label_update(GtkLabel *label, const char *text)
 static void fill_label(GtkLabel *label, const TlFact *fact)
 {
     g_autofree char *markup =
-        fact->has_swatch ? g_markup_printf_escaped("<span color=\"#%06x\">■</span> %s", fact->swatch, fact->label)
+        fact->has_swatch ? g_markup_printf_escaped("<span color=\"#%06x\">■</span>\u00a0%s", fact->swatch, fact->label)
                          : g_markup_escape_text(fact->label, -1);
     (fact->has_swatch ? gtk_widget_remove_css_class : gtk_widget_add_css_class)(GTK_WIDGET(label), "dim-label");
     if (!g_str_equal(gtk_label_get_label(label), markup))

@@ -15,6 +15,8 @@ PINNED_Y, HIGH_Y = 36, 138
 @pytest.fixture
 def window(launch, inversion):
     started = launch(inversion)
+    started.wait_for_text("Findings (1)")
+    started.key("ctrl+3", "t")
     started.wait_for_rows("Events", "TRACE_START")
     return started
 

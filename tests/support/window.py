@@ -119,9 +119,18 @@ class Window:
         self.key("Return")
         self.desktop.xdotool("sleep", 0.5, "windowfocus", "--sync", self.id, "sleep", 0.2)
 
-    def save_as(self, title, path):
+    def type_path(self, title, key, path):
         self.desktop.xdotool("windowfocus", "--sync", self.desktop.find_window("--name", f"^{title}"), "sleep", 0.5)
-        self.desktop.xdotool("key", "ctrl+a", "type", path)
+        self.desktop.xdotool("key", key, "type", path)
+
+    def open_from(self, title, path, text):
+        """Chooses a file in the dialog that is opening, until the window shows `text`."""
+        self.type_path(title, "ctrl+l", path)
+        wait_until(lambda: self.desktop.xdotool("sleep", 0.5, "key", "Return") or text in "".join(self.texts()), text)
+        self.desktop.xdotool("windowfocus", "--sync", self.id)
+
+    def save_as(self, title, path):
+        self.type_path(title, "ctrl+a", path)
         wait_until(lambda: self.desktop.xdotool("sleep", 0.5, "key", "Return") or path.exists(), path.name)
         self.wait_for_text(f"Saved as “{path.name}”")
         self.desktop.xdotool("windowfocus", "--sync", self.id)

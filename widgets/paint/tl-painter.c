@@ -189,8 +189,8 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
     tl_paint_each_span(&paint, &scene->snapshot->losses, draw_loss, NULL);
     if (scene->has_measure)
         draw_measure(&paint);
-    tl_paint_findings(&paint, false);
     tl_paint_events(&paint);
+    tl_paint_findings(&paint, false);
     tl_paint_bookmarks(&paint, true);
     tl_paint_matches(&paint);
     draw_selection(&paint);

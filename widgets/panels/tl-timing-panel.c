@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 enum {
-    LEAST_TABLE_WIDTH = 460,
+    LEAST_TABLE_WIDTH = 480,
 };
 
 struct _TlTimingPanel {

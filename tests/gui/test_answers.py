@@ -1,0 +1,57 @@
+"""Findings, timing, causes, rules and comparisons in the window."""
+
+from window import FRAME_WIDTH
+
+
+def test_a_finding_is_listed_on_opening_and_leads_to_its_lanes_and_its_job(launch, inversion):
+    window = launch(inversion)
+    window.wait_for_rows("Findings", "High waited 24.28 ms for BusLock, held by Low, while Medium ran for 20.13 ms.")
+    window.key("ctrl+1", "Down")
+    for text in ("High · Blocked", "High took 25.42 ms", "Blocked on BusLock, held by Low", "Medium ran meanwhile"):
+        window.wait_for_text(text)
+    window.wait_for_view(lambda start, end: 0 < start < 5_971_440 and 30_247_800 < end < 40_000_000)
+    window.click(window.point(0.5, 108))
+    window.wait_for_text("A lock that is held")
+
+
+def test_the_table_the_key_and_the_chart_lead_to_jobs(launch, fixtures):
+    window = launch(fixtures / "psf" / "freertos-4.6.6-periodic.psf")
+    window.view()
+    window.key("ctrl+2")
+    window.wait_for_rows("Timing", "Name: Mid; Count: 11; Minimum: 2.607 ms; Mean: 2.612 ms; 99th: 2.621 ms")
+    window.wait_for_text("From becoming ready to finishing the job")
+    window.key("Down", "Down", "n")
+    for text in ("No. 1 of 11", "2.62136 ms", "42.4006 ms"):
+        window.wait_for_text(text)
+    window.key("n")
+    window.wait_for_text("No. 2 of 11")
+    window.key("shift+n", "shift+n")
+    window.wait_for_text("No. 11 of 11")
+    chart = window.box("Chart")
+    window.click((chart.x + chart.width - 20 + FRAME_WIDTH, chart.y + 33 + FRAME_WIDTH))  # the histogram's top bar
+    window.wait_for_text("No. 1 of 11")
+
+
+def test_rules_are_proposed_then_edited_and_their_misses_found(launch, fixtures, tmp_path):
+    window = launch(fixtures / "psf" / "freertos-4.6.6-periodic.psf")
+    window.view()
+    window.key("ctrl+8")
+    window.press("Save Rules from This Trace…")
+    rules = window.save_as("Save Rules", tmp_path / "rules.ini")
+    window.wait_for_text("Fail: 0. Cannot tell: 0.")
+    rules.write_text("[task Mid]\ndedline = 1s\n")
+    window.wait_for_rows("Rules", "Line 2: The key “dedline” is unknown")
+    rules.write_text("[task Mid]\ndeadline = 2.61ms\n")
+    window.wait_for_rows("Rules", "Fail; Name: Mid; Rule: deadline; Value: 2.62136 ms; Limit: 2.61 ms", "Misses: 8")
+    window.key("ctrl+8", "Down")
+    window.wait_for_text("No. 1 of 11")
+
+
+def test_an_earlier_trace_is_compared(launch, inversion, fixtures):
+    window = launch(inversion)
+    window.view()
+    window.key("ctrl+9")
+    window.press("Choose an Earlier Trace…")
+    window.open_from("Choose the Earlier", fixtures / "psf" / "zephyr-4.6.6-inheritance.psf", "Before is")
+    rows = window.wait_for_rows("Compare", "Measure: Priority inversion; Before: 0; Now: 1")
+    assert rows[1].startswith("Name: High; Measure: Response time, maximum;") and rows[1].endswith("Note: Worse")
