@@ -217,6 +217,12 @@ void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span)
         append_span(self, &self->entities[owner].spans, *span);
 }
 
+void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task)
+{
+    TlEntity *entity = &self->entities[task];
+    entity->tally.n_damaged_jobs += entity->kind == TL_ENTITY_TASK && entity->entries.length > 0;
+}
+
 void tl_builder_add_link(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
                          int64_t tag, int64_t bytes)
 {

@@ -67,9 +67,9 @@ TlSnapshot *tl_builder_snapshot(TlBuilder *self)
     snapshot->warnings = copy_array(self->warnings, &snapshot->n_warnings);
     snapshot->properties = copy_array(self->properties, &snapshot->n_properties);
     snapshot->offers = copy_array(self->offers, &snapshot->n_offers);
-    for (size_t id = 1; id < snapshot->n_entities; id++)
-        if (self->entities[id].kind == TL_ENTITY_CPU)
-            snapshot->n_cpus = MAX(snapshot->n_cpus, self->entities[id].number + 1);
+    GArray *cpus = snapshot->cpus = tl_snapshot_list(snapshot, TL_ENTITY_CPU);
+    if (cpus->len > 0)
+        snapshot->n_cpus = self->entities[g_array_index(cpus, TlEntityId, cpus->len - 1)].number + 1;
     return snapshot;
 }
 

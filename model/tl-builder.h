@@ -118,6 +118,10 @@ void tl_builder_abandon_region(TlBuilder *self, TlEntityId owner, unsigned depth
  * time at which it started, or TL_TIME_MIN if that was not recorded. */
 void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span);
 
+/* Counts a declared job that has no span and no entry, since its activation is missing. One that
+ * comes before the first activation has only begun before the trace. */
+void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task);
+
 /* A message between two tasks. It may arrive before it was sent. @tag and @bytes may be TL_LINK_UNKNOWN. */
 void tl_builder_add_link(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
                          int64_t tag, int64_t bytes);

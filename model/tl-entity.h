@@ -45,7 +45,7 @@ typedef struct {
     int64_t total;         /* their nanoseconds; or their bytes */
     int64_t peak, peak_ns; /* the longest wait, the most bytes or the least stack; and when that began */
     TlEntityId peak_task;
-    uint32_t n_failures;
+    uint32_t n_failures, n_damaged_jobs;
 } TlTally;
 
 /* Counts one wait, or notes one level, that began at @time_ns. */

@@ -18,6 +18,7 @@ static void clear(void *data)
     g_free((void *)self->warnings);
     g_free((void *)self->properties);
     g_free((void *)self->offers);
+    g_array_unref(self->cpus);
     tl_arena_unref(self->arena);
 }
 
@@ -64,8 +65,9 @@ TlEntityId tl_snapshot_get_subject(const TlSnapshot *self, TlEntityId lane)
     return self->entities[lane].kind >= TL_ENTITY_REGION_LANE ? self->entities[lane].parent : lane;
 }
 
-TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns)
+TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, TlEntityId holder, int64_t time_ns)
 {
+    const GArray *cpus = self->cpus;
     for (size_t i = 0; i < cpus->len; i++) {
         TlEntityId cpu = g_array_index(cpus, TlEntityId, i);
         if (tl_series_at(&self->entities[cpu].series, time_ns).value == holder)

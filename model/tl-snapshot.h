@@ -73,6 +73,7 @@ typedef struct {
 
     const TlEntity *entities; /* indexed by id; the first stands for none, and is named "" */
     size_t n_entities;
+    GArray *cpus; /* TlEntityId, by number */
     const TlWarning *warnings;
     size_t n_warnings;
     const TlProperty *properties;
@@ -105,8 +106,8 @@ bool tl_snapshot_has_interrupt_occurred(const TlSnapshot *self, TlEntityId inter
 /* The entity that a lane is about: its parent if it is a further series, else itself. */
 TlEntityId tl_snapshot_get_subject(const TlSnapshot *self, TlEntityId lane);
 
-/* The CPU that @holder, a task or an interrupt, has at that time, if any. @cpus is their list. */
-TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, const GArray *cpus, TlEntityId holder, int64_t time_ns);
+/* The CPU that @holder, a task or an interrupt, has at that time, if any. */
+TlEntityId tl_snapshot_find_cpu_of(const TlSnapshot *self, TlEntityId holder, int64_t time_ns);
 
 /* A task's or an interrupt's priority at that time. Returns false if the trace gives it none. */
 bool tl_snapshot_get_priority(const TlSnapshot *self, TlEntityId id, int64_t time_ns, int32_t *priority);

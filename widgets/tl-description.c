@@ -100,8 +100,7 @@ static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subj
     TlWake wake = tl_wake_find_of(snapshot, subject, interval.start_ns);
     add_entity_at(self, _("Woken by"), snapshot, wake.waker, wake.time_ns - 1);
     if (entity->kind != TL_ENTITY_CPU && tl_state_is_busy(interval.state)) {
-        g_autoptr(GArray) cpus = tl_snapshot_list(snapshot, TL_ENTITY_CPU);
-        add_entity_at(self, _("CPU"), snapshot, tl_snapshot_find_cpu_of(snapshot, cpus, subject, interval.start_ns),
+        add_entity_at(self, _("CPU"), snapshot, tl_snapshot_find_cpu_of(snapshot, subject, interval.start_ns),
                       interval.start_ns);
     }
     add_identity(self, snapshot, entity->kind == TL_ENTITY_CPU ? interval.value : subject, interval.start_ns);

@@ -27,8 +27,7 @@ static void add_row(const Instant *instant, TlTable *table, TlEntityId id)
     bool is_flat = instant->command->output.style == TL_STYLE_CSV;
     TlEntityId cpu = id;
     if (!is_cpu)
-        cpu = tl_state_is_busy(interval.state) ? tl_snapshot_find_cpu_of(snapshot, instant->cpus, id, instant->time_ns)
-                                               : TL_NO_ENTITY;
+        cpu = tl_state_is_busy(interval.state) ? tl_snapshot_find_cpu_of(snapshot, id, instant->time_ns) : TL_NO_ENTITY;
 
     if (is_flat) {
         tl_table_add_time(table, "time_ns", "offset_ns", NULL, snapshot, instant->time_ns);

@@ -25,7 +25,7 @@ static bool find_worst(const TlCommand *command, TlEntityId task, int rank, TlJo
     if ((guint)rank <= timing->worst->len) {
         const TlSample *sample = &g_array_index(timing->worst, TlSample, rank - 1);
         if (rank == 1 && job->task != TL_NO_ENTITY && tl_range_length(job->range) > sample->ns)
-            tl_print_notice(_("A job that began at %s had taken longer, and not finished, when the trace ended."),
+            tl_print_notice(_("A job that began at %s took longer, and did not finish within the trace."),
                             tl_duration_format_exact(job->range.start_ns - snapshot->range.start_ns).text);
         return tl_job_find_exactly(snapshot, task, sample->range, job, NULL);
     }

@@ -155,6 +155,7 @@ TlBtfInstance *tl_btf_start_instance(TlBtfSystem *self, TlBtfProcess *process, i
     } else {
         instance = add_instance(self, process, group);
         g_queue_push_tail_link(&process->instances, &instance->process_link);
+        tl_builder_count_damaged_job(self->builder, process->entity);
     }
     instance->started_ns = self->now_ns;
     discard_older(self, instance, core);

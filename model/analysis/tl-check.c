@@ -123,20 +123,14 @@ static void check_sample(const TlSample *sample, void *data)
         note_miss(self, sample);
 }
 
-/* A job that is still at work when the trace ends may have missed already. */
-static void check_unfinished(TlVerdict *self, const TlJob *job)
+/* What has not ended may have missed already. */
+static void check_open(TlVerdict *self, const TlSample *open)
 {
-    TlMetric metric = self->rule->metric;
-    TlSample sample = { metric, job->task, tl_range_length(job->range), job->range };
-    if (metric == TL_METRIC_EXECUTION)
-        sample.ns = job->has_start ? job->execution_ns : 0;
-    else if (metric == TL_METRIC_START_DELAY)
-        sample.ns = job->has_start ? job->started_ns - job->range.start_ns : job->execution_ns > 0 ? 0 : sample.ns;
-    if (job->task == TL_NO_ENTITY || !tl_metric_is_of_jobs(metric) || get_excess(self->rule, sample.ns) <= 0)
+    if (open->ns <= self->rule->limit || get_excess(self->rule, open->ns) <= 0)
         return;
-    note_miss(self, &sample);
-    if (note_value(self, &sample))
-        self->reason = _("The job had not finished when the trace ended.");
+    note_miss(self, open);
+    if (note_value(self, open))
+        self->reason = _("It did not end within the trace, so it is at least that.");
 }
 
 static void check_samples(const Check *check, TlVerdict *self, const TlTiming *timing)
@@ -144,16 +138,20 @@ static void check_samples(const Check *check, TlVerdict *self, const TlTiming *t
     const TlRule *rule = self->rule;
     const TlSpread *spread = &timing->spreads[rule->metric];
     bool has_own_period = rule->period_ns > 0;
+    const TlSample *open = &spread->open;
+    TlSampling sampling = {
+        check->snapshot, timing->subject, has_own_period ? rule->period_ns : timing->period_ns, check_sample, self,
+        check->progress
+    };
     if (has_own_period ||
         (spread->count > 0 && MAX(get_excess(rule, spread->min.ns), get_excess(rule, spread->max.ns)) > 0)) {
-        tl_sampling_run(&(TlSampling){ check->snapshot, timing->subject,
-                                       has_own_period ? rule->period_ns : timing->period_ns, check_sample, self,
-                                       check->progress });
+        tl_sampling_run(&sampling);
+        open = &sampling.open[rule->metric];
     } else if (spread->count > 0) {
         note_value(self, &spread->max);
         note_value(self, &spread->min);
     }
-    check_unfinished(self, &timing->unfinished);
+    check_open(self, open);
 }
 
 static void check_subjects(const Check *check, TlVerdict *self)
@@ -167,7 +165,9 @@ static void check_subjects(const Check *check, TlVerdict *self)
         if (snapshot->entities[timing->subject].kind != self->rule->subject_kind)
             continue;
         is_found = true;
-        has_left_out |= timing->n_left_out > 0;
+        bool needs_each_job = self->rule->test == TL_RULE_MAXIMUM && tl_metric_is_of_jobs(self->rule->metric);
+        has_left_out |= timing->n_left_out > 0 ||
+                        (needs_each_job && timing->spreads[self->rule->metric].count < timing->n_instances);
         (self->rule->test == TL_RULE_LOAD ? check_load : check_samples)(check, self, timing);
     }
     if (!is_found)
@@ -178,7 +178,7 @@ static void check_subjects(const Check *check, TlVerdict *self)
                                                        : _("The trace does not record when tasks become ready."));
     doubt_losses(self, snapshot);
     if (has_left_out)
-        doubt(self, _("Some jobs have lost their end, and a miss may be among them."));
+        doubt(self, _("Some jobs are not recorded whole, and a miss may be among them."));
 }
 
 static GHashTable *index_by_name(const TlSnapshot *snapshot, const GArray *timings)

@@ -75,20 +75,15 @@ static TlFigure read_times(const TlChange *change, const GPtrArray *timings)
     TlFigure figure = { .worst.ns = -1 };
     long double sum_ns = 0;
     uint64_t count = 0;
-    TlSample longest_open = { TL_METRIC_RESPONSE };
     for (guint i = 0; i < timings->len; i++) {
-        const TlTiming *timing = timings->pdata[i];
-        const TlSpread *spread = &timing->spreads[change->metric];
+        const TlSpread *spread = &((const TlTiming *)timings->pdata[i])->spreads[change->metric];
         if (spread->count > 0 && spread->max.ns > figure.worst.ns)
             figure.worst = spread->max;
+        if (spread->open.lane != TL_NO_ENTITY && spread->open.ns > figure.worst.ns)
+            figure.worst = spread->open;
         sum_ns += (long double)spread->mean_ns * spread->count;
         count += spread->count;
-        const TlJob *job = &timing->unfinished;
-        if (job->task != TL_NO_ENTITY && tl_range_length(job->range) > longest_open.ns)
-            longest_open = (TlSample){ TL_METRIC_RESPONSE, job->task, tl_range_length(job->range), job->range };
     }
-    if (change->metric == TL_METRIC_RESPONSE && longest_open.ns > figure.worst.ns)
-        figure.worst = longest_open;
     figure.is_known = count > 0;
     figure.has_moment = figure.is_known && change->measure == TL_MEASURE_MAXIMUM;
     figure.value = count == 0 ? 0 : figure.has_moment ? figure.worst.ns : llroundl(sum_ns / count);

@@ -39,11 +39,17 @@ static void for_each_lock_wait(TlFinder *self, TlEntityId id, WaitFunc func)
 
 /* Deadlocks */
 
-/* A wait that ends in sight was no deadlock: it had a time-out, say. */
+/* A wait that ends in sight was no deadlock: it had a time-out, say. Nor was one after which the task turns up again,
+ * unless that is in a new recording, as after a watchdog's reset. */
 static bool is_endless(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait)
 {
-    return wait->end_ns > snapshot->range.end_ns ||
-           tl_series_at(&snapshot->entities[task].series, wait->end_ns).state == TL_STATE_UNKNOWN;
+    if (wait->end_ns > snapshot->range.end_ns)
+        return true;
+    TlInterval next = tl_series_at(&snapshot->entities[task].series, wait->end_ns);
+    size_t loss = tl_spans_find(&snapshot->losses, 0, (TlRange){ wait->end_ns, wait->end_ns });
+    bool is_restart =
+        loss < tl_spans_get_length(&snapshot->losses) && tl_spans_get(&snapshot->losses, loss)->value == 0;
+    return next.state == TL_STATE_UNKNOWN && (is_restart || next.end_ns > snapshot->range.end_ns);
 }
 
 static void say_deadlock(const TlFinder *self, TlFinding *finding, size_t length)

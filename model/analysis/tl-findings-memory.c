@@ -6,6 +6,7 @@
 enum {
     N_SLICES = 10, /* of the trace; the first is start-up, and does not count */
     FEWEST_RISES = 3,
+    FEWEST_RISES_WITH_DIP = 7,
     LONGEST_LULL = 4, /* slices from one rise to the next */
     LOW_STACK = 32,
 };
@@ -45,12 +46,14 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
     int64_t first = find_floor(&snapshot->entities[heap], slice);
     int64_t last = first;
     int n_rises = 0;
+    int64_t fallen = 0;
     int64_t last_rise_ns = range.start_ns;
     for (int i = 2; i < N_SLICES; i++) {
         slice = (TlRange){ slice.end_ns, slice.end_ns + slice_ns };
         int64_t floor = find_floor(&snapshot->entities[heap], slice);
-        if (floor < last || (floor > last && slice.start_ns - last_rise_ns > LONGEST_LULL * slice_ns))
+        if (floor > last && slice.start_ns - last_rise_ns > LONGEST_LULL * slice_ns)
             return;
+        fallen += MAX(last - floor, 0);
         n_rises += floor > last;
         last_rise_ns = floor > last ? slice.start_ns : last_rise_ns;
         last = floor;
@@ -58,7 +61,7 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
     /* A heap that levels off early was only being filled, unless that is because it is full. */
     bool goes_on =
         slice.end_ns - last_rise_ns <= LONGEST_LULL * slice_ns || snapshot->entities[heap].entries.length > 0;
-    if (n_rises < FEWEST_RISES || !goes_on)
+    if (n_rises < (fallen > 0 ? FEWEST_RISES_WITH_DIP : FEWEST_RISES) || fallen > (last - first) / 4 || !goes_on)
         return;
 
     TlEntityId task = find_leaker(snapshot, heap, last_rise_ns - slice_ns);
@@ -67,13 +70,13 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
     TlTimeText time = tl_duration_format(tl_range_length(range));
     if (task != TL_NO_ENTITY)
         tl_finding_say(finding,
-                       ngettext("The heap grew by %'lu byte in %s and never fell back: %s may be leaking.",
-                                "The heap grew by %'lu bytes in %s and never fell back: %s may be leaking.", bytes),
+                       ngettext("The heap grew steadily, by %'lu byte in %s: %s may be leaking.",
+                                "The heap grew steadily, by %'lu bytes in %s: %s may be leaking.", bytes),
                        bytes, time.text, tl_finder_name(self, task));
     else
         tl_finding_say(finding,
-                       ngettext("The heap grew by %'lu byte in %s and never fell back, which may be a leak.",
-                                "The heap grew by %'lu bytes in %s and never fell back, which may be a leak.", bytes),
+                       ngettext("The heap grew steadily, by %'lu byte in %s, which may be a leak.",
+                                "The heap grew steadily, by %'lu bytes in %s, which may be a leak.", bytes),
                        bytes, time.text);
 }
 

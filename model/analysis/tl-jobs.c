@@ -56,15 +56,23 @@ static size_t find_first_pending(const TlEntity *task)
     return MAX(n_before + 1, n_finished);
 }
 
-static bool read_pending(const TlSnapshot *snapshot, TlEntityId id, TlJob *job)
+/* Only the oldest can have started: when the task first ran after the last finished one. */
+static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t index)
 {
     const TlEntity *task = &snapshot->entities[id];
-    size_t index = find_first_pending(task);
-    if (index >= task->entries.length)
-        return false;
+    size_t n_finished = tl_spans_get_length(&task->spans);
     TlSpan span = { get_activation(task, index), snapshot->range.end_ns, .detail = TL_TIME_MIN };
-    *job = read_declared(snapshot, id, &span, TL_JOB_UNFINISHED);
-    return true;
+    int64_t free_ns =
+        MAX(span.start_ns, n_finished > 0 ? tl_spans_get(&task->spans, n_finished - 1)->end_ns : TL_TIME_MIN);
+    if (index == find_first_pending(task)) {
+        TlSeriesCursor cursor;
+        tl_series_cursor_init(&cursor, &task->series, free_ns);
+        while (!tl_state_is_busy(cursor.interval.state) && tl_series_cursor_next(&cursor))
+            ;
+        if (tl_state_is_busy(cursor.interval.state))
+            span.detail = MAX(cursor.interval.start_ns, free_ns);
+    }
+    return read_declared(snapshot, id, &span, TL_JOB_UNFINISHED);
 }
 
 static void walk_declared(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc func, void *data,
@@ -79,11 +87,15 @@ static void walk_declared(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc f
     }
     /* An activation that later ones have overtaken has lost its end. */
     TlJob job = { id, TL_JOB_DAMAGED, .is_declared = true, .previous_ns = TL_TIME_MIN };
-    for (size_t i = n_finished; i < MIN(find_first_pending(task), task->entries.length); i++)
+    size_t first_pending = MIN(find_first_pending(task), task->entries.length);
+    for (size_t i = n_finished; i < first_pending + task->tally.n_damaged_jobs; i++)
         if (!func(&job, data))
             return;
-    if (read_pending(snapshot, id, &job))
-        func(&job, data);
+    for (size_t i = first_pending; i < task->entries.length; i++) {
+        job = read_pending(snapshot, id, i);
+        if (tl_progress_is_cancelled(progress) || !func(&job, data))
+            return;
+    }
 }
 
 static bool find_declared(const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns, TlJob *job)
@@ -97,10 +109,11 @@ static bool find_declared(const TlSnapshot *snapshot, TlEntityId id, int64_t tim
                           : span->start_ns == time_ns && found->start_ns != time_ns)
             found = span;
     }
-    if (found == NULL)
-        return read_pending(snapshot, id, job) && job->range.start_ns <= time_ns;
-    *job = read_declared(snapshot, id, found, TL_JOB_WHOLE);
-    return true;
+    size_t pending = find_first_pending(&snapshot->entities[id]);
+    if (found == NULL && pending >= snapshot->entities[id].entries.length)
+        return false;
+    *job = found != NULL ? read_declared(snapshot, id, found, TL_JOB_WHOLE) : read_pending(snapshot, id, pending);
+    return job->range.start_ns <= time_ns;
 }
 
 /* Jobs from states */
@@ -185,8 +198,10 @@ static bool step(Walk *self, const TlInterval *interval)
     bool is_opaque = state == TL_STATE_WAITING && !(self->snapshot->facts & TL_FACT_WAKE_UPS);
     if (state == TL_STATE_NONE || is_opaque) {
         self->previous_activation_ns = TL_TIME_MIN;
-        if (is_opaque || !is_on_cpu(self->previous_state))
+        if (is_opaque)
             self->phase = PHASE_OUTSIDE;
+        else if (!is_on_cpu(self->previous_state) && self->job.outcome == TL_JOB_WHOLE) /* another deleted it */
+            self->job.outcome = TL_JOB_UNFINISHED;
         return end_job(self, interval->start_ns, PHASE_OUTSIDE);
     }
     if (state == TL_STATE_UNKNOWN) {

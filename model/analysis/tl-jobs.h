@@ -10,7 +10,7 @@
 typedef enum {
     TL_JOB_WHOLE,
     TL_JOB_DAMAGED,    /* it crosses a loss, so its range may be a part only */
-    TL_JOB_UNFINISHED, /* its range ends with the trace */
+    TL_JOB_UNFINISHED, /* its range ends with the trace, or with the task */
 } TlJobOutcome;
 
 typedef struct {

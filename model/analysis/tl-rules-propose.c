@@ -72,17 +72,14 @@ static void take_in(Subject *self, const TlSnapshot *snapshot, const TlTiming *t
 {
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
         const TlSpread *spread = &timing->spreads[metric];
-        int64_t ns = spread->count > 0 ? spread->max.ns : -1;
+        int64_t ns = spread->count > 0 ? MAX(spread->max.ns, spread->open.ns) : -1;
         self->max_ns[metric] = is_first ? ns : MAX(self->max_ns[metric], ns);
     }
-    const TlJob *last = &timing->unfinished;
-    if (last->task != TL_NO_ENTITY && self->max_ns[TL_METRIC_RESPONSE] >= 0)
-        self->max_ns[TL_METRIC_RESPONSE] = MAX(self->max_ns[TL_METRIC_RESPONSE], tl_range_length(last->range));
-    if (last->task != TL_NO_ENTITY && last->has_start && self->max_ns[TL_METRIC_EXECUTION] >= 0)
-        self->max_ns[TL_METRIC_EXECUTION] = MAX(self->max_ns[TL_METRIC_EXECUTION], last->execution_ns);
     self->busy_ns = MAX(self->busy_ns, tl_stats_get_busy(snapshot, timing->subject, snapshot->range));
-    uint64_t n_periods = timing->spreads[TL_METRIC_PERIOD].count;
-    self->periodic = is_first && n_periods >= FEWEST_PERIODS && timing->n_on_period == n_periods ? timing : NULL;
+    const TlSpread *periods = &timing->spreads[TL_METRIC_PERIOD];
+    bool keeps_beat = periods->count >= FEWEST_PERIODS && timing->n_on_period == periods->count &&
+                      periods->open.ns <= periods->max.ns;
+    self->periodic = is_first && keeps_beat ? timing : NULL;
 }
 
 static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray *findings)

@@ -29,7 +29,7 @@ static const TlRule keys[] = {
 
 typedef struct {
     GArray *rules;
-    unsigned line;
+    unsigned line, section_line;
     bool has_section;
     TlEntityKind subject_kind;
     const char *name;
@@ -66,8 +66,12 @@ static char *strip_comment(char *text, const char *signs)
 }
 
 /* A period is as exact as the section's jitter allows, and that jitter is measured from the period. */
-static void end_section(Parser *self)
+static bool end_section(Parser *self, GError **error)
 {
+    if (self->subject_kind != TL_ENTITY_NONE && self->section_start == self->rules->len) {
+        self->line = self->section_line;
+        return refuse(error, _("This section has no rule."));
+    }
     TlRule *period = NULL;
     TlRule *jitter = NULL;
     for (; self->section_start < self->rules->len; self->section_start++) {
@@ -79,6 +83,7 @@ static void end_section(Parser *self)
         period->tolerance_ns = MAX(period->limit / PERIOD_TOLERANCE_PARTS, jitter != NULL ? jitter->limit : 0);
     if (period != NULL && jitter != NULL)
         jitter->period_ns = period->limit;
+    return true;
 }
 
 static bool parse_section(Parser *self, char *line, GError **error)
@@ -95,7 +100,9 @@ static bool parse_section(Parser *self, char *line, GError **error)
             if (length != strlen(section) || g_ascii_strncasecmp(word, section, length) != 0 ||
                 (self->name[0] == '\0') != (kinds[i] == TL_ENTITY_NONE))
                 continue;
-            end_section(self);
+            if (!end_section(self, error))
+                return false;
+            self->section_line = self->line;
             self->has_section = true;
             self->subject_kind = kinds[i];
             return true;
@@ -114,6 +121,7 @@ static void add_rule(Parser *self, TlRule rule)
 static bool parse_forbidden(Parser *self, TlRule rule, char *value, GError **error)
 {
     g_auto(GStrv) words = g_strsplit_set(g_strdelimit(value, "_", '-'), ";, \t", -1);
+    guint n_before = self->rules->len;
     for (char **word = words; *word != NULL; word++) {
         if (**word == '\0')
             continue;
@@ -125,7 +133,8 @@ static bool parse_forbidden(Parser *self, TlRule rule, char *value, GError **err
         }
         add_rule(self, rule);
     }
-    return true;
+    return self->rules->len > n_before ||
+           refuse(error, _("Nothing is forbidden. Name a kind of finding, such as deadlock."));
 }
 
 /* "1,5ms" has a decimal comma, but "1,500us" could be read in two ways. */
@@ -246,14 +255,15 @@ GArray *tl_rules_parse(const char *bytes, size_t size, GError **error)
     g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(TlRule));
     g_array_set_clear_func(rules, clear_rule);
     Parser self = { .rules = rules };
-    for (char *rest = text; rest != NULL;) {
+    bool is_good = true;
+    for (char *rest = text; rest != NULL && is_good;) {
         self.line++;
-        if (!parse_line(&self, strsep(&rest, "\n"), error)) {
-            g_prefix_error(error, _("Line %u: "), self.line);
-            return NULL;
-        }
+        is_good = parse_line(&self, strsep(&rest, "\n"), error);
     }
-    end_section(&self);
+    if (!is_good || !end_section(&self, error)) {
+        g_prefix_error(error, _("Line %u: "), self.line);
+        return NULL;
+    }
     if (rules->len == 0) {
         refuse(error, _("It holds no rule."));
         return NULL;

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_STATES_TO_RUN = 16,
@@ -46,6 +47,12 @@ static inline void emit(const TlSampling *self, TlMetric metric, TlEntityId lane
     self->func(&(TlSample){ metric, lane, ns, range }, self->data);
 }
 
+static void note_open(TlSampling *self, TlMetric metric, TlEntityId lane, int64_t ns, TlRange range)
+{
+    if (ns > self->open[metric].ns && !tl_snapshot_has_loss(self->snapshot, range))
+        self->open[metric] = (TlSample){ metric, lane, ns, range };
+}
+
 static int64_t get_entry(const TlEntity *entity, size_t index)
 {
     return *tl_column_get(&entity->entries, int64_t, index);
@@ -62,13 +69,26 @@ static void sample_period(const TlSampling *self, TlRange range)
         emit(self, TL_METRIC_JITTER, self->subject, llabs(tl_range_length(range) - self->period_ns), range);
 }
 
+static void note_unfinished(TlSampling *self, const TlJob *job)
+{
+    int64_t ns = tl_range_length(job->range);
+    if (self->unfinished.task == TL_NO_ENTITY || ns > tl_range_length(self->unfinished.range))
+        self->unfinished = *job;
+    note_open(self, TL_METRIC_RESPONSE, job->task, ns, job->range);
+    note_open(self, TL_METRIC_EXECUTION, job->task, job->has_start ? job->execution_ns : 0, job->range);
+    note_open(self, TL_METRIC_START_DELAY, job->task, job->has_start ? job->started_ns - job->range.start_ns : ns,
+              job->range);
+}
+
 static bool sample_job(const TlJob *job, void *data)
 {
     TlSampling *self = data;
     sample_period(self, (TlRange){ job->previous_ns, job->range.start_ns });
     self->n_left_out += job->outcome == TL_JOB_DAMAGED;
     if (job->outcome == TL_JOB_UNFINISHED)
-        self->unfinished = *job;
+        note_unfinished(self, job);
+    if (job->has_activation)
+        self->last_activation_ns = MAX(self->last_activation_ns, job->range.start_ns);
     if (job->outcome != TL_JOB_WHOLE)
         return true;
     self->n_instances++;
@@ -87,6 +107,14 @@ static void sample_task(TlSampling *self)
     tl_jobs_walk(self->snapshot, self->subject, sample_job, self, self->progress);
     for (size_t i = 1; i < task->entries.length && !tl_progress_is_cancelled(self->progress); i++)
         sample_period(self, (TlRange){ get_entry(task, i - 1), get_entry(task, i) });
+
+    /* A task that has stopped coming is in a period that never ends. */
+    TlRange rest = { self->last_activation_ns, self->snapshot->range.end_ns };
+    if (rest.start_ns == TL_TIME_MIN || tl_series_at(&task->series, rest.end_ns).state == TL_STATE_NONE)
+        return;
+    note_open(self, TL_METRIC_PERIOD, self->subject, tl_range_length(rest), rest);
+    if (self->period_ns > 0)
+        note_open(self, TL_METRIC_JITTER, self->subject, tl_range_length(rest) - self->period_ns, rest);
 }
 
 /* Interrupts. A run is what a lane shows from an entry to its exit, so an interrupt that nests in itself makes one. */
@@ -131,6 +159,17 @@ static void end_run(Runs *self, int64_t time_ns)
     }
 }
 
+/* A run too short for the clock has an entry, but nothing in the lane. */
+static void pass_instant_runs(Runs *self, int64_t until_ns)
+{
+    while (self->is_only_lane && self->n_entries_passed < self->interrupt->entries.length &&
+           get_entry(self->interrupt, self->n_entries_passed) < until_ns) {
+        int64_t entry_ns = get_entry(self->interrupt, self->n_entries_passed);
+        begin_run(self, entry_ns);
+        end_run(self, entry_ns);
+    }
+}
+
 static bool leaves_at(const Runs *self, int64_t time_ns)
 {
     return tl_event_log_find_at(&self->sampling->snapshot->events, time_ns, TL_EVENT_INTERRUPT_LEAVE,
@@ -140,8 +179,10 @@ static bool leaves_at(const Runs *self, int64_t time_ns)
 /* An exit and an entry at one instant leave no trace in the lane. */
 static void follow_work(Runs *self, TlRange range)
 {
-    if (!self->is_running)
+    if (!self->is_running) {
+        pass_instant_runs(self, range.start_ns);
         begin_run(self, range.start_ns);
+    }
     while (self->is_only_lane && self->n_entries_passed < self->interrupt->entries.length &&
            get_entry(self->interrupt, self->n_entries_passed) < range.end_ns) {
         int64_t entry_ns = get_entry(self->interrupt, self->n_entries_passed++);
@@ -162,10 +203,17 @@ static void sample_runs(Runs *self)
     while (tl_series_cursor_next(&cursor) && !tl_progress_is_cancelled(self->sampling->progress)) {
         const TlInterval *now = &cursor.interval;
         if (tl_state_is_busy(now->state))
-            follow_work(self, (TlRange){ now->start_ns, now->end_ns });
+            follow_work(self, (TlRange){ now->start_ns, MIN(now->end_ns, snapshot->range.end_ns) });
         else if (self->is_running && now->state != TL_STATE_INTERRUPTED &&
                  (now->state == TL_STATE_NONE || leaves_at(self, now->start_ns)))
             end_run(self, now->start_ns);
+    }
+    TlRange rest = { self->start_ns, snapshot->range.end_ns };
+    if (self->is_running) {
+        note_open(self->sampling, TL_METRIC_DURATION, self->lane, tl_range_length(rest), rest);
+        note_open(self->sampling, TL_METRIC_OWN_DURATION, self->lane, self->own_ns, rest);
+    } else if (!tl_progress_is_cancelled(self->sampling->progress)) {
+        pass_instant_runs(self, TL_TIME_MAX);
     }
 }
 
@@ -197,7 +245,7 @@ static bool find_entry(const TlSampling *self, const TlMention *wake, int64_t *e
     return true;
 }
 
-static void sample_wake(const TlSampling *self, const TlMention *wake)
+static void sample_wake(TlSampling *self, const TlMention *wake)
 {
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &self->snapshot->entities[wake->entity].series, wake->time_ns - 1);
@@ -213,6 +261,9 @@ static void sample_wake(const TlSampling *self, const TlMention *wake)
             emit(self, TL_METRIC_WAKE_DELAY, wake->entity, tl_range_length(range), range);
         return;
     }
+    TlRange rest = { .end_ns = self->snapshot->range.end_ns };
+    if (cursor.interval.end_ns > rest.end_ns && find_entry(self, wake, &rest.start_ns))
+        note_open(self, TL_METRIC_WAKE_DELAY, wake->entity, tl_range_length(rest), rest);
 }
 
 static void sample_interrupt(TlSampling *self)
@@ -233,6 +284,8 @@ void tl_sampling_run(TlSampling *self)
 {
     self->n_instances = self->n_left_out = 0;
     self->unfinished.task = TL_NO_ENTITY;
+    self->last_activation_ns = TL_TIME_MIN;
+    memset(self->open, 0, sizeof self->open);
     if (self->snapshot->entities[self->subject].kind == TL_ENTITY_TASK)
         sample_task(self);
     else

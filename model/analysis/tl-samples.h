@@ -48,9 +48,12 @@ typedef struct {
     const TlProgress *progress;
 
     /* These are results. */
-    uint64_t n_instances; /* whole jobs, or whole runs of an interrupt */
-    uint64_t n_left_out;  /* those that cross a loss */
-    TlJob unfinished;     /* its task is none if there is no such job */
+    uint64_t n_instances;       /* whole jobs, or whole runs of an interrupt */
+    uint64_t n_left_out;        /* those that cross a loss */
+    int64_t last_activation_ns; /* or TL_TIME_MIN */
+    TlJob unfinished;           /* the longest; its task is none if there is no such job */
+    /* The greatest of what had begun but not ended, so at least this long. Its lane is none if there is nothing. */
+    TlSample open[TL_N_METRICS];
 } TlSampling;
 
 /* Calls `func` for every sample of every metric of the subject. Takes time in proportion to its intervals. */

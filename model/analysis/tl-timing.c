@@ -149,8 +149,10 @@ static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timin
         sampling.func = gather_jitter;
         tl_sampling_run(&sampling);
     }
-    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
+    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
         sum_up(self, metric);
+        timing->spreads[metric].open = sampling.open[metric];
+    }
 }
 
 static void clear_timing(void *timing)

@@ -13,6 +13,7 @@ typedef struct {
     TlSample min, max; /* the first of equals */
     int64_t mean_ns;   /* to the nearest */
     int64_t p99_ns;    /* the smallest sample that 99% do not exceed */
+    TlSample open;     /* as in TlSampling, whatever the count; it is in no other figure */
 } TlSpread;
 
 typedef struct {

@@ -105,7 +105,7 @@ char *tl_why_dup_sentence(const TlSnapshot *snapshot, const TlJob *job, const GA
             ? describe_delay(snapshot, job, delay, whole.text, tl_duration_format(own_ns).text)
             : g_strdup_printf(_("%s took %s, all of it its own work."), snapshot->entities[job->task].name, whole.text);
     const char *caveat = job->outcome == TL_JOB_DAMAGED      ? _("Events were lost meanwhile, so this may be wrong.")
-                         : job->outcome == TL_JOB_UNFINISHED ? _("It had not finished when the trace ended.")
+                         : job->outcome == TL_JOB_UNFINISHED ? _("It did not finish within the trace.")
                          : !job->has_activation
                              ? _("When it became ready was not recorded, so it may have taken longer.")
                              : NULL;

@@ -74,7 +74,7 @@ static TlEntityId find_cpu_beside(const Split *self, TlInterval interval, bool f
             break;
         interval = tl_series_at(series, forwards ? interval.end_ns : interval.start_ns - 1);
         if (tl_state_is_busy(interval.state))
-            return tl_snapshot_find_cpu_of(self->snapshot, self->cpus, self->job->task, interval.start_ns);
+            return tl_snapshot_find_cpu_of(self->snapshot, self->job->task, interval.start_ns);
     }
     return TL_NO_ENTITY;
 }
@@ -196,9 +196,8 @@ static void clear_part(void *part)
 
 GArray *tl_why_list_parts(const TlSnapshot *snapshot, const TlJob *job, const TlProgress *progress)
 {
-    g_autoptr(GArray) cpus = tl_snapshot_list(snapshot, TL_ENTITY_CPU);
     g_autoptr(GHashTable) index_of = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-    Split self = { snapshot, job, progress, cpus, g_array_new(FALSE, FALSE, sizeof(TlPart)), index_of };
+    Split self = { snapshot, job, progress, snapshot->cpus, g_array_new(FALSE, FALSE, sizeof(TlPart)), index_of };
     g_array_set_clear_func(self.parts, clear_part);
 
     /* Until a declared job starts, whatever its task does is the work of an earlier one. */

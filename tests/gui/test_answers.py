@@ -55,3 +55,14 @@ def test_an_earlier_trace_is_compared(launch, inversion, fixtures):
     window.open_from("Choose the Earlier", fixtures / "psf" / "zephyr-4.6.6-inheritance.psf", "Before is")
     rows = window.wait_for_rows("Compare", "Measure: Priority inversion; Before: 0; Now: 1")
     assert rows[1].startswith("Name: High; Measure: Response time, maximum;") and rows[1].endswith("Note: Worse")
+
+
+def test_a_rule_is_missed_while_recording(launch, tmp_path):
+    rules = tmp_path / "rules.ini"
+    rules.write_text("[task Handler]\nmax-execution = 1ns\n")
+    window = launch("--rules", rules)
+    window.press("Try a Simulated Board")
+    window.wait_for_rows("Rules", "Result: Fail; Name: Handler; Rule: max-execution")
+    window.wait_for_text("events/s · line")
+    window.key("ctrl+r")
+    window.wait_for_text("Saved in ~/Tracelane")

@@ -80,6 +80,8 @@ def test_the_view_is_saved_as_a_picture(launch, inversion, tmp_path):
 def test_a_file_that_changes_is_read_again(launch, inversion, fixtures, tmp_path):
     path = shutil.copy(inversion, tmp_path / "trace.psf")
     window = launch(path)
+    window.wait_for_text("Findings (1)")
+    window.key("ctrl+3")
     window.wait_for_text("96 events")
     window.key("ctrl+5")
     window.wait_for_rows("Statistics", "Name: Medium")

@@ -30,6 +30,8 @@ static TlSheet *make_sheet(const TlAnalysis *analysis)
 
 static void tl_findings_panel_update(TlPanel *panel, TlChanges changes)
 {
+    if (changes & TL_CHANGED_READING)
+        TL_FINDINGS_PANEL(panel)->chosen = 0;
     if (!(changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING)))
         return;
     const TlAnalysis *analysis = tl_panel_require_analysis(panel);

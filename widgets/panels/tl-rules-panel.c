@@ -63,6 +63,8 @@ static TlSheet *make_sheet(const TlRulesPanel *self, const TlAnalysis *analysis)
 
 static void tl_rules_panel_update(TlPanel *panel, TlChanges changes)
 {
+    if (changes & TL_CHANGED_READING)
+        TL_RULES_PANEL(panel)->chosen = 0;
     const TlAnalysis *analysis =
         changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING) ? tl_panel_require_analysis(panel) : NULL;
     if (analysis != NULL)

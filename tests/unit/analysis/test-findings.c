@@ -33,7 +33,7 @@ static void wait_for(TlStory *story, int64_t time_us, TlEntityId task, TlEntityI
 
 TL_TEST(test_a_cycle_is_a_deadlock_unless_it_ends)
 {
-    for (int times_out = 0; times_out < 2; times_out++) {
+    for (int times_out = 0; times_out < 3; times_out++) {
         TlStory story = tl_story_begin();
         TlEntityId tasks[3];
         TlEntityId locks[3];
@@ -44,12 +44,18 @@ TL_TEST(test_a_cycle_is_a_deadlock_unless_it_ends)
         }
         for (int i = 0; i < 3; i++)
             wait_for(&story, 10 + i, tasks[i], locks[(i + 1) % 3]);
+        if (times_out == 2) { /* and its end is lost */
+            tl_builder_set_task_state(story.builder, tasks[1], 40 * US, TL_STATE_UNKNOWN);
+            tl_builder_add_loss(story.builder, TL_NO_ENTITY, (TlRange){ 40 * US, 45 * US }, 2);
+        }
         if (times_out)
             tl_story_work(&story, tasks[1], 50, 1);
         assert_findings(&story, 100,
-                        times_out ? ""
-                                  : "deadlock x1: C waits for x, held by A. A waits for y, held by B. B waits for z, "
-                                    "held by C. None of them runs again.");
+                        times_out == 2
+                            ? "lost-events x1: 2 events were lost. Jobs that cross a gap are left out of the numbers."
+                        : times_out ? ""
+                                    : "deadlock x1: C waits for x, held by A. A waits for y, held by B. B waits for z, "
+                                      "held by C. None of them runs again.");
     }
 }
 
@@ -137,11 +143,10 @@ TL_TEST(test_a_heap_that_is_filled_once_does_not_leak)
         tl_story_run(&story, tl_story_add_task(&story, "Net", 1));
         for (int64_t time_us = 5; time_us < until_us; time_us += 10)
             tl_story_log(tl_story_at(&story, time_us), TL_EVENT_ALLOCATE, heap, 8);
-        assert_findings(
-            &story, 1000,
-            until_us < 1000
-                ? ""
-                : "heap-growth x1: The heap grew by 640 bytes in 900 µs and never fell back: Net may be leaking.");
+        assert_findings(&story, 1000,
+                        until_us < 1000
+                            ? ""
+                            : "heap-growth x1: The heap grew steadily, by 640 bytes in 900 µs: Net may be leaking.");
     }
 }
 

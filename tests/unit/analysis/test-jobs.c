@@ -137,6 +137,19 @@ TL_TEST(test_an_interrupt_has_durations_spacing_and_a_delay_to_its_task)
     assert_int_equal(get_spread(analysis, interrupt, TL_METRIC_WAKE_DELAY)->max.ns, 13 * US);
 }
 
+TL_TEST(test_runs_too_short_for_the_clock_are_counted)
+{
+    TlStory story = tl_story_begin();
+    TlEntityId interrupt = tl_builder_add_entity(story.builder, TL_ENTITY_INTERRUPT, "tick");
+    for (int64_t i = 1; i <= 10; i++) {
+        tl_story_enter(tl_story_at(&story, i * 100), interrupt);
+        tl_story_leave(tl_story_at(&story, i * 100 + (i == 5 ? 10 : 0)));
+    }
+    g_autoptr(TlAnalysis) analysis = tl_story_end(&story, 2000, NULL);
+    assert_int_equal(get_spread(analysis, interrupt, TL_METRIC_DURATION)->mean_ns, US);
+    assert_int_equal(get_spread(analysis, interrupt, TL_METRIC_SPACING)->max.ns, 100 * US);
+}
+
 TL_TEST(test_a_declared_job_stands_behind_its_earlier_one_and_waits_for_its_own_core)
 {
     const char text[] = "#version 2.2.0\n#timeScale us\n"
@@ -165,6 +178,7 @@ int main(void)
         cmocka_unit_test(test_without_its_wake_up_a_job_has_no_response_time),
         cmocka_unit_test(test_the_percentile_the_worst_and_the_histogram_are_exact),
         cmocka_unit_test(test_an_interrupt_has_durations_spacing_and_a_delay_to_its_task),
+        cmocka_unit_test(test_runs_too_short_for_the_clock_are_counted),
         cmocka_unit_test(test_a_declared_job_stands_behind_its_earlier_one_and_waits_for_its_own_core),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

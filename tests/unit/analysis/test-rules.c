@@ -67,9 +67,53 @@ TL_TEST(test_every_miss_is_marked_and_so_is_a_job_that_never_ends)
     g_autoptr(TlAnalysis) analysis = tl_story_end(&story, 100, "[task A]\ndeadline = 10us");
     const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, 0);
     assert_int_equal(verdict->value, 30 * US);
-    assert_contains(verdict->reason, "had not finished");
+    assert_contains(verdict->reason, "did not end");
     assert_int_equal(tl_spans_get_length(&analysis->marks), 2);
     assert_int_equal(tl_spans_get(&analysis->marks, 0)->start_ns, 10 * US);
+}
+
+static void assert_values(const TlAnalysis *analysis, const char *expected)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < analysis->verdicts->len; i++) {
+        const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
+        g_string_append_printf(text, "%s %d; ", tl_outcome_get_key(verdict->outcome), (int)(verdict->value / US));
+    }
+    assert_string_equal(text->str, expected);
+}
+
+TL_TEST(test_what_never_ends_breaks_its_rule)
+{
+    TlStory story = tl_story_begin();
+    TlEntityId stopped = tl_story_add_task(&story, "Stopped", 1);
+    TlEntityId killed = tl_story_add_task(&story, "Killed", 1);
+    TlEntityId woken = tl_story_add_task(&story, "Woken", 1);
+    for (int64_t i = 1; i <= 3; i++)
+        tl_story_work(&story, stopped, i * 10, 1);
+    tl_story_wake(tl_story_at(&story, 40), killed);
+    tl_story_run(&story, killed);
+    tl_story_run(tl_story_at(&story, 60), story.idle);
+    tl_builder_set_task_state(story.builder, killed, 61 * US, TL_STATE_NONE);
+    tl_story_enter(tl_story_at(&story, 70), tl_builder_add_entity(story.builder, TL_ENTITY_INTERRUPT, "Hung"));
+    tl_story_wake(tl_story_at(&story, 71), woken);
+    g_autoptr(TlAnalysis) analysis = tl_story_end(
+        &story, 100,
+        "[task Stopped]\nperiod=10us\nmax-jitter=1us\n"
+        "[task Killed]\ndeadline=1us\nmax-execution=1us\n[isr Hung]\nmax-execution=1us\nmax-wake-delay=1us");
+    assert_values(analysis, "fail 70; fail 60; fail 21; fail 20; fail 30; fail 30; ");
+}
+
+TL_TEST(test_declared_jobs_that_hang_queue_or_lack_a_line_do_not_pass)
+{
+    const char text[] =
+        "#version 2.2.0\n#timeScale us\n0,S,0,T,B,0,activate\n0,Core_0,0,T,B,0,start\n1,Core_0,0,T,B,0,terminate\n"
+        "2,Core_0,0,T,B,1,start\n9,Core_0,0,T,B,1,terminate\n"
+        "10,S,0,T,A,0,activate\n11,Core_0,0,T,A,0,start\n20,S,1,T,A,1,activate\n90,S,2,T,A,2,activate\n";
+    const char limits[] = "[task A]\nmax-execution=5us\nmax-start-delay=5us\n[task B]\nmax-execution=5us";
+    g_autoptr(TlSnapshot) snapshot = tl_test_decode_whole(text, strlen(text));
+    g_autoptr(GArray) rules = tl_rules_parse(limits, strlen(limits), NULL);
+    g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, rules, NULL);
+    assert_values(analysis, "fail 79; fail 70; cannot-tell 1; ");
 }
 
 TL_TEST(test_rules_are_read_as_people_save_them)
@@ -104,6 +148,8 @@ TL_TEST(test_a_fault_in_the_rules_names_its_line)
         { "[task A]\nperiod = 1s\nperiod = 2s", "Line 3: “period” was already given in line 2" },
         { "[trace]\nforbid = deadlock; livelock", "Line 2: “livelock” is no kind of finding" },
         { "[trace]\nversion = 2", "Line 2: These rules are of version “2”" },
+        { "[trace]\nforbid =", "Line 2: Nothing is forbidden" },
+        { "[task A]\n\n[trace]\nforbid = deadlock", "Line 1: This section has no rule" },
         { "Timing rules\n[trace]", "Line 1: “Timing rules” is neither" },
         { "# nothing\n[trace]\n", "no rule" },
     };
@@ -161,6 +207,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_rule_passes_at_its_limit_and_fails_beyond),
         cmocka_unit_test(test_every_miss_is_marked_and_so_is_a_job_that_never_ends),
+        cmocka_unit_test(test_what_never_ends_breaks_its_rule),
+        cmocka_unit_test(test_declared_jobs_that_hang_queue_or_lack_a_line_do_not_pass),
         cmocka_unit_test(test_rules_are_read_as_people_save_them),
         cmocka_unit_test(test_a_fault_in_the_rules_names_its_line),
         cmocka_unit_test(test_proposed_rules_pass_their_trace_and_catch_a_slower_one),
