@@ -17,6 +17,7 @@ typedef enum {
     TL_DECODE_ERROR_DAMAGED,
     TL_DECODE_ERROR_NEEDS_OPTION,
     TL_DECODE_ERROR_LIMIT,
+    TL_DECODE_ERROR_NO_ROOM,  /* the loader keeps what was read, and makes this a warning */
     TL_DECODE_ERROR_DISORDER, /* never reaches a user: the loader reads again */
 } TlDecodeError;
 

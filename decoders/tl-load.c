@@ -12,13 +12,15 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 256 << 10,
+    HEAD_SIZE = 256 << 10,
+    PIECE_SIZE = 48 << 10, /* a larger one pushes the decoder's tables out of the cache */
     PROGRESS_PERIOD_US = 40000,
     ENTITIES_PER_US = 1, /* a snapshot copies the entities, so a trace with very many is shown less often */
 };
 
 /* Nearly every trace is in order within the first bounds. The last hold all records, and suit any input. */
 static const TlSorterBounds order_attempts[] = {
+    { .slack_ns = 20000000, .max_held = 1 << 18, .trusts_order = true },
     { .slack_ns = 20000000, .max_held = 1 << 18 },
     { .slack_ns = 2000000000, .max_held = 1 << 21 },
     { .slack_ns = INT64_MAX, .max_held = SIZE_MAX },
@@ -72,10 +74,11 @@ static ssize_t read_some(Input *input, uint64_t most)
     bool can_cancel = !S_ISREG(input->status.st_mode) && g_cancellable_make_pollfd(input->load->cancellable, &fds[1]);
     ssize_t size;
     do {
-        g_poll(fds, 1 + can_cancel, -1);
+        if (!S_ISREG(input->status.st_mode))
+            g_poll(fds, 1 + can_cancel, -1);
         size = g_cancellable_is_cancelled(input->load->cancellable)
                    ? 0
-                   : read(input->fd, input->buffer, MIN(most, READ_SIZE));
+                   : read(input->fd, input->buffer, MIN(most, PIECE_SIZE));
     } while (size < 0 && (errno == EINTR || errno == EAGAIN));
     if (can_cancel)
         g_cancellable_release_fd(input->load->cancellable);
@@ -151,9 +154,9 @@ static const TlFormat *find_opener(Input *input)
     if (S_ISDIR(input->status.st_mode))
         return tl_registry_match_path(load->path, load->options).format;
 
-    ssize_t size = pread(input->fd, input->buffer, READ_SIZE, 0);
+    ssize_t size = pread(input->fd, input->buffer, HEAD_SIZE, 0);
     size = MAX(size, 0);
-    TlMatch match = tl_registry_match_head(&(TlHead){ input->buffer, size, true, size < READ_SIZE }, load->options);
+    TlMatch match = tl_registry_match_head(&(TlHead){ input->buffer, size, true, size < HEAD_SIZE }, load->options);
     if (match.score < TL_MATCH_SURE) {
         TlMatch by_path = tl_registry_match_path(load->path, load->options);
         if (by_path.score >= match.score)
@@ -205,6 +208,9 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
 
     if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED) && tl_builder_get_n_events(builder) > 0) {
         tl_builder_warn(builder, TL_NOWHERE, _("Loading was cancelled; this is only the first part of the trace."));
+    } else if (g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_NO_ROOM) &&
+               tl_builder_get_n_events(builder) > 0) {
+        tl_builder_warn(builder, TL_NOWHERE, failure->message);
     } else if (failure != NULL) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
@@ -217,7 +223,8 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
 static TlSnapshot *attempt_until_ordered(Input *input, GError **error)
 {
     const size_t last = G_N_ELEMENTS(order_attempts) - 1;
-    for (size_t i = can_read_again(input) ? 0 : last;;) {
+    const size_t first = input->load->follow != NULL; /* reading a capture again would set the live view far back */
+    for (size_t i = can_read_again(input) ? first : last;;) {
         g_autoptr(GError) failure = NULL;
         TlSorterBounds order = order_attempts[i];
         TlSnapshot *snapshot = attempt(input, &order, &failure);
@@ -226,7 +233,8 @@ static TlSnapshot *attempt_until_ordered(Input *input, GError **error)
                 g_propagate_error(error, g_steal_pointer(&failure));
             return snapshot;
         }
-        i = order.lateness_ns > (uint64_t)order_attempts[i + 1].slack_ns ? last : i + 1;
+        for (i++; i < last && order.lateness_ns > (uint64_t)order_attempts[i].slack_ns;)
+            i++;
     }
 }
 
@@ -243,7 +251,7 @@ static bool open_symbols(Input *input, GError **error)
 
 TlSnapshot *tl_load_run(TlLoad *self, GError **error)
 {
-    g_autofree uint8_t *buffer = g_malloc(READ_SIZE);
+    g_autofree uint8_t *buffer = g_malloc(HEAD_SIZE);
     Input input = { .load = self, .buffer = buffer, .fraction = -1 };
     /* Without O_NONBLOCK, opening a pipe that has no writer yet could not be cancelled. */
     input.fd =

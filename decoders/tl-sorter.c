@@ -1,6 +1,5 @@
 #include "tl-sorter.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 /* Records lie in one buffer in order of arrival, so an offset is also the tie-breaker. Those that arrive in time order
@@ -21,7 +20,8 @@ typedef struct {
 } Straggler;
 
 enum {
-    FIRST_CAPACITY = 32 << 10,
+    RECORDS_UNTIL_TRUST = 1 << 16,
+    FIRST_CAPACITY = 4 << 10, /* records cycle through all of it, and through the cache */
 };
 
 struct TlSorter {
@@ -36,6 +36,7 @@ struct TlSorter {
     size_t n_stragglers, heap_capacity;
     size_t n_held;
 
+    uint64_t n_until_trust; /* UINT64_MAX for never */
     int64_t newest_ns, released_ns;
     int64_t safe_ns; /* the least of the sources' times */
     unsigned n_sources;
@@ -56,6 +57,7 @@ TlSorter *tl_sorter_new(TlSorterBounds *bounds, unsigned n_sources, TlSorterFunc
     self->func = func;
     self->data = data;
     self->n_sources = n_sources;
+    self->n_until_trust = bounds->trusts_order ? RECORDS_UNTIL_TRUST : UINT64_MAX;
     reset_times(self);
     return self;
 }
@@ -192,7 +194,8 @@ static inline void advance_source(TlSorter *self, unsigned source, int64_t time_
     self->safe_ns = safe_ns;
 }
 
-void tl_sorter_push(TlSorter *self, unsigned source, int64_t time_ns, const void *record, size_t size)
+G_GNUC_NO_INLINE static void push_warily(TlSorter *self, unsigned source, int64_t time_ns, const void *record,
+                                         size_t size)
 {
     if (source < self->n_sources)
         advance_source(self, source, time_ns);
@@ -201,6 +204,11 @@ void tl_sorter_push(TlSorter *self, unsigned source, int64_t time_ns, const void
     int64_t stale_ns;
     if (self->bounds->slack_ns != INT64_MAX && !__builtin_sub_overflow(newest_ns, self->bounds->slack_ns, &stale_ns))
         until_ns = MAX(until_ns, stale_ns);
+    if (time_ns < newest_ns)
+        self->n_until_trust = UINT64_MAX;
+    else if (self->n_until_trust <= 1)
+        until_ns = newest_ns;
+    self->n_until_trust -= self->n_until_trust > 0;
 
     bool goes_at_once = self->n_held == 0 && time_ns <= until_ns && (uintptr_t)record % 8 == 0;
     if (!goes_at_once)
@@ -210,6 +218,19 @@ void tl_sorter_push(TlSorter *self, unsigned source, int64_t time_ns, const void
         deliver(self, time_ns, record);
     else
         release(self, until_ns);
+}
+
+void tl_sorter_push(TlSorter *self, unsigned source, int64_t time_ns, const void *record, size_t size)
+{
+    if (self->n_until_trust == 0 && time_ns >= self->newest_ns && (uintptr_t)record % 8 == 0)
+        self->func(self->released_ns = self->newest_ns = time_ns, record, self->data);
+    else
+        push_warily(self, source, time_ns, record, size);
+}
+
+void tl_sorter_look_ahead(TlSorter *self)
+{
+    self->n_until_trust = MAX(self->n_until_trust, RECORDS_UNTIL_TRUST);
 }
 
 void tl_sorter_flush(TlSorter *self)

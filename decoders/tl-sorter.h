@@ -6,11 +6,13 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
     int64_t slack_ns; /* a record goes once another is this much later; INT64_MAX for never */
     size_t max_held;
+    bool trusts_order;    /* after a long run in order from the start, nothing is held any more */
     uint64_t lateness_ns; /* written by the sorter: the most that a record came too late by, or 0 */
 } TlSorterBounds;
 
@@ -26,6 +28,9 @@ void tl_sorter_free(TlSorter *self);
 
 /* Copies the record, if it has to hold it. Must not be called from the sorter's own function. */
 void tl_sorter_push(TlSorter *self, unsigned source, int64_t time_ns, const void *record, size_t size);
+
+/* For a decoder that needs to be ahead of what it applies: records are held for a while, whatever their order. */
+void tl_sorter_look_ahead(TlSorter *self);
 
 /* Lets all records go, and starts afresh: what comes next may be of any time. */
 void tl_sorter_flush(TlSorter *self);

@@ -1,25 +1,57 @@
 #include "tl-arena.h"
 
+#include "tl-memory-limit.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     FIRST_CHUNK_SIZE = 16 << 10,
+    LEAST_SPILLED_SIZE = 1 << 20, /* a small arena is not worth a file */
     LARGEST_CHUNK_SIZE = 32 << 20,
     HUGE_PAGE_SIZE = 2 << 20,
 };
 
+typedef struct {
+    char *data;
+    size_t size;
+    bool is_in_file;
+} Chunk;
+
 struct TlArena {
-    GPtrArray *chunks;
+    GArray *chunks;
     char *next;
     size_t room;
     size_t chunk_size;
+    int fd, failure;
+    uint64_t file_size;
 };
+
+static atomic_size_t bytes_in_memory;
+
+static void clear_chunk(void *data)
+{
+    Chunk *chunk = data;
+    if (chunk->is_in_file) {
+        munmap(chunk->data, chunk->size);
+    } else {
+        bytes_in_memory -= chunk->size;
+        g_free(chunk->data);
+    }
+}
 
 TlArena *tl_arena_new(void)
 {
     TlArena *self = g_atomic_rc_box_new0(TlArena);
-    self->chunks = g_ptr_array_new_with_free_func(g_free);
+    self->chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
+    g_array_set_clear_func(self->chunks, clear_chunk);
     self->chunk_size = FIRST_CHUNK_SIZE;
+    self->fd = -1;
     return self;
 }
 
@@ -31,7 +63,9 @@ TlArena *tl_arena_ref(TlArena *self)
 static void clear(void *data)
 {
     TlArena *self = data;
-    g_ptr_array_unref(self->chunks);
+    g_array_unref(self->chunks);
+    if (self->fd >= 0)
+        close(self->fd);
 }
 
 void tl_arena_unref(TlArena *self)
@@ -47,18 +81,76 @@ static void ask_for_huge_pages(char *chunk, size_t size)
         madvise(chunk + unaligned, (size - unaligned) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
 }
 
+static int open_file(void)
+{
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "tracelane", NULL);
+    g_autofree char *path = g_build_filename(folder, "index-XXXXXX", NULL);
+    int fd = g_mkdir_with_parents(folder, 0700) == 0 ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
+    if (fd >= 0)
+        unlink(path);
+    return fd;
+}
+
+/* Returns an errno, or 0. The room is reserved first, since a mapped page that finds the disk full kills the process.
+ */
+static int map_chunk(TlArena *self, Chunk *chunk)
+{
+    struct rlimit file_size;
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && self->file_size + chunk->size > file_size.rlim_cur)
+        return EFBIG;
+    if (self->fd < 0 && (self->fd = open_file()) < 0)
+        return errno;
+    int failure;
+    while ((failure = posix_fallocate(self->fd, (off_t)self->file_size, (off_t)chunk->size)) == EINTR)
+        ;
+    if (failure != 0)
+        return failure;
+    void *data = mmap(NULL, chunk->size, PROT_READ | PROT_WRITE, MAP_SHARED, self->fd, (off_t)self->file_size);
+    if (data == MAP_FAILED)
+        return errno;
+    self->file_size += chunk->size;
+    *chunk = (Chunk){ data, chunk->size, true };
+    return 0;
+}
+
+/* What has been written stays in the file, and comes back when it is read. */
+static void let_go_of_old_chunk(const TlArena *self)
+{
+    const Chunk *old = self->chunks->len >= 2 ? &g_array_index(self->chunks, Chunk, self->chunks->len - 2) : NULL;
+    if (old != NULL && old->is_in_file)
+        madvise(old->data, old->size, MADV_DONTNEED);
+}
+
+G_GNUC_NO_INLINE static void add_chunk(TlArena *self, size_t least_size)
+{
+    Chunk chunk = { .size = (least_size + self->chunk_size - 1) / self->chunk_size * self->chunk_size };
+    if (self->failure == 0 && self->chunk_size >= LEAST_SPILLED_SIZE &&
+        bytes_in_memory + chunk.size > tl_memory_get_limit())
+        self->failure = map_chunk(self, &chunk);
+    if (chunk.data == NULL) {
+        chunk.data = g_malloc0(chunk.size);
+        bytes_in_memory += chunk.size;
+        ask_for_huge_pages(chunk.data, chunk.size);
+    }
+    let_go_of_old_chunk(self);
+    g_array_append_val(self->chunks, chunk);
+    self->next = chunk.data;
+    self->room = chunk.size;
+    self->chunk_size = MIN(self->chunk_size * 2, LARGEST_CHUNK_SIZE);
+}
+
 void *tl_arena_alloc(TlArena *self, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
-    if (size > self->room) {
-        self->room = MAX(size, self->chunk_size);
-        self->next = g_malloc0(self->room);
-        ask_for_huge_pages(self->next, self->room);
-        self->chunk_size = MIN(self->chunk_size * 2, LARGEST_CHUNK_SIZE);
-        g_ptr_array_add(self->chunks, self->next);
-    }
+    if (size > self->room)
+        add_chunk(self, size);
     void *memory = self->next;
     self->next += size;
     self->room -= size;
     return memory;
+}
+
+int tl_arena_get_failure(const TlArena *self)
+{
+    return self->failure;
 }

@@ -59,18 +59,25 @@ static bool begins_other_wait(const TlBuilder *self, TlEntityId task, int64_t ti
 {
     const TlEntityDraft *draft = &self->drafts[task];
     const TlSeries *series = &self->entities[task].series;
-    return draft->intent.entity != draft->mentioned.entity && !draft->is_blocked && series->has_held &&
+    return draft->intent.entity != draft->mentioned.entity && series->has_held &&
            series->held.state == TL_STATE_BLOCKED && series->latest.since_ns >= time_ns;
 }
 
-void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
+G_GNUC_NO_INLINE static void set_state_at_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
 {
     if (state == TL_STATE_BLOCKED && begins_other_wait(self, task, time_ns))
         push(self, task, time_ns, state, 0);
     else
         set(self, task, time_ns, state, 0);
+    tl_builder_follow_wait(self, task, time_ns, state);
+}
+
+void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
+{
     if ((state == TL_STATE_BLOCKED) != self->drafts[task].is_blocked)
-        tl_builder_follow_wait(self, task, time_ns, state);
+        set_state_at_wait(self, task, time_ns, state);
+    else
+        set(self, task, time_ns, state, 0);
 }
 
 static inline TlState apply_idling(const TlBuilder *self, TlState state, TlEntityId holder)
@@ -119,7 +126,7 @@ void tl_builder_set_interrupt_state(TlBuilder *self, TlEntityId interrupt, TlEnt
     set(self, tl_builder_get_paired_lane(self, interrupt, cpu, kind), time_ns, state, 0);
 }
 
-void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority)
+G_GNUC_NO_INLINE static void change_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority)
 {
     TlEntity *entity = &self->entities[id];
     if (entity->kind != TL_ENTITY_TASK && entity->kind != TL_ENTITY_INTERRUPT)
@@ -134,6 +141,14 @@ void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, in
         set(self, tl_builder_get_own_lane(self, id, TL_ENTITY_PRIORITY_LANE), MIN(self->trace.range.start_ns, time_ns),
             TL_STATE_RUNNING, first);
     set(self, self->drafts[id].own_lane, time_ns, TL_STATE_RUNNING, priority);
+}
+
+void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority)
+{
+    const TlEntity *entity = &self->entities[id];
+    if (entity->priority != priority || !(entity->flags & TL_ENTITY_HAS_PRIORITY) ||
+        self->drafts[id].own_lane != TL_NO_ENTITY)
+        change_priority(self, id, time_ns, priority);
 }
 
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value)

@@ -84,6 +84,11 @@ const char *tl_builder_get_exceeded_limit(const TlBuilder *self)
     return self->exceeded_limit;
 }
 
+int tl_builder_get_failure(const TlBuilder *self)
+{
+    return tl_arena_get_failure(self->trace.arena);
+}
+
 uint64_t tl_builder_get_n_events(const TlBuilder *self)
 {
     return self->trace.events.length;
@@ -131,7 +136,7 @@ uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlFi
     return types->length - 1;
 }
 
-static void fold_event(TlBuilder *self, const TlEvent *event)
+G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
 {
     TlEntity *object = &self->entities[event->object];
     if ((event->kind == TL_EVENT_INTERRUPT_ENTER && object->kind == TL_ENTITY_INTERRUPT) ||
@@ -143,27 +148,39 @@ static void fold_event(TlBuilder *self, const TlEvent *event)
         tl_builder_add_sample(self, event->object, event->time_ns, event->value);
     else if (event->kind == TL_EVENT_MACHINE_STATE && object->kind == TL_ENTITY_MACHINE)
         tl_series_push(&object->series, self->trace.arena, event->time_ns, TL_REGION_ENTERED, event->value);
-    else if (event->kind != TL_EVENT_SWITCH)
+    else
         tl_builder_fold_object_event(self, event);
+}
+
+static inline void log_event(TlBuilder *self, const TlEvent *event)
+{
+    self->trace.range.end_ns = event->time_ns;
+    if (event->kind != TL_EVENT_SWITCH && event->kind != TL_EVENT_OTHER)
+        fold_event(self, event);
+    tl_event_log_append(&self->trace.events, self->trace.arena, event);
+}
+
+G_GNUC_NO_INLINE static void log_first_or_misplaced_event(TlBuilder *self, const TlEvent *given)
+{
+    TlEvent event = *given;
+    TlSnapshot *trace = &self->trace;
+    int64_t earliest_ns = trace->events.length > 0 ? trace->range.end_ns : TL_TIME_MIN + 1;
+    if (event.time_ns < earliest_ns || event.time_ns >= TL_TIME_MAX)
+        tl_builder_warn(self, TL_NOWHERE,
+                        _("An event’s time was impossible; it is shown at the nearest possible time."));
+    event.time_ns = CLAMP(event.time_ns, earliest_ns, TL_TIME_MAX - 1);
+    if (trace->events.length == 0)
+        trace->range.start_ns = event.time_ns;
+    log_event(self, &event);
 }
 
 void tl_builder_add_event(TlBuilder *self, const TlEvent *event)
 {
-    TlSnapshot *trace = &self->trace;
-    int64_t earliest_ns = trace->events.length > 0 ? trace->range.end_ns : TL_TIME_MIN + 1;
-    TlEvent moved;
-    if (G_UNLIKELY(event->time_ns < earliest_ns || event->time_ns >= TL_TIME_MAX)) {
-        tl_builder_warn(self, TL_NOWHERE,
-                        _("An event’s time was impossible; it is shown at the nearest possible time."));
-        moved = *event;
-        moved.time_ns = CLAMP(event->time_ns, earliest_ns, TL_TIME_MAX - 1);
-        event = &moved;
-    }
-    if (trace->events.length == 0)
-        trace->range.start_ns = event->time_ns;
-    trace->range.end_ns = event->time_ns;
-    tl_event_log_append(&trace->events, trace->arena, event);
-    fold_event(self, event);
+    if (G_LIKELY(event->time_ns >= self->trace.range.end_ns && event->time_ns < TL_TIME_MAX &&
+                 self->trace.events.length > 0))
+        log_event(self, event);
+    else
+        log_first_or_misplaced_event(self, event);
 }
 
 static void init_series(TlEntity *entity)

@@ -29,6 +29,9 @@ void tl_builder_finish(TlBuilder *self);
 /* Which limit above the trace has gone past, as a translated sentence, or NULL. Past one, new entities are none. */
 const char *tl_builder_get_exceeded_limit(const TlBuilder *self);
 
+/* Why the trace has run out of room, as an errno; or 0. */
+int tl_builder_get_failure(const TlBuilder *self);
+
 uint64_t tl_builder_get_n_events(const TlBuilder *self);
 uint64_t tl_builder_get_n_lost_events(const TlBuilder *self);
 size_t tl_builder_get_n_entities(const TlBuilder *self);

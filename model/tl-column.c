@@ -21,7 +21,7 @@ void *tl_column_add_item(TlColumn *self, size_t item_size, TlArena *arena)
     return self->blocks[slot.block] + slot.offset * item_size;
 }
 
-static int64_t key_at(const TlColumn *self, size_t item_size, size_t index)
+static inline int64_t key_at(const TlColumn *self, size_t item_size, size_t index)
 {
     return *(const int64_t *)tl_column_get_item(self, item_size, index);
 }
@@ -43,4 +43,27 @@ size_t tl_column_count_until(const TlColumn *self, size_t item_size, size_t know
             high = middle;
     }
     return low;
+}
+
+void tl_column_count_until_each(const TlColumn *self, size_t item_size, size_t known, const int64_t *keys,
+                                size_t n_keys, double slack, size_t *counts)
+{
+    size_t most = tl_column_count_until(self, item_size, known, keys[n_keys - 1]);
+    size_t spared = (size_t)(slack * (double)(most - known) / (double)n_keys);
+    for (size_t first = 0, end; first < n_keys; first = end) {
+        /* The keys whose answers lie in the block of `known`, which is a plain array. */
+        TlColumnSlot slot = tl_column_locate(known);
+        size_t width = MIN(most - known, slot.capacity - slot.offset);
+        for (end = first; end < n_keys && (known + width == most || keys[end] < key_at(self, item_size, known + width));
+             end++)
+            counts[end] = known;
+        for (size_t rest = width; rest > spared; rest /= 2) {
+            const char *items = self->blocks[slot.block];
+            size_t step = (rest + 1) / 2;
+            size_t shift = slot.offset + step - 1 - known;
+            for (size_t i = first; i < end; i++)
+                counts[i] += step & -(size_t)(*(const int64_t *)(items + (counts[i] + shift) * item_size) <= keys[i]);
+        }
+        known = end < n_keys ? tl_column_count_until(self, item_size, known + width, keys[end]) : most;
+    }
 }

@@ -45,3 +45,9 @@ void *tl_column_add_item(TlColumn *self, size_t item_size, TlArena *arena);
 /* For items that begin with an int64_t in rising order: how many have one of at most @key. The first @known items
  * are taken to, and the search is quickest when the answer is near there. */
 size_t tl_column_count_until(const TlColumn *self, size_t item_size, size_t known, int64_t key);
+
+/* The same for @n_keys rising keys. The searches go in step, so that they wait for memory together.
+ * They may fall short by up to @slack times the mean distance between two answers, which spares the steps that are
+ * least likely to be in the cache. */
+void tl_column_count_until_each(const TlColumn *self, size_t item_size, size_t known, const int64_t *keys,
+                                size_t n_keys, double slack, size_t *counts);

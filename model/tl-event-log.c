@@ -31,10 +31,22 @@ typedef struct {
 
 static inline uint8_t *put(uint8_t *out, uint64_t number)
 {
-    for (; number >= 0x80; number >>= 7)
+    for (; G_UNLIKELY(number >= 0x80); number >>= 7)
         *out++ = (uint8_t)(number | 0x80);
     *out++ = (uint8_t)number;
     return out;
+}
+
+/* Gaps between events vary too much for a branch to guess their size. This writes four bytes, and uses up to four. */
+static inline uint8_t *put_gap(uint8_t *out, uint64_t ns)
+{
+    if (G_UNLIKELY(ns >> 28 != 0))
+        return put(out, ns);
+    unsigned n_more = (31 - __builtin_clz((uint32_t)ns | 1)) * 37 >> 8; /* divided by 7 */
+    uint32_t bytes = (ns & 0x7f) | (ns & 0x3f80) << 1 | (ns & 0x1fc000) << 2 | (ns & 0xfe00000) << 3;
+    bytes = GUINT32_TO_LE(bytes | 0x808080U >> (24 - 8 * n_more));
+    memcpy(out, &bytes, sizeof bytes);
+    return out + n_more + 1;
 }
 
 static inline uint8_t *put_signed(uint8_t *out, int64_t number)
@@ -59,7 +71,7 @@ static inline int64_t take_signed(const uint8_t **in)
     return (int64_t)(number >> 1 ^ -(number & 1));
 }
 
-static void begin_block(TlEventLog *self, TlArena *arena, int64_t time_ns, size_t needed)
+G_GNUC_NO_INLINE static void begin_block(TlEventLog *self, TlArena *arena, int64_t time_ns, size_t needed)
 {
     if (self->room < needed) {
         self->chunk_size = CLAMP(self->chunk_size * 2, FIRST_CHUNK_SIZE, LARGEST_CHUNK_SIZE);
@@ -91,7 +103,8 @@ static inline uint8_t *put_args(uint8_t *out, const TlEvent *event, size_t n_arg
     return out;
 }
 
-void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
+/* With restrict, each byte that is written does not make the compiler read the event again. */
+void tl_event_log_append(TlEventLog *restrict self, TlArena *arena, const TlEvent *restrict event)
 {
     size_t n_args = MIN(event->n_args, TL_EVENT_MAX_ARGS);
     size_t text_size = MIN(event->text_size, TL_EVENT_MAX_TEXT);
@@ -102,7 +115,7 @@ void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
     uint8_t flags = 0;
     uint8_t *out = self->next + 1;
     *out++ = event->kind;
-    out = put(out, (uint64_t)event->time_ns - self->last_time_ns);
+    out = put_gap(out, (uint64_t)event->time_ns - self->last_time_ns);
     out = put(put(put(out, event->type), event->cpu), event->task);
     if (event->object != TL_NO_ENTITY) {
         flags |= HAS_OBJECT;

@@ -1,7 +1,7 @@
 #include "tl-peaks.h"
 
 /* The node over the 2^height items that begin at @first, which is a multiple of that. */
-static TlPeak node(const TlPeaks *self, size_t first, unsigned height)
+static inline TlPeak node(const TlPeaks *self, size_t first, unsigned height)
 {
     size_t last = first + ((size_t)1 << height) - 1;
     return *tl_column_get(&self->nodes, TlPeak, 2 * last - __builtin_popcountll(last) + height);

@@ -44,7 +44,7 @@ static inline void set_value(TlSeriesBlock *block, TlSeriesKind kind, unsigned w
         ((int64_t *)values)[word] = value;
 }
 
-static void unpack_sums(const TlSeriesBlock *block, uint64_t sums_ns[TL_N_STATES])
+static inline void unpack_sums(const TlSeriesBlock *block, uint64_t sums_ns[TL_N_STATES])
 {
     const uint64_t *sum = block->sums_ns;
     for (unsigned states = block->summed_states; states != 0; states &= states - 1)
@@ -84,8 +84,10 @@ void tl_series_init(TlSeries *self, TlSeriesKind kind, unsigned initial_state)
     };
 }
 
-/* Brings @sums_ns up to the end of the last block, and returns the number of intervals up to there. */
-static uint64_t seal_block(TlSeries *self, TlArena *arena, uint64_t sums_ns[TL_N_STATES])
+/* Brings @sums_ns up to the end of the last block, and returns the number of intervals up to there.
+ * With a constant @kind, the loop has no test for it. */
+G_ALWAYS_INLINE static inline uint64_t seal_block(TlSeries *self, TlSeriesKind kind, TlArena *arena,
+                                                  uint64_t sums_ns[TL_N_STATES])
 {
     TlSeriesBlock *block = self->last_block;
     for (unsigned i = self->n_words; i < BLOCK_WORDS; i++)
@@ -96,20 +98,20 @@ static uint64_t seal_block(TlSeries *self, TlArena *arena, uint64_t sums_ns[TL_N
     unpack_sums(block, sums_ns);
     uint64_t n_intervals = block->n_before;
     uint64_t ns = 0;
-    for (unsigned i = 0; i < self->n_words; i++) {
+    for (unsigned i = 0; i < BLOCK_WORDS; i++) {
         unsigned state = block->words[i] & EXTENSION;
         ns = ns << DURATION_BITS | block->words[i] >> STATE_BITS;
         if (state == EXTENSION)
             continue;
         sums_ns[state] += ns;
-        note_extremes(&summary, self->kind, state, get_value(block, self->kind, i), (int64_t)ns);
+        note_extremes(&summary, kind, state, get_value(block, kind, i), (int64_t)ns);
         n_intervals++;
         ns = 0;
     }
 
-    if (self->kind == TL_SERIES_LABELS) {
+    if (kind == TL_SERIES_LABELS) {
         tl_peaks_append(&self->highs, arena, (TlPeak){ summary.longest_ns, summary.longest_label });
-    } else if (self->kind == TL_SERIES_NUMBERS) {
+    } else if (kind == TL_SERIES_NUMBERS) {
         tl_peaks_append(&self->highs, arena, (TlPeak){ .key = summary.max });
         tl_peaks_append(&self->lows, arena, (TlPeak){ .key = ~summary.min });
     }
@@ -121,7 +123,9 @@ static void begin_block(TlSeries *self, TlArena *arena, int64_t start_ns)
     uint64_t sums_ns[TL_N_STATES] = { 0 };
     uint64_t n_before = 1;
     if (self->last_block != NULL)
-        n_before = seal_block(self, arena, sums_ns);
+        n_before = self->kind == TL_SERIES_STATES   ? seal_block(self, TL_SERIES_STATES, arena, sums_ns)
+                   : self->kind == TL_SERIES_LABELS ? seal_block(self, TL_SERIES_LABELS, arena, sums_ns)
+                                                    : seal_block(self, TL_SERIES_NUMBERS, arena, sums_ns);
     else
         sums_ns[self->initial_state] = start_ns - TL_TIME_MIN;
 
@@ -162,8 +166,10 @@ static inline void close_held(TlSeries *self, TlArena *arena)
     block->words[self->n_words++] = (uint32_t)(ns << STATE_BITS) | step->state;
 }
 
-static inline void add_step(TlSeries *self, TlArena *arena, TlSeriesStep step)
+G_GNUC_NO_INLINE static void add_step(TlSeries *self, TlArena *arena, int64_t time_ns, unsigned state, int64_t value,
+                                      bool distinct)
 {
+    TlSeriesStep step = { time_ns, value, state, distinct };
     step.since_ns = MAX(CLAMP(step.since_ns, TL_TIME_MIN + 1, TL_TIME_MAX - 1), self->latest.since_ns);
     if (step.since_ns > self->latest.since_ns || self->latest.distinct) {
         if (self->has_held)
@@ -177,15 +183,40 @@ static inline void add_step(TlSeries *self, TlArena *arena, TlSeriesStep step)
     self->latest = step;
 }
 
+/* What add_step() comes to for nearly every step: time goes on, and a short interval goes into a block with room. */
+static inline bool add_usual_step(TlSeries *self, int64_t time_ns, unsigned state, int64_t value, bool distinct)
+{
+    TlSeriesStep *held = &self->held;
+    TlSeriesStep *latest = &self->latest;
+    uint64_t ns = (uint64_t)latest->since_ns - (uint64_t)held->since_ns;
+    unsigned word = self->n_words;
+    if (time_ns <= latest->since_ns || time_ns >= TL_TIME_MAX || !self->has_held || word >= BLOCK_WORDS ||
+        ns >> DURATION_BITS != 0)
+        return false;
+    self->last_block->words[word] = (uint32_t)(ns << STATE_BITS) | held->state;
+    if (self->kind != TL_SERIES_STATES)
+        set_value(self->last_block, self->kind, word, held->value);
+    self->n_words = word + 1;
+    /* Field by field: a wider load of what was just stored would stall. */
+    held->since_ns = latest->since_ns;
+    held->state = latest->state;
+    held->distinct = latest->distinct;
+    held->value = latest->value;
+    *latest = (TlSeriesStep){ time_ns, value, state, distinct };
+    return true;
+}
+
 void tl_series_set(TlSeries *self, TlArena *arena, int64_t time_ns, unsigned state, int64_t value)
 {
-    if (self->latest.state != state || self->latest.value != value)
-        add_step(self, arena, (TlSeriesStep){ time_ns, value, state, false });
+    if ((self->latest.state != state || self->latest.value != value) &&
+        !add_usual_step(self, time_ns, state, value, false))
+        add_step(self, arena, time_ns, state, value, false);
 }
 
 void tl_series_push(TlSeries *self, TlArena *arena, int64_t time_ns, unsigned state, int64_t value)
 {
-    add_step(self, arena, (TlSeriesStep){ time_ns, value, state, true });
+    if (!add_usual_step(self, time_ns, state, value, true))
+        add_step(self, arena, time_ns, state, value, true);
 }
 
 void tl_series_amend(TlSeries *self, unsigned state)
@@ -201,7 +232,7 @@ static int64_t closed_until(const TlSeries *self)
     return self->has_held ? self->held.since_ns : self->latest.since_ns;
 }
 
-static int64_t block_start(const TlSeries *self, size_t block)
+static inline int64_t block_start(const TlSeries *self, size_t block)
 {
     return block < self->blocks.length ? tl_column_get(&self->blocks, BlockEntry, block)->start_ns : closed_until(self);
 }
@@ -224,7 +255,7 @@ static inline bool read_word(TlSeriesCursor *self)
     return false;
 }
 
-static void enter_block(TlSeriesCursor *self, size_t block)
+static inline void enter_block(TlSeriesCursor *self, size_t block)
 {
     const TlSeries *series = self->series;
     const BlockEntry *entry = tl_column_get(&series->blocks, BlockEntry, block);
@@ -287,17 +318,77 @@ bool tl_series_cursor_next(TlSeriesCursor *self)
     return step(self);
 }
 
-static size_t count_blocks_until(const TlSeriesCursor *self, int64_t time_ns)
+static inline size_t count_blocks_until(const TlSeriesCursor *self, int64_t time_ns)
 {
-    return tl_column_count_until(&self->series->blocks, sizeof(BlockEntry), self->next_block, time_ns);
+    const TlColumn *blocks = &self->series->blocks;
+    size_t known = MAX(self->next_block, self->hinted_block);
+    if (known == blocks->length || tl_column_get(blocks, BlockEntry, known)->start_ns > time_ns)
+        return known;
+    return tl_column_count_until(blocks, sizeof(BlockEntry), known, time_ns);
+}
+
+void tl_series_cursor_foresee(const TlSeriesCursor *self, int64_t *times_ns, size_t n_times, int64_t leeway_ns,
+                              size_t *hints)
+{
+    const TlColumn *blocks = &self->series->blocks;
+    double mean_ns = (double)(times_ns[n_times - 1] - times_ns[0]) / (double)n_times + 1;
+    tl_column_count_until_each(blocks, sizeof(BlockEntry), self->next_block, times_ns, n_times,
+                               0.75 * (double)leeway_ns / mean_ns, hints);
+    for (size_t i = 0; i < n_times; i++) {
+        if (hints[i] == self->next_block)
+            continue;
+        const BlockEntry *entry = tl_column_get(blocks, BlockEntry, hints[i] - 1);
+        times_ns[i] = times_ns[i] - entry->start_ns <= leeway_ns ? entry->start_ns : times_ns[i];
+        /* Real reads, since processors drop a prefetch that misses the TLB. */
+        const volatile uint32_t *words = entry->block->words;
+        (void)words[0];
+        (void)words[BLOCK_WORDS / 2];
+        (void)*(const volatile uint64_t *)entry->block->sums_ns;
+    }
+}
+
+/* Does what step() would, in registers, for as long as the block has plain words and intervals end by @time_ns. With a
+ * @summary, it notes the extremes of those that it leaves, from @from_ns on. */
+G_ALWAYS_INLINE static inline void run_through_block(TlSeriesCursor *self, int64_t time_ns, int64_t from_ns,
+                                                     TlSeriesSummary *summary)
+{
+    TlSeriesKind kind = self->series->kind;
+    const TlSeriesBlock *block = self->block;
+    TlInterval now = self->interval;
+    unsigned word = self->word;
+    for (unsigned n_words = self->n_words; now.end_ns <= time_ns && word < n_words; word++) {
+        uint32_t bits = block->words[word];
+        if (G_UNLIKELY((bits & EXTENSION) == EXTENSION))
+            break;
+        self->before_ns[now.state] += now.end_ns - now.start_ns;
+        if (summary != NULL) {
+            note_extremes(summary, kind, now.state, now.value, now.end_ns - MAX(now.start_ns, from_ns));
+            now.value = get_value(block, kind, word);
+        }
+        now.start_ns = now.end_ns;
+        now.end_ns += bits >> STATE_BITS;
+        now.state = bits & EXTENSION;
+    }
+    if (word == self->word)
+        return;
+    now.value = get_value(block, kind, word - 1);
+    self->index += word - self->word;
+    self->word = word;
+    self->interval = now;
+}
+
+static inline void advance(TlSeriesCursor *self, int64_t time_ns)
+{
+    if (time_ns >= self->block_end_ns && self->next_block < self->series->blocks.length)
+        enter_block(self, count_blocks_until(self, time_ns) - 1);
+    do
+        run_through_block(self, time_ns, 0, NULL);
+    while (self->interval.end_ns <= time_ns && step(self));
 }
 
 void tl_series_cursor_advance(TlSeriesCursor *self, int64_t time_ns)
 {
-    if (time_ns >= self->block_end_ns && self->next_block < self->series->blocks.length)
-        enter_block(self, count_blocks_until(self, time_ns) - 1);
-    while (self->interval.end_ns <= time_ns && step(self))
-        ;
+    advance(self, time_ns);
 }
 
 /* From the first interval of a block, takes in the whole blocks that end before @end_ns and moves past them. */
@@ -322,6 +413,7 @@ static void sweep_extremes(TlSeriesCursor *self, TlRange range, TlSeriesSummary 
 {
     const TlInterval *interval = &self->interval;
     for (;;) {
+        run_through_block(self, range.end_ns - 1, range.start_ns, summary);
         int64_t ns = MIN(interval->end_ns, range.end_ns) - MAX(interval->start_ns, range.start_ns);
         note_extremes(summary, self->series->kind, interval->state, interval->value, ns);
         size_t block = self->next_block;
@@ -341,7 +433,7 @@ void tl_series_cursor_summarize(TlSeriesCursor *self, TlRange range, TlSeriesSum
 
     clear_extremes(summary);
     if (self->series->kind == TL_SERIES_STATES)
-        tl_series_cursor_advance(self, range.end_ns - 1);
+        advance(self, range.end_ns - 1);
     else
         sweep_extremes(self, range, summary);
 
@@ -349,6 +441,7 @@ void tl_series_cursor_summarize(TlSeriesCursor *self, TlRange range, TlSeriesSum
         summary->times.ns[state] = (int64_t)(self->before_ns[state] - at_start_ns[state]);
     summary->times.ns[self->interval.state] += range.end_ns - self->interval.start_ns;
     summary->n_intervals = self->index - first_index + 1;
+    self->hinted_block = 0;
 }
 
 TlInterval tl_series_at(const TlSeries *self, int64_t time_ns)

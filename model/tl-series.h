@@ -78,7 +78,7 @@ typedef struct {
     const TlSeries *series;
     uint64_t before_ns[TL_N_STATES];
     const TlSeriesBlock *block;
-    size_t next_block;
+    size_t next_block, hinted_block;
     int64_t block_end_ns;
     unsigned word, n_words, n_open_read;
 } TlSeriesCursor;
@@ -105,3 +105,14 @@ typedef struct {
 /* Sums up the intervals from the cursor's, which must reach the start of @range, to the last that begins before its
  * end. The cursor stays on that one. */
 void tl_series_cursor_summarize(TlSeriesCursor *self, TlRange range, TlSeriesSummary *summary);
+
+/* In a dense series each summary waits for memory several times. This fetches what some dozens of them will need, all
+ * at once: @times_ns are rising, and each is the last nanosecond of a range. A time is moved back by up to @leeway_ns
+ * where that spares reading a block. Pass each hint on before its summary. */
+void tl_series_cursor_foresee(const TlSeriesCursor *self, int64_t *times_ns, size_t n_times, int64_t leeway_ns,
+                              size_t *hints);
+
+static inline void tl_series_cursor_take_hint(TlSeriesCursor *self, size_t hint)
+{
+    self->hinted_block = hint;
+}

@@ -178,7 +178,7 @@ static int64_t shift(const TlBtfSystem *self, int64_t time_ns)
     return time_ns > TL_TIME_MAX - self->shift_ns ? TL_TIME_MAX : time_ns + self->shift_ns;
 }
 
-static void end_break(TlBtfSystem *self, int64_t time_ns, TlPlace place)
+G_GNUC_NO_INLINE static void end_break(TlBtfSystem *self, int64_t time_ns, TlPlace place)
 {
     bool has_restarted = shift(self, time_ns) < self->now_ns;
     if (has_restarted)
@@ -202,6 +202,11 @@ void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed
     }
     if (deed->target->process_type == TL_BTF_TYPE_OTHER && (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
         deed->target->process_type = type;
+
+    if (deed->source->process_type == TL_BTF_TYPE_OTHER &&
+        (type == TL_BTF_TYPE_RUNNABLE || !deed->source->has_been_source))
+        tl_sorter_look_ahead(self->sorter); /* it may soon turn out to be a task */
+    deed->source->has_been_source = true;
 
     if (G_UNLIKELY(self->is_broken))
         end_break(self, time_ns, place);

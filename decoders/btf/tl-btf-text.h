@@ -114,12 +114,15 @@ static inline TlBtfText tl_btf_text_take_word(TlBtfText *self)
     return word;
 }
 
-/* Reads eight digits at once, by joining neighbours three times over. Returns -1 if the word holds anything else. */
-static inline int64_t tl_btf_read_eight_digits(uint64_t word)
+/* Reads the digits that a word begins with, all at once, by joining neighbours three times over. */
+static inline uint32_t tl_btf_read_digits(uint64_t word, unsigned *n_digits)
 {
-    word -= TL_BTF_EACH_BYTE('0');
-    if (((word + TL_BTF_EACH_BYTE(0x80 - 10)) | word) & TL_BTF_EACH_BYTE(0x80))
-        return -1;
+    word ^= TL_BTF_EACH_BYTE('0');
+    uint64_t others = (((word & TL_BTF_EACH_BYTE(0x7f)) + TL_BTF_EACH_BYTE(0x80 - 10)) | word) & TL_BTF_EACH_BYTE(0x80);
+    *n_digits = others != 0 ? __builtin_ctzll(others) / 8 : 8;
+    if (*n_digits == 0)
+        return 0;
+    word <<= 64 - 8 * *n_digits;
     word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
     word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
     return (uint32_t)(word * 10000 + (word >> 32));
@@ -128,14 +131,16 @@ static inline int64_t tl_btf_read_eight_digits(uint64_t word)
 /* Takes off an optional minus and digits. Returns false unless there are 1 to TL_BTF_MAX_DIGITS of them. */
 static inline bool tl_btf_text_take_integer(TlBtfText *self, int64_t *number)
 {
+    static const uint32_t powers[] = { 1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000 };
     bool is_negative = tl_btf_text_skip(self, "-");
     uint64_t magnitude = 0;
     size_t size = 0;
-    for (int64_t eight;
-         size + 8 <= self->size && (eight = tl_btf_read_eight_digits(tl_btf_load_word(self->data + size))) >= 0;
-         size += 8)
-        magnitude = magnitude * 100000000 + eight;
-    for (; size < self->size && tl_btf_is_digit(self->data[size]); size++)
+    unsigned n_digits = 8;
+    for (; n_digits == 8 && size + 8 <= self->size; size += n_digits) {
+        uint32_t digits = tl_btf_read_digits(tl_btf_load_word(self->data + size), &n_digits);
+        magnitude = magnitude * powers[n_digits] + digits;
+    }
+    for (; n_digits == 8 && size < self->size && tl_btf_is_digit(self->data[size]); size++)
         magnitude = magnitude * 10 + (self->data[size] - '0');
     tl_btf_text_take(self, size);
     *number = (int64_t)(is_negative ? -magnitude : magnitude);

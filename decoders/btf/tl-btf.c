@@ -101,7 +101,8 @@ static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTi
 }
 
 /* If the line is an event, @slot may remember it by @rest. */
-static bool read_new_line(Decoder *self, const TlBtfLine *line, TlBtfRepeat *slot, TlBtfText rest, GError **error)
+G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line, TlBtfRepeat *slot, TlBtfText rest,
+                                           GError **error)
 {
     TlBtfMeta meta;
     if (line->is_too_long)

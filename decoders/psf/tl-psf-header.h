@@ -70,7 +70,7 @@ typedef struct {
 /* Whether these bytes begin with a header's signature. */
 static inline bool tl_psf_header_starts(const uint8_t *data, size_t size)
 {
-    if (size < TL_PSF_SIGNATURE_SIZE)
+    if (size < TL_PSF_SIGNATURE_SIZE || (data[1] != 'F' && data[1] != 'S'))
         return false;
     return (memcmp(data, "\0FSP", 4) == 0 && data[4] != 0 && data[5] == 0) ||
            (memcmp(data, "PSF\0", 4) == 0 && data[4] == 0 && data[5] != 0);

@@ -3,8 +3,10 @@ paint_dependencies = [
   dependency('pangocairo', include_type: 'system'),
   dependency('cairo-pdf', include_type: 'system'),
   dependency('cairo-svg', include_type: 'system'),
+  dependency('libpng', include_type: 'system'),
 ]
 paint_lib = static_library('paint',
+  'tl-bands.c',
   'tl-canvas.c',
   'tl-chart.c',
   'tl-item.c',

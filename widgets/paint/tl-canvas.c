@@ -1,7 +1,5 @@
 #include "tl-canvas.h"
 
-#define OPAQUE 0xff000000U
-
 static void use_image(TlCanvas *self, cairo_surface_t *surface)
 {
     cairo_surface_flush(surface);
@@ -79,11 +77,6 @@ void tl_canvas_set_color(const TlCanvas *self, TlColor color, double alpha)
                           alpha);
 }
 
-static inline uint32_t *pixel_at(const TlCanvas *self, int x, int y)
-{
-    return self->pixels + (y - self->bounds.top) * self->stride + (x - self->bounds.left);
-}
-
 void tl_canvas_wash(const TlCanvas *self, TlBox box, TlColor color, double alpha)
 {
     tl_canvas_set_color(self, color, alpha);
@@ -104,11 +97,11 @@ void tl_canvas_fill(const TlCanvas *self, TlBox box, TlColor color)
         tl_canvas_wash(self, box, color, 1);
         return;
     }
-    uint32_t *row = pixel_at(self, box.left, box.top);
+    uint32_t *row = tl_canvas_get_pixel(self, box.left, box.top);
     for (int y = box.top; y < box.bottom; y++, row += self->stride) {
-        row[0] = OPAQUE | color;
+        row[0] = TL_CANVAS_OPAQUE | color;
         for (int x = 1; x < width; x++)
-            row[x] = OPAQUE | color;
+            row[x] = TL_CANVAS_OPAQUE | color;
     }
 }
 
@@ -130,7 +123,7 @@ static void fill_pattern(const TlCanvas *self, TlBox box, int on, int period, in
         for (int y = box.top; y < box.bottom; y++)
             for (int x = box.left - (box.left + slant * y) % period; x < box.right; x += period)
                 for (int i = MAX(x, box.left); i < MIN(x + on, box.right); i++)
-                    *pixel_at(self, i, y) = OPAQUE | color;
+                    *tl_canvas_get_pixel(self, i, y) = TL_CANVAS_OPAQUE | color;
         return;
     }
 

@@ -43,6 +43,14 @@ void tl_canvas_hatch(const TlCanvas *self, TlBox box, int on, int period, TlColo
 /* Lays @color over what is there. */
 void tl_canvas_wash(const TlCanvas *self, TlBox box, TlColor color, double alpha);
 
+#define TL_CANVAS_OPAQUE 0xff000000U
+
+/* For a canvas of an image, within its bounds. */
+static inline uint32_t *tl_canvas_get_pixel(const TlCanvas *self, int x, int y)
+{
+    return self->pixels + (y - self->bounds.top) * self->stride + (x - self->bounds.left);
+}
+
 static inline TlBox tl_box_intersect(TlBox a, TlBox b)
 {
     return (TlBox){ MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right), MIN(a.bottom, b.bottom) };

@@ -55,14 +55,6 @@ TlColor tl_palette_get_tint(const TlPalette *self, const TlEntity *entity)
     return self->tints[entity->number % TL_PALETTE_N_TINTS];
 }
 
-TlColor tl_color_mix(TlColor under, TlColor over, double amount)
-{
-    uint32_t weight = (uint32_t)(amount * 256);
-    uint32_t red_blue = (under & 0xff00ff) * (256 - weight) + (over & 0xff00ff) * weight;
-    uint32_t green = (under & 0xff00) * (256 - weight) + (over & 0xff00) * weight;
-    return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
-}
-
 static double decode_srgb(unsigned channel)
 {
     double value = (channel & 0xff) / 255.0;

@@ -24,7 +24,13 @@ void tl_palette_init(TlPalette *self, bool dark, bool high_contrast);
 TlColor tl_palette_get_tint(const TlPalette *self, const TlEntity *entity);
 
 /* @amount of @over, and the rest of @under. */
-TlColor tl_color_mix(TlColor under, TlColor over, double amount);
+static inline TlColor tl_color_mix(TlColor under, TlColor over, double amount)
+{
+    uint32_t weight = (uint32_t)(amount * 256);
+    uint32_t red_blue = (under & 0xff00ff) * (256 - weight) + (over & 0xff00ff) * weight;
+    uint32_t green = (under & 0xff00) * (256 - weight) + (over & 0xff00) * weight;
+    return (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
 
 /* Black or white, whichever is easier to read on @background. */
 TlColor tl_color_get_ink(TlColor background);

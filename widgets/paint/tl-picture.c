@@ -2,6 +2,7 @@
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
+#include <png.h>
 #include <string.h>
 
 bool tl_picture_format_from_name(const char *name, TlPictureFormat *format)
@@ -23,12 +24,31 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned si
 static cairo_surface_t *create_surface(TlPictureFormat format, const TlScene *scene, GByteArray *bytes)
 {
     if (format == TL_PICTURE_PNG)
-        return cairo_image_surface_create(CAIRO_FORMAT_RGB24, scene->width, scene->height);
+        return cairo_image_surface_create(CAIRO_FORMAT_ARGB32, scene->width, scene->height);
     if (format == TL_PICTURE_PDF)
         return cairo_pdf_surface_create_for_stream(append, bytes, scene->width, scene->height);
     cairo_surface_t *surface = cairo_svg_surface_create_for_stream(append, bytes, scene->width, scene->height);
     cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
     return surface;
+}
+
+/* cairo's own writer tries every filter on every row, which takes longer than loading a million events. */
+static cairo_status_t append_png(GByteArray *bytes, cairo_surface_t *surface)
+{
+    png_image image = {
+        .version = PNG_IMAGE_VERSION,
+        .width = cairo_image_surface_get_width(surface),
+        .height = cairo_image_surface_get_height(surface),
+        .format = G_BYTE_ORDER == G_LITTLE_ENDIAN ? PNG_FORMAT_BGRA : PNG_FORMAT_ARGB,
+        .flags = PNG_IMAGE_FLAG_FAST,
+    };
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    g_autofree uint8_t *data = g_try_malloc(size);
+    cairo_surface_flush(surface);
+    if (data == NULL || !png_image_write_to_memory(&image, data, &size, 0, cairo_image_surface_get_data(surface),
+                                                   cairo_image_surface_get_stride(surface), NULL))
+        return CAIRO_STATUS_NO_MEMORY;
+    return append(bytes, data, size);
 }
 
 GBytes *tl_picture_encode(TlPainter *painter, const TlScene *scene, TlPictureFormat format, GError **error)
@@ -40,7 +60,7 @@ GBytes *tl_picture_encode(TlPainter *painter, const TlScene *scene, TlPictureFor
     cairo_status_t status = cairo_status(cr);
     cairo_destroy(cr);
     if (status == CAIRO_STATUS_SUCCESS && format == TL_PICTURE_PNG)
-        status = cairo_surface_write_to_png_stream(surface, append, bytes);
+        status = append_png(bytes, surface);
     cairo_surface_finish(surface);
     if (status == CAIRO_STATUS_SUCCESS)
         status = cairo_surface_status(surface);
