@@ -2,81 +2,159 @@
 
 import argparse
 import os
+import resource
+import shutil
+import statistics
 import subprocess
+import sys
 import tempfile
-import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import kernelshark
 from make_ctf import write_kernel_trace
 
-ROUNDS = 3
-KERNEL_EVENTS = 1_000_000
+MILLION = 1_000_000
 TINY = 2000
-FORMATS = ("psf", "btf")
+MOST_FOR_PEERS = 10 * MILLION  # and for repeats, and for CTF, whose writer is slow
+SPILL_LIMIT = 1536 << 20
+
+Command = list[object]
 
 
 @dataclass
 class Cost:
     cpu_s: float
-    wall_s: float
-    peak_bytes: int
+    peak_bytes: float
 
 
-def measure(*command: object) -> Cost:
-    """The cheapest of a few runs, which is the one that the rest of the machine disturbed least."""
-    costs = []
-    for _ in range(ROUNDS):
-        start = time.monotonic()
-        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            raise SystemExit(f"{command} failed")
-        costs.append(Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - start, usage.ru_maxrss * 1024))
-    return min(costs, key=lambda cost: cost.cpu_s)
+def run(command: Command, before: Callable[[], None] | None = None) -> Cost:
+    words = [str(word) for word in command]
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=before)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise SystemExit(f"{' '.join(words)} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
-def make_trace(build: Path, kind: str, switches: int, path: Path) -> Path:
-    with path.open("wb") as out:
-        subprocess.run([build / "tests/bench/make-trace", kind, str(switches)], stdout=out, check=True)
-    return path
+def measure(commands: list[Command], rounds: int) -> list[Cost]:
+    """Medians. The commands take turns, so that whatever else the machine does falls on all alike."""
+    costs = zip(*([run(command) for command in commands] for _ in range(rounds)))
+    return [Cost(statistics.median(c.cpu_s for c in each), max(c.peak_bytes for c in each)) for each in costs]
 
 
-def bench_files(build: Path, scratch: Path, switches: int) -> None:
-    print("Load and render, less the cost of a tiny trace; then 1920x1080 frames over a sweep of zoom levels")
-    print("format   switches  ns/switch  bytes/switch  x sha256sum  frame ms: mean  worst")
-    for kind in FORMATS:
-        render = [build / "app/cli/tracelane-cli", "render", "--width", 1920, "-o", scratch / "out.png"]
-        base = measure(*render, make_trace(build, kind, TINY, scratch / "trace"))
-        for size in (switches // 10, switches):
-            trace = make_trace(build, kind, size, scratch / "trace")
-            cost = measure(*render, trace)
-            cpu_s = cost.cpu_s - base.cpu_s
-            frames = subprocess.check_output([build / "tests/bench/frames", trace], text=True).split()
-            print(
-                f"{kind:6} {size:10} {cpu_s / size * 1e9:10.0f} {(cost.peak_bytes - base.peak_bytes) / size:13.1f}"
-                f" {cpu_s / measure('sha256sum', trace).cpu_s:12.1f} {frames[0]:>15} {frames[1]:>6}"
-            )
+class Bench:
+    def __init__(self, build: Path, scratch: Path) -> None:
+        self.build, self.scratch = build, scratch
+        self.cli = build / "app/cli/tracelane-cli"
+
+    def make(self, kind: str, events: int, tasks: int = 64) -> Path:
+        path = self.scratch / f"{events}-{tasks}.{'dat' if kind == 'ftrace' else kind}"
+        if kind == "ctf":
+            write_kernel_trace(path, events)
+        elif kind == "otf2":
+            run([self.build / "tests/unit/eztrace/write-otf2", path, "ring", 8, events // 64, 1024, 0])
+        else:
+            with path.open("wb") as out:
+                command = [self.build / "tests/bench/make-trace", kind, events, tasks]
+                subprocess.run(list(map(str, command)), stdout=out, check=True)
+        return path
+
+    def clear(self) -> None:
+        shutil.rmtree(self.scratch)
+        self.scratch.mkdir()
+
+    def ours(self, trace: Path) -> Command:
+        options = ["--input-format", "vads", "--layout", "be32"] if trace.suffix == ".vads" else []
+        return [self.cli, "render", trace, "--width", 1920, "-o", self.scratch / "out.png", *options]
+
+    def peer(self, kind: str, trace: Path, events: int) -> Command | None:
+        if kind in ("psf", "btf") and kernelshark.find_library():
+            switches = events // 2 if kind == "btf" else events
+            return [sys.executable, kernelshark.__file__, self.make("ftrace", switches), switches]
+        peers: dict[str, Command] = {
+            "otf2": ["otf2-print", trace / "traces.otf2"],
+            "litl": ["litl_print", "-f", trace],
+            "ctf": ["babeltrace2", trace, "-o", "dummy"],
+        }
+        return peers[kind] if kind in peers and shutil.which(str(peers[kind][0])) else None
+
+    def load(self, kind: str, events: int, tasks: int = 64, with_peer: bool = True) -> tuple[Cost, float | None]:
+        """What Tracelane costs beyond a tiny trace, and how many times as long its peer takes."""
+        sizes = (events, TINY)
+        traces = [self.make(kind, size, tasks if size == events else 64) for size in sizes]
+        commands = [self.ours(trace) for trace in traces]
+        if with_peer and events <= MOST_FOR_PEERS:
+            commands += filter(None, (self.peer(kind, trace, size) for trace, size in zip(traces, sizes)))
+        whole, tiny, *peers = measure(commands, 3 if events <= MOST_FOR_PEERS else 1)
+        self.clear()
+        cost = Cost(whole.cpu_s - tiny.cpu_s, whole.peak_bytes - tiny.peak_bytes)
+        return cost, (peers[0].cpu_s - peers[1].cpu_s) / cost.cpu_s if peers else None
 
 
-def bench_kernel_trace(build: Path, folder: Path) -> None:
-    write_kernel_trace(folder, KERNEL_EVENTS)
-    ours = measure(build / "app/cli/tracelane-cli", "stats", folder)
-    peer = measure("babeltrace2", folder, "-o", "dummy")
-    print(
-        f"A kernel trace of {KERNEL_EVENTS} events: stats takes {ours.wall_s:.2f} s of wall time,"
-        f" {ours.wall_s / peer.wall_s:.2f} x babeltrace2 -o dummy"
-    )
+def bench_loads(bench: Bench, sizes: list[int]) -> None:
+    print("Load and render. The peers are KernelShark's library, litl_print, otf2-print and babeltrace2.")
+    print("format     events  ns/event  bytes/event  x peer's speed  x time, memory of the row above")
+    for kind in ("psf", "btf", "litl", "otf2", "vads", "ctf"):
+        last = None
+        for events in (size for size in sizes if kind != "ctf" or size <= MOST_FOR_PEERS):
+            cost, speed = bench.load(kind, events)
+            growth = f"{cost.cpu_s / last.cpu_s:.1f}, {cost.peak_bytes / last.peak_bytes:.1f}" if last else ""
+            print(f"{kind:6} {events:10} {cost.cpu_s / events * 1e9:9.0f} {cost.peak_bytes / events:12.1f}"
+                  f" {f'{speed:.2f}' if speed else '':>15}  {growth}")
+            last = cost
+
+
+def bench_tasks(bench: Bench, events: int) -> None:
+    for kind in ("psf", "btf"):
+        few, many = (bench.load(kind, events, tasks, with_peer=False)[0] for tasks in (640, 6400))
+        print(f"{kind}, {events} events: 6,400 tasks take {many.cpu_s / few.cpu_s:.1f} x the time"
+              f" and {many.peak_bytes / few.peak_bytes:.1f} x the memory of 640")
+
+
+def bench_frames(bench: Bench, sizes: list[int]) -> None:
+    print("1920x1080 frames over a sweep of zoom levels, and the whole analysis")
+    print("trace        events  frame ms: mean  worst  x first row: mean  worst  analysis ms")
+    for kind in ("psf", "psf-jobs"):
+        first: list[float] = []
+        for events in sizes:
+            output = subprocess.check_output([bench.build / "tests/bench/frames", bench.make(kind, events)])
+            mean, worst, analysis = row = [float(word) for word in output.split()]
+            first = first or row
+            print(f"{kind:8} {events:10} {mean:15.1f} {worst:6.1f} {mean / first[0]:18.1f} {worst / first[1]:6.1f}"
+                  f" {analysis:12.0f}")
+            bench.clear()
+
+
+def bench_spill(bench: Bench, events: int) -> None:
+    def limit() -> None:
+        resource.setrlimit(resource.RLIMIT_DATA, (SPILL_LIMIT, SPILL_LIMIT))
+
+    trace = bench.make("psf", events)
+    results, costs = [], []
+    for before in (None, limit):
+        costs.append(run(bench.ours(trace), before))
+        stats = subprocess.check_output([bench.cli, "stats", trace, "--json"], preexec_fn=before)
+        results.append((stats, (bench.scratch / "out.png").read_bytes()))
+    if results[0] != results[1]:
+        raise SystemExit("stats or render differ under a limit on memory")
+    print(f"{events} switches under ulimit -d of 1.5 GiB: the same stats and picture, in"
+          f" {costs[1].cpu_s / costs[0].cpu_s:.1f} x the time and {costs[1].peak_bytes / 2**30:.1f} GiB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    parser.add_argument("--switches", type=int, default=4_000_000)
+    parser.add_argument("--millions", type=int, nargs="+", default=[1, 10, 100])
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        bench_files(options.build, Path(scratch), options.switches)
-        bench_kernel_trace(options.build, Path(scratch, "kernel"))
+    sizes = [millions * MILLION for millions in options.millions]
+    with tempfile.TemporaryDirectory(dir=options.build) as scratch:  # /tmp may be in memory
+        bench = Bench(options.build, Path(scratch))
+        bench_loads(bench, sizes)
+        bench_tasks(bench, min(sizes[-1], MOST_FOR_PEERS))
+        bench_frames(bench, sizes)
+        bench_spill(bench, sizes[-1])
 
 
 if __name__ == "__main__":

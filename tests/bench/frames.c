@@ -1,15 +1,20 @@
-/* Draws a trace at 1920x1080 over a sweep of zoom levels, and prints the mean and the worst CPU time of a frame in ms.
- */
+/* Loads a trace and prints, in ms of CPU time: the mean and the worst frame at 1920x1080 over a sweep of zoom levels,
+ * and the analysis. A level's time is its median over several sweeps. */
 #include "tl-load.h"
 #include "tl-painter.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+
+#define ZOOM_STEP 1.5
 
 enum {
     WIDTH = 1920,
     HEIGHT = 1080,
-    FRAMES_PER_LEVEL = 5,
+    N_SWEEPS = 9,
+    MOST_FRAMES = 128,
+    LEAST_SPAN_NS = 10000,
 };
 
 static double get_cpu_ms(void)
@@ -17,6 +22,42 @@ static double get_cpu_ms(void)
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void print_frames(const TlSnapshot *snapshot)
+{
+    g_autoptr(TlLayout) layout = tl_layout_new(snapshot, &(TlLayoutOptions){ 0 });
+    g_autoptr(TlPainter) painter = tl_painter_new(&(TlLook){ "Cantarell,Sans", TL_DEFAULT_FONT_SIZE_PX });
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+    cairo_t *cr = cairo_create(image);
+    double frames_ms[MOST_FRAMES][N_SWEEPS] = { 0 };
+    int n_frames = 0;
+    for (int sweep = 0; sweep < N_SWEEPS; sweep++) {
+        TlScene scene = { snapshot, layout, tl_viewport_whole(snapshot->range), WIDTH, HEIGHT };
+        for (n_frames = 0; n_frames < MOST_FRAMES && scene.viewport.span_ns > LEAST_SPAN_NS; n_frames++) {
+            double start_ms = get_cpu_ms();
+            tl_painter_draw(painter, cr, &scene);
+            frames_ms[n_frames][sweep] = get_cpu_ms() - start_ms;
+            /* About another place each time, so that no sweep finds its data in the cache. */
+            scene.viewport = tl_viewport_zoom(scene.viewport, snapshot->range, ZOOM_STEP, (sweep + 0.5) / N_SWEEPS);
+        }
+    }
+    cairo_destroy(cr);
+    cairo_surface_destroy(image);
+
+    double sum_ms = 0;
+    double worst_ms = 0;
+    for (int i = 0; i < n_frames; i++) {
+        qsort(frames_ms[i], N_SWEEPS, sizeof(double), compare_times);
+        sum_ms += frames_ms[i][N_SWEEPS / 2];
+        worst_ms = MAX(worst_ms, frames_ms[i][N_SWEEPS / 2]);
+    }
+    printf("%.2f %.2f ", sum_ms / MAX(n_frames, 1), worst_ms);
 }
 
 int main(int argc, char **argv)
@@ -27,28 +68,9 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", error->message);
         return 1;
     }
-    g_autoptr(TlLayout) layout = tl_layout_new(snapshot, &(TlLayoutOptions){ 0 });
-    g_autoptr(TlPainter) painter = tl_painter_new(&(TlLook){ "Cantarell,Sans", TL_DEFAULT_FONT_SIZE_PX });
-    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
-    cairo_t *cr = cairo_create(image);
-    TlScene scene = { snapshot, layout, tl_viewport_whole(snapshot->range), WIDTH, HEIGHT };
-    tl_painter_draw(painter, cr, &scene); /* loads the fonts */
-
-    double sum_ms = 0;
-    double worst_ms = 0;
-    int n_levels = 0;
-    for (; scene.viewport.span_ns > 10000; n_levels++) {
-        double start_ms = get_cpu_ms();
-        for (int i = 0; i < FRAMES_PER_LEVEL; i++) {
-            tl_painter_draw(painter, cr, &scene);
-            scene.viewport = tl_viewport_zoom(scene.viewport, snapshot->range, 1.15, 0.4);
-        }
-        double frame_ms = (get_cpu_ms() - start_ms) / FRAMES_PER_LEVEL;
-        sum_ms += frame_ms;
-        worst_ms = MAX(worst_ms, frame_ms);
-    }
-    printf("%.2f %.2f\n", sum_ms / MAX(n_levels, 1), worst_ms);
-    cairo_destroy(cr);
-    cairo_surface_destroy(image);
-    return 0;
+    print_frames(snapshot);
+    double start_ms = get_cpu_ms();
+    g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, NULL, NULL);
+    printf("%.2f\n", get_cpu_ms() - start_ms);
+    return analysis == NULL;
 }

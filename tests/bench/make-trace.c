@@ -1,65 +1,154 @@
-/* Writes a seeded random schedule of 64 tasks on 4 CPUs to standard output: make-trace psf|btf SWITCHES */
-#include <glib.h>
+/* make-trace KIND EVENTS [TASKS]: writes a trace of a random schedule, of 64 tasks by default. */
+#include "schedule.h"
+
 #include <inttypes.h>
-#include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
-    N_CPUS = 4,
-    N_TASKS = 64,
     FIRST_HANDLE = 0x20001000,
-    NAME_SIZE = 16,
+    HANDLE_STEP = 128,
 };
 
-static void put_words(const uint32_t *words, size_t n_words)
+/* Format 14 from FreeRTOS, with a free-running timer of 1 MHz. */
+static void put_psf_header(const Schedule *schedule)
 {
-    for (size_t i = 0; i < n_words; i++)
-        fwrite_unlocked(&(uint32_t){ GUINT32_TO_LE(words[i]) }, sizeof(uint32_t), 1, stdout);
+    const uint32_t before[] = { 0x50534600, 0x1AA1 << 16 | 14, 0, 0x300 | N_CPUS, 0, 0x0102 << 16 };
+    const uint32_t after[] = { 1, 0, 1000000, 0, 1000, 0, 0, schedule->n_tasks, NAME_SIZE, 3 };
+    for (size_t i = 0; i < G_N_ELEMENTS(before); i++)
+        put(before[i], 4);
+    fputs("FreeRTOS", stdout);
+    for (size_t i = 0; i < G_N_ELEMENTS(after); i++)
+        put(after[i], 4);
+    for (uint32_t task = 0; task < schedule->n_tasks; task++) {
+        put(FIRST_HANDLE + HANDLE_STEP * task, 4);
+        put(1, 8);
+        put(0, 8);
+        put_name(task);
+    }
 }
 
-static void put_psf_header(void)
+static void put_psf_event(uint32_t *counters, uint32_t cpu, uint32_t code, uint64_t time_us, uint32_t first_word)
 {
-    /* Format 14 from FreeRTOS, with a free-running timer of 1 MHz. */
-    put_words((uint32_t[]){ 0x50534600, 0x1AA1 << 16 | 14, 0, 0x300 | N_CPUS, 0, 0x0102 << 16 }, 6);
-    fputs("FreeRTOS", stdout);
-    put_words((uint32_t[]){ 1, 0, 1000000, 0, 1000, 0, 0, N_TASKS, NAME_SIZE, 3 }, 10);
-    for (uint32_t task = 0; task < N_TASKS; task++) {
-        char name[NAME_SIZE] = { 0 };
-        g_snprintf(name, sizeof name, "worker-%u", task);
-        put_words((uint32_t[]){ FIRST_HANDLE + 128 * task, 1, 0, 0, 0 }, 5);
-        fwrite(name, sizeof name, 1, stdout);
+    put(code, 2);
+    put(cpu << 12 | (++counters[cpu] & 0xfff), 2);
+    put(time_us, 4);
+    put(first_word, 4);
+    if (code >> 12 == 2)
+        put(1, 4);
+}
+
+/* Nothing but switches. */
+static void write_psf(Schedule *schedule)
+{
+    uint32_t counters[N_CPUS] = { 0 };
+    put_psf_header(schedule);
+    for (uint64_t i = 0; i < schedule->n_events; i++) {
+        Switch step = schedule_step(schedule);
+        put_psf_event(counters, step.cpu, 0x2037, schedule->time_us, FIRST_HANDLE + HANDLE_STEP * step.next);
+    }
+}
+
+/* A delay, a wake-up and a switch make each run a job. */
+static void write_psf_jobs(Schedule *schedule)
+{
+    uint32_t counters[N_CPUS] = { 0 };
+    put_psf_header(schedule);
+    for (uint64_t i = 0; i < schedule->n_events / 3; i++) {
+        Switch step = schedule_step(schedule);
+        put_psf_event(counters, step.cpu, 0x1030, schedule->time_us - 1, FIRST_HANDLE + HANDLE_STEP * step.next);
+        put_psf_event(counters, step.cpu, 0x107A, schedule->time_us, 1);
+        put_psf_event(counters, step.cpu, 0x2037, schedule->time_us, FIRST_HANDLE + HANDLE_STEP * step.next);
+    }
+}
+
+/* Two lines a switch. */
+static void write_btf(Schedule *schedule)
+{
+    fputs("#version 2.2.0\n#timeScale us\n", stdout);
+    for (uint64_t i = 0; i < schedule->n_events / 2; i++) {
+        Switch step = schedule_step(schedule);
+        if (step.previous >= 0)
+            printf("%" PRIu64 ",Core_%u,0,T,worker-%d,0,preempt\n", schedule->time_us, step.cpu, (int)step.previous);
+        printf("%" PRIu64 ",Core_%u,0,T,worker-%u,0,resume\n", schedule->time_us, step.cpu, step.next);
+    }
+}
+
+/* A 64-bit file of one process, whose threads each call read() over and over, in one chunk. */
+static void write_litl(Schedule *schedule)
+{
+    enum {
+        HEADERS_SIZE = 138 + 264 + 16,
+        RECORD_SIZE = 17 + 20,
+        END_SIZE = 14 + 14 + 8,
+        END_THREAD = 2,
+        READ = 0x030110,
+        END_OF_CHUNK = 13,
+    };
+    uint64_t n_calls = schedule->n_events / schedule->n_tasks / 2;
+    uint64_t table_size = (schedule->n_tasks + UINT64_C(1)) * 16;
+    uint64_t thread_size = n_calls * 2 * RECORD_SIZE + END_SIZE;
+    put_text("0.1.9", 8);
+    put_text("Linux bench", 128);
+    put(1, 2);
+    put_text("bench", 256);
+    put(schedule->n_tasks, 2);
+    put(schedule->n_tasks, 2);
+    put(thread_size, 4);
+    put(table_size + schedule->n_tasks * thread_size, 8);
+    put(HEADERS_SIZE, 8);
+    for (uint64_t thread = 0; thread <= schedule->n_tasks; thread++) {
+        put(thread < schedule->n_tasks ? 0x100 + thread : 0, 8);
+        put(thread < schedule->n_tasks ? table_size + thread * thread_size : 0, 8);
+    }
+    for (uint32_t thread = 0; thread < schedule->n_tasks; thread++) {
+        schedule->time_us = 0;
+        for (uint64_t i = 0; i < n_calls * 2; i++) {
+            schedule_step(schedule);
+            put(schedule->time_us * 1000, 8);
+            put(READ + i % 2, 4);
+            put(2, 1);
+            put(20, 4);
+            put(3, 4);
+            put(0x7000, 8);
+            put(64, 8);
+        }
+        put(schedule->time_us * 1000, 8);
+        put(END_THREAD, 6);
+        put(0, 8);
+        put(END_OF_CHUNK, 4);
+        put(1 << 8, 2);
+        put(0, 8);
+    }
+}
+
+/* Switches on one node, in the layout be32. */
+static void write_vads(Schedule *schedule)
+{
+    for (uint64_t i = 0; i < schedule->n_events; i++) {
+        uint32_t task = schedule_step(schedule).next + 1;
+        const uint32_t words[] = { 0x0228 << 16, 0, task, (uint32_t)schedule->time_us, task, 0, 0, 0 };
+        for (size_t j = 0; j < G_N_ELEMENTS(words); j++)
+            put(GUINT32_SWAP_LE_BE(words[j]), 4);
     }
 }
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) {
-        fputs("usage: make-trace psf|btf SWITCHES\n", stderr);
-        return 2;
+    static const struct {
+        const char *name;
+        void (*write)(Schedule *schedule);
+    } kinds[] = {
+        { "psf", write_psf },   { "psf-jobs", write_psf_jobs }, { "btf", write_btf },
+        { "litl", write_litl }, { "vads", write_vads },         { "ftrace", write_ftrace },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds) && argc >= 3; i++) {
+        if (strcmp(argv[1], kinds[i].name) != 0)
+            continue;
+        uint32_t n_tasks = argc > 3 ? (uint32_t)g_ascii_strtoull(argv[3], NULL, 10) : 64;
+        kinds[i].write(
+            &(Schedule){ g_ascii_strtoull(argv[2], NULL, 10), MAX(n_tasks, 2 * N_CPUS), .random = 0x9e3779b97f4a7c15 });
+        return fflush(stdout) != 0;
     }
-    bool is_psf = strcmp(argv[1], "psf") == 0;
-    if (is_psf)
-        put_psf_header();
-    else
-        fputs("#version 2.2.0\n#timeScale us\n", stdout);
-
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    uint32_t counters[N_CPUS] = { 0 };
-    uint32_t slots[N_CPUS] = { 0 };
-    uint64_t time_us = 0;
-    for (uint64_t left = g_ascii_strtoull(argv[2], NULL, 10); left > 0; left--) {
-        uint32_t cpu = g_rand_int(random) % N_CPUS;
-        time_us += g_rand_int_range(random, 2, 24);
-        if (!is_psf && counters[cpu] > 0)
-            printf("%" PRIu64 ",Core_%u,0,T,worker-%u,0,preempt\n", time_us, cpu, slots[cpu] * N_CPUS + cpu);
-        slots[cpu] = (slots[cpu] + g_rand_int_range(random, 1, N_TASKS / N_CPUS)) % (N_TASKS / N_CPUS);
-        uint32_t task = slots[cpu] * N_CPUS + cpu;
-        uint32_t counter = cpu << 12 | (++counters[cpu] & 0xfff);
-        if (is_psf)
-            put_words((uint32_t[]){ counter << 16 | 0x2037, (uint32_t)time_us, FIRST_HANDLE + 128 * task, 1 }, 4);
-        else
-            printf("%" PRIu64 ",Core_%u,0,T,worker-%u,0,resume\n", time_us, cpu, task);
-    }
-    return fflush(stdout) != 0;
+    fputs("usage: make-trace psf|psf-jobs|btf|litl|vads|ftrace EVENTS [TASKS]\n", stderr);
+    return 2;
 }

@@ -1,0 +1,98 @@
+"""Opens large traces in the real window under Xvfb, and measures the first picture and the main loop's stalls.
+
+A stall is the longest wait for the answer to a call that the main loop must serve, asked again as soon as it comes.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from gi.repository import GLib
+
+from accessibility import Node, connect
+from board import Bench
+from desktop import Desktop
+from live import Screen
+from window import Window
+
+APP_ID = "app.tracelane.Tracelane"
+HEADING = 0xEBEBEB
+HEADING_POINT = (600, 138)
+SEARCH_S = 5
+
+
+class Probe:
+    def __init__(self, desktop, window):
+        self.app = Node(connect(desktop.env["DBUS_SESSION_BUS_ADDRESS"]), APP_ID, "/" + APP_ID.replace(".", "/"))
+        self.screen = Screen(desktop.env["DISPLAY"])
+        self.threads = Path(f"/proc/{window.process.pid}/task")
+
+    def first_picture_ms(self, path):
+        start = time.monotonic()
+        arguments = GLib.Variant("(asa{sv})", ([path.resolve().as_uri()], {}))
+        self.app.bus.call(APP_ID, self.app.path, "org.freedesktop.Application", "Open", arguments, None, 0, -1)
+        while self.screen.pixel(*HEADING_POINT) != HEADING:
+            assert time.monotonic() < start + 120, "no picture came"
+            time.sleep(0.003)
+        return (time.monotonic() - start) * 1e3
+
+    def worst_stall_ms(self, goes_on):
+        worst = 0
+        while goes_on():
+            start = time.monotonic()
+            self.app.call("org.gtk.Actions", "List")
+            worst = max(worst, time.monotonic() - start)
+            time.sleep(0.003)
+        return worst * 1e3
+
+    def read_threads(self, name):
+        try:
+            return [(thread / name).read_text() for thread in self.threads.iterdir()]
+        except OSError:  # one has just ended
+            return self.read_threads(name)
+
+    def is_loading(self):
+        return "load\n" in self.read_threads("comm")
+
+    def is_analysing(self):
+        return any("(pool-tracelane) R" in status for status in self.read_threads("stat"))
+
+
+def measure(desktop, build, home, path):
+    bench = Bench(build, home / "bench")
+    window = Window(desktop, build / "app/gui/tracelane", home, env=bench.env)
+    try:
+        time.sleep(2)
+        probe = Probe(desktop, window)
+        first_ms = probe.first_picture_ms(path)
+        loading_ms = probe.worst_stall_ms(probe.is_loading)
+        settled = time.monotonic() + 0.5
+        analysing_ms = probe.worst_stall_ms(lambda: time.monotonic() < settled or probe.is_analysing())
+        window.key("ctrl+f")
+        window.type("worker-7")
+        end = time.monotonic() + SEARCH_S
+        return first_ms, loading_ms, analysing_ms, probe.worst_stall_ms(lambda: time.monotonic() < end)
+    finally:
+        window.close()
+        bench.close()
+
+
+def main():
+    build = Path(sys.argv[1]).resolve()
+    print("trace        events  first picture ms  longest stall ms: loading  analysing  searching")
+    with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile(dir=build) as trace:
+        desktop = Desktop(Path(folder))
+        try:
+            for kind, millions in (("psf-jobs", 1), ("psf-jobs", 10), ("psf-jobs", 100), ("btf", 10), ("litl", 10)):
+                with open(trace.name, "wb") as out:
+                    subprocess.run([build / "tests/bench/make-trace", kind, f"{millions}000000"], stdout=out, check=True)
+                figures = measure(desktop, build, Path(tempfile.mkdtemp(dir=folder)), Path(trace.name))
+                print("{:8} {:10} {:17.0f} {:26.0f} {:10.0f} {:10.0f}".format(kind, millions * 10**6, *figures))
+        finally:
+            desktop.close()
+
+
+if __name__ == "__main__":
+    main()
