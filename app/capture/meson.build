@@ -1,15 +1,21 @@
-capture_dependencies = [decoders, dependency('libserialport', include_type: 'system')]
+capture_dependencies = [analysis, decoders, dependency('libserialport', include_type: 'system')]
 capture_lib = static_library('capture',
   'tl-capture.c',
   'tl-capture-file.c',
+  'tl-capture-keeper.c',
   'tl-capture-reader.c',
   'tl-capture-status.c',
   'tl-diagnosis.c',
   'tl-handshake.c',
+  'tl-inhibitor.c',
   'tl-link.c',
+  'tl-moments.c',
   'tl-ports.c',
+  'tl-ring.c',
   'tl-serial.c',
+  'tl-triggers.c',
   'tl-virtual-board.c',
+  'tl-watch.c',
   dependencies: capture_dependencies,
 )
 capture = declare_dependency(link_with: capture_lib, include_directories: '.', dependencies: capture_dependencies)

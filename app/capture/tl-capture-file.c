@@ -1,6 +1,7 @@
 #include "tl-capture-file.h"
 
 #include "tl-gaps.h"
+#include "tl-time.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -34,24 +35,18 @@ static void explain(const char *path, int number, GError **error)
                     g_strerror(number));
 }
 
-TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GError **error)
+static TlCaptureFile *create(const char *path, unsigned number, TlIfExists if_exists, GError **error)
 {
-    struct stat status;
-    if (if_exists != TL_IF_EXISTS_NUMBER && stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        g_autofree char *shown = g_filename_display_name(path);
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
-                    _("Could not write “%s”: the output must be a regular file, or “-” for standard output."), shown);
-        return NULL;
-    }
     int flags = O_RDWR | O_CREAT | O_CLOEXEC | O_NOCTTY | (if_exists != TL_IF_EXISTS_REPLACE ? O_EXCL : 0);
-    g_autofree char *name = g_strdup(path);
+    g_autofree char *name = number > 1 ? dup_numbered(path, number) : g_strdup(path);
     int fd;
-    for (unsigned number = 2; (fd = open(name, flags, 0666)) < 0 && errno == EEXIST && if_exists == TL_IF_EXISTS_NUMBER;
-         number++) {
+    while ((fd = open(name, flags, 0666)) < 0 && errno == EEXIST && if_exists == TL_IF_EXISTS_NUMBER) {
         g_free(name);
-        name = dup_numbered(path, number);
+        name = dup_numbered(path, ++number);
     }
-    if (fd < 0 || (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) || ftruncate(fd, 0) < 0) {
+    struct stat status;
+    if (fd < 0 || (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) || ftruncate(fd, 0) < 0 ||
+        fstat(fd, &status) < 0) {
         explain(name, errno, error);
         if (fd >= 0)
             close(fd);
@@ -61,8 +56,24 @@ TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GErro
     TlCaptureFile *self = g_new(TlCaptureFile, 1);
     *self = (TlCaptureFile){ .path = g_steal_pointer(&name),
                              .fd = fd,
-                             .gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+                             .gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                             .number = number,
+                             .device = status.st_dev,
+                             .inode = status.st_ino,
+                             .start_ns = TL_TIME_MIN };
     return self;
+}
+
+TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GError **error)
+{
+    struct stat status;
+    if (if_exists != TL_IF_EXISTS_NUMBER && stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        g_autofree char *shown = g_filename_display_name(path);
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_REGULAR_FILE,
+                    _("Could not write “%s”: the output must be a regular file, or “-” for standard output."), shown);
+        return NULL;
+    }
+    return create(path, 1, if_exists, error);
 }
 
 void tl_capture_file_close(TlCaptureFile *self)
@@ -103,28 +114,77 @@ size_t tl_capture_file_read(const TlCaptureFile *self, uint64_t offset, uint8_t 
     return MAX(n_read, 0);
 }
 
+bool tl_capture_file_read_all(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size, GError **error)
+{
+    if (pread(self->fd, buffer, size, (off_t)offset) == (ssize_t)size)
+        return true;
+    memset(buffer, 0, size);
+    explain(self->path, EIO, error);
+    return false;
+}
+
+static bool append(TlCaptureFile *self, const uint8_t *data, size_t size, GError **error)
+{
+    self->size += size;
+    return tl_capture_file_write(self, data, size, error) == size;
+}
+
+/* A new part may be long under way when it is noticed, so it is synced first. What follows a seam is fresh, and a sync
+ * at each would hold the reader up. */
 static bool move_tail(const TlCaptureFile *self, uint64_t offset, TlCaptureFile *next, GError **error)
 {
     uint8_t buffer[32768];
-    for (size_t size; (size = tl_capture_file_read(self, offset + next->size, buffer, sizeof buffer)) > 0;
-         next->size += size)
-        if (tl_capture_file_write(next, buffer, size, error) < size)
+    for (uint64_t at = offset; at < self->size; at += sizeof buffer) {
+        size_t size = MIN(self->size - at, sizeof buffer);
+        if (!tl_capture_file_read_all(self, at, buffer, size, error) || !append(next, buffer, size, error))
             return false;
-    errno = EIO;
-    if (offset + next->size == self->size && fdatasync(next->fd) == 0 && truncate(self->path, (off_t)offset) == 0)
+    }
+    if ((next->preamble_size > 0 || fdatasync(next->fd) == 0) && ftruncate(self->fd, (off_t)offset) == 0)
         return true;
     explain(self->path, errno, error);
     return false;
 }
 
-TlCaptureFile *tl_capture_file_split(TlCaptureFile *self, uint64_t offset, const char *base_path, GError **error)
+TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset, GBytes *preamble,
+                                     const char *base_path, GError **error)
 {
-    TlCaptureFile *next = tl_capture_file_new(base_path, TL_IF_EXISTS_NUMBER, error);
-    if (next != NULL && !move_tail(self, offset, next, error)) {
-        unlink(next->path);
-        g_clear_pointer(&next, tl_capture_file_free);
+    TlCaptureFile *next = create(base_path, self->number + 1, TL_IF_EXISTS_NUMBER, error);
+    if (next == NULL)
+        return NULL;
+    const uint8_t *data = preamble != NULL ? g_bytes_get_data(preamble, &next->preamble_size) : NULL;
+    next->stream_offset = self->stream_offset + offset - self->preamble_size;
+    if (append(next, data, next->preamble_size, error) && move_tail(self, offset, next, error))
+        return next;
+    if (error != NULL && g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NO_SPACE)) {
+        g_clear_error(error);
+        explain(self->path, ENOSPC, error);
     }
-    return next;
+    unlink(next->path);
+    tl_capture_file_free(next);
+    return NULL;
+}
+
+void tl_capture_file_hand_over(TlCaptureFile *self, uint64_t offset, TlCaptureFile *next)
+{
+    guint n_staying = 0;
+    for (guint i = 0; i < self->gaps->len; i++) {
+        uint64_t gap = g_array_index(self->gaps, uint64_t, i);
+        if (gap <= offset)
+            n_staying++;
+        else
+            g_array_append_vals(next->gaps, &(uint64_t){ gap - offset + next->preamble_size }, 1);
+    }
+    g_array_set_size(self->gaps, n_staying);
+    self->size = offset;
+    tl_capture_file_close(self);
+}
+
+void tl_capture_file_discard(const TlCaptureFile *self)
+{
+    struct stat status;
+    if (lstat(self->path, &status) == 0 && status.st_dev == self->device && status.st_ino == self->inode &&
+        (uint64_t)status.st_size == self->size)
+        tl_capture_file_delete(self->path);
 }
 
 bool tl_capture_file_is_being_written(const char *path)

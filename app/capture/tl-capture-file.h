@@ -1,4 +1,5 @@
-/* One file of a capture: the board's bytes, unchanged. It is locked for as long as it is being written. */
+/* One file of a capture: the board's bytes, unchanged, after a preamble if it begins at a seam. It is locked for as
+ * long as it is being written. */
 #pragma once
 
 #include <gio/gio.h>
@@ -9,8 +10,15 @@ typedef struct {
     char *path;
     int fd; /* -1 once it is closed */
     uint64_t size;
-    GArray *gaps;                     /* the uint64_t sizes at which the link went down */
-    uint64_t n_events, n_lost_events; /* the most that any reading has found, since a file may be read again */
+    GArray *gaps;    /* the uint64_t sizes at which the link went down */
+    unsigned number; /* in its name; 1 for none */
+    uint64_t device, inode;
+
+    size_t part;
+    uint64_t stream_offset; /* how many of the board's bytes came before it */
+    size_t preamble_size;
+    int64_t start_ns; /* TL_TIME_MIN for the first of a part */
+    bool is_kept;     /* by a trigger */
 } TlCaptureFile;
 
 typedef enum {
@@ -29,9 +37,25 @@ size_t tl_capture_file_write(TlCaptureFile *self, const uint8_t *data, size_t si
 /* Returns how many bytes were read. The file may be closed. */
 size_t tl_capture_file_read(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size);
 
-/* Moves the bytes from @offset on to a new file named after @base_path. On failure they stay where they are.
- * Leaves `size` to the caller. */
-TlCaptureFile *tl_capture_file_split(TlCaptureFile *self, uint64_t offset, const char *base_path, GError **error);
+/* For bytes that have been written to an open file. On failure @buffer is zeroes. */
+bool tl_capture_file_read_all(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size, GError **error);
+
+/* The place in the file of an offset among all the board's bytes. */
+static inline uint64_t tl_capture_file_locate(const TlCaptureFile *self, uint64_t stream_offset)
+{
+    return stream_offset - self->stream_offset + self->preamble_size;
+}
+
+/* Moves the bytes from @offset on to a new file, after @preamble, which may be NULL. Its name is @base_path with the
+ * next free number. On failure they stay where they are. */
+TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset, GBytes *preamble,
+                                     const char *base_path, GError **error);
+
+/* The rest of a split, for which the caller may need a lock: brings sizes and gaps up to date, and closes the file. */
+void tl_capture_file_hand_over(TlCaptureFile *self, uint64_t offset, TlCaptureFile *next);
+
+/* Deletes a closed file, unless its name has since been given to something else. */
+void tl_capture_file_discard(const TlCaptureFile *self);
 
 bool tl_capture_file_is_being_written(const char *path);
 

@@ -12,27 +12,35 @@ struct TlCapture {
     TlLinkSettings settings;
     char *path;
     TlIfExists if_exists;
-    GThread *thread;
+    TlPlan plan;
+    GThread *reader, *keeper;
     GCancellable *stopping;
 
-    GMutex lock; /* for all below */
+    GMutex write_lock; /* taken first; held to change the last file on disk, and which one that is */
+    GMutex lock;       /* for all below */
     GCond changed;
 
-    /* Written by the reading thread */
-    GPtrArray *files; /* TlCaptureFile */
-    uint64_t n_bytes; /* in all files */
-    int64_t connected_us;
-    bool is_unplugged, has_ended;
+    GPtrArray *files; /* TlCaptureFile. The reader adds the first, and the keeper the others */
     GError *error;
 
-    /* Written by the follower of the last file; bytes count over all files */
+    /* Written by the reader. Bytes are the board's, and count over all files */
+    uint64_t n_bytes;
+    int64_t connected_us;
+    bool is_unplugged, is_link_closed;
+
+    /* Written by the keeper */
     uint64_t n_decoded_bytes;
     uint64_t n_fruitful_bytes; /* up to the latest that gave events */
     uint64_t n_events, n_lost_events;
     int64_t last_event_us, last_loss_us;
-    bool has_no_commands;  /* by its format */
-    bool is_refused;       /* the board has answered, with something that cannot be decoded */
-    uint64_t split_offset; /* asks for a new file from there, until the reader clears it */
+    bool has_no_commands; /* by its format */
+    bool is_refused;      /* the board has answered, with something that cannot be decoded */
+    bool is_uncuttable, is_stopped_by_trigger, has_ended;
+    GPtrArray *accounts; /* TlAccount of each part that has ended */
+    GArray *moments;
+    uint64_t n_hits;
+
+    TlOptions *new_options; /* for the keeper to take, and begin the part again with */
 
     TlCaptureSample samples[5]; /* oldest first */
 };
@@ -42,5 +50,15 @@ static inline TlCaptureFile *tl_capture_get_last_file(const TlCapture *self)
     return self->files->len > 0 ? self->files->pdata[self->files->len - 1] : NULL;
 }
 
-/* The reading thread. */
+static inline void tl_capture_unlock_and_tell(TlCapture *self)
+{
+    g_cond_broadcast(&self->changed);
+    g_mutex_unlock(&self->lock);
+}
+
+/* Takes @error, and ends the capture with it unless there is an earlier one. Call it without the lock. */
+void tl_capture_fail(TlCapture *self, GError *error);
+
+/* The two threads. */
 void *tl_capture_read(void *capture);
+void *tl_capture_keep(void *capture);

@@ -32,12 +32,6 @@ typedef enum {
     LINK_DOWN,
 } LinkNews;
 
-static void unlock_and_tell(TlCapture *capture)
-{
-    g_cond_broadcast(&capture->changed);
-    g_mutex_unlock(&capture->lock);
-}
-
 static bool goes_on(const Reader *self)
 {
     return self->error == NULL && !g_cancellable_is_cancelled(self->capture->stopping);
@@ -55,38 +49,16 @@ static LinkNews transfer(Reader *self, int timeout_ms)
     if (size <= 0)
         return LINK_DOWN;
 
-    TlCaptureFile *file = tl_capture_get_last_file(self->capture);
+    TlCapture *capture = self->capture;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
+    TlCaptureFile *file = tl_capture_get_last_file(capture);
     size_t n_written = tl_capture_file_write(file, self->buffer, size, &self->error);
     self->last_byte_us = g_get_monotonic_time();
-    g_mutex_lock(&self->capture->lock);
-    bool was_caught_up = self->capture->n_decoded_bytes == self->capture->n_bytes;
+    g_mutex_lock(&capture->lock);
     file->size += n_written;
-    self->capture->n_bytes += n_written;
-    if (was_caught_up)
-        g_cond_broadcast(&self->capture->changed);
-    g_mutex_unlock(&self->capture->lock);
+    capture->n_bytes += n_written;
+    tl_capture_unlock_and_tell(capture);
     return LINK_GAVE_BYTES;
-}
-
-static void split_if_asked(Reader *self)
-{
-    TlCapture *capture = self->capture;
-    g_mutex_lock(&capture->lock);
-    uint64_t offset = capture->split_offset;
-    g_mutex_unlock(&capture->lock);
-    if (offset == 0 || self->error != NULL)
-        return;
-
-    TlCaptureFile *file = tl_capture_get_last_file(capture);
-    TlCaptureFile *next = tl_capture_file_split(file, offset, capture->path, &self->error);
-    g_mutex_lock(&capture->lock);
-    if (next != NULL) {
-        file->size = offset;
-        tl_capture_file_close(file);
-        g_ptr_array_add(capture->files, next);
-    }
-    capture->split_offset = 0;
-    unlock_and_tell(capture);
 }
 
 static bool sends_commands(const Reader *self)
@@ -143,13 +115,11 @@ static bool record(Reader *self)
     g_mutex_lock(&capture->lock);
     capture->is_unplugged = false;
     capture->connected_us = g_get_monotonic_time();
-    unlock_and_tell(capture);
+    tl_capture_unlock_and_tell(capture);
 
-    while (goes_on(self)) {
+    while (goes_on(self))
         if (transfer(self, shake_hands(self)) == LINK_DOWN)
             return true;
-        split_if_asked(self);
-    }
     take_leave(self);
     return false;
 }
@@ -167,12 +137,11 @@ static bool reconnect(Reader *self)
     TlCaptureFile *file = tl_capture_get_last_file(capture);
     g_array_append_val(file->gaps, file->size);
     capture->is_unplugged = true;
-    unlock_and_tell(capture);
+    tl_capture_unlock_and_tell(capture);
 
     /* Any failure may pass: a port that has just appeared is root's alone for a moment. */
     do {
         g_poll(&self->stop_fd, 1, capture->settings.is_tcp ? TCP_RETRY_MS : RETRY_MS);
-        split_if_asked(self);
     } while (goes_on(self) && !tl_link_open(self->link, capture->stopping, NULL));
     return goes_on(self);
 }
@@ -187,7 +156,7 @@ static bool begin(Reader *self)
         return false;
     g_mutex_lock(&capture->lock);
     g_ptr_array_add(capture->files, file);
-    unlock_and_tell(capture);
+    tl_capture_unlock_and_tell(capture);
     return true;
 }
 
@@ -203,11 +172,10 @@ void *tl_capture_read(void *capture)
     tl_link_free(self->link);
     g_cancellable_release_fd(self->capture->stopping);
 
+    if (self->error != NULL)
+        tl_capture_fail(self->capture, self->error);
     g_mutex_lock(&self->capture->lock);
-    if (self->capture->files->len > 0)
-        tl_capture_file_close(tl_capture_get_last_file(self->capture));
-    self->capture->error = self->error;
-    self->capture->has_ended = true;
-    unlock_and_tell(self->capture);
+    self->capture->is_link_closed = true;
+    tl_capture_unlock_and_tell(self->capture);
     return NULL;
 }

@@ -39,7 +39,7 @@ static TlDiagnosis explain_silence(const TlCapture *self)
 {
     const TlCaptureFile *file = tl_capture_get_last_file(self);
     uint8_t bytes[MOST_TO_JUDGE];
-    size_t size = MIN(MIN(self->n_bytes - self->n_fruitful_bytes, file->size), sizeof bytes);
+    size_t size = MIN(MIN(self->n_bytes - self->n_fruitful_bytes, file->size - file->preamble_size), sizeof bytes);
     if (size < LEAST_TO_JUDGE || tl_capture_file_read(file, file->size - size, bytes, size) != size)
         return self->last_event_us > self->connected_us ? TL_DIAGNOSIS_FALLEN_SILENT : TL_DIAGNOSIS_NO_BYTES;
     /* The format is known, so these bytes are a trace. Its newest events may only be held back for sorting. */
@@ -54,7 +54,7 @@ static TlDiagnosis explain_silence(const TlCapture *self)
 
 static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us, const TlCaptureStatus *status)
 {
-    if (self->has_ended || self->connected_us == 0 || self->is_refused)
+    if (self->is_link_closed || self->connected_us == 0 || self->is_refused)
         return TL_DIAGNOSIS_NONE;
     if (self->is_unplugged)
         return TL_DIAGNOSIS_UNPLUGGED;
@@ -75,11 +75,19 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     int64_t now_us = g_get_monotonic_time();
     TlCaptureStatus status = { .has_ended = self->has_ended,
+                               .is_stopped_by_trigger = self->is_stopped_by_trigger,
+                               .is_uncuttable = self->is_uncuttable,
+                               .n_hits = self->n_hits,
                                .n_bytes = self->n_bytes,
                                .n_lost_events = self->n_lost_events };
     measure(self, now_us, &status);
     status.diagnosis = diagnose(self, now_us, &status);
     return status;
+}
+
+const char *tl_capture_get_uncuttable_text(void)
+{
+    return _("This stream cannot be cut safely, so it stays in one file, which will go on growing.");
 }
 
 char *tl_capture_status_dup_text(const TlCaptureStatus *status)

@@ -1,15 +1,22 @@
 /* A capture's life, and the side of whoever follows it. */
 #include "tl-capture-private.h"
 
-#include "board/tl-board.h"
-#include "tl-gaps.h"
-
 enum {
     FRAME_US = 16000,  /* news is passed on at most this often */
     CHECK_US = 250000, /* a Cancel is noticed within this */
 };
 
-TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, TlIfExists if_exists)
+static void free_account(void *data)
+{
+    TlAccount *account = data;
+    g_array_unref(account->census.warnings);
+    g_clear_error(&account->census.refusal);
+    g_free(account->doubt);
+    g_free(account);
+}
+
+TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, TlIfExists if_exists, const TlPlan *plan,
+                            const TlOptions *options)
 {
     TlCapture *self = g_atomic_rc_box_new0(TlCapture);
     self->settings = *settings;
@@ -18,9 +25,15 @@ TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, Tl
     self->if_exists = if_exists;
     self->stopping = g_cancellable_new();
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)tl_capture_file_free);
+    self->accounts = g_ptr_array_new_with_free_func(free_account);
+    self->moments = tl_moments_new();
+    self->plan = plan != NULL ? tl_plan_copy(plan) : (TlPlan){ 0 };
+    self->new_options = tl_options_copy(options);
+    g_mutex_init(&self->write_lock);
     g_mutex_init(&self->lock);
     g_cond_init(&self->changed);
-    self->thread = g_thread_new("capture", tl_capture_read, self);
+    self->reader = g_thread_new("capture", tl_capture_read, self);
+    self->keeper = g_thread_new("keeper", tl_capture_keep, self);
     return self;
 }
 
@@ -33,12 +46,17 @@ static void clear(void *data)
 {
     TlCapture *self = data;
     tl_capture_stop(self);
-    g_thread_join(self->thread);
+    g_thread_join(self->keeper); /* which has joined the reader */
+    g_clear_pointer(&self->new_options, tl_options_free);
+    tl_plan_clear(&self->plan);
+    g_array_unref(self->moments);
+    g_ptr_array_unref(self->accounts);
     g_ptr_array_unref(self->files);
     g_object_unref(self->stopping);
     g_clear_error(&self->error);
     g_cond_clear(&self->changed);
     g_mutex_clear(&self->lock);
+    g_mutex_clear(&self->write_lock);
     g_free(self->path);
     g_free(self->settings.address);
 }
@@ -53,6 +71,16 @@ void tl_capture_stop(TlCapture *self)
     g_cancellable_cancel(self->stopping);
 }
 
+void tl_capture_fail(TlCapture *self, GError *error)
+{
+    tl_capture_stop(self);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->error == NULL)
+        self->error = error;
+    else
+        g_error_free(error);
+}
+
 void tl_capture_wait(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
@@ -63,13 +91,22 @@ void tl_capture_wait(TlCapture *self)
 size_t tl_capture_get_n_parts(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    return self->files->len;
+    return self->files->len > 0 ? tl_capture_get_last_file(self)->part + 1 : 0;
+}
+
+static const TlCaptureFile *find_latest_file(const TlCapture *self, size_t part)
+{
+    for (size_t i = self->files->len; i-- > 0;)
+        if (((const TlCaptureFile *)self->files->pdata[i])->part == part)
+            return self->files->pdata[i];
+    return NULL;
 }
 
 char *tl_capture_dup_path(TlCapture *self, size_t part)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    return part < self->files->len ? g_strdup(((const TlCaptureFile *)self->files->pdata[part])->path) : NULL;
+    const TlCaptureFile *file = find_latest_file(self, part);
+    return file != NULL ? g_strdup(file->path) : NULL;
 }
 
 size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, size_t size)
@@ -95,64 +132,36 @@ const TlLinkSettings *tl_capture_get_settings(const TlCapture *self)
     return &self->settings;
 }
 
+const TlAccount *tl_capture_get_account(TlCapture *self, size_t part)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return part < self->accounts->len ? self->accounts->pdata[part] : NULL;
+}
+
+GArray *tl_capture_dup_moments(TlCapture *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return tl_moments_dup_ranked(self->moments);
+}
+
 typedef struct {
     TlCapture *capture;
-    TlCaptureFile *file;
+    const TlCaptureFile *file;
     int64_t next_frame_us;
-    gssize n_stored_gaps; /* -1 before the list is written */
 } Follower;
-
-static void report(Follower *self, const TlReading *reading)
-{
-    TlCapture *capture = self->capture;
-    if (self->file == NULL || self->file != tl_capture_get_last_file(capture))
-        return;
-    uint64_t n_events = tl_builder_get_n_events(reading->decoding->builder);
-    uint64_t n_lost_events = tl_builder_get_n_lost_events(reading->decoding->builder);
-    capture->n_decoded_bytes = capture->n_bytes - self->file->size + reading->offset;
-    if (reading->format != NULL)
-        capture->has_no_commands = !tl_board_obeys_commands(reading->format);
-    capture->is_refused = false;
-    if (n_events > self->file->n_events) {
-        capture->n_events += n_events - self->file->n_events;
-        capture->n_fruitful_bytes = capture->n_decoded_bytes;
-        capture->last_event_us = g_get_monotonic_time();
-        self->file->n_events = n_events;
-    }
-    if (n_lost_events > self->file->n_lost_events) {
-        capture->n_lost_events += n_lost_events - self->file->n_lost_events;
-        capture->last_loss_us = g_get_monotonic_time();
-        self->file->n_lost_events = n_lost_events;
-    }
-}
 
 static TlStretch find_stretch(const Follower *self, const TlReading *reading)
 {
     const TlCaptureFile *file = self->file;
-    if (reading->n_gaps < file->gaps->len && g_array_index(file->gaps, uint64_t, reading->n_gaps) <= file->size)
+    if (reading->n_gaps < file->gaps->len)
         return (TlStretch){ g_array_index(file->gaps, uint64_t, reading->n_gaps), .ends_in_gap = true };
     return (TlStretch){ file->size, .is_last = file->fd < 0 };
-}
-
-static void store_gaps(Follower *self)
-{
-    g_mutex_lock(&self->capture->lock);
-    g_autoptr(GArray) gaps =
-        (gssize)self->file->gaps->len != self->n_stored_gaps ? g_array_copy(self->file->gaps) : NULL;
-    g_mutex_unlock(&self->capture->lock);
-    if (gaps != NULL && tl_gaps_write(self->file->path, gaps, NULL))
-        self->n_stored_gaps = gaps->len;
 }
 
 static TlStretch follow(const TlReading *reading, void *data)
 {
     Follower *self = data;
     TlCapture *capture = self->capture;
-    if (reading->format != NULL && reading->format->mark_gap != NULL)
-        store_gaps(self);
-    g_mutex_lock(&capture->lock);
-    report(self, reading);
-    g_mutex_unlock(&capture->lock);
     int64_t early_us = self->next_frame_us - g_get_monotonic_time();
     if (early_us > 0)
         g_usleep(early_us);
@@ -163,57 +172,53 @@ static TlStretch follow(const TlReading *reading, void *data)
         g_cond_wait_until(&capture->changed, &capture->lock, g_get_monotonic_time() + CHECK_US);
         stretch = find_stretch(self, reading);
     }
-    /* The last stretch is an empty one, so that everything before it has been reported and stored. */
-    stretch.is_last &= stretch.end <= reading->offset;
     self->next_frame_us = g_get_monotonic_time() + FRAME_US;
     return stretch;
 }
 
-/* The reader owns the open file. Once it has ended, the follower splits it. */
-static void split(TlCapture *self, TlCaptureFile *file, uint64_t offset)
+static const TlCaptureFile *wait_for_file(TlCapture *self, size_t part, const TlOptions *options, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (file == NULL || file != tl_capture_get_last_file(self))
-        return;
-    self->split_offset = offset;
-    while (self->split_offset != 0 && !self->has_ended)
+    const TlCaptureFile *file;
+    while ((file = find_latest_file(self, part)) == NULL && !self->has_ended)
         g_cond_wait(&self->changed, &self->lock);
-    TlCaptureFile *next = self->split_offset != 0 ? tl_capture_file_split(file, offset, self->path, NULL) : NULL;
-    self->split_offset = 0;
-    if (next != NULL) {
-        file->size = offset;
-        tl_capture_file_close(next);
-        g_ptr_array_add(self->files, next);
-    }
+    if (file == NULL)
+        g_propagate_error(error, g_error_copy(self->error));
+    else if (self->is_refused && file == tl_capture_get_last_file(self) && self->new_options == NULL)
+        self->new_options = tl_options_copy(options);
+    return file;
 }
 
-static TlCaptureFile *wait_for_file(TlCapture *self, size_t part, GError **error)
+/* Returns the file that follows the one that @load has ended with, or NULL if that was its part's last. */
+static const TlCaptureFile *find_sequel(TlCapture *self, const TlCaptureFile *file, const TlLoad *load)
 {
+    /* The loader may have met the end of a file that is being cut, or the next part, before the keeper has told. */
+    g_mutex_lock(&self->write_lock);
+    g_mutex_unlock(&self->write_lock);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    while (part >= self->files->len && !self->has_ended)
+    while (load->next_recording_offset > 0 && tl_capture_get_last_file(self)->part == file->part && !self->has_ended)
         g_cond_wait(&self->changed, &self->lock);
-    if (part < self->files->len)
-        return self->files->pdata[part];
-    g_propagate_error(error, g_error_copy(self->error));
-    return NULL;
+    const TlCaptureFile *latest = find_latest_file(self, file->part);
+    return latest != file && !g_cancellable_is_cancelled(load->cancellable) ? latest : NULL;
 }
 
 TlSnapshot *tl_capture_follow(TlCapture *self, size_t part, TlLoad *load, GError **error)
 {
-    Follower follower = { self, wait_for_file(self, part, error), .n_stored_gaps = -1 };
-    if (follower.file == NULL)
-        return NULL;
-    load->path = follower.file->path;
+    Follower follower = { self, wait_for_file(self, part, load->options, error) };
+    g_autoptr(TlSnapshot) snapshot = NULL;
+    g_autoptr(GError) failure = NULL;
     load->follow = follow;
     load->follow_data = &follower;
-    TlSnapshot *snapshot = tl_load_run(load, error);
+    while (follower.file != NULL) {
+        g_clear_pointer(&snapshot, tl_snapshot_unref);
+        g_clear_error(&failure);
+        load->path = follower.file->path;
+        snapshot = tl_load_run(load, &failure);
+        follower.file = find_sequel(self, follower.file, load);
+    }
     load->follow = NULL;
     load->follow_data = NULL;
-    if (load->next_recording_offset > 0) {
-        split(self, follower.file, load->next_recording_offset);
-    } else if (snapshot == NULL && !g_cancellable_is_cancelled(load->cancellable)) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-        self->is_refused = true;
-    }
-    return snapshot;
+    if (failure != NULL)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return g_steal_pointer(&snapshot);
 }

@@ -1,19 +1,25 @@
 /* Records a board to a file, through unplugging and resets.
  *
- * One thread moves bytes from the link to the file. Whoever wants to see them follows that file with the ordinary
- * loader, so a slow or failed decoder loses nothing, and what is seen live is what the file gives when it is opened
- * again. A recording that cannot join the one before it goes to a further file, a "part". Any thread may call these. */
+ * One thread moves bytes from the link to the file, so a slow or failed decoder loses nothing. A second follows the
+ * file and carries out the plan. Whoever wants to see the trace follows it too, with the ordinary loader, so what is
+ * seen live is what the file gives when it is opened again.
+ *
+ * A recording that cannot join the one before it is a further "part". A part is one file, or several if the plan
+ * rotates. Any thread may call these. */
 #pragma once
 
 #include "tl-capture-file.h"
 #include "tl-diagnosis.h"
 #include "tl-link.h"
 #include "tl-load.h"
+#include "tl-moments.h"
+#include "tl-watch.h"
 
 typedef struct TlCapture TlCapture;
 
-/* Returns at once. The file is made only when the link has opened. */
-TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, TlIfExists if_exists);
+/* Returns at once. The file is made only when the link has opened. @plan and @options are copied, and may be NULL. */
+TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, TlIfExists if_exists, const TlPlan *plan,
+                            const TlOptions *options);
 TlCapture *tl_capture_ref(TlCapture *self);
 
 /* The last reference stops the capture, and waits for that. */
@@ -23,17 +29,17 @@ void tl_capture_unref(TlCapture *self);
 void tl_capture_stop(TlCapture *self);
 void tl_capture_wait(TlCapture *self);
 
-/* Loads a part as it grows, until it ends; @load gives all but the path. Some thread should do this for each part in
- * turn, since the capture learns from it whether the board has answered. If the link could not be opened, that is
- * the error. */
+/* Loads a part as it grows, until it ends; @load gives all but the path. When a file is finished it begins afresh with
+ * the latest, and it returns the last. If the link could not be opened, that is the error. If the part has been refused
+ * so far, the capture tries it again with the options of @load. */
 TlSnapshot *tl_capture_follow(TlCapture *self, size_t part, TlLoad *load, GError **error);
 
 size_t tl_capture_get_n_parts(TlCapture *self);
 
-/* Returns: (transfer full): NULL if there is no such part yet. */
+/* Returns: (transfer full): that of its latest file; NULL if there is no such part yet. */
 char *tl_capture_dup_path(TlCapture *self, size_t part);
 
-/* Reads from @offset of all parts end to end. Returns 0 if nothing is there yet. */
+/* For a capture that does not rotate: reads from @offset of all parts end to end. Returns 0 if nothing is there yet. */
 size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, size_t size);
 
 /* Returns: (transfer full): why it ended by itself, or NULL. */
@@ -41,10 +47,24 @@ GError *tl_capture_dup_error(TlCapture *self);
 
 const TlLinkSettings *tl_capture_get_settings(const TlCapture *self);
 
+/* What a part came to. */
 typedef struct {
-    bool has_ended;
+    const char *first_path, *last_path;
+    TlCensus census;
+    char *doubt; /* why the triggers' silence proves nothing, or NULL */
+} TlAccount;
+
+/* NULL until the part has ended. It lasts as long as the capture. */
+const TlAccount *tl_capture_get_account(TlCapture *self, size_t part);
+
+/* Returns: (transfer full): TlMoment, by trigger and with the worst first. */
+GArray *tl_capture_dup_moments(TlCapture *self);
+
+typedef struct {
+    bool has_ended, is_stopped_by_trigger;
+    bool is_uncuttable; /* though the plan rotates */
     TlDiagnosis diagnosis;
-    uint64_t n_bytes, n_lost_events;
+    uint64_t n_bytes, n_lost_events, n_hits;
     double bytes_per_s, events_per_s;
     double line_fill; /* from 0 to 1, or negative where a baud rate does not limit the link */
 } TlCaptureStatus;
@@ -54,5 +74,8 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self);
 
 /* Returns: (transfer full): such as "96.4 kB/s · 7,210 events/s · line 48% full · 0 lost". */
 char *tl_capture_status_dup_text(const TlCaptureStatus *status);
+
+/* Translated: what `is_uncuttable` means. */
+const char *tl_capture_get_uncuttable_text(void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlCapture, tl_capture_unref)

@@ -3,6 +3,8 @@
 
 #include "tl-capture.h"
 #include "tl-gaps.h"
+#include "tl-inhibitor.h"
+#include "tl-night.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -25,12 +27,14 @@ typedef struct {
     gboolean only_listens, replaces;
     TlLinkSettings link;
     int64_t duration_ns;
+    TlNight night;
 
     char *scratch; /* for standard output: the folder of the file that it is copied from */
     uint64_t n_copied;
     bool keeps_scratch;
     TlCapture *capture;
     TlDiagnosis diagnosis;
+    size_t n_told_parts;
 } Session;
 
 static void session_clear(Session *self)
@@ -44,6 +48,7 @@ static void session_clear(Session *self)
     if (removes_scratch)
         g_rmdir(self->scratch);
     g_clear_pointer(&self->capture, tl_capture_unref);
+    tl_night_clear(&self->night);
     char *texts[] = {
         self->port, self->tcp, self->path, self->flow, self->dtr, self->rts, self->duration, self->scratch
     };
@@ -75,7 +80,7 @@ static bool check_request(Session *self, GError **error)
     self->link.is_tcp = self->tcp != NULL;
     self->link.address = self->tcp != NULL ? self->tcp : self->port;
     self->link.only_listens = self->only_listens;
-    return true;
+    return tl_night_make_plan(&self->night, strcmp(self->path, "-") == 0, error);
 }
 
 static bool start(Session *self, GError **error)
@@ -87,46 +92,49 @@ static bool start(Session *self, GError **error)
         g_free(path);
         path = g_build_filename(self->scratch, "capture", NULL);
     }
-    self->capture = tl_capture_start(&self->link, path, self->replaces ? TL_IF_EXISTS_REPLACE : TL_IF_EXISTS_FAIL);
+    self->capture = tl_capture_start(&self->link, path, self->replaces ? TL_IF_EXISTS_REPLACE : TL_IF_EXISTS_FAIL,
+                                     &self->night.plan, self->command->options);
     return true;
 }
 
-static void clear_status_line(void)
+static void tell_account(const Session *self, const TlAccount *account)
 {
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr);
+    const TlCensus *census = &account->census;
+    g_autofree char *first = g_filename_display_name(self->scratch != NULL ? "-" : account->first_path);
+    g_autofree char *last = g_filename_display_name(account->last_path);
+    unsigned long n_events = census->n_events;
+    unsigned long n_lost = census->n_lost_events;
+    TlTimeText length = tl_duration_format(tl_range_length(census->range));
+    tl_print_warnings(
+        &(TlSnapshot){ .warnings = (TlWarning *)census->warnings->data, .n_warnings = census->warnings->len });
+    if (census->refusal != NULL)
+        tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), first,
+                        census->refusal->message);
+    else if (census->is_partial)
+        tl_print_notice(_("The bytes are kept in “%s”. Only the first of its events were counted."), first);
+    else if (account->first_path != account->last_path)
+        tl_print_notice(ngettext("%lu event over %s, with %lu lost, went to the files from “%s” to “%s”.",
+                                 "%lu events over %s, with %lu lost, went to the files from “%s” to “%s”.", n_events),
+                        n_events, length.text, n_lost, first, last);
+    else
+        tl_print_notice(ngettext("“%s” holds %lu event over %s, with %lu lost.",
+                                 "“%s” holds %lu events over %s, with %lu lost.", n_events),
+                        first, n_events, length.text, n_lost);
+    g_autoptr(GArray) gaps = self->scratch != NULL ? tl_gaps_read(account->last_path) : NULL;
+    if (gaps != NULL && gaps->len > 0)
+        tl_print_notice(_("warning: The board was disconnected, and standard output cannot mark that gap in this "
+                          "format. To keep such marks, record to a file."));
 }
 
-static void *follow_parts(void *data)
+static void tell_ended_parts(Session *self, bool has_ended)
 {
-    Session *self = data;
-    for (size_t part = 0; part == 0 || part < tl_capture_get_n_parts(self->capture); part++) {
-        g_autoptr(GError) error = NULL;
-        TlLoad load = { .options = self->command->options };
-        g_autoptr(TlSnapshot) snapshot = tl_capture_follow(self->capture, part, &load, &error);
-        if (load.path == NULL)
-            break;
-        g_autofree char *name = g_filename_display_name(self->scratch != NULL ? "-" : load.path);
-        clear_status_line();
-        if (snapshot != NULL) {
-            unsigned long n_events = snapshot->events.length;
-            tl_print_warnings(snapshot);
-            tl_print_notice(ngettext("“%s” holds %lu event over %s, with %lu lost.",
-                                     "“%s” holds %lu events over %s, with %lu lost.", n_events),
-                            name, n_events, tl_duration_format(tl_range_length(snapshot->range)).text,
-                            (unsigned long)snapshot->n_lost_events);
-        } else {
-            tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), name,
-                            error->message);
-        }
-        g_autoptr(GArray) gaps = self->scratch != NULL ? tl_gaps_read(load.path) : NULL;
-        if (gaps != NULL && gaps->len > 0)
-            tl_print_notice(_("warning: The board was disconnected, and standard output cannot mark that gap in this "
-                              "format. To keep such marks, record to a file."));
-        if (part + 1 < tl_capture_get_n_parts(self->capture))
+    size_t n_parts = tl_capture_get_n_parts(self->capture);
+    for (; self->n_told_parts + !has_ended < n_parts; self->n_told_parts++) {
+        tl_clear_status_line();
+        tell_account(self, tl_capture_get_account(self->capture, self->n_told_parts));
+        if (self->n_told_parts + 1 < n_parts)
             tl_print_notice(_("The board began a recording with another clock or kernel, which goes to a new file."));
     }
-    return NULL;
 }
 
 /* The parts, end to end, are the board's stream; so copying goes by its bytes, wherever a split has moved them.
@@ -168,7 +176,7 @@ static void finish_output(Session *self, uint64_t n_bytes, int64_t patience_us)
 static void show_status(Session *self, const TlCaptureStatus *status)
 {
     if (status->diagnosis != self->diagnosis && !status->has_ended) {
-        clear_status_line();
+        tl_clear_status_line();
         if (self->diagnosis == TL_DIAGNOSIS_UNPLUGGED)
             tl_print_notice(_("The board is back."));
         if (status->diagnosis != TL_DIAGNOSIS_NONE)
@@ -194,10 +202,13 @@ static void watch(Session *self)
             (self->duration != NULL && (g_get_monotonic_time() - start_us) * 1000 >= self->duration_ns))
             tl_capture_stop(self->capture);
         status = tl_capture_get_status(self->capture);
+        tl_night_tell_news(&self->night, self->capture, &status);
+        tell_ended_parts(self, status.has_ended);
         show_status(self, &status);
         if (self->scratch != NULL)
             copy_to_output(self);
     }
+    self->command->outcome = tl_night_conclude(&self->night, self->capture, &status);
     if (self->scratch != NULL)
         finish_output(self, status.n_bytes, is_interrupted ? INTERRUPTED_PATIENCE_US : PATIENCE_US);
 }
@@ -220,14 +231,14 @@ bool tl_command_capture(TlCommand *command, GError **error)
         { "listen-only", 0, 0, G_OPTION_ARG_NONE, &self.only_listens, N_("Send nothing to the board"), NULL },
         { NULL },
     };
-    if (!tl_command_parse(command, entries, error) || !check_request(&self, error))
+    g_autofree GOptionEntry *all_entries = tl_night_dup_entries(&self.night, entries);
+    if (!tl_command_parse(command, all_entries, error) || !check_request(&self, error))
         return false;
     tl_hold_interrupts();
     if (!start(&self, error))
         return false;
-    GThread *follower = g_thread_new("follow", follow_parts, &self);
+    g_autoptr(GUnixFDList) inhibitor = tl_inhibit_sleep(_("A board is being recorded."));
     watch(&self);
-    g_thread_join(follower);
 
     g_autoptr(GError) failure = tl_capture_dup_error(self.capture);
     if (self.keeps_scratch) {

@@ -2,6 +2,8 @@
 
 #include "tl-dialogs.h"
 #include "tl-recent.h"
+#include "tl-text.h"
+#include "tl-window.h"
 
 #include <glib/gi18n.h>
 
@@ -10,9 +12,12 @@ struct _TlCaptureBar {
     TlRecording *recording;
     size_t part;
     TlDocument *document;
+    GArray *listed; /* the TlMoment of each row of `moments` */
 
     GtkWidget *dot, *follow_button, *stop_button, *folder_button, *save_button; /* these are owned by the template */
-    GtkLabel *state, *figures, *trouble;
+    GtkLabel *state, *figures, *trouble, *fired;
+    GtkWidget *moments_button;
+    GtkListBox *moments;
 };
 
 G_DEFINE_FINAL_TYPE(TlCaptureBar, tl_capture_bar, ADW_TYPE_BIN)
@@ -31,6 +36,56 @@ static void update_follow_button(TlCaptureBar *self)
                                                     !tl_document_is_following(self->document));
 }
 
+static char *dup_moment_text(const TlMoment *moment)
+{
+    g_autofree char *name = g_filename_display_basename(moment->path);
+    g_autofree char *text = tl_moment_dup_text(moment, name);
+    return tl_text_dup_printable(text);
+}
+
+static void show_latest_moment(TlCaptureBar *self)
+{
+    g_autoptr(GArray) moments = tl_capture_dup_moments(tl_recording_get_capture(self->recording));
+    const TlMoment *latest = NULL;
+    for (guint i = 0; i < moments->len; i++)
+        if (latest == NULL || g_array_index(moments, TlMoment, i).number > latest->number)
+            latest = &g_array_index(moments, TlMoment, i);
+    g_autofree char *text = latest != NULL ? dup_moment_text(latest) : g_strdup("");
+    show_text(self->fired, text);
+    gtk_widget_set_visible(self->moments_button, latest != NULL);
+}
+
+static void on_list_moments(TlCaptureBar *self)
+{
+    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->moments, 0)) != NULL;)
+        gtk_list_box_remove(self->moments, GTK_WIDGET(row));
+    g_clear_pointer(&self->listed, g_array_unref);
+    self->listed = tl_capture_dup_moments(tl_recording_get_capture(self->recording));
+    for (guint i = 0; i < self->listed->len; i++) {
+        g_autofree char *text = dup_moment_text(&g_array_index(self->listed, TlMoment, i));
+        gtk_list_box_append(self->moments,
+                            g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                                         PANGO_WRAP_WORD_CHAR, "margin-top", 6, "margin-bottom", 6, NULL));
+    }
+}
+
+static void on_moment_chosen(TlCaptureBar *self, GtkListBoxRow *row)
+{
+    const TlMoment *moment = &g_array_index(self->listed, TlMoment, gtk_list_box_row_get_index(row));
+    g_autoptr(GFile) file = g_file_new_for_path(moment->path);
+    g_autofree char *at = g_strdup_printf("@%" G_GINT64_FORMAT, moment->time_ns);
+    gtk_menu_button_popdown(GTK_MENU_BUTTON(self->moments_button));
+    tl_window_open(TL_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), file, NULL, at);
+}
+
+static const char *get_lasting_trouble(TlCaptureBar *self)
+{
+    const char *trouble = tl_recording_get_trouble(self->recording);
+    return trouble != NULL                                           ? trouble
+           : tl_recording_get_status(self->recording)->is_uncuttable ? tl_capture_get_uncuttable_text()
+                                                                     : "";
+}
+
 static void show_live(TlCaptureBar *self)
 {
     const TlCaptureStatus *status = tl_recording_get_status(self->recording);
@@ -42,7 +97,7 @@ static void show_live(TlCaptureBar *self)
     bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && tl_document_get_snapshot(self->document) != NULL;
     show_text(self->state, state);
     show_text(self->figures, figures);
-    show_text(self->trouble, tells_trouble ? trouble : "");
+    show_text(self->trouble, tells_trouble ? trouble : get_lasting_trouble(self));
 }
 
 static void show_ended(TlCaptureBar *self)
@@ -53,11 +108,15 @@ static void show_ended(TlCaptureBar *self)
     g_autofree char *folder = tl_file_dup_folder_title(file);
     g_autofree char *place = g_strdup_printf(_("Saved in %s"), folder);
     bool is_last = self->part + 1 >= tl_capture_get_n_parts(capture);
-    show_text(self->state, is_last ? _("Recording ended")
-                                   : _("The board’s clock or kernel changed, and recording went on in a new tab"));
+    const TlCaptureStatus *status = tl_recording_get_status(self->recording);
+    const TlAccount *account = tl_capture_get_account(capture, self->part);
+    const char *doubt = account != NULL && account->doubt != NULL ? account->doubt : get_lasting_trouble(self);
+    show_text(self->state, !is_last ? _("The board’s clock or kernel changed, and recording went on in a new tab")
+                           : status->is_stopped_by_trigger ? _("A trigger stopped the recording")
+                                                           : _("Recording ended"));
     show_text(self->figures, place);
-    show_text(self->trouble, is_last && error != NULL ? error->message : "");
-    gtk_widget_set_visible(GTK_WIDGET(self), tl_recording_get_status(self->recording)->n_bytes > 0);
+    show_text(self->trouble, is_last && error != NULL ? error->message : doubt);
+    gtk_widget_set_visible(GTK_WIDGET(self), status->n_bytes > 0);
 }
 
 static void update(TlCaptureBar *self)
@@ -69,6 +128,7 @@ static void update(TlCaptureBar *self)
     gtk_widget_set_visible(self->folder_button, !is_live);
     gtk_widget_set_visible(self->save_button, !is_live);
     update_follow_button(self);
+    show_latest_moment(self);
 }
 
 static void on_stop(TlCaptureBar *self)
@@ -129,6 +189,7 @@ static void tl_capture_bar_dispose(GObject *object)
     TlCaptureBar *self = TL_CAPTURE_BAR(object);
     g_clear_object(&self->recording);
     g_clear_object(&self->document);
+    g_clear_pointer(&self->listed, g_array_unref);
     G_OBJECT_CLASS(tl_capture_bar_parent_class)->dispose(object);
 }
 
@@ -145,6 +206,11 @@ static void tl_capture_bar_class_init(TlCaptureBarClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, stop_button);
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, folder_button);
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, save_button);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, fired);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, moments_button);
+    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, moments);
+    gtk_widget_class_bind_template_callback(widget_class, on_list_moments);
+    gtk_widget_class_bind_template_callback(widget_class, on_moment_chosen);
     gtk_widget_class_bind_template_callback(widget_class, on_stop);
     gtk_widget_class_bind_template_callback(widget_class, on_show_folder);
     gtk_widget_class_bind_template_callback(widget_class, on_save_as);

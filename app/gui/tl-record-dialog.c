@@ -1,5 +1,6 @@
 #include "tl-record-dialog.h"
 
+#include "tl-overnight-row.h"
 #include "tl-ports.h"
 #include "tl-settings.h"
 #include "tl-text.h"
@@ -23,6 +24,7 @@ struct _TlRecordDialog {
     GtkEditable *other, *baud;
     AdwComboRow *flow;
     GtkSwitch *dtr, *rts, *listen;
+    TlOvernightRow *overnight;
 };
 
 G_DEFINE_FINAL_TYPE(TlRecordDialog, tl_record_dialog, ADW_TYPE_WINDOW)
@@ -78,6 +80,7 @@ static void on_record(TlRecordDialog *self)
     TlLinkSettings settings;
     if (read_settings(self, &settings)) {
         tl_settings_set_link(&settings);
+        tl_overnight_row_save(self->overnight);
         g_signal_emit(self, record_signal, 0, &settings);
         gtk_window_destroy(GTK_WINDOW(self));
     }
@@ -158,6 +161,7 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     G_OBJECT_CLASS(klass)->dispose = tl_record_dialog_dispose;
     record_signal = g_signal_new("record", TL_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                                  1, G_TYPE_POINTER);
+    g_type_ensure(TL_TYPE_OVERNIGHT_ROW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-record-dialog.ui");
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, record_button);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, serial_group);
@@ -169,6 +173,7 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, dtr);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, rts);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, listen);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, overnight);
     gtk_widget_class_bind_template_callback(widget_class, on_edited);
     gtk_widget_class_bind_template_callback(widget_class, on_typed);
     gtk_widget_class_bind_template_callback(widget_class, on_record);

@@ -6,9 +6,13 @@
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <gtk/gtk.h>
+
+#define MINUTE_NS INT64_C(60000000000)
 
 enum {
     TICK_MS = 250,
+    MEGABYTE = 1000000,
     SIMULATED_BAUD = 2000000,
 };
 
@@ -18,8 +22,8 @@ struct _TlRecording {
     TlCapture *capture;
     TlCaptureStatus status;
     char *source, *planned_path;
-    char *unfinished_path;
-    guint tick_source;
+    char *unfinished_path, *trouble;
+    guint tick_source, inhibit_cookie;
 };
 
 G_DEFINE_FINAL_TYPE(TlRecording, tl_recording, G_TYPE_OBJECT)
@@ -45,6 +49,9 @@ static void update(TlRecording *self)
     set_unfinished(self, self->status.has_ended ? NULL : path);
     if (!self->status.has_ended)
         return;
+    GApplication *application = g_application_get_default();
+    if (self->inhibit_cookie != 0 && application != NULL && g_application_get_is_registered(application))
+        gtk_application_uninhibit(GTK_APPLICATION(application), self->inhibit_cookie);
     g_clear_pointer(&self->board, tl_virtual_board_free);
     if (path != NULL && self->status.n_bytes == 0)
         tl_capture_file_delete(path);
@@ -71,6 +78,7 @@ static void tl_recording_finalize(GObject *object)
     }
     tl_capture_unref(self->capture);
     g_free(self->source);
+    g_free(self->trouble);
     g_free(self->planned_path);
     G_OBJECT_CLASS(tl_recording_parent_class)->finalize(object);
 }
@@ -95,19 +103,41 @@ static char *plan_path(const char *prefix)
     return g_strdup_printf("%s/%s-%s" TL_BOARD_FILE_SUFFIX, folder, prefix, stamp);
 }
 
-static TlRecording *start(const TlLinkSettings *settings, const char *prefix, const char *source)
+static TlRecording *start(const TlLinkSettings *settings, const char *prefix, const char *source, const TlPlan *plan,
+                          const TlOptions *options)
 {
     TlRecording *self = g_object_new(TL_TYPE_RECORDING, NULL);
     self->source = g_filename_display_name(source);
     self->planned_path = plan_path(prefix);
-    self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER);
+    self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER, plan, options);
+    GtkApplication *application = GTK_APPLICATION(g_application_get_default());
+    self->inhibit_cookie = gtk_application_inhibit(application, gtk_application_get_active_window(application),
+                                                   GTK_APPLICATION_INHIBIT_SUSPEND, _("A board is being recorded."));
     self->tick_source = g_timeout_add(TICK_MS, on_tick, self);
     return self;
 }
 
-TlRecording *tl_recording_start(const TlLinkSettings *settings)
+TlRecording *tl_recording_start(const TlLinkSettings *settings, const TlOptions *options)
 {
-    return start(settings, "capture", settings->address);
+    g_auto(TlOvernight) chosen = tl_settings_dup_overnight();
+    g_autoptr(GError) error = NULL;
+    g_auto(TlPlan) plan = {
+        .file_size = (uint64_t)chosen.megabytes * MEGABYTE,
+        .file_duration_ns = MIN(chosen.minutes, TL_TIME_MAX / MINUTE_NS) * MINUTE_NS,
+        .n_files = chosen.megabytes > 0 || chosen.minutes > 0 ? chosen.n_files : 0,
+        .rules = chosen.rules_path[0] != '\0' ? tl_rules_load(chosen.rules_path, &error) : NULL,
+        .finding_kinds = chosen.on_findings ? TL_ALL_FINDING_KINDS : 0,
+        .messages = chosen.message[0] != '\0' ? g_strdupv((char *[]){ chosen.message, NULL }) : NULL,
+        .margin_ns = TL_DEFAULT_MARGIN_NS,
+        .stops = chosen.stops,
+    };
+    if (error != NULL) /* the ring would delete what those rules were to keep */
+        plan.n_files = 0;
+    TlRecording *self = start(settings, "capture", settings->address, &plan, options);
+    if (error != NULL)
+        self->trouble =
+            g_strdup_printf(_("The rules are not being watched, so every file is kept. %s"), error->message);
+    return self;
 }
 
 TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error)
@@ -117,7 +147,8 @@ TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error)
     if (board == NULL)
         return NULL;
     TlLinkSettings settings = { (char *)tl_virtual_board_get_device(board), .baud = SIMULATED_BAUD };
-    TlRecording *self = start(&settings, "simulated", _("a simulated board"));
+    TlRecording *self = start(&settings, "simulated", _("a simulated board"),
+                              &(TlPlan){ (uint64_t)TL_DEFAULT_MEGABYTES * MEGABYTE }, NULL);
     self->board = board;
     return self;
 }
@@ -135,6 +166,11 @@ const TlCaptureStatus *tl_recording_get_status(TlRecording *self)
 const char *tl_recording_get_source(TlRecording *self)
 {
     return self->source;
+}
+
+const char *tl_recording_get_trouble(TlRecording *self)
+{
+    return self->trouble;
 }
 
 bool tl_recording_is_live(TlRecording *self, size_t part)

@@ -1,4 +1,5 @@
-/* A capture as the window runs it: into the captures folder, and remembered until it has ended well.
+/* A capture as the window runs it: into the captures folder, and remembered until it has ended well. It keeps
+ * the desktop from suspending.
  *
  * Its signal "changed" comes a few times a second while it runs, and once when it has ended. */
 #pragma once
@@ -8,8 +9,8 @@
 #define TL_TYPE_RECORDING (tl_recording_get_type())
 G_DECLARE_FINAL_TYPE(TlRecording, tl_recording, TL, RECORDING, GObject)
 
-/* It stops when it is finalized, if not before. */
-TlRecording *tl_recording_start(const TlLinkSettings *settings);
+/* Files and triggers are as the settings say. It stops when it is finalized, if not before. @options may be NULL. */
+TlRecording *tl_recording_start(const TlLinkSettings *settings, const TlOptions *options);
 
 /* Records a virtual board that plays @stream for ever. */
 TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error);
@@ -20,10 +21,13 @@ const TlCaptureStatus *tl_recording_get_status(TlRecording *self);
 /* The port or the address, or that it is simulated. */
 const char *tl_recording_get_source(TlRecording *self);
 
+/* Why the rules that were chosen are not being watched, or NULL. */
+const char *tl_recording_get_trouble(TlRecording *self);
+
 /* Whether that part is the one being written. */
 bool tl_recording_is_live(TlRecording *self, size_t part);
 
-/* Returns: (transfer full): the part's file, or the one planned while the link is being opened. */
+/* Returns: (transfer full): the part's latest file, or the one planned while the link is being opened. */
 GFile *tl_recording_dup_file(TlRecording *self, size_t part);
 
 /* Returns: (transfer full): the paths of captures that a crash cut short. Each is given once. */

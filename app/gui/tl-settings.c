@@ -2,6 +2,7 @@
 
 #define GENERAL "tracelane"
 #define RECORD "record"
+#define OVERNIGHT "overnight"
 
 enum {
     VERSION = 1,
@@ -65,6 +66,49 @@ void tl_settings_set_link(const TlLinkSettings *link)
     g_key_file_set_boolean(file, RECORD, "lower-rts", link->lowers_rts);
     g_key_file_set_boolean(file, RECORD, "listen-only", link->only_listens);
     save(file);
+}
+
+static int get_count(GKeyFile *file, const char *key, int fallback)
+{
+    g_autoptr(GError) error = NULL;
+    int count = g_key_file_get_integer(file, OVERNIGHT, key, &error);
+    return error == NULL && count >= 0 ? count : fallback;
+}
+
+TlOvernight tl_settings_dup_overnight(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_autofree char *rules_uri = dup_text(file, OVERNIGHT, "rules", "");
+    char *rules_path = g_filename_from_uri(rules_uri, NULL, NULL);
+    return (TlOvernight){
+        .megabytes = get_count(file, "megabytes", TL_DEFAULT_MEGABYTES),
+        .minutes = get_count(file, "minutes", 0),
+        .n_files = get_count(file, "files", 0),
+        .rules_path = rules_path != NULL ? rules_path : g_strdup(""),
+        .message = dup_text(file, OVERNIGHT, "message", ""),
+        .on_findings = g_key_file_get_boolean(file, OVERNIGHT, "findings", NULL),
+        .stops = g_key_file_get_boolean(file, OVERNIGHT, "stop", NULL),
+    };
+}
+
+void tl_settings_set_overnight(const TlOvernight *overnight)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_autofree char *rules_uri = g_filename_to_uri(overnight->rules_path, NULL, NULL);
+    g_key_file_set_integer(file, OVERNIGHT, "megabytes", overnight->megabytes);
+    g_key_file_set_integer(file, OVERNIGHT, "minutes", overnight->minutes);
+    g_key_file_set_integer(file, OVERNIGHT, "files", overnight->n_files);
+    g_key_file_set_string(file, OVERNIGHT, "rules", rules_uri != NULL ? rules_uri : "");
+    g_key_file_set_string(file, OVERNIGHT, "message", overnight->message);
+    g_key_file_set_boolean(file, OVERNIGHT, "findings", overnight->on_findings);
+    g_key_file_set_boolean(file, OVERNIGHT, "stop", overnight->stops);
+    save(file);
+}
+
+void tl_overnight_clear(TlOvernight *self)
+{
+    g_free(self->rules_path);
+    g_free(self->message);
 }
 
 char *tl_settings_dup_style(void)

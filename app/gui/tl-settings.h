@@ -5,10 +5,27 @@
 #pragma once
 
 #include "tl-link.h"
+#include "tl-plan.h"
 
 /* The caller frees `address`, which is "" before the first recording. */
 TlLinkSettings tl_settings_dup_link(void);
 void tl_settings_set_link(const TlLinkSettings *link);
+
+/* What the window offers of a TlPlan. A number of 0 is no limit, and a text of "" no trigger. */
+typedef struct {
+    int megabytes, minutes, n_files;
+    char *rules_path, *message;
+    bool on_findings, stops;
+} TlOvernight;
+
+enum {
+    TL_DEFAULT_MEGABYTES = 100, /* a tab indexes its whole file, so this bounds its memory */
+};
+
+TlOvernight tl_settings_dup_overnight(void);
+void tl_settings_set_overnight(const TlOvernight *overnight);
+void tl_overnight_clear(TlOvernight *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlOvernight, tl_overnight_clear)
 
 /* "system", "light" or "dark". */
 char *tl_settings_dup_style(void);

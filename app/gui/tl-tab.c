@@ -118,11 +118,25 @@ static void show_progress(TlTab *self, double fraction)
                                   fraction < 0 || g_get_monotonic_time() - self->load_start_us > QUIET_START_US);
 }
 
+/* A recording's next file does not take the place of one in which the user has gone back. */
+static bool should_linger(TlTab *self, const TlSnapshot *next)
+{
+    const TlSnapshot *shown = tl_tab_get_snapshot(self);
+    return tl_tab_get_live_recording(self) != NULL && !tl_document_is_following(self->document) && shown != NULL &&
+           next->range.start_ns > shown->range.start_ns;
+}
+
+static void take_recording_file(TlTab *self)
+{
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_set_object(&self->file, file);
+}
+
 static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
 {
     if (self->recording == NULL)
         show_progress(self, fraction);
-    if (snapshot != NULL)
+    if (snapshot != NULL && !should_linger(self, snapshot))
         show_snapshot(self, snapshot);
     g_signal_emit(self, changed_signal, 0);
 }
@@ -134,8 +148,7 @@ static void on_recording_changed(TlTab *self)
     g_autofree char *markup = g_markup_escape_text(tl_diagnosis_get_advice(diagnosis), -1);
     if (g_strcmp0(markup, adw_status_page_get_description(self->loading_page)) != 0)
         adw_status_page_set_description(self->loading_page, markup);
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
-    g_set_object(&self->file, file);
+    take_recording_file(self);
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -152,6 +165,8 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
 {
     g_autoptr(TlLoader) loader = g_steal_pointer(&self->loader);
     gtk_revealer_set_reveal_child(self->progress_revealer, FALSE);
+    if (self->recording != NULL)
+        take_recording_file(self);
     if (snapshot != NULL) {
         show_snapshot(self, snapshot);
         show_offers(self, snapshot);

@@ -1,1 +1,1 @@
-decoder_sources += files('tl-board.c', 'tl-playback.c')
+decoder_sources += files('tl-board.c', 'tl-cutter.c', 'tl-playback.c')

@@ -1,7 +1,7 @@
 #include "tl-board.h"
 
-#include "psf/tl-psf-clock.h"
 #include "psf/tl-psf-record.h"
+#include "psf/tl-psf-seam.h"
 #include "psf/tl-psf.h"
 
 enum {
@@ -98,12 +98,6 @@ static uint32_t advance_timestamp(const Survey *self, uint32_t timestamp)
     return (timestamp + (counts_down ? cycle - self->ticks % cycle : self->ticks % cycle)) % cycle;
 }
 
-static void store(uint8_t *bytes, size_t width, uint32_t value, bool big_endian)
-{
-    for (size_t i = 0; i < width; i++)
-        bytes[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
-}
-
 bool tl_board_advance_lap(uint8_t *data, size_t size, TlLap *lap)
 {
     Survey survey = { 0 };
@@ -122,8 +116,8 @@ bool tl_board_advance_lap(uint8_t *data, size_t size, TlLap *lap)
     for (uint8_t *bytes = data + cursor.offset; tl_psf_record_read(&record, header, &cursor);
          bytes = data + cursor.offset) {
         unsigned counter = (record.counter + survey.counts[record.core]) & mask;
-        store(bytes + COUNTER_OFFSET, 2, record.core * (mask + 1) + counter, header->big_endian);
-        store(bytes + TIMESTAMP_OFFSET, 4, advance_timestamp(&survey, record.timestamp), header->big_endian);
+        tl_psf_store(bytes + COUNTER_OFFSET, 2, record.core * (mask + 1) + counter, header->big_endian);
+        tl_psf_store(bytes + TIMESTAMP_OFFSET, 4, advance_timestamp(&survey, record.timestamp), header->big_endian);
     }
     *lap = (TlLap){ header->size, size, tl_time_from_ticks(survey.ticks, header->frequency_hz) };
     return true;

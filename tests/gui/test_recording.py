@@ -6,6 +6,7 @@ import termios
 import pytest
 
 from board import STOP
+from firmware import Firmware
 from waiting import wait_until
 
 
@@ -121,3 +122,25 @@ def test_after_a_crash_the_capture_is_offered_once(launch, bench, stream, tmp_pa
     window = launch()
     window.wait_for_text("Recent Traces")
     assert "Open the Capture" not in window.texts()
+
+
+def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, bench, fixtures, tmp_path):
+    (tmp_path / ".config/tracelane").mkdir(parents=True)
+    shutil.copy(fixtures / "stored" / "settings-1-overnight.ini", tmp_path / ".config/tracelane/settings.ini")
+    board, firmware = bench.plug_usb(), Firmware()
+    window = launch()
+    window.press("Record a Board…")
+    window.wait_for_text("Only the last 1 file is kept. A trigger stops the recording.")
+    window.press("Start Recording")
+    board.answer(firmware.run(45_000).take())
+    wait_until(lambda: "-3.psf" in window.title(), window.title)
+    board.send(firmware.say("Motor overheated").run(10_000).take())
+    window.wait_for_text("A trigger stopped the recording")
+    window.wait_for_text("The board said “Motor overheated”.")
+    wait_until(lambda: "-4.psf" in window.title(), window.title)
+    assert sorted(path.name[-6:] for path in captures(tmp_path)) == ["-3.psf", "-4.psf"]
+    assert not any("-3.psf" in text for text in window.texts() if "Motor" not in text)
+
+    window.press("Worst Moments")
+    window.key("Return")
+    wait_until(lambda: "-3.psf" in window.title(), window.title)

@@ -63,7 +63,7 @@ class Board:
 
 
 class Bench:
-    """With `env`, a program sees the USB boards of this bench and no real port."""
+    """With `env`, a program sees the USB boards of this bench and no real port, and no system bus."""
 
     def __init__(self, build, root):
         self.root = root
@@ -71,6 +71,7 @@ class Bench:
         (root / "dev").mkdir(parents=True)
         (root / "sys/class/tty").mkdir(parents=True)
         self.env = {"LD_PRELOAD": str(build / "tests/support/fake-serial.so"), "FAKE_SERIAL_ROOT": str(root)}
+        self.env["DBUS_SYSTEM_BUS_ADDRESS"] = f"unix:path={root}/bus"  # nothing is there unless a test starts it
 
     def plug_terminal(self):
         """A bare pseudo-terminal behind a link, which is the same for every such board."""

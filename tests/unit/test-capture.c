@@ -164,8 +164,9 @@ TL_TEST(test_what_is_seen_live_is_what_the_file_gives)
         g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
         Live live = { link, stream, .seen = seen };
         live.master = plug(&live);
-        g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
-            &(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path, TL_IF_EXISTS_REPLACE);
+        g_autoptr(TlCapture) capture = live.capture =
+            tl_capture_start(&(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
+                             TL_IF_EXISTS_REPLACE, NULL, NULL);
         GThread *board = g_thread_new("board", play_board, &live);
         TlLoad load = { .progress = keep_snapshot, .progress_data = &live, .wants_snapshots = true };
         g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &load, NULL);
@@ -192,8 +193,9 @@ TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
     g_autoptr(GBytes) stream = tl_test_read_fixture("psf/freertos-4.11.1-dropped.psf");
     Live live = { link, stream };
     live.master = plug(&live);
-    g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
-        &(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path, TL_IF_EXISTS_REPLACE);
+    g_autoptr(TlCapture) capture = live.capture =
+        tl_capture_start(&(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
+                         TL_IF_EXISTS_REPLACE, NULL, NULL);
     play_board(&live);
     tl_capture_wait(capture);
 

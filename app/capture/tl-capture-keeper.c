@@ -1,0 +1,340 @@
+/* The thread that follows the capture on disk: it counts events for the handshake, cuts the stream into files, judges
+ * triggers and turns the ring. It comes to each byte only when that is safe in a file. */
+#include "tl-capture-private.h"
+
+#include "board/tl-board.h"
+#include "board/tl-cutter.h"
+#include "tl-gaps.h"
+#include "tl-ring.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    PIECE_SIZE = 64 << 10,
+    MOST_MOVED_SIZE = 4 << 20, /* the reader waits during a cut, so one further behind is put off */
+    REST_US = 16000,           /* after catching up */
+    CHECK_US = 250000,
+    JUDGE_US = 250000,
+    REST_PER_JUDGING = 4,
+};
+
+typedef struct {
+    TlCapture *capture;
+    const TlPlan *plan;
+    TlOptions *options;
+    TlRing ring;
+
+    /* Offsets count the board's bytes over all files */
+    uint64_t offset, part_offset;
+    TlCaptureFile *file; /* the last */
+    size_t n_gaps;       /* of that file, that have been passed */
+    gssize n_stored_gaps;
+    int64_t file_start_us;
+
+    /* Of the last part */
+    const TlCaptureFile *first_file;
+    TlSeamRequest request;
+    TlCutter *cutter;
+    TlTriggers *triggers;
+    TlWatch *watch;
+    uint64_t n_earlier_events, n_earlier_lost_events;
+
+    int64_t next_judging_us;
+    int64_t stop_ns, stop_us; /* a trigger ends the capture when the board's clock or ours gets there; 0 µs if none */
+    uint8_t buffer[PIECE_SIZE];
+} Keeper;
+
+/* Files */
+
+static bool marks_gaps(const Keeper *self)
+{
+    const TlFormat *format = tl_watch_get_census(self->watch)->format;
+    return format != NULL && format->mark_gap != NULL;
+}
+
+static void store_gaps(Keeper *self)
+{
+    g_mutex_lock(&self->capture->lock);
+    g_autoptr(GArray) gaps =
+        (gssize)self->file->gaps->len != self->n_stored_gaps ? g_array_copy(self->file->gaps) : NULL;
+    g_mutex_unlock(&self->capture->lock);
+    if (gaps != NULL && tl_gaps_write(self->file->path, gaps, NULL))
+        self->n_stored_gaps = gaps->len;
+}
+
+/* Goes on in a new file from @seam, which is of a new part if it has no preamble. */
+static bool cut(Keeper *self, const TlSeam *seam)
+{
+    TlCapture *capture = self->capture;
+    uint64_t offset = tl_capture_file_locate(self->file, self->part_offset + seam->offset);
+    GError *error = NULL;
+    g_mutex_lock(&capture->write_lock);
+    TlCaptureFile *next = tl_capture_file_split(self->file, offset, seam->preamble, capture->path, &error);
+    if (next != NULL) {
+        next->part = self->file->part + (seam->preamble == NULL);
+        next->start_ns = seam->preamble != NULL ? seam->time_ns : TL_TIME_MIN;
+        g_mutex_lock(&capture->lock);
+        tl_capture_file_hand_over(self->file, offset, next);
+        g_ptr_array_add(capture->files, next);
+        tl_capture_unlock_and_tell(capture);
+    }
+    g_mutex_unlock(&capture->write_lock);
+    if (next == NULL) {
+        tl_capture_fail(capture, error);
+        return false;
+    }
+
+    if (marks_gaps(self))
+        tl_gaps_write(self->file->path, self->file->gaps, NULL);
+    self->n_gaps -= MIN(self->n_gaps, self->file->gaps->len);
+    self->n_stored_gaps = -1;
+    self->file = next;
+    self->file_start_us = g_get_monotonic_time();
+    tl_ring_admit(&self->ring);
+    return true;
+}
+
+/* The offset from which the next file is due, or UINT64_MAX. */
+static uint64_t get_due_offset(Keeper *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
+    const TlPlan *plan = self->plan;
+    if (self->capture->n_bytes - self->offset > MOST_MOVED_SIZE || self->capture->error != NULL)
+        return UINT64_MAX;
+    uint64_t start = self->file->stream_offset - self->part_offset;
+    if (plan->file_duration_ns > 0 && (g_get_monotonic_time() - self->file_start_us) * 1000 >= plan->file_duration_ns)
+        return start + 1;
+    return plan->file_size > 0 ? start + plan->file_size : UINT64_MAX;
+}
+
+static void ask_for_seam(Keeper *self)
+{
+    self->request.offset = tl_watch_wants_seam(self->watch) ? 0 : get_due_offset(self);
+}
+
+static void on_seam(const TlSeam *seam, void *data)
+{
+    Keeper *self = data;
+    tl_watch_add_seam(self->watch, seam);
+    if (seam->offset >= get_due_offset(self))
+        cut(self, seam);
+    ask_for_seam(self);
+}
+
+/* Triggers */
+
+static void on_hit(const TlHit *hit, void *data)
+{
+    Keeper *self = data;
+    const TlCaptureFile *file = tl_ring_keep(&self->ring, hit->range);
+    if (self->plan->stops && self->stop_us == 0) {
+        self->stop_ns = hit->range.end_ns + self->plan->margin_ns;
+        self->stop_us = g_get_monotonic_time() + self->plan->margin_ns / 1000;
+    }
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
+    tl_moments_add(self->capture->moments, hit, file->path);
+    self->capture->n_hits += hit->is_new;
+}
+
+static void judge_if_due(Keeper *self)
+{
+    int64_t start_us = g_get_monotonic_time();
+    if (start_us >= self->next_judging_us) {
+        tl_watch_judge(self->watch);
+        int64_t end_us = g_get_monotonic_time();
+        self->next_judging_us = end_us + MAX(JUDGE_US, REST_PER_JUDGING * (end_us - start_us));
+    }
+    tl_ring_trim(&self->ring, self->triggers != NULL ? tl_triggers_get_horizon(self->triggers) : INT64_MAX);
+
+    TlCapture *capture = self->capture;
+    if (self->stop_us == 0 || g_cancellable_is_cancelled(capture->stopping) ||
+        (start_us < self->stop_us && tl_watch_get_census(self->watch)->range.end_ns < self->stop_ns))
+        return;
+    tl_capture_stop(capture);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    capture->is_stopped_by_trigger = true;
+}
+
+/* Parts */
+
+static void report(Keeper *self)
+{
+    TlCapture *capture = self->capture;
+    const TlCensus *census = tl_watch_get_census(self->watch);
+    if (marks_gaps(self))
+        store_gaps(self);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    if (self->n_earlier_events + census->n_events > capture->n_events ||
+        (census->is_partial && self->offset > capture->n_decoded_bytes)) {
+        capture->n_fruitful_bytes = self->offset;
+        capture->last_event_us = g_get_monotonic_time();
+    }
+    if (self->n_earlier_lost_events + census->n_lost_events > capture->n_lost_events)
+        capture->last_loss_us = g_get_monotonic_time();
+    capture->n_decoded_bytes = self->offset;
+    capture->n_events = self->n_earlier_events + census->n_events;
+    capture->n_lost_events = self->n_earlier_lost_events + census->n_lost_events;
+    if (census->format != NULL)
+        capture->has_no_commands = !tl_board_obeys_commands(census->format);
+    capture->is_refused = census->refusal != NULL;
+    capture->is_uncuttable = tl_plan_rotates(self->plan) && tl_cutter_has_given_up(self->cutter);
+}
+
+static void clear_part(Keeper *self)
+{
+    g_clear_pointer(&self->watch, tl_watch_free);
+    g_clear_pointer(&self->triggers, tl_triggers_free);
+    g_clear_pointer(&self->cutter, tl_cutter_free);
+}
+
+/* From the start of the last file. */
+static void begin_part(Keeper *self)
+{
+    clear_part(self);
+    self->first_file = self->file;
+    self->offset = self->part_offset = self->file->stream_offset;
+    self->n_gaps = 0;
+    self->cutter = tl_cutter_new(self->options, &self->request);
+    self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, self) : NULL;
+    self->watch = tl_watch_new(self->options, self->triggers);
+}
+
+static void end_part(Keeper *self)
+{
+    tl_watch_finish(self->watch);
+    report(self);
+    const TlCensus *census = tl_watch_get_census(self->watch);
+    self->n_earlier_events += census->n_events;
+    self->n_earlier_lost_events += census->n_lost_events;
+    self->stop_ns = INT64_MAX;
+
+    TlAccount *account = g_new(TlAccount, 1);
+    *account = (TlAccount){ self->first_file->path, self->file->path, *census };
+    g_array_ref(census->warnings);
+    account->census.refusal = census->refusal != NULL ? g_error_copy(census->refusal) : NULL;
+    if (self->triggers != NULL && (census->is_partial || census->refusal != NULL))
+        account->doubt = g_strdup(_("The triggers could not watch all of the stream."));
+    else if (self->triggers != NULL)
+        account->doubt = tl_triggers_dup_doubt(self->triggers);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
+    g_ptr_array_add(self->capture->accounts, account);
+}
+
+/* Following */
+
+typedef struct {
+    size_t size;
+    bool ends_in_gap, is_last;
+} Piece;
+
+static Piece find_piece(const Keeper *self)
+{
+    const TlCaptureFile *file = self->file;
+    uint64_t start = tl_capture_file_locate(file, self->offset);
+    bool has_gap = self->n_gaps < file->gaps->len;
+    uint64_t size = (has_gap ? g_array_index(file->gaps, uint64_t, self->n_gaps) : file->size) - start;
+    return (Piece){ MIN(size, PIECE_SIZE), has_gap && size <= PIECE_SIZE,
+                    size == 0 && !has_gap && self->capture->is_link_closed };
+}
+
+static Piece wait_for_piece(Keeper *self)
+{
+    TlCapture *capture = self->capture;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    Piece piece = find_piece(self);
+    if (piece.size == 0 && !piece.ends_in_gap && !piece.is_last) {
+        g_cond_wait_until(&capture->changed, &capture->lock, g_get_monotonic_time() + CHECK_US);
+        piece = find_piece(self);
+    }
+    return piece;
+}
+
+static void take_piece(Keeper *self, Piece piece)
+{
+    uint64_t start = tl_capture_file_locate(self->file, self->offset);
+    GError *error = NULL;
+    if (!tl_capture_file_read_all(self->file, start, self->buffer, piece.size, &error))
+        tl_capture_fail(self->capture, error);
+    self->n_gaps += piece.ends_in_gap;
+    tl_watch_feed(self->watch, self->buffer, piece.size);
+    ask_for_seam(self);
+    tl_cutter_feed(self->cutter, self->buffer, piece.size);
+    self->offset += piece.size;
+    if (piece.ends_in_gap) {
+        tl_cutter_mark_gap(self->cutter);
+        tl_watch_mark_gap(self->watch);
+    }
+}
+
+/* A part that was refused has not been cut, so it can be read again from its file. */
+static void take_new_options(Keeper *self)
+{
+    g_mutex_lock(&self->capture->lock);
+    g_autoptr(TlOptions) options = g_steal_pointer(&self->capture->new_options);
+    g_mutex_unlock(&self->capture->lock);
+    if (options == NULL || self->file != self->first_file)
+        return;
+    clear_part(self);
+    g_clear_pointer(&self->options, tl_options_free);
+    self->options = g_steal_pointer(&options);
+    begin_part(self);
+}
+
+/* Returns false if a further recording could not be given a file. */
+static bool pass_to_next_part(Keeper *self)
+{
+    uint64_t end = tl_cutter_get_end(self->cutter);
+    if (end == 0)
+        return true;
+    end_part(self);
+    if (!cut(self, &(TlSeam){ end }))
+        return false;
+    begin_part(self);
+    return true;
+}
+
+static void follow(Keeper *self)
+{
+    self->file_start_us = g_get_monotonic_time();
+    take_new_options(self);
+    for (Piece piece; !(piece = wait_for_piece(self)).is_last; take_new_options(self)) {
+        take_piece(self, piece);
+        if (!pass_to_next_part(self))
+            return;
+        report(self);
+        judge_if_due(self);
+        if (piece.size > 0 && piece.size < PIECE_SIZE)
+            g_usleep(REST_US);
+    }
+    end_part(self);
+    tl_ring_trim(&self->ring, INT64_MAX);
+}
+
+void *tl_capture_keep(void *data)
+{
+    TlCapture *capture = data;
+    g_autofree Keeper *self = g_new0(Keeper, 1);
+    self->capture = capture;
+    self->plan = &capture->plan;
+    self->ring = (TlRing){ self->plan, capture->files, .kept_until_ns = TL_TIME_MIN };
+    self->request = (TlSeamRequest){ UINT64_MAX, on_seam, self };
+    self->n_stored_gaps = -1;
+
+    g_mutex_lock(&capture->lock);
+    while (capture->files->len == 0 && !capture->is_link_closed)
+        g_cond_wait(&capture->changed, &capture->lock);
+    self->first_file = self->file = tl_capture_get_last_file(capture);
+    g_mutex_unlock(&capture->lock);
+    if (self->file != NULL)
+        follow(self);
+    clear_part(self);
+    g_clear_pointer(&self->options, tl_options_free);
+
+    g_thread_join(capture->reader);
+    g_mutex_lock(&capture->lock);
+    if (self->file != NULL)
+        tl_capture_file_close(self->file);
+    capture->has_ended = true;
+    tl_capture_unlock_and_tell(capture);
+    return NULL;
+}

@@ -1,0 +1,22 @@
+/* Finds the seams of a BTF stream: between two lines that are events. The preamble repeats the header.
+ *
+ * It ends with "#tracelaneSeam 1 N". N nanoseconds are to be added to each time, which is not 0 once the board's clock
+ * has started again or overflowed. */
+#pragma once
+
+#include "board/tl-seam.h"
+#include "tl-btf-fields.h"
+
+typedef struct TlBtfCutter TlBtfCutter;
+
+/* @request is borrowed. */
+TlBtfCutter *tl_btf_cutter_new(TlSeamRequest *request);
+void tl_btf_cutter_free(TlBtfCutter *self);
+
+/* Unless @may_cut, it only takes note. Returns false if the stream cannot be cut. */
+bool tl_btf_cutter_feed(TlBtfCutter *self, const uint8_t *data, size_t size, bool may_cut);
+
+void tl_btf_cutter_mark_gap(TlBtfCutter *self);
+
+/* Returns false unless @meta is a preamble's last line. */
+bool tl_btf_seam_read(const TlBtfMeta *meta, int64_t *shift_ns);

@@ -1,0 +1,149 @@
+#include "tl-psf-cutter.h"
+
+#include "tl-psf-roster.h"
+
+enum {
+    RECORD_HEAD_SIZE = 8,
+    LEAST_RECORDS = 2, /* after a header, since an old one is not whole without them */
+    PATIENCE = 4096,   /* records, after which a busy core's task is given as not known */
+};
+
+struct TlPsfCutter {
+    const TlDecoding *decoding;
+    TlSeamRequest *request;
+    const TlPsfHeader *header;
+    TlPsfTypes *types;
+    TlPsfRoster *roster;
+    uint64_t frequency_hz;
+
+    TlPsfSeam state;
+    uint16_t interrupted_cores, leaving_cores;
+    int64_t shift_ticks; /* as the sequencer's */
+    uint64_t n_events, n_lost_events;
+    uint64_t end_offset; /* of the previous record */
+    uint64_t n_events_at_header;
+    unsigned n_waited;
+};
+
+TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, TlSeamRequest *request)
+{
+    TlPsfCutter *self = g_new(TlPsfCutter, 1);
+    *self = (TlPsfCutter){ decoding, request, .roster = tl_psf_roster_new() };
+    return self;
+}
+
+void tl_psf_cutter_free(TlPsfCutter *self)
+{
+    g_clear_pointer(&self->types, tl_psf_types_free);
+    tl_psf_roster_free(self->roster);
+    g_free(self);
+}
+
+void tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size)
+{
+    uint64_t chosen_hz = tl_options_get_number(self->decoding->options, "frequency");
+    self->header = header;
+    self->n_events_at_header = self->n_events;
+    self->frequency_hz = chosen_hz != 0 ? chosen_hz : header->frequency_hz;
+    self->state = (TlPsfSeam){ self->state.clock };
+    self->interrupted_cores = self->leaving_cores = 0;
+    TlPsfClock clock = self->state.clock;
+    tl_psf_clock_start(&clock, header, header->frequency_hz != 0 ? header->frequency_hz : chosen_hz);
+    if (self->types == NULL) {
+        self->types = tl_psf_types_new(self->decoding->builder, header, false);
+        if (tl_psf_seam_read(&self->state, header, data)) /* a later file of a capture is being replayed */
+            tl_psf_seam_set_clock(&self->state, &clock);
+    }
+    self->state.clock = clock;
+    tl_psf_roster_read_header(self->roster, header, data, size);
+    tl_psf_roster_declare_extensions(self->roster, self->types);
+}
+
+static void cut_before(TlPsfCutter *self, const TlPsfRecord *record)
+{
+    TlPsfSeam state = self->state;
+    state.clock.first_ticks += self->shift_ticks;
+    for (unsigned core = 0; core < self->header->n_cores; core++) {
+        state.clock.cores[core].ticks += self->shift_ticks;
+        state.clock.cores[core].os_tick_start += self->shift_ticks;
+        if ((self->interrupted_cores | self->leaving_cores) >> core & 1)
+            state.tasks[core] = 0;
+    }
+    g_autoptr(GBytes) preamble = tl_psf_roster_dup_header(self->roster, &state, record);
+    int64_t ticks = tl_psf_clock_unfold(&state.clock, record->core, record->timestamp);
+    TlSeam seam = { record->offset, preamble, tl_time_from_ticks(MAX(ticks, 0), self->frequency_hz), self->n_events,
+                    self->n_lost_events };
+    self->n_waited = 0;
+    self->request->func(&seam, self->request->data);
+}
+
+static bool is_time_to_cut(TlPsfCutter *self, const TlPsfRecord *record)
+{
+    return record->offset >= self->request->offset && record->offset == self->end_offset && !record->follows_damage &&
+           self->n_events >= self->n_events_at_header + LEAST_RECORDS && self->decoding->wrapper_depth == 0 &&
+           ((self->interrupted_cores | self->leaving_cores) == 0 || ++self->n_waited > PATIENCE);
+}
+
+static void switch_task(TlPsfCutter *self, unsigned core, uint64_t task)
+{
+    self->interrupted_cores &= ~(1U << core);
+    if (task != self->state.tasks[core] || task == 0)
+        self->leaving_cores &= ~(1U << core);
+    self->state.tasks[core] = task;
+}
+
+static void count(TlPsfCutter *self, const TlPsfRecord *record)
+{
+    TlPsfSeam *state = &self->state;
+    bool is_seen = state->clock.seen_cores >> record->core & 1;
+    unsigned n_lost =
+        is_seen ? (record->counter - state->counters[record->core] - 1U) & tl_psf_get_counter_mask(self->header) : 0;
+    if (n_lost > 0 || record->follows_damage)
+        switch_task(self, record->core, 0);
+    if (tl_psf_clock_unfold(&state->clock, record->core, record->timestamp) < 0)
+        self->shift_ticks = state->clock.cycle;
+    state->counters[record->core] = record->counter;
+    self->n_events++;
+    self->n_lost_events += n_lost;
+    self->end_offset = record->offset + RECORD_HEAD_SIZE + record->n_words * self->header->word_size;
+}
+
+static void follow_cores(TlPsfCutter *self, TlPsfRole role, unsigned core, const uint64_t *words)
+{
+    unsigned version = self->header->version;
+    if (role == TL_PSF_SWITCH)
+        switch_task(self, core, words[0]);
+    else if (role == TL_PSF_ISR_BEGIN || role == TL_PSF_ISR_RESUME)
+        self->interrupted_cores |= 1U << core;
+    else if (role == TL_PSF_WAIT || role == TL_PSF_WAIT_OR_WAKE)
+        self->leaving_cores |= 1U << core;
+    else if (role == TL_PSF_WAIT_END)
+        self->leaving_cores &= ~(1U << core);
+    else if (role == TL_PSF_START && version < 10)
+        switch_task(self, core, words[1]);
+
+    for (unsigned i = 0; i < self->header->n_cores; i++) {
+        if (role == TL_PSF_START && version > 10)
+            switch_task(self, i, words[i]);
+        else if ((role == TL_PSF_SUSPEND || role == TL_PSF_DELETE) && words[0] == self->state.tasks[i])
+            self->leaving_cores |= 1U << i;
+    }
+}
+
+void tl_psf_cutter_push(const TlPsfRecord *record, void *cutter)
+{
+    TlPsfCutter *self = cutter;
+    if (is_time_to_cut(self, record))
+        cut_before(self, record);
+    count(self, record);
+
+    const TlPsfType *type = tl_psf_types_get(self->types, record->code);
+    if (record->n_words < type->min_words)
+        return;
+    uint64_t words[TL_PSF_MAX_CORES] = { 0 };
+    tl_psf_record_get_words(record, self->header, words);
+    follow_cores(self, type->role, record->core, words);
+    tl_psf_roster_apply(self->roster, type, record, words);
+    if (type->role == TL_PSF_EXTENSION)
+        tl_psf_roster_declare_extensions(self->roster, self->types);
+}

@@ -1,0 +1,21 @@
+/* Finds the seams of a PSF stream. The decoder hands it the headers and records in place of interpreting them.
+ *
+ * A seam lies between two sound records. It waits until no core is in an interrupt or about to block, since a header
+ * cannot say so. */
+#pragma once
+
+#include "board/tl-seam.h"
+#include "tl-decoding.h"
+#include "tl-psf-record.h"
+
+typedef struct TlPsfCutter TlPsfCutter;
+
+/* Both are borrowed. */
+TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, TlSeamRequest *request);
+void tl_psf_cutter_free(TlPsfCutter *self);
+
+/* @header is borrowed, and was read from the @size bytes at @data. */
+void tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size);
+
+/* A TlPsfRecordFunc. */
+void tl_psf_cutter_push(const TlPsfRecord *record, void *cutter);

@@ -1,0 +1,264 @@
+"""Long captures: rotation, the ring, triggers, and keeping the computer awake."""
+
+import os
+import re
+import resource
+import select
+import signal
+import subprocess
+
+import pytest
+from gi.repository import Gio, GLib
+
+from firmware import JOB_SIZE, Firmware
+from waiting import stop, wait_until
+
+RULES = "[task Fast]\ndeadline = 500us\n"
+HUNDRED_JOBS = ["--rotate-size", 100 * JOB_SIZE]
+
+
+class Night:
+    """A capture that only listens to a board on a pseudo-terminal."""
+
+    def __init__(self, cli, bench, folder, words, **options):
+        self.bench, self.folder, self.log = bench, folder, folder.parent / "stderr"
+        self.board = bench.plug_terminal()
+        command = [cli.path, "capture", "--port", self.board.port, "--listen-only", "-o", "n.psf", *map(str, words)]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(command, stderr=log, cwd=folder, env={**os.environ, **bench.env}, **options)
+        wait_until((folder / "n.psf").exists, self.log.read_text)
+
+    def numbers(self):
+        return sorted(int(path.stem[2:] or 1) for path in self.folder.glob("n*.psf"))
+
+    def files(self):
+        return [self.folder / ("n.psf" if number == 1 else f"n-{number}.psf") for number in self.numbers()]
+
+    def send(self, data):
+        self.board.send(data)
+        wait_until(lambda: self.holds(data[-28:]), "the last bytes")
+
+    def holds(self, tail):
+        try:
+            return self.files()[-1].read_bytes().endswith(tail)
+        except (FileNotFoundError, IndexError):
+            return False
+
+    def wait_for_words(self, part):
+        wait_until(lambda: part in self.log.read_text(), lambda: f"{part!r} in {self.log.read_text()!r}")
+
+    def end(self, status=0, interrupts=True):
+        if interrupts:
+            self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(20) == status, self.log.read_text()
+        return re.sub(r"seen at [-\d]+ [:\d]+", "seen at T", self.log.read_text()).replace("tracelane-cli: ", "")
+
+
+@pytest.fixture
+def night(cli, bench, tmp_path):
+    started = []
+    (tmp_path / "night").mkdir()
+    (tmp_path / "night" / "rules.ini").write_text(RULES)
+
+    def start(*words, **options):
+        started.append(Night(cli, bench, tmp_path / "night", words, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        stop(each.process)
+
+
+def events(cli, *paths):
+    rows = [row for path in paths for row in cli.rows("events", path)]
+    return [(row["time_ns"], row["cpu"], row["task"], row["event"], row["text"]) for row in rows]
+
+
+@pytest.mark.parametrize("version", [6, 14])
+def test_each_file_opens_alone_and_time_goes_on_past_the_timers_wrap(night, cli, tmp_path, version):
+    stream = Firmware(version, start_us=2**32 - 150_000).run(450).take()
+    (tmp_path / "whole").write_bytes(stream)
+    run = night(*HUNDRED_JOBS)
+    run.send(stream)
+    said = run.end()
+    whole = events(cli, tmp_path / "whole")
+    assert run.numbers() == [1, 2, 3, 4, 5]
+    assert events(cli, *run.files()) == whole
+    assert [cli.document("info", path)["warnings"] for path in run.files()] == [[]] * 5
+    assert said == f"{len(whole)} events over 450.1 ms, with 0 lost, went to the files from “n.psf” to “n-5.psf”.\n"
+
+
+def test_text_keeps_its_gap_and_its_clock_across_a_reset(night, cli, bench):
+    def lines(start, end):
+        return "".join(f"{t},Core_0,0,T,A,0,{['resume', 'preempt'][t % 2]}\n" for t in range(start, end)).encode()
+
+    header = b"#version 2.2.0\n#timeScale us\n"
+    run = night("--rotate-size", "1kB")
+    run.send(header + lines(100, 150))
+    run.board.unplug()
+    run.wait_for_words("Disconnected")
+    run.board = bench.plug_terminal()
+    run.wait_for_words("is back")
+    run.send(header + lines(100, 200))
+    run.end()
+    assert [row[0] // 1000 for row in events(cli, *run.files())] == [*range(100, 150), *range(149, 249)]
+    assert [len(cli.document("info", path)["warnings"]) for path in run.files()] == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize("name", ["seam-1.psf", "seam-1.btf"])
+def test_the_first_rebuilt_headers_are_read(cli, fixtures, name):
+    info = cli.document("stats", fixtures / "stored" / name)
+    assert (info["start_ns"], info["warnings"]) == (5_000_010_000, [])
+    assert "Fast" in [task["name"] for task in info["tasks"]]
+
+
+def test_files_rotate_by_time(night, cli):
+    board, run = Firmware(), night("--rotate-time", "100ms")
+    wait_until(lambda: run.send(board.run(5).take()) or len(run.numbers()) >= 3, "a third file")
+    run.end()
+    assert len(events(cli, *run.files())) == board.count
+
+
+def test_a_stream_that_cannot_be_cut_stays_whole(night, fixtures):
+    stream = (fixtures / "btf" / "plain.btf").read_text().encode("utf-16")
+    run = night("--rotate-size", 200)
+    run.send(stream)
+    assert "warning: This stream cannot be cut safely, so it stays in one file" in run.end()
+    assert [path.read_bytes() for path in run.files()] == [stream]
+
+
+def test_the_ring_deletes_only_its_own_files(night):
+    board, run = Firmware(), night(*HUNDRED_JOBS, "--ring", 2)
+    (run.folder / "n-3.psf").write_text("an earlier night")
+    run.board.send(board.run(150).take())
+    wait_until(lambda: run.numbers() == [1, 2, 3], "a second file")
+    (run.folder / "n.psf").write_text("put in its place")
+    run.send(board.run(500).take())
+    run.end()
+    assert run.numbers() == [1, 3, 7, 8]
+    assert [path.read_text() for path in run.files()[:2]] == ["put in its place", "an earlier night"]
+
+
+def test_a_full_disk_at_a_seam_keeps_the_bytes_where_they_were(night):
+    stream = Firmware().run(3).take()
+    run = night("--rotate-size", 180, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (360, 360)))
+    run.board.send(stream)
+    assert "The disk is full, so recording has stopped. What was written is kept in “n.psf”." in run.end(3, False)
+    assert [path.read_bytes() for path in run.files()] == [stream]
+
+
+def test_a_miss_across_a_seam_keeps_both_files(night):
+    board = Firmware().run(297).run(1, work_us=700).run(400)
+    run = night("--rotate-size", 5590, "--ring", 1, "--rules", "rules.ini", "--margin", "1ms")
+    run.send(board.take())
+    said = run.end(1).splitlines()
+    miss = "Fast, deadline: 700 µs, against a limit of 500 µs. It was seen at T, and is in “n-3.psf” at @298000000."
+    assert (said[0], *said[-2:]) == (f"trigger: {miss}", "Triggers fired 1 time.", f"worst: {miss}")
+    assert run.numbers() == [3, 4, 8]
+
+
+def test_a_message_keeps_its_margin_and_stops_the_capture(night):
+    run = night(*HUNDRED_JOBS, "--ring", 1, "--on-message", "OVERHEAT", "--margin", "120ms", "--stop-on-trigger")
+    run.board.send(Firmware().run(50).say("all is well").run(400).say("Motor overheated").run(400).take())
+    said = run.end(1, interrupts=False)
+    assert "A trigger stopped the recording.\nTriggers fired 1 time.\n" in said
+    assert "worst: The board said “Motor overheated”. It was seen at T, and is in “n-5.psf” at @450999000." in said
+    assert run.numbers() == [4, 5, 6, 9]
+
+
+def test_a_finding_is_told_while_the_board_is_silent(night, fixtures):
+    run = night("--on-finding", "stack-low,deadlock")
+    run.send((fixtures / "psf" / "freertos-4.11.1-deadlock.psf").read_bytes())
+    run.wait_for_words("trigger: Deadlock: ")
+    assert "Triggers fired 1 time.\nworst: Deadlock: " in run.end(1)
+
+
+def test_a_long_run_counts_each_miss_and_loss_once_and_lists_the_worst_first(night):
+    board, run = Firmware(), night("--rotate-size", "4MB", "--rules", "rules.ini", "--on-message", "lap")
+    for lap in range(20):
+        run.board.send(board.run(9_998).drop(2).run(1).run(1, work_us=600 + lap).say("lap").take())
+    run.send(board.run(1).take())
+    said = run.end(1)
+    assert f"{board.count - 40} events over 200 s, with 40 lost" in said
+    assert "(20 times, first at byte " in said and "Triggers fired 40 times." in said
+    assert re.findall(r"worst: Fast, deadline: (\d+) µs.*“(.*)”.*worst of (\d+)", said) == [
+        ("619", "n-3.psf", "6"),
+        ("613", "n-2.psf", "7"),
+        ("606", "n.psf", "7"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "rules, n_dropped, status, words",
+    [
+        (RULES, 0, 0, "No trigger fired."),
+        (RULES, 1, 4, "The rule in line 2 could not be decided. Events were lost"),
+        (RULES.replace("Fast", "Gone"), 0, 4, "The trace has no task of that name."),
+        ("[task Fast]\nmax-load = 5%\n", 0, 1, "worst: Fast, max-load: "),
+        ("[trace]\nmax-lost-events = 2\n", 3, 1, "worst: max-lost-events: 3, against a limit of 2."),
+    ],
+)
+def test_the_status_tells_pass_fail_and_cannot_tell_apart(night, tmp_path, rules, n_dropped, status, words):
+    (tmp_path / "night" / "rules.ini").write_text(rules)
+    run = night("--rules", "rules.ini")
+    run.send(Firmware().run(20).drop(n_dropped).run(20).take())
+    assert words in run.end(status)
+
+
+@pytest.mark.parametrize(
+    "words, part",
+    [
+        ("--rotate-size big", "is not a size"),
+        ("--rotate-time 0", "is not a duration"),
+        ("--ring 3", "--ring needs"),
+        ("--rotate-size 1MB -o -", "Standard output cannot be rotated"),
+        ("--on-finding gremlins", "is no kind of finding"),
+        ("--stop-on-trigger", "Give a trigger"),
+    ],
+)
+def test_a_wrong_plan_is_refused(cli, bench, tmp_path, words, part):
+    command = ["capture", "--port", tmp_path / "none", "-o", tmp_path / "out", *words.split()]
+    assert part in cli.refusal(*command, status=2, env={**os.environ, **bench.env})
+
+
+@pytest.fixture
+def logind(bench):
+    """A mock on a private bus. Yields the requests that it has granted, each with the far end of its lock."""
+    address = bench.env["DBUS_SYSTEM_BUS_ADDRESS"]
+    command = ["dbus-daemon", "--session", "--nofork", "--print-address", "--address", address]
+    daemon = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    daemon.stdout.readline()
+    flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
+    bus = Gio.DBusConnection.new_for_address_sync(address, flags, None, None)
+    requests = []
+
+    def answer(connection, message, is_incoming):
+        if not is_incoming or message.get_member() != "Inhibit":
+            return message
+        far, near = os.pipe()
+        reply = Gio.DBusMessage.new_method_reply(message)
+        reply.set_body(GLib.Variant("(h)", (0,)))
+        reply.set_unix_fd_list(Gio.UnixFDList.new_from_array([near]))
+        connection.send_message(reply, Gio.DBusSendMessageFlags.NONE)
+        requests.append((message.get_body().unpack(), far))
+        return None
+
+    bus.add_filter(answer)
+    name = GLib.Variant("(su)", ("org.freedesktop.login1", 0))
+    bus.call_sync("org.freedesktop.DBus", "/", "org.freedesktop.DBus", "RequestName", name, None, 0, -1, None)
+    yield requests
+    bus.close_sync(None)
+    stop(daemon)
+    daemon.stdout.close()
+
+
+def test_sleep_is_inhibited_for_as_long_as_it_records(logind, night):
+    run = night("--on-message", "hello")
+    run.send(Firmware().say("hello").run(1).take())
+    run.wait_for_words("trigger:")
+    [(request, lock)] = logind
+    assert request == ("sleep", "Tracelane", "A board is being recorded.", "block")
+    assert select.select([lock], [], [], 0)[0] == []
+    run.end(1)
+    wait_until(lambda: select.select([lock], [], [], 0)[0], "the lock to be let go")
+    os.close(lock)
