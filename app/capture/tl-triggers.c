@@ -71,7 +71,8 @@ static Series open_series(TlTriggers *self, size_t trigger, const TlSnapshot *sn
     g_autoptr(GString) key = g_string_new(NULL);
     g_string_printf(key, "%zu", trigger);
     for (size_t i = 0; i < n_entities && entities[i] != TL_NO_ENTITY; i++)
-        g_string_append_printf(key, "\n%s", snapshot->entities[entities[i]].name);
+        g_string_append_printf(key, "\n%s %s", snapshot->entities[entities[i]].name,
+                               snapshot->entities[entities[i]].id);
     int64_t *latest_ns = g_hash_table_lookup(self->latest, key->str);
     if (latest_ns == NULL) {
         latest_ns = g_memdup2(&(int64_t){ TL_TIME_MIN }, sizeof *latest_ns);

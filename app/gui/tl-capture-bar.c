@@ -7,6 +7,10 @@
 
 #include <glib/gi18n.h>
 
+enum {
+    MOMENT_WIDTH_CHARS = 60,
+};
+
 struct _TlCaptureBar {
     AdwBin parent_instance;
     TlRecording *recording;
@@ -64,9 +68,11 @@ static void on_list_moments(TlCaptureBar *self)
     for (guint i = 0; i < self->listed->len; i++) {
         g_autofree char *text = dup_moment_text(&g_array_index(self->listed, TlMoment, i));
         gtk_list_box_append(self->moments,
-                            g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                            g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "width-chars",
+                                         MOMENT_WIDTH_CHARS, "max-width-chars", MOMENT_WIDTH_CHARS, "wrap-mode",
                                          PANGO_WRAP_WORD_CHAR, "margin-top", 6, "margin-bottom", 6, NULL));
     }
+    gtk_widget_child_focus(GTK_WIDGET(self->moments), GTK_DIR_TAB_FORWARD);
 }
 
 static void on_moment_chosen(TlCaptureBar *self, GtkListBoxRow *row)

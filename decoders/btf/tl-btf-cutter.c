@@ -33,8 +33,12 @@ struct TlBtfCutter {
 bool tl_btf_seam_read(const TlBtfMeta *meta, int64_t *shift_ns)
 {
     TlBtfText value = meta->value;
-    return tl_btf_text_is(meta->key, SEAM_KEY) && tl_btf_text_is(tl_btf_text_take_word(&value), SEAM_VERSION) &&
-           tl_btf_text_to_integer(value, shift_ns) && *shift_ns >= 0 && *shift_ns <= TL_TIME_MAX;
+    int64_t number;
+    if (!tl_btf_text_is(meta->key, SEAM_KEY) || !tl_btf_text_is(tl_btf_text_take_word(&value), SEAM_VERSION) ||
+        !tl_btf_text_to_integer(value, &number) || number < 0 || number > TL_TIME_MAX)
+        return false;
+    *shift_ns = number;
+    return true;
 }
 
 static void begin_header(TlBtfCutter *self)

@@ -124,13 +124,13 @@ def test_after_a_crash_the_capture_is_offered_once(launch, bench, stream, tmp_pa
     assert "Open the Capture" not in window.texts()
 
 
-def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, bench, fixtures, tmp_path):
+def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, desktop, bench, fixtures, tmp_path):
     (tmp_path / ".config/tracelane").mkdir(parents=True)
     shutil.copy(fixtures / "stored" / "settings-1-overnight.ini", tmp_path / ".config/tracelane/settings.ini")
     board, firmware = bench.plug_usb(), Firmware()
     window = launch()
     window.press("Record a Board…")
-    window.wait_for_text("Only the last 1 file is kept. A trigger stops the recording.")
+    window.wait_for_text("Only the last file is kept. A trigger stops the recording.")
     window.press("Start Recording")
     board.answer(firmware.run(45_000).take())
     wait_until(lambda: "-3.psf" in window.title(), window.title)
@@ -142,5 +142,5 @@ def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, bench, fixtures
     assert not any("-3.psf" in text for text in window.texts() if "Motor" not in text)
 
     window.press("Worst Moments")
-    window.key("Return")
+    desktop.xdotool("sleep", 0.5, "key", "Return")
     wait_until(lambda: "-3.psf" in window.title(), window.title)

@@ -76,8 +76,11 @@ static void read_file(Cutting *self, size_t end)
     g_autoptr(TlSnapshot) file = tl_test_decode_whole(bytes->data, bytes->len);
     assert_int_equal(self->start.n_events, self->events->len);
     assert_int_equal(self->start.n_lost_events, self->n_lost_events);
-    if (self->n_files++ > 0 && file->n_cpus == 1)
-        assert_int_equal(file->range.start_ns, self->start.time_ns);
+    uint64_t row = tl_event_log_find(&file->events, self->start.time_ns);
+    TlEventReader reader;
+    tl_event_reader_init(&reader, &file->events, row);
+    if (self->n_files++ > 0)
+        assert_int_equal(tl_event_reader_next(&reader)->time_ns, self->start.time_ns);
     if (g_str_equal(file->format, "psf")) /* a text has no table, so it knows what runs only from its own events */
         assert_knows_as_much(file, self->stream, end);
     list_events(file, self->events, false);
