@@ -11,8 +11,8 @@
 
 enum {
     PIECE_SIZE = 64 << 10,
-    MOST_MOVED_SIZE = 4 << 20, /* the reader waits during a cut, so one further behind is put off */
-    REST_US = 16000,           /* after catching up */
+    MOST_MOVED_SIZE = 4 << 20,
+    REST_US = 16000, /* after catching up */
     CHECK_US = 250000,
     JUDGE_US = 250000,
     REST_PER_JUDGING = 4,
@@ -94,12 +94,16 @@ static bool cut(Keeper *self, const TlSeam *seam)
     return true;
 }
 
-/* The offset from which the next file is due, or UINT64_MAX. */
+/* The offset from which the next file is due, or UINT64_MAX. A cut copies all that has not been followed yet, while the
+ * reader waits. So far behind a fast link it is put off until the file is as large as that, which keeps the cost
+ * linear. */
 static uint64_t get_due_offset(Keeper *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
     const TlPlan *plan = self->plan;
-    if (self->capture->n_bytes - self->offset > MOST_MOVED_SIZE || self->capture->error != NULL)
+    uint64_t backlog = self->capture->n_bytes - self->offset;
+    if ((backlog > MOST_MOVED_SIZE && self->file->stream_offset + backlog > self->offset) ||
+        self->capture->error != NULL)
         return UINT64_MAX;
     uint64_t start = self->file->stream_offset - self->part_offset;
     if (plan->file_duration_ns > 0 && (g_get_monotonic_time() - self->file_start_us) * 1000 >= plan->file_duration_ns)

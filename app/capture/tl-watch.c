@@ -3,7 +3,8 @@
 #include "tl-intake.h"
 
 enum {
-    OVERLAP_EVENTS = 250000, /* a stretch has from one to two times this many */
+    STRIDE_EVENTS = 250000, /* from one stretch to the next, and the overlap for triggers */
+    PLAIN_OVERLAP_EVENTS = 1000,
     MOST_HELD_SIZE = 64 << 20,
     SEAM_DELAY_SIZE = 1 << 20, /* without a stretch: how far back a seam may lie when it is told */
 };
@@ -190,7 +191,7 @@ bool tl_watch_wants_seam(const TlWatch *self)
 {
     if (self->next.preamble != NULL || self->census.refusal != NULL)
         return false;
-    return self->intake == NULL || self->census.n_events >= self->start.n_events + OVERLAP_EVENTS ||
+    return self->intake == NULL || self->census.n_events >= self->start.n_events + STRIDE_EVENTS ||
            self->bytes->len > MOST_HELD_SIZE / 2;
 }
 
@@ -208,8 +209,9 @@ void tl_watch_feed(TlWatch *self, const uint8_t *data, size_t size)
     if (self->intake != NULL)
         decode(self, false);
     bool has_next = self->next.preamble != NULL;
+    uint64_t overlap = self->triggers != NULL ? STRIDE_EVENTS : PLAIN_OVERLAP_EVENTS;
     bool is_full = self->bytes->len > MOST_HELD_SIZE;
-    if (is_full || (has_next && self->census.n_events >= self->next.n_events + OVERLAP_EVENTS))
+    if (is_full || (has_next && self->census.n_events >= self->next.n_events + overlap))
         end_stretch(self, is_full && self->census.format != NULL);
     if (self->intake != NULL)
         return;
