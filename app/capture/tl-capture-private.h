@@ -59,6 +59,6 @@ static inline void tl_capture_unlock_and_tell(TlCapture *self)
 /* Takes @error, and ends the capture with it unless there is an earlier one. Call it without the lock. */
 void tl_capture_fail(TlCapture *self, GError *error);
 
-/* The two threads. */
+/* The two threads, which are given the capture. */
 void *tl_capture_read(void *capture);
-void *tl_capture_keep(void *capture);
+void *tl_capture_keep(void *data);

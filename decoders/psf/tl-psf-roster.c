@@ -42,9 +42,6 @@ void tl_psf_roster_free(TlPsfRoster *self)
     g_free(self);
 }
 
-#define FOR_EACH_NODE(node, self)                                                                                      \
-    for (GTreeNode *node = g_tree_node_first((self)->entries); (node) != NULL; (node) = g_tree_node_next(node))
-
 static Entry *get_entry(TlPsfRoster *self, uint64_t handle)
 {
     Entry *entry = g_tree_lookup(self->entries, &handle);
@@ -87,8 +84,8 @@ void tl_psf_roster_read_header(TlPsfRoster *self, const TlPsfHeader *header, con
     self->header = header;
     g_byte_array_append(g_byte_array_set_size(self->original, 0), data,
                         header->size + tl_psf_seam_get_lead_size(header, data, size));
-    FOR_EACH_NODE(node, self)
-    ((Entry *)g_tree_node_value(node))->flags &= ~TL_PSF_ENTRY_EXTENSION;
+    for (GTreeNode *node = g_tree_node_first(self->entries); node != NULL; node = g_tree_node_next(node))
+        ((Entry *)g_tree_node_value(node))->flags &= ~TL_PSF_ENTRY_EXTENSION;
     for (size_t table = 0; table < G_N_ELEMENTS(header->tables); table++) {
         for (size_t i = 0; i < header->tables[table].n_slots; i++) {
             TlPsfEntry slot = tl_psf_header_get_entry(header, data, &header->tables[table], i);
@@ -127,8 +124,7 @@ void tl_psf_roster_apply(TlPsfRoster *self, const TlPsfType *type, const TlPsfRe
 void tl_psf_roster_declare_extensions(const TlPsfRoster *self, TlPsfTypes *types)
 {
     tl_psf_types_clear_extensions(types);
-    FOR_EACH_NODE(node, self)
-    {
+    for (GTreeNode *node = g_tree_node_first(self->entries); node != NULL; node = g_tree_node_next(node)) {
         const Entry *entry = g_tree_node_value(node);
         if (entry->flags & TL_PSF_ENTRY_EXTENSION)
             tl_psf_types_add_extension(types, entry->name, entry->states[1], entry->states[2]);
@@ -171,8 +167,7 @@ static void put_names(Writer *self, const TlPsfRoster *roster, const TlPsfSeam *
 {
     for (size_t slot = 0; slot <= self->header->n_cores; slot++)
         tl_psf_seam_write_slot(seam, self->header, slot, put_slot(self, &(Entry){ 0 }));
-    FOR_EACH_NODE(node, roster)
-    {
+    for (GTreeNode *node = g_tree_node_first(roster->entries); node != NULL; node = g_tree_node_next(node)) {
         const Entry *entry = g_tree_node_value(node);
         memcpy(put_slot(self, entry), entry->name, strlen(entry->name));
     }
@@ -214,8 +209,7 @@ static void put_legacy(Writer *self, const TlPsfRoster *roster, const TlPsfSeam 
     put(self, 2, 8);
     put(self, 2, self->n_priorities);
     put_names(self, roster, seam);
-    FOR_EACH_NODE(node, roster)
-    {
+    for (GTreeNode *node = g_tree_node_first(roster->entries); node != NULL; node = g_tree_node_next(node)) {
         const Entry *entry = g_tree_node_value(node);
         if (entry->has_priority) {
             put(self, 4, entry->handle);
@@ -229,8 +223,7 @@ static void put_legacy(Writer *self, const TlPsfRoster *roster, const TlPsfSeam 
 GBytes *tl_psf_roster_dup_header(const TlPsfRoster *self, const TlPsfSeam *seam, const TlPsfRecord *next)
 {
     Writer writer = { self->header, g_byte_array_new(), TL_PSF_SEAM_NAME_SIZE, 1 + self->header->n_cores };
-    FOR_EACH_NODE(node, self)
-    {
+    for (GTreeNode *node = g_tree_node_first(self->entries); node != NULL; node = g_tree_node_next(node)) {
         const Entry *entry = g_tree_node_value(node);
         writer.name_size = MAX(writer.name_size, (strlen(entry->name) + 3) / 4 * 4);
         writer.n_names++;

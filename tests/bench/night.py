@@ -14,7 +14,7 @@ RECORD_SIZE = 16
 BYTES_PER_S = 24_000_000
 N_SAMPLES = 5
 RULES = "[trace]\nforbid = deadlock\n[task worker-1]\nmax-load = 50%\n"
-PLANS = {
+PLANS: dict[str, list[str]] = {
     "one file": [],
     "ring of 3, rules": ["--rotate-size", "20MB", "--ring", "3", "--rules", "rules.ini"],
 }

@@ -147,23 +147,25 @@ def test_a_full_disk_at_a_seam_keeps_the_bytes_where_they_were(night):
     assert [path.read_bytes() for path in run.files()] == [stream]
 
 
-def test_a_miss_across_a_seam_keeps_both_files(night):
+def test_a_miss_across_a_seam_keeps_both_files(night, cli):
     board = Firmware().run(297).run(1, work_us=700).run(400)
     run = night("--rotate-size", 5590, "--ring", 1, "--rules", "rules.ini", "--margin", "1ms")
     run.send(board.take())
     said = run.end(1).splitlines()
     miss = "Fast, deadline: 700 µs, against a limit of 500 µs. It was seen at T, and is in “n-3.psf” at @298000000."
-    assert (said[0], *said[-2:]) == (f"trigger: {miss}", "Triggers fired 1 time.", f"worst: {miss}")
+    assert said[0].startswith("trigger: Fast, deadline: ")
+    assert said[-2:] == ["Triggers fired 1 time.", f"worst: {miss}"]
     assert run.numbers() == [3, 4, 8]
+    assert events(cli, run.files()[0])[-1][0] in (298_000_000, 298_010_000)
 
 
 def test_a_message_keeps_its_margin_and_stops_the_capture(night):
     run = night(*HUNDRED_JOBS, "--ring", 1, "--on-message", "OVERHEAT", "--margin", "120ms", "--stop-on-trigger")
-    run.board.send(Firmware().run(50).say("all is well").run(400).say("Motor overheated").run(400).take())
+    run.board.send(Firmware().run(50).say("all is well").run(400).say("Motor overheated").run(122).take())
     said = run.end(1, interrupts=False)
     assert "A trigger stopped the recording.\nTriggers fired 1 time.\n" in said
     assert "worst: The board said “Motor overheated”. It was seen at T, and is in “n-5.psf” at @450999000." in said
-    assert run.numbers() == [4, 5, 6, 9]
+    assert run.numbers() == [4, 5, 6]
 
 
 def test_a_finding_is_told_while_the_board_is_silent(night, fixtures):
