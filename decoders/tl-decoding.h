@@ -34,6 +34,7 @@ struct TlDecoding {
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
     bool is_live;    /* the input is still growing */
+    void *cutter;    /* of board/tl-cutter.c: takes a binary stream's records, which then give no events */
 
     /* Set by decoders */
     const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests" / "support"))
+os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"  # a capture asks logind, and no test may reach the real one
 
 from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402

@@ -5,6 +5,7 @@
     <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
     <file>tl-capture-bar.ui</file>
     <file>tl-notice-bar.ui</file>
+    <file>tl-overnight-row.ui</file>
     <file>tl-record-dialog.ui</file>
     <file>tl-tab.ui</file>
     <file>tl-warnings-button.ui</file>

@@ -128,7 +128,7 @@ void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const
 
 void tl_window_record(TlWindow *self, const TlLinkSettings *settings, const TlOptions *options)
 {
-    g_autoptr(TlRecording) recording = tl_recording_start(settings);
+    g_autoptr(TlRecording) recording = tl_recording_start(settings, options);
     add_tab(self, tl_tab_new_live(recording, 0, options));
 }
 

@@ -1,6 +1,7 @@
 decoder_sources += files(
   'tl-btf-calls.c',
   'tl-btf-cores.c',
+  'tl-btf-cutter.c',
   'tl-btf-fields.c',
   'tl-btf-freertos.c',
   'tl-btf-header.c',

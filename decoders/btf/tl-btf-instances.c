@@ -153,8 +153,11 @@ TlBtfInstance *tl_btf_start_instance(TlBtfSystem *self, TlBtfProcess *process, i
         instance = group->first_fresh->data;
         end_freshness(instance);
     } else {
+        /* After a seam it may have been activated in the previous file, before those that wait in this one. */
+        const TlBtfInstance *oldest = g_queue_peek_head(&process->instances);
+        bool is_older = self->is_resumed && oldest != NULL && oldest->is_fresh && number < oldest->group->key.number;
         instance = add_instance(self, process, group);
-        g_queue_push_tail_link(&process->instances, &instance->process_link);
+        (is_older ? g_queue_push_head_link : g_queue_push_tail_link)(&process->instances, &instance->process_link);
     }
     instance->started_ns = self->now_ns;
     discard_older(self, instance, core);

@@ -97,6 +97,7 @@ struct TlBtfSystem {
     TlPlace place;
     uint64_t n_applied, n_call_pieces;
     bool is_broken;   /* until the next event */
+    bool is_resumed;  /* the input begins at a seam */
     int64_t shift_ns; /* what restarts have added to the times */
     GPtrArray *processes;
     GPtrArray *cores;          /* by CPU number */

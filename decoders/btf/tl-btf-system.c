@@ -173,6 +173,12 @@ void tl_btf_system_break(TlBtfSystem *self)
     }
 }
 
+void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns)
+{
+    self->shift_ns = shift_ns;
+    self->is_resumed = true;
+}
+
 static int64_t shift(const TlBtfSystem *self, int64_t time_ns)
 {
     return time_ns > TL_TIME_MAX - self->shift_ns ? TL_TIME_MAX : time_ns + self->shift_ns;

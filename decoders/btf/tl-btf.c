@@ -1,5 +1,6 @@
 #include "tl-btf.h"
 
+#include "tl-btf-cutter.h"
 #include "tl-btf-header.h"
 #include "tl-btf-lines.h"
 #include "tl-btf-probe.h"
@@ -48,6 +49,9 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
         if (self->decoding->is_capture)
             tl_btf_system_break(self->system);
     }
+    int64_t shift_ns;
+    if (!has_events(self) && tl_btf_seam_read(meta, &shift_ns))
+        tl_btf_system_resume(self->system, shift_ns);
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
     tl_btf_repeats_forget(&self->repeats);

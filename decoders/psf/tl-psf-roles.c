@@ -122,6 +122,9 @@ static void apply_priority(TlPsfInterpreter *self, TlPsfDraft *draft)
     TlEntityId task = draft->event.object = find_task(self, draft->words[0], false);
     tl_psf_fill_arguments(self, draft);
     tl_psf_scheduler_set_priority(self->scheduler, task, (int32_t)draft->words[1]);
+    int32_t stale;
+    if (task == TL_NO_ENTITY && tl_psf_handles_get_priority(self->handles, draft->words[0], &stale))
+        tl_psf_handles_set_priority(self->handles, draft->words[0], (int32_t)draft->words[1]);
     if (task == TL_NO_ENTITY)
         draft->event.kind = TL_EVENT_OTHER;
 }

@@ -7,8 +7,9 @@
 typedef struct {
     bool has_counter;
     uint16_t counter;
-    bool is_paused;  /* by a restart or by damage before one, until its next event */
-    int64_t last_ns; /* of its latest event, or of the pause */
+    bool is_paused;        /* by a restart or by damage before one, until its next event */
+    int64_t last_ns;       /* of its latest event, or of the pause */
+    uint64_t resumed_task; /* from a seam, until its first event */
 } Core;
 
 struct TlPsfSequencer {
@@ -76,6 +77,10 @@ static void deliver(int64_t ticks, const void *held, void *data)
     int64_t time_ns = get_time(self, ticks, record);
     unsigned n_lost =
         core->has_counter ? (record->counter - core->counter - 1U) & tl_psf_get_counter_mask(self->header) : 0;
+    if (G_UNLIKELY(core->resumed_task != 0)) {
+        tl_psf_seam_resume_task(self->interpreter, record->core, core->resumed_task, time_ns);
+        core->resumed_task = 0;
+    }
     if (G_UNLIKELY(n_lost > 0 || record->follows_damage || core->is_paused))
         mark_gap(self, record, time_ns, n_lost);
     core->has_counter = true;
@@ -103,6 +108,13 @@ TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *he
         self->sorter = tl_sorter_new(&self->order, header->n_cores, deliver, self);
     start_clock(self);
     return self;
+}
+
+void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam)
+{
+    tl_psf_seam_set_clock(seam, &self->clock);
+    for (unsigned i = 0; i < self->header->n_cores; i++)
+        self->cores[i] = (Core){ seam->clock.seen_cores >> i & 1, seam->counters[i], .resumed_task = seam->tasks[i] };
 }
 
 void tl_psf_sequencer_free(TlPsfSequencer *self)

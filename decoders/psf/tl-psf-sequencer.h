@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tl-decoding.h"
-#include "tl-psf-interpreter.h"
+#include "tl-psf-seam.h"
 
 typedef struct TlPsfSequencer TlPsfSequencer;
 
@@ -11,6 +11,9 @@ typedef struct TlPsfSequencer TlPsfSequencer;
 TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t frequency_hz,
                                      TlPsfInterpreter *interpreter);
 void tl_psf_sequencer_free(TlPsfSequencer *self);
+
+/* Before the first record: goes on from where the previous file of a capture ended. */
+void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam);
 
 /* A TlPsfRecordFunc, for records in the order of the input. */
 void tl_psf_sequencer_push(const TlPsfRecord *record, void *sequencer);

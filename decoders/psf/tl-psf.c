@@ -2,6 +2,7 @@
 #include "tl-psf.h"
 
 #include "tl-psf-clock.h"
+#include "tl-psf-cutter.h"
 #include "tl-psf-framer.h"
 #include "tl-psf-notes.h"
 #include "tl-psf-ring.h"
@@ -126,7 +127,12 @@ static void begin_events(Psf *self, const TlPsfWindow *window)
     tl_psf_interpreter_read_tables(self->interpreter, window->data, self->is_dump);
     self->needed_offset += self->header.size;
     self->phase = self->is_dump ? IN_DUMP : IN_STREAM;
-    if (!self->is_dump)
+    TlPsfCutter *cutter = self->decoding->cutter;
+    if (!self->is_dump && cutter != NULL) {
+        tl_psf_cutter_begin(cutter, &self->header, window->data, window->end - window->start);
+        self->framer =
+            tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset, tl_psf_cutter_push, cutter);
+    } else if (!self->is_dump)
         self->framer = tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset,
                                          tl_psf_sequencer_push, self->sequencer);
 }
@@ -192,6 +198,11 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
     self->interpreter = tl_psf_interpreter_new(decoding->builder, header, decoding->symbols);
     self->sequencer =
         tl_psf_sequencer_new(decoding, header, chosen_hz != 0 ? chosen_hz : header->frequency_hz, self->interpreter);
+    TlPsfSeam seam;
+    if (!self->is_dump && tl_psf_seam_read(&seam, header, window->data)) {
+        tl_psf_sequencer_resume(self->sequencer, &seam);
+        self->needed_offset += tl_psf_seam_get_lead_size(header, window->data, window->end - window->start);
+    }
     begin_events(self, window);
     return true;
 }

@@ -1,6 +1,6 @@
 # Each entry is a program: its name, and its sources. Each format's folder adds its own.
 unit_tests = {}
-foreach name : ['builder', 'capture', 'columns', 'event-log', 'load', 'paint', 'series', 'sorter', 'text', 'time', 'view']
+foreach name : ['builder', 'capture', 'columns', 'event-log', 'load', 'paint', 'seams', 'series', 'sorter', 'text', 'time', 'view']
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
 subdir('analysis')
