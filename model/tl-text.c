@@ -76,18 +76,35 @@ int tl_text_compare_naturally(const char *a, const char *b)
     return strverscmp(a, b);
 }
 
+/* Moves past one letter, and returns it in lower case. */
+static inline gunichar take_lower(const char **text)
+{
+    unsigned char first = **text;
+    if (G_LIKELY(first < 0x80)) {
+        ++*text;
+        return first >= 'A' && first <= 'Z' ? first + ('a' - 'A') : first;
+    }
+    gunichar letter = g_unichar_tolower(g_utf8_get_char(*text));
+    *text = g_utf8_next_char(*text);
+    return letter;
+}
+
 bool tl_text_contains(const char *text, const char *part)
 {
-    for (;; text = g_utf8_next_char(text)) {
+    if (*part == '\0')
+        return true;
+    for (gunichar first = take_lower(&part); *text != '\0';) {
+        if (take_lower(&text) != first)
+            continue;
         const char *a = text;
-        const char *b = part;
-        while (*b != '\0' && g_unichar_tolower(g_utf8_get_char(a)) == g_unichar_tolower(g_utf8_get_char(b))) {
-            a = g_utf8_next_char(a);
-            b = g_utf8_next_char(b);
+        for (const char *b = part;;) {
+            if (*b == '\0')
+                return true;
+            if (take_lower(&a) != take_lower(&b))
+                break;
         }
-        if (*b == '\0' || *a == '\0')
-            return *b == '\0';
     }
+    return false;
 }
 
 void tl_text_append_csv(GString *out, const char *text)

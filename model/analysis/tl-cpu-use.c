@@ -49,7 +49,7 @@ static void sift_down(Lane **heap, size_t length, size_t i)
     }
 }
 
-TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range)
+TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range, const TlProgress *progress)
 {
     TlCpuUse *self = g_new0(TlCpuUse, 1);
     self->by_entity = g_new0(TlCpuUser, snapshot->n_entities);
@@ -65,7 +65,7 @@ TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range)
         heap[i] = &lanes[i];
         sift_down(heap, length, i);
     }
-    while (length > 0) {
+    while (length > 0 && !tl_progress_is_cancelled(progress)) {
         count_interval(self, heap[0], range, last_cpus);
         if (heap[0]->cursor.interval.end_ns > range.end_ns || !tl_series_cursor_next(&heap[0]->cursor))
             heap[0] = heap[--length];

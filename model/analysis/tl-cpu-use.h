@@ -1,6 +1,7 @@
 /* Where the time of all CPUs went in a range. The parts add up to the total, to the nanosecond. */
 #pragma once
 
+#include "tl-progress.h"
 #include "tl-snapshot.h"
 
 typedef struct {
@@ -15,7 +16,7 @@ typedef struct {
 } TlCpuUse;
 
 /* Takes time in proportion to the switches in the range. */
-TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range);
+TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range, const TlProgress *progress);
 void tl_cpu_use_free(TlCpuUse *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlCpuUse, tl_cpu_use_free)

@@ -239,7 +239,7 @@ TL_TEST(test_cpu_use_adds_up_and_counts_switches_and_migrations)
     tl_builder_set_cpu_state(builder, cpus[0], 50, TL_STATE_RUNNING, task);
     g_autoptr(TlSnapshot) snapshot = end_at(builder, 100);
 
-    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, snapshot->range);
+    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, snapshot->range, NULL);
     assert_true(use->by_entity[task].ns == 67 && use->by_entity[task].n_switches == 3 &&
                 use->by_entity[task].n_migrations == 2);
     assert_true(use->by_entity[timer].ns == 3 && use->by_entity[TL_NO_ENTITY].ns == 60);

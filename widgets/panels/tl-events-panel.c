@@ -7,7 +7,8 @@
 
 enum {
     SLICE_ROWS = 2000,
-    SLICE_US = 6000, /* of the main loop's time between two frames */
+    SHOW_PERIOD_US = 200000, /* each showing costs a frame */
+    SLICE_US = 6000,         /* of the main loop's time between two frames */
     MOST_CHANNELS = 200,
 };
 
@@ -41,6 +42,7 @@ struct _TlEventsPanel {
     TlEventSearch *search;
     TlRange searched_range;
     guint search_source;
+    int64_t next_show_us;
     TlRows rows;
     TlCell cells[TL_SHEET_MAX_COLUMNS];
     GString *text;
@@ -118,6 +120,9 @@ static gboolean search_slice(void *data)
         if (self->only_messages)
             list_channels(self, n_before);
     }
+    if (done < 1 && g_get_monotonic_time() < self->next_show_us)
+        return G_SOURCE_CONTINUE;
+    self->next_show_us = done < 1 ? g_get_monotonic_time() + SHOW_PERIOD_US : 0;
     unsigned long count = self->rows.length;
     g_autofree char *remark =
         done < 1 ? g_strdup_printf(_("%'lu so far, with %.0f%% searched"), count, done * 100)
@@ -166,7 +171,7 @@ static void restart(TlEventsPanel *self)
     g_autoptr(TlEventSearch) old = self->search;
     self->search = tl_event_search_new(&filter);
     self->searched_range = filter.range;
-    self->rows.length = 0;
+    self->rows.length = self->next_show_us = 0;
     self->rows.empty_text = "";
     tl_panel_set_rows(panel, &self->rows, true);
     go_on(self);

@@ -16,6 +16,7 @@ struct _TlReportPanel {
     GtkDropDown *scope;
     TlRange last_measure;
     TlWorker *worker;
+    uint64_t n_events; /* at the last request */
 };
 
 G_DEFINE_FINAL_TYPE(TlReportPanel, tl_report_panel, TL_TYPE_PANEL)
@@ -26,10 +27,10 @@ static void request_free(void *data)
     g_free(data);
 }
 
-static void *make(const void *data, TlProgress *progress G_GNUC_UNUSED)
+static void *make(const void *data, TlProgress *progress)
 {
     const Request *request = data;
-    return request->report->make(request->snapshot, request->range);
+    return request->report->make(request->snapshot, (TlReportScope){ request->range, progress });
 }
 
 static void on_made(void *owner, const void *data, void *result)
@@ -54,7 +55,12 @@ static void refresh(TlReportPanel *self)
     TlPanel *panel = TL_PANEL(self);
     Request request = { tl_snapshot_ref(tl_document_get_snapshot(tl_panel_get_document(panel))), self->chosen,
                         tl_panel_get_scope(panel) };
-    tl_worker_queue(self->worker, g_memdup2(&request, sizeof request));
+    /* Only a growing trace must let each report finish, or none ever would. */
+    bool has_grown = request.snapshot->events.length != self->n_events;
+    self->n_events = request.snapshot->events.length;
+    if (self->shown != self->chosen)
+        tl_panel_set_remark(panel, _("Counting…"));
+    (has_grown ? tl_worker_queue : tl_worker_start)(self->worker, g_memdup2(&request, sizeof request));
 }
 
 /* Dragging a range is asking about it, and clearing it goes back to the whole. */

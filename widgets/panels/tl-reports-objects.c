@@ -40,7 +40,7 @@ static const char *get_object_kind(const TlEntity *object, const TlTally *waits)
     }
 }
 
-static TlSheet *make_objects(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUSED)
+static TlSheet *make_objects(const TlSnapshot *snapshot, TlReportScope scope G_GNUC_UNUSED)
 {
     TlSheet *sheet = tl_sheet_new(snapshot, _("No mutexes, semaphores or queues were recorded."));
     g_autoptr(GHashTable) waiters = list_waiters(snapshot);
@@ -96,7 +96,7 @@ static void add_heap_row(TlSheet *sheet, const TlSnapshot *snapshot, TlEntityId 
     tl_sheet_end_row(sheet);
 }
 
-static TlSheet *make_heaps(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUSED)
+static TlSheet *make_heaps(const TlSnapshot *snapshot, TlReportScope scope G_GNUC_UNUSED)
 {
     TlSheet *sheet = tl_sheet_new(snapshot, _("No allocations from a heap were recorded."));
     g_autoptr(GArray) heaps = tl_snapshot_list(snapshot, TL_ENTITY_HEAP);
@@ -113,7 +113,7 @@ static TlSheet *make_heaps(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUS
     return tl_sheet_finish(sheet);
 }
 
-static TlSheet *make_stacks(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUSED)
+static TlSheet *make_stacks(const TlSnapshot *snapshot, TlReportScope scope G_GNUC_UNUSED)
 {
     TlSheet *sheet = tl_sheet_new(snapshot, _("No stack samples were recorded. Turn on the recorder’s stack monitor."));
     g_autoptr(GArray) lanes = tl_snapshot_list(snapshot, TL_ENTITY_STACK_LANE);
@@ -138,7 +138,7 @@ static void add_property(TlSheet *sheet, const char *label, const char *value)
     tl_sheet_end_row(sheet);
 }
 
-static TlSheet *make_properties(const TlSnapshot *snapshot, TlRange range G_GNUC_UNUSED)
+static TlSheet *make_properties(const TlSnapshot *snapshot, TlReportScope scope G_GNUC_UNUSED)
 {
     TlSheet *sheet = tl_sheet_new(snapshot, "");
     add_property(sheet, _("Format"), snapshot->format);

@@ -24,13 +24,13 @@ static void add_user(TlSheet *sheet, const TlCpuUse *use, const char *kind, TlCp
     tl_sheet_end_row(sheet);
 }
 
-static TlSheet *make_cpu_time(const TlSnapshot *snapshot, TlRange range)
+static TlSheet *make_cpu_time(const TlSnapshot *snapshot, TlReportScope scope)
 {
     TlSheet *sheet =
         tl_sheet_new(snapshot, snapshot->n_cpus == 0
                                    ? _("This trace does not say which CPU ran what. See the table of tasks instead.")
                                    : _("The range is empty."));
-    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, range);
+    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, scope.range, scope.progress);
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         if (use->by_entity[id].ns == 0)
             continue;
@@ -54,17 +54,17 @@ static TlSheet *make_cpu_time(const TlSnapshot *snapshot, TlRange range)
     return finish_sorted(sheet, 1);
 }
 
-static TlSheet *make_states(const TlSnapshot *snapshot, TlRange range, TlEntityKind kind)
+static TlSheet *make_states(const TlSnapshot *snapshot, TlReportScope scope, TlEntityKind kind)
 {
     TlSheet *sheet = tl_sheet_new(snapshot, kind == TL_ENTITY_CPU ? _("This trace does not say which CPU ran what.")
                                                                   : _("This trace has no tasks."));
-    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, range);
+    g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, scope.range, scope.progress);
     g_autoptr(GArray) ids = tl_snapshot_list(snapshot, kind);
     for (size_t i = 0; i < ids->len; i++) {
         TlEntityId id = g_array_index(ids, TlEntityId, i);
-        TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
+        TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, scope.range);
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id);
-        tl_sheet_add_share(sheet, _("Load"), tl_state_times_get_busy(&times), tl_range_length(range));
+        tl_sheet_add_share(sheet, _("Load"), tl_state_times_get_busy(&times), tl_range_length(scope.range));
         for (TlState state = TL_STATE_RUNNING; state < TL_N_STATES; state++)
             tl_sheet_add_unless_zero(sheet, tl_state_get_label(state), TL_CELL_DURATION, times.ns[state]);
         tl_sheet_add_unless_zero(sheet, tl_state_get_label(TL_STATE_UNKNOWN), TL_CELL_DURATION,
@@ -77,14 +77,14 @@ static TlSheet *make_states(const TlSnapshot *snapshot, TlRange range, TlEntityK
     return kind == TL_ENTITY_CPU ? tl_sheet_finish(sheet) : finish_sorted(sheet, 1);
 }
 
-static TlSheet *make_tasks(const TlSnapshot *snapshot, TlRange range)
+static TlSheet *make_tasks(const TlSnapshot *snapshot, TlReportScope scope)
 {
-    return make_states(snapshot, range, TL_ENTITY_TASK);
+    return make_states(snapshot, scope, TL_ENTITY_TASK);
 }
 
-static TlSheet *make_cpus(const TlSnapshot *snapshot, TlRange range)
+static TlSheet *make_cpus(const TlSnapshot *snapshot, TlReportScope scope)
 {
-    return make_states(snapshot, range, TL_ENTITY_CPU);
+    return make_states(snapshot, scope, TL_ENTITY_CPU);
 }
 
 static TlSheet *add_calls(TlSheet *sheet, const TlSnapshot *snapshot, TlRange range, const GArray *calls)
@@ -102,40 +102,42 @@ static TlSheet *add_calls(TlSheet *sheet, const TlSnapshot *snapshot, TlRange ra
     return finish_sorted(sheet, 1);
 }
 
-static TlSheet *make_interrupts(const TlSnapshot *snapshot, TlRange range)
+static TlSheet *make_interrupts(const TlSnapshot *snapshot, TlReportScope scope)
 {
-    g_autoptr(TlStats) stats = tl_stats_new(snapshot, range);
+    g_autoptr(TlStats) stats = tl_stats_new(snapshot, scope.range);
     TlSheet *sheet = tl_sheet_new(snapshot, _("No interrupts were recorded."));
     sheet->remark = _("Without nested ones");
-    return add_calls(sheet, snapshot, range, stats->interrupts);
+    return add_calls(sheet, snapshot, scope.range, stats->interrupts);
 }
 
-static TlSheet *make_regions(const TlSnapshot *snapshot, TlRange range)
+static TlSheet *make_regions(const TlSnapshot *snapshot, TlReportScope scope)
 {
-    g_autoptr(TlStats) stats = tl_stats_new(snapshot, range);
+    g_autoptr(TlStats) stats = tl_stats_new(snapshot, scope.range);
     TlSheet *sheet = tl_sheet_new(snapshot, _("No regions were recorded here."));
     sheet->remark = _("Summed over tasks, so a share may pass 100%");
-    return add_calls(sheet, snapshot, range, stats->regions);
+    return add_calls(sheet, snapshot, scope.range, stats->regions);
 }
 
-static TlSheet *make_last_states(const TlSnapshot *snapshot, TlRange range)
+static TlSheet *make_last_states(const TlSnapshot *snapshot, TlReportScope scope)
 {
     TlSheet *sheet = tl_sheet_new(snapshot, _("No task is alive then."));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
-        TlInterval now = tl_series_at(&snapshot->entities[id].series, range.end_ns);
-        bool has_ended = tl_task_find_end(snapshot, id, range.end_ns, &(int64_t){ 0 });
+        TlInterval now = tl_series_at(&snapshot->entities[id].series, scope.range.end_ns);
+        bool has_ended = tl_task_find_end(snapshot, id, scope.range.end_ns, &(int64_t){ 0 });
         if (snapshot->entities[id].kind != TL_ENTITY_TASK || (now.state == TL_STATE_NONE && !has_ended))
             continue;
         TlEntityId object = TL_NO_ENTITY;
         bool has_cause = now.state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, id, now.start_ns, &object);
-        tl_sheet_add_entity(sheet, _("Name"), snapshot, id)->target = tl_item_for_moment(snapshot, id, range.end_ns);
+        tl_sheet_add_entity(sheet, _("Name"), snapshot, id)->target =
+            tl_item_for_moment(snapshot, id, scope.range.end_ns);
         tl_sheet_add_text(sheet, _("State"), has_ended ? _("Ended") : tl_state_get_label(now.state));
-        tl_sheet_add(sheet, _("For"), TL_CELL_DURATION, range.end_ns - MAX(now.start_ns, snapshot->range.start_ns));
+        tl_sheet_add(sheet, _("For"), TL_CELL_DURATION,
+                     scope.range.end_ns - MAX(now.start_ns, snapshot->range.start_ns));
         tl_sheet_add_text(sheet, _("Waits For"), has_cause ? tl_wait_name_cause(snapshot, id, object) : NULL)->target =
             tl_item_for_entity(snapshot, object != id ? object : TL_NO_ENTITY);
-        TlEntityId holder = tl_lock_find_holder(snapshot, object, range.end_ns);
+        TlEntityId holder = tl_lock_find_holder(snapshot, object, scope.range.end_ns);
         tl_sheet_add_entity(sheet, _("Held By"), snapshot, holder)->target =
-            tl_item_for_moment(snapshot, holder, range.end_ns);
+            tl_item_for_moment(snapshot, holder, scope.range.end_ns);
         tl_sheet_end_row(sheet);
     }
     sheet->remark = _("Each task’s last state");

@@ -4,8 +4,13 @@
 #include "tl-sheet.h"
 
 typedef struct {
+    TlRange range;
+    const TlProgress *progress;
+} TlReportScope;
+
+typedef struct {
     const char *title; /* untranslated */
-    TlSheet *(*make)(const TlSnapshot *snapshot, TlRange range);
+    TlSheet *(*make)(const TlSnapshot *snapshot, TlReportScope scope);
 } TlReport;
 
 /* Each list ends with a row of NULL. Only the statistics depend on the range. */
