@@ -28,6 +28,15 @@ add_project_arguments(
   language: 'c',
 )
 
+# An event passes through a dozen small functions in as many files, so the two programs are optimised across those. The
+# objects hold plain code too, which the many test programs link far sooner.
+hot_args = []
+plain_link_args = []
+if cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3'] and not get_option('b_lto')
+  hot_args = ['-flto=auto', '-ffat-lto-objects']
+  plain_link_args = ['-fno-lto']
+endif
+
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m', required: false)

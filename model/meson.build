@@ -16,6 +16,7 @@ model_lib = static_library('model',
   'tl-state.c',
   'tl-text.c',
   'tl-time.c',
+  c_args: hot_args,
   dependencies: [glib, libm],
 )
 model = declare_dependency(link_with: model_lib, include_directories: '.', dependencies: [glib, libm])

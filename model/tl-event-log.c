@@ -103,8 +103,19 @@ static inline uint8_t *put_args(uint8_t *out, const TlEvent *event, size_t n_arg
     return out;
 }
 
-/* With restrict, each byte that is written does not make the compiler read the event again. */
-void tl_event_log_append(TlEventLog *restrict self, TlArena *arena, const TlEvent *restrict event)
+static inline void end_row(TlEventLog *self, const TlEvent *event, uint8_t flags, uint8_t *end)
+{
+    uint8_t *start = self->next;
+    self->room -= end - start;
+    self->next = end;
+    self->last_time_ns = event->time_ns;
+    self->rows_left--;
+    self->length++;
+    start[1] = event->kind;
+    start[0] = flags;
+}
+
+G_GNUC_NO_INLINE static void append_any(TlEventLog *self, TlArena *arena, const TlEvent *event)
 {
     size_t n_args = MIN(event->n_args, TL_EVENT_MAX_ARGS);
     size_t text_size = MIN(event->text_size, TL_EVENT_MAX_TEXT);
@@ -113,9 +124,7 @@ void tl_event_log_append(TlEventLog *restrict self, TlArena *arena, const TlEven
         begin_block(self, arena, event->time_ns, needed);
 
     uint8_t flags = 0;
-    uint8_t *out = self->next + 1;
-    *out++ = event->kind;
-    out = put_gap(out, (uint64_t)event->time_ns - self->last_time_ns);
+    uint8_t *out = put_gap(self->next + 2, (uint64_t)event->time_ns - self->last_time_ns);
     out = put(put(put(out, event->type), event->cpu), event->task);
     if (event->object != TL_NO_ENTITY) {
         flags |= HAS_OBJECT;
@@ -135,12 +144,29 @@ void tl_event_log_append(TlEventLog *restrict self, TlArena *arena, const TlEven
         out = mempcpy(put(out, text_size), event->text, text_size);
     }
 
-    *self->next = flags;
-    self->room -= out - self->next;
-    self->next = out;
-    self->last_time_ns = event->time_ns;
-    self->rows_left--;
-    self->length++;
+    end_row(self, event, flags, out);
+}
+
+/* Most events have small numbers, and no arguments but their object and their value. */
+void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
+{
+    uint32_t n_args = event->n_args;
+    uint64_t value = event->value;
+    bool is_usual = (event->type | event->cpu | event->task | event->object) < 0x80 && event->object != TL_NO_ENTITY &&
+                    (event->detail | event->text_size) == 0 && n_args - 1 < 2 && event->args[0] == event->object &&
+                    event->args[n_args - 1] == (n_args == 2 ? value : event->object) && self->rows_left > 0 &&
+                    self->room >= FIXED_PARTS_SIZE;
+    if (!is_usual) {
+        append_any(self, arena, event);
+        return;
+    }
+    uint32_t ids = GUINT32_TO_LE(event->type | event->cpu << 8 | event->task << 16 | event->object << 24);
+    uint8_t flags =
+        HAS_OBJECT | FIRST_ARG_IS_OBJECT | (n_args == 2 ? SECOND_ARG_IS_VALUE : 0) | (value != 0 ? HAS_VALUE : 0);
+    uint8_t *out = put_gap(self->next + 2, (uint64_t)event->time_ns - self->last_time_ns);
+    memcpy(out, &ids, sizeof ids);
+    out += sizeof ids;
+    end_row(self, event, flags, value != 0 ? put_signed(out, (int64_t)value) : out);
 }
 
 static void enter_block(TlEventReader *self, size_t index)

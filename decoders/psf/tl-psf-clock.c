@@ -75,7 +75,7 @@ static void set_instant(const TlPsfClock *self, TlPsfInstant *instant, int64_t t
         instant->os_tick_start = ticks - get_place_in_os_tick(self, timestamp);
 }
 
-static void advance_by_os_ticks(const TlPsfClock *self, TlPsfInstant *instant, uint32_t timestamp)
+G_GNUC_NO_INLINE static void advance_by_os_ticks(const TlPsfClock *self, TlPsfInstant *instant, uint32_t timestamp)
 {
     uint8_t n_passed = (timestamp >> OS_TICK_SHIFT) - instant->os_tick;
     instant->os_tick += n_passed;
@@ -97,7 +97,7 @@ static inline void advance(const TlPsfClock *self, TlPsfInstant *instant, uint32
         instant->ticks = MIN(instant->ticks + step, TL_TIME_MAX);
 }
 
-static void begin_core(TlPsfClock *self, unsigned core, uint32_t timestamp)
+G_GNUC_NO_INLINE static void begin_core(TlPsfClock *self, unsigned core, uint32_t timestamp)
 {
     TlPsfInstant *instant = &self->cores[core];
     int64_t place = get_place(self, timestamp);

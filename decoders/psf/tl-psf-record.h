@@ -8,6 +8,7 @@
 enum {
     TL_PSF_N_CODES = 1 << 12,
     TL_PSF_MAX_WORDS = 15,
+    TL_PSF_SHORT_PAYLOAD = 16,
 };
 
 typedef struct {
@@ -43,7 +44,9 @@ static inline bool tl_psf_record_read(TlPsfRecord *self, const TlPsfHeader *head
 
     size_t size = self->n_words * header->word_size;
     const uint8_t *payload = tl_cursor_take(cursor, size);
-    if (payload != NULL)
+    if (payload != NULL && size <= TL_PSF_SHORT_PAYLOAD && tl_cursor_get_remaining(cursor) >= TL_PSF_SHORT_PAYLOAD)
+        memcpy(self->payload, payload, TL_PSF_SHORT_PAYLOAD); /* which needs no call */
+    else if (payload != NULL)
         memcpy(self->payload, payload, size);
     return payload != NULL;
 }
@@ -56,7 +59,13 @@ static inline size_t tl_psf_record_get_used_size(const TlPsfRecord *self, const 
 
 static inline void tl_psf_record_get_words(const TlPsfRecord *self, const TlPsfHeader *header, uint64_t *words)
 {
+    size_t n_words = self->n_words;
+    if (header->word_size == 4 && !header->big_endian) {
+        for (size_t i = 0; i < n_words; i++)
+            words[i] = tl_cursor_read_uint(&(TlCursor){ .data = self->payload + 4 * i, .size = 4 }, 4);
+        return;
+    }
     TlCursor cursor = { .data = self->payload, .size = sizeof self->payload, .big_endian = header->big_endian };
-    for (size_t i = 0; i < self->n_words; i++)
+    for (size_t i = 0; i < n_words; i++)
         words[i] = header->word_size == 4 ? tl_cursor_read_uint(&cursor, 4) : tl_cursor_read_uint(&cursor, 8);
 }

@@ -129,7 +129,7 @@ static void apply_priority(TlPsfInterpreter *self, TlPsfDraft *draft)
         draft->event.kind = TL_EVENT_OTHER;
 }
 
-static void apply_switch(TlPsfInterpreter *self, TlPsfDraft *draft)
+__attribute__((flatten)) static void apply_switch(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     TlEntityId task = fill_task(self, draft);
     if (draft->n_words >= 2)

@@ -135,7 +135,7 @@ static void push_interrupt(TlPsfScheduler *self, TlEntityId id)
 }
 
 /* Returns the interrupt, or none if the stack is empty. */
-static TlEntityId pop_interrupt(TlPsfScheduler *self)
+G_GNUC_NO_INLINE static TlEntityId pop_interrupt(TlPsfScheduler *self)
 {
     Core *core = self->core;
     if (core->stack->len == 0)
@@ -184,7 +184,7 @@ static void abandon_runnable(TlPsfScheduler *self, TlEntityId id)
     task->runnable = TL_NO_ENTITY;
 }
 
-static void end_task(TlPsfScheduler *self, TlEntityId id)
+G_GNUC_NO_INLINE static void end_task(TlPsfScheduler *self, TlEntityId id)
 {
     abandon_runnable(self, id);
     set_state(self, id, TL_STATE_NONE);

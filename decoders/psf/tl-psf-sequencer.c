@@ -37,7 +37,7 @@ static void add_loss(TlPsfSequencer *self, unsigned core, int64_t end_ns, unsign
     self->cores[core].is_paused = false;
 }
 
-static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns, unsigned n_lost)
+G_GNUC_NO_INLINE static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns, unsigned n_lost)
 {
     if (n_lost > 0 && !record->follows_damage)
         tl_builder_warn(self->decoding->builder, TL_AT_BYTE(record->offset),
@@ -48,7 +48,7 @@ static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *record, int64_t ti
     add_loss(self, record->core, time_ns, n_lost);
 }
 
-static void begin(TlPsfSequencer *self, int64_t ticks)
+G_GNUC_NO_INLINE static void begin(TlPsfSequencer *self, int64_t ticks)
 {
     self->has_events = true;
     self->shift_ticks = ticks < 0 ? self->clock.cycle : 0;
@@ -69,7 +69,8 @@ static inline int64_t get_time(TlPsfSequencer *self, int64_t ticks, const TlPsfR
     return self->last_ns;
 }
 
-static void deliver(int64_t ticks, const void *held, void *data)
+/* All that an event goes through is one function where the compiler can see across files. */
+__attribute__((flatten)) static void deliver(int64_t ticks, const void *held, void *data)
 {
     TlPsfSequencer *self = data;
     const TlPsfRecord *record = held;
