@@ -85,6 +85,15 @@ static ssize_t read_some(Input *input, uint64_t most)
     return size;
 }
 
+/* The rest counts as lost, so that no check passes on the strength of a part. */
+static void cut_short(TlBuilder *builder, TlPlace place, const char *message)
+{
+    int64_t end_ns = tl_builder_get_range(builder).end_ns;
+    tl_builder_warn(builder, place, message);
+    if (tl_builder_get_n_events(builder) > 0)
+        tl_builder_add_loss(builder, TL_NO_ENTITY, (TlRange){ end_ns, end_ns }, 0);
+}
+
 /* Reads up to the end of the stretch, and makes it the last if the input ends before that. */
 static bool decode_stretch(Input *input, TlIntake *intake, TlReading *reading, TlStretch *stretch, GError **error)
 {
@@ -100,8 +109,8 @@ static bool decode_stretch(Input *input, TlIntake *intake, TlReading *reading, T
     if (size < 0 && reading->offset == 0)
         return fail_with_errno(errno, error);
     if (size < 0)
-        tl_builder_warn(decoding->builder, TL_AT_BYTE(reading->offset),
-                        _("Reading failed; the rest of the file is missing."));
+        cut_short(decoding->builder, TL_AT_BYTE(reading->offset),
+                  _("Reading failed; the rest of the file is missing."));
     stretch->is_last |= size <= 0 || (decoding->is_live && decoding->next_recording_offset > 0);
     return size <= 0 || !stretch->ends_in_gap || tl_intake_mark_gap(intake, error);
 }
@@ -210,7 +219,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         tl_builder_warn(builder, TL_NOWHERE, _("Loading was cancelled; this is only the first part of the trace."));
     } else if (g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_NO_ROOM) &&
                tl_builder_get_n_events(builder) > 0) {
-        tl_builder_warn(builder, TL_NOWHERE, failure->message);
+        cut_short(builder, TL_NOWHERE, failure->message);
     } else if (failure != NULL) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;

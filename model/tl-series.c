@@ -335,7 +335,7 @@ void tl_series_cursor_foresee(const TlSeriesCursor *self, int64_t *times_ns, siz
     tl_column_count_until_each(blocks, sizeof(BlockEntry), self->next_block, times_ns, n_times,
                                0.75 * (double)leeway_ns / mean_ns, hints);
     for (size_t i = 0; i < n_times; i++) {
-        if (hints[i] == self->next_block)
+        if (hints[i] == self->next_block || hints[i] == blocks->length) /* the last may still be being written */
             continue;
         const BlockEntry *entry = tl_column_get(blocks, BlockEntry, hints[i] - 1);
         times_ns[i] = times_ns[i] - entry->start_ns <= leeway_ns ? entry->start_ns : times_ns[i];

@@ -28,7 +28,7 @@ struct TlBtfName {
     TlBtfLabel *label;
     TlEntityId region, object;
     TlEntityId giver; /* as an object: who gave it after the latest wait for it */
-    bool has_been_source, is_declared_core;
+    bool is_declared_core;
 };
 
 typedef struct TlBtfNames TlBtfNames;

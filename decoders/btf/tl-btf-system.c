@@ -209,10 +209,8 @@ void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed
     if (deed->target->process_type == TL_BTF_TYPE_OTHER && (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
         deed->target->process_type = type;
 
-    if (deed->source->process_type == TL_BTF_TYPE_OTHER &&
-        (type == TL_BTF_TYPE_RUNNABLE || !deed->source->has_been_source))
+    if (deed->source->core == NULL && deed->source->process_type == TL_BTF_TYPE_OTHER && deed->source->text.size > 0)
         tl_sorter_look_ahead(self->sorter); /* it may soon turn out to be a task */
-    deed->source->has_been_source = true;
 
     if (G_UNLIKELY(self->is_broken))
         end_break(self, time_ns, place);

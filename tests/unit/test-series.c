@@ -157,6 +157,44 @@ TL_TEST(test_agrees_with_a_plain_list)
     }
 }
 
+TL_TEST(test_hints_change_no_summary)
+{
+    enum {
+        N_TIMES = 32
+    };
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(TlArena) arena = tl_arena_new();
+        TlSeries series;
+        tl_series_init(&series, seed % 3, TL_STATE_NONE);
+        int64_t end_ns = 0;
+        for (int i = 0; i < 200000; i++) {
+            end_ns += g_rand_int_range(random, 0, i % 50000 == 7 ? 1 << 29 : 2000);
+            tl_series_set(&series, arena, end_ns, g_rand_int_range(random, 1, 5),
+                          seed % 3 ? g_rand_int_range(random, 0, 9) : 0);
+        }
+        int64_t step_ns = end_ns / (N_TIMES << seed) + 1;
+        TlSeriesCursor plain;
+        tl_series_cursor_init(&plain, &series, 0);
+        TlSeriesCursor hinted = plain;
+        for (int64_t start_ns = 0, first_ns = 0; first_ns < end_ns; first_ns += N_TIMES * step_ns) {
+            int64_t times_ns[N_TIMES];
+            size_t hints[N_TIMES];
+            for (int i = 0; i < N_TIMES; i++)
+                times_ns[i] = first_ns + (i + 1) * step_ns;
+            tl_series_cursor_foresee(&hinted, times_ns, N_TIMES, step_ns / 8, hints);
+            for (int i = 0; i < N_TIMES; start_ns = times_ns[i++] + 1) {
+                TlSeriesSummary summaries[2];
+                assert_in_range(first_ns + (i + 1) * step_ns - times_ns[i], 0, step_ns / 8);
+                tl_series_cursor_take_hint(&hinted, hints[i]);
+                tl_series_cursor_summarize(&hinted, (TlRange){ start_ns, times_ns[i] + 1 }, &summaries[0]);
+                tl_series_cursor_summarize(&plain, (TlRange){ start_ns, times_ns[i] + 1 }, &summaries[1]);
+                assert_memory_equal(&summaries[0], &summaries[1], sizeof *summaries);
+            }
+        }
+    }
+}
+
 TL_TEST(test_a_copy_does_not_see_later_steps)
 {
     for (uint32_t seed = 0; seed < 30; seed++) {
@@ -189,6 +227,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_agrees_with_a_plain_list),
+        cmocka_unit_test(test_hints_change_no_summary),
         cmocka_unit_test(test_a_copy_does_not_see_later_steps),
         cmocka_unit_test(test_an_interval_across_all_of_time_is_exact),
     };
