@@ -27,7 +27,7 @@ void tl_find_deadlocks(TlFinder *self, TlEntityId task);
 void tl_find_inversions(TlFinder *self, TlEntityId task);
 
 /* tl-findings-time.c */
-void tl_find_starvation(TlFinder *self, TlEntityId task);
+void tl_find_starvation(TlFinder *self, TlEntityId id);
 void tl_find_missed_periods(TlFinder *self, TlEntityId task);
 void tl_find_storms(TlFinder *self, TlEntityId interrupt);
 

@@ -17,7 +17,8 @@ from make_ctf import write_kernel_trace
 
 MILLION = 1_000_000
 TINY = 2000
-MOST_FOR_PEERS = 10 * MILLION  # and for repeats, and for CTF, whose writer is slow
+MOST_FOR_PEERS = 10 * MILLION  # and for repeats
+SMALL_KINDS = ("vads", "ctf")  # a VADS log may have 2 GiB, and the writer of CTF is slow
 SPILL_LIMIT = 1536 << 20
 
 Command = list[object]
@@ -98,7 +99,7 @@ def bench_loads(bench: Bench, sizes: list[int]) -> None:
     print("format     events  ns/event  bytes/event  x peer's speed  x time, memory of the row above")
     for kind in ("psf", "btf", "litl", "otf2", "vads", "ctf"):
         last = None
-        for events in (size for size in sizes if kind != "ctf" or size <= MOST_FOR_PEERS):
+        for events in (size for size in sizes if kind not in SMALL_KINDS or size <= MOST_FOR_PEERS):
             cost, speed = bench.load(kind, events)
             growth = f"{cost.cpu_s / last.cpu_s:.1f}, {cost.peak_bytes / last.peak_bytes:.1f}" if last else ""
             print(f"{kind:6} {events:10} {cost.cpu_s / events * 1e9:9.0f} {cost.peak_bytes / events:12.1f}"

@@ -4,8 +4,6 @@
 
 struct _TlFindingsPanel {
     TlPanel parent_instance;
-    uint64_t chosen; /* the finding's index plus 1 */
-    guint place;
 };
 
 G_DEFINE_FINAL_TYPE(TlFindingsPanel, tl_findings_panel, TL_TYPE_PANEL)
@@ -30,8 +28,6 @@ static TlSheet *make_sheet(const TlAnalysis *analysis)
 
 static void tl_findings_panel_update(TlPanel *panel, TlChanges changes)
 {
-    if (changes & TL_CHANGED_READING)
-        TL_FINDINGS_PANEL(panel)->chosen = 0;
     if (!(changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING)))
         return;
     const TlAnalysis *analysis = tl_panel_require_analysis(panel);
@@ -41,15 +37,13 @@ static void tl_findings_panel_update(TlPanel *panel, TlChanges changes)
 
 static void tl_findings_panel_choose(TlPanel *panel, const TlItem *target)
 {
-    TlFindingsPanel *self = TL_FINDINGS_PANEL(panel);
     TlDocument *document = tl_panel_get_document(panel);
     const TlFinding *finding = &g_array_index(tl_document_get_analysis(document)->findings, TlFinding, target->index);
-    bool is_again = self->chosen == target->index + 1;
-    self->chosen = target->index + 1;
-    self->place = is_again ? self->place + 1 : 0;
-    tl_document_go_to_finding(
-        document, finding,
-        is_again ? g_array_index(finding->places, TlRange, (self->place - 1) % finding->places->len) : finding->range);
+    unsigned n_repeats = tl_panel_count_repeats(panel, target->index);
+    tl_document_go_to_finding(document, finding,
+                              n_repeats > 0
+                                  ? g_array_index(finding->places, TlRange, (n_repeats - 1) % finding->places->len)
+                                  : finding->range);
 }
 
 static void tl_findings_panel_class_init(TlFindingsPanelClass *klass)

@@ -15,6 +15,8 @@ typedef struct {
     TlChanges missed;
     GtkDropDown *scope;
     TlSheet *sheet;
+    uint64_t chosen_key;
+    unsigned n_times_chosen;
 
     GFile *saved_file; /* these three while the table is being saved */
     GOutputStream *stream;
@@ -125,6 +127,7 @@ static void stop_saving(TlPanel *self)
 void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new)
 {
     if (is_new) {
+        get(self)->n_times_chosen = 0;
         stop_saving(self);
         tl_table_view_select(get(self)->table, -1);
         gtk_adjustment_set_value(tl_table_view_get_adjustment(get(self)->table), 0);
@@ -147,6 +150,14 @@ TlAnalysis *tl_panel_require_analysis(TlPanel *self)
     if (tl_document_get_analysis(document) == NULL)
         tl_panel_take_sheet(self, tl_sheet_finish(tl_sheet_new(tl_document_get_snapshot(document), text)), true);
     return tl_document_get_analysis(document);
+}
+
+unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key)
+{
+    if (row_key != get(self)->chosen_key)
+        get(self)->n_times_chosen = 0;
+    get(self)->chosen_key = row_key;
+    return get(self)->n_times_chosen++;
 }
 
 void tl_panel_set_side(TlPanel *self, GtkWidget *widget)

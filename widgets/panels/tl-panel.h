@@ -51,5 +51,9 @@ void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new);
 /* The document's analysis; or NULL, and then the table says why there is none. */
 TlAnalysis *tl_panel_require_analysis(TlPanel *self);
 
+/* For a row that leads to several moments: notes that it was chosen, and returns how often in a row that was so before.
+ */
+unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key);
+
 /* Shows @widget to the right of the table. */
 void tl_panel_set_side(TlPanel *self, GtkWidget *widget);

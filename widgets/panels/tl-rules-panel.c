@@ -10,9 +10,7 @@ struct _TlRulesPanel {
     TlPanel parent_instance;
     GFile *file;
     GFileMonitor *monitor;
-    char *failure;   /* why the file could not be read */
-    uint64_t chosen; /* the verdict's index plus 1 */
-    guint miss;
+    char *failure; /* why the file could not be read */
 };
 
 G_DEFINE_FINAL_TYPE(TlRulesPanel, tl_rules_panel, TL_TYPE_PANEL)
@@ -63,8 +61,6 @@ static TlSheet *make_sheet(const TlRulesPanel *self, const TlAnalysis *analysis)
 
 static void tl_rules_panel_update(TlPanel *panel, TlChanges changes)
 {
-    if (changes & TL_CHANGED_READING)
-        TL_RULES_PANEL(panel)->chosen = 0;
     const TlAnalysis *analysis =
         changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING) ? tl_panel_require_analysis(panel) : NULL;
     if (analysis != NULL)
@@ -74,15 +70,13 @@ static void tl_rules_panel_update(TlPanel *panel, TlChanges changes)
 /* First the worst; then, with each further click, one miss after another. */
 static void tl_rules_panel_choose(TlPanel *panel, const TlItem *target)
 {
-    TlRulesPanel *self = TL_RULES_PANEL(panel);
     TlDocument *document = tl_panel_get_document(panel);
     const TlSnapshot *snapshot = tl_document_get_snapshot(document);
     const TlVerdict *verdict = &g_array_index(tl_document_get_analysis(document)->verdicts, TlVerdict, target->index);
-    bool is_again = self->chosen == target->index + 1 && verdict->misses->len > 0;
-    self->chosen = target->index + 1;
-    self->miss = is_again ? self->miss + 1 : 0;
-    const TlSample *sample =
-        is_again ? &g_array_index(verdict->misses, TlSample, (self->miss - 1) % verdict->misses->len) : &verdict->worst;
+    unsigned n_repeats = tl_panel_count_repeats(panel, target->index);
+    const TlSample *sample = n_repeats > 0 && verdict->misses->len > 0
+                                 ? &g_array_index(verdict->misses, TlSample, (n_repeats - 1) % verdict->misses->len)
+                                 : &verdict->worst;
     if (verdict->finding != NULL)
         tl_document_go_to_finding(document, verdict->finding, verdict->finding->range);
     else if (!verdict->has_moment)
