@@ -15,6 +15,7 @@ enum {
     REST_US = 16000, /* after catching up */
     CHECK_US = 250000,
     JUDGE_US = 250000,
+    SILENCE_US = 1000000,
     REST_PER_JUDGING = 4,
 };
 
@@ -30,6 +31,8 @@ typedef struct {
     size_t n_gaps;       /* of that file, that have been passed */
     gssize n_stored_gaps;
     int64_t file_start_us;
+    uint64_t named_offset;  /* a hit in silence has named the file for the bytes up to here */
+    uint64_t pinned_offset; /* so they are not moved; 0 until a cut of this file has been put off */
 
     /* Of the last part */
     const TlCaptureFile *first_file;
@@ -38,7 +41,9 @@ typedef struct {
     TlTriggers *triggers;
     TlWatch *watch;
     uint64_t n_earlier_events, n_earlier_lost_events;
+    bool has_told_lapse;
 
+    int64_t silence_us; /* when the stream will count as silent; 0 once that has been judged */
     int64_t next_judging_us;
     int64_t stop_ns, stop_us; /* a trigger ends the capture when the board's clock or ours gets there; 0 µs if none */
     uint8_t buffer[PIECE_SIZE];
@@ -89,6 +94,7 @@ static bool cut(Keeper *self, const TlSeam *seam)
     self->n_gaps -= MIN(self->n_gaps, self->file->gaps->len);
     self->n_stored_gaps = -1;
     self->file = next;
+    self->pinned_offset = 0;
     self->file_start_us = g_get_monotonic_time();
     tl_ring_admit(&self->ring);
     return true;
@@ -113,14 +119,22 @@ static uint64_t get_due_offset(Keeper *self)
 
 static void ask_for_seam(Keeper *self)
 {
-    self->request.offset = tl_watch_wants_seam(self->watch) ? 0 : get_due_offset(self);
+    self->request.offset = MIN(tl_watch_get_wanted_offset(self->watch), get_due_offset(self));
+}
+
+/* Only once for each file, or a board that pauses after each event could put the cut off for ever. */
+static bool puts_off_cut(Keeper *self, const TlSeam *seam)
+{
+    if (self->pinned_offset == 0 && self->part_offset + seam->offset < self->named_offset)
+        self->pinned_offset = self->named_offset;
+    return self->part_offset + seam->offset < self->pinned_offset;
 }
 
 static void on_seam(const TlSeam *seam, void *data)
 {
     Keeper *self = data;
     tl_watch_add_seam(self->watch, seam);
-    if (seam->offset >= get_due_offset(self))
+    if (seam->offset >= get_due_offset(self) && !puts_off_cut(self, seam))
         cut(self, seam);
     ask_for_seam(self);
 }
@@ -135,9 +149,38 @@ static void on_hit(const TlHit *hit, void *data)
         self->stop_ns = hit->range.end_ns + self->plan->margin_ns;
         self->stop_us = g_get_monotonic_time() + self->plan->margin_ns / 1000;
     }
+    if (self->silence_us == 0)
+        self->named_offset = self->offset;
+    TlHit shown = *hit;
+    shown.range.start_ns = MAX(hit->range.start_ns, file->start_ns); /* its own file may be gone */
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
-    tl_moments_add(self->capture->moments, hit, file->path);
+    tl_moments_add(self->capture->moments, &shown, file->path);
     self->capture->n_hits += hit->is_new;
+}
+
+static void judge_if_silent(Keeper *self, bool has_news)
+{
+    int64_t now_us = g_get_monotonic_time();
+    if (has_news) {
+        self->silence_us = now_us + SILENCE_US;
+    } else if (self->silence_us != 0 && now_us >= self->silence_us) {
+        self->silence_us = 0;
+        tl_watch_judge_silence(self->watch);
+    }
+}
+
+/* Once for each part, since a want of room comes back with every stretch. */
+static void tell_lapse(Keeper *self)
+{
+    const TlCensus *census = tl_watch_get_census(self->watch);
+    if (self->triggers == NULL || !census->has_lapsed || self->has_told_lapse)
+        return;
+    self->has_told_lapse = true;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
+    g_free(self->capture->warning);
+    self->capture->warning =
+        g_strchomp(g_strdup_printf(_("The triggers cannot watch some of the stream, so its files will be kept. %s"),
+                                   census->refusal != NULL ? census->refusal->message : ""));
 }
 
 static void judge_if_due(Keeper *self)
@@ -198,6 +241,7 @@ static void begin_part(Keeper *self)
     self->first_file = self->file;
     self->offset = self->part_offset = self->file->stream_offset;
     self->n_gaps = 0;
+    self->has_told_lapse = false;
     self->cutter = tl_cutter_new(self->options, &self->request);
     self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, self) : NULL;
     self->watch = tl_watch_new(self->options, self->triggers);
@@ -205,7 +249,9 @@ static void begin_part(Keeper *self)
 
 static void end_part(Keeper *self)
 {
-    tl_watch_finish(self->watch);
+    TlRange unjudged;
+    if (tl_watch_finish(self->watch, &unjudged))
+        tl_ring_keep(&self->ring, unjudged);
     report(self);
     const TlCensus *census = tl_watch_get_census(self->watch);
     self->n_earlier_events += census->n_events;
@@ -216,7 +262,7 @@ static void end_part(Keeper *self)
     *account = (TlAccount){ self->first_file->path, self->file->path, *census };
     g_array_ref(census->warnings);
     account->census.refusal = census->refusal != NULL ? g_error_copy(census->refusal) : NULL;
-    if (self->triggers != NULL && (census->is_partial || census->refusal != NULL))
+    if (self->triggers != NULL && (census->has_lapsed || census->refusal != NULL))
         account->doubt = g_strdup(_("The triggers could not watch all of the stream."));
     else if (self->triggers != NULL)
         account->doubt = tl_triggers_dup_doubt(self->triggers);
@@ -268,6 +314,10 @@ static void take_piece(Keeper *self, Piece piece)
         tl_cutter_mark_gap(self->cutter);
         tl_watch_mark_gap(self->watch);
     }
+    tell_lapse(self); /* while its reason is known */
+    TlRange unjudged;
+    if (tl_watch_advance(self->watch, &unjudged))
+        tl_ring_keep(&self->ring, unjudged);
 }
 
 /* A part that was refused has not been cut, so it can be read again from its file. */
@@ -306,6 +356,7 @@ static void follow(Keeper *self)
         if (!pass_to_next_part(self))
             return;
         report(self);
+        judge_if_silent(self, piece.size > 0);
         judge_if_due(self);
         if (piece.size > 0 && piece.size < PIECE_SIZE)
             g_usleep(REST_US);

@@ -39,6 +39,7 @@ struct TlCapture {
     GPtrArray *accounts; /* TlAccount of each part that has ended */
     GArray *moments;
     uint64_t n_hits;
+    char *warning; /* until it is taken */
 
     TlOptions *new_options; /* for the keeper to take, and begin the part again with */
 

@@ -57,6 +57,7 @@ static void clear(void *data)
     g_cond_clear(&self->changed);
     g_mutex_clear(&self->lock);
     g_mutex_clear(&self->write_lock);
+    g_free(self->warning);
     g_free(self->path);
     g_free(self->settings.address);
 }
@@ -142,6 +143,12 @@ GArray *tl_capture_dup_moments(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     return tl_moments_dup_ranked(self->moments);
+}
+
+char *tl_capture_take_warning(TlCapture *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return g_steal_pointer(&self->warning);
 }
 
 typedef struct {

@@ -60,6 +60,9 @@ const TlAccount *tl_capture_get_account(TlCapture *self, size_t part);
 /* Returns: (transfer full): TlMoment, by trigger and with the worst first. */
 GArray *tl_capture_dup_moments(TlCapture *self);
 
+/* Returns: (transfer full): sentences on why the triggers have had to skip some of the stream, once; or NULL. */
+char *tl_capture_take_warning(TlCapture *self);
+
 typedef struct {
     bool has_ended, is_stopped_by_trigger;
     bool is_uncuttable; /* though the plan rotates */

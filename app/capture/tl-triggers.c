@@ -1,6 +1,7 @@
 #include "tl-triggers.h"
 
 #include "tl-analysis.h"
+#include "tl-stats.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -8,6 +9,10 @@
 
 /* In a shorter trace, less counts as starvation: too little to call someone for. */
 #define SETTLED_NS INT64_C(2000000000)
+
+#define LATENESS_NS INT64_C(2000000000)   /* of one core's events behind another's */
+#define LOCK_CYCLE_NS INT64_C(2000000000) /* a younger one may yet time out */
+#define STARVED_NS INT64_C(1000000000)    /* as the finding asks */
 
 /* What the whole stretches have shown of a rule. */
 typedef struct {
@@ -26,6 +31,10 @@ struct TlTriggers {
     int64_t trusted_from_ns; /* the stretch before this one knew better what ended earlier */
     int64_t horizon_ns;
     uint64_t n_searched_events;
+
+    /* Of the judging in progress */
+    TlStage stage;
+    int64_t sure_until_ns; /* late events may still change what follows */
 };
 
 TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, void *data)
@@ -54,6 +63,75 @@ void tl_triggers_free(TlTriggers *self)
     g_array_unref(self->rules);
     g_free(self->evidence);
     g_free(self);
+}
+
+/* What has not ended */
+
+static bool is_whole(const TlTriggers *self)
+{
+    return self->stage >= TL_STAGE_FULL;
+}
+
+/* What began in a full stretch's older half is not seen again, so it cannot be kept waiting for long. */
+static int64_t limit_patience(const TlTriggers *self, const TlSnapshot *snapshot, int64_t ns)
+{
+    return self->stage == TL_STAGE_FULL ? MIN(ns, tl_range_length(snapshot->range) / 4) : ns;
+}
+
+static int64_t get_lateness(const TlTriggers *self, const TlSnapshot *snapshot)
+{
+    bool has_all = self->stage == TL_STAGE_FINAL || (self->stage == TL_STAGE_SILENT && snapshot->n_cpus < 2);
+    return has_all ? 0 : limit_patience(self, snapshot, LATENESS_NS);
+}
+
+static bool has_settled(const TlTriggers *self, const TlSnapshot *snapshot, TlFindingKind kind, TlRange place)
+{
+    if (place.end_ns < snapshot->range.end_ns || self->sure_until_ns == snapshot->range.end_ns)
+        return true;
+    int64_t sure_ns = self->sure_until_ns - place.start_ns;
+    if (kind == TL_FINDING_DEADLOCK)
+        return self->stage == TL_STAGE_SILENT ||
+               tl_range_length(place) >= limit_patience(self, snapshot, LOCK_CYCLE_NS);
+    if (kind == TL_FINDING_STARVATION)
+        return sure_ns >= limit_patience(self, snapshot, STARVED_NS);
+    return kind != TL_FINDING_PRIORITY_INVERSION || sure_ns > 0;
+}
+
+/* The start of the oldest sample of @metric that has not ended, or TL_TIME_MAX. */
+static int64_t get_open_start(const TlTiming *timing, TlMetric metric)
+{
+    if (tl_metric_is_of_jobs(metric))
+        return timing->unfinished.task != TL_NO_ENTITY ? timing->unfinished.range.start_ns : TL_TIME_MAX;
+    TlMetric span = metric == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
+                    : metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
+                                                       : metric;
+    const TlSample *open = &timing->spreads[span].open;
+    return open->lane != TL_NO_ENTITY ? open->range.start_ns : TL_TIME_MAX;
+}
+
+static bool is_open(const TlAnalysis *analysis, const TlSample *sample)
+{
+    if (sample->range.end_ns < analysis->snapshot->range.end_ns)
+        return false;
+    /* Jitter may be from the rule's own period, of which the timings know nothing. */
+    TlMetric metric = sample->metric == TL_METRIC_JITTER ? TL_METRIC_PERIOD : sample->metric;
+    for (guint i = 0; i < analysis->timings->len; i++) {
+        const TlSample *open = &g_array_index(analysis->timings, TlTiming, i).spreads[metric].open;
+        if (open->lane == sample->lane && open->range.start_ns == sample->range.start_ns)
+            return true;
+    }
+    return false;
+}
+
+/* What an open sample had come to at the last moment that is sure. */
+static int64_t measure_surely(const TlTriggers *self, const TlSnapshot *snapshot, const TlSample *open)
+{
+    TlRange unsure = { MAX(self->sure_until_ns, open->range.start_ns), open->range.end_ns };
+    if (open->metric == TL_METRIC_START_DELAY)
+        return MIN(open->ns, unsure.start_ns - open->range.start_ns);
+    if (open->metric == TL_METRIC_EXECUTION || open->metric == TL_METRIC_OWN_DURATION)
+        return open->ns - tl_stats_get_busy(snapshot, tl_snapshot_get_subject(snapshot, open->lane), unsure);
+    return open->ns - tl_range_length(unsure);
 }
 
 /* Occurrences */
@@ -106,7 +184,7 @@ static void tell_finding(TlTriggers *self, size_t trigger, const TlSnapshot *sna
     for (guint i = 0; i < finding->places->len; i++) {
         TlRange place = g_array_index(finding->places, TlRange, i);
         TlRange range = cover_unlisted(place, i, finding->places->len, finding->count, snapshot);
-        if (!is_news(&series, range))
+        if (!is_news(&series, range) || !has_settled(self, snapshot, finding->kind, place))
             continue;
         g_autofree char *text =
             place.start_ns == finding->range.start_ns || finding->entities[0] == TL_NO_ENTITY
@@ -137,15 +215,21 @@ static void tell_losses(const Series *series, const TlSnapshot *snapshot, const 
     }
 }
 
-static void tell_misses(TlTriggers *self, size_t trigger, const TlSnapshot *snapshot, const TlVerdict *verdict)
+static void tell_misses(TlTriggers *self, size_t trigger, const TlAnalysis *analysis, const TlVerdict *verdict)
 {
+    const TlSnapshot *snapshot = analysis->snapshot;
+    const TlRule *rule = verdict->rule;
+    int64_t most_ns = rule->limit + (rule->test == TL_RULE_PERIOD ? rule->tolerance_ns : 0);
     Series series = { 0 };
     for (guint i = 0; i < verdict->misses->len; i++) {
         const TlSample *miss = &g_array_index(verdict->misses, TlSample, i);
         if (i == 0 || miss->lane != miss[-1].lane)
             series = open_series(self, trigger, snapshot, &miss->lane, 1);
-        tell_miss(&series, snapshot, verdict->rule, miss->ns,
-                  cover_unlisted(miss->range, i, verdict->misses->len, verdict->n_misses, snapshot));
+        bool is_unsure = miss->range.end_ns > self->sure_until_ns && is_open(analysis, miss);
+        int64_t ns = is_unsure ? measure_surely(self, snapshot, miss) : miss->ns;
+        if (!is_unsure || ns > most_ns)
+            tell_miss(&series, snapshot, rule, ns,
+                      cover_unlisted(miss->range, i, verdict->misses->len, verdict->n_misses, snapshot));
     }
 }
 
@@ -162,7 +246,7 @@ static void tell_verdict(TlTriggers *self, size_t trigger, const TlAnalysis *ana
             if (g_array_index(analysis->findings, TlFinding, i).kind == rule->finding)
                 tell_finding(self, trigger, snapshot, &g_array_index(analysis->findings, TlFinding, i));
     } else if (rule->test != TL_RULE_LOAD) {
-        tell_misses(self, trigger, snapshot, verdict);
+        tell_misses(self, trigger, analysis, verdict);
     } else if (verdict->outcome == TL_OUTCOME_FAIL) {
         tell_miss(&series, snapshot, rule, verdict->value, snapshot->range);
     }
@@ -191,16 +275,56 @@ static void weigh(Evidence *self, const TlVerdict *verdict)
     }
 }
 
-static void check_rules(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start, bool is_whole)
+/* These are of the whole stretch, or show only in hindsight, so a hit may start anywhere in it. */
+static bool looks_back(const TlRule *rule)
+{
+    if (rule->test != TL_RULE_FORBID)
+        return rule->test == TL_RULE_LOAD;
+    return rule->finding != TL_FINDING_ALLOCATION_FAILED && rule->finding != TL_FINDING_STACK_LOW &&
+           rule->finding != TL_FINDING_LOST_EVENTS;
+}
+
+/* Holds the horizon back to where a later hit of @rule could start. */
+static void hold_horizon(TlTriggers *self, const TlAnalysis *analysis, const TlRule *rule)
+{
+    const TlSnapshot *snapshot = analysis->snapshot;
+    if (looks_back(rule) || !can_judge_early(rule, snapshot))
+        self->horizon_ns = MIN(self->horizon_ns, snapshot->range.start_ns);
+    for (guint i = 0; i < analysis->timings->len; i++) {
+        const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
+        const TlEntity *subject = &snapshot->entities[timing->subject];
+        int64_t start_ns = get_open_start(timing, rule->metric);
+        if (subject->kind != rule->subject_kind || start_ns >= self->horizon_ns)
+            continue;
+        g_autofree char *name = tl_rules_dup_name(subject);
+        if (g_str_equal(name, rule->name))
+            self->horizon_ns = start_ns;
+    }
+}
+
+static void check_rules(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start)
 {
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, self->rules, NULL);
     for (guint i = 0; i < self->rules->len; i++) {
         const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
-        if (is_whole || can_judge_early(verdict->rule, snapshot))
+        if (is_whole(self) || can_judge_early(verdict->rule, snapshot))
             tell_verdict(self, i, analysis, start);
-        if (is_whole)
+        if (is_whole(self))
             weigh(&self->evidence[i], verdict);
+        hold_horizon(self, analysis, verdict->rule);
     }
+}
+
+/* One that is found in silence will come again, perhaps in another row, so it is remembered by its time and text. */
+static void tell_message(TlTriggers *self, size_t trigger, int64_t time_ns, const char *message)
+{
+    g_autofree char *key = g_strdup_printf("%zu\n%" G_GINT64_FORMAT " %s", trigger, time_ns, message);
+    if (g_hash_table_contains(self->latest, key))
+        return;
+    if (self->stage == TL_STAGE_SILENT)
+        g_hash_table_insert(self->latest, g_steal_pointer(&key), g_memdup2(&time_ns, sizeof time_ns));
+    g_autofree char *text = g_strdup_printf(_("The board said “%s”."), message);
+    self->func(&(TlHit){ trigger, { time_ns, time_ns }, 0, true, text }, self->data);
 }
 
 static void search_messages(TlTriggers *self, const TlSnapshot *snapshot, const TlSeam *start)
@@ -213,14 +337,13 @@ static void search_messages(TlTriggers *self, const TlSnapshot *snapshot, const 
         if (event->kind != TL_EVENT_MESSAGE)
             continue;
         tl_snapshot_describe_event(snapshot, event, g_string_truncate(message, 0));
-        for (size_t i = 0; self->plan->messages[i] != NULL; i++) {
-            if (!tl_text_contains(message->str, self->plan->messages[i]))
-                continue;
-            g_autofree char *text = g_strdup_printf(_("The board said “%s”."), g_strchomp(message->str));
-            self->func(&(TlHit){ self->rules->len + i, { event->time_ns, event->time_ns }, 0, true, text }, self->data);
-        }
+        g_autofree char *shown = g_strchomp(g_strdup(message->str));
+        for (size_t i = 0; self->plan->messages[i] != NULL; i++)
+            if (tl_text_contains(message->str, self->plan->messages[i]))
+                tell_message(self, self->rules->len + i, event->time_ns, shown);
     }
-    self->n_searched_events = MAX(self->n_searched_events, start->n_events + snapshot->events.length);
+    if (self->stage != TL_STAGE_SILENT)
+        self->n_searched_events = MAX(self->n_searched_events, start->n_events + snapshot->events.length);
 }
 
 static gboolean is_before(void *key G_GNUC_UNUSED, void *latest_ns, void *time_ns)
@@ -228,15 +351,17 @@ static gboolean is_before(void *key G_GNUC_UNUSED, void *latest_ns, void *time_n
     return *(int64_t *)latest_ns < *(int64_t *)time_ns;
 }
 
-void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start, bool is_whole)
+void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start, TlStage stage)
 {
+    self->stage = stage;
+    self->sure_until_ns = snapshot->range.end_ns - get_lateness(self, snapshot);
+    self->horizon_ns = MAX(self->sure_until_ns, snapshot->range.start_ns);
     if (self->plan->messages != NULL)
         search_messages(self, snapshot, start);
     if (self->rules->len > 0)
-        check_rules(self, snapshot, start, is_whole);
-    self->horizon_ns = MAX(self->horizon_ns, snapshot->range.end_ns);
-    if (is_whole) {
-        self->trusted_from_ns = snapshot->range.end_ns;
+        check_rules(self, snapshot, start);
+    if (is_whole(self)) {
+        self->trusted_from_ns = self->sure_until_ns;
         g_hash_table_foreach_remove(self->latest, is_before, &snapshot->range.start_ns);
     }
 }

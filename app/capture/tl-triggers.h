@@ -22,10 +22,18 @@ typedef struct TlTriggers TlTriggers;
 TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, void *data);
 void tl_triggers_free(TlTriggers *self);
 
-/* @snapshot is of the stretch from @start on. Once that @is_whole, it will not be shown again. */
-void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start, bool is_whole);
+/* How far a stretch has come. */
+typedef enum {
+    TL_STAGE_GROWING,
+    TL_STAGE_SILENT, /* a flushed copy, since nothing comes for now; its last events may yet change places */
+    TL_STAGE_FULL,   /* it will not be shown again, but the recording goes on */
+    TL_STAGE_FINAL,
+} TlStage;
 
-/* Everything up to this has been judged. */
+/* @snapshot is of the stretch from @start on. */
+void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start, TlStage stage);
+
+/* No hit that is still to come is expected to start before this. */
 int64_t tl_triggers_get_horizon(const TlTriggers *self);
 
 /* Returns: (transfer full): a sentence on the first of the plan's rules that was neither broken nor shown to hold, or

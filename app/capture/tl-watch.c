@@ -6,6 +6,7 @@ enum {
     STRIDE_EVENTS = 250000, /* from one stretch to the next, and the overlap for triggers */
     PLAIN_OVERLAP_EVENTS = 1000,
     MOST_HELD_SIZE = 64 << 20,
+    STEP_SIZE = 4 << 10,       /* how closely a refusal is located */
     SEAM_DELAY_SIZE = 1 << 20, /* without a stretch: how far back a seam may lie when it is told */
 };
 
@@ -30,6 +31,10 @@ struct TlWatch {
     TlIntake *intake; /* NULL while there is no stretch */
     size_t attempt, n_decoded_bytes, n_decoded_gaps;
     uint64_t n_judged_events;
+
+    bool is_lapsing;        /* a stretch has ended with none to overlap it */
+    TlSnapshot *remains;    /* of a refused stretch, until they are judged */
+    uint64_t resume_offset; /* past the refusal; UINT64_MAX if what follows would be no better */
 };
 
 static void close_stretch(TlWatch *self)
@@ -55,7 +60,7 @@ TlWatch *tl_watch_new(const TlOptions *options, TlTriggers *triggers)
 {
     TlWatch *self = g_new(TlWatch, 1);
     *self = (TlWatch){ options, triggers, .bytes = g_byte_array_sized_new(1),
-                       .gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t)) };
+                       .gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t)), .resume_offset = UINT64_MAX };
     self->census.warnings = g_array_new(FALSE, FALSE, sizeof(TlWarning));
     const char *program = tl_options_get(options, "elf");
     if (program == NULL || (self->symbols = tl_symbols_open(program, &self->census.refusal)) != NULL)
@@ -66,6 +71,7 @@ TlWatch *tl_watch_new(const TlOptions *options, TlTriggers *triggers)
 void tl_watch_free(TlWatch *self)
 {
     close_stretch(self);
+    g_clear_pointer(&self->remains, tl_snapshot_unref);
     g_clear_pointer(&self->symbols, tl_symbols_free);
     g_bytes_unref(self->start.preamble);
     g_bytes_unref(self->next.preamble);
@@ -80,9 +86,13 @@ void tl_watch_free(TlWatch *self)
 
 static bool decode_up_to(TlWatch *self, size_t end, GError **error)
 {
-    size_t start = self->n_decoded_bytes;
-    self->n_decoded_bytes = end;
-    return tl_intake_feed(self->intake, self->bytes->data + start, end - start, error);
+    while (self->n_decoded_bytes < end) {
+        size_t start = self->n_decoded_bytes;
+        self->n_decoded_bytes = MIN(end, start + STEP_SIZE);
+        if (!tl_intake_feed(self->intake, self->bytes->data + start, self->n_decoded_bytes - start, error))
+            return false;
+    }
+    return true;
 }
 
 static bool decode_news(TlWatch *self, bool is_last, GError **error)
@@ -111,6 +121,25 @@ static void count(TlWatch *self)
         MAX(census->n_lost_events, self->start.n_lost_events + tl_builder_get_n_lost_events(builder));
 }
 
+/* A header that is not understood would be as wrong after a seam, but damage and a want of room pass. */
+static bool may_pass(const GError *refusal)
+{
+    return g_error_matches(refusal, TL_DECODE_ERROR, TL_DECODE_ERROR_DAMAGED) ||
+           g_error_matches(refusal, TL_DECODE_ERROR, TL_DECODE_ERROR_NO_ROOM) ||
+           g_error_matches(refusal, TL_DECODE_ERROR, TL_DECODE_ERROR_LIMIT);
+}
+
+static void abandon_stretch(TlWatch *self)
+{
+    bool resumes = self->triggers != NULL && may_pass(self->census.refusal);
+    self->resume_offset = resumes ? self->start.offset + self->n_decoded_bytes : UINT64_MAX;
+    g_clear_pointer(&self->remains, tl_snapshot_unref);
+    if (resumes)
+        self->remains = tl_builder_snapshot(self->decoding.builder);
+    self->is_lapsing = self->census.has_lapsed = true;
+    close_stretch(self);
+}
+
 /* Returns whether there still is a stretch. */
 static bool decode(TlWatch *self, bool is_last)
 {
@@ -118,7 +147,7 @@ static bool decode(TlWatch *self, bool is_last)
     while (*error != NULL || !decode_news(self, is_last, error)) {
         if (!g_error_matches(*error, TL_DECODE_ERROR, TL_DECODE_ERROR_DISORDER) ||
             self->attempt + 1 == G_N_ELEMENTS(order_attempts)) {
-            close_stretch(self);
+            abandon_stretch(self);
             return false;
         }
         g_clear_error(error);
@@ -149,8 +178,20 @@ static void add_warnings(TlWatch *self, const TlSnapshot *snapshot, int sign)
     }
 }
 
+static void judge(TlWatch *self, TlSnapshot *snapshot, TlStage stage)
+{
+    if (self->triggers != NULL && snapshot != NULL && snapshot->events.length > 0)
+        tl_triggers_judge(self->triggers, snapshot, &self->start, stage);
+}
+
+static void judge_remains(TlWatch *self)
+{
+    g_autoptr(TlSnapshot) remains = g_steal_pointer(&self->remains);
+    judge(self, remains, TL_STAGE_GROWING);
+}
+
 /* With @flushes, the events that are held back for sorting are judged too. */
-static void end_stretch(TlWatch *self, bool flushes)
+static void end_stretch(TlWatch *self, bool flushes, TlStage stage)
 {
     if (self->intake == NULL || (flushes && !decode(self, true)))
         return;
@@ -160,8 +201,7 @@ static void end_stretch(TlWatch *self, bool flushes)
     }
     g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(self->decoding.builder);
     add_warnings(self, snapshot, 1);
-    if (self->triggers != NULL && snapshot->events.length > 0)
-        tl_triggers_judge(self->triggers, snapshot, &self->start, true);
+    judge(self, snapshot, stage);
     close_stretch(self);
 }
 
@@ -187,17 +227,20 @@ static void begin_next_stretch(TlWatch *self)
     add_warnings(self, snapshot, -1);
 }
 
-bool tl_watch_wants_seam(const TlWatch *self)
+uint64_t tl_watch_get_wanted_offset(const TlWatch *self)
 {
-    if (self->next.preamble != NULL || self->census.refusal != NULL)
-        return false;
-    return self->intake == NULL || self->census.n_events >= self->start.n_events + STRIDE_EVENTS ||
-           self->bytes->len > MOST_HELD_SIZE / 2;
+    if (self->next.preamble != NULL)
+        return UINT64_MAX;
+    if (self->census.refusal != NULL)
+        return self->resume_offset;
+    bool is_due = self->intake == NULL || self->census.n_events >= self->start.n_events + STRIDE_EVENTS ||
+                  self->bytes->len > MOST_HELD_SIZE / 2;
+    return is_due ? 0 : UINT64_MAX;
 }
 
 void tl_watch_add_seam(TlWatch *self, const TlSeam *seam)
 {
-    if (tl_watch_wants_seam(self) && seam->offset > self->start.offset) {
+    if (seam->offset >= tl_watch_get_wanted_offset(self) && seam->offset > self->start.offset) {
         self->next = *seam;
         g_bytes_ref(seam->preamble);
     }
@@ -208,19 +251,46 @@ void tl_watch_feed(TlWatch *self, const uint8_t *data, size_t size)
     g_byte_array_append(self->bytes, data, size);
     if (self->intake != NULL)
         decode(self, false);
+}
+
+/* Returns whether there was one that the triggers should have seen. */
+static bool end_lapse(TlWatch *self, int64_t end_ns, TlRange *unjudged)
+{
+    if (!self->is_lapsing || self->triggers == NULL)
+        return false;
+    self->is_lapsing = false;
+    int64_t horizon_ns = tl_triggers_get_horizon(self->triggers);
+    *unjudged = (TlRange){ horizon_ns, MAX(horizon_ns, end_ns) };
+    return true;
+}
+
+static void wait_for_seam(TlWatch *self)
+{
+    self->is_lapsing = true;
+    if (self->bytes->len > 2 * SEAM_DELAY_SIZE) {
+        self->census.is_partial |= self->census.format != NULL;
+        move_start(self, &(TlSeam){ self->start.offset + self->bytes->len - SEAM_DELAY_SIZE });
+    }
+    self->census.has_lapsed |= self->census.is_partial || self->census.refusal != NULL;
+}
+
+bool tl_watch_advance(TlWatch *self, TlRange *unjudged)
+{
     bool has_next = self->next.preamble != NULL;
     uint64_t overlap = self->triggers != NULL ? STRIDE_EVENTS : PLAIN_OVERLAP_EVENTS;
     bool is_full = self->bytes->len > MOST_HELD_SIZE;
     if (is_full || (has_next && self->census.n_events >= self->next.n_events + overlap))
-        end_stretch(self, is_full && self->census.format != NULL);
+        end_stretch(self, is_full && self->census.format != NULL, TL_STAGE_FULL);
+    judge_remains(self);
     if (self->intake != NULL)
-        return;
-    if (has_next) {
-        begin_next_stretch(self);
-    } else if (self->bytes->len > 2 * SEAM_DELAY_SIZE) {
-        self->census.is_partial |= self->census.format != NULL;
-        move_start(self, &(TlSeam){ self->start.offset + self->bytes->len - SEAM_DELAY_SIZE });
+        return false;
+    if (!has_next) {
+        wait_for_seam(self);
+        return false;
     }
+    bool has_lapse = end_lapse(self, self->next.time_ns, unjudged);
+    begin_next_stretch(self);
+    return has_lapse;
 }
 
 void tl_watch_mark_gap(TlWatch *self)
@@ -237,12 +307,31 @@ void tl_watch_judge(TlWatch *self)
         return;
     self->n_judged_events = self->census.n_events;
     g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(self->decoding.builder);
-    tl_triggers_judge(self->triggers, snapshot, &self->start, false);
+    judge(self, snapshot, TL_STAGE_GROWING);
 }
 
-void tl_watch_finish(TlWatch *self)
+/* A decoder that has been flushed cannot go on, so the stretch is decoded once more, by a copy that borrows it. */
+void tl_watch_judge_silence(TlWatch *self)
 {
-    end_stretch(self, true);
+    if (self->triggers == NULL || self->intake == NULL)
+        return;
+    tl_watch_judge(self);
+    TlWatch copy = *self;
+    copy.intake = NULL;
+    copy.decoding.builder = NULL;
+    if (open_stretch(&copy, NULL) && decode_news(&copy, true, NULL)) {
+        tl_builder_finish(copy.decoding.builder);
+        g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(copy.decoding.builder);
+        judge(self, snapshot, TL_STAGE_SILENT);
+    }
+    close_stretch(&copy);
+}
+
+bool tl_watch_finish(TlWatch *self, TlRange *unjudged)
+{
+    end_stretch(self, true, TL_STAGE_FINAL);
+    judge_remains(self);
+    return end_lapse(self, TL_TIME_MAX, unjudged);
 }
 
 const TlCensus *tl_watch_get_census(const TlWatch *self)

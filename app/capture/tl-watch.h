@@ -16,6 +16,7 @@ typedef struct {
     GArray *warnings; /* TlWarning; those of the current stretch come only at the end */
     GError *refusal;  /* why it cannot be decoded, for now */
     bool is_partial;  /* some of it went unseen, for want of seams */
+    bool has_lapsed;  /* for either reason there was no stretch at some time, even if there is one again */
 } TlCensus;
 
 typedef struct TlWatch TlWatch;
@@ -24,16 +25,24 @@ typedef struct TlWatch TlWatch;
 TlWatch *tl_watch_new(const TlOptions *options, TlTriggers *triggers);
 void tl_watch_free(TlWatch *self);
 
-/* Whether it wants the next seam that there is among the bytes that it has been fed. */
-bool tl_watch_wants_seam(const TlWatch *self);
+/* It wants the first seam from this offset on, among the bytes that it has been fed; UINT64_MAX for none. */
+uint64_t tl_watch_get_wanted_offset(const TlWatch *self);
 void tl_watch_add_seam(TlWatch *self, const TlSeam *seam);
 
+/* Neither shows the triggers anything, so the bytes can be put in their files before a hit has to name one. */
 void tl_watch_feed(TlWatch *self, const uint8_t *data, size_t size);
 void tl_watch_mark_gap(TlWatch *self);
+
+/* Call it after those. Passes to the next stretch if that is due. Returns true if that leaves something @unjudged. */
+bool tl_watch_advance(TlWatch *self, TlRange *unjudged);
 
 /* Shows the triggers any new events. That takes time in proportion to the stretch. */
 void tl_watch_judge(TlWatch *self);
 
-void tl_watch_finish(TlWatch *self);
+/* For a stream that has fallen silent: also shows them the events that the decoder holds back. */
+void tl_watch_judge_silence(TlWatch *self);
+
+/* Returns true if the recording's end is left @unjudged. */
+bool tl_watch_finish(TlWatch *self, TlRange *unjudged);
 
 const TlCensus *tl_watch_get_census(const TlWatch *self);

@@ -141,12 +141,19 @@ static void tell_moment(const TlNight *self, const char *lead, const TlMoment *m
     tl_print_notice("%s %s", lead, text);
 }
 
+static void tell_warning(const char *text)
+{
+    tl_clear_status_line();
+    tl_print_notice(_("warning: %s"), text);
+}
+
 void tl_night_tell_news(TlNight *self, TlCapture *capture, const TlCaptureStatus *status)
 {
-    if (status->is_uncuttable && !self->has_told_uncuttable) {
-        tl_clear_status_line();
-        tl_print_notice(_("warning: %s"), tl_capture_get_uncuttable_text());
-    }
+    g_autofree char *warning = tl_capture_take_warning(capture);
+    if (warning != NULL)
+        tell_warning(warning);
+    if (status->is_uncuttable && !self->has_told_uncuttable)
+        tell_warning(tl_capture_get_uncuttable_text());
     self->has_told_uncuttable = status->is_uncuttable;
     if (status->n_hits == self->n_told_hits)
         return;

@@ -15,6 +15,7 @@ from waiting import stop, wait_until
 
 RULES = "[task Fast]\ndeadline = 500us\n"
 HUNDRED_JOBS = ["--rotate-size", 100 * JOB_SIZE]
+HEADER = b"#version 2.2.0\n#timeScale us\n"
 
 
 class Night:
@@ -69,6 +70,15 @@ def night(cli, bench, tmp_path):
         stop(each.process)
 
 
+def text_job(task, core, start_us, work_us=100):
+    steps = (0, "activate"), (10, "start"), (work_us, "terminate")
+    return [f"{start_us + us},Core_{core},0,T,{task},{start_us},{step}\n".encode() for us, step in steps]
+
+
+def text_jobs(start_ms, end_ms, work_us=100):
+    return b"".join(line for ms in range(start_ms, end_ms) for line in text_job("Fast", 0, ms * 1000, work_us))
+
+
 def events(cli, *paths):
     rows = [row for path in paths for row in cli.rows("events", path)]
     return [(row["time_ns"], row["cpu"], row["task"], row["event"], row["text"]) for row in rows]
@@ -92,14 +102,13 @@ def test_text_keeps_its_gap_and_its_clock_across_a_reset(night, cli, bench):
     def lines(start, end):
         return "".join(f"{t},Core_0,0,T,A,0,{['resume', 'preempt'][t % 2]}\n" for t in range(start, end)).encode()
 
-    header = b"#version 2.2.0\n#timeScale us\n"
     run = night("--rotate-size", "1kB")
-    run.send(header + lines(100, 150))
+    run.send(HEADER + lines(100, 150))
     run.board.unplug()
     run.wait_for_words("Disconnected")
     run.board = bench.plug_terminal()
     run.wait_for_words("is back")
-    run.send(header + lines(100, 200))
+    run.send(HEADER + lines(100, 200))
     run.end()
     assert [row[0] // 1000 for row in events(cli, *run.files())] == [*range(100, 150), *range(149, 249)]
     assert [len(cli.document("info", path)["warnings"]) for path in run.files()] == [0, 1, 0, 0]
@@ -188,6 +197,90 @@ def test_a_long_run_counts_each_miss_and_loss_once_and_lists_the_worst_first(nig
         ("613", "n-2.psf", "7"),
         ("606", "n.psf", "7"),
     ]
+
+
+@pytest.mark.parametrize("work_us, status", [(100, 4), (700, 1)])
+def test_triggers_go_on_after_damage_and_what_they_skipped_is_kept(night, work_us, status):
+    damage = b"3.1E+5,Core_0,0,T,Fast,0,start\n"
+    run = night("--rotate-size", "10kB", "--ring", 1, "--rules", "rules.ini", "--margin", "1ms")
+    run.send(HEADER + text_jobs(0, 300) + damage + text_jobs(311, 900))
+    run.wait_for_words("warning: The triggers cannot watch some of the stream, so its files will be kept. The time")
+    run.send(text_jobs(900, 901, work_us) + text_jobs(901, 1400))
+    said = run.end(status)
+    assert ("at @900000000." if status == 1 else "The triggers could not watch all of the stream.") in said
+    assert any(damage in path.read_bytes() for path in run.files())
+    assert not any(text_jobs(600, 601) in path.read_bytes() for path in run.files())
+
+
+def test_the_ring_deletes_nothing_that_the_triggers_could_not_read(night):
+    stream = b"#version 2.2.0\n#timeScale weeks\n" + text_jobs(0, 300)
+    run = night("--rotate-size", "5kB", "--ring", 1, "--rules", "rules.ini")
+    run.send(stream[:40])
+    run.send(stream[40:])
+    run.wait_for_words("warning: The triggers cannot watch")
+    run.end(4)
+    assert run.numbers() == [*range(1, run.numbers()[-1] + 1)]
+
+
+@pytest.mark.parametrize(
+    "rules, time_ns", [("[task Slow]\ndeadline = 3s\n", 2_040_000), ("[task Fast]\nmax-load = 5%\n", 0)]
+)
+def test_the_ring_holds_the_start_of_what_may_yet_be_a_miss(night, tmp_path, rules, time_ns):
+    (tmp_path / "night" / "rules.ini").write_text(rules)
+    board = Firmware().begin_slow_job()
+    run = night("--rotate-size", "20kB", "--ring", 1, "--rules", "rules.ini", "--margin", "1ms", "--on-message", "hi")
+    run.send(board.run(2900).say("hi").run(1).take())
+    run.wait_for_words("trigger: The board said")
+    run.send(board.run(500).take())
+    assert f"is in “n.psf” at @{time_ns}." in run.end(1)
+    assert run.numbers()[:3] == [1, 2, 3]
+
+
+def test_last_words_are_told_once_and_stay_in_the_file_that_was_named(night):
+    board = Firmware().run(50)
+    run = night("--rotate-size", len(board.data), "--on-message", "panic")
+    run.send(board.say("panic").take())
+    run.wait_for_words("trigger: The board said “panic”.")
+    run.send(board.run(5).take())
+    said = run.end(1)
+    assert "Triggers fired 1 time." in said and "is in “n.psf” at @50999000." in said
+    assert [b"panic" in path.read_bytes() for path in run.files()] == [True, False]
+
+
+def test_a_job_whose_end_is_only_late_in_coming_is_no_miss(night, tmp_path):
+    (tmp_path / "night" / "rules.ini").write_text(RULES + RULES.replace("Fast", "Late"))
+    *beginning, ending = text_job("Late", 1, 10_000)
+    run = night("--rules", "rules.ini")
+    run.send(HEADER + text_jobs(0, 10) + b"".join(beginning) + text_jobs(11, 12, 700) + text_jobs(12, 60))
+    run.wait_for_words("trigger: Fast")
+    run.send(ending + text_jobs(60, 120))
+    assert "Triggers fired 1 time.\nworst: Fast" in run.end(1)
+
+
+def test_a_lock_cycle_that_times_out_is_no_deadlock(night):
+    board, run = Firmware(), night("--on-finding", "deadlock", "--on-message", "hi")
+    run.send(board.run(5).close_lock_cycle().run(3).say("hi").run(1).take())
+    run.wait_for_words("trigger: The board said")
+    run.send(board.time_out_lock_cycle().run(5).take())
+    assert "Deadlock" not in run.end(1)
+
+
+def test_a_lock_cycle_that_lasts_is_told_while_other_tasks_run(night):
+    board, run = Firmware().run(5).close_lock_cycle(), night("--on-finding", "deadlock")
+    wait_until(lambda: run.send(board.run(500).take()) or "trigger: Deadlock" in run.log.read_text(), "a deadlock")
+    assert "Triggers fired 1 time." in run.end(1)
+
+
+def test_hits_at_the_end_of_a_stretch_name_their_own_files(night):
+    board, words = Firmware().run(124_000), [f"m{number:03}." for number in range(100)]
+    for word in words:
+        board.run(60).say(word)
+    run = night("--rotate-size", "20kB", *[f"--on-message={word}" for word in words])
+    stream = board.run(100).take()
+    for start in range(0, len(stream), 1 << 20):  # a backlog would put the cuts off
+        run.send(stream[start:][: 1 << 20])
+    homes = re.findall(r"worst: The board said “(.*?)”.*“(.*)”", run.end(1))
+    assert [word for word, name in homes if word.encode() in (run.folder / name).read_bytes()] == words
 
 
 @pytest.mark.parametrize(

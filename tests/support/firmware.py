@@ -3,6 +3,8 @@
 import struct
 
 IDLE, FAST = 0x20001000, 0x20001080
+SLOW, OTHER = 0x20002000, 0x20002080
+LOCKS = 0x20003000, 0x20003080
 PERIOD_US = 1000
 JOB_SIZE = 56
 
@@ -43,6 +45,36 @@ class Firmware:
     def say(self, text):
         self.event(0x91, 0, text=text.encode(), after_us=PERIOD_US - 1)
         return self
+
+    def play(self, *events):
+        """Each is a code and its words. They come 10 µs apart, after Fast's job."""
+        self.now_us += PERIOD_US
+        for each in events:
+            self.now_us += 10
+            self.event(*each)
+        return self
+
+    def create(self, task, name):
+        self.now_us += PERIOD_US
+        self.event(0x03, task, text=name.encode())
+        self.event(0x10, task, 2)
+        return self
+
+    def begin_slow_job(self):
+        """Slow becomes ready, and never gets to run."""
+        self.create(SLOW, "Slow")
+        return self.play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0), (0x30, SLOW))
+
+    def close_lock_cycle(self):
+        self.create(SLOW, "Slow").create(OTHER, "Other").play(*[(0x13, lock, 0) for lock in LOCKS])
+        self.play((0x30, SLOW), (0x37, SLOW, 2), (0x62, LOCKS[0], 5))
+        self.play((0x30, OTHER), (0x37, OTHER, 2), (0x62, LOCKS[1], 5), (0x68, LOCKS[0], 5))
+        return self.play((0x37, SLOW, 2), (0x68, LOCKS[1], 5), (0x37, IDLE, 0))
+
+    def time_out_lock_cycle(self):
+        self.play((0x30, OTHER), (0x37, OTHER, 2), (0x65, LOCKS[0], 5), (0x52, LOCKS[1]), (0x30, SLOW), (0x7A, 100))
+        self.play((0x37, SLOW, 2), (0x62, LOCKS[1], 5), (0x52, LOCKS[1]), (0x52, LOCKS[0]), (0x7A, 100))
+        return self.play((0x37, IDLE, 0))
 
     def drop(self, n_events):
         self.count += n_events
