@@ -17,6 +17,7 @@ struct _TlCaptureBar {
     size_t part;
     TlDocument *document;
     GArray *listed; /* the TlMoment of each row of `moments` */
+    char *warning;  /* why the triggers last skipped some of the stream, or NULL */
 
     GtkWidget *dot, *follow_button, *stop_button, *folder_button, *save_button; /* these are owned by the template */
     GtkLabel *state, *figures, *trouble, *fired;
@@ -87,6 +88,8 @@ static void on_moment_chosen(TlCaptureBar *self, GtkListBoxRow *row)
 static const char *get_lasting_trouble(TlCaptureBar *self)
 {
     const char *trouble = tl_recording_get_trouble(self->recording);
+    if (trouble == NULL)
+        trouble = self->warning;
     return trouble != NULL                                           ? trouble
            : tl_recording_get_status(self->recording)->is_uncuttable ? tl_capture_get_uncuttable_text()
                                                                      : "";
@@ -128,6 +131,11 @@ static void show_ended(TlCaptureBar *self)
 static void update(TlCaptureBar *self)
 {
     bool is_live = tl_recording_is_live(self->recording, self->part);
+    char *warning = tl_capture_take_warning(tl_recording_get_capture(self->recording));
+    if (warning != NULL) {
+        g_free(self->warning);
+        self->warning = warning;
+    }
     (is_live ? show_live : show_ended)(self);
     gtk_widget_set_visible(self->dot, is_live);
     gtk_widget_set_visible(self->stop_button, is_live);
@@ -196,6 +204,7 @@ static void tl_capture_bar_dispose(GObject *object)
     g_clear_object(&self->recording);
     g_clear_object(&self->document);
     g_clear_pointer(&self->listed, g_array_unref);
+    g_clear_pointer(&self->warning, g_free);
     G_OBJECT_CLASS(tl_capture_bar_parent_class)->dispose(object);
 }
 
