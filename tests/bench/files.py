@@ -98,7 +98,7 @@ def bench_loads(bench: Bench, sizes: list[int]) -> None:
     print("Load and render. The peers are KernelShark's library, litl_print, otf2-print and babeltrace2.")
     print("format     events  ns/event  bytes/event  x peer's speed  x time, memory of the row above")
     for kind in ("psf", "btf", "litl", "otf2", "vads", "ctf"):
-        last = None
+        last: Cost | None = None
         for events in (size for size in sizes if kind not in SMALL_KINDS or size <= MOST_FOR_PEERS):
             cost, speed = bench.load(kind, events)
             growth = f"{cost.cpu_s / last.cpu_s:.1f}, {cost.peak_bytes / last.peak_bytes:.1f}" if last else ""

@@ -87,7 +87,8 @@ def main():
         try:
             for kind, millions in (("psf-jobs", 1), ("psf-jobs", 10), ("psf-jobs", 100), ("btf", 10), ("litl", 10)):
                 with open(trace.name, "wb") as out:
-                    subprocess.run([build / "tests/bench/make-trace", kind, f"{millions}000000"], stdout=out, check=True)
+                    command = [build / "tests/bench/make-trace", kind, f"{millions}000000"]
+                    subprocess.run(command, stdout=out, check=True)
                 figures = measure(desktop, build, Path(tempfile.mkdtemp(dir=folder)), Path(trace.name))
                 print("{:8} {:10} {:17.0f} {:26.0f} {:10.0f} {:10.0f}".format(kind, millions * 10**6, *figures))
         finally:
