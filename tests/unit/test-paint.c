@@ -149,13 +149,6 @@ static void test_an_arrow_that_crosses_the_view_is_found_among_thousands(void **
     assert_int_equal(tl_painter_find_link(self->painter, &self->scene, 600, between + 8).kind, TL_ITEM_NONE);
 }
 
-/* Fontconfig keeps its caches to the end. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libfontconfig\n";
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
