@@ -4,7 +4,8 @@ support_lib = static_library('support', 'tl-test.c', 'tl-test-events.c',
 )
 # Every build compiles this, so that the linters see it.
 tsan_lib = static_library('glib-for-tsan', 'glib-for-tsan.c', dependencies: glib)
-support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? tsan_lib : [],
+leaks_lib = static_library('known-leaks', 'known-leaks.c')
+support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? tsan_lib : leaks_lib,
   link_with: support_lib, link_args: plain_link_args, include_directories: '.', dependencies: [capture, paint, cmocka])
 
 shared_module('fake-serial', 'fake-serial.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')

@@ -164,10 +164,3 @@ const TlWarning *tl_test_find_warning(const TlSnapshot *snapshot, const char *pa
             return &snapshot->warnings[i];
     return NULL;
 }
-
-/* Fontconfig keeps its caches to the end. */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void)
-{
-    return "leak:libfontconfig\n";
-}
