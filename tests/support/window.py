@@ -43,9 +43,13 @@ class Window:
             stop(self.process)
 
     def nodes(self):
-        """Every widget that is on screen."""
-        assert self.process.poll() is None, self.log.read_text()
-        return self.desktop.accessibility.walk(self.process.pid)
+        """Every widget that is on screen. A walk during which one went away is made again."""
+
+        def look():
+            assert self.process.poll() is None, self.log.read_text()
+            return self.desktop.accessibility.walk(self.process.pid)
+
+        return wait_until(look, "the widgets to stand still")
 
     def texts(self):
         return [node.name for node in self.nodes() if node.name]
@@ -57,11 +61,7 @@ class Window:
         return wait_until(look, lambda: f"{part!r} among {self.texts()}")
 
     def wait_for_no_text(self, part):
-        def look():
-            texts = self.texts()
-            return texts and not any(part in text for text in texts)
-
-        wait_until(look, f"{part!r} to go")
+        wait_until(lambda: not any(part in text for text in self.texts()), f"{part!r} to go")
 
     def find(self, name, *roles):
         def look():
