@@ -37,6 +37,11 @@ if cc.get_id() == 'gcc' and get_option('optimization') in ['2', '3'] and not get
   plain_link_args = ['-fno-lto']
 endif
 
+# GCC clears a struct of a hundred bytes with `rep stos`, which on many processors takes longer than decoding an event.
+clearing_args = cc.get_supported_arguments('-mmemset-strategy=unrolled_loop:256:noalign,libcall:-1:noalign')
+add_project_arguments(clearing_args, language: 'c')
+add_project_link_arguments(clearing_args, language: 'c')
+
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m', required: false)

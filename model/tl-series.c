@@ -6,6 +6,7 @@
  * EXTENSION words with its higher bits. Extensions of zero also pad a block that has no room for the next interval. */
 enum {
     BLOCK_WORDS = 32,
+    CACHE_LINE_SIZE = 64,
     STATE_BITS = 4,
     DURATION_BITS = 28,
     EXTENSION = (1 << STATE_BITS) - 1,
@@ -335,15 +336,22 @@ void tl_series_cursor_foresee(const TlSeriesCursor *self, int64_t *times_ns, siz
     tl_column_count_until_each(blocks, sizeof(BlockEntry), self->next_block, times_ns, n_times,
                                0.75 * (double)leeway_ns / mean_ns, hints);
     for (size_t i = 0; i < n_times; i++) {
-        if (hints[i] == self->next_block || hints[i] == blocks->length) /* the last may still be being written */
+        if (hints[i] == self->next_block || hints[i] == blocks->length)
             continue;
-        const BlockEntry *entry = tl_column_get(blocks, BlockEntry, hints[i] - 1);
-        times_ns[i] = times_ns[i] - entry->start_ns <= leeway_ns ? entry->start_ns : times_ns[i];
-        /* Real reads, since processors drop a prefetch that misses the TLB. */
-        const volatile uint32_t *words = entry->block->words;
-        (void)words[0];
-        (void)words[BLOCK_WORDS / 2];
-        (void)*(const volatile uint64_t *)entry->block->sums_ns;
+        if (times_ns[i] - block_start(self->series, hints[i] - 1) > leeway_ns) /* it may have fallen short */
+            hints[i] = tl_column_count_until(blocks, sizeof(BlockEntry), hints[i], times_ns[i]);
+        int64_t start_ns = block_start(self->series, hints[i] - 1);
+        times_ns[i] = times_ns[i] - start_ns <= leeway_ns ? start_ns : times_ns[i];
+    }
+    /* Real reads, since processors drop a prefetch that misses the TLB. The last block may still be being written. */
+    for (size_t i = 0; i < n_times; i++) {
+        if (hints[i] == self->next_block || hints[i] == blocks->length)
+            continue;
+        const TlSeriesBlock *block = tl_column_get(blocks, BlockEntry, hints[i] - 1)->block;
+        const volatile uint8_t *bytes = (const volatile uint8_t *)block;
+        for (size_t offset = 0; offset < sizeof *block; offset += CACHE_LINE_SIZE)
+            (void)bytes[offset];
+        (void)bytes[sizeof *block + block->n_sums * sizeof *block->sums_ns - 1];
     }
 }
 

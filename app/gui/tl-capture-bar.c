@@ -1,6 +1,7 @@
 #include "tl-capture-bar.h"
 
 #include "tl-dialogs.h"
+#include "tl-fact-list.h"
 #include "tl-recent.h"
 #include "tl-text.h"
 #include "tl-window.h"
@@ -29,8 +30,7 @@ G_DEFINE_FINAL_TYPE(TlCaptureBar, tl_capture_bar, ADW_TYPE_BIN)
 
 static void show_text(GtkLabel *label, const char *text)
 {
-    if (!g_str_equal(gtk_label_get_text(label), text))
-        gtk_label_set_text(label, text);
+    tl_label_update(label, text);
     gtk_widget_set_visible(GTK_WIDGET(label), text[0] != '\0');
 }
 

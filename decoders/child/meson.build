@@ -36,6 +36,7 @@ if babeltrace.found()
 endif
 
 reader = executable('tracelane-reader', reader_sources,
+  c_args: hot_args,
   include_directories: '..',
   dependencies: reader_dependencies,
   install: true,

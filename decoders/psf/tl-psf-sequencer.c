@@ -17,6 +17,8 @@ struct TlPsfSequencer {
     const TlPsfHeader *header;
     TlPsfInterpreter *interpreter;
     uint64_t frequency_hz;
+    int64_t tick_ns;
+    uint64_t most_whole_ticks; /* 0 unless a tick is whole nanoseconds, which spares each event a division */
     TlPsfClock clock;
 
     /* For several cores. The sorter is given ticks, since two of them can fall in one nanosecond. */
@@ -51,6 +53,8 @@ G_GNUC_NO_INLINE static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *r
 G_GNUC_NO_INLINE static void begin(TlPsfSequencer *self, int64_t ticks)
 {
     self->has_events = true;
+    self->tick_ns = tl_time_from_ticks(1, self->frequency_hz);
+    self->most_whole_ticks = self->tick_ns * self->frequency_hz == 1000000000 ? TL_TIME_MAX / self->tick_ns : 0;
     self->shift_ticks = ticks < 0 ? self->clock.cycle : 0;
     self->last_ns = tl_time_from_ticks(ticks + self->shift_ticks, self->frequency_hz);
     for (size_t core = 0; core < self->header->n_cores; core++)
@@ -61,7 +65,9 @@ static inline int64_t get_time(TlPsfSequencer *self, int64_t ticks, const TlPsfR
 {
     if (G_UNLIKELY(!self->has_events))
         begin(self, ticks);
-    int64_t time_ns = tl_time_from_ticks(MAX(ticks + self->shift_ticks, 0), self->frequency_hz);
+    uint64_t shifted = MAX(ticks + self->shift_ticks, 0);
+    int64_t time_ns = shifted < self->most_whole_ticks ? (int64_t)shifted * self->tick_ns
+                                                       : tl_time_from_ticks(shifted, self->frequency_hz);
     if (G_LIKELY(time_ns >= self->last_ns))
         return time_ns;
     tl_builder_warn(self->decoding->builder, TL_AT_BYTE(record->offset),

@@ -3,7 +3,7 @@
 A stall is the longest wait for the answer to a call that the main loop must serve, asked again as soon as it comes.
 """
 
-import subprocess
+import os
 import sys
 import tempfile
 import time
@@ -14,6 +14,7 @@ from gi.repository import GLib
 from accessibility import Node, connect
 from board import Bench
 from desktop import Desktop
+from files import Bench as Traces
 from live import Screen
 from window import Window
 
@@ -21,6 +22,8 @@ APP_ID = "app.tracelane.Tracelane"
 HEADING = 0xEBEBEB
 HEADING_POINT = (600, 138)
 SEARCH_S = 5
+TRACES = [("psf-jobs", 1), ("psf-jobs", 10), ("psf-jobs", 100), ("btf", 10), ("litl", 10), ("otf2", 10), ("ctf", 1),
+          ("vads", 1)]
 
 
 class Probe:
@@ -82,14 +85,15 @@ def measure(desktop, build, home, path):
 def main():
     build = Path(sys.argv[1]).resolve()
     print("trace        events  first picture ms  longest stall ms: loading  analysing  searching")
-    with tempfile.TemporaryDirectory() as folder, tempfile.NamedTemporaryFile(dir=build) as trace:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory(dir=build) as scratch:
+        traces = Traces(build, Path(scratch))
         desktop = Desktop(Path(folder))
         try:
-            for kind, millions in (("psf-jobs", 1), ("psf-jobs", 10), ("psf-jobs", 100), ("btf", 10), ("litl", 10)):
-                with open(trace.name, "wb") as out:
-                    command = [build / "tests/bench/make-trace", kind, f"{millions}000000"]
-                    subprocess.run(command, stdout=out, check=True)
-                figures = measure(desktop, build, Path(tempfile.mkdtemp(dir=folder)), Path(trace.name))
+            for kind, millions in TRACES:
+                trace = traces.make(kind, millions * 10**6)
+                os.sync()  # or the disk would still be busy with it
+                figures = measure(desktop, build, Path(tempfile.mkdtemp(dir=folder)), trace)
+                traces.clear()
                 print("{:8} {:10} {:17.0f} {:26.0f} {:10.0f} {:10.0f}".format(kind, millions * 10**6, *figures))
         finally:
             desktop.close()

@@ -144,3 +144,15 @@ def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, desktop, bench,
     window.press("Worst Moments")
     desktop.xdotool("sleep", 0.5, "key", "Return")
     wait_until(lambda: "-3.psf" in window.title(), window.title)
+
+
+def test_the_window_says_when_the_triggers_skip_some_of_the_stream(launch, bench, fixtures, tmp_path):
+    (tmp_path / ".config/tracelane").mkdir(parents=True)
+    shutil.copy(fixtures / "stored" / "settings-1-overnight.ini", tmp_path / ".config/tracelane/settings.ini")
+    board = bench.plug_terminal()
+    window = launch("--port", board.port)
+    board.wait_for_host()
+    board.send((fixtures / "btf" / "plain.btf").read_bytes())
+    window.wait_for_text("2 CPUs")
+    board.send(b"3.1E+5,Core_0,0,T,Logger,1,start\n" * 2)
+    window.wait_for_text("The triggers cannot watch some of the stream")

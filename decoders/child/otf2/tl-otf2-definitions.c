@@ -38,16 +38,21 @@ void tl_otf2_definitions_free(TlOtf2Definitions *self)
 
 TlOtf2Definition *tl_otf2_definitions_find(const TlOtf2Definitions *self, TlOtf2Table table, uint32_t ref)
 {
-    return g_hash_table_lookup(self->tables[table], GUINT_TO_POINTER(ref));
+    return ref < G_N_ELEMENTS(self->first[table]) ? self->first[table][ref]
+                                                  : g_hash_table_lookup(self->tables[table], GUINT_TO_POINTER(ref));
 }
 
 /* Takes the definition’s members. */
 static OTF2_CallbackCode define(TlOtf2Definitions *self, TlOtf2Table table, uint32_t ref, TlOtf2Definition definition)
 {
-    if (tl_otf2_definitions_find(self, table, ref) == NULL)
-        g_hash_table_insert(self->tables[table], GUINT_TO_POINTER(ref), g_memdup2(&definition, sizeof definition));
-    else
+    if (tl_otf2_definitions_find(self, table, ref) != NULL) {
         g_free(definition.members);
+        return OTF2_CALLBACK_SUCCESS;
+    }
+    TlOtf2Definition *copy = g_memdup2(&definition, sizeof definition);
+    g_hash_table_insert(self->tables[table], GUINT_TO_POINTER(ref), copy);
+    if (ref < G_N_ELEMENTS(self->first[table]))
+        self->first[table][ref] = copy;
     return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -46,7 +46,8 @@ typedef struct {
 
     GHashTable *strings, *locations_by_ref;
     GHashTable *tables[TL_OTF2_N_TABLES];
-    TlOtf2Definition *world; /* the locations of MPI’s ranks, or NULL */
+    TlOtf2Definition *first[TL_OTF2_N_TABLES][256]; /* again, since most events refer to these */
+    TlOtf2Definition *world;                        /* the locations of MPI’s ranks, or NULL */
 } TlOtf2Definitions;
 
 /* Returns NULL if they are damaged. A damaged file can give definitions without end, so there is a limit. */

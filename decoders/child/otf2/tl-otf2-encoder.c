@@ -7,6 +7,7 @@
 
 enum {
     MAX_TYPES_WITH_ATTRIBUTES = 1 << 15, /* of the 1 << 16 that a trace can have */
+    N_PLAIN_SLOTS = 127,
     NANOSECOND_CLOCK = 1000000000,
 };
 
@@ -27,6 +28,10 @@ struct TlOtf2Encoder {
     TlOtf2Definitions *definitions;
     TlFrameWriter *writer;
     GHashTable *types; /* Shape to its number plus 1 */
+    struct {
+        const TlOtf2Record *record;
+        uint32_t number;
+    } plain_types[N_PLAIN_SLOTS]; /* the latest without extras, by a hash of the record */
     uint32_t n_threads, n_names;
     uint64_t n_problems[TL_OTF2_N_PROBLEMS];
 
@@ -204,6 +209,18 @@ static uint32_t get_type(TlOtf2Encoder *self, const TlOtf2Record *record)
     return number;
 }
 
+static inline uint32_t get_usual_type(TlOtf2Encoder *self, const TlOtf2Record *record)
+{
+    size_t slot = GPOINTER_TO_SIZE(record) % N_PLAIN_SLOTS;
+    if (self->n_extras > 0)
+        return get_type(self, record);
+    if (self->plain_types[slot].record != record) {
+        self->plain_types[slot].record = record;
+        self->plain_types[slot].number = get_type(self, record);
+    }
+    return self->plain_types[slot].number;
+}
+
 /* Values */
 
 typedef struct {
@@ -326,7 +343,7 @@ void tl_otf2_sink_add(TlOtf2Sink *self, const TlOtf2Record *record, OTF2_TimeSta
     tl_frames_begin(out, TL_OTF2_FRAME_EVENT);
     tl_frames_put_uint(out, advance_time(self, ticks), 8);
     tl_frames_put_uint(out, self->thread, 4);
-    tl_frames_put_uint(out, get_type(encoder, record), 2);
+    tl_frames_put_uint(out, get_usual_type(encoder, record), 2);
     tl_frames_put_uint(out, find_subject(self, record->action, values), 4);
     for (size_t i = 0; record->letters[i] != '\0'; i++)
         put_value(encoder, out, (uint8_t)record->letters[i], values[i]);
