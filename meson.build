@@ -25,6 +25,7 @@ add_project_arguments(
     '-Wpointer-arith', '-Wimplicit-fallthrough', '-Wduplicated-cond', '-Wlogical-op',
     '-Wno-missing-field-initializers',
   ),
+  cc.get_id() == 'clang' ? '-Wno-unused-variable' : [], # it takes one that is only there for its clean-up as unused
   language: 'c',
 )
 

@@ -28,10 +28,11 @@ struct TlDecoding {
     TlBuilder *builder;
     const TlOptions *options;
     GCancellable *cancellable;
-    TlSymbols *symbols;     /* from the option "elf", or NULL */
-    TlSorterBounds order;   /* for tl_sorter_new() */
-    uint64_t first_offset;  /* of the first byte that is fed; detection may have passed over some */
-    unsigned wrapper_depth; /* how many wrappers, such as gzip, lie around the bytes */
+    TlSymbols *symbols;            /* from the option "elf", or NULL */
+    TlSorterBounds order;          /* for tl_sorter_new() */
+    uint64_t first_offset;         /* of the first byte that is fed; detection may have passed over some */
+    unsigned wrapper_depth;        /* how many wrappers, such as gzip, lie around the bytes */
+    uint64_t n_packed, n_unpacked; /* what went into the outermost, and what came out of them all */
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
     bool is_live;    /* the input is still growing */

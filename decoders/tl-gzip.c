@@ -4,12 +4,18 @@
 
 #include <glib/gi18n.h>
 
+/* Traces pack to a tenth or so, but a dump of memory may be mostly zeroes. */
+enum {
+    MAX_FREE_SIZE = 256 << 20,
+    MAX_RATIO = 200,
+};
+
 typedef struct {
     TlDecoding *decoding;
     TlIntake *inner;
     GConverter *converter;
     uint64_t offset;
-    bool in_member, is_damaged, has_output;
+    bool is_outermost, in_member, is_damaged, has_output;
     uint8_t output[128 << 10];
 } Gzip;
 
@@ -23,6 +29,7 @@ static void *create(TlDecoding *decoding)
 {
     Gzip *self = g_new0(Gzip, 1);
     self->decoding = decoding;
+    self->is_outermost = decoding->wrapper_depth == 1;
     self->inner = tl_intake_new(decoding);
     self->converter = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP));
     return self;
@@ -34,6 +41,17 @@ static void destroy(void *decoder)
     tl_intake_free(self->inner);
     g_object_unref(self->converter);
     g_free(self);
+}
+
+static bool count_output(const Gzip *self, size_t n_read, size_t n_written, GError **error)
+{
+    TlDecoding *decoding = self->decoding;
+    decoding->n_packed += self->is_outermost ? n_read : 0;
+    decoding->n_unpacked += n_written;
+    return decoding->n_unpacked <= MAX_FREE_SIZE + MAX_RATIO * decoding->n_packed ||
+           tl_refuse(error, TL_DECODE_ERROR_LIMIT,
+                     _("The file unpacks to more than 256 MiB and 200 times its own size, which is the limit. If it "
+                       "is a trace, unpack it first."));
 }
 
 static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
@@ -56,7 +74,8 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
         self->in_member = result != G_CONVERTER_FINISHED;
         if (!self->in_member)
             g_converter_reset(self->converter);
-        if (!tl_intake_feed(self->inner, self->output, n_written, error) ||
+        if (!count_output(self, n_read, n_written, error) ||
+            !tl_intake_feed(self->inner, self->output, n_written, error) ||
             !tl_decoding_keep_going(self->decoding, -1, error))
             return false;
     }

@@ -94,6 +94,14 @@ static void cut_short(TlBuilder *builder, TlPlace place, const char *message)
         tl_builder_add_loss(builder, TL_NO_ENTITY, (TlRange){ end_ns, end_ns }, 0);
 }
 
+/* A capture's file is cut back at each seam, which is no news. */
+static bool has_shrunk(const Input *input, uint64_t end_offset)
+{
+    struct stat now;
+    return input->load->follow == NULL && end_offset > 0 && S_ISREG(input->status.st_mode) &&
+           fstat(input->fd, &now) == 0 && now.st_size < input->status.st_size;
+}
+
 /* Reads up to the end of the stretch, and makes it the last if the input ends before that. */
 static bool decode_stretch(Input *input, TlIntake *intake, TlReading *reading, TlStretch *stretch, GError **error)
 {
@@ -111,6 +119,9 @@ static bool decode_stretch(Input *input, TlIntake *intake, TlReading *reading, T
     if (size < 0)
         cut_short(decoding->builder, TL_AT_BYTE(reading->offset),
                   _("Reading failed; the rest of the file is missing."));
+    if (size == 0 && has_shrunk(input, reading->offset))
+        cut_short(decoding->builder, TL_AT_BYTE(reading->offset),
+                  _("The file became shorter while it was being read. Open it again."));
     stretch->is_last |= size <= 0 || (decoding->is_live && decoding->next_recording_offset > 0);
     return size <= 0 || !stretch->ends_in_gap || tl_intake_mark_gap(intake, error);
 }

@@ -33,15 +33,15 @@ void tl_text_append_valid(GString *out, const char *bytes, size_t size)
     }
 }
 
+bool tl_text_is_unsafe(gunichar c)
+{
+    bool breaks_or_reorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    return c < 0x20 || (c >= 0x7f && c < 0xa0) || breaks_or_reorders;
+}
+
 static gunichar printable(gunichar c)
 {
-    if (c < 0x20)
-        return CONTROL_PICTURES + c;
-    if (c == 0x7f)
-        return DELETE_PICTURE;
-    bool c1_control = c >= 0x80 && c < 0xa0;
-    bool breaks_or_reorders = (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-    return c1_control || breaks_or_reorders ? REPLACEMENT : c;
+    return c < 0x20 ? CONTROL_PICTURES + c : c == 0x7f ? DELETE_PICTURE : tl_text_is_unsafe(c) ? REPLACEMENT : c;
 }
 
 void tl_text_append_printable(GString *out, const char *text)
@@ -110,7 +110,8 @@ bool tl_text_contains(const char *text, const char *part)
 void tl_text_append_csv(GString *out, const char *text)
 {
     g_autofree char *printable = tl_text_dup_printable(text);
-    bool is_formula = printable[0] != '\0' && strchr("=+-@", printable[0]) != NULL;
+    char first = printable[strspn(printable, " ")]; /* some spreadsheets trim */
+    bool is_formula = first != '\0' && strchr("=+-@", first) != NULL;
     bool needs_quotes = strpbrk(printable, ",;\"") != NULL;
     g_string_append(out, needs_quotes ? "\"" : "");
     g_string_append(out, is_formula ? "'" : "");

@@ -7,6 +7,9 @@
 /* Appends @bytes as valid UTF-8: each broken sequence, and each NUL, becomes one U+FFFD. */
 void tl_text_append_valid(GString *out, const char *bytes, size_t size);
 
+/* Whether a character would control a terminal, or break or reorder its line. */
+bool tl_text_is_unsafe(gunichar c);
+
 /* Appends valid UTF-8 for one line of a screen or a terminal: control characters become their pictures, such as ␊,
  * and characters that would reorder or break the line become U+FFFD. */
 void tl_text_append_printable(GString *out, const char *text);

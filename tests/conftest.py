@@ -1,6 +1,7 @@
 """Fixtures for the tests that run the built programs. TRACELANE_BUILD names the build folder."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -34,3 +35,17 @@ def bench(build, tmp_path):
     made = Bench(build, tmp_path / "bench")
     yield made
     made.close()
+
+
+@pytest.fixture(scope="session")
+def locale_env(tmp_path_factory):
+    """The variables that select a language, whose locale is compiled here since few machines have it."""
+    folder = tmp_path_factory.mktemp("locales")
+
+    def make(language):
+        name = f"{language}.UTF-8"
+        if not (folder / name).exists():
+            subprocess.run(["localedef", "-i", language, "-f", "UTF-8", folder / name], check=True)
+        return {"LOCPATH": str(folder), "LC_ALL": name}
+
+    return make

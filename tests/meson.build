@@ -1,7 +1,10 @@
 cmocka = dependency('cmocka', include_type: 'system')
+test_env = ['G_SLICE=always-malloc', 'G_DEBUG=fatal-warnings', 'UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1',
+            'TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1']
 
 subdir('support')
 subdir('unit')
+subdir('fuzz')
 subdir('bench')
 if get_option('gui')
   subdir('gui')

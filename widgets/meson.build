@@ -1,11 +1,12 @@
 subdir('paint')
+subdir('document')
 if not get_option('gui')
   subdir_done()
 endif
 
 gnome = import('gnome')
 widgets_dependencies = [
-  paint,
+  document,
   dependency('gtk4', version: '>= 4.8', include_type: 'system'),
   dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
 ]
@@ -24,17 +25,10 @@ widgets_lib = static_library('widgets',
   'panels/tl-table-view.c',
   'panels/tl-timing-panel.c',
   'tl-analysis-status.c',
-  'tl-description.c',
   'tl-details.c',
   'tl-dialogs.c',
-  'tl-document.c',
-  'tl-document-analysis.c',
-  'tl-document-lanes.c',
-  'tl-document-marks.c',
-  'tl-document-store.c',
   'tl-easel.c',
   'tl-fact-list.c',
-  'tl-facts.c',
   'tl-navigation.c',
   'tl-overview.c',
   'tl-timeline.c',
@@ -42,7 +36,6 @@ widgets_lib = static_library('widgets',
   'tl-trace-view.c',
   'tl-view-actions.c',
   'tl-why-view.c',
-  'tl-worker.c',
   dependencies: widgets_dependencies,
 )
 widgets = declare_dependency(

@@ -2,6 +2,7 @@
 
 #include "tl-dialogs.h"
 #include "tl-picture.h"
+#include "tl-sink.h"
 
 #include <glib/gi18n.h>
 
@@ -73,8 +74,7 @@ static void on_picture_chosen(GtkWidget *view, GListModel *files, void *data G_G
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = tl_timeline_encode(tl_trace_view_get_timeline(TL_TRACE_VIEW(view)), format, &error);
     if (bytes != NULL)
-        g_file_replace_contents(file, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL, FALSE,
-                                G_FILE_CREATE_NONE, NULL, NULL, &error);
+        tl_sink_save(g_file_peek_path(file), g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error);
     tl_tell_saved(view, file, error);
 }
 

@@ -60,7 +60,7 @@ static bool run(TlExport request, GError **error)
     if (progress.is_shown)
         fputs("\r\033[K", stderr);
     /* A reader such as head has seen enough. */
-    if (is_written || (strcmp(request.path, "-") == 0 && g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE)))
+    if (is_written || (strcmp(request.path, "-") == 0 && g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_PIPE)))
         return true;
     g_autofree char *name = g_filename_display_name(request.path);
     g_propagate_prefixed_error(error, g_steal_pointer(&failure), _("Could not write “%s”: "), name);

@@ -2,6 +2,7 @@
 #include "tl-command.h"
 
 #include "tl-load.h"
+#include "tl-sink.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
@@ -103,6 +104,9 @@ bool tl_command_write_file(TlCommand *self, const char *path, const char *data, 
     }
     if (is_same_file(self->path, path) || is_same_file(self->second_path, path))
         return tl_usage_error(error, _("That would overwrite the trace. Give the output another name."));
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    return g_file_replace_contents(file, data, size, NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, error);
+    if (tl_sink_save(path, data, size, error))
+        return true;
+    g_autofree char *name = g_filename_display_name(path);
+    g_prefix_error(error, _("Could not write “%s”: "), name);
+    return false;
 }

@@ -1,21 +1,24 @@
 #include "tl-json.h"
 
+#include "tl-text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 static void append_quoted(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
-    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
-        bool is_c1_control = c[0] == 0xc2 && c[1] < 0xa0; /* legal in JSON, but a terminal would obey it */
-        c += is_c1_control;
-        if (*c < 0x20 || *c == 0x7f || is_c1_control) {
-            g_string_append_printf(out, "\\u%04x", *c);
+    for (const char *c = text; *c != '\0'; c++) {
+        /* Some are legal in JSON, but a terminal would obey them. */
+        gunichar letter = g_ascii_isprint(*c) ? (gunichar)*c : g_utf8_get_char_validated(c, -1);
+        if (tl_text_is_unsafe(letter)) {
+            g_string_append_printf(out, "\\u%04x", letter);
+            c = g_utf8_next_char(c) - 1;
             continue;
         }
         if (*c == '"' || *c == '\\')
             g_string_append_c(out, '\\');
-        g_string_append_c(out, (char)*c);
+        g_string_append_c(out, *c);
     }
     g_string_append_c(out, '"');
 }

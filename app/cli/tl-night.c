@@ -133,12 +133,12 @@ void tl_clear_status_line(void)
         fputs("\r\033[K", stderr);
 }
 
-static void tell_moment(const TlNight *self, const char *lead, const TlMoment *moment)
+static void tell_moment(const TlNight *self, bool is_worst, const TlMoment *moment)
 {
     g_autofree char *name = g_filename_display_name(self->is_piped ? "-" : moment->path);
     g_autofree char *text = tl_moment_dup_text(moment, name);
     tl_clear_status_line();
-    tl_print_notice("%s %s", lead, text);
+    tl_print_notice(is_worst ? _("worst: %s") : _("trigger: %s"), text);
 }
 
 static void tell_warning(const char *text)
@@ -163,7 +163,7 @@ void tl_night_tell_news(TlNight *self, TlCapture *capture, const TlCaptureStatus
     for (guint i = 0; i < moments->len; i++) {
         const TlMoment *moment = &g_array_index(moments, TlMoment, i);
         if (moment->number > n_told)
-            tell_moment(self, _("trigger:"), moment);
+            tell_moment(self, false, moment);
         self->n_told_moments = MAX(self->n_told_moments, moment->number);
     }
 }
@@ -194,6 +194,6 @@ TlOutcome tl_night_conclude(const TlNight *self, TlCapture *capture, const TlCap
     tl_print_notice(ngettext("Triggers fired %lu time.", "Triggers fired %lu times.", n_hits), n_hits);
     g_autoptr(GArray) moments = tl_capture_dup_moments(capture);
     for (guint i = 0; i < moments->len; i++)
-        tell_moment(self, _("worst:"), &g_array_index(moments, TlMoment, i));
+        tell_moment(self, true, &g_array_index(moments, TlMoment, i));
     return TL_OUTCOME_FAIL;
 }

@@ -98,13 +98,12 @@ static const char *get_lasting_trouble(TlCaptureBar *self)
 static void show_live(TlCaptureBar *self)
 {
     const TlCaptureStatus *status = tl_recording_get_status(self->recording);
-    g_autofree char *state = g_strdup_printf(_("Recording from %s"), tl_recording_get_source(self->recording));
     g_autofree char *figures = tl_capture_status_dup_text(status);
     g_autofree char *trouble = g_strdup_printf("%s. %s", tl_diagnosis_get_title(status->diagnosis),
                                                tl_diagnosis_get_advice(status->diagnosis));
     /* Before the first events, the page below has room to say it. */
     bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && tl_document_get_snapshot(self->document) != NULL;
-    show_text(self->state, state);
+    show_text(self->state, tl_recording_get_title(self->recording));
     show_text(self->figures, figures);
     show_text(self->trouble, tells_trouble ? trouble : get_lasting_trouble(self));
 }

@@ -21,7 +21,7 @@ struct _TlRecording {
     TlVirtualBoard *board;
     TlCapture *capture;
     TlCaptureStatus status;
-    char *source, *planned_path;
+    char *title, *planned_path;
     char *unfinished_path, *trouble;
     guint tick_source, inhibit_cookie;
 };
@@ -77,7 +77,7 @@ static void tl_recording_finalize(GObject *object)
         update(self);
     }
     tl_capture_unref(self->capture);
-    g_free(self->source);
+    g_free(self->title);
     g_free(self->trouble);
     g_free(self->planned_path);
     G_OBJECT_CLASS(tl_recording_parent_class)->finalize(object);
@@ -107,7 +107,9 @@ static TlRecording *start(const TlLinkSettings *settings, const char *prefix, co
                           const TlOptions *options)
 {
     TlRecording *self = g_object_new(TL_TYPE_RECORDING, NULL);
-    self->source = g_filename_display_name(source);
+    g_autofree char *name = source != NULL ? g_filename_display_name(source) : NULL;
+    self->title =
+        name != NULL ? g_strdup_printf(_("Recording from %s"), name) : g_strdup(_("Recording from a simulated board"));
     self->planned_path = plan_path(prefix);
     self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER, plan, options);
     GtkApplication *application = GTK_APPLICATION(g_application_get_default());
@@ -147,8 +149,8 @@ TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error)
     if (board == NULL)
         return NULL;
     TlLinkSettings settings = { (char *)tl_virtual_board_get_device(board), .baud = SIMULATED_BAUD };
-    TlRecording *self = start(&settings, "simulated", _("a simulated board"),
-                              &(TlPlan){ (uint64_t)TL_DEFAULT_MEGABYTES * MEGABYTE }, NULL);
+    TlRecording *self =
+        start(&settings, "simulated", NULL, &(TlPlan){ (uint64_t)TL_DEFAULT_MEGABYTES * MEGABYTE }, NULL);
     self->board = board;
     return self;
 }
@@ -163,9 +165,9 @@ const TlCaptureStatus *tl_recording_get_status(TlRecording *self)
     return &self->status;
 }
 
-const char *tl_recording_get_source(TlRecording *self)
+const char *tl_recording_get_title(TlRecording *self)
 {
-    return self->source;
+    return self->title;
 }
 
 const char *tl_recording_get_trouble(TlRecording *self)

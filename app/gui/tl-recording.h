@@ -18,8 +18,8 @@ TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error);
 TlCapture *tl_recording_get_capture(TlRecording *self);
 const TlCaptureStatus *tl_recording_get_status(TlRecording *self);
 
-/* The port or the address, or that it is simulated. */
-const char *tl_recording_get_source(TlRecording *self);
+/* Names the port or the address, or says that it is simulated. */
+const char *tl_recording_get_title(TlRecording *self);
 
 /* Why the rules that were chosen are not being watched, or NULL. */
 const char *tl_recording_get_trouble(TlRecording *self);

@@ -132,6 +132,8 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
             warn(self, line,
                  _("The capture began without a time scale, so its times are taken as nanoseconds and may be "
                    "wrong. Record from before the board prints its “#timeScale” line."));
+        if (line->lacks_end && fields.texts[TL_BTF_FIELD_NOTE].size > 0)
+            warn(self, line, _("The last line has no line end, so its last field may be cut short."));
         self->separator = fields.separator;
         if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
             tl_btf_repeats_store(&self->repeats, slot, rest, &deed);

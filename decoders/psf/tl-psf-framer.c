@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 enum {
+    COUNTER_END = 4,      /* in a record */
     ANCHOR_FOLLOWERS = 3, /* records of its own core that confirm an anchor */
 
     /* Bytes that are held while a question is open. A run in sequence that is longer is an anchor, and a longer
@@ -90,6 +91,11 @@ static inline bool has_seen(const Counters *counters, const TlPsfRecord *record)
 static inline bool is_next(const TlPsfFramer *self, const Counters *counters, const TlPsfRecord *record)
 {
     return record->counter == ((counters->latest[record->core] + 1U) & tl_psf_get_counter_mask(self->header));
+}
+
+static inline bool is_in_sequence(const TlPsfFramer *self, const TlPsfRecord *record)
+{
+    return has_seen(&self->counters, record) && is_next(self, &self->counters, record);
 }
 
 static inline void count(Counters *counters, const TlPsfRecord *record)
@@ -207,6 +213,20 @@ static void skip_damage(TlPsfFramer *self, const TlPsfWindow *window, uint64_t a
     }
 }
 
+/* The last record has no followers to make it an anchor. If it is in sequence but begins inside the one before, that
+ * one has lost bytes. */
+static bool hides_last_record(TlPsfFramer *self, const TlPsfWindow *window)
+{
+    if (self->previous_state != PREVIOUS_HELD || !is_position_in_reach(self))
+        return false;
+    for (uint64_t start = self->previous->offset + 1; start < self->position; start++) {
+        uint64_t end = start;
+        if (read_record(self, window, &end) == YES && end == window->end && is_in_sequence(self, self->current))
+            return true;
+    }
+    return false;
+}
+
 /* Tries one offset after another. The end of the input serves as the last anchor. Returns false to wait. */
 static bool search(TlPsfFramer *self, const TlPsfWindow *window)
 {
@@ -219,7 +239,7 @@ static bool search(TlPsfFramer *self, const TlPsfWindow *window)
     uint64_t anchor = self->run.start;
     if (is_position_in_reach(self) && steps_onto(self, window, anchor)) {
         self->trusted_until = anchor + 1;
-    } else if (anchor == window->end && !self->is_position_whole) {
+    } else if (anchor == window->end && !self->is_position_whole && !hides_last_record(self, window)) {
         tl_builder_warn(self->builder, TL_AT_BYTE(self->position),
                         _("The last bytes of the stream are not a whole event, and are left out."));
         self->position = anchor;
@@ -254,8 +274,7 @@ static inline bool judge(TlPsfFramer *self, const TlPsfWindow *window)
     uint64_t next = self->position;
     Answer is_whole = read_record(self, window, &next);
     const TlPsfRecord *record = self->current;
-    if (is_whole == YES && ((has_seen(&self->counters, record) && is_next(self, &self->counters, record)) ||
-                            self->position < self->trusted_until)) {
+    if (is_whole == YES && (is_in_sequence(self, record) || self->position < self->trusted_until)) {
         keep_current(self);
         self->position = next;
         return true;
@@ -265,7 +284,9 @@ static inline bool judge(TlPsfFramer *self, const TlPsfWindow *window)
     if (is_trusted == NO) {
         self->is_searching = true;
         self->is_position_whole = is_whole == YES;
-        begin_run(&self->run, get_search_start(self));
+        /* Where the input simply ends in a record, a search could find only false anchors. */
+        bool is_cut = is_whole == NO && (window->end - self->position < COUNTER_END || is_in_sequence(self, record));
+        begin_run(&self->run, is_cut ? window->end : get_search_start(self));
     }
     return is_trusted != UNDECIDED;
 }
@@ -289,7 +310,7 @@ uint64_t tl_psf_framer_get_needed_offset(const TlPsfFramer *self)
 {
     if (!self->is_searching)
         return get_search_start(self);
-    return is_position_in_reach(self) ? MIN(self->position, self->run.start) : self->run.start;
+    return is_position_in_reach(self) ? MIN(get_search_start(self), self->run.start) : self->run.start;
 }
 
 unsigned tl_psf_framer_get_damaged_cores(const TlPsfFramer *self)

@@ -7,7 +7,8 @@
  * Returns false if no call said so. */
 bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns, TlEntityId *object);
 
-/* The name of that object; translated words for a delay and for the task's own notification. */
+/* The name of that object; translated words for a delay and for the task's own notification,
+ * which stand alone and not in a sentence. */
 const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEntityId object);
 
 /* The lock for which @task is blocked in that interval of its series, if that is what it does. */

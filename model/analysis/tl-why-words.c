@@ -14,7 +14,7 @@ const char *tl_cause_get_key(TlCause cause)
 char *tl_part_dup_label(const TlPart *self, const TlSnapshot *snapshot, TlEntityId task)
 {
     const char *by = snapshot->entities[self->by].name;
-    const char *on = tl_wait_name_cause(snapshot, task, self->on);
+    const char *on = snapshot->entities[self->on].name;
     switch (self->cause) {
     case TL_CAUSE_OWN:
         return g_strdup(_("Own work"));
@@ -24,6 +24,7 @@ char *tl_part_dup_label(const TlPart *self, const TlSnapshot *snapshot, TlEntity
         return self->by == TL_NO_ENTITY ? g_strdup(_("Interrupted")) : g_strdup_printf(_("Interrupted by %s"), by);
     case TL_CAUSE_BLOCKED:
         return self->on == TL_NO_ENTITY   ? g_strdup(_("Blocked"))
+               : self->on == task         ? g_strdup(_("Blocked on a notification"))
                : self->by == TL_NO_ENTITY ? g_strdup_printf(_("Blocked on %s"), on)
                                           : g_strdup_printf(_("Blocked on %s, held by %s"), on, by);
     default:
@@ -49,12 +50,14 @@ static const TlShare *find_bystander(const TlPart *part)
 static char *describe_block(const TlSnapshot *snapshot, const TlJob *job, const TlPart *part, const char *whole)
 {
     const char *task = snapshot->entities[job->task].name;
-    const char *on = tl_wait_name_cause(snapshot, job->task, part->on);
+    const char *on = snapshot->entities[part->on].name;
     const char *by = snapshot->entities[part->by].name;
     const TlShare *bystander = find_bystander(part);
     TlTimeText time = tl_duration_format(part->ns);
     if (part->on == TL_NO_ENTITY)
         return g_strdup_printf(_("%s took %s, and was blocked for %s of it."), task, whole, time.text);
+    if (part->on == job->task)
+        return g_strdup_printf(_("%s took %s, and waited %s of it for a notification."), task, whole, time.text);
     if (part->by == TL_NO_ENTITY)
         return g_strdup_printf(_("%s took %s, and waited %s of it for %s."), task, whole, time.text, on);
     if (bystander == NULL)

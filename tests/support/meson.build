@@ -6,6 +6,8 @@ support_lib = static_library('support', 'tl-test.c', 'tl-test-events.c',
 tsan_lib = static_library('glib-for-tsan', 'glib-for-tsan.c', dependencies: glib)
 leaks_lib = static_library('known-leaks', 'known-leaks.c')
 support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? tsan_lib : leaks_lib,
-  link_with: support_lib, link_args: plain_link_args, include_directories: '.', dependencies: [capture, paint, cmocka])
+  link_with: support_lib, link_args: plain_link_args, include_directories: '.', dependencies: [capture, document, export, cmocka])
 
 shared_module('fake-serial', 'fake-serial.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')
+failing_writes = files('tl-failing-writes.c')
+shared_module('failing-writes', failing_writes, name_prefix: '', override_options: 'b_sanitize=none')

@@ -2,7 +2,9 @@
 
 #include "tl-intake.h"
 
+#include <ftw.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 void tl_test_assert_contains(const char *text, const char *part, const char *file, int line)
@@ -28,8 +30,31 @@ GBytes *tl_test_read_fixture(const char *name)
     return g_bytes_new_take(data, size);
 }
 
+static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED, int kind G_GNUC_UNUSED,
+                        struct FTW *place G_GNUC_UNUSED)
+{
+    return remove(path);
+}
+
+void tl_test_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+/* The fuzzer starts from the inputs that the tests make. */
+static void keep_as_seed(const void *data, size_t size)
+{
+    const char *folder = g_getenv("TL_TEST_SEEDS");
+    if (folder == NULL || size == 0)
+        return;
+    g_autofree char *name = g_compute_checksum_for_data(G_CHECKSUM_SHA256, data, size);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
 TlSnapshot *tl_test_decode(const void *data, size_t size, size_t piece_size, const TlOptions *options, GError **error)
 {
+    keep_as_seed(data, size);
     g_autoptr(TlBuilder) builder = tl_builder_new();
     TlDecoding decoding = { .builder = builder, .options = options, .order = { INT64_MAX, SIZE_MAX, 0 } };
     g_autoptr(TlIntake) intake = tl_intake_new(&decoding);
@@ -93,16 +118,30 @@ static void dump_spans(GString *out, const char *what, const TlSpans *spans)
     }
 }
 
+static int compare_warnings(const void *a, const void *b)
+{
+    return strcmp(((const TlWarning *)a)->message, ((const TlWarning *)b)->message);
+}
+
+/* Their order depends on how long the sorter holds events. */
+static void dump_warnings(GString *out, const TlSnapshot *snapshot)
+{
+    g_autoptr(GArray) warnings = g_array_new(FALSE, FALSE, sizeof(TlWarning));
+    g_array_sort(g_array_append_vals(warnings, snapshot->warnings, snapshot->n_warnings), compare_warnings);
+    for (guint i = 0; i < warnings->len; i++) {
+        const TlWarning *warning = &g_array_index(warnings, TlWarning, i);
+        g_autofree char *whereabouts = tl_warning_dup_whereabouts(warning);
+        g_string_append_printf(out, "warning: %s %s\n", warning->message, whereabouts);
+    }
+}
+
 char *tl_test_dump(const TlSnapshot *snapshot)
 {
     GString *out = g_string_new(NULL);
     g_string_append_printf(out, "%s %s %x\n", snapshot->format, snapshot->system, snapshot->facts);
     for (size_t i = 0; i < snapshot->n_properties; i++)
         g_string_append_printf(out, "%s: %s\n", snapshot->properties[i].key, snapshot->properties[i].value);
-    for (size_t i = 0; i < snapshot->n_warnings; i++) {
-        g_autofree char *whereabouts = tl_warning_dup_whereabouts(&snapshot->warnings[i]);
-        g_string_append_printf(out, "warning: %s %s\n", snapshot->warnings[i].message, whereabouts);
-    }
+    dump_warnings(out, snapshot);
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         const TlEntity *entity = &snapshot->entities[id];
         g_autofree char *steps = tl_test_dup_steps(snapshot, id);
@@ -125,6 +164,17 @@ char *tl_test_dump(const TlSnapshot *snapshot)
     return g_string_free(out, FALSE);
 }
 
+char *tl_test_dup_difference(const char *actual, const char *expected)
+{
+    size_t same = 0;
+    while (expected[same] != '\0' && expected[same] == actual[same])
+        same++;
+    size_t context = same - MIN(same, 100);
+    return expected[same] != actual[same]
+               ? g_strdup_printf("\n%.300s\nin place of\n%.300s", actual + context, expected + context)
+               : NULL;
+}
+
 static char *dump_decoded(const void *data, size_t size, size_t piece_size, const TlOptions *options)
 {
     g_autoptr(GError) error = NULL;
@@ -138,13 +188,9 @@ void tl_test_assert_pieces_agree(const void *data, size_t size, const TlOptions 
     g_autofree char *whole = dump_decoded(data, size, size, options);
     for (size_t i = 0; i < G_N_ELEMENTS(piece_sizes); i++) {
         g_autofree char *pieces = dump_decoded(data, size, piece_sizes[i], options);
-        size_t same = 0;
-        while (whole[same] != '\0' && whole[same] == pieces[same])
-            same++;
-        size_t context = same - MIN(same, 100);
-        if (whole[same] != pieces[same])
-            fail_msg("pieces of %zu give\n%.200s\nbut the whole gives\n%.200s", piece_sizes[i], pieces + context,
-                     whole + context);
+        g_autofree char *difference = tl_test_dup_difference(pieces, whole);
+        if (difference != NULL)
+            fail_msg("pieces of %zu give %s", piece_sizes[i], difference);
     }
 }
 

@@ -18,6 +18,8 @@ void tl_test_assert_contains(const char *text, const char *part, const char *fil
 char *tl_test_dup_fixture_path(const char *name);
 GBytes *tl_test_read_fixture(const char *name);
 
+void tl_test_remove_tree(const char *path);
+
 /* Decodes bytes that arrive @piece_size at a time, with no bound on disorder. @options may be NULL. */
 TlSnapshot *tl_test_decode(const void *data, size_t size, size_t piece_size, const TlOptions *options, GError **error);
 
@@ -26,6 +28,9 @@ TlSnapshot *tl_test_decode_whole(const void *data, size_t size);
 
 /* Returns: (transfer full): everything in a snapshot as text, to compare with another's. */
 char *tl_test_dump(const TlSnapshot *snapshot);
+
+/* Returns: (transfer full): both texts around where they first differ; or NULL. */
+char *tl_test_dup_difference(const char *actual, const char *expected);
 
 /* The test fails unless pieces of several sizes, from one byte up, all give the trace that the whole gives. */
 void tl_test_assert_pieces_agree(const void *data, size_t size, const TlOptions *options);

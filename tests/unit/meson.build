@@ -3,6 +3,7 @@ unit_tests = {}
 foreach name : ['builder', 'capture', 'columns', 'event-log', 'large', 'load', 'paint', 'seams', 'series', 'sorter', 'text', 'time', 'view']
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
+unit_tests += {'bookmarks': files('test-bookmarks.c') + failing_writes}
 subdir('analysis')
 subdir('psf')
 subdir('btf')
@@ -14,10 +15,9 @@ subdir('snapshot')
 subdir('vads')
 
 foreach name, sources : unit_tests
-  test(name, executable('test-' + name, sources, dependencies: support),
-    suite: 'unit',
-    timeout: 120,
-    env: ['G_SLICE=always-malloc', 'G_DEBUG=fatal-warnings', 'UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1',
-          'TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1'],
-  )
+  test(name, executable('test-' + name, sources, dependencies: support), suite: 'unit', timeout: 120, env: test_env)
 endforeach
+
+is_quick = get_option('b_sanitize') == 'none' and get_option('optimization') in ['2', '3']
+test('cuts', executable('test-cuts', 'test-cuts.c', c_args: '-DSTRIDE=' + (is_quick ? '1' : '23'), dependencies: support),
+  suite: 'unit', timeout: 600, priority: 1, env: test_env)

@@ -2,6 +2,7 @@
 
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
+#include "tl-sink.h"
 
 #include <glib/gi18n.h>
 
@@ -19,7 +20,7 @@ typedef struct {
     unsigned n_times_chosen;
 
     GFile *saved_file; /* these three while the table is being saved */
-    GOutputStream *stream;
+    TlSink *sink;
     guint save_source;
     int64_t next_saved_row, n_saved_rows;
 
@@ -62,15 +63,10 @@ static void end_saving(TlPanel *self, GError *failure)
     TlPanelPrivate *private = get(self);
     g_autoptr(GError) error = failure;
     g_autoptr(GFile) file = g_steal_pointer(&private->saved_file);
-    g_autoptr(GOutputStream) stream = g_steal_pointer(&private->stream);
-    g_autoptr(GCancellable) giving_up = g_cancellable_new();
+    g_autoptr(TlSink) sink = g_steal_pointer(&private->sink);
     g_clear_handle_id(&private->save_source, g_source_remove);
-    if (error != NULL)
-        g_cancellable_cancel(giving_up);
-    if (stream != NULL)
-        g_output_stream_close(stream, giving_up, error == NULL ? &error : NULL);
-    if (error != NULL && stream != NULL && g_object_get_data(G_OBJECT(stream), "is-new") != NULL)
-        g_file_delete(file, NULL, NULL);
+    if (error == NULL)
+        tl_sink_commit(sink, &error);
     tl_tell_saved(GTK_WIDGET(self), file, error);
 }
 
@@ -78,16 +74,13 @@ static gboolean save_slice(void *self)
 {
     TlPanelPrivate *private = get(self);
     TlRows *rows = tl_table_view_get_rows(private->table);
-    g_autoptr(GString) text = g_string_new(NULL);
     /* A table that is made anew as its trace grows has to go in one piece. */
     int64_t end =
         rows->sort != NULL ? private->n_saved_rows : MIN(private->next_saved_row + SLICE_ROWS, private->n_saved_rows);
     while (private->next_saved_row < end)
-        tl_rows_append_csv(rows, private->next_saved_row++, text);
-    GError *error = NULL;
-    if (!g_output_stream_write_all(private->stream, text->str, text->len, NULL, NULL, &error) ||
-        end == private->n_saved_rows)
-        end_saving(self, error);
+        tl_rows_append_csv(rows, private->next_saved_row++, tl_sink_get_buffer(private->sink));
+    if (!tl_sink_drain(private->sink) || end == private->n_saved_rows)
+        end_saving(self, NULL);
     return G_SOURCE_CONTINUE;
 }
 
@@ -99,14 +92,11 @@ static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC
         return;
     GError *error = NULL;
     private->saved_file = g_list_model_get_item(files, 0);
-    bool is_new = !g_file_query_exists(private->saved_file, NULL);
-    private->stream =
-        (GOutputStream *)g_file_replace(private->saved_file, NULL, FALSE, G_FILE_CREATE_NONE, NULL, &error);
-    if (private->stream == NULL) {
+    private->sink = tl_sink_open(g_file_peek_path(private->saved_file), NULL, &error);
+    if (private->sink == NULL) {
         end_saving(TL_PANEL(self), error);
         return;
     }
-    g_object_set_data(G_OBJECT(private->stream), "is-new", GINT_TO_POINTER(is_new));
     private->next_saved_row = -1;
     private->n_saved_rows = (int64_t)rows->length;
     private->save_source = g_idle_add(save_slice, self);
@@ -121,7 +111,7 @@ static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant 
 static void stop_saving(TlPanel *self)
 {
     if (get(self)->saved_file != NULL)
-        end_saving(self, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, _("the table changed meanwhile")));
+        end_saving(self, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The table changed meanwhile.")));
 }
 
 void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new)

@@ -147,7 +147,8 @@ static TlSheet *make_properties(const TlSnapshot *snapshot, TlReportScope scope 
         add_property(sheet, snapshot->properties[i].label, snapshot->properties[i].value);
     for (size_t i = 0; i < snapshot->n_warnings; i++) {
         g_autofree char *whereabouts = tl_warning_dup_whereabouts(&snapshot->warnings[i]);
-        g_autofree char *label = g_strdup_printf(_("Warning %s"), whereabouts);
+        g_autofree char *label =
+            whereabouts[0] != '\0' ? g_strdup_printf(_("Warning (%s)"), whereabouts) : g_strdup(_("Warning"));
         add_property(sheet, label, snapshot->warnings[i].message);
     }
     if (snapshot->n_warnings == 0)

@@ -1,6 +1,7 @@
 #include "tl-rules-panel.h"
 
 #include "tl-dialogs.h"
+#include "tl-sink.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -147,7 +148,7 @@ static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC
     g_autoptr(GFile) file = g_list_model_get_item(files, 0);
     g_autofree char *text = tl_rules_propose(analysis->snapshot, analysis->timings, analysis->findings);
     g_autoptr(GError) error = NULL;
-    if (g_file_replace_contents(file, text, strlen(text), NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL, &error))
+    if (tl_sink_save(g_file_peek_path(file), text, strlen(text), &error))
         tl_rules_panel_load(TL_RULES_PANEL(self), file);
     tl_tell_saved(self, file, error);
 }

@@ -25,6 +25,7 @@ static void tl_document_finalize(GObject *object)
     g_hash_table_unref(self->layout_options.ranks);
     g_array_unref(self->layout_options.pinned);
     g_array_unref(self->bookmarks);
+    g_array_unref(self->unsaved_marks);
     g_array_unref(self->future);
     g_free(self->passing_mark.note);
     g_free(self->filter);
@@ -56,6 +57,8 @@ static void tl_document_init(TlDocument *self)
     self->layout_options.pinned = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
     self->bookmarks = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
     g_array_set_clear_func(self->bookmarks, clear_bookmark);
+    self->unsaved_marks = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
+    g_array_set_clear_func(self->unsaved_marks, clear_bookmark);
     self->pointer = -1;
     self->summoned = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
     tl_document_init_analysis(self);

@@ -77,7 +77,7 @@ const TlBookmark *tl_document_get_bookmarks(TlDocument *self, size_t *n_bookmark
     return (const TlBookmark *)self->bookmarks->data;
 }
 
-void tl_document_set_bookmark(TlDocument *self, TlRange range, const char *note)
+void tl_document_put_bookmark(TlDocument *self, TlRange range, const char *note)
 {
     TlBookmark bookmark = { range, g_strdup(note) };
     guint index = 0;
@@ -90,6 +90,12 @@ void tl_document_set_bookmark(TlDocument *self, TlRange range, const char *note)
     }
     if (note != NULL)
         g_array_insert_val(self->bookmarks, index, bookmark);
+}
+
+void tl_document_set_bookmark(TlDocument *self, TlRange range, const char *note)
+{
+    g_array_append_vals(self->unsaved_marks, &(TlBookmark){ range, g_strdup(note) }, 1);
+    tl_document_put_bookmark(self, range, note);
     tl_document_announce(self, TL_CHANGED_MARKS | TL_CHANGED_BOOKMARKS);
 }
 

@@ -1,12 +1,14 @@
-/* Where an export's bytes go. A file appears whole or not at all; a device or a pipe gets them as they come. */
+/* The one way to write a file, but for a capture. A file appears whole or not at all; a device or a pipe gets them as
+ * they come. */
 #pragma once
 
-#include <gio/gio.h>
+#include <glib.h>
 #include <stdbool.h>
 
 typedef struct TlSink TlSink;
 
-/* Refuses a @path that would overwrite @input_path, which may be NULL. Either may be "-". */
+/* Refuses a @path that would overwrite @input_path, which may be NULL. Either may be "-".
+ * A @path of NULL, which is that of a remote GFile, is refused too. */
 TlSink *tl_sink_open(const char *path, const char *input_path, GError **error);
 
 /* Discards a file that was not committed. */
@@ -18,5 +20,8 @@ GString *tl_sink_get_buffer(TlSink *self);
 bool tl_sink_drain(TlSink *self);
 
 bool tl_sink_commit(TlSink *self, GError **error);
+
+/* All of the above, for bytes that are at hand. */
+bool tl_sink_save(const char *path, const void *data, size_t size, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSink, tl_sink_free)

@@ -26,7 +26,7 @@ struct TlSink {
 
 static bool refuse(GError **error, int code)
 {
-    g_set_error(error, G_IO_ERROR, g_io_error_from_errno(code), "%s.", g_strerror(code));
+    g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(code), "%s.", g_strerror(code));
     return false;
 }
 
@@ -100,6 +100,10 @@ static int open_output(TlSink *self, const char *path, const struct stat *old)
 
 TlSink *tl_sink_open(const char *path, const char *input_path, GError **error)
 {
+    if (path == NULL) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _("Choose a folder on this computer."));
+        return NULL;
+    }
     struct stat old;
     bool exists = look_up(path, STDOUT_FILENO, &old);
     if (!exists && errno != ENOENT) {
@@ -107,7 +111,7 @@ TlSink *tl_sink_open(const char *path, const char *input_path, GError **error)
         return NULL;
     }
     if (exists && is_part_of_input(path, &old, input_path)) {
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_EXIST,
                             _("That would overwrite the trace itself. Choose another name."));
         return NULL;
     }
@@ -170,4 +174,13 @@ bool tl_sink_commit(TlSink *self, GError **error)
     if (self->failure != 0)
         return refuse(error, self->failure);
     return self->final_path == NULL || put_in_place(self) || refuse(error, errno);
+}
+
+bool tl_sink_save(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autoptr(TlSink) self = tl_sink_open(path, NULL, error);
+    if (self == NULL)
+        return false;
+    g_string_append_len(self->buffer, data, (gssize)size);
+    return tl_sink_commit(self, error);
 }

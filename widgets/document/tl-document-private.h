@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-document.h"
+#include "tl-stored-view.h"
 #include "tl-worker.h"
 
 struct _TlDocument {
@@ -38,6 +39,8 @@ struct _TlDocument {
 
     char *store_path; /* NULL while nothing is to be stored */
     guint store_source;
+    GArray *unsaved_marks; /* edits, as tl_stored_view_update() takes them */
+    guint n_failed_marks;  /* how many of those the user knows not to be stored */
 };
 
 void tl_document_announce(TlDocument *self, TlChanges changes);
@@ -46,6 +49,9 @@ void tl_document_announce(TlDocument *self, TlChanges changes);
 void tl_document_reset_lanes(TlDocument *self);
 void tl_document_summon(TlDocument *self, TlEntityId lane);
 bool tl_document_is_summoned(const TlDocument *self, TlEntityId lane);
+
+/* tl-document-marks.c: sets a bookmark, but neither stores nor announces it */
+void tl_document_put_bookmark(TlDocument *self, TlRange range, const char *note);
 
 /* tl-document-store.c */
 void tl_document_store_soon(TlDocument *self);

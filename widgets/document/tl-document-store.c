@@ -1,35 +1,13 @@
-/* Keeps a trace's view and bookmarks in the user's data folder, under a name that comes from the trace's content. */
+/* What of a document is stored, and when. */
 #include "tl-document-private.h"
 
-#include <inttypes.h>
 #include <math.h>
 
-#define VIEW "view"
+#define VIEW TL_STORED_VIEW_GROUP
 
 enum {
-    VERSION = 1,
     DELAY_MS = 1000,
-    ROWS_AT_EACH_END = 500,
 };
-
-/* Only times count, since names and kinds may be decoded better one day, or with the help of a program's symbols. */
-static char *dup_store_path(const TlSnapshot *snapshot)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    uint64_t length = snapshot->events.length;
-    g_string_printf(text, "%" PRIu64, length);
-    const uint64_t firsts[] = { 0, length - MIN(length, ROWS_AT_EACH_END) };
-    for (size_t i = 0; i < G_N_ELEMENTS(firsts); i++) {
-        TlEventReader reader;
-        tl_event_reader_init(&reader, &snapshot->events, firsts[i]);
-        for (const TlEvent *event;
-             reader.row < firsts[i] + ROWS_AT_EACH_END && (event = tl_event_reader_next(&reader)) != NULL;)
-            g_string_append_printf(text, " %" PRId64, event->time_ns);
-    }
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
-    g_autofree char *name = g_strconcat(key, ".ini", NULL);
-    return g_build_filename(g_get_user_data_dir(), "tracelane", "views", name, NULL);
-}
 
 /* A lane is stored by what it is, not by its index, which another release might give differently. */
 static char *dup_lane_key(const TlSnapshot *snapshot, TlEntityId id)
@@ -60,10 +38,10 @@ static int compare_ranks(const void *a, const void *b, void *ranks)
     return GPOINTER_TO_INT(g_hash_table_lookup(ranks, a)) - GPOINTER_TO_INT(g_hash_table_lookup(ranks, b));
 }
 
-static void put_view(const TlDocument *self, GKeyFile *file)
+static void put_view(GKeyFile *file, void *data)
 {
+    const TlDocument *self = data;
     const TlLayoutOptions *options = &self->layout_options;
-    g_key_file_set_integer(file, VIEW, "version", VERSION);
     g_key_file_set_int64(file, VIEW, "start-ns", self->viewport.start_ns);
     g_key_file_set_double(file, VIEW, "span-ns", self->viewport.span_ns);
     g_key_file_set_integer(file, VIEW, "names-width", self->names_width);
@@ -81,20 +59,13 @@ static void store(void *data)
 {
     TlDocument *self = data;
     self->store_source = 0;
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    put_view(self, file);
-    for (guint i = 0; i < self->bookmarks->len; i++) {
-        const TlBookmark *bookmark = &g_array_index(self->bookmarks, TlBookmark, i);
-        g_autofree char *group = g_strdup_printf("bookmark %u", i + 1);
-        g_key_file_set_int64(file, group, "start-ns", bookmark->range.start_ns);
-        g_key_file_set_int64(file, group, "end-ns", bookmark->range.end_ns);
-        g_key_file_set_string(file, group, "note", bookmark->note);
-    }
-    g_autofree char *folder = g_path_get_dirname(self->store_path);
     g_autoptr(GError) error = NULL;
-    g_mkdir_with_parents(folder, 0700);
-    if (!g_key_file_save_to_file(file, self->store_path, &error) && self->bookmarks->len > 0)
+    if (tl_stored_view_update(self->store_path, self->unsaved_marks, put_view, self, &error)) {
+        g_array_set_size(self->unsaved_marks, 0);
+    } else if (self->unsaved_marks->len > self->n_failed_marks) {
         g_signal_emit_by_name(self, "store-failed", error->message);
+    }
+    self->n_failed_marks = self->unsaved_marks->len;
 }
 
 void tl_document_store_soon(TlDocument *self)
@@ -105,8 +76,8 @@ void tl_document_store_soon(TlDocument *self)
 
 void tl_document_close_store(TlDocument *self)
 {
-    if (self->store_source != 0) {
-        g_source_remove(self->store_source);
+    if (self->store_source != 0 || (self->store_path != NULL && self->unsaved_marks->len > 0)) {
+        g_clear_handle_id(&self->store_source, g_source_remove);
         store(self);
     }
     g_clear_pointer(&self->store_path, g_free);
@@ -128,20 +99,14 @@ static GArray *get_lanes(GKeyFile *file, const char *key, const TlSnapshot *snap
     return ids;
 }
 
-static int64_t get_time(GKeyFile *file, const char *group, const char *key)
-{
-    int64_t time_ns = g_key_file_get_int64(file, group, key, NULL);
-    return CLAMP(time_ns, TL_TIME_MIN, TL_TIME_MAX);
-}
-
 static void restore_view(TlDocument *self, GKeyFile *file)
 {
     TlLayoutOptions *options = &self->layout_options;
     double span_ns = g_key_file_get_double(file, VIEW, "span-ns", NULL);
     if (isfinite(span_ns) && span_ns >= TL_VIEWPORT_MIN_SPAN_NS &&
         tl_viewport_shows_whole(&self->viewport, self->snapshot->range))
-        self->viewport =
-            tl_viewport_limit((TlViewport){ get_time(file, VIEW, "start-ns"), 0, span_ns }, self->snapshot->range);
+        self->viewport = tl_viewport_limit((TlViewport){ tl_stored_view_get_time(file, VIEW, "start-ns"), 0, span_ns },
+                                           self->snapshot->range);
     self->names_width = g_key_file_get_integer(file, VIEW, "names-width", NULL);
     g_array_unref(options->pinned);
     options->pinned = get_lanes(file, "pinned", self->snapshot);
@@ -158,26 +123,29 @@ static void restore_bookmarks(TlDocument *self, GKeyFile *file)
 {
     g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
     for (char **group = groups; *group != NULL; group++) {
-        g_autofree char *note = g_key_file_get_string(file, *group, "note", NULL);
-        TlRange range = { get_time(file, *group, "start-ns"), get_time(file, *group, "end-ns") };
-        if (note != NULL && range.start_ns <= range.end_ns)
-            tl_document_set_bookmark(self, range, note);
+        TlBookmark bookmark = { 0 };
+        if (tl_stored_view_get_bookmark(file, *group, &bookmark) && tl_document_get_note(self, bookmark.range) == NULL)
+            tl_document_put_bookmark(self, bookmark.range, bookmark.note);
+        g_free(bookmark.note);
     }
 }
 
 void tl_document_open_store(TlDocument *self)
 {
     tl_document_close_store(self);
-    g_autofree char *path = dup_store_path(self->snapshot);
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    bool has_own_marks = self->bookmarks->len > 0; /* made while it was loading, or before it grew */
-    if (g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL)) {
-        restore_view(self, file);
-        restore_bookmarks(self, file);
-        tl_document_announce(self, TL_CHANGED_LAYOUT | TL_CHANGED_VIEW);
+    g_array_set_size(self->unsaved_marks, 0);
+    self->n_failed_marks = 0;
+    for (guint i = 0; i < self->bookmarks->len; i++) { /* made while it was loading, or before it grew */
+        const TlBookmark *own = &g_array_index(self->bookmarks, TlBookmark, i);
+        g_array_append_vals(self->unsaved_marks, &(TlBookmark){ own->range, g_strdup(own->note) }, 1);
     }
-    if (g_key_file_get_integer(file, VIEW, "version", NULL) <= VERSION) /* a later release's file is only read */
-        self->store_path = g_steal_pointer(&path);
-    if (has_own_marks)
+    g_autofree char *path = tl_stored_view_dup_path(self->snapshot);
+    g_autoptr(GKeyFile) file = tl_stored_view_read(path);
+    if (g_key_file_has_group(file, VIEW))
+        restore_view(self, file);
+    restore_bookmarks(self, file);
+    tl_document_announce(self, TL_CHANGED_LAYOUT | TL_CHANGED_VIEW | TL_CHANGED_MARKS | TL_CHANGED_BOOKMARKS);
+    self->store_path = g_steal_pointer(&path);
+    if (self->unsaved_marks->len > 0)
         tl_document_store_soon(self);
 }

@@ -1,0 +1,131 @@
+"""Input past a limit is refused, and input made to be slow is not. Each run has a cap on memory and on CPU time.
+
+The caps are many times what a run needs, and far less than a quadratic one would.
+"""
+
+import gzip
+import random
+import resource
+import struct
+import zlib
+
+import pytest
+
+from firmware import Firmware
+
+HEADER = "#version 2.2.0\n#timeScale ns\n"
+MILLION = 1_000_000
+LATEST_NS = 2**62 - 1
+
+
+def capped(megabytes=300, seconds=20):
+    def apply():
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+
+    return {"preexec_fn": apply}
+
+
+@pytest.fixture
+def trace(tmp_path, monkeypatch):
+    """Writes pieces of text or bytes to a file, which is removed afterwards."""
+    path = tmp_path / "trace"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+    def write(*pieces):
+        path.write_bytes(b"".join(piece.encode() if isinstance(piece, str) else piece for piece in pieces))
+        return path
+
+    yield write
+    path.unlink(missing_ok=True)
+
+
+@pytest.fixture(scope="module")
+def noise():
+    return random.Random(9).randbytes(100 * MILLION)
+
+
+@pytest.fixture
+def stream(fixtures):
+    return (fixtures / "psf" / "freertos-4.6.6-periodic.psf").read_bytes()
+
+
+def lines(template, count):
+    return "".join(template.format(i) + "\n" for i in range(count))
+
+
+def warnings(info):
+    return " ".join(warning["message"] for warning in info["warnings"])
+
+
+def test_too_many_tasks_are_refused(cli, trace):
+    path = trace(HEADER, lines("{0},Core_0,0,T,t{0},0,activate", 1_100_000))
+    assert "1,048,576" in cli.refusal("info", path, **capped(1500))
+
+
+def test_too_many_cpus_are_refused(cli, trace):
+    assert "4,096" in cli.refusal("info", trace(HEADER, lines("{0},Core_{0},0,T,t{0},0,start", 5000)), **capped())
+
+
+def test_a_long_name_is_cut(cli, trace):
+    stats = cli.document("stats", trace(HEADER, f"1,Core_0,0,T,{'é' * 1500},0,start\n"), **capped())
+    assert [task["name"] for task in stats["tasks"]] == ["é" * 512]
+
+
+@pytest.mark.parametrize("start", [HEADER + "1,Core_0,0,T,A,0,start\n", ":020000040000FA\n:"])
+def test_a_file_that_is_one_line_is_not_held(cli, trace, start):
+    path = trace(start, b"12,A" * (25 * MILLION))
+    if start.startswith("#"):
+        assert "longer than 64 KiB" in warnings(cli.document("info", path, **capped(80)))
+    else:
+        assert "holds no data" in cli.refusal("info", path, **capped(80))
+
+
+def test_a_million_regions_that_never_close(cli, trace, tmp_path):
+    path = trace(HEADER, "0,Core_0,0,T,A,0,start\n", lines("{0},A,0,R,Step,{0},start", MILLION))
+    assert "nested" in warnings(cli.document("stats", path, **capped()))
+    cli.run("render", path, "-o", tmp_path / "out.png", "--width", 320, **capped())
+
+
+def test_a_stream_is_taken_up_again_after_100_mb_of_noise(cli, trace, stream, noise):
+    n_events = cli.document("info", trace(stream))["events"]
+    info = cli.document("info", trace(stream[:3000], noise, stream[3000:]), **capped(80))
+    assert n_events - 3 <= info["events"] <= n_events and info["warnings"]
+
+
+def test_noise_alone_is_refused(cli, trace, noise):
+    assert "not recognised" in cli.refusal("info", trace(noise), **capped(80))
+
+
+@pytest.mark.parametrize("name", ["psf", "psf-snapshot", "btf", "btf-parallella", "litl", "vads"])
+def test_noise_is_refused_whatever_it_is_said_to_be(cli, trace, noise, name):
+    assert cli.refusal("info", trace(noise[:20 * MILLION]), "--input-format", name, **capped()).endswith(".\n")
+
+
+@pytest.mark.parametrize("sizes", [(2**31, 16, 3), (1, 2**31, 3), (1, 16, 2**31)], ids=["entries", "name", "states"])
+def test_a_table_larger_than_any_board_is_refused(cli, trace, sizes):
+    stream = Firmware().run(10).take()
+    path = trace(stream[:60], struct.pack("<3I", *sizes), stream[72:])
+    assert "header" in cli.refusal("info", path, **capped(80))
+
+
+def test_a_file_that_unpacks_without_end_is_refused(cli, trace):
+    packer = zlib.compressobj(wbits=31)
+    member = packer.compress(bytes(8 << 20)) + packer.flush()
+    assert "200 times" in cli.refusal("info", trace(gzip.compress(member * 2000)), **capped(80))
+
+
+def test_a_rules_file_has_a_limit(cli, trace, stream):
+    assert "4 MiB" in cli.refusal("check", trace(stream), "--rules", "/dev/zero", status=2, **capped(80))
+
+
+@pytest.mark.parametrize("first, last", [(0, LATEST_NS - 1), (LATEST_NS - 9, LATEST_NS - 1), (0, 2**63 - 1), (5, 2**64)])
+def test_times_near_the_ends_give_no_negative_totals(cli, trace, tmp_path, first, last):
+    def each(time, event):
+        return lines(f"{time},Core_{{0}},0,T,A,{{0}},{event}\n{time},A,{{0}},R,Step,{{0}},{event}", 4)
+
+    path = trace(HEADER, each(first, "activate"), each(first, "start"), each(last, "terminate"))
+    for command in ("stats", "timing", "findings"):
+        assert ": -" not in cli.text(command, path, "--json", **capped()).replace('":-', '": -')
+    for command, name in (("render", "out.svg"), ("export", "out.vcd"), ("export", "out.pftrace")):
+        cli.run(command, path, "-o", tmp_path / name, **capped())

@@ -1,0 +1,95 @@
+"""The window when things go away under it, and with text that means something to Pango."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+from board import STOP
+from firmware import Firmware
+from hostile import NAMES, write_btf, write_psf
+from waiting import wait_until
+
+HIGH_Y = 138
+
+
+@pytest.fixture
+def slow_file(tmp_path):
+    """A pipe that has given part of a trace, and stays open."""
+    os.mkfifo(tmp_path / "slow")
+    pipe = os.open(tmp_path / "slow", os.O_RDWR)
+    os.write(pipe, Firmware().run(500).take())
+    yield tmp_path / "slow"
+    os.close(pipe)
+
+
+def test_a_tab_closes_and_the_program_quits_in_mid_load(launch, slow_file, inversion):
+    window = launch(inversion, slow_file)
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    window.key("ctrl+w")
+    window.wait_for_title(inversion.name)
+    subprocess.run([window.process.args[0], slow_file], env=window.env, check=True, timeout=20)
+    window.wait_for_text("Reading the Trace…")
+    window.close()
+
+
+@pytest.mark.parametrize("key", ["ctrl+w", "ctrl+q"])
+def test_closing_in_mid_capture_stops_the_board_and_keeps_every_byte(launch, bench, tmp_path, key):
+    board = bench.plug_usb()
+    window = launch("--port", board.port)
+    stream = Firmware().run(300).take()
+    board.answer(stream)
+    window.wait_for_view(lambda start, end: end > 299e6)
+    window.key(key)
+    board.expect(STOP)
+    window.close()
+    assert [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [stream]
+
+
+def test_a_second_capture_of_a_port_is_refused_and_the_first_goes_on(launch, bench, cli, tmp_path):
+    board = bench.plug_usb()
+    window = launch("--port", board.port)
+    firmware = Firmware()
+    first = firmware.run(100).take()
+    board.answer(first)
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    assert "in use" in cli.refusal("capture", "--port", board.port, "-o", tmp_path / "other.psf", env=window.env)
+    subprocess.run([window.process.args[0], "--port", board.port], env=window.env, check=True, timeout=20)
+    window.wait_for_text("in use")
+    window.key("Escape")
+    rest = firmware.run(100).take()
+    board.send(rest)
+    wait_until(lambda: [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [first + rest], "it all")
+    assert STOP not in board.listen()
+
+
+def test_a_home_that_cannot_be_written_costs_only_what_would_be_stored(launch, bench, inversion):
+    nowhere = {f"XDG_{kind}_HOME": "/dev/null/home" for kind in ("DATA", "CONFIG", "CACHE")}
+    window = launch(inversion, HOME="/dev/null/home", **nowhere)
+    window.wait_for_text("Findings (1)")
+    window.click(window.point(0.3, HIGH_Y))
+    window.key("shift+m")
+    window.answer("late")
+    window.wait_for_text("Not a directory")
+    subprocess.run([window.process.args[0], "--port", bench.plug_usb().port], env=window.env, check=True, timeout=20)
+    window.wait_for_text("Could not write")
+    window.key("Escape")
+
+
+@pytest.mark.parametrize("write", [write_psf, write_btf])
+def test_names_stay_text_in_every_panel_and_tooltip(launch, desktop, tmp_path, write):
+    """Pango warns of bad markup and bad UTF-8, and a warning ends the program."""
+    window = launch(write(tmp_path / "<b>&%n\x1b"))
+    for key, title in ("ctrl+2", "Timing"), ("ctrl+3", "Events"), ("ctrl+5", "Statistics"):
+        window.key(key)
+        rows = window.wait_for_rows(title, ";")
+        assert not re.search("[\x00-\x1f\u202e]", "".join(rows))
+    seen = ""
+    window.click(window.point(0.5, 39))
+    for _ in range(2 * len(NAMES) + 4):
+        window.key("Down", "Right")
+        seen += window.description()
+    assert "<b>a&amp;" in seen and "%n%s%999999d" in seen and "שלום" in seen and "\x1b" not in seen
+    for row_y in range(10, 260, 48):
+        desktop.xdotool("mousemove", *window.point(-0.1, row_y), "sleep", 0.6)

@@ -1,0 +1,142 @@
+/* Stored bookmarks, when the disk fails, the file is damaged, or two windows share it. */
+#include "tl-document.h"
+#include "tl-failing-writes.h"
+#include "tl-stored-view.h"
+#include "tl-test.h"
+
+#include <glib/gstdio.h>
+
+static const TlRange first = { 6000000, 7000000 };
+static const TlRange second = { 8000000, 8000000 };
+static const TlRange third = { 9000000, 9500000 };
+
+static TlSnapshot *snapshot;
+static char *path;
+static int n_complaints;
+
+static void count_complaint(void)
+{
+    n_complaints++;
+}
+
+static TlDocument *open_document(void)
+{
+    TlDocument *document = tl_document_new();
+    g_signal_connect(document, "store-failed", count_complaint, NULL);
+    tl_document_set_snapshot(document, snapshot);
+    tl_document_open_store(document);
+    return document;
+}
+
+static void assert_stored(const char *expected)
+{
+    g_autoptr(TlDocument) document = open_document();
+    g_autoptr(GString) notes = g_string_new(NULL);
+    size_t n_bookmarks;
+    const TlBookmark *bookmarks = tl_document_get_bookmarks(document, &n_bookmarks);
+    for (size_t i = 0; i < n_bookmarks; i++)
+        g_string_append_printf(notes, "%s;", bookmarks[i].note);
+    assert_string_equal(notes->str, expected);
+}
+
+static void mark(TlRange range, const char *note)
+{
+    g_autoptr(TlDocument) document = open_document();
+    tl_document_set_bookmark(document, range, note);
+    tl_document_close_store(document);
+}
+
+static void start_afresh(void)
+{
+    g_unlink(path);
+    n_complaints = 0;
+    mark(first, "old");
+}
+
+static void assert_file(const char *name, const char *expected)
+{
+    g_autofree char *text = NULL;
+    assert_true(g_file_get_contents(name, &text, NULL, NULL));
+    assert_string_equal(text, expected);
+}
+
+TL_TEST(test_whichever_write_fails_the_old_ones_stay_and_the_user_is_told)
+{
+    long number = 1;
+    for (bool has_failed = true; has_failed; number++) {
+        start_afresh();
+        tl_fail_write(number, true);
+        mark(second, "new");
+        has_failed = tl_has_write_failed();
+        tl_fail_write(0, false);
+        assert_int_equal(n_complaints, has_failed);
+        assert_stored(has_failed ? "old;" : "old;new;");
+    }
+    assert_true(number > 4);
+}
+
+TL_TEST(test_two_windows_keep_each_others_changes)
+{
+    start_afresh();
+    g_autoptr(TlDocument) left = open_document();
+    g_autoptr(TlDocument) right = open_document();
+    g_autoptr(TlDocument) onlooker = open_document();
+    tl_document_set_bookmark(left, second, "left");
+    tl_document_set_bookmark(left, first, NULL);
+    tl_document_set_bookmark(right, third, "right");
+    tl_document_zoom(onlooker, 2, 0.5);
+    tl_document_close_store(left);
+    tl_document_close_store(right);
+    tl_document_close_store(onlooker);
+    assert_stored("left;right;");
+}
+
+TL_TEST(test_a_damaged_file_gives_what_it_can_and_is_set_aside)
+{
+    const char *text = "[bookmark 1]\nstart-ns=1\nend-ns=2\nnote=before\nnonsense\n"
+                       "[bookmark 2]\nstart-ns=3\nend-ns=4\nnote=after \xff\n";
+    start_afresh();
+    g_file_set_contents(path, text, -1, NULL);
+    mark(second, "new");
+    assert_stored("before;after \uFFFD;new;");
+    g_autofree char *aside = g_strconcat(path, ".damaged", NULL);
+    assert_file(aside, text);
+    g_unlink(aside);
+}
+
+TL_TEST(test_a_later_versions_file_is_only_read)
+{
+    const char *text = "[view]\nversion=2\n[bookmark 1]\nstart-ns=1\nend-ns=2\nnote=theirs\n";
+    start_afresh();
+    g_file_set_contents(path, text, -1, NULL);
+    mark(second, "new");
+    assert_int_equal(n_complaints, 1);
+    assert_stored("theirs;");
+    assert_file(path, text);
+}
+
+TL_TEST(test_a_note_comes_back_as_it_was_typed)
+{
+    start_afresh();
+    mark(first, " [view]\nversion=9\\n;#<b> שלום ");
+    assert_stored(" [view]\nversion=9\\n;#<b> שלום ;");
+}
+
+int main(void)
+{
+    g_autofree char *home = g_dir_make_tmp(NULL, NULL);
+    g_setenv("XDG_DATA_HOME", home, TRUE);
+    g_autofree char *fixture = tl_test_dup_fixture_path("psf/zephyr-4.6.6-inversion.psf");
+    snapshot = tl_load_run(&(TlLoad){ fixture }, NULL);
+    path = tl_stored_view_dup_path(snapshot);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_whichever_write_fails_the_old_ones_stay_and_the_user_is_told),
+        cmocka_unit_test(test_two_windows_keep_each_others_changes),
+        cmocka_unit_test(test_a_damaged_file_gives_what_it_can_and_is_set_aside),
+        cmocka_unit_test(test_a_later_versions_file_is_only_read),
+        cmocka_unit_test(test_a_note_comes_back_as_it_was_typed),
+    };
+    int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
+    tl_test_remove_tree(home);
+    return n_failed;
+}
