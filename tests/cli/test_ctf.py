@@ -185,6 +185,13 @@ def test_fields_of_every_kind(cli, scratch):
         'choice=yes, n=2, list=[{a=-1, b="x"}, {a=2, b="y"}]')
 
 
+def test_an_empty_string_is_not_that_of_an_earlier_event(cli, scratch):
+    """The library uses an event’s fields again once a batch has passed."""
+    fields = "string bare; struct { string inner; } outer; integer { size = 8; encoding = UTF8; } fixed[4];"
+    write_bare(scratch, {"a": fields}, [("a", b"old\0" * 3)] * 50 + [("a", bytes(6))] * 50)
+    assert {row["text"] for row in cli.rows("events", scratch)[50:]} == {'bare=, outer={inner=""}, fixed='}
+
+
 def test_large_events_are_bounded(cli, scratch):
     classes = {"long": "u8 array[5000]; string first; string second; u8 last;",
                "wide": "".join(f"u8 f{i};" for i in range(300))}

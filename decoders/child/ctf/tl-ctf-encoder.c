@@ -234,7 +234,7 @@ static void add_text(GString *texts, const Member *member, const bt_field *field
 {
     size_t room = TL_EVENT_MAX_TEXT - texts->len - (size_t)n_texts_after * MIN_TEXT_SIZE - 1;
     bool is_string = member->type == BT_FIELD_CLASS_TYPE_STRING;
-    const char *string = is_string ? bt_field_string_get_value(field) : NULL;
+    const char *string = is_string ? tl_ctf_value_get_string(field) : NULL;
     size_t size = is_string ? strnlen(string, room + 1) : SIZE_MAX;
     if (size <= room) {
         g_string_append_len(texts, string, (gssize)size + 1);

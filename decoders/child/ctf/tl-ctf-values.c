@@ -126,7 +126,7 @@ static void print_array(const Printer *self, const bt_field *field)
 static void print_string(const Printer *self, const bt_field *field, const char *quote)
 {
     print_text(self, quote);
-    print_text(self, bt_field_string_get_value(field));
+    print_text(self, tl_ctf_value_get_string(field));
     print_text(self, quote);
 }
 

@@ -11,6 +11,12 @@ static inline bool tl_ctf_class_is_integer(const bt_field_class *class)
     return bt_field_class_type_is(bt_field_class_get_type(class), BT_FIELD_CLASS_TYPE_INTEGER);
 }
 
+/* The library reuses fields, and 2.0.4 empties a string by its length alone: the earlier text is still there. */
+static inline const char *tl_ctf_value_get_string(const bt_field *field)
+{
+    return bt_field_string_get_length(field) > 0 ? bt_field_string_get_value(field) : "";
+}
+
 /* An integer’s own bits, without those that extend its sign. */
 uint64_t tl_ctf_class_get_mask(const bt_field_class *class);
 
