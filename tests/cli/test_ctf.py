@@ -281,6 +281,7 @@ def test_a_hopeless_trace_is_left_out_or_refused(cli, kernel, scratch):
     assert "That trace is left out" in warnings(info)
     assert "“metadata” or the stream files beside it are damaged" in cli.refusal("info", broken)
     (broken / "metadata").write_bytes(b"")
+    assert cli.document("info", scratch)["events"] == 50
     assert "“metadata” or the stream files beside it are damaged" in cli.refusal("info", broken)
 
 

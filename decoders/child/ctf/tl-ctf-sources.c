@@ -34,8 +34,18 @@ static uint64_t count_elements(const bt_value *array)
     return array != NULL && bt_value_is_array(array) ? bt_value_array_get_length(array) : 0;
 }
 
+/* Version 2.1.1 aborts on it, which would take the sound traces along. */
+static bool has_empty_metadata(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "metadata", NULL);
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_size == 0;
+}
+
 static char *dup_group(const TlCtfSources *self, const char *folder)
 {
+    if (has_empty_metadata(folder))
+        return g_strdup(folder);
     g_autoptr(bt_value) params = bt_value_map_create();
     bt_value_map_insert_string_entry(params, "input", folder);
     bt_value_map_insert_string_entry(params, "type", "directory");
@@ -77,6 +87,9 @@ static GPtrArray *group_folders(const TlCtfSources *self, TlFrameWriter *writer)
 static const bt_component_source *add_source(const TlCtfSources *self, bt_graph *graph, const bt_value *params,
                                              unsigned number)
 {
+    const bt_value *first = bt_value_array_borrow_element_by_index_const(look_up(params, "inputs"), 0);
+    if (has_empty_metadata(bt_value_string_get(first))) /* such a folder is alone in its group */
+        return NULL;
     g_autofree char *name = g_strdup_printf("source %u", number);
     const bt_component_source *source = NULL;
     if (bt_graph_add_source_component(graph, self->class, name, params, BT_LOGGING_LEVEL_ERROR, &source) ==
