@@ -43,12 +43,20 @@ typedef struct {
     bool lacks_clock;
 } Reader;
 
+/* Only the wording tells this error from others, and version 2.1 changed it. */
+static bool is_about_class_0(const bt_error *error)
+{
+    if (error == NULL || bt_error_get_cause_count(error) == 0)
+        return false;
+    const char *message = bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0));
+    return strstr(message, "event-class-id=0,") != NULL || strstr(message, "record class exists with ID 0 ") != NULL;
+}
+
 /* A dump of Zephyr’s RAM buffer ends in zeros. The library takes them for an event of class 0, which does not exist. */
 static bool is_end_of_dump(const Stream *stream, const bt_error *error)
 {
     static const uint8_t zeros[ZERO_TAIL_SIZE];
-    if (error == NULL || bt_error_get_cause_count(error) == 0 ||
-        strstr(bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)), "event-class-id=0,") == NULL)
+    if (!is_about_class_0(error))
         return false;
     uint8_t tail[ZERO_TAIL_SIZE];
     int fd = open(stream->path, O_RDONLY | O_CLOEXEC);
