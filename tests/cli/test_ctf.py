@@ -1,5 +1,6 @@
 """CTF through the command line: finding traces, fields, damage and the reader program."""
 
+import json
 import os
 import random
 import shlex
@@ -75,6 +76,10 @@ def write_bare(folder, classes, events, header="u32 timestamp; u8 id;", tail=b""
     records = (struct.pack("<IB", i + 1, ids[name]) + payload for i, (name, payload) in enumerate(events))
     (folder / "stream").write_bytes(b"".join(records) + tail)
     return folder
+
+
+def reads_ctf_2():
+    return subprocess.run(["pkg-config", "--atleast-version=2.1", "babeltrace2"]).returncode == 0
 
 
 def packetize(text, order="<", major=1):
@@ -192,6 +197,31 @@ def test_an_empty_string_is_not_that_of_an_earlier_event(cli, scratch):
     assert {row["text"] for row in cli.rows("events", scratch)[50:]} == {'bare=, outer={inner=""}, fixed='}
 
 
+def test_fields_of_ctf_2(cli, scratch):
+    if not reads_ctf_2():
+        pytest.skip("the library does not read CTF 2")
+
+    def fixed(kind, length, **more):
+        return {"type": f"fixed-length-{kind}", "length": length, "byte-order": "little-endian", **more}
+
+    def structure(**members):
+        return {"type": "structure", "member-classes": [{"name": n, "field-class": c} for n, c in members.items()]}
+
+    clocked = structure(time=fixed("unsigned-integer", 32, roles=["default-clock-timestamp"]))
+    payload = structure(flag=fixed("boolean", 8), bits=fixed("bit-array", 8),
+                        map=fixed("bit-map", 8, flags={"low": [[0, 0]]}),
+                        tag=fixed("unsigned-integer", 8, mappings={"on": [[1, 1]]}),
+                        blob={"type": "static-length-blob", "length": 2}, text={"type": "null-terminated-string"})
+    fragments = [{"type": "preamble", "version": 2}, {"type": "clock-class", "id": "c", "frequency": 1000},
+                 {"type": "data-stream-class", "default-clock-class-id": "c", "packet-context-field-class": clocked,
+                  "event-record-header-field-class": clocked},
+                 {"type": "event-record-class", "name": "all", "payload-field-class": payload}]
+    (scratch / "metadata").write_text("".join(f"\x1e{json.dumps(fragment)}\n" for fragment in fragments))
+    (scratch / "stream").write_bytes(struct.pack("<II", 0, 2) + b"\1\5\3\1\xab\xcdyes\0")
+    assert [(row["time_ns"], row["text"]) for row in cli.rows("events", scratch)] == [
+        (2_000_000, "flag=true, bits=0x5, map=0x3, tag=on (1), blob=abcd, text=yes")]
+
+
 def test_large_events_are_bounded(cli, scratch):
     classes = {"long": "u8 array[5000]; string first; string second; u8 last;",
                "wide": "".join(f"u8 f{i};" for i in range(300))}
@@ -298,7 +328,7 @@ def test_metadata_in_packets(cli, kernel, order):
 
 @pytest.mark.parametrize("wrap", [bytes, lambda text: packetize(text, major=2)])
 def test_ctf_2_is_refused_with_the_ways_out(cli, scratch, wrap):
-    if subprocess.run(["pkg-config", "--atleast-version=2.1", "babeltrace2"]).returncode == 0:
+    if reads_ctf_2():
         pytest.skip("the library reads CTF 2")
     (scratch / "metadata").write_bytes(wrap(b'\x1e{"type": "preamble", "version": 2}\n'))
     message = cli.refusal("info", scratch)
@@ -326,7 +356,10 @@ def test_events_of_no_size_do_not_go_on_for_ever(cli, scratch):
     (scratch / "metadata").write_text(
         PREAMBLE + "stream { packet.context := struct { u64 timestamp_begin; }; }; event { name = a; };")
     (scratch / "stream").write_bytes(bytes(16))
-    assert "its later events are missing" in warnings(cli.document("info", scratch))
+    if reads_ctf_2():  # such a library takes the first of them for damage
+        assert "damaged from its start" in cli.refusal("info", scratch)
+    else:
+        assert "its later events are missing" in warnings(cli.document("info", scratch))
 
 
 def test_mutations(cli, kernel):
