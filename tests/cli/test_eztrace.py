@@ -190,7 +190,7 @@ def test_an_anchor_alone(cli, traces):
 def test_corners(cli, write_otf2):
     trace = write_otf2("corners")
     stats = cli.document("stats", trace)
-    assert (stats["events"], stats["start_ns"], stats["end_ns"], stats["warnings"]) == (14, 3, 400, [])
+    assert (stats["events"], stats["start_ns"], stats["end_ns"], stats["warnings"]) == (16, 3, 400, [])
     assert [(x["name"], x["running_ns"], x["blocked_ns"]) for x in stats["tasks"]] == [
         ("Rank 0/Main", 297, 100), ("Rank 1/Main", 200, 0)]
     assert {x["name"]: x["total_ns"] for x in stats["regions"]} == {"main": 297, "!$omp barrier": 100}
@@ -200,6 +200,11 @@ def test_corners(cli, write_otf2):
         ("Rank 0/Main", 120, 130, 6, 300), ("Rank 1/Main", 110, 200, 5, 200), ("Rank 1/Main", 100, 210, 5, 100)]
     last = cli.rows("events", trace)[-1]
     assert (last["event"], last["kind"], last["object"]) == ("ThreadAcquireLock", "take", "lock 0x9")
+
+
+def test_undefined_numbers_are_minus_one(cli, write_otf2):
+    texts = {row["event"]: row["text"] for row in cli.rows("events", write_otf2("corners"))}
+    assert "remote=-1," in texts["RmaRequestLock"] and texts["ThreadEnd"].endswith("sequence=-1")
 
 
 def test_attributes_give_locks_and_allocations(cli, traces, otf2):

@@ -1,5 +1,7 @@
 /* OTF2’s event records whose fields are all scalars: name, action, the fields’ letters and names, and their C types.
  *
+ * A rank or a count that OTF2 allows to be undefined has a signed letter, so that it shows as -1.
+ *
  * CallingContextEnter and CallingContextLeave are left out on purpose: libotf2 then gives them as Enter and Leave. */
 RECORD0(Unknown, OTHER, "", "")
 RECORD1(BufferFlush, OTHER, "u", "stop_ticks", OTF2_TimeStamp)
@@ -35,10 +37,10 @@ RECORD0(RmaCollectiveBegin, OTHER, "", "")
 RECORD6(RmaCollectiveEnd, OTHER, "ouuduu", "operation level window root sent received",
         OTF2_CollectiveOp, OTF2_RmaSyncLevel, OTF2_RmaWinRef, uint32_t, uint64_t, uint64_t)
 RECORD3(RmaGroupSync, OTHER, "uuu", "level window group", OTF2_RmaSyncLevel, OTF2_RmaWinRef, OTF2_GroupRef)
-RECORD4(RmaRequestLock, OTHER, "uuuu", "window remote lock type", OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType)
-RECORD4(RmaAcquireLock, OTHER, "uuuu", "window remote lock type", OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType)
-RECORD4(RmaTryLock, OTHER, "uuuu", "window remote lock type", OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType)
-RECORD3(RmaReleaseLock, OTHER, "uuu", "window remote lock", OTF2_RmaWinRef, uint32_t, uint64_t)
+RECORD4(RmaRequestLock, OTHER, "uduu", "window remote lock type", OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType)
+RECORD4(RmaAcquireLock, OTHER, "uduu", "window remote lock type", OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType)
+RECORD4(RmaTryLock, OTHER, "uduu", "window remote lock type", OTF2_RmaWinRef, uint32_t, uint64_t, OTF2_LockType)
+RECORD3(RmaReleaseLock, OTHER, "udu", "window remote lock", OTF2_RmaWinRef, uint32_t, uint64_t)
 RECORD3(RmaSync, OTHER, "uuu", "window remote type", OTF2_RmaWinRef, uint32_t, OTF2_RmaSyncType)
 RECORD1(RmaWaitChange, OTHER, "u", "window", OTF2_RmaWinRef)
 RECORD4(RmaPut, OTHER, "uuuu", "window remote bytes id", OTF2_RmaWinRef, uint32_t, uint64_t, uint64_t)
@@ -61,7 +63,7 @@ RECORD3(ThreadTaskComplete, OTHER, "cuu", "team creator generation", OTF2_CommRe
 RECORD2(ThreadCreate, OTHER, "du", "contingent sequence", OTF2_CommRef, uint64_t)
 RECORD2(ThreadBegin, THREAD_BEGIN, "du", "contingent sequence", OTF2_CommRef, uint64_t)
 RECORD2(ThreadWait, OTHER, "du", "contingent sequence", OTF2_CommRef, uint64_t)
-RECORD2(ThreadEnd, THREAD_END, "du", "contingent sequence", OTF2_CommRef, uint64_t)
+RECORD2(ThreadEnd, THREAD_END, "di", "contingent sequence", OTF2_CommRef, uint64_t)
 RECORD3(CallingContextSample, OTHER, "uuu", "context distance generator",
         OTF2_CallingContextRef, uint32_t, OTF2_InterruptGeneratorRef)
 RECORD4(IoCreateHandle, OTHER, "huxx", "handle mode creation status",

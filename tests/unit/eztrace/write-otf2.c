@@ -138,8 +138,10 @@ static void write_corners(Writer *self)
     events = OTF2_Archive_GetEvtWriter(self->archive, 1);
     OTF2_EvtWriter_MpiIrecvRequest(events, NULL, 3, 1);
     OTF2_EvtWriter_MpiIrecvRequest(events, NULL, 6, 2);
+    OTF2_EvtWriter_RmaRequestLock(events, NULL, 9, 0, OTF2_UNDEFINED_UINT32, 0, OTF2_LOCK_SHARED);
     OTF2_EvtWriter_MpiIrecv(events, NULL, 60, 1, REVERSED, 5, 200, 2);
     OTF2_EvtWriter_MpiIrecv(events, NULL, 63, 1, REVERSED, 5, 100, 1);
+    OTF2_EvtWriter_ThreadEnd(events, NULL, 63, WORLD, OTF2_UNDEFINED_UINT64);
     OTF2_Archive_CloseEvtWriter(self->archive, events);
     define(self, 2, 300000000);
 }
