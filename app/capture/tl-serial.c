@@ -14,6 +14,7 @@
 enum {
     DRAIN_TRIES = 20,
     DRAIN_PAUSE_US = 10000,
+    MOST_BAUD_ERROR_PERCENT = 5, /* half a bit in a byte's ten */
 };
 
 struct TlSerial {
@@ -67,9 +68,26 @@ static bool make_raw(int fd, const TlLinkSettings *settings, bool sets_speed)
     mode.c_iflag |= settings->flow == TL_FLOW_SOFTWARE ? IXON | IXOFF : 0;
     mode.c_cflag &= ~(CRTSCTS | CSTOPB);
     mode.c_cflag |= CLOCAL | CREAD | (settings->flow == TL_FLOW_HARDWARE ? CRTSCTS : 0);
-    if (sets_speed) /* a pseudo-terminal ignores it, so a rate that termios has no name for is no fault */
+    if (sets_speed) /* with no UART behind the port, a rate that termios has no name for is no fault */
         cfsetspeed(&mode, settings->baud);
     return tcsetattr(fd, TCSANOW, &mode) == 0;
+}
+
+/* A driver that cannot make a rate takes another and reports success, so the rate is read back. */
+static bool check_baud(struct sp_port *port, const char *device, int baud, GError **error)
+{
+    struct sp_port_config *config = NULL;
+    int actual = -1;
+    if (sp_new_config(&config) != SP_OK)
+        return true;
+    if (sp_get_config(port, config) == SP_OK)
+        sp_get_config_baudrate(config, &actual);
+    sp_free_config(config);
+    if (actual <= 0 || ABS((int64_t)actual - baud) * 100 <= (int64_t)baud * MOST_BAUD_ERROR_PERCENT)
+        return true;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+                _("%s cannot run at %d baud: its driver chose %d. Choose another rate."), device, baud, actual);
+    return false;
 }
 
 static bool set_up_port(TlSerial *self, const char *device, const TlLinkSettings *settings, GError **error)
@@ -95,6 +113,8 @@ static bool set_up_port(TlSerial *self, const char *device, const TlLinkSettings
                     device, settings->baud);
         return false;
     }
+    if (!check_baud(self->port, device, settings->baud, error))
+        return false;
     /* Some adapters have no such lines, and work all the same. */
     int lines[2] = { 0 };
     lines[settings->lowers_dtr] |= TIOCM_DTR;
@@ -109,7 +129,9 @@ static bool set_up(TlSerial *self, const char *device, const TlLinkSettings *set
     /* The lock comes before any setting, which would disturb whoever has the port. */
     if (self->fd < 0 || !isatty(self->fd) || flock(self->fd, LOCK_EX | LOCK_NB) < 0)
         return fail(device, errno, error);
-    if (sp_get_port_by_name(device, &self->port) != SP_OK)
+    /* sp_open() fails if the driver has no modem lines to report, so such a port takes the plain route. */
+    int lines;
+    if (ioctl(self->fd, TIOCMGET, &lines) < 0 || sp_get_port_by_name(device, &self->port) != SP_OK)
         self->port = NULL;
     if (self->port != NULL && !set_up_port(self, device, settings, error))
         return false;

@@ -118,6 +118,24 @@ def test_the_port_is_set_up_as_asked(bench, capture):
     assert bench.modem_lines() == {"DTR": "on", "RTS": "off"}
 
 
+def test_a_port_without_modem_lines_is_recorded(bench, capture):
+    bench.env["FAKE_SERIAL_NO_LINES"] = "1"
+    board = bench.plug_usb()
+    run = capture("--port", board.port, "--baud", 921600)
+    board.answer(EVERY_BYTE)
+    run.wait_for_size(len(EVERY_BYTE))
+    assert board.baud() == 921600 and run.path.read_bytes() == EVERY_BYTE
+
+
+def test_a_rate_that_the_driver_replaces_is_refused(bench, capture, cli, tmp_path):
+    bench.env["FAKE_SERIAL_TOP_BAUD"] = "900000"
+    board = bench.plug_usb()
+    words = ["capture", "--port", board.port, "--baud", 2000000, "-o", tmp_path / "fast"]
+    assert "cannot run at 2000000 baud: its driver chose 900000" in cli.refusal(*words, env={**os.environ, **bench.env})
+    capture("--port", board.port, "--baud", 921600)  # near enough
+    board.expect(STOP)
+
+
 def test_it_asks_again_until_a_header_comes_and_wakes_a_board_that_was_reset(plug, capture, cli, stream):
     board = plug()
     run = capture("--port", board.port)

@@ -1,7 +1,9 @@
 /* Preloaded by tests, so that libserialport takes pseudo-terminals for USB ports and never sees a real one.
  *
  * The ports' entries in /sys and /dev are looked up under $FAKE_SERIAL_ROOT instead. A pseudo-terminal has no modem
- * lines, so changes to those are written to the file "lines" there. */
+ * lines, so changes to those are written to the file "lines" there. With $FAKE_SERIAL_NO_LINES the ports have none
+ * either, and with $FAKE_SERIAL_TOP_BAUD their driver lowers a rate that is set by number to that one. */
+#include <asm/termbits.h>
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -117,6 +119,15 @@ int ioctl(int fd, unsigned long request, ...)
     va_start(arguments, request);
     int *argument = va_arg(arguments, int *);
     va_end(arguments);
+    const char *top_baud = getenv("FAKE_SERIAL_TOP_BAUD");
+    if (request == TCSETS2 && top_baud != NULL) {
+        struct termios2 mode = *(struct termios2 *)argument;
+        speed_t top = strtoul(top_baud, NULL, 10);
+        mode.c_ispeed = mode.c_ospeed = mode.c_ospeed < top ? mode.c_ospeed : top;
+        return NEXT(ioctl)(fd, request, &mode);
+    }
+    if (getenv("FAKE_SERIAL_NO_LINES") != NULL)
+        return NEXT(ioctl)(fd, request, argument);
     if (request == TIOCMGET) {
         *argument = TIOCM_DTR | TIOCM_RTS;
         return 0;
