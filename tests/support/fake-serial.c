@@ -105,7 +105,19 @@ ssize_t readlink(const char *path, char *buffer, size_t size)
 /* A port's node is a link to its pseudo-terminal, which must not show. */
 char *realpath(const char *path, char *resolved)
 {
-    return is_port(path) && resolved == NULL ? strdup(path) : NEXT(realpath)(path, resolved);
+    if (!is_port(path))
+        return NEXT(realpath)(path, resolved);
+    if (resolved == NULL)
+        return strdup(path);
+    snprintf(resolved, PATH_MAX, "%s", path);
+    return resolved;
+}
+
+/* What a fortified libserialport 0.1.2 calls in place of realpath(). */
+char *__realpath_chk(const char *path, char *resolved, size_t size);
+char *__realpath_chk(const char *path, char *resolved, size_t size __attribute__((unused)))
+{
+    return realpath(path, resolved);
 }
 
 int inotify_add_watch(int fd, const char *path, uint32_t mask)
