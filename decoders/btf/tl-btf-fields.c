@@ -88,6 +88,7 @@ TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separa
 {
     const char only[] = { separator, '\0' };
     TlBtfTimeForm form = TL_BTF_TIME_NONE;
+    self->time.has_comma = false;
     for (const char *tried = separator != '\0' ? only : ",;\t"; *tried != '\0' && form == TL_BTF_TIME_NONE; tried++)
         form = split_at(self, line, *tried, scratch);
     return form;

@@ -227,6 +227,9 @@ bool tl_btf_system_finish(TlBtfSystem *self, GError **error)
     self->is_dialect_settled = self->is_finishing = true;
     tl_sorter_flush(self->sorter);
     tl_btf_add_declared_cores(self);
+    if (self->is_broken)
+        tl_builder_warn(self->builder, TL_NOWHERE,
+                        _("The link went down or the recording started again, and no event came after that."));
     if (self->failure == NULL)
         return true;
     g_propagate_error(error, g_steal_pointer(&self->failure));

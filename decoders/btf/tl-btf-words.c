@@ -83,3 +83,13 @@ TlBtfVerb tl_btf_verb_find(TlBtfText word)
             return TL_BTF_VERB_MARK;
     return TL_BTF_VERB_UNKNOWN;
 }
+
+bool tl_btf_verb_may_go_on(TlBtfText word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs) + G_N_ELEMENTS(marks); i++) {
+        const char *other = i < G_N_ELEMENTS(verbs) ? verbs[i].word : marks[i - G_N_ELEMENTS(verbs)];
+        if (strlen(other) > word.size && g_ascii_strncasecmp(other, word.data, word.size) == 0)
+            return true;
+    }
+    return false;
+}

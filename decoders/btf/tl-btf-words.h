@@ -47,3 +47,6 @@ typedef enum {
 } TlBtfVerb;
 
 TlBtfVerb tl_btf_verb_find(TlBtfText word);
+
+/* Whether @word is also the start of a longer event's name, as "wait" is. */
+bool tl_btf_verb_may_go_on(TlBtfText word);

@@ -17,6 +17,7 @@ typedef struct {
     uint8_t magic[2];
     size_t magic_size;
     char separator; /* 0 until the first event */
+    bool has_skipped_commas;
     bool is_in_header;
     TlBtfRepeats repeats;
     char scratch[TL_BTF_MAX_UTF8_SIZE];
@@ -121,7 +122,12 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
                          _("The time in line %lu has lost digits, as happens when a spreadsheet saves long numbers in "
                            "the form 1.23457E+11. Open the file as the recorder wrote it."),
                          (unsigned long)line->number);
-    if (form == TL_BTF_TIME_NONE) {
+    if (form == TL_BTF_TIME_NONE && fields.time.has_comma) {
+        self->has_skipped_commas = true;
+        warn(
+            self, line,
+            _("A line was skipped, since its time has a comma. Write a decimal point, and nothing between thousands."));
+    } else if (form == TL_BTF_TIME_NONE) {
         warn(self, line, _("A line that is not a BTF event was skipped."));
     } else if (line->lacks_end && !fields.has_note &&
                tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
@@ -132,7 +138,8 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
             warn(self, line,
                  _("The capture began without a time scale, so its times are taken as nanoseconds and may be "
                    "wrong. Record from before the board prints its “#timeScale” line."));
-        if (line->lacks_end && fields.texts[TL_BTF_FIELD_NOTE].size > 0)
+        if (line->lacks_end && (fields.has_note ? fields.texts[TL_BTF_FIELD_NOTE].size > 0
+                                                : tl_btf_verb_may_go_on(fields.texts[TL_BTF_FIELD_EVENT])))
             warn(self, line, _("The last line has no line end, so its last field may be cut short."));
         self->separator = fields.separator;
         if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
@@ -193,6 +200,10 @@ static bool finish(void *decoder, GError **error)
     Decoder *self = decoder;
     if (!tl_btf_lines_finish(self->lines, error))
         return false;
+    if (!has_events(self) && self->has_skipped_commas)
+        return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                         _("The times have commas, which could be decimal signs or part the thousands. Write a decimal "
+                           "point, and nothing between thousands."));
     if (!has_events(self))
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The file has no BTF events, which are lines such as “1000,Core_0,0,T,Control,0,start”. "

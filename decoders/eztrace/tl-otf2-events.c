@@ -212,10 +212,17 @@ static void apply_life(TlOtf2Draft *self)
     self->event.object = self->event.task;
 }
 
+/* Each threading model numbers its own locks. */
 static void apply_lock(TlOtf2Draft *self)
 {
-    TlEntityId lock = tl_ez_process_get_object(self->thread->model->process, self->run->builder, &tl_ez_lock_class,
-                                               get(self, TL_OTF2_OBJECT, 0));
+    enum {
+        PARADIGM_PTHREAD = 7,
+    };
+    static const TlEzObjectClass pthread_lock = { "mutex", TL_ENTITY_MUTEX };
+    bool is_pthread = get(self, TL_OTF2_MODEL, 0) == PARADIGM_PTHREAD;
+    TlEntityId lock =
+        tl_ez_process_get_object(self->thread->model->process, self->run->builder,
+                                 is_pthread ? &pthread_lock : &tl_ez_lock_class, get(self, TL_OTF2_OBJECT, 0));
     describe_lock(self, self->type->action == TL_OTF2_ACQUIRE ? TL_EVENT_TAKE : TL_EVENT_GIVE, lock);
 }
 
@@ -261,7 +268,7 @@ static void add_argument(TlOtf2Type *self, TlField *field, uint32_t member)
         { "cond", TL_OTF2_OBJECT, true },   { "barrier", TL_OTF2_OBJECT, true },
         { "ptr", TL_OTF2_BLOCK, true },     { "size", TL_OTF2_SIZE },
         { "nmemb", TL_OTF2_COUNT },         { "return_value", TL_OTF2_NEW_BLOCK, true },
-        { "ret", TL_OTF2_RESULT },
+        { "ret", TL_OTF2_RESULT },          { "model", TL_OTF2_MODEL },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(meanings) && member == TL_OTF2_NONE; i++) {
         if (strcmp(field->name, meanings[i].name) != 0)

@@ -18,6 +18,7 @@ typedef enum {
     TL_OTF2_COUNT,
     TL_OTF2_NEW_BLOCK,
     TL_OTF2_RESULT,
+    TL_OTF2_MODEL,
     TL_OTF2_N_MEANINGS,
 } TlOtf2Meaning;
 

@@ -198,8 +198,8 @@ def test_corners(cli, write_otf2):
         ("Power", 2, 1.5, 2.5), ("Balance", 2, -3, 4)]
     assert [(x["to"], x["send_ns"], x["recv_ns"], x["tag"], x["bytes"]) for x in cli.rows("links", trace)] == [
         ("Rank 0/Main", 120, 130, 6, 300), ("Rank 1/Main", 110, 200, 5, 200), ("Rank 1/Main", 100, 210, 5, 100)]
-    last = cli.rows("events", trace)[-1]
-    assert (last["event"], last["kind"], last["object"]) == ("ThreadAcquireLock", "take", "lock 0x9")
+    assert [(x["event"], x["kind"], x["object"]) for x in cli.rows("events", trace)[-2:]] == [
+        ("ThreadAcquireLock", "take", "mutex 0x9"), ("ThreadAcquireLock", "take", "lock 0x9")]
 
 
 def test_undefined_numbers_are_minus_one(cli, write_otf2):

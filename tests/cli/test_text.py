@@ -102,6 +102,15 @@ def test_btf_gives_the_same_however_it_was_saved(cli, fixtures, saving):
     assert cli.document("stats", "-", input=SAVINGS[saving](clean.read_text())) == cli.document("stats", clean)
 
 
+def test_btf_from_a_spreadsheet_gives_the_same_or_names_its_commas(cli, fixtures):
+    clean = fixtures / "btf" / "plain.btf"
+    text = "Monday's run\nTime;Source;Instance;Type;Target;Instance;Event\n" + clean.read_text().replace(",", ";")
+    text = text.replace("timeScale us", "TIMESCALE US;;;").replace(";start", ";START") + ";;;;;;\n"
+    assert cli.document("stats", "-", input=text.encode())["tasks"] == cli.document("stats", clean)["tasks"]
+    assert "times have commas" in cli.refusal("stats", "-", input=re.sub(r"(?m)^(\d)", r"\1,", text).encode())
+    assert b"time has a comma" in cli.run("stats", "-", input=text.replace("2280", "2,280").encode()).stderr
+
+
 @pytest.mark.parametrize("saving", SAVINGS)
 def test_rules_give_the_same_however_they_were_saved(cli, fixtures, tmp_path, saving):
     def verdicts(rules):

@@ -53,6 +53,10 @@ static void run_trace(const TlTarget *self, const uint8_t *data, size_t size)
     if (whole == NULL || !tl_exercise_is_due(seed, TL_STAGE_PIECES) ||
         strcmp(whole->format, "litl") == 0) /* there the file's name gives the rank */
         return;
+    if (g_str_has_prefix(whole->format, "btf")) { /* where a pipe looks further ahead to learn what a source is */
+        tl_snapshot_unref(whole);
+        whole = tl_test_decode(data, size, size, options, NULL);
+    }
     g_autoptr(TlSnapshot) pieces = tl_test_decode(data, size, 1 + seed % MOST_PIECE_SIZE, options, NULL);
     g_assert_nonnull(pieces);
     g_autofree char *expected = tl_test_dump(whole);

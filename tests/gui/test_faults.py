@@ -9,6 +9,7 @@ import pytest
 from board import STOP
 from firmware import Firmware
 from hostile import NAMES, write_btf, write_psf
+from monkey import Monkey
 from waiting import wait_until
 
 HIGH_Y = 138
@@ -66,7 +67,7 @@ def test_a_second_capture_of_a_port_is_refused_and_the_first_goes_on(launch, ben
 
 def test_a_home_that_cannot_be_written_costs_only_what_would_be_stored(launch, bench, inversion):
     nowhere = {f"XDG_{kind}_HOME": "/dev/null/home" for kind in ("DATA", "CONFIG", "CACHE")}
-    window = launch(inversion, HOME="/dev/null/home", **nowhere)
+    window = launch(inversion, HOME="/dev/null/home", G_DEBUG="", **nowhere)
     window.wait_for_text("Findings (1)")
     window.click(window.point(0.3, HIGH_Y))
     window.key("shift+m")
@@ -74,13 +75,14 @@ def test_a_home_that_cannot_be_written_costs_only_what_would_be_stored(launch, b
     window.wait_for_text("Not a directory")
     subprocess.run([window.process.args[0], "--port", bench.plug_usb().port], env=window.env, check=True, timeout=20)
     window.wait_for_text("Could not write")
-    window.key("Escape")
+    assert all("recently used" in line for line in window.log.read_text().splitlines() if line)  # GTK's own complaint
 
 
 @pytest.mark.parametrize("write", [write_psf, write_btf])
 def test_names_stay_text_in_every_panel_and_tooltip(launch, desktop, tmp_path, write):
     """Pango warns of bad markup and bad UTF-8, and a warning ends the program."""
     window = launch(write(tmp_path / "<b>&%n\x1b"))
+    window.view()
     for key, title in ("ctrl+2", "Timing"), ("ctrl+3", "Events"), ("ctrl+5", "Statistics"):
         window.key(key)
         rows = window.wait_for_rows(title, ";")
@@ -93,3 +95,9 @@ def test_names_stay_text_in_every_panel_and_tooltip(launch, desktop, tmp_path, w
     assert "<b>a&amp;" in seen and "%n%s%999999d" in seen and "שלום" in seen and "\x1b" not in seen
     for row_y in range(10, 260, 48):
         desktop.xdotool("mousemove", *window.point(-0.1, row_y), "sleep", 0.6)
+
+
+def test_the_monkey_finds_nothing_in_a_short_while(desktop, build, bench, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sanitized_build = build.with_name(build.name + "-sanitize")
+    assert Monkey(desktop, sanitized_build, bench, tmp_path, seed=1).play(seconds=12) > 5

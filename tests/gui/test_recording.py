@@ -152,7 +152,7 @@ def test_the_window_says_when_the_triggers_skip_some_of_the_stream(launch, bench
     board = bench.plug_terminal()
     window = launch("--port", board.port)
     board.wait_for_host()
-    board.send((fixtures / "btf" / "plain.btf").read_bytes())
+    board.send((fixtures / "btf" / "plain.btf").read_bytes() + b"90000,Core_0,0,T,Logger,1,start\n")
     window.wait_for_text("2 CPUs")
     board.send(b"3.1E+5,Core_0,0,T,Logger,1,start\n" * 2)
     window.wait_for_text("The triggers cannot watch some of the stream")

@@ -100,7 +100,7 @@ static void cut_file(const char *path, const char *trace, size_t stride)
     size_t size;
     assert_true(g_file_get_contents(path, &data, &size, NULL));
     g_autoptr(TlSnapshot) whole = tl_load_run(&(TlLoad){ trace, options }, NULL);
-    if (whole == NULL || size > MOST_SIZE)
+    if (whole == NULL || size > MOST_SIZE || strstr(path, "/damaged-") != NULL) /* a cut can hide the other damage */
         return;
     g_autoptr(GHashTable) counts = count_events(whole);
     uint64_t silent_length = 0;
@@ -112,7 +112,8 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             assert_refusal_explains(error);
             continue;
         }
-        if (count_invented(part, counts) > 0 || !have_same_load(part, whole))
+        size_t n_doubted = tl_test_find_warning(part, "last field may be cut short") != NULL;
+        if (count_invented(part, counts) > n_doubted || !have_same_load(part, whole))
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
             continue;

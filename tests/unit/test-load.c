@@ -2,6 +2,7 @@
 #include "tl-test.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define FIXTURE "psf/freertos-4.6.6-periodic.psf"
 
@@ -87,6 +88,35 @@ TL_TEST(test_cancel_leaves_what_was_read_and_says_so)
     assert_true(g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
 }
 
+static void change_file(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction G_GNUC_UNUSED, void *path)
+{
+    if (g_str_has_suffix(path, "shrinks"))
+        assert_int_equal(truncate(path, 60000), 0);
+    else
+        unlink(path);
+}
+
+static TlSnapshot *load_while_it_changes(const char *name)
+{
+    g_autoptr(GBytes) bytes = tl_test_read_fixture("btf/libbtf-3cores.btf");
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    assert_true(g_file_set_contents(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes), NULL));
+    TlSnapshot *snapshot = tl_load_run(&(TlLoad){ path, .progress = change_file, .progress_data = path }, NULL);
+    tl_test_remove_tree(folder);
+    return snapshot;
+}
+
+TL_TEST(test_a_file_that_vanishes_is_read_whole_and_one_that_shrinks_warns)
+{
+    g_autoptr(TlSnapshot) vanished = load_while_it_changes("vanishes");
+    g_autoptr(TlSnapshot) shrunk = load_while_it_changes("shrinks");
+    assert_true(vanished->range.end_ns > shrunk->range.end_ns);
+    assert_int_equal(tl_spans_get_length(&vanished->losses), 0);
+    assert_int_equal(tl_spans_get_length(&shrunk->losses), 1);
+    assert_non_null(tl_test_find_warning(shrunk, "became shorter"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +125,7 @@ int main(void)
         cmocka_unit_test(test_gzip_within_gzip_has_a_limit),
         cmocka_unit_test(test_a_header_is_found_after_megabytes_of_other_bytes),
         cmocka_unit_test(test_cancel_leaves_what_was_read_and_says_so),
+        cmocka_unit_test(test_a_file_that_vanishes_is_read_whole_and_one_that_shrinks_warns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

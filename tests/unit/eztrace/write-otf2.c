@@ -131,6 +131,7 @@ static void write_corners(Writer *self)
     OTF2_EvtWriter_Metric(events, NULL, 45, 1, 2, types, (OTF2_MetricValue[]){ { .floating_point = 1.5 }, { -3 } });
     OTF2_EvtWriter_Enter(events, NULL, 60, BARRIER);
     OTF2_EvtWriter_Leave(events, NULL, 90, MAIN_AGAIN);
+    OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 120, OTF2_PARADIGM_PTHREAD, 9, 0);
     OTF2_EvtWriter_ThreadAcquireLock(events, NULL, 120, OTF2_PARADIGM_OPENMP, 9, 0);
     OTF2_Archive_CloseEvtWriter(self->archive, events);
 
