@@ -1,12 +1,25 @@
+datadir = get_option('datadir')
 subdir('samples')
 subdir('stream-port')
+
+programs = get_option('gui') ? ['tracelane', 'tracelane-cli'] : ['tracelane-cli']
+foreach program : programs
+  install_man('man' / program + '.1')
+  install_data('completion.bash', rename: program, install_dir: datadir / 'bash-completion' / 'completions')
+endforeach
+install_subdir('../docs', strip_directory: true, install_dir: datadir / 'doc' / 'tracelane')
 if not get_option('gui')
   subdir_done()
 endif
 
-datadir = get_option('datadir')
-i18n.merge_file(input: app_id + '.desktop.in', output: app_id + '.desktop', type: 'desktop', po_dir: '../po',
+# The entry gives the whole path, since a prefix need not be on the desktop's PATH.
+gui_path = prefix / get_option('bindir') / 'tracelane'
+entry = configure_file(input: app_id + '.desktop.in', output: app_id + '.desktop.in',
+  configuration: {'program': gui_path.contains(' ') ? '"@0@"'.format(gui_path) : gui_path})
+i18n.merge_file(input: entry, output: app_id + '.desktop', type: 'desktop', po_dir: '../po',
   install: true, install_dir: datadir / 'applications')
+i18n.merge_file(input: app_id + '.metainfo.xml.in', output: app_id + '.metainfo.xml', po_dir: '../po',
+  install: true, install_dir: datadir / 'metainfo')
 install_data(app_id + '.xml', install_dir: datadir / 'mime' / 'packages')
 install_data('icons' / app_id + '.svg', install_dir: datadir / 'icons' / 'hicolor' / 'scalable' / 'apps')
 install_data('icons' / app_id + '-symbolic.svg', install_dir: datadir / 'icons' / 'hicolor' / 'symbolic' / 'apps')

@@ -13,6 +13,7 @@ os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"  # a capture asks logind, an
 
 from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
+from desktop import Desktop  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -49,3 +50,15 @@ def locale_env(tmp_path_factory):
         return {"LOCPATH": str(folder), "LC_ALL": name}
 
     return make
+
+
+@pytest.fixture(scope="session")
+def desktop(tmp_path_factory):
+    started = Desktop(tmp_path_factory.mktemp("desktop"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def inversion(fixtures):
+    return fixtures / "psf" / "zephyr-4.6.6-inversion.psf"

@@ -1,6 +1,8 @@
 /* tracelane-cli: chooses the command. */
 #include "tl-command.h"
 
+#include "tl-installation.h"
+
 #include <glib/gi18n.h>
 #include <locale.h>
 #include <signal.h>
@@ -44,13 +46,10 @@ static void print_help(FILE *out)
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_ALL, "");
+    tl_installation_set_up_locale();
     setlocale(LC_NUMERIC, "C");
     if (!g_get_charset(NULL)) /* all output is UTF-8, and GLib would write --help with question marks */
         setlocale(LC_CTYPE, "C.UTF-8");
-    bindtextdomain(GETTEXT_PACKAGE, TL_LOCALE_DIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-    textdomain(GETTEXT_PACKAGE);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 

@@ -222,7 +222,7 @@ bool tl_command_capture(TlCommand *command, GError **error)
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self.path, N_("The capture file"), N_("OUT") },
         { "force", 0, 0, G_OPTION_ARG_NONE, &self.replaces, N_("Replace the file if it exists"), NULL },
         { "duration", 0, 0, G_OPTION_ARG_FILENAME, &self.duration, N_("Stop after this long, not only on Ctrl+C"),
-          N_("TIME") },
+          N_("DURATION") },
         { "baud", 0, 0, G_OPTION_ARG_INT, &self.link.baud, N_("115200 by default"), N_("N") },
         { "flow", 0, 0, G_OPTION_ARG_STRING, &self.flow,
           N_("Flow control: none (the default), rts-cts, or xon-xoff for text"), N_("NAME") },
@@ -246,7 +246,9 @@ bool tl_command_capture(TlCommand *command, GError **error)
         if (failure != NULL)
             tl_print_notice("%s", failure->message);
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                    _("Standard output took only the first %lu bytes. The whole capture is kept in “%s”."),
+                    ngettext("Standard output took only the first %lu byte. The whole capture is kept in “%s”.",
+                             "Standard output took only the first %lu bytes. The whole capture is kept in “%s”.",
+                             self.n_copied),
                     (unsigned long)self.n_copied, name);
         return false;
     }

@@ -138,7 +138,7 @@ static void add_interrupt(TlTable *table, const TlSnapshot *snapshot, const TlSt
     tl_table_add_text(table, "id", _("Id"), snapshot->entities[row->entity].id);
     tl_table_add_int(table, "count", _("Count"), (int64_t)row->count);
     tl_table_add_share(table, _("Load"), row->total_ns, tl_range_length(stats->range));
-    tl_table_add_duration(table, "running_ns", _("Running"), row->total_ns);
+    tl_table_add_duration(table, "running_ns", C_("time spent so", "Running"), row->total_ns);
 }
 
 static void add_region(TlTable *table, const TlSnapshot *snapshot, const TlStats *stats G_GNUC_UNUSED, const void *item)

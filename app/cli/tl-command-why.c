@@ -107,7 +107,8 @@ static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlJob *j
     tl_table_add_text(table, "by", NULL, get_name(snapshot, part->by));
     tl_table_add_text(table, "on", NULL, get_name(snapshot, part->on));
     tl_table_add_text(table, NULL, _("Part"), label);
-    tl_table_add_figure(table, "ns", _("Time"), true, part->ns, tl_duration_format_exact(part->ns).text);
+    tl_table_add_figure(table, "ns", C_("a length of time", "Time"), true, part->ns,
+                        tl_duration_format_exact(part->ns).text);
     tl_table_add_share(table, _("Share"), part->ns, tl_range_length(job->range));
 }
 

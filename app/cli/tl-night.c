@@ -24,7 +24,7 @@ GOptionEntry *tl_night_dup_entries(TlNight *self, const GOptionEntry *entries)
         { "rotate-size", 0, 0, G_OPTION_ARG_FILENAME, &self->size,
           N_("Begin a new file after this much, such as 100MB"), N_("SIZE") },
         { "rotate-time", 0, 0, G_OPTION_ARG_FILENAME, &self->duration, N_("Begin a new file after this long"),
-          N_("TIME") },
+          N_("DURATION") },
         { "ring", 0, 0, G_OPTION_ARG_INT, &self->n_files, N_("Keep only the last N files, and those around a trigger"),
           N_("N") },
         { "rules", 0, 0, G_OPTION_ARG_FILENAME, &self->rules_path, N_("Trigger when a rule of this file is broken"),
@@ -34,7 +34,7 @@ GOptionEntry *tl_night_dup_entries(TlNight *self, const GOptionEntry *entries)
         { "on-message", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->plan.messages,
           N_("Trigger on a message that holds this text"), N_("TEXT") },
         { "margin", 0, 0, G_OPTION_ARG_FILENAME, &self->margin,
-          N_("Keep this much before and after a trigger; 5s by default"), N_("TIME") },
+          N_("Keep this much before and after a trigger; 5s by default"), N_("DURATION") },
         { "stop-on-trigger", 0, 0, G_OPTION_ARG_NONE, &self->stops, N_("Stop after the first trigger and its margin"),
           NULL },
     };

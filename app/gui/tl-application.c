@@ -1,5 +1,6 @@
 #include "tl-application.h"
 
+#include "tl-installation.h"
 #include "tl-settings.h"
 #include "tl-window.h"
 
@@ -26,11 +27,8 @@ TlApplication *tl_application_new(void)
 
 GFile *tl_application_find_data(const char *name)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program != NULL ? program : "/");
-    g_autofree char *built = g_build_filename(folder, "..", "..", "data", name, NULL);
-    return g_file_test(built, G_FILE_TEST_EXISTS) ? g_file_new_for_path(built)
-                                                  : g_file_new_build_filename(TL_DATA_DIR, name, NULL);
+    g_autofree char *folder = tl_installation_find("data", TL_DATA_DIR);
+    return g_file_new_build_filename(folder, name, NULL);
 }
 
 static TlWindow *present_window(GApplication *application)
@@ -148,7 +146,9 @@ static void on_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_
 {
     adw_show_about_window(gtk_application_get_active_window(application), "application-name", "Tracelane",
                           "application-icon", TL_APP_ID, "version", TL_VERSION, "license-type", GTK_LICENSE_MIT_X11,
-                          "comments", _("See what every task and CPU did, and when"), NULL);
+                          "comments", _("See what every task and CPU did, and when"),
+                          /* Translators: say who or what made the translation. */
+                          "translator-credits", _("translator-credits"), NULL);
 }
 
 static void on_style(GSimpleAction *action, GVariant *state, void *application G_GNUC_UNUSED)
@@ -183,6 +183,8 @@ static void tl_application_startup(GApplication *application)
     };
     G_APPLICATION_CLASS(tl_application_parent_class)->startup(application);
     gtk_window_set_default_icon_name(TL_APP_ID);
+    /* With it, GTK 4.8 fails an assertion when a selectable label inherits the focus of a widget that has gone. */
+    g_object_set(gtk_settings_get_default(), "gtk-label-select-on-focus", FALSE, NULL);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
     g_autofree char *style = tl_settings_dup_style();
     if (!g_str_equal(style, "system"))

@@ -39,8 +39,11 @@ static void on_edited(TlOvernightRow *self)
     TlOvernight chosen = read_choices(self);
     bool rotates = chosen.megabytes > 0 || chosen.minutes > 0;
     bool watches = chosen.rules_path[0] != '\0' || chosen.message[0] != '\0' || chosen.on_findings;
-    g_autofree char *ring = g_strdup_printf(
-        ngettext("Only the last file is kept.", "Only the last %d files are kept.", chosen.n_files), chosen.n_files);
+    g_autofree char *ring = chosen.n_files == 1
+                                ? g_strdup(_("Only the last file is kept."))
+                                : g_strdup_printf(ngettext("Only the last %d file is kept.",
+                                                           "Only the last %d files are kept.", chosen.n_files),
+                                                  chosen.n_files);
     g_autofree char *summary = g_strjoin(" ", rotates && chosen.n_files > 0 ? ring : _("Everything is kept."),
                                          !watches       ? _("No trigger is set.")
                                          : chosen.stops ? _("A trigger stops the recording.")

@@ -99,7 +99,11 @@ static char *plan_path(const char *prefix)
     g_autofree char *folder = g_build_filename(documents != NULL ? documents : g_get_home_dir(), "Tracelane", NULL);
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *stamp = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
-    g_mkdir_with_parents(folder, 0777); /* a failure shows when the file is made */
+    if (g_mkdir_with_parents(folder, 0777) != 0) { /* as in a sandbox. A second failure shows when the file is made */
+        g_free(folder);
+        folder = g_build_filename(g_get_user_data_dir(), "tracelane", "captures", NULL);
+        g_mkdir_with_parents(folder, 0777);
+    }
     return g_strdup_printf("%s/%s-%s" TL_BOARD_FILE_SUFFIX, folder, prefix, stamp);
 }
 

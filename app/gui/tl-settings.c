@@ -1,11 +1,13 @@
 #include "tl-settings.h"
 
 #define GENERAL "tracelane"
+#define WINDOW "window"
 #define RECORD "record"
 #define OVERNIGHT "overnight"
 
 enum {
     VERSION = 1,
+    MOST_WINDOW_SIDE = 16384,
 };
 
 static char *dup_path(void)
@@ -109,6 +111,32 @@ void tl_overnight_clear(TlOvernight *self)
 {
     g_free(self->rules_path);
     g_free(self->message);
+}
+
+TlWindowState tl_settings_get_window(void)
+{
+    g_autoptr(GKeyFile) file = load();
+    int width = g_key_file_get_integer(file, WINDOW, "width", NULL);
+    int height = g_key_file_get_integer(file, WINDOW, "height", NULL);
+    bool has_size = MIN(width, height) > 0 && MAX(width, height) <= MOST_WINDOW_SIDE;
+    return (TlWindowState){
+        .width = has_size ? width : 0,
+        .height = has_size ? height : 0,
+        .is_maximized = g_key_file_get_boolean(file, WINDOW, "maximized", NULL),
+        .hides_details = g_key_file_get_boolean(file, WINDOW, "hide-details", NULL),
+        .hides_panels = g_key_file_get_boolean(file, WINDOW, "hide-panels", NULL),
+    };
+}
+
+void tl_settings_set_window(TlWindowState state)
+{
+    g_autoptr(GKeyFile) file = load();
+    g_key_file_set_integer(file, WINDOW, "width", state.width);
+    g_key_file_set_integer(file, WINDOW, "height", state.height);
+    g_key_file_set_boolean(file, WINDOW, "maximized", state.is_maximized);
+    g_key_file_set_boolean(file, WINDOW, "hide-details", state.hides_details);
+    g_key_file_set_boolean(file, WINDOW, "hide-panels", state.hides_panels);
+    save(file);
 }
 
 char *tl_settings_dup_style(void)

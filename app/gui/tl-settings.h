@@ -27,6 +27,15 @@ void tl_settings_set_overnight(const TlOvernight *overnight);
 void tl_overnight_clear(TlOvernight *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlOvernight, tl_overnight_clear)
 
+typedef struct {
+    int width, height;
+    bool is_maximized, hides_details, hides_panels;
+} TlWindowState;
+
+/* The size is 0 by 0 before the first window has been closed. */
+TlWindowState tl_settings_get_window(void);
+void tl_settings_set_window(TlWindowState state);
+
 /* "system", "light" or "dark". */
 char *tl_settings_dup_style(void);
 void tl_settings_set_style(const char *style);

@@ -66,14 +66,18 @@ static void update_header(TlWindow *self)
     self->view_actions = view_actions;
 }
 
+static bool is_shown(TlWindow *self, const char *action)
+{
+    g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), action);
+    return g_variant_get_boolean(state);
+}
+
 static void apply_folding(TlWindow *self)
 {
-    g_autoptr(GVariant) details = g_action_group_get_action_state(G_ACTION_GROUP(self), "details");
-    g_autoptr(GVariant) panels = g_action_group_get_action_state(G_ACTION_GROUP(self), "panels");
     if (get_tab(self) == NULL)
         return;
-    tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)), g_variant_get_boolean(details));
-    tl_trace_view_set_panels_shown(tl_tab_get_view(get_tab(self)), g_variant_get_boolean(panels));
+    tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)), is_shown(self, "details"));
+    tl_trace_view_set_panels_shown(tl_tab_get_view(get_tab(self)), is_shown(self, "panels"));
 }
 
 static void on_tab_selected(TlWindow *self)
@@ -293,6 +297,28 @@ static void update_recent(TlWindow *self)
     }
 }
 
+static void restore_state(TlWindow *self)
+{
+    TlWindowState state = tl_settings_get_window();
+    if (state.width > 0)
+        gtk_window_set_default_size(GTK_WINDOW(self), state.width, state.height);
+    if (state.is_maximized)
+        gtk_window_maximize(GTK_WINDOW(self));
+    g_action_group_change_action_state(G_ACTION_GROUP(self), "details", g_variant_new_boolean(!state.hides_details));
+    g_action_group_change_action_state(G_ACTION_GROUP(self), "panels", g_variant_new_boolean(!state.hides_panels));
+}
+
+static gboolean tl_window_close_request(GtkWindow *window)
+{
+    TlWindow *self = TL_WINDOW(window);
+    TlWindowState state = { .is_maximized = gtk_window_is_maximized(window),
+                            .hides_details = !is_shown(self, "details"),
+                            .hides_panels = !is_shown(self, "panels") };
+    gtk_window_get_default_size(window, &state.width, &state.height);
+    tl_settings_set_window(state);
+    return GTK_WINDOW_CLASS(tl_window_parent_class)->close_request(window);
+}
+
 static void tl_window_dispose(GObject *object)
 {
     TlWindow *self = TL_WINDOW(object);
@@ -306,6 +332,7 @@ static void tl_window_class_init(TlWindowClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_window_dispose;
+    GTK_WINDOW_CLASS(klass)->close_request = tl_window_close_request;
     g_type_ensure(TL_TYPE_WARNINGS_BUTTON);
     g_type_ensure(TL_TYPE_WELCOME);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-window.ui");
@@ -361,6 +388,7 @@ static void tl_window_init(TlWindow *self)
     g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(update_recent), self);
     update_recent(self);
     update_header(self);
+    restore_state(self);
     offer_interrupted_captures(self);
 }
 

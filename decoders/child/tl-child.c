@@ -1,10 +1,11 @@
 #include "tl-child.h"
 
+#include "tl-installation.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PROGRAM "tracelane-reader"
@@ -46,28 +47,12 @@ typedef struct {
 
 /* Starting the program */
 
-/* A program of another owner is passed over: a build may lie under a folder that all can write to. */
-static char *find_in_build_tree(void)
-{
-    g_autofree char *folder = g_file_read_link("/proc/self/exe", NULL);
-    struct stat own;
-    if (folder == NULL || stat("/proc/self/exe", &own) < 0)
-        return NULL;
-    for (char *slash; (slash = strrchr(folder, '/')) != NULL;) {
-        *slash = '\0';
-        g_autofree char *path = g_strconcat(folder, "/decoders/child/" PROGRAM, NULL);
-        struct stat status;
-        if (stat(path, &status) == 0 && status.st_uid == own.st_uid)
-            return g_steal_pointer(&path);
-    }
-    return NULL;
-}
-
 static char *find_program(void)
 {
     const char *chosen = g_getenv("TRACELANE_READER");
-    char *path = chosen != NULL && chosen[0] != '\0' ? g_strdup(chosen) : find_in_build_tree();
-    return path != NULL ? path : g_build_filename(TL_LIBEXEC_DIR, PROGRAM, NULL);
+    return chosen != NULL && chosen[0] != '\0'
+               ? g_strdup(chosen)
+               : tl_installation_find("decoders/child/" PROGRAM, TL_LIBEXEC_DIR "/" PROGRAM);
 }
 
 static GSubprocess *spawn(const TlChild *self, GError **error)

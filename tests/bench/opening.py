@@ -11,14 +11,12 @@ from pathlib import Path
 
 from gi.repository import GLib
 
-from accessibility import Node, connect
 from board import Bench
 from desktop import Desktop
 from files import Bench as Traces
 from live import Screen
 from window import Window
 
-APP_ID = "app.tracelane.Tracelane"
 HEADING = 0xEBEBEB
 HEADING_POINT = (600, 138)
 SEARCH_S = 5
@@ -28,14 +26,14 @@ TRACES = [("psf-jobs", 1), ("psf-jobs", 10), ("psf-jobs", 100), ("btf", 10), ("l
 
 class Probe:
     def __init__(self, desktop, window):
-        self.app = Node(connect(desktop.env["DBUS_SESSION_BUS_ADDRESS"]), APP_ID, "/" + APP_ID.replace(".", "/"))
+        self.app = window.application()
         self.screen = Screen(desktop.env["DISPLAY"])
         self.threads = Path(f"/proc/{window.process.pid}/task")
 
     def first_picture_ms(self, path):
         start = time.monotonic()
         arguments = GLib.Variant("(asa{sv})", ([path.resolve().as_uri()], {}))
-        self.app.bus.call(APP_ID, self.app.path, "org.freedesktop.Application", "Open", arguments, None, 0, -1)
+        self.app.bus.call(self.app.owner, self.app.path, "org.freedesktop.Application", "Open", arguments, None, 0, -1)
         while self.screen.pixel(*HEADING_POINT) != HEADING:
             assert time.monotonic() < start + 120, "no picture came"
             time.sleep(0.003)

@@ -12,11 +12,6 @@ import pytest
 
 
 @pytest.fixture
-def inversion(fixtures):
-    return fixtures / "psf" / "zephyr-4.6.6-inversion.psf"
-
-
-@pytest.fixture
 def hostile(inversion, tmp_path):
     """The task Medium under a name of the same length that means something to every kind of output."""
     path = tmp_path / "hostile.psf"

@@ -3,16 +3,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from desktop import Desktop
 from waiting import stop
 from window import Window
-
-
-@pytest.fixture(scope="session")
-def desktop(tmp_path_factory):
-    started = Desktop(tmp_path_factory.mktemp("desktop"))
-    yield started
-    started.close()
 
 
 @pytest.fixture
@@ -28,11 +20,6 @@ def launch(desktop, build, bench, tmp_path):
     yield start
     for window in windows:
         window.close()
-
-
-@pytest.fixture
-def inversion(fixtures):
-    return fixtures / "psf" / "zephyr-4.6.6-inversion.psf"
 
 
 @pytest.fixture

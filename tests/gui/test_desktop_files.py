@@ -23,7 +23,7 @@ def content_type(share, path):
 
 def test_the_entry_has_its_program_and_its_icon(share):
     entry = (share / "applications" / "app.tracelane.Tracelane.desktop").read_text()
-    assert "Exec=tracelane %F" in entry and "application/x-percepio-psf" in entry
+    assert "/bin/tracelane %F" in entry and "application/x-percepio-psf" in entry
     assert (share.parent / "bin" / "tracelane").exists()
     assert (share / "icons/hicolor/scalable/apps/app.tracelane.Tracelane.svg").exists()
     assert (share / "tracelane/samples/priority-inversion.psf").exists()

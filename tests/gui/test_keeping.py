@@ -89,3 +89,24 @@ def test_a_file_that_changes_is_read_again(launch, inversion, fixtures, tmp_path
     wait_until(lambda: "Name: Slow" in str(window.wait_for_rows("Statistics")), "the new trace")
     window.key("ctrl+3")
     window.wait_for_no_text("96 events")
+
+
+def test_the_size_the_panels_and_the_style_come_back(launch, desktop, inversion, tmp_path):
+    def size():
+        return desktop.xdotool("getwindowgeometry", window.id).split()[-1]
+
+    window = launch(inversion)
+    window.wait_for_text("Findings (1)")
+    desktop.xdotool("windowsize", "--sync", window.id, 1100, 700)
+    window.key("F8")
+    window.wait_for_no_text("Findings (1)")
+    window.activate("style", "dark")
+    window.close()
+
+    window = launch(inversion)
+    window.view()
+    wait_until(lambda: size() == "1100x700", size)
+    assert "Statistics" not in window.texts()
+    assert window.action_state("style") == "dark"
+    window.activate("about")
+    window.wait_for_text("0.1.0")

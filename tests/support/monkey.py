@@ -13,14 +13,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from accessibility import Node
 from board import Bench
 from desktop import Desktop
 from hostile import write_btf, write_psf
 from waiting import stop
 from window import Window
 
-APP_ID = "app.tracelane.Tracelane"
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 PATTERNS = ["psf/*.psf", "btf/*.btf", "btf/*.bin", "snapshot/*.bin", "vads/*.vlog", "eztrace/[cmow]*", "ctf/k*",
             "stored/rules-1.ini", "*/README.md"]
@@ -46,7 +44,7 @@ class Monkey:
         self.done = []
         first = copy / "psf/zephyr-4.6.6-inversion.psf"
         self.window = Window(desktop, build / "app/gui/tracelane", home, first, env={**bench.env, **SANITIZERS})
-        self.app = Node(desktop.accessibility.session, APP_ID, "/" + APP_ID.replace(".", "/"))
+        self.app = self.window.application()
 
     def act(self, *words):
         self.done.append(" ".join(map(str, words)))

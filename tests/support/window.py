@@ -5,8 +5,12 @@ import signal
 import subprocess
 from decimal import Decimal
 
+from gi.repository import GLib
+
+from accessibility import Node
 from waiting import stop, wait_until
 
+APP_ID = "app.tracelane.Tracelane"
 UNITS_NS = {"ns": 1, "µs": 10**3, "ms": 10**6, "s": 10**9}
 DURATION = r"[\d.]+ (?:ns|µs|ms|s)"
 RULER_HEIGHT = 28
@@ -82,6 +86,17 @@ class Window:
             return [node for node in named if "button" in node.role]
 
         wait_until(look, lambda: f"the button {name!r} among {self.texts()}")[-1].press()
+
+    def application(self):
+        return Node(self.desktop.accessibility.session, APP_ID, "/" + APP_ID.replace(".", "/"))
+
+    def activate(self, action, *texts, path=""):
+        arguments = GLib.Variant("(sava{sv})", (action, [GLib.Variant("s", text) for text in texts], {}))
+        app = self.application()
+        app.bus.call_sync(app.owner, app.path + path, "org.gtk.Actions", "Activate", arguments, None, 0, -1, None)
+
+    def action_state(self, action):
+        return self.application().call("org.gtk.Actions", "Describe", GLib.Variant("(s)", (action,)))[2][0]
 
     def key(self, *keys):
         self.desktop.xdotool("key", "--delay", 15, *keys)

@@ -367,7 +367,7 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     TlDescription *self = tl_description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, id)].name, subtitle);
     if (has_states(lane))
         add_state_shares(self, &summary.times, tl_range_length(range));
-    add_entity(self, _("Longest"), snapshot, summary.longest_label);
+    add_entity(self, C_("who ran longest", "Longest"), snapshot, summary.longest_label);
     add_failures(self, lane, range);
     if (summary.min <= summary.max) {
         g_autoptr(GString) value = g_string_new(NULL);

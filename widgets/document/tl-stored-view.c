@@ -122,7 +122,7 @@ static bool update(const char *path, const GArray *edits, void (*put_view)(GKeyF
         return false;
     if (g_key_file_get_integer(file, TL_STORED_VIEW_GROUP, "version", NULL) > VERSION) {
         g_set_error_literal(error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_INVALID_VALUE,
-                            _("A later version of Tracelane keeps those of this trace."));
+                            _("A later version of Tracelane has stored this trace’s bookmarks."));
         return false;
     }
     g_autofree char *aside = g_strconcat(path, ".damaged", NULL);

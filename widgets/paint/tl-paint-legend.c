@@ -93,6 +93,8 @@ int tl_paint_legend(TlPaint *self)
             tl_paint_finding_shape(self, add_entry(&legend, label, label), is_rule);
     }
     legend.x -= tl_paint_px(self, SAMPLE_WIDTH);
-    add_entry(&legend, _("% is of the time in view"), _("% is of the time in view"));
+    /* xgettext:no-c-format */
+    const char *remark = _("% is of the time in view");
+    add_entry(&legend, remark, remark);
     return legend.y - area.top + tl_paint_px(self, LINE_HEIGHT + PADDING);
 }

@@ -20,7 +20,7 @@ static TlSheet *make_sheet(TlDocument *document)
         tl_sheet_add(sheet, _("Time"), TL_CELL_TIME, bookmarks[i].range.start_ns - snapshot->range.start_ns)
             ->target.range = bookmarks[i].range;
         tl_sheet_add(sheet, _("Duration"), TL_CELL_DURATION, tl_range_length(bookmarks[i].range));
-        tl_sheet_add_text(sheet, _("Note"), bookmarks[i].note);
+        tl_sheet_add_text(sheet, C_("of a bookmark", "Note"), bookmarks[i].note);
         tl_sheet_end_row(sheet);
     }
     return tl_sheet_finish(sheet);

@@ -17,7 +17,7 @@ static TlSheet *finish_sorted(TlSheet *sheet, size_t column)
 static void add_user(TlSheet *sheet, const TlCpuUse *use, const char *kind, TlCpuUser user)
 {
     tl_sheet_add_share(sheet, _("Share"), user.ns, use->total_ns);
-    tl_sheet_add(sheet, _("Time"), TL_CELL_DURATION, user.ns);
+    tl_sheet_add(sheet, C_("a length of time", "Time"), TL_CELL_DURATION, user.ns);
     tl_sheet_add_text(sheet, _("Kind"), kind);
     tl_sheet_add_unless_zero(sheet, _("Switches"), TL_CELL_NUMBER, (int64_t)user.n_switches);
     tl_sheet_add_unless_zero(sheet, _("Migrations"), TL_CELL_NUMBER, (int64_t)user.n_migrations);
@@ -130,7 +130,7 @@ static TlSheet *make_last_states(const TlSnapshot *snapshot, TlReportScope scope
         bool has_cause = now.state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, id, now.start_ns, &object);
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id)->target =
             tl_item_for_moment(snapshot, id, scope.range.end_ns);
-        tl_sheet_add_text(sheet, _("State"), has_ended ? _("Ended") : tl_state_get_label(now.state));
+        tl_sheet_add_text(sheet, _("State"), has_ended ? C_("a state", "Ended") : tl_state_get_label(now.state));
         tl_sheet_add(sheet, _("For"), TL_CELL_DURATION,
                      scope.range.end_ns - MAX(now.start_ns, snapshot->range.start_ns));
         tl_sheet_add_text(sheet, _("Waits For"), has_cause ? tl_wait_name_cause(snapshot, id, object) : NULL)->target =

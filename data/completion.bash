@@ -1,0 +1,29 @@
+# Completion for tracelane and tracelane-cli. Commands and options come from --help, so they are never out of date.
+# shellcheck shell=bash
+
+_tracelane() {
+    local program=$1 word=$2 previous=$3 command=() choices
+    [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
+    [[ $word != = ]] || word=
+    [[ $program != *-cli ]] || command=("${COMP_WORDS[1]}")
+    case $previous in
+    --input-format) choices='psf psf-snapshot btf btf-parallella litl otf2 ctf vads' ;;
+    --output-format) [[ ${command[0]} = render ]] && choices='png svg pdf' || choices='perfetto btf vcd' ;;
+    --theme) choices='light dark' ;;
+    --flow) choices='none rts-cts xon-xoff' ;;
+    --dtr | --rts) choices='on off' ;;
+    --list) choices='tasks isrs regions counters cpu_times' ;;
+    --baud) choices='115200 230400 460800 921600 1000000 2000000 3000000' ;;
+    --port) choices=$(compgen -G '/dev/tty[AU]*'; compgen -G '/dev/serial/by-id/*') ;;
+    *)
+        if [[ $program = *-cli && $COMP_CWORD -eq 1 ]]; then
+            choices="--help --version $(LC_ALL=C "$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
+        elif [[ $word = -* ]]; then
+            choices=$(LC_ALL=C "$program" "${command[@]}" --help 2>/dev/null | grep -o -- ' --[a-z][a-z-]*')
+        fi
+        ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word") # with none, bash offers files
+}
+
+complete -o default -F _tracelane tracelane tracelane-cli
