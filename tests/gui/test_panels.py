@@ -142,3 +142,12 @@ def test_tables_follow_a_live_capture(launch):
     window.key("ctrl+5")
     first = window.wait_for_rows("Statistics", "Kind: Task")
     wait_until(lambda: window.wait_for_rows("Statistics", "Kind: Task") != first, "newer statistics")
+
+
+def test_a_point_is_never_both_a_decimal_sign_and_a_separator(launch, locale_env, fixtures, cli):
+    trace = fixtures / "btf" / "libbtf-3cores.btf"
+    n_events = cli.document("info", trace)["events"]
+    assert n_events > 1000
+    window = launch(trace, **locale_env("de_DE"))
+    window.wait_for_text("Dieser Trace")
+    assert str(n_events) in window.texts()
