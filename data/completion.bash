@@ -19,7 +19,7 @@ _tracelane() {
         if [[ $program = *-cli && $COMP_CWORD -eq 1 ]]; then
             choices="--help --version $(LC_ALL=C "$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
         elif [[ $word = -* ]]; then
-            choices=$(LC_ALL=C "$program" "${command[@]}" --help 2>/dev/null | grep -o -- ' --[a-z][a-z-]*')
+            choices=$(LC_ALL=C "$program" "${command[@]}" --help 2>/dev/null | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
         fi
         ;;
     esac

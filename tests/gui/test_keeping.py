@@ -110,3 +110,5 @@ def test_the_size_the_panels_and_the_style_come_back(launch, desktop, inversion,
     assert window.action_state("style") == "dark"
     window.activate("about")
     window.wait_for_text("0.1.0")
+    window.focus_dialog()
+    window.key("Escape")
