@@ -41,7 +41,7 @@ class Monkey:
         self.files = sorted(path for pattern in PATTERNS for path in copy.glob(pattern))
         self.files += [write_psf(home / "hostile.psf"), write_btf(home / "hostile.btf")]
         self.size = 1280, 800
-        self.done = []
+        self.done, self.source = [], None
         first = copy / "psf/zephyr-4.6.6-inversion.psf"
         self.window = Window(desktop, build / "app/gui/tracelane", home, first, env={**bench.env, **SANITIZERS})
         self.app = self.window.application()
@@ -60,9 +60,10 @@ class Monkey:
 
     def click(self):
         button, times = self.random.choice([(1, 1), (1, 1), (1, 1), (1, 2), (2, 1), (3, 1), (4, 5), (5, 5)])
-        held = self.random.choice(["ctrl", "shift", "Num_Lock", "Num_Lock", "Num_Lock"])
-        self.act("mousemove", *self.place(), "keydown", held, "click", "--repeat", times, "--delay", 20, button,
-                 "keyup", held)
+        words = ["click", "--repeat", times, "--delay", 20, button]
+        if held := self.random.choice(["ctrl", "shift", "", "", ""]):
+            words = ["keydown", held, *words, "keyup", held]
+        self.act("mousemove", *self.place(), *words)
 
     def drag(self):
         start, end = self.place(), self.place()
@@ -76,13 +77,18 @@ class Monkey:
     def drop(self):
         paths = self.random.sample(self.files, self.random.choice([1, 1, 2]))
         self.done.append(f"drop {paths}")
-        source = subprocess.Popen([self.build / "tests/gui/drag-source", *paths], env={**self.desktop.env, **SANITIZERS})
-        try:
-            self.desktop.xdotool("windowmove", "--sync", self.desktop.find_window("--pid", source.pid), 1500, 300)
-            self.desktop.drag((1600, 430), self.place(), pause_s=0.08)
-            time.sleep(0.3)
-        finally:
-            stop(source)
+        self.end_drop()
+        self.source = subprocess.Popen([self.build / "tests/gui/drag-source", *paths], env=self.window.env)
+        self.desktop.xdotool("windowmove", "--sync", self.desktop.find_window("--pid", self.source.pid), 1500, 300)
+        self.desktop.drag((1600, 430), self.place(), pause_s=0.08)
+
+    def end_drop(self):
+        """The source lives until the next drop, since the window may take a while to ask it for the files."""
+        if self.source is not None:
+            for _ in range(5):
+                time.sleep(0.2)
+                self.settle()
+            stop(self.source)
 
     def close_tab(self):
         """With no tab left the key would close the window, so one is opened first."""
@@ -127,8 +133,10 @@ class Monkey:
             self.window.close()
         except BaseException:
             print(*self.done[-30:], self.window.log.read_text(), sep="\n")
-            stop(self.window.process)
             raise
+        finally:
+            for process in filter(None, (self.window.process, self.source)):
+                stop(process)
         return len(self.done)
 
 
