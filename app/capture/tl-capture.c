@@ -128,11 +128,6 @@ GError *tl_capture_dup_error(TlCapture *self)
     return self->error != NULL ? g_error_copy(self->error) : NULL;
 }
 
-const TlLinkSettings *tl_capture_get_settings(const TlCapture *self)
-{
-    return &self->settings;
-}
-
 const TlAccount *tl_capture_get_account(TlCapture *self, size_t part)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);

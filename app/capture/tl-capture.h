@@ -45,8 +45,6 @@ size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, 
 /* Returns: (transfer full): why it ended by itself, or NULL. */
 GError *tl_capture_dup_error(TlCapture *self);
 
-const TlLinkSettings *tl_capture_get_settings(const TlCapture *self);
-
 /* What a part came to. */
 typedef struct {
     const char *first_path, *last_path;

@@ -239,11 +239,6 @@ TlRows *tl_table_view_get_rows(TlTableView *self)
     return self->rows;
 }
 
-int64_t tl_table_view_get_selected(TlTableView *self)
-{
-    return self->selected;
-}
-
 void tl_table_view_scroll_to(TlTableView *self, uint64_t row)
 {
     double first = gtk_adjustment_get_value(self->adjustment);

@@ -15,8 +15,7 @@ G_DECLARE_FINAL_TYPE(TlTableView, tl_table_view, TL, TABLE_VIEW, GtkWidget)
 void tl_table_view_set_rows(TlTableView *self, TlRows *rows);
 TlRows *tl_table_view_get_rows(TlTableView *self);
 
-/* The row that is selected, or -1. Selecting scrolls to it; choosing also goes to where it leads. */
-int64_t tl_table_view_get_selected(TlTableView *self);
+/* Selecting a row, or -1 for none, scrolls to it; choosing also goes to where it leads. */
 void tl_table_view_select(TlTableView *self, int64_t row);
 void tl_table_view_choose(TlTableView *self, int64_t row);
 void tl_table_view_scroll_to(TlTableView *self, uint64_t row);
