@@ -35,6 +35,7 @@ typedef struct {
     double fraction;
     int64_t next_progress_us;
     uint64_t n_published_events;
+    const char *why_short; /* set if reading ended before the file's end */
 } Input;
 
 static void report_progress(TlDecoding *decoding, double fraction)
@@ -117,11 +118,9 @@ static bool decode_stretch(Input *input, TlIntake *intake, TlReading *reading, T
     if (size < 0 && reading->offset == 0)
         return fail_with_errno(errno, error);
     if (size < 0)
-        cut_short(decoding->builder, TL_AT_BYTE(reading->offset),
-                  _("Reading failed; the rest of the file is missing."));
+        input->why_short = _("Reading failed; the rest of the file is missing.");
     if (size == 0 && has_shrunk(input, reading->offset))
-        cut_short(decoding->builder, TL_AT_BYTE(reading->offset),
-                  _("The file became shorter while it was being read. Open it again."));
+        input->why_short = _("The file became shorter while it was being read. Open it again.");
     stretch->is_last |= size <= 0 || (decoding->is_live && decoding->next_recording_offset > 0);
     return size <= 0 || !stretch->ends_in_gap || tl_intake_mark_gap(intake, error);
 }
@@ -141,6 +140,7 @@ static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
     decoding->is_capture = gaps != NULL || decoding->is_live;
     g_autoptr(TlIntake) intake = tl_intake_new(decoding);
     TlReading reading = { decoding };
+    input->why_short = NULL;
     for (TlStretch stretch = { 0 }; !stretch.is_last;) {
         stretch = get_stretch(input, &reading, gaps);
         if (!decode_stretch(input, intake, &reading, &stretch, error))
@@ -152,7 +152,11 @@ static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
         if (!tl_decoding_keep_going(decoding, -1, error))
             return false;
     }
-    return tl_intake_finish(intake, error);
+    if (!tl_intake_finish(intake, error))
+        return false;
+    if (input->why_short != NULL) /* only now, when the decoder holds no more events back, is the end known */
+        cut_short(decoding->builder, TL_AT_BYTE(reading.offset), input->why_short);
+    return true;
 }
 
 static bool is_standard_input(const Input *input)

@@ -68,6 +68,23 @@ TlTimeText tl_duration_format_exact(int64_t ns)
     return tl_duration_format_in(ns, unit, resolution);
 }
 
+TlTimeText tl_frequency_format(uint64_t frequency_hz)
+{
+    static const char *const names[] = { "Hz", "kHz", "MHz", "GHz" };
+    size_t unit = 0;
+    uint64_t unit_hz = 1;
+    for (; unit + 1 < G_N_ELEMENTS(names) && frequency_hz / unit_hz >= 1000; unit++)
+        unit_hz *= 1000;
+    TlTimeText out;
+    int length = g_snprintf(out.text, sizeof out.text, "%" PRIu64, frequency_hz / unit_hz);
+    if (frequency_hz % unit_hz != 0)
+        out.text[length++] = '.';
+    for (uint64_t place = unit_hz; frequency_hz % place != 0; place /= 10)
+        out.text[length++] = (char)('0' + frequency_hz / (place / 10) % 10);
+    g_snprintf(out.text + length, sizeof out.text - length, " %s", names[unit]);
+    return out;
+}
+
 TlTimeText tl_duration_format(int64_t ns)
 {
     int64_t step = 1;

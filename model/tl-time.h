@@ -50,6 +50,9 @@ bool tl_duration_parse(const char *text, int64_t *ns);
 /* Reads a duration, which counts from @origin_ns, or "@N", which is N on the trace's clock. */
 bool tl_time_parse(const char *text, int64_t origin_ns, int64_t *time_ns);
 
+/* "2.5 MHz": every digit. */
+TlTimeText tl_frequency_format(uint64_t frequency_hz);
+
 enum {
     TL_WHOLE_SHARE = 1000000000,
 };

@@ -37,13 +37,13 @@ static char *dup_producer(GHashTable *environment, TlCtfTracer tracer)
     return major != NULL ? g_strconcat(name, " ", major, minor != NULL ? "." : NULL, minor, NULL) : g_strdup(name);
 }
 
-static char *dup_clock(const char *name, unsigned long rate_hz, TlCtfTraceFlags flags)
+static char *dup_clock(const char *name, uint64_t rate_hz, TlCtfTraceFlags flags)
 {
     if (name[0] == '\0' || strcmp(name, "default") == 0) /* the library makes that one up */
         return g_strdup(_("The trace declares no clock, so its times are taken as nanoseconds."));
     if (flags & TL_CTF_TRACE_COUNTS_FROM_1970)
-        return g_strdup_printf(_("The clock “%s”, at %lu Hz, counted from 1970."), name, rate_hz);
-    return g_strdup_printf(_("The clock “%s”, at %lu Hz."), name, rate_hz);
+        return g_strdup_printf(_("The clock “%s”, at %s, counted from 1970."), name, tl_frequency_format(rate_hz).text);
+    return g_strdup_printf(_("The clock “%s”, at %s."), name, tl_frequency_format(rate_hz).text);
 }
 
 TlCtfTrace *tl_ctf_trace_read(TlCursor *payload)

@@ -20,7 +20,7 @@ static bool take_about(Receiver *self, TlCursor *payload)
 {
     const char *creator = tl_frame_read_text(payload);
     const char *version = tl_frame_read_text(payload);
-    unsigned long ticks_per_second = tl_cursor_read_uint(payload, 8);
+    uint64_t ticks_per_second = tl_cursor_read_uint(payload, 8);
     if (payload->overrun)
         return false;
 
@@ -30,7 +30,8 @@ static bool take_about(Receiver *self, TlCursor *payload)
     tl_builder_set_property(self->run->builder, "producer", _("Producer"), producer);
     tl_ez_run_remark_on_cpus(self->run, _("The trace does not say which CPU each thread ran on."));
     g_free(self->run->clock);
-    self->run->clock = ticks_per_second > 0 ? g_strdup_printf(_("The recorder’s clock, at %lu Hz."), ticks_per_second)
+    self->run->clock = ticks_per_second > 0 ? g_strdup_printf(_("The recorder’s clock, at %s."),
+                                                              tl_frequency_format(ticks_per_second).text)
                                             : g_strdup(_("The recorder’s clock, at a rate that is not stated."));
     return true;
 }

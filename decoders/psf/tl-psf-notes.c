@@ -1,7 +1,5 @@
 #include "tl-psf-notes.h"
 
-#include "tl-text.h"
-
 #include <glib/gi18n.h>
 
 /* The releases that are known to write each format version. */
@@ -25,18 +23,6 @@ TlUrgency tl_psf_get_task_urgency(TlPsfKernel kernel)
                                      : TL_URGENCY_UNKNOWN;
 }
 
-static void append_frequency(GString *out, uint64_t frequency_hz)
-{
-    static const char *const units[] = { "Hz", "kHz", "MHz", "GHz" };
-    size_t unit = 0;
-    uint64_t unit_hz = 1;
-    for (; unit + 1 < G_N_ELEMENTS(units) && frequency_hz / unit_hz >= 1000; unit++)
-        unit_hz *= 1000;
-    g_autoptr(GString) number = g_string_new(NULL);
-    tl_text_append_real(number, (double)frequency_hz / (double)unit_hz);
-    g_string_append_printf(out, "%s %s", number->str, units[unit]);
-}
-
 bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error)
 {
     decoding->needed_option = "frequency";
@@ -47,8 +33,7 @@ bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error)
 
 void tl_psf_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer)
 {
-    g_autoptr(GString) clock = g_string_new(NULL);
-    append_frequency(clock, chosen_hz != 0 ? chosen_hz : recorded_hz);
+    g_autoptr(GString) clock = g_string_new(tl_frequency_format(chosen_hz != 0 ? chosen_hz : recorded_hz).text);
     if (chosen_hz != 0) {
         g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, chosen_hz);
         tl_builder_offer(builder, "frequency", _("All times depend on the timer frequency that you gave."), value);

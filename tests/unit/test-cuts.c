@@ -6,6 +6,7 @@
 
 #include <glob.h>
 #include <stdio.h>
+#include <unistd.h>
 
 enum {
     MOST_SIZE = 20000,
@@ -86,10 +87,12 @@ static void assert_refusal_explains(const GError *error)
     assert_true(g_str_has_suffix(error->message, "."));
 }
 
+/* Opening it anew with O_TRUNC would make some file systems write it to disk each time. */
 static void write_start(const char *path, const char *data, size_t size)
 {
-    FILE *file = fopen(path, "we");
+    FILE *file = fopen(path, "r+e");
     assert_true(file != NULL && fwrite(data, 1, size, file) == size && fclose(file) == 0);
+    assert_int_equal(truncate(path, (off_t)size), 0);
 }
 
 /* A cut between two records looks like a shorter recording. So it may go unremarked, but only once for each length

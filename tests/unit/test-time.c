@@ -38,6 +38,16 @@ TL_TEST(test_only_none_and_all_are_round_shares)
     assert_string_equal(tl_share_format(7, 7).text, "100%");
 }
 
+TL_TEST(test_frequencies_keep_every_digit)
+{
+    assert_string_equal(tl_frequency_format(0).text, "0 Hz");
+    assert_string_equal(tl_frequency_format(999).text, "999 Hz");
+    assert_string_equal(tl_frequency_format(32768).text, "32.768 kHz");
+    assert_string_equal(tl_frequency_format(1000000000).text, "1 GHz");
+    assert_string_equal(tl_frequency_format(2095197010).text, "2.09519701 GHz");
+    assert_string_equal(tl_frequency_format(UINT64_MAX).text, "18446744073.709551615 GHz");
+}
+
 TL_TEST(test_times_are_read_exactly)
 {
     static const struct {
@@ -66,6 +76,7 @@ int main(void)
         cmocka_unit_test(test_ticks_convert_exactly_beyond_64_bits),
         cmocka_unit_test(test_durations_are_written_one_way),
         cmocka_unit_test(test_only_none_and_all_are_round_shares),
+        cmocka_unit_test(test_frequencies_keep_every_digit),
         cmocka_unit_test(test_times_are_read_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -160,6 +160,17 @@ static bool is_anchor(const Stream *stream, size_t start)
     return true;
 }
 
+static bool hides_last_record(const Stream *stream, const unsigned *expected, size_t start, size_t end)
+{
+    TlPsfRecord record;
+    for (size_t offset = start + 1; offset < end; offset++) {
+        size_t next = offset;
+        if (step(stream, &next, &record) && next == stream->size && expected[record.core] == record.counter + 1U)
+            return true;
+    }
+    return false;
+}
+
 static void frame_plainly(const Stream *stream, GArray *kept)
 {
     unsigned expected[TL_PSF_MAX_CORES] = { 0 };
@@ -177,7 +188,9 @@ static void frame_plainly(const Stream *stream, GArray *kept)
             offset = next;
             continue;
         }
-        size_t anchor = previous + 1;
+        bool is_cut = !is_whole && (stream->size - offset < 4 || expected[record.core] == record.counter + 1U);
+        bool is_held = kept->len > 0 && g_array_index(kept, size_t, kept->len - 1) == previous;
+        size_t anchor = is_cut ? stream->size : previous + 1;
         while (!is_anchor(stream, anchor))
             anchor++;
         for (next = offset; next < anchor && step(stream, &next, &record);)
@@ -186,9 +199,9 @@ static void frame_plainly(const Stream *stream, GArray *kept)
             trusted = anchor;
             continue;
         }
-        if (anchor == stream->size && !is_whole)
+        if (anchor == stream->size && !is_whole && !(is_held && hides_last_record(stream, expected, previous, offset)))
             return;
-        if (kept->len > 0 && g_array_index(kept, size_t, kept->len - 1) == previous)
+        if (is_held)
             g_array_set_size(kept, kept->len - 1);
         previous = offset = anchor;
         if (!is_boundary(stream, offset) && step(stream, &offset, &record))
