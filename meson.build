@@ -47,6 +47,11 @@ glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 libm = cc.find_library('m', required: false)
 
+# Reading these headers for each file would take nearly half of a build. clang-tidy goes without, so it sees a missing include.
+glib_pch = meson.project_source_root() / 'model/pch/tl-glib.h'
+gio_pch = meson.project_source_root() / 'decoders/pch/tl-gio.h'
+adwaita_pch = meson.project_source_root() / 'widgets/pch/tl-adwaita.h'
+
 # A folder sees the headers of the folders that it depends on, and no others.
 subdir('model')
 subdir('decoders')

@@ -22,5 +22,5 @@ subdir('elf')
 subdir('snapshot')
 subdir('vads')
 
-decoders_lib = static_library('decoders', decoder_sources, c_args: hot_args, dependencies: decoder_dependencies)
+decoders_lib = static_library('decoders', decoder_sources, c_pch: gio_pch, c_args: hot_args, dependencies: decoder_dependencies)
 decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [model, gio])

@@ -19,6 +19,7 @@ model_lib = static_library('model',
   'tl-text.c',
   'tl-time.c',
   c_args: hot_args,
+  c_pch: glib_pch,
   dependencies: [glib, libm],
 )
 model = declare_dependency(link_with: model_lib, include_directories: '.', dependencies: [glib, libm])

@@ -36,6 +36,7 @@ widgets_lib = static_library('widgets',
   'tl-trace-view.c',
   'tl-view-actions.c',
   'tl-why-view.c',
+  c_pch: adwaita_pch,
   dependencies: widgets_dependencies,
 )
 widgets = declare_dependency(

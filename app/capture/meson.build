@@ -16,6 +16,7 @@ capture_lib = static_library('capture',
   'tl-triggers.c',
   'tl-virtual-board.c',
   'tl-watch.c',
+  c_pch: gio_pch,
   dependencies: capture_dependencies,
 )
 capture = declare_dependency(link_with: capture_lib, include_directories: '.', dependencies: capture_dependencies)

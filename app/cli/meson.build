@@ -21,6 +21,7 @@ cli = executable('tracelane-cli',
   'tl-junit.c',
   'tl-night.c',
   'tl-table.c',
+  c_pch: gio_pch,
   dependencies: [capture, export, paint],
   install: true,
 )

@@ -8,6 +8,7 @@ export_lib = static_library('export',
   'tl-export-vcd.c',
   'tl-span-edges.c',
   'tl-walk.c',
+  c_pch: gio_pch,
   dependencies: [model, gio],
 )
 export = declare_dependency(link_with: export_lib, include_directories: '.', dependencies: [model, gio])

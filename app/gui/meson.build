@@ -19,6 +19,7 @@ gui = executable('tracelane',
   'tl-window.c',
   gnome.compile_resources('gui-resources', 'gui.gresource.xml', c_name: 'tl_gui', source_dir: ['.', '../../data']),
   c_args: '-DTL_DATA_DIR="@0@"'.format(prefix / get_option('datadir') / 'tracelane'),
+  c_pch: adwaita_pch,
   dependencies: [capture, export, widgets],
   install: true,
 )

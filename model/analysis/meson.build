@@ -19,6 +19,7 @@ analysis_lib = static_library('analysis',
   'tl-waits.c',
   'tl-why.c',
   'tl-why-words.c',
+  c_pch: glib_pch,
   dependencies: model,
 )
 analysis = declare_dependency(link_with: analysis_lib, include_directories: '.', dependencies: model)

@@ -1,4 +1,4 @@
-"""When the disk, the input or the reader of the output goes away. No old file is damaged, and no part poses as whole."""
+"""When the disk, the input or the reader of the output goes away. No old file is damaged; no part poses as whole."""
 
 import itertools
 import os
@@ -36,7 +36,7 @@ def failing(build, number, env=None):
     "command, name", [("export", "a.btf"), ("export", "a.vcd"), ("export", "a.pftrace"), ("render", "a.svg"),
                       ("rules", "a.ini"), ("check", "a.xml")]
 )
-def test_whichever_write_fails_the_output_is_whole_or_as_it_was(cli, build, trace, fixtures, folder, command, name, old):
+def test_whichever_write_fails_the_file_is_whole_or_as_it_was(cli, build, trace, fixtures, folder, command, name, old):
     path = folder / name
     flags = ["--rules", fixtures / "stored" / "rules-1.ini", "--junit"] if command == "check" else ["-o"]
     for number in itertools.count(1):
@@ -82,7 +82,8 @@ def test_whichever_write_of_a_capture_fails_what_came_before_is_kept(cli, build,
         times = [row["time_ns"] for path in files if path.stat().st_size > HEADER_SIZE
                  for row in cli.rows("events", path)]
         assert times == expected[:len(times)], said
-        assert (process.returncode, times) == (0, expected) or (process.returncode == 3 and "disk is full" in said), said
+        status = process.returncode
+        assert (status, times) == (0, expected) or (status == 3 and "disk is full" in said), said
         if FAILED not in said:
             break
     assert number > 6

@@ -119,7 +119,9 @@ def test_a_rules_file_has_a_limit(cli, trace, stream):
     assert "4 MiB" in cli.refusal("check", trace(stream), "--rules", "/dev/zero", status=2, **capped(80))
 
 
-@pytest.mark.parametrize("first, last", [(0, LATEST_NS - 1), (LATEST_NS - 9, LATEST_NS - 1), (0, 2**63 - 1), (5, 2**64)])
+@pytest.mark.parametrize(
+    "first, last", [(0, LATEST_NS - 1), (LATEST_NS - 9, LATEST_NS - 1), (0, 2**63 - 1), (5, 2**64)]
+)
 def test_times_near_the_ends_give_no_negative_totals(cli, trace, tmp_path, first, last):
     def each(time, event):
         return lines(f"{time},Core_{{0}},0,T,A,{{0}},{event}\n{time},A,{{0}},R,Step,{{0}},{event}", 4)

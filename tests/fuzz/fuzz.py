@@ -15,7 +15,7 @@ MOST_BYTES = 8192
 MOST_SEEDS_OF_A_TEST = 150
 
 # For each target: its fixtures, and the unit tests whose inputs are seeds too.
-TARGETS = {
+TARGETS: dict[str, tuple[list[str], str]] = {
     "psf": (["psf/*.psf", "stored/*.psf"], "psf-*"),
     "snapshot": (["snapshot/*.bin"], "recorder-*"),
     "hex": ([], "intel-hex"),
@@ -86,7 +86,7 @@ def fuzz(target: str, build: Path, fuzz_build: Path, seconds: int) -> bool:
              "-detect_leaks=0", "-entropic=0", f"-artifact_prefix={fuzz_build}/{target}-"]
     with log.open("w") as out:
         command = [str(fuzz_build / "tests/fuzz/fuzzer"), *flags, str(corpus)]
-        is_clean = subprocess.run(command, env={**ENV, "TL_FUZZ_TARGET": target}, stderr=out, stdout=out).returncode == 0
+        is_clean = subprocess.call(command, env={**ENV, "TL_FUZZ_TARGET": target}, stderr=out, stdout=out) == 0
     summary = re.findall(r"Done \d+ runs.*", log.read_text(errors="replace"))
     print(f"{target}: {summary[-1]}" if is_clean else f"{target}: A FIND; see {log}", flush=True)
     return is_clean

@@ -120,7 +120,7 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
             continue;
-        if (part->events.length == silent_length && memchr(",\r\n", data[cut - 1], 3) == NULL)
+        if (part->events.length == silent_length && (data[cut - 1] == '\0' || strchr(",\r\n", data[cut - 1]) == NULL))
             fail_msg("%s, cut at %zu, has no warning", path, cut);
         silent_length = part->events.length;
     }

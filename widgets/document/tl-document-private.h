@@ -18,16 +18,16 @@ struct _TlDocument {
     GArray *history, *future;
     int64_t last_move_us;
     double pointer;
-    bool is_live, is_following;
     double followed_span_ns; /* the view is narrower while the trace is */
+    bool is_live, is_following;
 
     TlItem selection;
     TlWake wake;
     TlRange measure;
     bool has_measure;
+    TlEntityId event_subject;
     GArray *bookmarks;       /* in order of time */
     TlBookmark passing_mark; /* for now only; there is one if it has a note */
-    TlEntityId event_subject;
     const TlColumn *matches;
 
     TlWorker *analyst, *baseline_analyst;
@@ -37,10 +37,10 @@ struct _TlDocument {
     bool is_analysis_cancelled;
     GArray *summoned; /* the lanes that are pinned only for a finding */
 
-    char *store_path; /* NULL while nothing is to be stored */
-    guint store_source;
+    char *store_path;      /* NULL while nothing is to be stored */
     GArray *unsaved_marks; /* edits, as tl_stored_view_update() takes them */
     guint n_failed_marks;  /* how many of those the user knows not to be stored */
+    guint store_source;
 };
 
 void tl_document_announce(TlDocument *self, TlChanges changes);

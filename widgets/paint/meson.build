@@ -27,6 +27,7 @@ paint_lib = static_library('paint',
   'tl-picture.c',
   'tl-ruler.c',
   'tl-viewport.c',
+  c_pch: glib_pch,
   dependencies: paint_dependencies,
 )
 paint = declare_dependency(link_with: paint_lib, include_directories: '.', dependencies: paint_dependencies)
