@@ -190,7 +190,7 @@ def test_an_anchor_alone(cli, traces):
 def test_corners(cli, write_otf2):
     trace = write_otf2("corners")
     stats = cli.document("stats", trace)
-    assert (stats["events"], stats["start_ns"], stats["end_ns"], stats["warnings"]) == (16, 3, 400, [])
+    assert (stats["events"], stats["start_ns"], stats["end_ns"], stats["warnings"]) == (17, 3, 400, [])
     assert [(x["name"], x["running_ns"], x["blocked_ns"]) for x in stats["tasks"]] == [
         ("Rank 0/Main", 297, 100), ("Rank 1/Main", 200, 0)]
     assert {x["name"]: x["total_ns"] for x in stats["regions"]} == {"main": 297, "!$omp barrier": 100}

@@ -203,9 +203,9 @@ def test_a_long_run_counts_each_miss_and_loss_once_and_lists_the_worst_first(nig
 def test_triggers_go_on_after_damage_and_what_they_skipped_is_kept(night, work_us, status):
     damage = b"3.1E+5,Core_0,0,T,Fast,0,start\n"
     run = night("--rotate-size", "10kB", "--ring", 1, "--rules", "rules.ini", "--margin", "1ms")
-    run.send(HEADER + text_jobs(0, 300) + damage + text_jobs(311, 900))
+    run.send(HEADER + text_jobs(0, 300) + damage + text_jobs(311, 400))
     run.wait_for_words("warning: The triggers cannot watch some of the stream, so its files will be kept. The time")
-    run.send(text_jobs(900, 901, work_us) + text_jobs(901, 1400))
+    run.send(text_jobs(400, 900) + text_jobs(900, 901, work_us) + text_jobs(901, 1400))
     said = run.end(status)
     assert ("at @900000000." if status == 1 else "The triggers could not watch all of the stream.") in said
     assert any(damage in path.read_bytes() for path in run.files())

@@ -112,3 +112,12 @@ def test_the_size_the_panels_and_the_style_come_back(launch, desktop, inversion,
     window.wait_for_text("0.1.0")
     window.focus_dialog()
     window.key("Escape")
+
+
+def test_the_window_of_settings_version_1_comes_back(launch, desktop, inversion, fixtures, tmp_path):
+    (tmp_path / ".config/tracelane").mkdir(parents=True)
+    shutil.copy(fixtures / "stored" / "settings-1-window.ini", tmp_path / ".config/tracelane/settings.ini")
+    window = launch(inversion)
+    window.view()
+    assert desktop.xdotool("getwindowgeometry", window.id).split()[-1] == "1100x700"
+    assert "Statistics" not in window.texts()

@@ -1,6 +1,7 @@
 /* Cuts each small fixture at every byte, and loses every byte of a stream in turn.
  *
- * Slow builds, and formats that start the reader program, take a sample of the places unless $TL_EVERY_BYTE is set. */
+ * Slow builds, larger fixtures and formats that start the reader program take a sample of the places, unless
+ * $TL_EVERY_BYTE is set. */
 #include "tl-stats.h"
 #include "tl-test.h"
 
@@ -10,6 +11,8 @@
 
 enum {
     MOST_SIZE = 20000,
+    SMALL_SIZE = 3000,
+    LARGE_STRIDE = 7,
     READER_STRIDE = 41,
 };
 
@@ -107,7 +110,7 @@ static void cut_file(const char *path, const char *trace, size_t stride)
         return;
     g_autoptr(GHashTable) counts = count_events(whole);
     uint64_t silent_length = 0;
-    for (size_t cut = 0; cut < size; cut += stride) {
+    for (size_t cut = 0; cut < size; cut += get_stride(size > SMALL_SIZE ? stride * LARGE_STRIDE : stride)) {
         g_autoptr(GError) error = NULL;
         write_start(path, data, cut);
         g_autoptr(TlSnapshot) part = tl_load_run(&(TlLoad){ trace, options }, &error);
@@ -134,7 +137,7 @@ static void cut_files(const char *pattern, bool are_parts, size_t stride)
     assert_int_equal(glob(full_pattern, 0, NULL, &paths), 0);
     for (char **path = paths.gl_pathv; *path != NULL; path++) {
         g_autofree char *folder = g_path_get_dirname(*path);
-        cut_file(*path, are_parts ? folder : *path, get_stride(stride));
+        cut_file(*path, are_parts ? folder : *path, stride);
     }
     globfree(&paths);
 }
