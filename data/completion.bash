@@ -2,13 +2,14 @@
 # shellcheck shell=bash
 
 _tracelane() {
-    local program=$1 word=$2 previous=$3 command=() choices
+    local program=${1/#\~\//$HOME/} word=$2 previous=$3 command=() choices
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     [[ $word != = ]] || word=
     [[ $program != *-cli ]] || command=("${COMP_WORDS[1]}")
     case $previous in
     --input-format) choices='psf psf-snapshot btf btf-parallella litl otf2 ctf vads' ;;
     --output-format) [[ ${command[0]} = render ]] && choices='png svg pdf' || choices='perfetto btf vcd' ;;
+    --layout) choices='be32 le32 be30 le30 be48 le48 be56 le56' ;;
     --theme) choices='light dark' ;;
     --flow) choices='none rts-cts xon-xoff' ;;
     --dtr | --rts) choices='on off' ;;
@@ -17,7 +18,7 @@ _tracelane() {
     --port) choices=$(compgen -G '/dev/tty[AU]*'; compgen -G '/dev/serial/by-id/*') ;;
     *)
         if [[ $program = *-cli && $COMP_CWORD -eq 1 ]]; then
-            choices="--help --version $(LC_ALL=C "$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')"
+            choices="--help --version $(LC_ALL=C "$program" --help 2>/dev/null | sed -n 's/^  \([a-z]*\) .*/\1/p')"
         elif [[ $word = -* ]]; then
             choices=$(LC_ALL=C "$program" "${command[@]}" --help 2>/dev/null | sed -nE 's/^ +(-., )?(--[a-z-]+).*/\2/p')
         fi

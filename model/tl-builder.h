@@ -148,4 +148,7 @@ void tl_builder_offer(TlBuilder *self, const char *option, const char *message, 
 void tl_builder_warn(TlBuilder *self, TlPlace place, const char *message);
 void tl_builder_warn_times(TlBuilder *self, TlPlace place, uint64_t count, const char *message);
 
+/* The same for skipped events whose time is not known, so that no loss can mark it. No rule passes after this. */
+void tl_builder_warn_of_damage(TlBuilder *self, TlPlace place, const char *message);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlBuilder, tl_builder_free)

@@ -15,6 +15,7 @@ typedef enum {
     TL_FACT_ALLOCATIONS = 1 << 6,
     TL_FACT_LOSSES = 1 << 7,
     TL_FACT_MESSAGES_BETWEEN_TASKS = 1 << 8,
+    TL_FACT_DAMAGE = 1 << 9, /* of the input, not the recorder: events were skipped, at times that are not known */
 } TlFacts;
 
 typedef enum {
@@ -120,6 +121,12 @@ static inline bool tl_snapshot_has_loss(const TlSnapshot *self, TlRange range)
 {
     size_t length = tl_spans_get_length(&self->losses);
     return length > 0 && tl_spans_find(&self->losses, 0, range) < length;
+}
+
+/* Whether any are missing at all, at a known time or not. */
+static inline bool tl_snapshot_lacks_events(const TlSnapshot *self)
+{
+    return tl_spans_get_length(&self->losses) > 0 || self->facts & TL_FACT_DAMAGE;
 }
 
 /* The value of a property, or NULL. */

@@ -122,6 +122,22 @@ static void show_rank(TlWhyView *self)
     gtk_widget_set_visible(GTK_WIDGET(self->button), count > (rank > 0));
 }
 
+static void keep_units_with_numbers(GtkLabel *label)
+{
+    const char *text = gtk_label_get_text(label);
+    PangoAttrList *attributes = pango_attr_list_new();
+    for (guint i = 0; text[i] != '\0'; i++) {
+        if (!g_ascii_isdigit(text[i]) || text[i + 1] != ' ' || text[i + 2] == '\0')
+            continue;
+        PangoAttribute *unbroken = pango_attr_allow_breaks_new(FALSE);
+        unbroken->start_index = i;
+        unbroken->end_index = g_utf8_next_char(text + i + 2) - text;
+        pango_attr_list_insert(attributes, unbroken);
+    }
+    gtk_label_set_attributes(label, attributes);
+    pango_attr_list_unref(attributes);
+}
+
 static void show(TlWhyView *self)
 {
     gtk_widget_set_visible(GTK_WIDGET(self), self->shown != NULL);
@@ -142,6 +158,7 @@ static void show(TlWhyView *self)
     if (rest_ns > 0)
         tl_description_add(description, _("Smaller parts"), tl_duration_format_exact(rest_ns).text);
     tl_label_update(self->sentence, description->subtitle);
+    keep_units_with_numbers(self->sentence);
     tl_fact_list_show(self->parts, self->document, description->facts);
     show_rank(self);
     gtk_widget_queue_draw(GTK_WIDGET(self->bar));

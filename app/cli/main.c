@@ -15,7 +15,7 @@
 static const TlCommandInfo commands[] = {
     { "info", N_("Format, producer, clock, duration, counts and warnings"), REPORT, tl_command_info },
     { "stats", N_("Time in each state, by task, interrupt, region and CPU"), LIST | TL_TAKES_RANGE, tl_command_stats },
-    { "state", N_("What every task and CPU was doing at a time"), LIST | TL_TAKES_TASKS, tl_command_state },
+    { "state", N_("What every task and CPU was doing at a time"), LIST | TL_TAKES_TASKS_ONLY, tl_command_state },
     { "events", N_("The event log"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_events },
     { "intervals", N_("Each state interval of each task"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS,
       tl_command_intervals },
@@ -23,7 +23,7 @@ static const TlCommandInfo commands[] = {
     { "links", N_("Messages between tasks or ranks"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_links },
     { "timing", N_("Response and execution times, periods and jitter; durations of interrupts"), LIST | TL_TAKES_TASKS,
       tl_command_timing },
-    { "why", N_("Where one job’s time went, and who held it up"), LIST | TL_TAKES_TASKS, tl_command_why },
+    { "why", N_("Where one job’s time went, and who held it up"), LIST | TL_TAKES_ONE_TASK, tl_command_why },
     { "findings", N_("Inversions, deadlocks, starvation, leaks and losses"), LIST, tl_command_findings },
     { "check", N_("Hold a trace against timing rules"), LIST, tl_command_check },
     { "rules", N_("Write a first rules file from a good trace"), TL_TAKES_TRACE, tl_command_rules },

@@ -107,7 +107,10 @@ static void tell_account(const Session *self, const TlAccount *account)
     TlTimeText length = tl_duration_format(tl_range_length(census->range));
     tl_print_warnings(
         &(TlSnapshot){ .warnings = (TlWarning *)census->warnings->data, .n_warnings = census->warnings->len });
-    if (census->refusal != NULL)
+    GStatBuf status;
+    if (census->refusal != NULL && g_stat(account->last_path, &status) == 0 && status.st_size == 0)
+        tl_print_notice(_("warning: Nothing was received, so “%s” is empty."), first);
+    else if (census->refusal != NULL)
         tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), first,
                         census->refusal->message);
     else if (census->is_partial)

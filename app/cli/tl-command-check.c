@@ -65,6 +65,7 @@ bool tl_command_check(TlCommand *command, GError **error)
         return false;
     if (rules_path == NULL)
         return tl_usage_error(error, _("Name the rules file with --rules."));
+    command->rules_path = rules_path;
     g_autoptr(GArray) rules = tl_command_read_rules(rules_path, error);
     if (rules == NULL || !tl_command_load(command, error))
         return false;
@@ -83,12 +84,23 @@ bool tl_command_check(TlCommand *command, GError **error)
 bool tl_command_rules(TlCommand *command, GError **error)
 {
     g_autofree char *path = NULL;
+    gboolean replaces = FALSE;
     const GOptionEntry entries[] = {
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &path, N_("The file to write, in place of standard output"),
           N_("OUT") },
+        { "force", 0, 0, G_OPTION_ARG_NONE, &replaces, N_("Replace the file if it exists"), NULL },
         { NULL },
     };
-    if (!tl_command_parse(command, entries, error) || !tl_command_load(command, error))
+    if (!tl_command_parse(command, entries, error))
+        return false;
+    /* Unlike a picture or an export, rules are edited by hand and cannot be made again. */
+    if (!replaces && path != NULL && strcmp(path, "-") != 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        g_autofree char *name = g_filename_display_name(path);
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_EXIST,
+                    _("“%s” exists already. Choose another name, or give --force to replace it."), name);
+        return false;
+    }
+    if (!tl_command_load(command, error))
         return false;
     g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, NULL);
     g_autofree char *text = tl_rules_propose(command->snapshot, analysis->timings, analysis->findings);

@@ -104,6 +104,8 @@ bool tl_command_write_file(TlCommand *self, const char *path, const char *data, 
     }
     if (is_same_file(self->path, path) || is_same_file(self->second_path, path))
         return tl_usage_error(error, _("That would overwrite the trace. Give the output another name."));
+    if (is_same_file(self->rules_path, path))
+        return tl_usage_error(error, _("That would overwrite the rules. Give the output another name."));
     if (tl_sink_save(path, data, size, error))
         return true;
     g_autofree char *name = g_filename_display_name(path);

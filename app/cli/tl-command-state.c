@@ -86,6 +86,9 @@ static void write_instants(TlCommand *command, char **times)
     g_autoptr(TlTable) table = tl_table_new(&command->output, "instants", NULL);
     for (; *times != NULL; times++) {
         tl_command_parse_time(command, *times, &instant.time_ns, NULL);
+        g_autoptr(GError) outside = NULL;
+        if (!tl_command_check_time(command, *times, instant.time_ns, &outside))
+            tl_print_notice(_("warning: %s"), outside->message);
         if (command->output.style == TL_STYLE_CSV) {
             add_rows(&instant, table, tasks);
             add_rows(&instant, table, cpus);

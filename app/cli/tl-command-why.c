@@ -53,7 +53,7 @@ static bool find_job(const TlCommand *command, const char *at, int rank, TlJob *
     if (at == NULL)
         return find_worst(command, task, rank, job, error);
     int64_t time_ns;
-    return tl_command_parse_time(command, at, &time_ns, error) &&
+    return tl_command_parse_time(command, at, &time_ns, error) && tl_command_check_time(command, at, time_ns, error) &&
            (tl_job_find(snapshot, task, time_ns, job, NULL) ||
             tl_usage_error(error, _("“%s” was in no job at %s: it was waiting, or starting up."),
                            get_name(snapshot, task), at));

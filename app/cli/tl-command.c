@@ -120,6 +120,12 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
         { TL_TAKES_TASKS,
           { { "task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->task_names,
               N_("Only this task or interrupt, by name or id; may be repeated"), N_("NAME") } } },
+        { TL_TAKES_TASKS_ONLY,
+          { { "task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->task_names,
+              N_("Only this task, by name or id; may be repeated"), N_("NAME") } } },
+        { TL_TAKES_ONE_TASK,
+          { { "task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->task_names, N_("The task, by name or id"),
+              N_("NAME") } } },
         { TL_TAKES_JSON, { { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON"), NULL } } },
         { TL_TAKES_CSV, { { "csv", 0, 0, G_OPTION_ARG_NONE, &csv, N_("Print CSV"), NULL } } },
     };
@@ -154,6 +160,14 @@ bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *tim
                           _("“%s” is not a time. Write it as 1.5s, 20ms, 300us or 7ns from the trace’s start, "
                             "or as @N for N nanoseconds on the trace’s clock."),
                           text);
+}
+
+bool tl_command_check_time(const TlCommand *self, const char *text, int64_t time_ns, GError **error)
+{
+    TlRange whole = self->snapshot->range;
+    return (time_ns >= whole.start_ns && time_ns <= whole.end_ns) ||
+           tl_usage_error(error, _("%s lies outside the trace, which lasts %s."), text,
+                          tl_duration_format_exact(tl_range_length(whole)).text);
 }
 
 static bool resolve_range(TlCommand *self, GError **error)

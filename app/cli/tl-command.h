@@ -23,6 +23,8 @@ typedef enum {
     TL_TAKES_TASKS = 1 << 4,
     TL_TAKES_INPUT_OPTIONS = 1 << 5,
     TL_TAKES_SECOND_FILE = 1 << 6,
+    TL_TAKES_TASKS_ONLY = 1 << 7, /* no interrupts */
+    TL_TAKES_ONE_TASK = 1 << 8,
     TL_TAKES_TRACE = TL_TAKES_FILE | TL_TAKES_INPUT_OPTIONS,
 } TlTakes;
 
@@ -44,6 +46,7 @@ struct TlCommand {
     TlOutput output;
     TlOptions *options;
     const char *path, *second_path;
+    const char *rules_path; /* a command that reads rules sets it */
     char *from, *to;
     GStrv task_names;
 
@@ -72,7 +75,7 @@ TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules);
 /* Errors in the rules are wrong usage. */
 GArray *tl_command_read_rules(const char *path, GError **error);
 
-/* Replaces a file whole or not at all; "-" is standard output. It refuses to replace the trace. */
+/* Replaces a file whole or not at all; "-" is standard output. It refuses to replace an input. */
 bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error);
 
 /* A line for people. Other styles have no place for one. */
@@ -80,6 +83,9 @@ void tl_command_say(TlCommand *self, const char *text);
 
 /* Before the trace is loaded, this only checks the spelling. */
 bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error);
+
+/* Fails for a time before or after the loaded trace. @text is how the user wrote it. */
+bool tl_command_check_time(const TlCommand *self, const char *text, int64_t time_ns, GError **error);
 
 bool tl_command_wants_task(const TlCommand *self, TlEntityId task);
 

@@ -23,6 +23,7 @@ typedef struct {
 struct Process {
     const char *name;
     bool is_interrupt, is_idle, is_due, has_appeared;
+    bool is_new;      /* it was created within the trace */
     bool is_declared; /* the live instance has an `activate` */
     TlState wanted;
     TlState written; /* of the live instance; NONE if there is none */
@@ -129,6 +130,8 @@ static const char *get_note(const Process *process, TlState state)
         [TL_STATE_WAITING] = "state=waiting",
         [TL_STATE_SUSPENDED] = "state=suspended",
     };
+    if (process->is_new && !process->has_appeared && state == TL_STATE_SUSPENDED)
+        return "state=new";
     return process->is_idle && state == TL_STATE_RUNNING ? "state=idle" : notes[state];
 }
 
@@ -374,6 +377,7 @@ static void add_processes(TlExportBtfSchedule *self, TlEntityKind kind)
         process->name = tl_export_names_get(self->names, id);
         process->is_interrupt = kind != TL_ENTITY_TASK;
         process->is_idle = self->walk->snapshot->entities[id].flags & TL_ENTITY_IS_IDLE;
+        process->is_new = tl_series_at(&self->walk->snapshot->entities[id].series, TL_TIME_MIN).state == TL_STATE_NONE;
         process->instance = self->has_jobs ? UNDECLARED : 0;
         g_ptr_array_add(self->owned, process);
     }

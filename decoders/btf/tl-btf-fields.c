@@ -1,5 +1,7 @@
 #include "tl-btf-fields.h"
 
+#include "tl-btf-words.h"
+
 typedef struct {
     const char *next, *end;
     char separator;
@@ -92,6 +94,22 @@ TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separa
     for (const char *tried = separator != '\0' ? only : ",;\t"; *tried != '\0' && form == TL_BTF_TIME_NONE; tried++)
         form = split_at(self, line, *tried, scratch);
     return form;
+}
+
+bool tl_btf_is_part_of_event(TlBtfText line, char separator)
+{
+    bool has_time = false;
+    bool has_verb = false;
+    size_t n_fields = 0;
+    for (; line.size > 0 && n_fields < 2 * TL_BTF_N_FIELDS; n_fields++) {
+        const char *stop = memchr(line.data, separator, line.size);
+        TlBtfText field =
+            tl_btf_text_trim(tl_btf_text_take(&line, stop != NULL ? (size_t)(stop - line.data) : line.size));
+        tl_btf_text_take(&line, stop != NULL);
+        has_time |= n_fields == 0 && tl_btf_time_parse(&(TlBtfTime){ 0 }, field) == TL_BTF_TIME_EXACT;
+        has_verb |= n_fields > 0 && tl_btf_verb_find(field) != TL_BTF_VERB_UNKNOWN;
+    }
+    return n_fields >= 3 && (has_time || has_verb);
 }
 
 /* A spreadsheet fills every row up with separators. */

@@ -26,6 +26,9 @@ typedef struct {
  * With @separator as 0, each possible one is tried. Quoted fields go to @scratch, which must be as long as the line. */
 TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separator, char *scratch);
 
+/* Whether a line that is no event looks like what damage has left of one, and not like a console's text. */
+bool tl_btf_is_part_of_event(TlBtfText line, char separator);
+
 typedef struct {
     TlBtfText key; /* empty for a comment */
     TlBtfText value;

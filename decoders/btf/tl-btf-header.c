@@ -100,8 +100,38 @@ static void note_dialect(TlBtfHeader *self, const TlBtfMeta *meta)
     self->has_parallella_table |= tl_btf_text_is(meta->key, "entityTable");
 }
 
+/* "# timeScale us" is a comment and "#time scale us" an unknown key, but either was meant for a time scale. */
+static bool is_stray_scale(const TlBtfMeta *meta)
+{
+    TlBtfText rest = meta->value;
+    TlBtfText word = meta->key.size > 0 ? meta->key : tl_btf_text_take_word(&rest);
+    return tl_btf_text_is_in_any_case(word, "timeScale") ||
+           (tl_btf_text_is_in_any_case(word, "time") &&
+            tl_btf_text_is_in_any_case(tl_btf_text_take_word(&rest), "scale"));
+}
+
+static void warn_of_ignored_scale(const TlBtfHeader *self, TlPlace place)
+{
+    tl_builder_warn(self->builder, place,
+                    _("A time scale was ignored, so the times may be wrong. Write it as in “#timeScale us”."));
+}
+
+void tl_btf_header_doubt_scale(const TlBtfHeader *self, bool is_capture, TlPlace place)
+{
+    if (!self->has_scale && self->has_stray_scale)
+        warn_of_ignored_scale(self, self->stray_place);
+    else if (!self->has_scale && is_capture)
+        tl_builder_warn(self->builder, place,
+                        _("The capture began without a time scale, so its times are taken as nanoseconds and may be "
+                          "wrong. Record from before the board prints its “#timeScale” line."));
+}
+
 bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place, GError **error)
 {
+    if (is_stray_scale(meta)) {
+        self->has_stray_scale = true;
+        self->stray_place = place;
+    }
     TlBtfText key = meta->key;
     if (key.size == 0)
         return true;
@@ -122,8 +152,7 @@ bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place,
     if (key.size == 0)
         return set_scale(self, meta->value, error);
     if (g_ascii_ispunct(key.data[0]))
-        tl_builder_warn(self->builder, place,
-                        _("A time scale was ignored, so the times may be wrong. Write it as in “#timeScale us”."));
+        warn_of_ignored_scale(self, place);
     return true;
 }
 

@@ -15,7 +15,8 @@ typedef struct {
     TlBtfNames *names;
     TlBtfClock clock;
     TlBtfTable open_table;
-    bool has_scale;
+    bool has_scale, has_stray_scale;
+    TlPlace stray_place;
     bool is_from_freertos, is_version_1, has_parallella_date, has_parallella_table;
 } TlBtfHeader;
 
@@ -23,6 +24,9 @@ void tl_btf_header_init(TlBtfHeader *self, TlBuilder *builder, TlBtfNames *names
 
 /* Fails only for a time scale that is not known. */
 bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place, GError **error);
+
+/* At the first event: warns if the times may well not be in the unit that they are read in. */
+void tl_btf_header_doubt_scale(const TlBtfHeader *self, bool is_capture, TlPlace place);
 
 TlBtfDialect tl_btf_header_get_dialect(const TlBtfHeader *self);
 

@@ -3,7 +3,8 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
-    START_SIZE = 64, /* decides the encoding */
+    START_SIZE = 64,     /* decides the encoding */
+    MIN_HOLE_SIZE = 256, /* a zeroed sector, in UTF-16 */
     REPLACEMENT = 0xfffd,
 };
 
@@ -12,6 +13,9 @@ struct TlBtfLines {
     void *data;
     uint64_t n_lines;
     bool follows_cr, follows_gap;
+    uint64_t n_zeros;   /* since the last other byte */
+    uint64_t hole_line; /* the number of the line with a hole that is still to be told of, or 0 */
+    bool has_passed_line;
 
     uint8_t start[START_SIZE];
     size_t start_size;
@@ -112,7 +116,14 @@ static inline bool pass_on(TlBtfLines *self, TlBtfLine *line, bool is_ascii, GEr
         line->text = tl_btf_trim_line(text);
     if (!is_ascii && !is_utf8(line->text))
         line->text = convert_windows_1252(self, line->text);
-    return line->text.size == 0 || self->func(line, self->data, error);
+    if (line->text.size == 0)
+        return true;
+    if (G_UNLIKELY(self->hole_line != 0) && line->number > self->hole_line) {
+        line->follows_hole = true;
+        self->hole_line = 0;
+    }
+    self->has_passed_line = true;
+    return self->func(line, self->data, error);
 }
 
 /* Padding at either end does not count against the limit: a file that was allocated ahead has megabytes of it. */
@@ -186,6 +197,27 @@ static bool split(TlBtfLines *self, TlBtfText rest, GError **error)
     return true;
 }
 
+/* Zeros before the first line and after the last are only padding, also if a line end follows them. */
+static bool split_at_holes(TlBtfLines *self, TlBtfText rest, GError **error)
+{
+    while (rest.size > 0) {
+        const char *zero = memchr(rest.data, '\0', rest.size);
+        size_t size = zero != NULL ? (size_t)(zero - rest.data) : rest.size;
+        if (size > 0 && self->n_zeros >= MIN_HOLE_SIZE && self->has_passed_line) {
+            self->hole_line = self->n_lines + 1;
+            if (rest.data[0] != '\n' && rest.data[0] != '\r')
+                tl_btf_lines_mark_gap(self);
+        }
+        if (size > 0)
+            self->n_zeros = 0;
+        for (; size < rest.size && rest.data[size] == '\0'; size++)
+            self->n_zeros++;
+        if (!split(self, tl_btf_text_take(&rest, size), error))
+            return false;
+    }
+    return true;
+}
+
 /* Writes up to six bytes, and returns how many. */
 static size_t convert_utf16_unit(TlBtfLines *self, gunichar unit, char *out)
 {
@@ -201,7 +233,7 @@ static size_t convert_utf16_unit(TlBtfLines *self, gunichar unit, char *out)
 static bool decode(TlBtfLines *self, const uint8_t *data, size_t size, GError **error)
 {
     if (self->encoding == TL_BTF_ENCODING_BYTES)
-        return split(self, (TlBtfText){ (const char *)data, size }, error);
+        return split_at_holes(self, (TlBtfText){ (const char *)data, size }, error);
 
     for (size_t i = 0; i < size;) {
         char utf8[4096];
@@ -214,7 +246,7 @@ static bool decode(TlBtfLines *self, const uint8_t *data, size_t size, GError **
             self->first_half = data[i];
             self->has_first_half = !self->has_first_half;
         }
-        if (!split(self, (TlBtfText){ utf8, used }, error))
+        if (!split_at_holes(self, (TlBtfText){ utf8, used }, error))
             return false;
     }
     return true;

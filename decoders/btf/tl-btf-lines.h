@@ -20,7 +20,8 @@ typedef struct {
     TlBtfText text;  /* trimmed, and never empty */
     uint64_t number; /* from 1 */
     bool is_too_long;
-    bool lacks_end; /* the input ended in it */
+    bool lacks_end;    /* the input ended in it */
+    bool follows_hole; /* a run of zeros stands in the place of lines, as where a disk lost a block */
 } TlBtfLine;
 
 /* Returns false to stop the reading. */

@@ -103,6 +103,8 @@ static TlState refine_state(TlBtfSystem *self, const TlBtfRecord *record, const 
     TlBtfText note = tl_btf_record_get_note(record);
     if (!tl_btf_text_skip(&note, "state="))
         return state;
+    if (!tl_state_is_busy(state) && tl_btf_text_is(note, "new"))
+        return TL_STATE_SUSPENDED;
     if (!process->is_interrupt && tl_btf_text_is(note, tl_state_get_key(TL_STATE_IDLE)))
         tl_builder_set_idle(self->builder, process->entity, true);
     for (size_t i = 0; i < G_N_ELEMENTS(finer) && !tl_state_is_busy(state); i++)
@@ -152,7 +154,11 @@ static int64_t make_ready(TlBtfSystem *self, const TlBtfRecord *record, TlBtfPro
 TlEntityId tl_btf_apply_process_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     const Transition *transition = &transitions[tl_btf_system_get_verb(self, record)];
-    TlBtfProcess *process = tl_btf_find_process(self, record->deed.target);
+    TlBtfName *target = record->deed.target;
+    if (target->process == NULL && target->process_type == TL_BTF_TYPE_TASK &&
+        tl_btf_text_is(tl_btf_record_get_note(record), "state=new"))
+        tl_btf_adopt_calls(self, tl_btf_add_process(self, target, false));
+    TlBtfProcess *process = tl_btf_find_process(self, target);
     process->has_been_target = true;
     event->kind = process->is_interrupt ? transition->interrupt_kind : transition->task_kind;
     if (transition->names_core) {

@@ -21,7 +21,8 @@ struct TlBtfAction {
 typedef struct {
     TlBtfDeed deed;
     TlPlace place;
-    size_t note_size;
+    uint32_t note_size;
+    bool follows_hole;
     char note[];
 } TlBtfRecord;
 
@@ -97,6 +98,7 @@ struct TlBtfSystem {
     TlPlace place;
     uint64_t n_applied, n_call_pieces;
     bool is_broken;   /* until the next event */
+    bool has_hole;    /* likewise */
     bool is_resumed;  /* the input begins at a seam */
     int64_t shift_ns; /* what restarts have added to the times */
     GPtrArray *processes;

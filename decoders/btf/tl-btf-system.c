@@ -58,12 +58,30 @@ static uint32_t add_arguments(TlBtfSystem *self, const TlBtfRecord *record, uint
     return 4;
 }
 
+static void forget_states(TlBtfSystem *self)
+{
+    for (guint i = 0; i < self->cores->len; i++)
+        tl_btf_forget_core(self, self->cores->pdata[i]);
+    for (guint i = 0; i < self->processes->len; i++) {
+        TlBtfProcess *process = self->processes->pdata[i];
+        for (TlBtfInstance *instance; (instance = g_queue_peek_head(&process->instances)) != NULL;)
+            tl_btf_end_instance(self, instance);
+        process->row = TL_STATE_UNKNOWN;
+        if (!process->is_interrupt)
+            tl_builder_set_task_state(self->builder, process->entity, self->now_ns, TL_STATE_UNKNOWN);
+    }
+}
+
 static void apply(int64_t time_ns, const void *item, void *data)
 {
     TlBtfSystem *self = data;
     const TlBtfRecord *record = item;
     if (self->failure != NULL)
         return;
+    if (G_UNLIKELY(record->follows_hole) && self->n_applied > 0) {
+        forget_states(self);
+        tl_builder_add_loss(self->builder, TL_NO_ENTITY, (TlRange){ self->now_ns, time_ns }, 0);
+    }
     self->now_ns = time_ns;
     self->place = record->place;
     if (self->declared_cores->len > 0 && self->is_dialect_settled)
@@ -161,16 +179,12 @@ void tl_btf_system_break(TlBtfSystem *self)
     if (self->is_broken || self->n_applied == 0)
         return;
     self->is_broken = true;
-    for (guint i = 0; i < self->cores->len; i++)
-        tl_btf_forget_core(self, self->cores->pdata[i]);
-    for (guint i = 0; i < self->processes->len; i++) {
-        TlBtfProcess *process = self->processes->pdata[i];
-        for (TlBtfInstance *instance; (instance = g_queue_peek_head(&process->instances)) != NULL;)
-            tl_btf_end_instance(self, instance);
-        process->row = TL_STATE_UNKNOWN;
-        if (!process->is_interrupt)
-            tl_builder_set_task_state(self->builder, process->entity, self->now_ns, TL_STATE_UNKNOWN);
-    }
+    forget_states(self);
+}
+
+void tl_btf_system_mark_hole(TlBtfSystem *self)
+{
+    self->has_hole = true;
 }
 
 void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns)
@@ -216,7 +230,8 @@ void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed
         end_break(self, time_ns, place);
 
     TlBtfRecord *record = self->scratch;
-    *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT) };
+    *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT), self->has_hole };
+    self->has_hole = false;
     if (note.size > 0)
         memcpy(record->note, note.data, record->note_size);
     tl_sorter_push(self->sorter, 0, shift(self, time_ns), record, sizeof *record + record->note_size);

@@ -38,5 +38,8 @@ bool tl_btf_system_finish(TlBtfSystem *self, GError **error);
 /* Events are missing after those added so far: all becomes unknown. If time then starts again, it is counted on. */
 void tl_btf_system_break(TlBtfSystem *self);
 
+/* The same between the next event and the one before it in time, for an input whose clock goes on. */
+void tl_btf_system_mark_hole(TlBtfSystem *self);
+
 /* Before the first event: goes on from where the previous file of a capture ended. */
 void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns);

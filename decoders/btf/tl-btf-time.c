@@ -35,6 +35,11 @@ TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text)
     bool has_comma = tl_btf_text_skip(&text, ",");
     if ((has_comma || tl_btf_text_skip(&text, ".")) && tl_btf_text_take_digits(&text).size == 0)
         return TL_BTF_TIME_NONE;
+    while (text.size > 1 && (text.data[0] == ',' || text.data[0] == '.') && tl_btf_is_digit(text.data[1])) {
+        tl_btf_text_take(&text, 1);
+        tl_btf_text_take_digits(&text);
+        has_comma = true;
+    }
     self->has_comma = has_comma && text.size == 0;
     if (text.size == 0)
         return has_comma ? TL_BTF_TIME_NONE : TL_BTF_TIME_EXACT;

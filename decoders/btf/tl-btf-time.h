@@ -12,7 +12,7 @@ typedef enum {
 typedef struct {
     TlBtfText text;
     bool is_integer; /* without a fraction, and short enough for `integer` */
-    bool has_comma;  /* it would be a time, but for that */
+    bool has_comma;  /* it would be a time, but for that or a second point */
     int64_t integer;
 } TlBtfTime;
 

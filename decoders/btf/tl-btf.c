@@ -34,6 +34,11 @@ static void warn(const Decoder *self, const TlBtfLine *line, const char *message
     tl_builder_warn(self->decoding->builder, get_place(self, line), message);
 }
 
+static void warn_of_damage(const Decoder *self, const TlBtfLine *line, const char *message)
+{
+    tl_builder_warn_of_damage(self->decoding->builder, get_place(self, line), message);
+}
+
 static bool has_events(const Decoder *self)
 {
     return self->separator != '\0';
@@ -99,7 +104,7 @@ static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTi
     if (tl_btf_clock_read(clock, time, &time_ns))
         tl_btf_system_add(self->system, time_ns, deed, note, get_place(self, line));
     else
-        warn(self, line, _("An event was skipped because its time is more than 146 years from zero."));
+        warn_of_damage(self, line, _("An event was skipped because its time is more than 146 years from zero."));
     if (clock->has_wrapped != had_wrapped)
         warn(self, line, _("The times overflowed 32 bits and turned negative; they are counted on from there."));
     self->is_in_header = false;
@@ -124,20 +129,19 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
                          (unsigned long)line->number);
     if (form == TL_BTF_TIME_NONE && fields.time.has_comma) {
         self->has_skipped_commas = true;
-        warn(
-            self, line,
-            _("A line was skipped, since its time has a comma. Write a decimal point, and nothing between thousands."));
+        warn_of_damage(self, line,
+                       _("A line was skipped, since its time has a comma or several points. Write a decimal point, and "
+                         "nothing between thousands."));
     } else if (form == TL_BTF_TIME_NONE) {
-        warn(self, line, _("A line that is not a BTF event was skipped."));
+        bool was_event = has_events(self) && !line->lacks_end && tl_btf_is_part_of_event(line->text, self->separator);
+        (was_event ? warn_of_damage : warn)(self, line, _("A line that is not a BTF event was skipped."));
     } else if (line->lacks_end && !fields.has_note &&
                tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
         warn(self, line, _("The last line is cut short, and was skipped."));
     } else {
         TlBtfDeed deed = resolve(self, fields.texts);
-        if (!has_events(self) && self->decoding->is_capture && !self->header.has_scale)
-            warn(self, line,
-                 _("The capture began without a time scale, so its times are taken as nanoseconds and may be "
-                   "wrong. Record from before the board prints its “#timeScale” line."));
+        if (!has_events(self))
+            tl_btf_header_doubt_scale(&self->header, self->decoding->is_capture, get_place(self, line));
         if (line->lacks_end && (fields.has_note ? fields.texts[TL_BTF_FIELD_NOTE].size > 0
                                                 : tl_btf_verb_may_go_on(fields.texts[TL_BTF_FIELD_EVENT])))
             warn(self, line, _("The last line has no line end, so its last field may be cut short."));
@@ -152,6 +156,11 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
 static bool read_line(const TlBtfLine *line, void *data, GError **error)
 {
     Decoder *self = data;
+    if (G_UNLIKELY(line->follows_hole) && has_events(self)) {
+        warn_of_damage(self, line,
+                       _("A stretch of the file is all zeros, and the events that stood there are missing."));
+        tl_btf_system_mark_hole(self->system);
+    }
     TlBtfText rest = line->text;
     TlBtfTime time = { .is_integer = true };
     bool is_usual = tl_btf_text_take_integer(&rest, &time.integer) && rest.size > 0 &&
@@ -202,7 +211,8 @@ static bool finish(void *decoder, GError **error)
         return false;
     if (!has_events(self) && self->has_skipped_commas)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
-                         _("The times have commas, which could be decimal signs or part the thousands. Write a decimal "
+                         _("The times have commas or several points, which could be decimal signs or part the "
+                           "thousands. Write a decimal "
                            "point, and nothing between thousands."));
     if (!has_events(self))
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,

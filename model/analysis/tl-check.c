@@ -29,7 +29,7 @@ static void doubt(TlVerdict *self, const char *reason)
 
 static void doubt_losses(TlVerdict *self, const TlSnapshot *snapshot)
 {
-    if (tl_spans_get_length(&snapshot->losses) > 0)
+    if (tl_snapshot_lacks_events(snapshot))
         doubt(self, _("Events were lost, and a miss may be among them."));
 }
 
@@ -40,6 +40,8 @@ static void check_lost_events(const Check *check, TlVerdict *self)
     self->value = (int64_t)check->snapshot->n_lost_events;
     if (!self->has_value)
         doubt(self, _("This kind of trace does not say whether events were lost."));
+    if (check->snapshot->facts & TL_FACT_DAMAGE)
+        doubt(self, _("The trace has a gap, and does not say how many events it held."));
     for (size_t i = 0; i < tl_spans_get_length(losses); i++) {
         const TlSpan *loss = tl_spans_get(losses, i);
         TlSample sample = { .ns = loss->value, .range = { loss->start_ns, loss->end_ns } };
@@ -171,8 +173,9 @@ static void check_subjects(const Check *check, TlVerdict *self)
         (self->rule->test == TL_RULE_LOAD ? check_load : check_samples)(check, self, timing);
     }
     if (!is_found)
-        doubt(self, self->rule->subject_kind == TL_ENTITY_TASK ? _("The trace has no task of that name.")
-                                                               : _("No interrupt of that name occurred."));
+        doubt(self, self->rule->subject_kind == TL_ENTITY_TASK
+                        ? _("The trace has no task of that name. Letter case counts.")
+                        : _("No interrupt of that name occurred."));
     if (!self->has_value)
         doubt(self, snapshot->facts & TL_FACT_WAKE_UPS ? _("The trace holds no whole sample of that.")
                                                        : _("The trace does not record when tasks become ready."));

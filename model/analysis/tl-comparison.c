@@ -95,7 +95,7 @@ static bool has_lost_evidence(const TlSnapshot *snapshot, const GPtrArray *timin
     bool has_left_out = false;
     for (guint i = 0; i < timings->len; i++)
         has_left_out |= ((const TlTiming *)timings->pdata[i])->n_left_out > 0;
-    return has_left_out || tl_spans_get_length(&snapshot->losses) > 0;
+    return has_left_out || tl_snapshot_lacks_events(snapshot);
 }
 
 static void judge(TlChange *self, const TlSnapshot *after, const Namesakes *namesakes, TlThreshold threshold)

@@ -161,6 +161,17 @@ def test_btf_has_only_the_jobs_that_the_trace_declares(cli, fixtures, plain):
     assert jobs(export(cli, fixtures / "psf" / "freertos-4.6.6-lifecycle.psf", "btf")) == []
 
 
+@pytest.mark.parametrize("name", ["freertos-4.6.6-periodic", "zephyr-4.6.6-inversion"])
+def test_btf_does_not_turn_start_up_into_a_job(cli, fixtures, name):
+    def jobs(*words, **options):
+        return {task["name"]: task["instances"] for task in cli.document("timing", *words, **options)["tasks"]}
+
+    trace = fixtures / "psf" / f"{name}.psf"
+    before, after = jobs(trace), jobs("-", input=export(cli, trace, "btf"))
+    names = {"Fast", "Mid", "Slow", "Medium", "Low"} & set(before)
+    assert {name: after[name] for name in names} == {name: before[name] for name in names} != {}
+
+
 def test_messages_and_intervals_survive(cli, fixtures):
     def messages(*words, **options):
         rows = cli.rows("events", "--messages", *words, **options)

@@ -39,6 +39,7 @@ def failing(build, number, env=None):
 def test_whichever_write_fails_the_file_is_whole_or_as_it_was(cli, build, trace, fixtures, folder, command, name, old):
     path = folder / name
     flags = ["--rules", fixtures / "stored" / "rules-1.ini", "--junit"] if command == "check" else ["-o"]
+    flags = ["--force", *flags] if command == "rules" else flags
     for number in itertools.count(1):
         if old:
             path.write_bytes(old)

@@ -92,7 +92,28 @@ def test_first_rules_from_a_good_trace_catch_the_inversion(cli, psf, tmp_path):
     done = cli.document("check", psf("zephyr-4.6.6-inversion"), "--rules", tmp_path / "rules.ini", status=1)
     assert [(rule["name"], rule["rule"]) for rule in done["rules"] if rule["result"] == "fail"] == [
         (None, "forbid priority-inversion"), ("High", "deadline")]
-    assert "overwrite the trace" in cli.refusal("rules", good, "-o", good, status=2)
+    assert "overwrite the trace" in cli.refusal("rules", good, "-o", good, "--force", status=2)
+
+
+def test_rules_are_not_overwritten_unasked(cli, psf, tmp_path):
+    trace, rules, text = psf("freertos-4.6.6-periodic"), tmp_path / "rules.ini", "[task Mid]\ndeadline = 3ms\n"
+    rules.write_text(text)
+    assert "--force" in cli.refusal("rules", trace, "-o", rules)
+    assert b"overwrite the rules" in cli.run("check", trace, "--rules", rules, "--junit", rules, status=2).stderr
+    assert rules.read_text() == text
+
+
+def test_a_garbled_line_is_never_a_pass(cli, fixtures, tmp_path):
+    rules, text = tmp_path / "rules.ini", (fixtures / "btf" / "plain.btf").read_bytes()
+    rules.write_text("[task Control]\ndeadline = 1s\n")
+    cli.run("check", "-", "--rules", rules, input=text + b"console: all is well\n")
+    cli.run("check", "-", "--rules", rules, input=text + b"9000,Core_0,0,T,Con\n", status=4)
+
+
+def test_a_time_outside_the_trace_is_named(cli, psf):
+    trace = psf("freertos-4.6.6-periodic")
+    assert "outside the trace" in cli.refusal("why", trace, "--task", "Fast", "--at", "9s", status=2)
+    assert b"outside the trace" in cli.run("state", trace, "--at", "9s").stderr
 
 
 def test_compare_fails_only_with_a_threshold(cli, psf):

@@ -23,6 +23,7 @@ class Desktop:
             "GDK_BACKEND": "x11",
             "GSK_RENDERER": "cairo",
             "GDK_DEBUG": "gl-disable",
+            "GDK_DISABLE": "gl,vulkan",  # as later versions of GTK have it
             "GSETTINGS_BACKEND": "memory",
             "GIO_USE_VFS": "local",
             "ADW_DISABLE_PORTAL": "1",

@@ -71,6 +71,62 @@ TL_TEST(test_other_lines_are_counted)
     assert_warned(trace, "not a BTF event", 5, 1);
 }
 
+TL_TEST(test_a_broken_event_is_damage_but_a_console_line_is_not)
+{
+    static const struct {
+        const char *line;
+        bool is_damage;
+    } cases[] = {
+        { "2,Core_0,0,T\n", true },
+        { "_0,0,T,A,0,preempt\n", true },
+        { "2.000.000,Core_0,0,T,A,0,preempt\n", true },
+        { "temperature 21, fan 3, heap 4096, ok\n", false },
+        { "time,source,instance,type,target,instance,event\n", false },
+        { "2,Core_0,0,T", false }, /* a shorter recording */
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat(START "\n", cases[i].line, NULL);
+        g_autoptr(TlSnapshot) trace = tl_btf_test_decode(text);
+        assert_int_equal(trace->n_warnings, 1);
+        assert_int_equal(tl_snapshot_lacks_events(trace), cases[i].is_damage);
+    }
+}
+
+static GString *join_by_zeros(const char *before, size_t n_zeros, const char *after)
+{
+    GString *text = g_string_new(before);
+    for (size_t i = 0; i < n_zeros; i++)
+        g_string_append_c(text, '\0');
+    return g_string_append(text, after);
+}
+
+TL_TEST(test_a_zeroed_block_is_a_loss)
+{
+    g_autoptr(GString) text = join_by_zeros("#timeScale ns\n10,C,0,T,A,0,start\n20,C,0,T,A,0,wait\n", 512,
+                                            "0,C,0,T,A,0,poll\n90,C,0,T,A,0,terminate\n");
+    g_autoptr(TlSnapshot) trace = tl_test_decode_whole(text->str, text->len);
+    assert_task(trace, "A", "10 running, 20 unknown, 90 suspended");
+    assert_warned(trace, "all zeros", 1, 5);
+    assert_true(tl_snapshot_has_loss(trace, (TlRange){ 50, 50 }));
+    tl_test_assert_pieces_agree(text->str, text->len, NULL);
+
+    g_autoptr(GString) padded = join_by_zeros(THREE_EVENTS "4,Core_0,0,T,A,0,wait", 4096, "\r\n");
+    g_autoptr(TlSnapshot) whole = tl_test_decode_whole(padded->str, padded->len);
+    assert_int_equal(whole->events.length, 4);
+    assert_int_equal(whole->n_warnings, 0);
+}
+
+TL_TEST(test_a_time_scale_that_is_not_one_is_named)
+{
+    static const char *const texts[] = { "# timeScale us\n" START, "#time scale us\n" START,
+                                         "# Time Scale ms\n" START };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_autoptr(TlSnapshot) trace = tl_btf_test_decode(texts[i]);
+        assert_int_equal(trace->range.start_ns, 1);
+        assert_warned(trace, "time scale was ignored", 1, 1);
+    }
+}
+
 TL_TEST(test_last_line)
 {
     g_autoptr(TlSnapshot) cut = tl_btf_test_decode(START "\n2,C,0,T,A,0,termi\n3,C,0,T,A,0,termi");
@@ -239,6 +295,9 @@ int main(void)
         cmocka_unit_test(test_utf16),
         cmocka_unit_test(test_quotes_and_notes),
         cmocka_unit_test(test_other_lines_are_counted),
+        cmocka_unit_test(test_a_broken_event_is_damage_but_a_console_line_is_not),
+        cmocka_unit_test(test_a_zeroed_block_is_a_loss),
+        cmocka_unit_test(test_a_time_scale_that_is_not_one_is_named),
         cmocka_unit_test(test_last_line),
         cmocka_unit_test(test_long_lines),
         cmocka_unit_test(test_times_are_exact_and_rounded_down),
