@@ -15,6 +15,8 @@ enum {
     LEAST_SPILLED_SIZE = 1 << 20, /* a small arena is not worth a file */
     LARGEST_CHUNK_SIZE = 32 << 20,
     HUGE_PAGE_SIZE = 2 << 20,
+    MOST_IN_SMALL_PAGES = 192 << 20,
+    PAGING_STEP = 512 << 10,
 };
 
 typedef struct {
@@ -26,7 +28,8 @@ typedef struct {
 struct TlArena {
     GArray *chunks;
     char *next;
-    size_t room;
+    size_t room;         /* from `next` on */
+    size_t unpaged_room; /* the rest of the chunk, if it is paged in by steps */
     size_t chunk_size;
     int fd, failure;
     uint64_t file_size;
@@ -73,7 +76,8 @@ void tl_arena_unref(TlArena *self)
     g_atomic_rc_box_release_full(self, clear);
 }
 
-/* Huge pages spare a load its page faults, and a frame the TLB misses of its scattered look-ups. */
+/* Huge pages spare a frame the TLB misses of its scattered look-ups. A small index has few of those, and loads sooner
+ * without: a virtual machine hands its free huge pages back to the host, and must wait for each anew. */
 static void ask_for_huge_pages(char *chunk, size_t size)
 {
     size_t unaligned = -(guintptr)chunk % HUGE_PAGE_SIZE;
@@ -121,29 +125,52 @@ static void let_go_of_old_chunk(const TlArena *self)
         madvise(old->data, old->size, MADV_DONTNEED);
 }
 
-G_GNUC_NO_INLINE static void add_chunk(TlArena *self, size_t least_size)
+static void add_chunk(TlArena *self, size_t least_size)
 {
     Chunk chunk = { .size = (least_size + self->chunk_size - 1) / self->chunk_size * self->chunk_size };
     if (self->failure == 0 && self->chunk_size >= LEAST_SPILLED_SIZE &&
         bytes_in_memory + chunk.size > tl_memory_get_limit())
         self->failure = map_chunk(self, &chunk);
+    self->unpaged_room = 0;
     if (chunk.data == NULL) {
         chunk.data = g_malloc0(chunk.size);
-        bytes_in_memory += chunk.size;
-        ask_for_huge_pages(chunk.data, chunk.size);
+        if ((bytes_in_memory += chunk.size) > MOST_IN_SMALL_PAGES)
+            ask_for_huge_pages(chunk.data, chunk.size);
+        else
+            self->unpaged_room = chunk.size;
     }
     let_go_of_old_chunk(self);
     g_array_append_val(self->chunks, chunk);
     self->next = chunk.data;
-    self->room = chunk.size;
+    self->room = chunk.size - self->unpaged_room;
     self->chunk_size = MIN(self->chunk_size * 2, LARGEST_CHUNK_SIZE);
+}
+
+/* One call costs far less than a fault for each page. Where it fails, the faults do the work. */
+static void page_in(TlArena *self, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    char *start = self->next + self->room;
+    size_t unaligned = (guintptr)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(start - unaligned, unaligned + size, MADV_POPULATE_WRITE);
+#endif
+    self->room += size;
+    self->unpaged_room -= size;
+}
+
+G_GNUC_NO_INLINE static void make_room(TlArena *self, size_t size)
+{
+    if (size > self->room + self->unpaged_room)
+        add_chunk(self, size);
+    if (size > self->room)
+        page_in(self, MIN(size - self->room + PAGING_STEP, self->unpaged_room));
 }
 
 void *tl_arena_alloc(TlArena *self, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
     if (size > self->room)
-        add_chunk(self, size);
+        make_room(self, size);
     void *memory = self->next;
     self->next += size;
     self->room -= size;

@@ -6,19 +6,19 @@
  * EXTENSION words with its higher bits. Extensions of zero also pad a block that has no room for the next interval. */
 enum {
     BLOCK_WORDS = 32,
-    CACHE_LINE_SIZE = 64,
     STATE_BITS = 4,
     DURATION_BITS = 28,
     EXTENSION = (1 << STATE_BITS) - 1,
 };
 G_STATIC_ASSERT((int)TL_N_STATES <= (int)EXTENSION);
 
+/* Its sums lie just before it, so that a look at the start of a block seldom needs a second line of the cache. */
 struct TlSeriesBlock {
     uint64_t n_before : 44; /* intervals */
     uint64_t n_sums : 4;
     uint64_t summed_states : 16;
     uint32_t words[BLOCK_WORDS];
-    uint64_t sums_ns[]; /* then a value for each word, unless the series has none */
+    uint64_t values[]; /* one for each word, in the size that the series' kind needs */
 };
 
 typedef struct {
@@ -32,22 +32,27 @@ static inline int64_t get_value(const TlSeriesBlock *block, TlSeriesKind kind, u
 {
     if (kind == TL_SERIES_STATES)
         return 0;
-    const void *values = block->sums_ns + block->n_sums;
+    const void *values = block->values;
     return kind == TL_SERIES_LABELS ? ((const uint32_t *)values)[word] : ((const int64_t *)values)[word];
 }
 
 static inline void set_value(TlSeriesBlock *block, TlSeriesKind kind, unsigned word, int64_t value)
 {
-    void *values = block->sums_ns + block->n_sums;
+    void *values = block->values;
     if (kind == TL_SERIES_LABELS)
         ((uint32_t *)values)[word] = (uint32_t)value;
     else if (kind == TL_SERIES_NUMBERS)
         ((int64_t *)values)[word] = value;
 }
 
+static inline const uint64_t *get_sums(const TlSeriesBlock *block)
+{
+    return (const uint64_t *)block - block->n_sums;
+}
+
 static inline void unpack_sums(const TlSeriesBlock *block, uint64_t sums_ns[TL_N_STATES])
 {
-    const uint64_t *sum = block->sums_ns;
+    const uint64_t *sum = get_sums(block);
     for (unsigned states = block->summed_states; states != 0; states &= states - 1)
         sums_ns[__builtin_ctz(states)] = *sum++;
 }
@@ -139,11 +144,11 @@ static void begin_block(TlSeries *self, TlArena *arena, int64_t start_ns)
         }
     }
     size_t sums_size = n_sums * sizeof *sums_ns;
-    TlSeriesBlock *block = tl_arena_alloc(arena, sizeof *block + sums_size + BLOCK_WORDS * value_sizes[self->kind]);
+    void *memory = tl_arena_alloc(arena, sums_size + sizeof(TlSeriesBlock) + BLOCK_WORDS * value_sizes[self->kind]);
+    TlSeriesBlock *block = mempcpy(memory, sums_ns, sums_size);
     block->n_before = n_before;
     block->n_sums = n_sums;
     block->summed_states = summed_states;
-    memcpy(block->sums_ns, sums_ns, sums_size);
 
     *tl_column_add(&self->blocks, BlockEntry, arena) = (BlockEntry){ start_ns, block };
     self->last_block = block;
@@ -343,15 +348,18 @@ void tl_series_cursor_foresee(const TlSeriesCursor *self, int64_t *times_ns, siz
         int64_t start_ns = block_start(self->series, hints[i] - 1);
         times_ns[i] = times_ns[i] - start_ns <= leeway_ns ? start_ns : times_ns[i];
     }
+    size_t usual_n_sums = self->block != NULL ? self->block->n_sums : 0; /* no later block has fewer */
     /* Real reads, since processors drop a prefetch that misses the TLB. The last block may still be being written. */
     for (size_t i = 0; i < n_times; i++) {
         if (hints[i] == self->next_block || hints[i] == blocks->length)
             continue;
-        const TlSeriesBlock *block = tl_column_get(blocks, BlockEntry, hints[i] - 1)->block;
-        const volatile uint8_t *bytes = (const volatile uint8_t *)block;
-        for (size_t offset = 0; offset < sizeof *block; offset += CACHE_LINE_SIZE)
-            (void)bytes[offset];
-        (void)bytes[sizeof *block + block->n_sums * sizeof *block->sums_ns - 1];
+        const BlockEntry *entry = tl_column_get(blocks, BlockEntry, hints[i] - 1);
+        const volatile uint32_t *words = entry->block->words;
+        size_t last = times_ns[i] == entry->start_ns ? 0 : BLOCK_WORDS - 1;
+        (void)*((const volatile uint64_t *)entry->block - usual_n_sums);
+        (void)words[0];
+        (void)words[last / 2];
+        (void)words[last];
     }
 }
 

@@ -67,8 +67,7 @@ class Bench:
         self.scratch.mkdir()
 
     def ours(self, trace: Path) -> Command:
-        options = ["--input-format", "vads", "--layout", "be32"] if trace.suffix == ".vads" else []
-        return [self.cli, "render", trace, "--width", 1920, "-o", self.scratch / "out.png", *options]
+        return [self.cli, "render", trace, "--width", 1920, "-o", self.scratch / "out.png"]
 
     def peer(self, kind: str, trace: Path, events: int) -> Command | None:
         if kind in ("psf", "btf") and kernelshark.find_library():

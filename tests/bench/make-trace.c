@@ -121,14 +121,27 @@ static void write_litl(Schedule *schedule)
     }
 }
 
-/* Switches on one node, in the layout be32. */
+static void put_vads_event(uint32_t code, uint32_t task, uint64_t time_us, uint32_t first_word)
+{
+    const uint32_t words[] = { 2 << 24 | code << 16, 0, task, (uint32_t)time_us, first_word, 0, 0, 0 };
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        put(GUINT32_SWAP_LE_BE(words[i]), 4);
+}
+
+/* On one node, in the layout be32: each task is switched to, goes on from its delay, and asks for the next. */
 static void write_vads(Schedule *schedule)
 {
-    for (uint64_t i = 0; i < schedule->n_events; i++) {
+    enum {
+        DELAY = 19,
+        CONTINUE = 21,
+        SWITCH = 40,
+    };
+    for (uint64_t i = 0; i < schedule->n_events / 3; i++) {
+        uint64_t start_us = schedule->time_us;
         uint32_t task = schedule_step(schedule).next + 1;
-        const uint32_t words[] = { 0x0228 << 16, 0, task, (uint32_t)schedule->time_us, task, 0, 0, 0 };
-        for (size_t j = 0; j < G_N_ELEMENTS(words); j++)
-            put(GUINT32_SWAP_LE_BE(words[j]), 4);
+        put_vads_event(SWITCH, task, start_us, task);
+        put_vads_event(CONTINUE, task, start_us, 0);
+        put_vads_event(DELAY, task, schedule->time_us, 0);
     }
 }
 
