@@ -12,6 +12,7 @@
 #include "tl-dialogs.h"
 #include "tl-navigation.h"
 #include "tl-overview.h"
+#include "tl-scrollbar.h"
 #include "tl-view-actions.h"
 
 #include <glib/gi18n.h>
@@ -43,13 +44,6 @@ static void on_filter_stopped(TlTraceView *self)
 {
     gtk_editable_set_text(self->filter, "");
     tl_trace_view_focus_timeline(self);
-}
-
-/* Hiding the scrollbar would resize the timeline, in the middle of the allocation that found it needless. */
-static void on_rows_changed(TlTraceView *self, GtkAdjustment *rows)
-{
-    bool scrolls = gtk_adjustment_get_upper(rows) > gtk_adjustment_get_page_size(rows);
-    gtk_widget_set_opacity(GTK_WIDGET(self->scrollbar), scrolls);
 }
 
 static void tl_trace_view_finalize(GObject *object)
@@ -85,9 +79,7 @@ static void tl_trace_view_init(TlTraceView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     tl_timeline_set_menu(self->timeline, self->timeline_menu);
-    GtkAdjustment *rows = tl_timeline_get_rows_adjustment(self->timeline);
-    gtk_scrollbar_set_adjustment(self->scrollbar, rows);
-    g_signal_connect_object(rows, "changed", G_CALLBACK(on_rows_changed), self, G_CONNECT_SWAPPED);
+    tl_scrollbar_follow(self->scrollbar, tl_timeline_get_rows_adjustment(self->timeline));
 }
 
 static void on_store_failed(GtkWidget *self, const char *reason)

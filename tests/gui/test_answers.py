@@ -1,7 +1,5 @@
 """Findings, timing, causes, rules and comparisons in the window."""
 
-from window import FRAME_WIDTH
-
 
 def test_a_finding_is_listed_on_opening_and_leads_to_its_lanes_and_its_job(launch, inversion):
     window = launch(inversion)
@@ -28,7 +26,7 @@ def test_the_table_the_key_and_the_chart_lead_to_jobs(launch, fixtures):
     window.key("shift+n", "shift+n")
     window.wait_for_text("No. 11 of 11")
     chart = window.box("Chart")
-    window.click((chart.x + chart.width - 20 + FRAME_WIDTH, chart.y + 33 + FRAME_WIDTH))  # the histogram's top bar
+    window.click((chart.x + chart.width - 20, chart.y + 33))  # the histogram's top bar
     window.wait_for_text("No. 1 of 11")
 
 

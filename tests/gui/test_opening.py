@@ -19,8 +19,7 @@ def test_the_welcome_page_opens_the_sample_and_remembers_it(launch):
 def test_the_chooser_opens_a_file_without_extension(launch, desktop, inversion, tmp_path):
     window = launch()
     window.key("ctrl+o")
-    chooser = desktop.find_window("--name", "^Open Trace$")
-    desktop.xdotool("windowfocus", "--sync", chooser, "sleep", 0.5, "type", shutil.copy(inversion, tmp_path / "dump"))
+    window.type_path("Open Trace$", "ctrl+l", shutil.copy(inversion, tmp_path / "dump"))
     wait_until(lambda: desktop.xdotool("sleep", 0.5, "key", "Return") or window.title() == "dump", "the file")
     assert window.view() == (0, 41_965_880)
 

@@ -8,7 +8,7 @@ import pytest
 
 from board import STOP
 from firmware import Firmware
-from hostile import NAMES, write_btf, write_psf
+from hostile import write_btf, write_psf
 from monkey import Monkey
 from waiting import wait_until
 
@@ -87,12 +87,12 @@ def test_names_stay_text_in_every_panel_and_tooltip(launch, desktop, tmp_path, w
         window.key(key)
         rows = window.wait_for_rows(title, ";")
         assert not re.search("[\x00-\x1f\u202e]", "".join(rows))
-    seen = ""
+    seen = [window.description()]
     window.click(window.point(0.5, 39))
-    for _ in range(2 * len(NAMES) + 4):
-        window.key("Down", "Right")
-        seen += window.description()
-    assert "<b>a&amp;" in seen and "%n%s%999999d" in seen and "שלום" in seen and "\x1b" not in seen
+    while not all(name in "".join(seen) for name in ("<b>a&amp;", "%n%s%999999d", "שלום")):
+        seen.append(wait_until(lambda: (text := window.description()) != seen[-1] and text, lambda: f"more: {seen}"))
+        window.key("Down")
+    assert "\x1b" not in "".join(seen)
     for row_y in range(10, 260, 48):
         desktop.xdotool("mousemove", *window.point(-0.1, row_y), "sleep", 0.6)
 

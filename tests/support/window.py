@@ -74,11 +74,17 @@ class Window:
         return wait_until(look, lambda: f"{name!r} among {self.texts()}")[0]
 
     def box(self, name, *roles):
+        """On screen. Versions of GTK differ in where they put the origin."""
+
         def look():
             box = self.find(name, *roles).box()
             return box if box.width > 0 else None
 
-        return wait_until(look, f"the size of {name!r}")
+        box = wait_until(look, f"the size of {name!r}")
+        frame = self.nodes()[1].box()
+        box.x += FRAME_WIDTH - frame.x
+        box.y += FRAME_WIDTH - frame.y
+        return box
 
     def press(self, name):
         def look():  # GTK 4.8 names a button by its label twice, first with the mnemonic's underscore
@@ -137,6 +143,7 @@ class Window:
     def type_path(self, title, key, path):
         self.desktop.xdotool("windowfocus", "--sync", self.desktop.find_window("--name", f"^{title}"), "sleep", 0.5)
         self.desktop.xdotool("key", key, "type", path)
+        self.key("shift+End", "Delete")  # what the chooser's completion left behind the cursor
 
     def open_from(self, title, path, text):
         """Chooses a file in the dialog that is opening, until the window shows `text`."""
@@ -164,7 +171,7 @@ class Window:
         box = self.box("Timeline")
         names_width = 190
         x = box.x + names_width + place * (box.width - names_width)
-        return round(x) + FRAME_WIDTH, box.y + RULER_HEIGHT + row_y + FRAME_WIDTH
+        return round(x), box.y + RULER_HEIGHT + row_y
 
     def click(self, point, *options):
         self.desktop.xdotool("mousemove", *point, "click", *options, 1)

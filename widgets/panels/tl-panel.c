@@ -2,6 +2,7 @@
 
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
+#include "tl-scrollbar.h"
 #include "tl-sink.h"
 
 #include <glib/gi18n.h>
@@ -234,7 +235,7 @@ static void tl_panel_class_init(TlPanelClass *klass)
 static void tl_panel_init(TlPanel *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    gtk_scrollbar_set_adjustment(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->table));
+    tl_scrollbar_follow(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->table));
 }
 
 void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title)
