@@ -14,6 +14,7 @@ os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"  # a capture asks logind, an
 from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
 from desktop import Desktop  # noqa: E402
+from logind import Logind  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +37,13 @@ def bench(build, tmp_path):
     made = Bench(build, tmp_path / "bench")
     yield made
     made.close()
+
+
+@pytest.fixture
+def logind(bench):
+    mock = Logind(bench.env["DBUS_SYSTEM_BUS_ADDRESS"])
+    yield mock
+    mock.close()
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-/* Keeps the computer from suspending, for a program that has no desktop session to ask. */
+/* Keeps the computer from suspending, with or without a desktop. */
 #pragma once
 
 #include <gio/gio.h>

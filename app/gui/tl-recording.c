@@ -1,6 +1,7 @@
 #include "tl-recording.h"
 
 #include "board/tl-board.h"
+#include "tl-inhibitor.h"
 #include "tl-settings.h"
 #include "tl-virtual-board.h"
 
@@ -24,6 +25,7 @@ struct _TlRecording {
     char *title, *planned_path;
     char *unfinished_path, *trouble;
     guint tick_source, inhibit_cookie;
+    GUnixFDList *sleep_lock;
 };
 
 G_DEFINE_FINAL_TYPE(TlRecording, tl_recording, G_TYPE_OBJECT)
@@ -52,6 +54,7 @@ static void update(TlRecording *self)
     GApplication *application = g_application_get_default();
     if (self->inhibit_cookie != 0 && application != NULL && g_application_get_is_registered(application))
         gtk_application_uninhibit(GTK_APPLICATION(application), self->inhibit_cookie);
+    g_clear_object(&self->sleep_lock);
     g_clear_pointer(&self->board, tl_virtual_board_free);
     if (path != NULL && self->status.n_bytes == 0)
         tl_capture_file_delete(path);
@@ -107,6 +110,16 @@ static char *plan_path(const char *prefix)
     return g_strdup_printf("%s/%s-%s" TL_BOARD_FILE_SUFFIX, folder, prefix, stamp);
 }
 
+/* GTK reaches only some desktops, and a sandbox does not reach logind. */
+static void keep_awake(TlRecording *self)
+{
+    const char *reason = _("A board is being recorded.");
+    GtkApplication *application = GTK_APPLICATION(g_application_get_default());
+    self->inhibit_cookie = gtk_application_inhibit(application, gtk_application_get_active_window(application),
+                                                   GTK_APPLICATION_INHIBIT_SUSPEND, reason);
+    self->sleep_lock = tl_inhibit_sleep(reason);
+}
+
 static TlRecording *start(const TlLinkSettings *settings, const char *prefix, const char *source, const TlPlan *plan,
                           const TlOptions *options)
 {
@@ -116,9 +129,7 @@ static TlRecording *start(const TlLinkSettings *settings, const char *prefix, co
         name != NULL ? g_strdup_printf(_("Recording from %s"), name) : g_strdup(_("Recording from a simulated board"));
     self->planned_path = plan_path(prefix);
     self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER, plan, options);
-    GtkApplication *application = GTK_APPLICATION(g_application_get_default());
-    self->inhibit_cookie = gtk_application_inhibit(application, gtk_application_get_active_window(application),
-                                                   GTK_APPLICATION_INHIBIT_SUSPEND, _("A board is being recorded."));
+    keep_awake(self);
     self->tick_source = g_timeout_add(TICK_MS, on_tick, self);
     return self;
 }

@@ -3,12 +3,10 @@
 import os
 import re
 import resource
-import select
 import signal
 import subprocess
 
 import pytest
-from gi.repository import Gio, GLib
 
 from firmware import JOB_SIZE, Firmware
 from waiting import stop, wait_until
@@ -316,44 +314,10 @@ def test_a_wrong_plan_is_refused(cli, bench, tmp_path, words, part):
     assert part in cli.refusal(*command, status=2, env={**os.environ, **bench.env})
 
 
-@pytest.fixture
-def logind(bench):
-    """A mock on a private bus. Yields the requests that it has granted, each with the far end of its lock."""
-    address = bench.env["DBUS_SYSTEM_BUS_ADDRESS"]
-    command = ["dbus-daemon", "--session", "--nofork", "--print-address", "--address", address]
-    daemon = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    daemon.stdout.readline()
-    flags = Gio.DBusConnectionFlags.AUTHENTICATION_CLIENT | Gio.DBusConnectionFlags.MESSAGE_BUS_CONNECTION
-    bus = Gio.DBusConnection.new_for_address_sync(address, flags, None, None)
-    requests = []
-
-    def answer(connection, message, is_incoming):
-        if not is_incoming or message.get_member() != "Inhibit":
-            return message
-        far, near = os.pipe()
-        reply = Gio.DBusMessage.new_method_reply(message)
-        reply.set_body(GLib.Variant("(h)", (0,)))
-        reply.set_unix_fd_list(Gio.UnixFDList.new_from_array([near]))
-        connection.send_message(reply, Gio.DBusSendMessageFlags.NONE)
-        requests.append((message.get_body().unpack(), far))
-        return None
-
-    bus.add_filter(answer)
-    name = GLib.Variant("(su)", ("org.freedesktop.login1", 0))
-    bus.call_sync("org.freedesktop.DBus", "/", "org.freedesktop.DBus", "RequestName", name, None, 0, -1, None)
-    yield requests
-    bus.close_sync(None)
-    stop(daemon)
-    daemon.stdout.close()
-
-
 def test_sleep_is_inhibited_for_as_long_as_it_records(logind, night):
     run = night("--on-message", "hello")
     run.send(Firmware().say("hello").run(1).take())
     run.wait_for_words("trigger:")
-    [(request, lock)] = logind
-    assert request == ("sleep", "Tracelane", "A board is being recorded.", "block")
-    assert select.select([lock], [], [], 0)[0] == []
+    assert logind.list_held() == [("sleep", "Tracelane", "A board is being recorded.", "block")]
     run.end(1)
-    wait_until(lambda: select.select([lock], [], [], 0)[0], "the lock to be let go")
-    os.close(lock)
+    wait_until(lambda: logind.list_held() == [], "the lock to be let go")

@@ -156,3 +156,12 @@ def test_the_window_says_when_the_triggers_skip_some_of_the_stream(launch, bench
     window.wait_for_text("2 CPUs")
     board.send(b"3.1E+5,Core_0,0,T,Logger,1,start\n" * 2)
     window.wait_for_text("The triggers cannot watch some of the stream")
+
+
+def test_sleep_is_inhibited_for_as_long_as_it_records(logind, launch):
+    window = launch()
+    window.press("Try a Simulated Board")
+    window.wait_for_text("events/s · line")
+    assert logind.list_held() == [("sleep", "Tracelane", "A board is being recorded.", "block")]
+    window.press("Stop")
+    wait_until(lambda: logind.list_held() == [], "the lock to be let go")

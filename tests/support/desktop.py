@@ -20,6 +20,7 @@ class Desktop:
             "HOME": str(folder),
             "XDG_RUNTIME_DIR": str(runtime),
             "LANG": "C.UTF-8",
+            "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
             "GDK_BACKEND": "x11",
             "GSK_RENDERER": "cairo",
             "GDK_DEBUG": "gl-disable",
