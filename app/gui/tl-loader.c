@@ -127,6 +127,11 @@ void tl_loader_cancel(TlLoader *self)
     g_cancellable_cancel(self->load.cancellable);
 }
 
+bool tl_loader_is_cancelled(TlLoader *self)
+{
+    return g_cancellable_is_cancelled(self->load.cancellable);
+}
+
 const char *tl_loader_get_needed_option(TlLoader *self)
 {
     return self->load.needed_option;

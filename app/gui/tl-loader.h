@@ -14,6 +14,7 @@ TlLoader *tl_loader_start_following(TlCapture *capture, size_t part, const TlOpt
 
 /* "finished" follows, with what had been read. */
 void tl_loader_cancel(TlLoader *self);
+bool tl_loader_is_cancelled(TlLoader *self);
 
 /* After a refusal: the option that would let the file be read, or NULL. */
 const char *tl_loader_get_needed_option(TlLoader *self);

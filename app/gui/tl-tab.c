@@ -58,10 +58,28 @@ TlSnapshot *tl_tab_get_snapshot(TlTab *self)
     return shows_trace ? tl_document_get_snapshot(self->document) : NULL;
 }
 
+static void take_recording_file(TlTab *self)
+{
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_set_object(&self->file, file);
+}
+
+static void open_draft(TlTab *self)
+{
+    if (self->recording != NULL)
+        take_recording_file(self);
+    g_autofree char *uri = g_file_get_uri(self->file);
+    tl_document_open_draft(self->document, uri);
+}
+
 static void show_snapshot(TlTab *self, TlSnapshot *snapshot)
 {
-    bool is_first = tl_tab_get_snapshot(self) == NULL;
+    const TlSnapshot *shown = tl_tab_get_snapshot(self);
+    bool is_first = shown == NULL;
+    bool is_other_trace = is_first || shown->range.start_ns != snapshot->range.start_ns;
     tl_document_set_snapshot(self->document, snapshot);
+    if (is_other_trace)
+        open_draft(self);
     gtk_stack_set_visible_child_name(self->stack, "trace");
     if (is_first && gtk_widget_get_mapped(GTK_WIDGET(self)))
         tl_trace_view_focus_timeline(self->view);
@@ -126,12 +144,6 @@ static bool should_linger(TlTab *self, const TlSnapshot *next)
            next->range.start_ns > shown->range.start_ns;
 }
 
-static void take_recording_file(TlTab *self)
-{
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
-    g_set_object(&self->file, file);
-}
-
 static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
 {
     if (self->recording == NULL)
@@ -171,7 +183,8 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
         show_snapshot(self, snapshot);
         show_offers(self, snapshot);
         tl_document_set_live(self->document, false);
-        tl_document_open_store(self->document);
+        if (!tl_loader_is_cancelled(loader))
+            tl_document_open_store(self->document);
         tl_document_analyse(self->document);
         go_to_requested_time(self, snapshot);
         tl_recent_add(self->file);

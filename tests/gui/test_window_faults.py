@@ -48,6 +48,30 @@ def test_closing_in_mid_capture_stops_the_board_and_keeps_every_byte(launch, ben
     assert [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [stream]
 
 
+@pytest.mark.parametrize("n_later_jobs", [0, 25_000])
+def test_a_bookmark_made_in_mid_capture_outlives_a_new_file_and_quitting(launch, bench, tmp_path, n_later_jobs):
+    settings = tmp_path / ".config" / "tracelane" / "settings.ini"
+    settings.parent.mkdir(parents=True)
+    settings.write_text("[overnight]\nmegabytes=1\n")
+    board = bench.plug_usb()
+    window = launch("--port", board.port)
+    firmware = Firmware()
+    board.answer(firmware.run(300).take())
+    window.wait_for_view(lambda start, end: end > 299e6)
+    window.click(window.point(0.5, 39))
+    window.key("shift+m")
+    window.answer("glitch")
+    window.key("End")
+    board.send(firmware.run(n_later_jobs).take())
+    wait_until(lambda: len(list((tmp_path / "Tracelane").iterdir())) == 1 + (n_later_jobs > 0), "the next file")
+    window.close()
+
+    window = launch(min((tmp_path / "Tracelane").iterdir(), key=lambda path: len(path.name)))
+    window.view()
+    window.key("ctrl+b")
+    window.wait_for_rows("Bookmarks", "Note: glitch")
+
+
 def test_a_second_capture_of_a_port_is_refused_and_the_first_goes_on(launch, bench, cli, tmp_path):
     board = bench.plug_usb()
     window = launch("--port", board.port)

@@ -122,6 +122,39 @@ TL_TEST(test_a_note_comes_back_as_it_was_typed)
     assert_stored(" [view]\nversion=9\\n;#<b> שלום ;");
 }
 
+static TlDocument *open_draft(const char *uri)
+{
+    TlDocument *document = tl_document_new();
+    tl_document_set_snapshot(document, snapshot);
+    tl_document_open_draft(document, uri);
+    return document;
+}
+
+static size_t count_in_draft(const char *uri)
+{
+    g_autoptr(TlDocument) document = open_draft(uri);
+    size_t n_bookmarks;
+    tl_document_get_bookmarks(document, &n_bookmarks);
+    return n_bookmarks;
+}
+
+TL_TEST(test_those_made_before_the_trace_was_whole_join_the_others_once)
+{
+    start_afresh();
+    TlDocument *document = open_draft("file:///a");
+    tl_document_set_bookmark(document, second, "early");
+    g_object_unref(document);
+    assert_stored("old;");
+    assert_int_equal(count_in_draft("file:///b"), 0);
+    assert_int_equal(count_in_draft("file:///a"), 1);
+
+    document = open_draft("file:///a");
+    tl_document_open_store(document);
+    g_object_unref(document);
+    assert_stored("old;early;");
+    assert_int_equal(count_in_draft("file:///a"), 0);
+}
+
 int main(void)
 {
     g_autofree char *home = g_dir_make_tmp(NULL, NULL);
@@ -135,6 +168,7 @@ int main(void)
         cmocka_unit_test(test_a_damaged_file_gives_what_it_can_and_is_set_aside),
         cmocka_unit_test(test_a_later_versions_file_is_only_read),
         cmocka_unit_test(test_a_note_comes_back_as_it_was_typed),
+        cmocka_unit_test(test_those_made_before_the_trace_was_whole_join_the_others_once),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_test_remove_tree(home);

@@ -37,7 +37,8 @@ struct _TlDocument {
     bool is_analysis_cancelled;
     GArray *summoned; /* the lanes that are pinned only for a finding */
 
-    char *store_path;      /* NULL while nothing is to be stored */
+    char *store_path;      /* NULL until the trace is whole */
+    char *draft_path;      /* takes the bookmarks until then; may be NULL */
     GArray *unsaved_marks; /* edits, as tl_stored_view_update() takes them */
     guint n_failed_marks;  /* how many of those the user knows not to be stored */
     guint store_source;

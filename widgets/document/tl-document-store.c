@@ -1,6 +1,7 @@
 /* What of a document is stored, and when. */
 #include "tl-document-private.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 
 #define VIEW TL_STORED_VIEW_GROUP
@@ -60,8 +61,11 @@ static void store(void *data)
     TlDocument *self = data;
     self->store_source = 0;
     g_autoptr(GError) error = NULL;
-    if (tl_stored_view_update(self->store_path, self->unsaved_marks, put_view, self, &error)) {
+    const char *path = self->store_path != NULL ? self->store_path : self->draft_path;
+    if (tl_stored_view_update(path, self->unsaved_marks, put_view, self, &error)) {
         g_array_set_size(self->unsaved_marks, 0);
+        if (self->draft_path != NULL && path != self->draft_path)
+            g_unlink(self->draft_path);
     } else if (self->unsaved_marks->len > self->n_failed_marks) {
         g_signal_emit_by_name(self, "store-failed", error->message);
     }
@@ -70,7 +74,8 @@ static void store(void *data)
 
 void tl_document_store_soon(TlDocument *self)
 {
-    if (self->store_path != NULL && self->store_source == 0)
+    bool has_draft_news = self->draft_path != NULL && self->unsaved_marks->len > self->n_failed_marks;
+    if ((self->store_path != NULL || has_draft_news) && self->store_source == 0)
         self->store_source = g_timeout_add_once(DELAY_MS, store, self);
 }
 
@@ -130,11 +135,26 @@ static void restore_bookmarks(TlDocument *self, GKeyFile *file)
     }
 }
 
-void tl_document_open_store(TlDocument *self)
+static void begin_anew(TlDocument *self)
 {
     tl_document_close_store(self);
     g_array_set_size(self->unsaved_marks, 0);
     self->n_failed_marks = 0;
+}
+
+void tl_document_open_draft(TlDocument *self, const char *uri)
+{
+    begin_anew(self);
+    g_free(self->draft_path);
+    self->draft_path = tl_stored_view_dup_draft_path(self->snapshot, uri);
+    g_autoptr(GKeyFile) file = tl_stored_view_read(self->draft_path);
+    restore_bookmarks(self, file);
+    tl_document_announce(self, TL_CHANGED_MARKS | TL_CHANGED_BOOKMARKS);
+}
+
+void tl_document_open_store(TlDocument *self)
+{
+    begin_anew(self);
     for (guint i = 0; i < self->bookmarks->len; i++) { /* made while it was loading, or before it grew */
         const TlBookmark *own = &g_array_index(self->bookmarks, TlBookmark, i);
         g_array_append_vals(self->unsaved_marks, &(TlBookmark){ own->range, g_strdup(own->note) }, 1);

@@ -26,6 +26,7 @@ static void tl_document_finalize(GObject *object)
     g_array_unref(self->layout_options.pinned);
     g_array_unref(self->bookmarks);
     g_array_unref(self->unsaved_marks);
+    g_free(self->draft_path);
     g_array_unref(self->future);
     g_free(self->passing_mark.note);
     g_free(self->filter);

@@ -13,6 +13,13 @@ enum {
     ROWS_AT_EACH_END = 500,
 };
 
+static char *dup_path_for(const char *text)
+{
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
+    g_autofree char *name = g_strconcat(key, ".ini", NULL);
+    return g_build_filename(g_get_user_data_dir(), "tracelane", "views", name, NULL);
+}
+
 /* Only times count, since names and kinds may be decoded better one day, or with the help of a program's symbols. */
 char *tl_stored_view_dup_path(const TlSnapshot *snapshot)
 {
@@ -27,9 +34,13 @@ char *tl_stored_view_dup_path(const TlSnapshot *snapshot)
              reader.row < firsts[i] + ROWS_AT_EACH_END && (event = tl_event_reader_next(&reader)) != NULL;)
             g_string_append_printf(text, " %" PRId64, event->time_ns);
     }
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
-    g_autofree char *name = g_strconcat(key, ".ini", NULL);
-    return g_build_filename(g_get_user_data_dir(), "tracelane", "views", name, NULL);
+    return dup_path_for(text->str);
+}
+
+char *tl_stored_view_dup_draft_path(const TlSnapshot *snapshot, const char *uri)
+{
+    g_autofree char *text = g_strdup_printf("%s %" PRId64, uri, snapshot->range.start_ns);
+    return dup_path_for(text);
 }
 
 /* GKeyFile stops at the first bad line, so the text is parsed again without those. */

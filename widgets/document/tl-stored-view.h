@@ -8,6 +8,9 @@
 /* In the user's data folder, under a name that comes from the trace's content. */
 char *tl_stored_view_dup_path(const TlSnapshot *snapshot);
 
+/* The same while the content is not all known: the name comes from where the trace lies and when it starts. */
+char *tl_stored_view_dup_draft_path(const TlSnapshot *snapshot, const char *uri);
+
 /* Returns: (transfer full): all that can be read of it, which may be nothing. */
 GKeyFile *tl_stored_view_read(const char *path);
 
