@@ -134,7 +134,8 @@ static void add_chunk(TlArena *self, size_t least_size)
     self->unpaged_room = 0;
     if (chunk.data == NULL) {
         chunk.data = g_malloc0(chunk.size);
-        if ((bytes_in_memory += chunk.size) > MOST_IN_SMALL_PAGES)
+        bytes_in_memory += chunk.size;
+        if (bytes_in_memory > MOST_IN_SMALL_PAGES)
             ask_for_huge_pages(chunk.data, chunk.size);
         else
             self->unpaged_room = chunk.size;
