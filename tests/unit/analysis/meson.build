@@ -1,3 +1,6 @@
 foreach name : ['findings', 'jobs', 'rules', 'schedules']
   unit_tests += {name: files('test-@0@.c'.format(name), 'tl-story.c')}
 endforeach
+foreach name : ['event-search', 'why-words']
+  unit_tests += {name: files('test-@0@.c'.format(name))}
+endforeach
