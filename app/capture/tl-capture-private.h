@@ -44,6 +44,7 @@ struct TlCapture {
     TlOptions *new_options; /* for the keeper to take, and begin the part again with */
 
     TlCaptureSample samples[5]; /* oldest first */
+    int64_t last_room_us;       /* when the line was last seen not to be full */
 };
 
 static inline TlCaptureFile *tl_capture_get_last_file(const TlCapture *self)

@@ -12,6 +12,7 @@ enum {
     PATIENCE_US = 2000000, /* before silence is explained */
     QUIET_US = 5000000,    /* the same, once events have come */
     RECENT_US = 3000000,
+    FULL_US = 1000000, /* the mean rate of a faster link passes through that of a full line as it starts */
     BITS_PER_BYTE = 10,
     LEAST_TO_JUDGE = 16, /* fewer bytes are the noise of plugging in */
     MOST_TO_JUDGE = 2048,
@@ -33,6 +34,8 @@ static void measure(TlCapture *self, int64_t now_us, TlCaptureStatus *status)
     status->events_per_s = (double)(now.n_events - then->n_events) / seconds;
     double fill = self->settings.is_tcp ? -1 : status->bytes_per_s * BITS_PER_BYTE / self->settings.baud;
     status->line_fill = fill > IMPOSSIBLE_FILL ? -1 : MIN(fill, 1);
+    if (status->line_fill < SATURATED_FILL)
+        self->last_room_us = now_us;
 }
 
 static TlDiagnosis explain_silence(const TlCapture *self)
@@ -52,7 +55,7 @@ static TlDiagnosis explain_silence(const TlCapture *self)
                : diagnosis;
 }
 
-static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us, const TlCaptureStatus *status)
+static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us)
 {
     if (self->is_link_closed || self->connected_us == 0 || self->is_refused)
         return TL_DIAGNOSIS_NONE;
@@ -62,7 +65,7 @@ static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us, const TlCaptu
     bool is_behind = self->n_decoded_bytes == self->n_fruitful_bytes && self->n_decoded_bytes < self->n_bytes;
     if (has_events ? now_us - self->last_event_us > QUIET_US && !is_behind : now_us - self->connected_us > PATIENCE_US)
         return explain_silence(self);
-    if (has_events && status->line_fill >= SATURATED_FILL)
+    if (has_events && now_us - MAX(self->last_room_us, self->connected_us) > FULL_US)
         return TL_DIAGNOSIS_SATURATED;
     return self->n_lost_events > 0 && now_us - self->last_loss_us < RECENT_US &&
                    self->last_loss_us > self->connected_us + PATIENCE_US
@@ -81,7 +84,7 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
                                .n_bytes = self->n_bytes,
                                .n_lost_events = self->n_lost_events };
     measure(self, now_us, &status);
-    status.diagnosis = diagnose(self, now_us, &status);
+    status.diagnosis = diagnose(self, now_us);
     return status;
 }
 

@@ -259,6 +259,13 @@ def test_a_saturated_line_is_explained(capture, replay, fixtures):
     run.wait_for_words("Saturated")
 
 
+def test_a_link_that_ignores_the_baud_rate_is_not_called_saturated(cli, bench, replay, fixtures, tmp_path):
+    port = replay(fixtures / "psf" / "freertos-4.6.6-periodic.psf", "--loop")
+    words = ["capture", "--port", port, "-o", tmp_path / "out.psf", "--duration", "2s"]
+    said = cli.run(*words, env={**os.environ, **bench.env}).stderr
+    assert b"with 0 lost" in said and b"Saturated" not in said
+
+
 def test_a_port_in_use_is_left_alone(plug, capture, cli, bench, tmp_path):
     board = plug()
     capture("--port", board.port, "--baud", 9600)
