@@ -40,13 +40,15 @@ static bool is_same(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool is_part_of_input(const char *path, const struct stat *output, const char *input_path)
+bool tl_sink_would_overwrite(const char *path, const char *input_path)
 {
     struct stat input;
-    if (input_path == NULL || !S_ISREG(output->st_mode) || !look_up(input_path, STDIN_FILENO, &input))
+    struct stat output;
+    if (input_path == NULL || !look_up(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode) ||
+        !look_up(input_path, STDIN_FILENO, &input))
         return false;
     if (!S_ISDIR(input.st_mode))
-        return is_same(&input, output);
+        return is_same(&input, &output);
     g_autofree char *file = realpath(path, NULL);
     g_autofree char *folder = realpath(input_path, NULL);
     return file != NULL && folder != NULL && g_str_has_prefix(file, folder) && file[strlen(folder)] == '/';
@@ -110,7 +112,7 @@ TlSink *tl_sink_open(const char *path, const char *input_path, GError **error)
         refuse(error, errno);
         return NULL;
     }
-    if (exists && is_part_of_input(path, &old, input_path)) {
+    if (tl_sink_would_overwrite(path, input_path)) {
         g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_EXIST,
                             _("That would overwrite the trace itself. Choose another name."));
         return NULL;

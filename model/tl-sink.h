@@ -7,8 +7,10 @@
 
 typedef struct TlSink TlSink;
 
-/* Refuses a @path that would overwrite @input_path, which may be NULL. Either may be "-".
- * A @path of NULL, which is that of a remote GFile, is refused too. */
+/* Whether @path is the file @input_path, or a file in that folder. Either may be "-", and the second NULL. */
+bool tl_sink_would_overwrite(const char *path, const char *input_path);
+
+/* Refuses a @path that would overwrite @input_path. One of NULL, which is that of a remote GFile, is refused too. */
 TlSink *tl_sink_open(const char *path, const char *input_path, GError **error);
 
 /* Discards a file that was not committed. */

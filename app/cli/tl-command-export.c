@@ -80,8 +80,9 @@ bool tl_command_export(TlCommand *command, GError **error)
     };
     if (!tl_command_parse(command, entries, error))
         return false;
-    TlExport request = { .path = path, .input_path = command->path };
-    if (!choose_format(&request, format_name, choices, error) || !tl_command_load(command, error))
+    TlExport request = { .path = path };
+    if (!choose_format(&request, format_name, choices, error) || !tl_command_check_output(command, path, error) ||
+        !tl_command_load(command, error))
         return false;
     request.snapshot = command->snapshot;
     request.range = command->range;

@@ -8,7 +8,6 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -88,12 +87,13 @@ GArray *tl_command_read_rules(const char *path, GError **error)
     return rules;
 }
 
-static bool is_same_file(const char *a, const char *b)
+bool tl_command_check_output(const TlCommand *self, const char *path, GError **error)
 {
-    struct stat first;
-    struct stat second;
-    return a != NULL && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    if (tl_sink_would_overwrite(path, self->path) || tl_sink_would_overwrite(path, self->second_path))
+        return tl_usage_error(error, _("That would overwrite the trace. Give the output another name."));
+    if (tl_sink_would_overwrite(path, self->rules_path))
+        return tl_usage_error(error, _("That would overwrite the rules. Give the output another name."));
+    return true;
 }
 
 bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error)
@@ -102,10 +102,8 @@ bool tl_command_write_file(TlCommand *self, const char *path, const char *data, 
         g_string_append_len(self->output.json.out, data, (gssize)size);
         return true;
     }
-    if (is_same_file(self->path, path) || is_same_file(self->second_path, path))
-        return tl_usage_error(error, _("That would overwrite the trace. Give the output another name."));
-    if (is_same_file(self->rules_path, path))
-        return tl_usage_error(error, _("That would overwrite the rules. Give the output another name."));
+    if (!tl_command_check_output(self, path, error))
+        return false;
     if (tl_sink_save(path, data, size, error))
         return true;
     g_autofree char *name = g_filename_display_name(path);

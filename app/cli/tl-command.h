@@ -75,7 +75,10 @@ TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules);
 /* Errors in the rules are wrong usage. */
 GArray *tl_command_read_rules(const char *path, GError **error);
 
-/* Replaces a file whole or not at all; "-" is standard output. It refuses to replace an input. */
+/* It is wrong usage to name an input as the output. */
+bool tl_command_check_output(const TlCommand *self, const char *path, GError **error);
+
+/* After that check, replaces a file whole or not at all; "-" is standard output. */
 bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error);
 
 /* A line for people. Other styles have no place for one. */

@@ -260,7 +260,8 @@ def test_the_input_is_never_overwritten(cli, fixtures, plain, tmp_path):
     (tmp_path / "link.btf").symlink_to(trace)
     folder = shutil.copytree(fixtures / "ctf" / "kernel-corners", tmp_path / "folder")
     for source, path in ((trace, trace), (trace, tmp_path / "link.btf"), (folder, folder / "metadata")):
-        assert "overwrite the trace" in cli.refusal("export", source, "-o", path, "--output-format", "btf")
+        for command, kind in ("export", "btf"), ("render", "png"):
+            assert "overwrite the trace" in cli.refusal(command, source, "-o", path, "--output-format", kind, status=2)
     assert trace.read_bytes() == plain.read_bytes()
 
 
