@@ -7,7 +7,8 @@
 enum {
     HEAD_LIMIT = 4 << 20,
     HEAD_OVERLAP = 64 << 10, /* kept when a head without a match is dropped, for a signature across the cut */
-    PROBE_GROWTH = 256,      /* probe again after this part of the head, so that tiny pieces cost linear time */
+    PROBE_GROWTH = 4,        /* probe again after this part of the head, so that tiny pieces cost linear time */
+    LIVE_PROBE_GROWTH = 256, /* the same, where someone waits for the next bytes */
     MAX_WRAPPER_DEPTH = 3,
 };
 
@@ -83,7 +84,8 @@ static bool probe(TlIntake *self, bool at_end, GError **error)
         self->n_dropped += head.size - HEAD_OVERLAP;
         g_byte_array_remove_range(self->head, 0, head.size - HEAD_OVERLAP);
     }
-    self->next_probe_size = MIN(self->head->len + self->head->len / PROBE_GROWTH, HEAD_LIMIT);
+    size_t growth = self->head->len / (self->decoding->is_live ? LIVE_PROBE_GROWTH : PROBE_GROWTH);
+    self->next_probe_size = MIN(self->head->len + growth, HEAD_LIMIT);
     return true;
 }
 

@@ -3,6 +3,7 @@
 enum {
     MAX_INVALID_SHARE = 10, /* one in so many */
     MIN_VARIETY = 3,
+    SAMPLE_SIZE = 64 << 10,
 };
 
 /* The likeliest first. */
@@ -56,7 +57,8 @@ typedef struct {
     size_t n_steps_back;
 } Fit;
 
-static Fit measure_fit(const TlVadsLayout *layout, const uint8_t *data, size_t size)
+/* Gives up once fewer than @least_size bytes can be valid. */
+static Fit measure_fit(const TlVadsLayout *layout, const uint8_t *data, size_t size, size_t least_size)
 {
     bool is_seen[TL_VADS_N_KINDS][TL_VADS_N_RUNTIME_CODES] = { 0 };
     size_t n_records = size / layout->size, n_valid = 0, n_invalid = 0, n_steps_back = 0, variety = 0;
@@ -65,6 +67,8 @@ static Fit measure_fit(const TlVadsLayout *layout, const uint8_t *data, size_t s
         TlVadsRecord record;
         if (!tl_vads_layout_read(layout, data + i * layout->size, &record)) {
             n_invalid += record.kind != TL_VADS_UNUSED;
+            if ((n_valid + n_records - i - 1) * layout->size < least_size)
+                return (Fit){ 0 };
             continue;
         }
         n_steps_back += n_valid++ > 0 && tl_vads_layout_get_step(layout, previous_us, record.stamp_us) < 0;
@@ -78,12 +82,14 @@ static Fit measure_fit(const TlVadsLayout *layout, const uint8_t *data, size_t s
     return (Fit){ is_possible ? n_valid * layout->size : 0, n_steps_back };
 }
 
-const TlVadsLayout *tl_vads_layout_detect(const uint8_t *data, size_t size)
+/* A good @guess, which may be NULL, rules the other layouts out early. It does not change the result. */
+static const TlVadsLayout *find_best(const uint8_t *data, size_t size, const TlVadsLayout *guess)
 {
+    Fit guess_fit = guess != NULL ? measure_fit(guess, data, size, 0) : (Fit){ 0 };
     const TlVadsLayout *best = NULL;
     Fit best_fit = { 0 };
     for (const TlVadsLayout *layout = tl_vads_layouts; layout < tl_vads_layouts + TL_VADS_N_LAYOUTS; layout++) {
-        Fit fit = measure_fit(layout, data, size);
+        Fit fit = layout == guess ? guess_fit : measure_fit(layout, data, size, guess_fit.valid_size);
         if (fit.valid_size > best_fit.valid_size ||
             (fit.valid_size == best_fit.valid_size && fit.n_steps_back < best_fit.n_steps_back)) {
             best = layout;
@@ -91,4 +97,9 @@ const TlVadsLayout *tl_vads_layout_detect(const uint8_t *data, size_t size)
         }
     }
     return best;
+}
+
+const TlVadsLayout *tl_vads_layout_detect(const uint8_t *data, size_t size)
+{
+    return find_best(data, size, size > SAMPLE_SIZE ? find_best(data, SAMPLE_SIZE, NULL) : NULL);
 }

@@ -61,6 +61,19 @@ TL_TEST(test_steps_back_decide_a_tie_until_the_user_does)
     assert_contains(tl_snapshot_get_property(chosen, "layout"), "be32 (chosen by you)");
 }
 
+TL_TEST(test_the_whole_of_a_large_log_decides_its_layout)
+{
+    g_auto(TlVadsWriter) log = tl_vads_writer_new("be32");
+    for (unsigned i = 0; i < 3000; i++) /* these fit le32 too, but with a step back */
+        tl_vads_write(&log, 0xFE + i, 0, (int[]){ VADS_IDLE, VADS_BREAKPOINT, VADS_RAISE }[i % 3]);
+    g_autoptr(TlSnapshot) start = tl_test_decode_whole(log.bytes->data, log.bytes->len);
+    assert_contains(tl_snapshot_get_property(start, "layout"), "be32 (detected)");
+    log.layout = "le32";
+    write_rounds(&log, 1);
+    g_autoptr(TlSnapshot) whole = tl_test_decode_whole(log.bytes->data, log.bytes->len);
+    assert_contains(tl_snapshot_get_property(whole, "layout"), "le32 (detected)");
+}
+
 TL_TEST(test_a_tenth_of_the_records_may_be_invalid)
 {
     g_auto(TlVadsWriter) log = tl_vads_writer_new("be32");
@@ -177,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_each_layout_is_detected_and_shown),
         cmocka_unit_test(test_steps_back_decide_a_tie_until_the_user_does),
+        cmocka_unit_test(test_the_whole_of_a_large_log_decides_its_layout),
         cmocka_unit_test(test_a_tenth_of_the_records_may_be_invalid),
         cmocka_unit_test(test_too_little_variety_is_not_a_log),
         cmocka_unit_test(test_a_wrapped_buffer_starts_at_its_oldest_record),
