@@ -2,6 +2,7 @@
 
 enum {
     LONGEST_LINE = 26, /* letters of label and value that fit side by side */
+    LEAST_WRAPPED_LINE = 12,
     INDENT = 16,
 };
 
@@ -92,6 +93,7 @@ static void fill_row(GtkWidget *row, const TlFact *fact)
     gtk_box_set_spacing(GTK_BOX(row), is_stacked ? 2 : 10);
     gtk_label_set_xalign(value, is_stacked ? 0 : 1);
     gtk_label_set_wrap(value, is_stacked);
+    gtk_label_set_width_chars(value, is_stacked ? LEAST_WRAPPED_LINE : -1);
     fill_label(GTK_LABEL(gtk_widget_get_first_child(row)), fact);
     gtk_widget_set_margin_start(gtk_widget_get_first_child(row), fact->is_indented ? INDENT : 0);
     g_autofree char *markup = fact->target.kind != TL_ITEM_NONE
