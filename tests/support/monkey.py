@@ -129,7 +129,8 @@ class Monkey:
                 self.desktop.xdotool("windowfocus", self.window.id)
                 self.random.choices(list(moves), moves.values())[0]()
                 self.settle()
-            self.act("key", "Escape", "Escape", "Escape")
+            self.act("key", "Escape", "Escape", "Escape", "sleep", 1)
+            self.settle()  # a dialog that opened late would take the key that quits
             self.window.close()
         except BaseException:
             print(*self.done[-30:], self.window.log.read_text(), sep="\n")
