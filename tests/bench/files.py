@@ -28,6 +28,7 @@ Command = list[object]
 class Cost:
     cpu_s: float
     peak_bytes: float
+    tiny_peak_bytes: float = 0
 
 
 def run(command: Command, before: Callable[[], None] | None = None) -> Cost:
@@ -81,7 +82,7 @@ class Bench:
         return peers[kind] if kind in peers and shutil.which(str(peers[kind][0])) else None
 
     def load(self, kind: str, events: int, tasks: int = 64, with_peer: bool = True) -> tuple[Cost, float | None]:
-        """What Tracelane costs beyond a tiny trace, and how many times as long its peer takes."""
+        """Tracelane's time beyond that for a tiny trace, its peaks, and how many times as long its peer takes."""
         sizes = (events, TINY)
         traces = [self.make(kind, size, tasks if size == events else 64) for size in sizes]
         commands = [self.ours(trace) for trace in traces]
@@ -89,19 +90,20 @@ class Bench:
             commands += filter(None, (self.peer(kind, trace, size) for trace, size in zip(traces, sizes)))
         whole, tiny, *peers = measure(commands, 3 if events <= MOST_FOR_PEERS else 1)
         self.clear()
-        cost = Cost(whole.cpu_s - tiny.cpu_s, whole.peak_bytes - tiny.peak_bytes)
+        cost = Cost(whole.cpu_s - tiny.cpu_s, whole.peak_bytes, tiny.peak_bytes)
         return cost, (peers[0].cpu_s - peers[1].cpu_s) / cost.cpu_s if peers else None
 
 
 def bench_loads(bench: Bench, sizes: list[int]) -> None:
     print("Load and render. The peers are KernelShark's library, litl_print, otf2-print and babeltrace2.")
-    print("format     events  ns/event  bytes/event  x peer's speed  x time, memory of the row above")
+    print("format     events  ns/event  bytes/event  x peer's speed  x time, whole peak of the row above")
     for kind in ("psf", "btf", "litl", "otf2", "vads", "ctf"):
         last: Cost | None = None
         for events in (size for size in sizes if kind not in SMALL_KINDS or size <= MOST_FOR_PEERS):
             cost, speed = bench.load(kind, events)
             growth = f"{cost.cpu_s / last.cpu_s:.1f}, {cost.peak_bytes / last.peak_bytes:.1f}" if last else ""
-            print(f"{kind:6} {events:10} {cost.cpu_s / events * 1e9:9.0f} {cost.peak_bytes / events:12.1f}"
+            size = (cost.peak_bytes - cost.tiny_peak_bytes) / events
+            print(f"{kind:6} {events:10} {cost.cpu_s / events * 1e9:9.0f} {size:12.1f}"
                   f" {f'{speed:.2f}' if speed else '':>15}  {growth}")
             last = cost
 

@@ -20,8 +20,9 @@ from window import Window
 HEADING = 0xEBEBEB
 HEADING_POINT = (600, 138)
 SEARCH_S = 5
-TRACES = [("psf-jobs", 1), ("psf-jobs", 10), ("psf-jobs", 100), ("btf", 10), ("litl", 10), ("otf2", 10), ("ctf", 1),
-          ("vads", 1)]
+# The largest is last, since freeing its memory and its file stalls whatever a virtual machine runs next.
+TRACES = [("btf", 10), ("litl", 10), ("otf2", 10), ("ctf", 1), ("vads", 1), ("psf-jobs", 1), ("psf-jobs", 10),
+          ("psf-jobs", 100)]
 
 
 class Probe:
