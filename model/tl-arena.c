@@ -31,6 +31,7 @@ struct TlArena {
     size_t room;         /* from `next` on */
     size_t unpaged_room; /* the rest of the chunk, if it is paged in by steps */
     size_t chunk_size;
+    bool is_urgent;
     int fd, failure;
     uint64_t file_size;
 };
@@ -55,6 +56,13 @@ TlArena *tl_arena_new(void)
     g_array_set_clear_func(self->chunks, clear_chunk);
     self->chunk_size = FIRST_CHUNK_SIZE;
     self->fd = -1;
+    return self;
+}
+
+TlArena *tl_arena_new_urgent(void)
+{
+    TlArena *self = tl_arena_new();
+    self->is_urgent = true;
     return self;
 }
 
@@ -125,11 +133,16 @@ static void let_go_of_old_chunk(const TlArena *self)
         madvise(old->data, old->size, MADV_DONTNEED);
 }
 
+static bool fits_in_memory(const TlArena *self, size_t size)
+{
+    uint64_t limit = tl_memory_get_limit();
+    return bytes_in_memory + size <= limit + (self->is_urgent ? limit / 4 : 0);
+}
+
 static void add_chunk(TlArena *self, size_t least_size)
 {
     Chunk chunk = { .size = (least_size + self->chunk_size - 1) / self->chunk_size * self->chunk_size };
-    if (self->failure == 0 && self->chunk_size >= LEAST_SPILLED_SIZE &&
-        bytes_in_memory + chunk.size > tl_memory_get_limit())
+    if (self->failure == 0 && self->chunk_size >= LEAST_SPILLED_SIZE && !fits_in_memory(self, chunk.size))
         self->failure = map_chunk(self, &chunk);
     self->unpaged_room = 0;
     if (chunk.data == NULL) {

@@ -10,6 +10,10 @@
 typedef struct TlArena TlArena;
 
 TlArena *tl_arena_new(void);
+
+/* For a writer that must not wait for the disk, as the main loop. It may pass the limit by a quarter. */
+TlArena *tl_arena_new_urgent(void);
+
 TlArena *tl_arena_ref(TlArena *self);
 void tl_arena_unref(TlArena *self);
 

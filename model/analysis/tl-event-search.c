@@ -15,7 +15,7 @@ TlEventSearch *tl_event_search_new(const TlEventFilter *filter)
 {
     TlEventSearch *self = g_new(TlEventSearch, 1);
     bool has_text = filter->text != NULL && filter->text[0] != '\0';
-    *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new(),
+    *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new_urgent(),
                              .description = g_string_new(NULL) };
     self->filter.text = self->text;
     if (!filter->has_range)
