@@ -96,16 +96,15 @@ TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separa
     return form;
 }
 
-bool tl_btf_is_part_of_event(TlBtfText line, char separator)
+bool tl_btf_is_part_of_event(TlBtfText line, char separator, char *scratch)
 {
+    Splitter splitter = { line.data, line.data + line.size, separator, scratch };
     bool has_time = false;
     bool has_verb = false;
     size_t n_fields = 0;
-    for (; line.size > 0 && n_fields < 2 * TL_BTF_N_FIELDS; n_fields++) {
-        const char *stop = memchr(line.data, separator, line.size);
-        TlBtfText field =
-            tl_btf_text_trim(tl_btf_text_take(&line, stop != NULL ? (size_t)(stop - line.data) : line.size));
-        tl_btf_text_take(&line, stop != NULL);
+    for (; splitter.next < splitter.end && n_fields < 2 * TL_BTF_N_FIELDS; n_fields++) {
+        TlBtfText field = take_field(&splitter);
+        splitter.next += splitter.next < splitter.end;
         has_time |= n_fields == 0 && tl_btf_time_parse(&(TlBtfTime){ 0 }, field) == TL_BTF_TIME_EXACT;
         has_verb |= n_fields > 0 && tl_btf_verb_find(field) != TL_BTF_VERB_UNKNOWN;
     }

@@ -27,7 +27,7 @@ typedef struct {
 TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separator, char *scratch);
 
 /* Whether a line that is no event looks like what damage has left of one, and not like a console's text. */
-bool tl_btf_is_part_of_event(TlBtfText line, char separator);
+bool tl_btf_is_part_of_event(TlBtfText line, char separator, char *scratch);
 
 typedef struct {
     TlBtfText key; /* empty for a comment */

@@ -133,7 +133,8 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
                        _("A line was skipped, since its time has a comma or several points. Write a decimal point, and "
                          "nothing between thousands."));
     } else if (form == TL_BTF_TIME_NONE) {
-        bool was_event = has_events(self) && !line->lacks_end && tl_btf_is_part_of_event(line->text, self->separator);
+        bool was_event =
+            has_events(self) && !line->lacks_end && tl_btf_is_part_of_event(line->text, self->separator, self->scratch);
         (was_event ? warn_of_damage : warn)(self, line, _("A line that is not a BTF event was skipped."));
     } else if (line->lacks_end && !fields.has_note &&
                tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
@@ -212,8 +213,7 @@ static bool finish(void *decoder, GError **error)
     if (!has_events(self) && self->has_skipped_commas)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The times have commas or several points, which could be decimal signs or part the "
-                           "thousands. Write a decimal "
-                           "point, and nothing between thousands."));
+                           "thousands. Write a decimal point, and nothing between thousands."));
     if (!has_events(self))
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The file has no BTF events, which are lines such as “1000,Core_0,0,T,Control,0,start”. "

@@ -78,6 +78,7 @@ TL_TEST(test_a_broken_event_is_damage_but_a_console_line_is_not)
         bool is_damage;
     } cases[] = {
         { "2,Core_0,0,T\n", true },
+        { "\"2\",\"Core_0\",\"0\",\"T\"\n", true },
         { "_0,0,T,A,0,preempt\n", true },
         { "2.000.000,Core_0,0,T,A,0,preempt\n", true },
         { "temperature 21, fan 3, heap 4096, ok\n", false },
