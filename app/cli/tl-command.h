@@ -46,7 +46,7 @@ struct TlCommand {
     TlOutput output;
     TlOptions *options;
     const char *path, *second_path;
-    const char *rules_path; /* a command that reads rules sets it */
+    const char *rules_path; /* set by a command whose output must not replace it */
     char *from, *to;
     GStrv task_names;
 
