@@ -8,7 +8,7 @@ decoder_sources = files(
   'tl-registry.c',
   'tl-sorter.c',
 )
-decoder_dependencies = [model, gio]
+decoder_dependencies = [trackers, gio]
 
 # Each format's folder adds to the two lists above.
 subdir('board')
@@ -23,4 +23,4 @@ subdir('snapshot')
 subdir('vads')
 
 decoders_lib = static_library('decoders', decoder_sources, c_pch: gio_pch, c_args: hot_args, dependencies: decoder_dependencies)
-decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [model, gio])
+decoders = declare_dependency(link_with: decoders_lib, include_directories: '.', dependencies: [trackers, gio])

@@ -24,4 +24,5 @@ model_lib = static_library('model',
 )
 model = declare_dependency(link_with: model_lib, include_directories: '.', dependencies: [glib, libm])
 
+subdir('trackers')
 subdir('analysis')

@@ -74,8 +74,9 @@ void tl_builder_warn(TlBuilder *self, TlPlace place, const char *message)
     tl_builder_warn_times(self, place, 1, message);
 }
 
-void tl_builder_warn_of_damage(TlBuilder *self, TlPlace place, const char *message)
+void tl_builder_doubt(TlBuilder *self, TlDoubt doubt, TlPlace place, const char *message)
 {
     tl_builder_warn(self, place, message);
-    tl_builder_add_facts(self, TL_FACT_DAMAGE);
+    if (self->trace.doubts[doubt] == NULL)
+        self->trace.doubts[doubt] = tl_builder_intern(self, message);
 }

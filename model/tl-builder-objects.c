@@ -134,6 +134,16 @@ static void give_lock(TlBuilder *self, const TlEvent *event)
     draft->holder = TL_NO_ENTITY;
 }
 
+void tl_builder_add_hold(TlBuilder *self, TlEntityId lock, TlEntityId holder, TlRange range)
+{
+    TlEntityId lane = tl_builder_get_own_lane(self, lock, TL_ENTITY_HOLDER_LANE);
+    if (lane == TL_NO_ENTITY)
+        return;
+    self->entities[lock].flags |= TL_ENTITY_IS_LOCK;
+    set(self, lane, range.start_ns, TL_REGION_ENTERED, holder);
+    set(self, lane, range.end_ns, TL_REGION_NONE, TL_NO_ENTITY);
+}
+
 /* A counted level is briefly out of bounds where a kernel hands an item straight to a waiter. */
 static void change_level(TlBuilder *self, const TlEvent *event, int change)
 {

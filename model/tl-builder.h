@@ -125,6 +125,10 @@ void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span);
  * comes before the first activation has only begun before the trace. */
 void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task);
 
+/* Says that @holder had @lock, a mutex, over @range, where that shows only when it lets go. What an earlier hold of the
+ * lock covers is left out. */
+void tl_builder_add_hold(TlBuilder *self, TlEntityId lock, TlEntityId holder, TlRange range);
+
 /* A message between two tasks. It may arrive before it was sent. @tag and @bytes may be TL_LINK_UNKNOWN. */
 void tl_builder_add_link(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
                          int64_t tag, int64_t bytes);
@@ -148,7 +152,7 @@ void tl_builder_offer(TlBuilder *self, const char *option, const char *message, 
 void tl_builder_warn(TlBuilder *self, TlPlace place, const char *message);
 void tl_builder_warn_times(TlBuilder *self, TlPlace place, uint64_t count, const char *message);
 
-/* The same for skipped events whose time is not known, so that no loss can mark it. No rule passes after this. */
-void tl_builder_warn_of_damage(TlBuilder *self, TlPlace place, const char *message);
+/* A warning that verdicts heed. It is their reason too, so it should say what to do about it. */
+void tl_builder_doubt(TlBuilder *self, TlDoubt doubt, TlPlace place, const char *message);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlBuilder, tl_builder_free)

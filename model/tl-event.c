@@ -23,6 +23,7 @@ static const char *const kind_keys[TL_N_EVENT_KINDS] = {
     [TL_EVENT_JOB_ACTIVATE] = "job-activate",
     [TL_EVENT_JOB_START] = "job-start",
     [TL_EVENT_JOB_FINISH] = "job-finish",
+    [TL_EVENT_JOB_REFUSED] = "job-refused",
     [TL_EVENT_REGION_ENTER] = "region-enter",
     [TL_EVENT_REGION_LEAVE] = "region-leave",
     [TL_EVENT_SEND] = "send",

@@ -15,8 +15,15 @@ typedef enum {
     TL_FACT_ALLOCATIONS = 1 << 6,
     TL_FACT_LOSSES = 1 << 7,
     TL_FACT_MESSAGES_BETWEEN_TASKS = 1 << 8,
-    TL_FACT_DAMAGE = 1 << 9, /* of the input, not the recorder: events were skipped, at times that are not known */
 } TlFacts;
+
+/* A guess or an omission that no span of lost events can mark, and that reaches every verdict it touches. */
+typedef enum {
+    TL_DOUBT_OMISSION, /* events are missing, at times that are not known: what was seen can fail, but nothing passes */
+    TL_DOUBT_SILENCE,  /* time may have passed unseen, as in a timer's wrap: every length is only a lower bound */
+    TL_DOUBT_SCALE,    /* every length may be wrong by a factor: none passes or fails */
+    TL_N_DOUBTS,
+} TlDoubt;
 
 typedef enum {
     TL_URGENCY_UNKNOWN = 0,
@@ -63,6 +70,7 @@ typedef struct {
     const char *system; /* what was traced, in a word or two for a title; may be "" */
     TlRange range;      /* from the first event to the last */
     TlFacts facts;
+    const char *doubts[TL_N_DOUBTS]; /* the first warning of each kind, or NULL */
     TlUrgency task_urgency, interrupt_urgency;
     uint32_t n_cpus; /* the highest number plus 1; 0 if the trace names no CPU */
     uint64_t n_lost_events;
@@ -126,7 +134,7 @@ static inline bool tl_snapshot_has_loss(const TlSnapshot *self, TlRange range)
 /* Whether any are missing at all, at a known time or not. */
 static inline bool tl_snapshot_lacks_events(const TlSnapshot *self)
 {
-    return tl_spans_get_length(&self->losses) > 0 || self->facts & TL_FACT_DAMAGE;
+    return tl_spans_get_length(&self->losses) > 0 || self->doubts[TL_DOUBT_OMISSION] != NULL;
 }
 
 /* The value of a property, or NULL. */

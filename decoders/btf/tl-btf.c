@@ -36,7 +36,7 @@ static void warn(const Decoder *self, const TlBtfLine *line, const char *message
 
 static void warn_of_damage(const Decoder *self, const TlBtfLine *line, const char *message)
 {
-    tl_builder_warn_of_damage(self->decoding->builder, get_place(self, line), message);
+    tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, get_place(self, line), message);
 }
 
 static bool has_events(const Decoder *self)

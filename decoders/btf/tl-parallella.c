@@ -86,7 +86,8 @@ static void add_record(Decoder *self, const TlParallellaRecord *record, TlPlace 
 {
     int64_t time_ns;
     if (!tl_parallella_record_is_valid(record) || !convert_ticks(self, record->ticks, &time_ns)) {
-        tl_builder_warn_of_damage(self->decoding->builder, place, _("A record with impossible values was skipped."));
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, place,
+                         _("A record with impossible values was skipped."));
         return;
     }
     if (!self->has_records) {
@@ -118,8 +119,8 @@ static bool read_line(const TlBtfLine *line, void *data, GError **error G_GNUC_U
     if (tl_parallella_record_parse(&record, line->text))
         add_record(self, &record, TL_AT_LINE(line->number));
     else
-        tl_builder_warn_of_damage(self->decoding->builder, TL_AT_LINE(line->number),
-                                  _("A line that is not a record of nine numbers was skipped."));
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(line->number),
+                         _("A line that is not a record of nine numbers was skipped."));
     return true;
 }
 

@@ -151,7 +151,7 @@ static bool take_stream_end(Receiver *self, TlCursor *payload)
             g_strdup_printf(_("A stream is damaged, or does not fit the metadata; its later events are missing. The "
                               "first such stream is “%s”."),
                             self->damaged_file);
-        tl_builder_warn_of_damage(self->builder, TL_NOWHERE, message);
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_NOWHERE, message);
     }
     return true;
 }

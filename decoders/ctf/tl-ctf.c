@@ -69,7 +69,7 @@ static bool mend(TlCtfRecording *recording, TlDecoding *decoding, GError **error
         if (recording->folders->len == 1)
             return tl_refuse(error, TL_DECODE_ERROR_DAMAGED, _("%s Copy or record the trace again."), complaint);
         g_autofree char *message = g_strdup_printf(_("%s That trace is left out."), complaint);
-        tl_builder_warn_of_damage(decoding->builder, TL_NOWHERE, message);
+        tl_builder_doubt(decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE, message);
         g_ptr_array_remove_index(recording->folders, i);
     }
     return true;

@@ -94,7 +94,7 @@ void tl_psf_ring_read(const TlPsfRing *self, TlPsfRecordFunc func, void *data)
         if (find_pieces(self, share, pieces))
             read_pieces(self, pieces, func, data);
         else
-            tl_builder_warn_of_damage(self->builder, TL_AT_BYTE(self->offset + share.start),
-                                      _("A core’s ring buffer is damaged, and is left out. Copy the memory again."));
+            tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->offset + share.start),
+                             _("A core’s ring buffer is damaged, and is left out. Copy the memory again."));
     }
 }

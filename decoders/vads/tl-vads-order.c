@@ -19,7 +19,8 @@ static void survey(TlVadsLog *self, size_t size, TlBuilder *builder)
         TlVadsRecord record;
         if (!tl_vads_layout_read(self->layout, self->data + offset, &record)) {
             if (record.kind != TL_VADS_UNUSED)
-                tl_builder_warn_of_damage(builder, TL_AT_BYTE(offset), _("A record is not valid, and is left out."));
+                tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_AT_BYTE(offset),
+                                 _("A record is not valid, and is left out."));
         } else if (record.kind == TL_VADS_RUNTIME) {
             TlVadsRole role = tl_vads_get_code(record.kind, record.code)->role;
             self->is_distributed |= record.code >= TL_VADS_FIRST_DISTRIBUTED_CODE;

@@ -40,7 +40,7 @@ static void check_lost_events(const Check *check, TlVerdict *self)
     self->value = (int64_t)check->snapshot->n_lost_events;
     if (!self->has_value)
         doubt(self, _("This kind of trace does not say whether events were lost."));
-    if (check->snapshot->facts & TL_FACT_DAMAGE)
+    if (check->snapshot->doubts[TL_DOUBT_OMISSION] != NULL)
         doubt(self, _("The trace has a gap, and does not say how many events it held."));
     for (size_t i = 0; i < tl_spans_get_length(losses); i++) {
         const TlSpan *loss = tl_spans_get(losses, i);

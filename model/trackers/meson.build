@@ -1,0 +1,7 @@
+trackers_lib = static_library('trackers',
+  'tl-rtos.c',
+  c_args: hot_args,
+  c_pch: glib_pch,
+  dependencies: model,
+)
+trackers = declare_dependency(link_with: trackers_lib, include_directories: '.', dependencies: model)
