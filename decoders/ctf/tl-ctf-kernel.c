@@ -79,11 +79,32 @@ static void switch_out(TlCtfKernel *self, TlCtfThread *thread, const TlCtfRecord
         tl_ctf_thread_leave_call(&self->threads, thread, record->event.time_ns, false);
 }
 
+static bool is_on_cpu(const TlCtfThread *thread)
+{
+    return tl_state_is_busy(thread->state) || thread->state == TL_STATE_INTERRUPTED;
+}
+
+static bool is_current_elsewhere(const TlCtfKernel *self, const TlCtfThread *thread)
+{
+    for (size_t i = 0; i < self->cpus.cpus->len; i++) {
+        const TlCtfCpu *cpu = self->cpus.cpus->pdata[i];
+        if (cpu != NULL && cpu != self->cpu && cpu->current == thread)
+            return true;
+    }
+    return false;
+}
+
 static void apply_switch(void *model, TlCtfRecord *record)
 {
     TlCtfKernel *self = model;
     TlCtfThread *prev = get_thread(self, record, TL_CTF_PREV_TID);
     TlCtfThread *next = get_thread(self, record, TL_CTF_NEXT_TID);
+    TlCtfThread *current = self->cpu->current;
+    for (TlCtfLevel level = 0; level < TL_CTF_N_LEVELS; level++)
+        while (self->cpu->open[level].head != NULL)
+            tl_ctf_cpu_set_open(self->cpu, self->cpu->open[level].head->data, record->event.time_ns, false);
+    if (current != NULL && current != prev && is_on_cpu(current) && !is_current_elsewhere(self, current))
+        set_state(self, current, record, TL_STATE_UNKNOWN);
     if (prev != NULL)
         switch_out(self, prev, record);
     set_state(self, next, record, tl_ctf_thread_get_busy_state(next));
@@ -104,7 +125,7 @@ static void apply_wakeup(void *model, TlCtfRecord *record)
     TlCtfThread *thread = get_thread(model, record, TL_CTF_TID);
     if (thread == NULL)
         return;
-    bool wakes = !tl_state_is_busy(thread->state) && thread->state != TL_STATE_READY;
+    bool wakes = !is_on_cpu(thread) && thread->state != TL_STATE_READY;
     if (wakes)
         set_state(model, thread, record, TL_STATE_READY);
     set_priority(model, thread, record, TL_CTF_PRIO);
@@ -115,7 +136,8 @@ static void apply_migration(void *model, TlCtfRecord *record)
 {
     TlCtfThread *thread = get_thread(model, record, TL_CTF_TID);
     bool wakes = thread != NULL && (thread->state == TL_STATE_BLOCKED || thread->state == TL_STATE_WAITING);
-    set_state(model, thread, record, TL_STATE_READY);
+    if (thread != NULL && !is_on_cpu(thread))
+        set_state(model, thread, record, TL_STATE_READY);
     tl_ctf_mean(record, wakes ? TL_EVENT_WAKE : TL_EVENT_OTHER, tl_ctf_thread_get_task(thread));
 }
 
@@ -140,6 +162,29 @@ static void apply_fork(void *model, TlCtfRecord *record)
     if (parent != NULL && parent->is_in_call)
         tl_ctf_thread_enter_call(&self->threads, child, record->event.time_ns, parent->call, false);
     tl_ctf_mean(record, TL_EVENT_TASK_CREATE, child->task);
+}
+
+/* A thread other than the first goes on under the process’s id. */
+static void apply_exec(void *model, TlCtfRecord *record)
+{
+    TlCtfKernel *self = model;
+    bool says_tid = tl_ctf_has(record, TL_CTF_OLD_TID);
+    uint64_t old_tid = tl_ctf_get(record, says_tid ? TL_CTF_OLD_TID : TL_CTF_OLD_PID);
+    uint64_t tid = tl_ctf_get(record, says_tid ? TL_CTF_TID : TL_CTF_PID);
+    if (old_tid == tid || old_tid == 0 || tid == 0)
+        return;
+    TlCtfThread *old = tl_ctf_threads_get(&self->threads, old_tid);
+    TlCtfThread *thread = tl_ctf_threads_get(&self->threads, tid);
+    int64_t time_ns = record->event.time_ns;
+    tl_ctf_thread_leave_call(&self->threads, thread, time_ns, false);
+    if (old->is_in_call)
+        tl_ctf_thread_enter_call(&self->threads, thread, time_ns, old->call, false);
+    tl_ctf_thread_leave_call(&self->threads, old, time_ns, false);
+    set_state(self, old, record, TL_STATE_NONE);
+    thread->has_exited = false;
+    set_state(self, thread, record, tl_ctf_thread_get_busy_state(thread));
+    self->cpu->current = thread;
+    tl_ctf_cpu_set_state(self->cpu, time_ns, tl_ctf_cpu_get_base_state(self->cpu));
 }
 
 static void apply_exit(void *model, TlCtfRecord *record)
@@ -268,13 +313,11 @@ static void apply_interrupt_exit(void *model, TlCtfRecord *record)
     tl_ctf_cpu_set_open(cpu, line, record->event.time_ns, false);
     tl_ctf_mean(record, TL_EVENT_INTERRUPT_LEAVE, line->interrupt);
 
-    bool is_soft_running = cpu->open[TL_CTF_SOFT].length > 0;
-    TlState state = cpu->state; /* between two soft IRQs, only the holder changes */
-    if (line->level == TL_CTF_HARD || (!is_soft_running && cpu->n_raised == 0)) {
-        set_state(self, cpu->current, record, tl_ctf_thread_get_busy_state(cpu->current));
-        state = is_soft_running ? TL_STATE_SOFTIRQ : tl_ctf_cpu_get_base_state(cpu);
-        state = cpu->open[TL_CTF_HARD].length > 0 ? TL_STATE_IRQ : state;
-    }
+    TlState state = cpu->open[TL_CTF_HARD].length > 0   ? TL_STATE_IRQ
+                    : cpu->open[TL_CTF_SOFT].length > 0 ? TL_STATE_SOFTIRQ
+                                                        : tl_ctf_cpu_get_base_state(cpu);
+    if (state != TL_STATE_IRQ && state != TL_STATE_SOFTIRQ)
+        set_state(self, cpu->current, record, state);
     tl_ctf_cpu_set_state(cpu, record->event.time_ns, state);
 }
 
@@ -298,6 +341,7 @@ const TlCtfRole tl_ctf_kernel_roles[] = {
     { "sched_migrate_task", apply_migration, TL_CTF_NEEDS(TID) },
     { "sched_pi_setprio", apply_priority, TL_CTF_NEEDS(TID) | TL_CTF_NEEDS(NEWPRIO) },
     { "sched_process_fork", apply_fork, TL_CTF_NEEDS(CHILD_TID) },
+    { "sched_process_exec", apply_exec },
     { "sched_process_exit", apply_exit, TL_CTF_NEEDS(TID) },
     { "sched_process_free", apply_free, TL_CTF_NEEDS(TID) },
     { "lttng_statedump_process_state", apply_state_dump, TL_CTF_NEEDS(TID) },

@@ -21,6 +21,8 @@ static const struct {
     [TL_CTF_NEXT_COMM] = { "next_comm" },
     [TL_CTF_NEXT_PRIO] = { "next_prio" },
     [TL_CTF_NEXT_TID] = { "next_tid", "next_pid" },
+    [TL_CTF_OLD_PID] = { "old_pid", "" },
+    [TL_CTF_OLD_TID] = { "old_tid", "old_pid" },
     [TL_CTF_PARENT_PID] = { "parent_pid", "" },
     [TL_CTF_PARENT_TID] = { "parent_tid", "parent_pid" },
     [TL_CTF_PATH] = { "path" },

@@ -20,6 +20,8 @@ typedef enum {
     TL_CTF_NEXT_COMM,
     TL_CTF_NEXT_PRIO,
     TL_CTF_NEXT_TID,
+    TL_CTF_OLD_PID,
+    TL_CTF_OLD_TID,
     TL_CTF_PARENT_PID,
     TL_CTF_PARENT_TID,
     TL_CTF_PATH,

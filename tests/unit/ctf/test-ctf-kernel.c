@@ -132,8 +132,8 @@ TL_TEST(test_a_wake_up_is_told_once_with_its_waker)
         "42 0 sched_waking tid=1\n"
         "43 0 irq_handler_exit irq=7\n"
         "50 1 sched_migrate_task tid=1\n");
-    assert_events(trace, TL_EVENT_WAKE, "20 by t1: t2 0, 30 by t1: t3 0, 41 by IRQ 7: t4 0, 42 by IRQ 7: t1 0");
-    assert_task(trace, "t1", "10 running, 40 interrupted, 42 ready, 43 running, 50 ready");
+    assert_events(trace, TL_EVENT_WAKE, "20 by t1: t2 0, 30 by t1: t3 0, 41 by IRQ 7: t4 0");
+    assert_task(trace, "t1", "10 running, 40 interrupted, 43 running");
     assert_task(trace, "t3", "11 blocked, 30 ready");
 }
 
@@ -186,7 +186,7 @@ TL_TEST(test_nested_irqs)
         "70 1 irq_handler_exit irq=9\n");
     assert_cpu(trace, "CPU 0", "5 unknown, 10 running t1, 20 irq IRQ 9, 30 irq IRQ 236, 40 irq IRQ 9, 50 running t1");
     assert_cpu(trace, "CPU 1", "5 unknown, 60 irq IRQ 9, 70 unknown");
-    assert_task(trace, "t1", "10 running, 20 interrupted, 40 running");
+    assert_task(trace, "t1", "10 running, 20 interrupted, 50 running");
     assert_lane(trace, INTERRUPT, "IRQ 9", INTERRUPT, 0, "20 irq, 30 interrupted, 40 irq, 50 none");
     assert_lane(trace, INTERRUPT, "IRQ 9", INTERRUPT, 1, "60 irq, 70 none");
     assert_string_equal(get_interrupt_id(trace, "IRQ 9"), "eth0, usb");
@@ -206,9 +206,9 @@ TL_TEST(test_soft_irqs_and_the_raised_flag)
         "55 0 irq_handler_entry irq=3\n"
         "56 0 irq_handler_exit irq=3\n"
         "60 0 softirq_exit vec=9\n");
-    assert_cpu(trace, "CPU 0", "10 running t1, 30 softirq softirq 3, 40 softirq, 50 softirq softirq 9, 55 irq IRQ 3, "
-                               "56 softirq softirq 9, 60 running t1");
-    assert_task(trace, "t1", "10 running, 30 interrupted, 56 running");
+    assert_cpu(trace, "CPU 0", "10 running t1, 30 softirq softirq 3, 40 running t1, 50 softirq softirq 9, "
+                               "55 irq IRQ 3, 56 softirq softirq 9, 60 running t1");
+    assert_task(trace, "t1", "10 running, 30 interrupted, 40 running, 50 interrupted, 60 running");
     assert_lane(trace, CPU, "CPU 0", RAISED, 0, "20 softirq, 50 none");
     assert_lane(trace, INTERRUPT, "softirq 9", INTERRUPT, 0, "50 softirq, 55 interrupted, 56 softirq, 60 none");
     assert_string_equal(get_interrupt_id(trace, "softirq 3"), "NET_RX");
