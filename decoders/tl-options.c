@@ -15,8 +15,10 @@ static const TlOptionInfo options[] = {
       N_("Set the Clock…"), N_("Timer frequency in Hz") },
     { "tick-us", TL_OPTION_NUMBER, N_("N"), N_("The length of a tick in microseconds, for a file that lacks it"),
       N_("Set the Tick…"), N_("Tick length in microseconds") },
-    { "align-clocks", TL_OPTION_FLAG, NULL, N_("Shift each process so that their clocks agree"),
-      N_("Align the Clocks") },
+    { "raw-clocks", TL_OPTION_FLAG, NULL, N_("Keep the recorded times of processes whose clocks disagree"),
+      N_("Show the Raw Clocks"), .opposite = "align-clocks" },
+    { "align-clocks", TL_OPTION_FLAG, NULL, N_("Align the processes’ clocks even without proof that they disagree"),
+      N_("Align the Clocks"), .opposite = "raw-clocks" },
     { "siblings", TL_OPTION_FLAG, NULL, N_("Read the other processes’ files in the same folder too"),
       N_("Open All Ranks") },
     { "layout", TL_OPTION_CHOICE, N_("NAME"), N_("The size and byte order of a record, in place of the detected ones"),
@@ -89,7 +91,7 @@ bool tl_options_set(TlOptions *self, const char *name, const char *value, GError
     char *copy = g_strdup(value);
     g_free(self->values[option - options]);
     self->values[option - options] = copy;
-    return true;
+    return copy == NULL || option->opposite == NULL || tl_options_set(self, option->opposite, NULL, error);
 }
 
 const char *tl_options_get(const TlOptions *self, const char *name)

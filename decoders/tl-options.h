@@ -21,6 +21,7 @@ typedef struct {
     const char *action;      /* for the window: a button */
     const char *label;       /* for the window: what to enter */
     GStrv (*dup_choices)(void);
+    const char *opposite; /* an option that setting this one clears */
 } TlOptionInfo;
 
 /* The table ends with a row whose name is NULL. */

@@ -50,6 +50,14 @@ void tl_builder_free(TlBuilder *self)
     g_free(self);
 }
 
+void tl_builder_reset(TlBuilder *self)
+{
+    g_autoptr(TlBuilder) other = tl_builder_new();
+    TlBuilder fresh = *other;
+    *other = *self;
+    *self = fresh;
+}
+
 static const void *copy_array(GArray *array, size_t *length)
 {
     *length = array->len;

@@ -20,6 +20,9 @@ typedef struct TlBuilder TlBuilder;
 TlBuilder *tl_builder_new(void);
 void tl_builder_free(TlBuilder *self);
 
+/* Forgets all that it was told. Snapshots stay valid. */
+void tl_builder_reset(TlBuilder *self);
+
 /* Returns: (transfer full). Costs time in proportion to the number of entities, not of events. */
 TlSnapshot *tl_builder_snapshot(TlBuilder *self);
 

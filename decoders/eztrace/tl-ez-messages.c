@@ -10,6 +10,7 @@ typedef struct {
     TlEzEnvelope envelope;
     const TlEzThread *thread;
     int64_t time_ns, bytes;
+    bool is_cancelled;
 } Send;
 
 typedef struct {
@@ -59,10 +60,16 @@ void tl_ez_messages_free(TlEzMessages *self)
     g_free(self);
 }
 
-void tl_ez_messages_send(TlEzMessages *self, const TlEzThread *thread, int64_t time_ns, const TlEzEnvelope *envelope,
-                         int64_t bytes)
+TlEzSendId tl_ez_messages_send(TlEzMessages *self, const TlEzThread *thread, int64_t time_ns,
+                               const TlEzEnvelope *envelope, int64_t bytes)
 {
-    g_array_append_vals(self->sends, &(Send){ *envelope, thread, time_ns, bytes }, 1);
+    return g_array_append_vals(self->sends, &(Send){ *envelope, thread, time_ns, bytes }, 1)->len;
+}
+
+void tl_ez_messages_cancel(TlEzMessages *self, TlEzSendId id)
+{
+    if (id != 0)
+        g_array_index(self->sends, Send, id - 1).is_cancelled = true;
 }
 
 TlEzReceiveId tl_ez_messages_post(TlEzMessages *self)
@@ -132,7 +139,7 @@ static uint32_t take_send(Matcher *self, const TlEzEnvelope *wanted)
     while (queue != NULL && queue->first != NO_SEND) {
         uint32_t send = queue->first;
         queue->first = self->next[wanted->wildcards][send];
-        if (!self->is_taken[send]) {
+        if (!self->is_taken[send] && !g_array_index(self->sends, Send, send).is_cancelled) {
             self->is_taken[send] = true;
             return send;
         }
@@ -168,9 +175,32 @@ static void assign_sends(TlEzMessages *self)
     g_hash_table_unref(matcher.queues);
 }
 
+/* Returns: (transfer full): the envelopes, without their tags, of receives that took a guess or found no send. */
+static GHashTable *find_uncertain_routes(const TlEzMessages *self)
+{
+    GHashTable *routes = g_hash_table_new_full(hash_envelope, are_same_envelope, g_free, NULL);
+    for (size_t i = 0; i < self->receives->len; i++) {
+        const Receive *receive = &g_array_index(self->receives, Receive, i);
+        if (receive->is_addressed && (receive->send == NO_SEND || receive->envelope.wildcards & TL_EZ_ANY_SOURCE)) {
+            TlEzEnvelope route = apply_wildcards(receive->envelope, receive->envelope.wildcards | TL_EZ_ANY_TAG);
+            g_hash_table_add(routes, g_memdup2(&route, sizeof route));
+        }
+    }
+    return routes;
+}
+
+static bool is_certain(GHashTable *uncertain_routes, const Send *send)
+{
+    TlEzEnvelope route = apply_wildcards(send->envelope, TL_EZ_ANY_TAG);
+    TlEzEnvelope destination = apply_wildcards(send->envelope, TL_EZ_ANY_TAG | TL_EZ_ANY_SOURCE);
+    return g_hash_table_size(uncertain_routes) == 0 ||
+           (!g_hash_table_contains(uncertain_routes, &route) && !g_hash_table_contains(uncertain_routes, &destination));
+}
+
 void tl_ez_messages_match(TlEzMessages *self, void (*func)(const TlEzMessage *message, void *data), void *data)
 {
     assign_sends(self);
+    g_autoptr(GHashTable) uncertain_routes = find_uncertain_routes(self);
     for (size_t i = 0; i < self->completions->len; i++) {
         const Completion *completion = &g_array_index(self->completions, Completion, i);
         const Receive *receive = &g_array_index(self->receives, Receive, completion->id - 1);
@@ -185,6 +215,7 @@ void tl_ez_messages_match(TlEzMessages *self, void (*func)(const TlEzMessage *me
             .tag = send->envelope.tag,
             .bytes = send->bytes,
             .is_guess = receive->envelope.wildcards & TL_EZ_ANY_SOURCE,
+            .is_certain = is_certain(uncertain_routes, send),
         };
         func(&message, data);
     }

@@ -22,10 +22,12 @@ typedef struct {
     const TlEzThread *from, *to;
     int64_t send_ns, receive_ns;
     int64_t tag, bytes;
-    bool is_guess; /* the receive would have taken any source */
+    bool is_guess;   /* the receive would have taken any source */
+    bool is_certain; /* nor can a guess or an unrecorded send have upset the pairing */
 } TlEzMessage;
 
-/* A receive that was posted; 0 is none. */
+/* A send, and a receive that was posted; 0 is none. */
+typedef uint32_t TlEzSendId;
 typedef uint32_t TlEzReceiveId;
 
 typedef struct TlEzMessages TlEzMessages;
@@ -33,8 +35,11 @@ typedef struct TlEzMessages TlEzMessages;
 TlEzMessages *tl_ez_messages_new(void);
 void tl_ez_messages_free(TlEzMessages *self);
 
-void tl_ez_messages_send(TlEzMessages *self, const TlEzThread *thread, int64_t time_ns, const TlEzEnvelope *envelope,
-                         int64_t bytes);
+TlEzSendId tl_ez_messages_send(TlEzMessages *self, const TlEzThread *thread, int64_t time_ns,
+                               const TlEzEnvelope *envelope, int64_t bytes);
+
+/* No receive takes a cancelled send. Does nothing for none. */
+void tl_ez_messages_cancel(TlEzMessages *self, TlEzSendId id);
 
 /* A receive keeps its place in the order, but takes no send unless it is addressed. */
 TlEzReceiveId tl_ez_messages_post(TlEzMessages *self);

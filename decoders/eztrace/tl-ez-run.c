@@ -10,6 +10,7 @@ static void begin(TlEzRun *self, TlDecoding *decoding)
         .processes = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ez_process_free),
         .threads = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ez_thread_free),
         .messages = tl_ez_messages_new(),
+        .clocks = tl_ez_clocks_new(),
         .cpus = g_ptr_array_new_with_free_func(g_free),
     };
 }
@@ -20,6 +21,7 @@ static void clear(TlEzRun *self)
     g_ptr_array_unref(self->threads);
     g_ptr_array_unref(self->cpus);
     tl_ez_messages_free(self->messages);
+    tl_ez_clocks_free(self->clocks);
     g_free(self->clock);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlEzRun, clear)
@@ -62,120 +64,120 @@ int64_t tl_ez_run_get_shift(const TlEzRun *self, const TlEzProcess *process)
     return is_shifted ? g_array_index(self->shifts_ns, int64_t, process->index) : 0;
 }
 
-void tl_ez_run_note_barrier(TlEzRun *self, const TlEzThread *thread, int64_t time_ns)
-{
-    if (self->clocks != NULL)
-        tl_ez_clocks_note_barrier(self->clocks, thread->process->index, time_ns);
-}
-
-static void note_message(const TlEzMessage *message, void *clocks)
-{
-    tl_ez_clocks_note_message(clocks, message->from->process->index, message->send_ns, message->to->process->index,
-                              message->receive_ns);
-}
-
-/* Each of two readings is half of the work. */
-typedef struct {
-    TlDecoding decoding;
-    TlDecoding *whole;
-    double start;
-} Half;
-
-static void report_half(TlDecoding *decoding, double fraction)
-{
-    Half *half = decoding->progress_data;
-    if (half->whole->progress != NULL)
-        half->whole->progress(half->whole, fraction < 0 ? fraction : half->start + fraction / 2);
-}
-
-static TlDecoding *begin_half(Half *half, TlDecoding *whole, TlBuilder *builder, double start)
-{
-    *half = (Half){ *whole, whole, start };
-    half->decoding.builder = builder;
-    half->decoding.progress = report_half;
-    half->decoding.progress_data = half;
-    return &half->decoding;
-}
-
-/* Returns: (transfer full): the shifts, or NULL with @error set. */
-static GArray *measure(TlDecoding *decoding, TlEzClocks *clocks, TlEzReadFunc read, const void *data, GError **error)
-{
-    g_autoptr(TlBuilder) scratch = tl_builder_new();
-    Half half;
-    g_auto(TlEzRun) run;
-    begin(&run, begin_half(&half, decoding, scratch, 0));
-    run.clocks = clocks;
-    if (!read(&run, data, error))
-        return NULL;
-    tl_ez_messages_match(run.messages, note_message, clocks);
-    return tl_ez_clocks_solve(clocks, run.processes->len);
-}
-
 static void add_link(const TlEzMessage *message, void *data)
 {
     TlEzRun *self = data;
     self->n_backward += message->receive_ns < message->send_ns;
     self->n_guessed += message->is_guess;
+    tl_ez_clocks_note_message(self->clocks, message);
     tl_builder_add_link(self->builder, message->from->task, message->send_ns, message->to->task, message->receive_ns,
                         message->tag, message->bytes);
 }
 
-static void add_links(TlEzRun *self)
+static bool read_once(TlEzRun *self, TlEzReadFunc read, const void *data, GError **error)
 {
+    bool is_read = read(self, data, error);
+    for (size_t i = 0; i < self->threads->len; i++)
+        tl_ez_thread_abandon(self->threads->pdata[i], tl_builder_get_range(self->builder).end_ns);
     tl_ez_messages_match(self->messages, add_link, self);
     tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_guessed,
                           _("The trace does not say who answered a receive from any source; the sender is a guess."));
-    if (self->shifts_ns != NULL) {
-        tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_backward,
-                              _("A message still arrives before it was sent: no shift makes the clocks agree."));
-    } else if (self->n_backward > 0) {
+    if (self->clock != NULL)
+        tl_builder_set_property(self->builder, "clock", _("Clock"), self->clock);
+    return is_read;
+}
+
+/* Clocks */
+
+static void remark_on_raw_clocks(TlEzRun *self)
+{
+    if (self->n_backward > 0)
         tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_backward,
                               _("A message arrives before it was sent: the clocks of the processes disagree."));
-        tl_builder_offer(self->builder, "align-clocks", _("Each process can be shifted so that the clocks agree."), "");
-    }
+    else if (tl_ez_clocks_disagree(self->clocks))
+        tl_builder_warn(self->builder, TL_NOWHERE,
+                        _("The clocks of the processes disagree, as their collective calls show."));
+    else
+        return;
+    tl_builder_offer(self->builder, "align-clocks", _("Each process can be shifted so that the clocks agree."), "");
 }
 
-static char *dup_alignment(const GArray *shifts_ns, const TlEzClocks *clocks)
+static void add_to_clock(TlEzRun *self, const char *sentence)
 {
-    int64_t most_ns = 0;
-    for (size_t i = 0; i < shifts_ns->len; i++)
-        most_ns = MAX(most_ns, g_array_index(shifts_ns, int64_t, i));
-    if (most_ns == 0)
-        return g_strdup(_("No process had to be shifted."));
-    if (tl_ez_clocks_have_barrier(clocks))
-        return g_strdup_printf(_("Processes are shifted by up to %s, going by their first barrier and their messages."),
-                               tl_duration_format(most_ns).text);
-    return g_strdup_printf(_("Processes are shifted by up to %s, going by their messages."),
-                           tl_duration_format(most_ns).text);
-}
-
-static void finish(TlEzRun *self, const TlEzClocks *clocks)
-{
-    for (size_t i = 0; i < self->threads->len; i++)
-        tl_ez_thread_abandon(self->threads->pdata[i], tl_builder_get_range(self->builder).end_ns);
-    add_links(self);
-
-    g_autofree char *alignment = self->shifts_ns != NULL ? dup_alignment(self->shifts_ns, clocks) : NULL;
-    g_autofree char *clock = g_strjoin(" ", self->clock, alignment, NULL);
+    g_autofree char *clock = g_strjoin(" ", self->clock, sentence, NULL);
     tl_builder_set_property(self->builder, "clock", _("Clock"), clock);
+}
+
+static void remark_on_aligned_clocks(TlEzRun *self, bool was_asked)
+{
+    tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_backward,
+                          _("A message still arrives before it was sent: no shift makes the clocks agree."));
+    int64_t most_ns = 0;
+    const char *name = "";
+    for (size_t i = 0; i < self->processes->len; i++) {
+        const TlEzProcess *process = self->processes->pdata[i];
+        if (tl_ez_run_get_shift(self, process) > most_ns) {
+            most_ns = tl_ez_run_get_shift(self, process);
+            name = tl_builder_get_entity(self->builder, process->entity)->name;
+        }
+    }
+    if (most_ns == 0) {
+        add_to_clock(self, _("No process had to be shifted."));
+        return;
+    }
+
+    g_autofree char *method =
+        g_strdup_printf(tl_ez_clocks_have_barrier(self->clocks)
+                            ? _("Processes are shifted by up to %s, going by their first barrier and their messages.")
+                            : _("Processes are shifted by up to %s, going by their messages."),
+                        tl_duration_format(most_ns).text);
+    add_to_clock(self, method);
+    g_autofree char *note = g_strdup_printf(_("The processes’ clocks are aligned: that of %s was %s behind."), name,
+                                            tl_duration_format(most_ns).text);
+    g_autofree char *warning = g_strdup_printf(_("%s For the recorded times, give --raw-clocks."), note);
+    tl_builder_offer(self->builder, "raw-clocks", note, "");
+    tl_builder_warn_times(self->builder, TL_NOWHERE, !was_asked, warning);
+}
+
+/* Takes the builder back to the notes that it had in @before. */
+static void rewind_builder(TlBuilder *builder, const TlSnapshot *before)
+{
+    tl_builder_reset(builder);
+    tl_builder_set_format(builder, before->format);
+    for (size_t i = 0; i < before->n_offers; i++)
+        tl_builder_offer(builder, before->offers[i].option, before->offers[i].message, before->offers[i].value);
+    for (size_t i = 0; i < before->n_warnings; i++) {
+        const TlWarning *warning = &before->warnings[i];
+        uint64_t count = warning->count;
+        for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS && count > 0; doubt++) {
+            if (g_strcmp0(before->doubts[doubt], warning->message) == 0) {
+                tl_builder_doubt(builder, doubt, warning->first, warning->message);
+                count--;
+            }
+        }
+        tl_builder_warn_times(builder, warning->first, count, warning->message);
+    }
 }
 
 bool tl_ez_run_decode(TlDecoding *decoding, TlEzReadFunc read, const void *data, GError **error)
 {
-    g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
-    g_autoptr(GArray) shifts_ns = NULL;
-    Half half;
-    if (tl_options_get(decoding->options, "align-clocks") != NULL) {
-        shifts_ns = measure(decoding, clocks, read, data, error);
-        if (shifts_ns == NULL)
-            return false;
-        decoding = begin_half(&half, decoding, decoding->builder, 0.5);
-    }
-
+    bool was_asked = tl_options_get(decoding->options, "align-clocks") != NULL;
+    bool keeps_raw = tl_options_get(decoding->options, "raw-clocks") != NULL;
+    g_autoptr(TlSnapshot) before = tl_builder_snapshot(decoding->builder);
     g_auto(TlEzRun) run;
     begin(&run, decoding);
+    bool is_read = read_once(&run, read, data, error);
+    if (!is_read || keeps_raw || !(was_asked || tl_ez_clocks_disagree(run.clocks))) {
+        remark_on_raw_clocks(&run);
+        return is_read;
+    }
+
+    g_autoptr(GArray) shifts_ns = tl_ez_clocks_solve(run.clocks, run.processes->len, was_asked);
+    clear(&run);
+    rewind_builder(decoding->builder, before);
+    begin(&run, decoding);
     run.shifts_ns = shifts_ns;
-    bool is_read = read(&run, data, error);
-    finish(&run, clocks);
+    is_read = read_once(&run, read, data, error);
+    remark_on_aligned_clocks(&run, was_asked);
     return is_read;
 }

@@ -1,7 +1,7 @@
 /* A run of a parallel program, as both of EZTrace’s formats describe it: processes, threads and messages.
  *
- * With the option "align-clocks" the input is read twice: once to measure the clocks, and once with each process
- * shifted. A format must therefore add the same processes in the same order each time. */
+ * If the processes’ clocks turn out to disagree, the input is read a second time with each process shifted. A format
+ * must therefore add the same processes in the same order each time. */
 #pragma once
 
 #include "tl-decoding.h"
@@ -13,11 +13,11 @@ typedef struct {
     TlBuilder *builder;
     GPtrArray *processes, *threads;
     TlEzMessages *messages;
+    TlEzClocks *clocks;
     const GArray *shifts_ns; /* int64_t by process; NULL unless clocks are being aligned */
     char *clock;             /* set by the format: a sentence on what the times are */
 
     GPtrArray *cpus;
-    TlEzClocks *clocks; /* only while they are measured */
     uint64_t n_backward, n_guessed;
 } TlEzRun;
 
@@ -35,9 +35,6 @@ TlEzThread *tl_ez_run_add_thread(TlEzRun *self, TlEzProcess *process, const char
 TlEzCpu *tl_ez_run_get_cpu(TlEzRun *self, uint32_t number);
 
 int64_t tl_ez_run_get_shift(const TlEzRun *self, const TlEzProcess *process);
-
-/* The thread has left a barrier that all ranks take part in. */
-void tl_ez_run_note_barrier(TlEzRun *self, const TlEzThread *thread, int64_t time_ns);
 
 /* Sets the property "cpus". */
 void tl_ez_run_remark_on_cpus(TlEzRun *self, const char *remark);

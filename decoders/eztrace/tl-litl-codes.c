@@ -248,7 +248,7 @@ const TlLitlCode tl_litl_codes[] = {
     { 0x0a300b, TL_LITL_OPEN, "MPI_Allreduce begin", "MPI_Allreduce", collective },
     { 0x0a300c, TL_LITL_OPEN, "MPI_Reduce_scatter begin", "MPI_Reduce_scatter", collective },
     { 0x0a300d, TL_LITL_OPEN, "MPI_Scan begin", "MPI_Scan", collective },
-    { 0x0a300e, TL_LITL_OPEN, "MPI_Barrier begin", "MPI_Barrier", barrier },
+    { 0x0a300e, TL_LITL_OPEN, "MPI_Barrier begin", "MPI_Barrier", barrier, TL_LITL_MPI_BARRIER },
     { 0x0a3011, TL_LITL_CLOSE, "MPI_Bcast end", "MPI_Bcast", collective_end },
     { 0x0a3012, TL_LITL_CLOSE, "MPI_Gather end", "MPI_Gather", collective_end },
     { 0x0a3013, TL_LITL_CLOSE, "MPI_Gatherv end", "MPI_Gatherv", collective_end },

@@ -48,6 +48,7 @@ typedef enum {
     TL_LITL_MPI_SEND_INIT,
     TL_LITL_MPI_RECV_INIT,
     TL_LITL_MPI_START,
+    TL_LITL_MPI_BARRIER,
     TL_LITL_MPI_BARRIER_END,
     TL_LITL_MPI_INFO, /* goes on with the record before it. It has a row for each payload, and a last one for none */
 } TlLitlMpiStep;

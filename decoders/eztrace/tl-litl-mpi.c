@@ -47,6 +47,7 @@ typedef struct {
     TlLitlThread *thread;
     Rank *rank;
     TlEzReceiveId blocking_receive;
+    int64_t barrier_begin_ns; /* of the latest; 0 before the first */
 
     /* The record that the following ones go on with */
     TlLitlMpiStep lead;
@@ -345,11 +346,17 @@ static void apply_start(Caller *self, const int64_t *fields, TlEvent *event)
         post_request(self, request, &request->post, request->made_by == TL_LITL_MPI_SEND_INIT, event);
 }
 
+static void apply_barrier(Caller *self, const int64_t *fields G_GNUC_UNUSED, TlEvent *event)
+{
+    self->barrier_begin_ns = event->time_ns;
+}
+
 static void apply_barrier_end(Caller *self, const int64_t *fields, TlEvent *event)
 {
     const Communicator *communicator = g_hash_table_lookup(self->rank->communicators, &fields[0]);
     if (communicator != NULL && communicator->members->size == self->rank->size)
-        tl_ez_run_note_barrier(self->mpi->run, self->thread->model, event->time_ns);
+        tl_ez_clocks_note_collective(self->mpi->run->clocks, self->thread->model,
+                                     (TlRange){ self->barrier_begin_ns, event->time_ns }, true);
 }
 
 static void apply_listed_request(Caller *self, const int64_t *fields, TlEvent *event)
@@ -395,6 +402,7 @@ static const struct {
     [TL_LITL_MPI_SEND_INIT] = { apply_persistent, apply_persistent_rest, 20 },
     [TL_LITL_MPI_RECV_INIT] = { apply_persistent, apply_persistent_rest, 20 },
     [TL_LITL_MPI_START] = { apply_start },
+    [TL_LITL_MPI_BARRIER] = { apply_barrier },
     [TL_LITL_MPI_BARRIER_END] = { apply_barrier_end },
 };
 

@@ -28,6 +28,17 @@ static uint32_t *get_slot(GHashTable **slots, uint64_t key)
     return &slot->value;
 }
 
+/* Removes the number and returns it; 0 if there is none. */
+static uint32_t take_slot(GHashTable *slots, uint64_t key)
+{
+    const Slot *slot = slots != NULL ? g_hash_table_lookup(slots, &key) : NULL;
+    if (slot == NULL)
+        return 0;
+    uint32_t value = slot->value;
+    g_hash_table_remove(slots, &key);
+    return value;
+}
+
 TlOtf2Thread *tl_otf2_thread_new(TlEzThread *model)
 {
     return g_memdup2(&(TlOtf2Thread){ .model = model }, sizeof(TlOtf2Thread));
@@ -35,7 +46,8 @@ TlOtf2Thread *tl_otf2_thread_new(TlEzThread *model)
 
 void tl_otf2_thread_free(TlOtf2Thread *self)
 {
-    g_clear_pointer(&self->requests, g_hash_table_unref);
+    g_clear_pointer(&self->sends, g_hash_table_unref);
+    g_clear_pointer(&self->receives, g_hash_table_unref);
     g_clear_pointer(&self->counters, g_hash_table_unref);
     g_free(self);
 }
@@ -137,24 +149,37 @@ static bool describe_message(TlOtf2Draft *self, TlEventKind kind, TlEzEnvelope *
 static void apply_send(TlOtf2Draft *self)
 {
     TlEzEnvelope envelope;
+    TlEzSendId id = 0;
     if (describe_message(self, TL_EVENT_SEND, &envelope))
-        tl_ez_messages_send(self->run->messages, self->thread->model, self->event.time_ns, &envelope,
-                            self->event.value);
+        id = tl_ez_messages_send(self->run->messages, self->thread->model, self->event.time_ns, &envelope,
+                                 self->event.value);
+    if (self->type->action == TL_OTF2_START_SEND)
+        *get_slot(&self->thread->sends, self->event.args[ARG_REQUEST]) = id;
+}
+
+static void apply_finish_send(TlOtf2Draft *self)
+{
+    take_slot(self->thread->sends, self->event.args[0]);
+}
+
+static void apply_cancel(TlOtf2Draft *self)
+{
+    tl_ez_messages_cancel(self->run->messages, take_slot(self->thread->sends, self->event.args[0]));
+    take_slot(self->thread->receives, self->event.args[0]);
 }
 
 static void apply_post_receive(TlOtf2Draft *self)
 {
-    *get_slot(&self->thread->requests, self->event.args[0]) = tl_ez_messages_post(self->run->messages);
+    apply_finish_send(self); /* a request is used again, and EZTrace does not record that its send finished */
+    *get_slot(&self->thread->receives, self->event.args[0]) = tl_ez_messages_post(self->run->messages);
 }
 
 static void apply_receive(TlOtf2Draft *self)
 {
     TlEzMessages *messages = self->run->messages;
     TlEzReceiveId id = 0;
-    if (self->type->action == TL_OTF2_FINISH_RECEIVE) {
-        id = *get_slot(&self->thread->requests, self->event.args[ARG_REQUEST]);
-        g_hash_table_remove(self->thread->requests, &self->event.args[ARG_REQUEST]);
-    }
+    if (self->type->action == TL_OTF2_FINISH_RECEIVE)
+        id = take_slot(self->thread->receives, self->event.args[ARG_REQUEST]);
     TlEzEnvelope envelope;
     if (!describe_message(self, TL_EVENT_RECEIVE, &envelope))
         return;
@@ -164,10 +189,17 @@ static void apply_receive(TlOtf2Draft *self)
     tl_ez_messages_complete(messages, id, self->thread->model, self->event.time_ns);
 }
 
+static void apply_collective_begin(TlOtf2Draft *self)
+{
+    self->thread->collective_begin_ns = self->event.time_ns;
+}
+
 static void apply_collective_end(TlOtf2Draft *self)
 {
     if (self->subject != TL_OTF2_NONE)
-        tl_ez_run_note_barrier(self->run, self->thread->model, self->event.time_ns);
+        tl_ez_clocks_note_collective(self->run->clocks, self->thread->model,
+                                     (TlRange){ self->thread->collective_begin_ns, self->event.time_ns },
+                                     self->subject == TL_OTF2_BARRIER);
 }
 
 /* The rest */
@@ -238,6 +270,10 @@ static const struct {
     [TL_OTF2_RECEIVE] = { apply_receive, ARG_BYTES + 1, .is_message = true },
     [TL_OTF2_POST_RECEIVE] = { apply_post_receive, 1, .is_message = true },
     [TL_OTF2_FINISH_RECEIVE] = { apply_receive, ARG_REQUEST + 1, .is_message = true },
+    [TL_OTF2_START_SEND] = { apply_send, ARG_REQUEST + 1, .is_message = true },
+    [TL_OTF2_FINISH_SEND] = { apply_finish_send, 1 },
+    [TL_OTF2_CANCEL] = { apply_cancel, 1 },
+    [TL_OTF2_COLLECTIVE_BEGIN] = { apply_collective_begin },
     [TL_OTF2_COLLECTIVE_END] = { apply_collective_end, .is_message = true },
     [TL_OTF2_METRIC] = { apply_metric },
     [TL_OTF2_THREAD_BEGIN] = { apply_life },

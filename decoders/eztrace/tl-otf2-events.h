@@ -38,7 +38,9 @@ typedef struct {
 
 typedef struct {
     TlEzThread *model;
-    GHashTable *requests, *counters;
+    GHashTable *sends, *receives; /* by request, until they finish */
+    GHashTable *counters;
+    int64_t collective_begin_ns; /* of the latest; 0 before the first */
 
     /* The latest call that has a role, for its Leave */
     const TlEzCall *call;

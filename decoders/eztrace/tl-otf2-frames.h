@@ -38,6 +38,12 @@ typedef enum {
     TL_OTF2_N_NAME_KINDS,
 } TlOtf2NameKind;
 
+/* Collectives of all ranks that none can leave before all have entered. */
+typedef enum {
+    TL_OTF2_BARRIER,
+    TL_OTF2_EXCHANGE, /* each rank needs data from every other */
+} TlOtf2Collective;
+
 /* What the events of a type mean. Each comment gives their first fields; attributes come after a record’s own. */
 typedef enum {
     TL_OTF2_OTHER,
@@ -47,7 +53,11 @@ typedef enum {
     TL_OTF2_RECEIVE,        /* the same */
     TL_OTF2_POST_RECEIVE,   /* request */
     TL_OTF2_FINISH_RECEIVE, /* as RECEIVE, then the request */
-    TL_OTF2_COLLECTIVE_END, /* the subject is 0 for a barrier of all ranks, or else none */
+    TL_OTF2_START_SEND,     /* as SEND, then the request */
+    TL_OTF2_FINISH_SEND,    /* request */
+    TL_OTF2_CANCEL,         /* request */
+    TL_OTF2_COLLECTIVE_BEGIN,
+    TL_OTF2_COLLECTIVE_END, /* the subject is a TlOtf2Collective, or none */
     TL_OTF2_METRIC,
     TL_OTF2_THREAD_BEGIN,
     TL_OTF2_THREAD_END,

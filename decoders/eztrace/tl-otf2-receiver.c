@@ -24,8 +24,13 @@ static bool take_about(Receiver *self, TlCursor *payload)
     if (payload->overrun)
         return false;
 
-    if (creator[0] == '\0') /* EZTrace does not sign its archives, but names them all alike */
-        creator = g_str_has_suffix(self->anchor, "/eztrace_log.otf2") ? "EZTrace 2" : _("An unnamed tool");
+    /* EZTrace does not sign its archives, but names them all alike. */
+    if (creator[0] == '\0' && g_str_has_suffix(self->anchor, "/eztrace_log.otf2")) {
+        creator = "EZTrace 2";
+        tl_ez_clocks_note_own_zeros(self->run->clocks);
+    } else if (creator[0] == '\0') {
+        creator = _("An unnamed tool");
+    }
     g_autofree char *producer = g_strdup_printf(_("%s with OTF2 %s"), creator, version);
     tl_builder_set_property(self->run->builder, "producer", _("Producer"), producer);
     tl_ez_run_remark_on_cpus(self->run, _("The trace does not say which CPU each thread ran on."));
@@ -62,6 +67,8 @@ static bool take_name(Receiver *self, TlCursor *payload)
     if (payload->overrun || kind >= TL_OTF2_N_NAME_KINDS)
         return false;
 
+    if (strcmp(text, "EZTrace finalize") == 0) /* the archive may have been renamed */
+        tl_ez_clocks_note_own_zeros(self->run->clocks);
     TlOtf2Name name = { .call = tl_ez_call_find(text) };
     name.entity = kind == TL_OTF2_NAME_COMMUNICATOR ? tl_builder_add_entity(builder, TL_ENTITY_OBJECT, text)
                                                     : tl_builder_get_region(builder, text);

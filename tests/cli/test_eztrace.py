@@ -227,21 +227,46 @@ def test_locations_beyond_the_open_ones_are_merged_too(cli, write_otf2):
 
 def test_clocks_align_at_a_barrier(cli, traces, otf2):
     ring = traces / "otf2-mpi-ring"
-    assert sum(link["duration_ns"] < 0 for link in cli.rows("links", ring)) == 6
-    assert "before it was sent" in warnings(cli.document("info", ring))
-    assert "(--align-clocks)" in cli.text("info", ring)
+    assert sum(link["duration_ns"] < 0 for link in cli.rows("links", ring, "--raw-clocks")) == 6
+    assert "before it was sent" in warnings(cli.document("info", ring, "--raw-clocks"))
+    assert "(--align-clocks)" in cli.text("info", ring, "--raw-clocks")
 
     info = cli.document("info", ring, "--align-clocks")
     assert info["warnings"] == []
     assert "first barrier" in info["properties"]["clock"]
-    assert [0 <= link["duration_ns"] < 100000 for link in cli.rows("links", ring, "--align-clocks")] == [True] * 9
+    assert [0 <= link["duration_ns"] < 100000 for link in cli.rows("links", ring)] == [True] * 9
+    assert cli.rows("links", ring, "--raw-clocks", "--align-clocks") == cli.rows("links", ring)
 
 
 def test_clocks_align_by_messages_alone(cli, write_otf2):
     trace = write_otf2("ring", 4, 5, 256, 1000000)
-    assert min(link["duration_ns"] for link in cli.rows("links", trace)) == 400 - 3000000
-    assert {link["duration_ns"] for link in cli.rows("links", trace, "--align-clocks")} == {0, 1600}
-    assert "going by their messages" in cli.document("info", trace, "--align-clocks")["properties"]["clock"]
+    assert min(link["duration_ns"] for link in cli.rows("links", trace, "--raw-clocks")) == 400 - 3000000
+    assert {link["duration_ns"] for link in cli.rows("links", trace)} == {0, 1600}
+    assert "going by their messages" in cli.document("info", trace)["properties"]["clock"]
+
+
+def test_a_barrier_alone_shows_eztraces_own_zeros(cli, traces, otf2):
+    trace = traces / "mpi-skewed-clocks"
+    assert "that of P#0 was 47.32 ms behind" in warnings(cli.document("info", trace))
+    assert "(--raw-clocks)" in cli.text("info", trace)
+    assert len({event["time_ns"] for event in cli.rows("events", trace, "--match", "MpiCollectiveEnd")}) == 1
+    assert "collective calls show" in warnings(cli.document("info", trace, "--raw-clocks"))
+
+
+def test_aligned_ranks_keep_their_own_times(cli, traces, otf2):
+    trace = traces / "mpi-late-sender"
+    assert all(link["duration_ns"] >= 0 for link in cli.rows("links", trace))
+    aligned, raw = (cli.document("stats", trace, *more) for more in ([], ["--raw-clocks"]))
+    assert aligned["events"] == raw["events"] == 440
+    assert {x["name"]: x["blocked_ns"] for x in aligned["tasks"]} == {x["name"]: x["blocked_ns"] for x in raw["tasks"]}
+
+
+def test_clocks_that_agree_are_left_alone(cli, traces):
+    assert cli.document("stats", traces / "mpi-halo") == cli.document("stats", traces / "mpi-halo", "--raw-clocks")
+
+
+def test_a_cancelled_send_is_no_message(cli, traces, otf2):
+    assert [(x["bytes"], x["duration_ns"]) for x in cli.rows("links", traces / "otf2-cancelled-send")] == [(222, 1000)]
 
 
 # Damage

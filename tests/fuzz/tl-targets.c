@@ -47,6 +47,7 @@ static void run_trace(const TlTarget *self, const uint8_t *data, size_t size)
     tl_options_set(options, "frequency", seed % 8 == 1 ? "1" : NULL, NULL);
     tl_options_set(options, "tick-us", seed % 8 == 1 ? "1000000000000" : "1000", NULL);
     tl_options_set(options, "layout", seed % 4 == 2 ? "be32" : NULL, NULL);
+    tl_options_set(options, "raw-clocks", seed % 4 == 2 ? "1" : NULL, NULL);
     tl_options_set(options, "align-clocks", seed % 4 == 3 ? "1" : NULL, NULL);
     save(input_path, data, size);
     g_autoptr(TlSnapshot) whole = load(input_path, options, seed);

@@ -16,11 +16,14 @@ def test_one_rank_offers_its_siblings(launch, fixtures):
     window.wait_for_no_text("Open All Ranks")
 
 
-def test_skewed_clocks_are_reported_and_can_be_aligned(launch, fixtures):
+def test_skewed_clocks_are_aligned_and_can_be_shown_raw(launch, fixtures):
     window = launch(fixtures / "eztrace" / "otf2-mpi-ring" / "eztrace_log.def")
-    window.wait_for_text("1 Warning")
+    aligned = window.view()
+    window.press("Show the Raw Clocks")
+    window.wait_for_text("Align the Clocks")
+    window.wait_for_view(lambda *view: view != aligned)
     window.press("Align the Clocks")
-    window.wait_for_no_text("1 Warning")
+    window.wait_for_text("Show the Raw Clocks")
 
 
 def test_the_tick_of_raw_records_can_be_set(launch, desktop, fixtures):

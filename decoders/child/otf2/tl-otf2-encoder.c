@@ -313,12 +313,17 @@ static inline void put_value(TlOtf2Encoder *self, TlFrames *out, unsigned letter
 static uint32_t find_subject(const TlOtf2Sink *self, TlOtf2Action action, const uint64_t *values)
 {
     const TlOtf2Definitions *definitions = self->encoder->definitions;
-    if (action == TL_OTF2_SEND || action == TL_OTF2_RECEIVE || action == TL_OTF2_FINISH_RECEIVE)
+    if (action == TL_OTF2_SEND || action == TL_OTF2_START_SEND || action == TL_OTF2_RECEIVE ||
+        action == TL_OTF2_FINISH_RECEIVE)
         return tl_otf2_definitions_find_process(definitions, values[1], values[0], self->location->process);
-    if (action == TL_OTF2_COLLECTIVE_END && values[0] == OTF2_COLLECTIVE_OP_BARRIER &&
-        tl_otf2_definitions_is_world_wide(definitions, values[1]))
-        return 0;
-    return TL_OTF2_NONE;
+    if (action != TL_OTF2_COLLECTIVE_END || !tl_otf2_definitions_is_world_wide(definitions, values[1]))
+        return TL_OTF2_NONE;
+    if (values[0] == OTF2_COLLECTIVE_OP_BARRIER)
+        return TL_OTF2_BARRIER;
+    bool is_exchange = values[0] == OTF2_COLLECTIVE_OP_ALLREDUCE || values[0] == OTF2_COLLECTIVE_OP_ALLGATHER ||
+                       values[0] == OTF2_COLLECTIVE_OP_ALLTOALL;
+    bool has_data = values[3] > 0 || values[4] > 0; /* without any, it may return at once */
+    return is_exchange && has_data ? TL_OTF2_EXCHANGE : TL_OTF2_NONE;
 }
 
 static int64_t advance_time(TlOtf2Sink *self, OTF2_TimeStamp ticks)

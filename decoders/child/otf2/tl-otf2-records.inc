@@ -9,16 +9,16 @@ RECORD1(MeasurementOnOff, OTHER, "u", "mode", OTF2_MeasurementMode)
 RECORD1(Enter, ENTER, "r", "region", OTF2_RegionRef)
 RECORD1(Leave, LEAVE, "r", "region", OTF2_RegionRef)
 RECORD4(MpiSend, SEND, "ucuu", "receiver communicator tag bytes", uint32_t, OTF2_CommRef, uint32_t, uint64_t)
-RECORD5(MpiIsend, SEND, "ucuux", "receiver communicator tag bytes request",
+RECORD5(MpiIsend, START_SEND, "ucuux", "receiver communicator tag bytes request",
         uint32_t, OTF2_CommRef, uint32_t, uint64_t, uint64_t)
-RECORD1(MpiIsendComplete, OTHER, "x", "request", uint64_t)
+RECORD1(MpiIsendComplete, FINISH_SEND, "x", "request", uint64_t)
 RECORD1(MpiIrecvRequest, POST_RECEIVE, "x", "request", uint64_t)
 RECORD4(MpiRecv, RECEIVE, "ucuu", "sender communicator tag bytes", uint32_t, OTF2_CommRef, uint32_t, uint64_t)
 RECORD5(MpiIrecv, FINISH_RECEIVE, "ucuux", "sender communicator tag bytes request",
         uint32_t, OTF2_CommRef, uint32_t, uint64_t, uint64_t)
 RECORD1(MpiRequestTest, OTHER, "x", "request", uint64_t)
-RECORD1(MpiRequestCancelled, OTHER, "x", "request", uint64_t)
-RECORD0(MpiCollectiveBegin, OTHER, "", "")
+RECORD1(MpiRequestCancelled, CANCEL, "x", "request", uint64_t)
+RECORD0(MpiCollectiveBegin, COLLECTIVE_BEGIN, "", "")
 RECORD5(MpiCollectiveEnd, COLLECTIVE_END, "ocduu", "operation communicator root sent received",
         OTF2_CollectiveOp, OTF2_CommRef, uint32_t, uint64_t, uint64_t)
 RECORD1(OmpFork, OTHER, "u", "threads", uint32_t)

@@ -104,9 +104,22 @@ TL_TEST(test_merge_gives_the_earliest)
     }
 }
 
+static void note_barrier(TlEzClocks *clocks, size_t process, int64_t end_ns)
+{
+    TlEzThread thread = { .process = &(TlEzProcess){ process } };
+    tl_ez_clocks_note_collective(clocks, &thread, (TlRange){ 0, end_ns }, true);
+}
+
+static void note_message(TlEzClocks *clocks, size_t from, int64_t send_ns, size_t to, int64_t receive_ns)
+{
+    TlEzThread sender = { .process = &(TlEzProcess){ from } };
+    TlEzThread receiver = { .process = &(TlEzProcess){ to } };
+    tl_ez_clocks_note_message(clocks, &(TlEzMessage){ &sender, &receiver, send_ns, receive_ns });
+}
+
 static void assert_shifts(const TlEzClocks *clocks, int64_t first_ns, int64_t second_ns, int64_t third_ns)
 {
-    g_autoptr(GArray) shifts_ns = tl_ez_clocks_solve(clocks, 3);
+    g_autoptr(GArray) shifts_ns = tl_ez_clocks_solve(clocks, 3, true);
     assert_int_equal(g_array_index(shifts_ns, int64_t, 0), first_ns);
     assert_int_equal(g_array_index(shifts_ns, int64_t, 1), second_ns);
     assert_int_equal(g_array_index(shifts_ns, int64_t, 2), third_ns);
@@ -115,28 +128,28 @@ static void assert_shifts(const TlEzClocks *clocks, int64_t first_ns, int64_t se
 TL_TEST(test_messages_correct_the_barrier)
 {
     g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
-    tl_ez_clocks_note_barrier(clocks, 0, 100);
-    tl_ez_clocks_note_barrier(clocks, 1, 900);
-    tl_ez_clocks_note_barrier(clocks, 0, 2000);
+    note_barrier(clocks, 0, 100);
+    note_barrier(clocks, 1, 900);
+    note_barrier(clocks, 0, 2000);
     assert_shifts(clocks, 800, 0, 0);
-    tl_ez_clocks_note_message(clocks, 1, 1000, 0, 195);
+    note_message(clocks, 1, 1000, 0, 195);
     assert_shifts(clocks, 805, 0, 0);
 }
 
 TL_TEST(test_messages_alone_shift_a_chain)
 {
     g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
-    tl_ez_clocks_note_message(clocks, 1, 500, 2, 400);
-    tl_ez_clocks_note_message(clocks, 0, 500, 1, 490);
-    tl_ez_clocks_note_message(clocks, 0, 600, 1, 570);
+    note_message(clocks, 1, 500, 2, 400);
+    note_message(clocks, 0, 500, 1, 490);
+    note_message(clocks, 0, 600, 1, 570);
     assert_shifts(clocks, 0, 30, 130);
 }
 
 TL_TEST(test_drifting_clocks_get_a_near_answer)
 {
     g_autoptr(TlEzClocks) clocks = tl_ez_clocks_new();
-    tl_ez_clocks_note_message(clocks, 0, 1000000, 1, 0);
-    tl_ez_clocks_note_message(clocks, 1, 0, 0, 999500);
+    note_message(clocks, 0, 1000000, 1, 0);
+    note_message(clocks, 1, 0, 0, 999500);
     assert_shifts(clocks, 0, 999000, 0);
 }
 

@@ -8,6 +8,7 @@ enum {
     RECV = 0x0a1003,
     IRECV = 0x0a1005,
     WAIT_END = 0x0a2002,
+    BARRIER_BEGIN = 0x0a300e,
     BARRIER_END = 0x0a301e,
     INFO = 0x0a9999,
     ANY = -1,
@@ -155,17 +156,52 @@ TL_TEST(test_clocks_align_at_the_first_barrier_of_all)
     begin_rank(&sample, 1, 2);
     tl_sample_pack(&sample, 100, BARRIER_END, "lii", WORLD, 1, 2);
     receive(&sample, 130, 0, 0, WORLD);
-    g_autoptr(TlSnapshot) skewed = tl_sample_decode(&sample);
+    g_autoptr(TlOptions) options = tl_options_new();
+    tl_options_set(options, "raw-clocks", "1", NULL);
+    g_autoptr(TlSnapshot) skewed = tl_test_decode(sample.bytes->data, sample.bytes->len, 4096, options, NULL);
     assert_links(skewed, "0@1010>1@130 0 8");
     assert_non_null(tl_test_find_warning(skewed, "before it was sent"));
     assert_string_equal(skewed->offers[0].option, "align-clocks");
 
-    g_autoptr(TlOptions) options = tl_options_new();
-    tl_options_set(options, "align-clocks", "1", NULL);
-    g_autoptr(TlSnapshot) aligned = tl_test_decode(sample.bytes->data, sample.bytes->len, 4096, options, NULL);
+    g_autoptr(TlSnapshot) aligned = tl_sample_decode(&sample);
     assert_links(aligned, "0@1010>1@1030 0 8");
-    assert_int_equal(aligned->n_warnings + aligned->n_offers, 0);
+    assert_non_null(tl_test_find_warning(aligned, "that of P#1 was 900 ns behind"));
+    assert_string_equal(aligned->offers[0].option, "raw-clocks");
     assert_contains(tl_snapshot_get_property(aligned, "clock"), "up to 900 ns, going by their first barrier");
+}
+
+/* Rank 0 is in a barrier from 1000 to 2000 ns, and rank 1 at the given times. */
+static TlSnapshot *decode_barrier(int64_t begin_ns, int64_t end_ns)
+{
+    g_auto(TlSample) sample = new_archive(2);
+    for (int rank = 0; rank < 2; rank++) {
+        begin_rank(&sample, rank, 2);
+        tl_sample_pack(&sample, rank == 0 ? 1000 : begin_ns, BARRIER_BEGIN, "lii", WORLD, rank, 2);
+        tl_sample_pack(&sample, rank == 0 ? 2000 : end_ns, BARRIER_END, "lii", WORLD, rank, 2);
+    }
+    return tl_sample_decode(&sample);
+}
+
+TL_TEST(test_only_a_barrier_that_is_left_before_it_is_entered_proves_a_skew)
+{
+    g_autoptr(TlSnapshot) slow = decode_barrier(1500, 50000000);
+    assert_int_equal(slow->n_offers, 0);
+    g_autoptr(TlSnapshot) skewed = decode_barrier(8000, 9000);
+    assert_non_null(tl_test_find_warning(skewed, "that of P#0 was 7 µs behind"));
+    g_autoptr(TlSnapshot) both = decode_barrier(2010, 50000000);
+    assert_non_null(tl_test_find_warning(both, "that of P#0 was 10 ns behind"));
+}
+
+TL_TEST(test_an_unrecorded_send_proves_no_skew)
+{
+    g_auto(TlSample) sample = new_archive(2);
+    begin_rank(&sample, 0, 2);
+    tl_sample_pack(&sample, 1000, SEND, "iiil", 8, 1, 0, WORLD);
+    begin_rank(&sample, 1, 2);
+    receive(&sample, 130, 0, 0, WORLD);
+    receive(&sample, 1130, 0, 0, WORLD);
+    g_autoptr(TlSnapshot) snapshot = tl_sample_decode(&sample);
+    assert_int_equal(snapshot->range.end_ns, 1130);
 }
 
 int main(void)
@@ -176,6 +212,8 @@ int main(void)
         cmocka_unit_test(test_requests),
         cmocka_unit_test(test_sendrecv_sends_at_its_first_record),
         cmocka_unit_test(test_clocks_align_at_the_first_barrier_of_all),
+        cmocka_unit_test(test_only_a_barrier_that_is_left_before_it_is_entered_proves_a_skew),
+        cmocka_unit_test(test_an_unrecorded_send_proves_no_skew),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
