@@ -20,8 +20,8 @@ bool tl_decoding_keep_going(TlDecoding *self, double fraction, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_LIMIT, "%s", limit);
     if (tl_builder_get_failure(self->builder) != 0)
         return tl_refuse(error, TL_DECODE_ERROR_NO_ROOM,
-                         _("This is only the first part of the trace. It is too large for memory, and the cache folder "
-                           "could not take the rest: %s. Make room there, or name another with XDG_CACHE_HOME."),
+                         _("The trace is too large for memory, and the cache folder could not take the rest: "
+                           "%s. Make room there, or name another with XDG_CACHE_HOME."),
                          g_strerror(tl_builder_get_failure(self->builder)));
     if (self->order.lateness_ns > 0)
         return tl_refuse(error, TL_DECODE_ERROR_DISORDER, _("The events are too far out of order."));

@@ -3,6 +3,7 @@
 
 #include "elf/tl-symbols.h"
 #include "tl-builder.h"
+#include "tl-inputs.h"
 #include "tl-options.h"
 #include "tl-sorter.h"
 
@@ -16,8 +17,8 @@ typedef enum {
     TL_DECODE_ERROR_UNSUPPORTED,
     TL_DECODE_ERROR_DAMAGED,
     TL_DECODE_ERROR_NEEDS_OPTION,
-    TL_DECODE_ERROR_LIMIT,
-    TL_DECODE_ERROR_NO_ROOM,  /* the loader keeps what was read, and makes this a warning */
+    TL_DECODE_ERROR_LIMIT,    /* the loader keeps what was read, if anything was, and makes this a doubt */
+    TL_DECODE_ERROR_NO_ROOM,  /* the same */
     TL_DECODE_ERROR_DISORDER, /* never reaches a user: the loader reads again */
 } TlDecodeError;
 
@@ -46,6 +47,7 @@ struct TlDecoding {
     /* Set by the loader */
     void (*progress)(TlDecoding *self, double fraction);
     void *progress_data;
+    TlInputs *inputs; /* a format that opens further files notes them here; may be NULL */
 };
 
 /* A decoder that reads by itself, or works long in one call, calls this every few thousand events. It lets the window

@@ -5,12 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SUFFIX ".gaps"
 #define FIRST_LINE "tracelane-gaps 1"
 
 GArray *tl_gaps_read(const char *capture_path)
 {
-    g_autofree char *path = g_strconcat(capture_path, SUFFIX, NULL);
+    g_autofree char *path = g_strconcat(capture_path, TL_GAPS_SUFFIX, NULL);
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
     if (file == NULL)
         return NULL;
@@ -27,7 +26,7 @@ GArray *tl_gaps_read(const char *capture_path)
 
 bool tl_gaps_write(const char *capture_path, const GArray *offsets, GError **error)
 {
-    g_autofree char *path = g_strconcat(capture_path, SUFFIX, NULL);
+    g_autofree char *path = g_strconcat(capture_path, TL_GAPS_SUFFIX, NULL);
     if (offsets == NULL) {
         g_autoptr(GArray) old = tl_gaps_read(capture_path);
         if (old != NULL) /* any other file of that name is not ours */

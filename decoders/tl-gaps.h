@@ -7,6 +7,8 @@
 #include <gio/gio.h>
 #include <stdbool.h>
 
+#define TL_GAPS_SUFFIX ".gaps"
+
 /* Returns: (transfer full): the uint64_t offsets, or NULL if the capture has no such file. */
 GArray *tl_gaps_read(const char *capture_path);
 

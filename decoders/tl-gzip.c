@@ -15,7 +15,7 @@ typedef struct {
     TlIntake *inner;
     GConverter *converter;
     uint64_t offset;
-    bool is_outermost, in_member, is_damaged, has_output;
+    bool is_outermost, in_member, is_damaged, has_output, is_refused;
     uint8_t output[128 << 10];
 } Gzip;
 
@@ -76,8 +76,10 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
             g_converter_reset(self->converter);
         if (!count_output(self, n_read, n_written, error) ||
             !tl_intake_feed(self->inner, self->output, n_written, error) ||
-            !tl_decoding_keep_going(self->decoding, -1, error))
+            !tl_decoding_keep_going(self->decoding, -1, error)) {
+            self->is_refused = true;
             return false;
+        }
     }
     return true;
 }
@@ -89,11 +91,11 @@ static bool finish(void *decoder, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The gzip data is damaged or cut short at its start. Copy the file again."));
     if (self->is_damaged)
-        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(self->offset),
-                        _("The gzip data is damaged; what follows the damage could not be unpacked."));
-    else if (self->in_member)
-        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(self->offset),
-                        _("The gzip data is cut short; the end of the trace is missing."));
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->offset),
+                         _("The gzip data is damaged; what follows the damage could not be unpacked."));
+    else if (self->in_member && !self->is_refused)
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->offset),
+                         _("The gzip data is cut short; the end of the trace is missing."));
     return tl_intake_finish(self->inner, error);
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     int64_t next_progress_us;
     uint64_t n_published_events;
     const char *why_short; /* set if reading ended before the file's end */
+    bool is_full;          /* a limit, or a want of room, has ended the load */
 } Input;
 
 static void report_progress(TlDecoding *decoding, double fraction)
@@ -86,11 +87,11 @@ static ssize_t read_some(Input *input, uint64_t most)
     return size;
 }
 
-/* The rest counts as lost, so that no check passes on the strength of a part. */
+/* No check may pass on the strength of a part. The loss marks its end on the timeline. */
 static void cut_short(TlBuilder *builder, TlPlace place, const char *message)
 {
     int64_t end_ns = tl_builder_get_range(builder).end_ns;
-    tl_builder_warn(builder, place, message);
+    tl_builder_doubt(builder, TL_DOUBT_OMISSION, place, message);
     if (tl_builder_get_n_events(builder) > 0)
         tl_builder_add_loss(builder, TL_NO_ENTITY, (TlRange){ end_ns, end_ns }, 0);
 }
@@ -134,6 +135,15 @@ static TlStretch get_stretch(const Input *input, const TlReading *reading, const
     return (TlStretch){ UINT64_MAX, .is_last = true };
 }
 
+/* Past a limit on the input's size, what the decoder holds back is still good. Once the builder is full it would name
+ * things that have no entity, and is worth having only if there is nothing else. */
+static void release_held_events(TlIntake *intake, const TlBuilder *builder, const GError *failure)
+{
+    if (g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_LIMIT) &&
+        (tl_builder_get_exceeded_limit(builder) == NULL || tl_builder_get_n_events(builder) == 0))
+        tl_intake_finish(intake, NULL);
+}
+
 static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
 {
     g_autoptr(GArray) gaps = S_ISREG(input->status.st_mode) ? tl_gaps_read(input->load->path) : NULL;
@@ -143,8 +153,10 @@ static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
     input->why_short = NULL;
     for (TlStretch stretch = { 0 }; !stretch.is_last;) {
         stretch = get_stretch(input, &reading, gaps);
-        if (!decode_stretch(input, intake, &reading, &stretch, error))
+        if (!decode_stretch(input, intake, &reading, &stretch, error)) {
+            release_held_events(intake, decoding->builder, *error);
             return false;
+        }
         reading.format = tl_intake_get_format(intake);
         reading.n_gaps += stretch.ends_in_gap;
         if (decoding->is_live) /* it has caught up, and the follower sets the pace */
@@ -217,6 +229,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .options = input->load->options,
         .cancellable = input->load->cancellable,
         .symbols = input->symbols,
+        .inputs = input->load->inputs,
         .order = *order,
         .is_live = input->load->follow != NULL,
         .progress = report_progress,
@@ -230,11 +243,15 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
     input->load->next_recording_offset = decoding.is_live ? decoding.next_recording_offset : 0;
     input->load->needed_option = decoding.needed_option;
 
-    if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED) && tl_builder_get_n_events(builder) > 0) {
-        tl_builder_warn(builder, TL_NOWHERE, _("Loading was cancelled; this is only the first part of the trace."));
-    } else if (g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_NO_ROOM) &&
-               tl_builder_get_n_events(builder) > 0) {
-        cut_short(builder, TL_NOWHERE, failure->message);
+    bool has_part = tl_builder_get_n_events(builder) > 0;
+    if (has_part && g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("Loading was cancelled; this is only the first part of the trace."));
+    } else if (has_part && (g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_LIMIT) ||
+                            g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_NO_ROOM))) {
+        g_autofree char *message = g_strdup_printf(_("This is only the first part of the trace. %s"), failure->message);
+        cut_short(builder, TL_NOWHERE, message);
+        input->is_full = true;
     } else if (failure != NULL) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
@@ -262,6 +279,20 @@ static TlSnapshot *attempt_until_ordered(Input *input, GError **error)
     }
 }
 
+/* A capture goes on when no more of its file can be shown. The part stays in view until that file is closed, so that
+ * the follower can go on with the next. */
+static void wait_for_end_of_file(const TlLoad *load, TlSnapshot *part)
+{
+    if (load->progress != NULL && load->wants_snapshots)
+        load->progress(part, -1, load->progress_data);
+    TlReading reading = { 0 };
+    for (TlStretch stretch = { 0 }; !stretch.is_last && !g_cancellable_is_cancelled(load->cancellable);) {
+        stretch = load->follow(&reading, load->follow_data);
+        reading.offset = stretch.end;
+        reading.n_gaps += stretch.ends_in_gap;
+    }
+}
+
 static bool open_symbols(Input *input, GError **error)
 {
     const char *path = tl_options_get(input->load->options, "elf");
@@ -273,8 +304,17 @@ static bool open_symbols(Input *input, GError **error)
     return false;
 }
 
+static void note_inputs(const TlLoad *self)
+{
+    g_autofree char *gaps_path = g_strconcat(self->path, TL_GAPS_SUFFIX, NULL);
+    tl_inputs_add(self->inputs, TL_INPUT_TRACE, self->path);
+    tl_inputs_add(self->inputs, TL_INPUT_TRACE, gaps_path);
+    tl_inputs_add(self->inputs, TL_INPUT_PROGRAM, tl_options_get(self->options, "elf"));
+}
+
 TlSnapshot *tl_load_run(TlLoad *self, GError **error)
 {
+    note_inputs(self);
     g_autofree uint8_t *buffer = g_malloc(HEAD_SIZE);
     Input input = { .load = self, .buffer = buffer, .fraction = -1 };
     /* Without O_NONBLOCK, opening a pipe that has no writer yet could not be cancelled. */
@@ -285,6 +325,8 @@ TlSnapshot *tl_load_run(TlLoad *self, GError **error)
         fail_with_errno(errno, error);
     else if (open_symbols(&input, error))
         snapshot = attempt_until_ordered(&input, error);
+    if (input.is_full && self->follow != NULL)
+        wait_for_end_of_file(self, snapshot);
     g_clear_pointer(&input.symbols, tl_symbols_free);
     if (input.fd >= 0)
         close(input.fd);

@@ -11,7 +11,7 @@ typedef struct {
 
 /* How far a load has come in such a file. */
 typedef struct {
-    TlDecoding *decoding;
+    TlDecoding *decoding;   /* NULL once a limit has ended the decoding */
     const TlFormat *format; /* NULL until it is known */
     uint64_t offset;
     size_t n_gaps;
@@ -32,10 +32,12 @@ typedef struct {
     TlStretch (*follow)(const TlReading *reading, void *data);
     void *follow_data;
 
+    TlInputs *inputs; /* gets each file that belongs to the trace, and those that the options name; may be NULL */
+
     const char *needed_option;      /* set with TL_DECODE_ERROR_NEEDS_OPTION */
     uint64_t next_recording_offset; /* where a followed load ended because another recording begins, or 0 */
 } TlLoad;
 
-/* Returns: (transfer full): the trace, or NULL with @error set. After a Cancel or a failed read it is what had been
- * read, with a warning. The error does not name the file. */
+/* Returns: (transfer full): the trace, or NULL with @error set. After a Cancel, a failed read or a limit it is what
+ * had been read, with a doubt. The error does not name the file. */
 TlSnapshot *tl_load_run(TlLoad *self, GError **error);

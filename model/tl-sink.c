@@ -2,6 +2,8 @@
  * creates a new file under its final name at once. */
 #include "tl-sink.h"
 
+#include "tl-inputs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -12,7 +14,6 @@
 
 enum {
     CHUNK_SIZE = 1 << 16,
-    MAX_SYMLINKS = 40,
     NEW_FILE_MODE = 0666,
 };
 
@@ -30,49 +31,15 @@ static bool refuse(GError **error, int code)
     return false;
 }
 
-static bool look_up(const char *path, int standard_fd, struct stat *info)
-{
-    return (strcmp(path, "-") == 0 ? fstat(standard_fd, info) : stat(path, info)) == 0;
-}
-
 static bool is_same(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-bool tl_sink_would_overwrite(const char *path, const char *input_path)
-{
-    struct stat input;
-    struct stat output;
-    if (input_path == NULL || !look_up(path, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode) ||
-        !look_up(input_path, STDIN_FILENO, &input))
-        return false;
-    if (!S_ISDIR(input.st_mode))
-        return is_same(&input, &output);
-    g_autofree char *file = realpath(path, NULL);
-    g_autofree char *folder = realpath(input_path, NULL);
-    return file != NULL && folder != NULL && g_str_has_prefix(file, folder) && file[strlen(folder)] == '/';
-}
-
-/* Unlike realpath(), this follows a link to a file that does not exist yet. */
-static char *dup_link_target(const char *path)
-{
-    char *target = g_strdup(path);
-    for (int i = 0; i < MAX_SYMLINKS; i++) {
-        g_autofree char *next = g_file_read_link(target, NULL);
-        if (next == NULL)
-            break;
-        g_autofree char *folder = g_path_get_dirname(target);
-        g_free(target);
-        target = g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(folder, next, NULL);
-    }
-    return target;
-}
-
 /* Where the file system allows it, the file has no name until it is whole, so not even a kill leaves it behind. */
 static int open_staging(TlSink *self, const char *path)
 {
-    self->final_path = dup_link_target(path);
+    self->final_path = tl_path_dup_link_target(path);
     g_autofree char *folder = g_path_get_dirname(self->final_path);
     g_autofree char *unique = g_uuid_string_random();
     self->staging = g_strdup_printf("%s/.tracelane-%s", folder, unique);
@@ -100,27 +67,27 @@ static int open_output(TlSink *self, const char *path, const struct stat *old)
     return fd;
 }
 
-TlSink *tl_sink_open(const char *path, const char *input_path, GError **error)
+static TlSink *open_unchecked(const char *path, GError **error)
 {
-    if (path == NULL) {
-        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _("Choose a folder on this computer."));
-        return NULL;
-    }
     struct stat old;
-    bool exists = look_up(path, STDOUT_FILENO, &old);
+    bool exists = (strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, &old) : stat(path, &old)) == 0;
     if (!exists && errno != ENOENT) {
         refuse(error, errno);
-        return NULL;
-    }
-    if (tl_sink_would_overwrite(path, input_path)) {
-        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_EXIST,
-                            _("That would overwrite the trace itself. Choose another name."));
         return NULL;
     }
     g_autoptr(TlSink) self = g_new0(TlSink, 1);
     self->buffer = g_string_new(NULL);
     self->fd = open_output(self, path, exists ? &old : NULL);
     return self->fd >= 0 || refuse(error, errno) ? g_steal_pointer(&self) : NULL;
+}
+
+TlSink *tl_sink_open(const char *path, GError **error)
+{
+    if (path == NULL) {
+        g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, _("Choose a folder on this computer."));
+        return NULL;
+    }
+    return tl_inputs_check_output(path, error) ? open_unchecked(path, error) : NULL;
 }
 
 void tl_sink_free(TlSink *self)
@@ -178,11 +145,20 @@ bool tl_sink_commit(TlSink *self, GError **error)
     return self->final_path == NULL || put_in_place(self) || refuse(error, errno);
 }
 
-bool tl_sink_save(const char *path, const void *data, size_t size, GError **error)
+static bool save(TlSink *self, const void *data, size_t size, GError **error)
 {
-    g_autoptr(TlSink) self = tl_sink_open(path, NULL, error);
-    if (self == NULL)
-        return false;
     g_string_append_len(self->buffer, data, (gssize)size);
     return tl_sink_commit(self, error);
+}
+
+bool tl_sink_save(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autoptr(TlSink) self = tl_sink_open(path, error);
+    return self != NULL && save(self, data, size, error);
+}
+
+bool tl_sink_save_own(const char *path, const void *data, size_t size, GError **error)
+{
+    g_autoptr(TlSink) self = open_unchecked(path, error);
+    return self != NULL && save(self, data, size, error);
 }

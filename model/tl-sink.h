@@ -7,11 +7,8 @@
 
 typedef struct TlSink TlSink;
 
-/* Whether @path is the file @input_path, or a file in that folder. Either may be "-", and the second NULL. */
-bool tl_sink_would_overwrite(const char *path, const char *input_path);
-
-/* Refuses a @path that would overwrite @input_path. One of NULL, which is that of a remote GFile, is refused too. */
-TlSink *tl_sink_open(const char *path, const char *input_path, GError **error);
+/* Refuses a @path that would harm an input (see tl-inputs.h), and one of NULL, which is that of a remote GFile. */
+TlSink *tl_sink_open(const char *path, GError **error);
 
 /* Discards a file that was not committed. */
 void tl_sink_free(TlSink *self);
@@ -25,5 +22,8 @@ bool tl_sink_commit(TlSink *self, GError **error);
 
 /* All of the above, for bytes that are at hand. */
 bool tl_sink_save(const char *path, const void *data, size_t size, GError **error);
+
+/* The same for a file that only Tracelane names and keeps, even if it lies below a folder that is open. */
+bool tl_sink_save_own(const char *path, const void *data, size_t size, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlSink, tl_sink_free)

@@ -1,6 +1,7 @@
 #include "tl-capture-file.h"
 
 #include "tl-gaps.h"
+#include "tl-inputs.h"
 #include "tl-time.h"
 
 #include <errno.h>
@@ -210,7 +211,8 @@ bool tl_capture_file_copy(const char *path, const char *new_path, GError **error
     g_autoptr(GFile) partial = g_file_new_for_path(partial_path);
     g_autoptr(GFile) target = g_file_new_for_path(new_path);
     g_autoptr(GArray) gaps = tl_gaps_read(path);
-    if (g_file_copy(source, partial, G_FILE_COPY_NONE, NULL, NULL, NULL, error) &&
+    if (tl_inputs_check_output(new_path, error) &&
+        g_file_copy(source, partial, G_FILE_COPY_NONE, NULL, NULL, NULL, error) &&
         g_file_move(partial, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error))
         return tl_gaps_write(new_path, gaps, error);
     unlink(partial_path);

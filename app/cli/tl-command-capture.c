@@ -237,6 +237,9 @@ bool tl_command_capture(TlCommand *command, GError **error)
     g_autofree GOptionEntry *all_entries = tl_night_dup_entries(&self.night, entries);
     if (!tl_command_parse(command, all_entries, error) || !check_request(&self, error))
         return false;
+    g_autofree char *gaps_path = g_strconcat(self.path, TL_GAPS_SUFFIX, NULL);
+    if (!tl_command_check_output(command, self.path, error) || !tl_command_check_output(command, gaps_path, error))
+        return false;
     tl_hold_interrupts();
     if (!start(&self, error))
         return false;

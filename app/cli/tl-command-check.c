@@ -65,7 +65,6 @@ bool tl_command_check(TlCommand *command, GError **error)
         return false;
     if (rules_path == NULL)
         return tl_usage_error(error, _("Name the rules file with --rules."));
-    command->rules_path = rules_path;
     g_autoptr(GArray) rules = tl_command_read_rules(rules_path, error);
     if (rules == NULL || !tl_command_load(command, error))
         return false;

@@ -82,7 +82,7 @@ bool tl_command_export(TlCommand *command, GError **error)
         return false;
     TlExport request = { .path = path };
     if (!choose_format(&request, format_name, choices, error) || !tl_command_check_output(command, path, error) ||
-        !tl_command_load(command, error))
+        !tl_command_load(command, error) || !tl_command_check_output(command, path, error))
         return false;
     request.snapshot = command->snapshot;
     request.range = command->range;

@@ -15,6 +15,15 @@ enum {
     TICK_US = 100000,
 };
 
+/* A command's inputs last as long as the process. */
+static TlInputs *get_inputs(void)
+{
+    static TlInputs *inputs;
+    if (inputs == NULL)
+        inputs = tl_inputs_new();
+    return inputs;
+}
+
 static void show_progress(const char *label, double fraction, int64_t start_us)
 {
     if (fraction >= 0 && g_get_monotonic_time() - start_us > QUIET_START_US && isatty(STDERR_FILENO))
@@ -35,18 +44,22 @@ static void on_load_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction
 TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error)
 {
     int64_t start_us = g_get_monotonic_time();
-    TlLoad load = { .path = path, .options = self->options, .progress_data = &start_us };
+    TlLoad load = { .path = path, .options = self->options, .progress_data = &start_us, .inputs = get_inputs() };
     if (isatty(STDERR_FILENO))
         load.progress = on_load_progress;
-    TlSnapshot *snapshot = tl_load_run(&load, error);
+    g_autoptr(TlSnapshot) snapshot = tl_load_run(&load, error);
     clear_progress(start_us);
     if (snapshot == NULL) {
         g_autofree char *name = g_filename_display_name(path);
         g_prefix_error(error, _("Could not read “%s”: "), name);
         return NULL;
     }
+    if (!tl_inputs_check_output("-", NULL)) {
+        tl_usage_error(error, _("Standard output goes to a file that is read as input. Send it elsewhere."));
+        return NULL;
+    }
     tl_print_warnings(snapshot);
-    return snapshot;
+    return g_steal_pointer(&snapshot);
 }
 
 typedef struct {
@@ -81,6 +94,7 @@ TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules)
 
 GArray *tl_command_read_rules(const char *path, GError **error)
 {
+    tl_inputs_add(get_inputs(), TL_INPUT_RULES, path);
     GArray *rules = tl_rules_load(path, error);
     if (rules == NULL && error != NULL && (*error)->domain == G_KEY_FILE_ERROR)
         (*error)->domain = G_OPTION_ERROR;
@@ -89,11 +103,10 @@ GArray *tl_command_read_rules(const char *path, GError **error)
 
 bool tl_command_check_output(const TlCommand *self, const char *path, GError **error)
 {
-    if (tl_sink_would_overwrite(path, self->path) || tl_sink_would_overwrite(path, self->second_path))
-        return tl_usage_error(error, _("That would overwrite the trace. Give the output another name."));
-    if (tl_sink_would_overwrite(path, self->rules_path))
-        return tl_usage_error(error, _("That would overwrite the rules. Give the output another name."));
-    return true;
+    tl_inputs_add(get_inputs(), TL_INPUT_TRACE, self->path);
+    tl_inputs_add(get_inputs(), TL_INPUT_PROGRAM, tl_options_get(self->options, "elf"));
+    g_autoptr(GError) failure = NULL;
+    return tl_inputs_check_output(path, &failure) || tl_usage_error(error, "%s", failure->message);
 }
 
 bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error)

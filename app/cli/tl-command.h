@@ -46,7 +46,6 @@ struct TlCommand {
     TlOutput output;
     TlOptions *options;
     const char *path, *second_path;
-    const char *rules_path; /* set by a command whose output must not replace it */
     char *from, *to;
     GStrv task_names;
 
@@ -75,7 +74,7 @@ TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules);
 /* Errors in the rules are wrong usage. */
 GArray *tl_command_read_rules(const char *path, GError **error);
 
-/* It is wrong usage to name an input as the output. */
+/* It is wrong usage to name an input as the output. A trace's further files are known only once it is loaded. */
 bool tl_command_check_output(const TlCommand *self, const char *path, GError **error);
 
 /* After that check, replaces a file whole or not at all; "-" is standard output. */

@@ -39,7 +39,7 @@ const TlExportFormat *tl_export_format_for_path(const char *path)
 
 bool tl_export_run(const TlExport *self, GError **error)
 {
-    g_autoptr(TlSink) sink = tl_sink_open(self->path, self->input_path, error);
+    g_autoptr(TlSink) sink = tl_sink_open(self->path, error);
     if (sink == NULL)
         return false;
     g_autoptr(TlWalk) walk = tl_walk_new(self, sink);

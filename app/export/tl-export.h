@@ -32,8 +32,7 @@ typedef struct {
     const TlSnapshot *snapshot;
     TlRange range; /* within the trace; both ends belong to it */
     const TlExportFormat *format;
-    const char *path;       /* "-" is standard output */
-    const char *input_path; /* the trace's file or folder, which is never overwritten; may be NULL */
+    const char *path; /* "-" is standard output */
 
     /* The rest is optional. */
     const TlExportNote *notes; /* in any order; those outside the range are left out */

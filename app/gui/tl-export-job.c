@@ -15,7 +15,7 @@ typedef struct {
     int permille;     /* atomic */
     TlSnapshot *snapshot;
     GArray *notes;
-    GFile *file, *input;
+    GFile *file;
     GtkWidget *tab, *dialog; /* weak */
     guint tick;
 } Job;
@@ -90,7 +90,6 @@ static void job_free(Job *self)
     g_clear_weak_pointer(&self->dialog);
     g_clear_weak_pointer(&self->tab);
     g_object_unref(self->request.cancellable);
-    g_object_unref(self->input);
     g_object_unref(self->file);
     g_array_unref(self->notes);
     tl_snapshot_unref(self->snapshot);
@@ -115,13 +114,11 @@ void tl_export_job_start(TlTab *tab, GFile *file, const TlExportFormat *format, 
     self->snapshot = tl_snapshot_ref(tl_tab_get_snapshot(tab));
     self->notes = list_notes(tab, range);
     self->file = g_object_ref(file);
-    self->input = g_object_ref(tl_tab_get_file(tab));
     self->request = (TlExport){
         .snapshot = self->snapshot,
         .range = range,
         .format = format,
         .path = g_file_peek_path(self->file),
-        .input_path = g_file_peek_path(self->input),
         .notes = (const TlExportNote *)self->notes->data,
         .n_notes = self->notes->len,
         .cancellable = g_cancellable_new(),

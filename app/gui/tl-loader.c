@@ -27,6 +27,7 @@ static void tl_loader_finalize(GObject *object)
     g_clear_pointer(&self->capture, tl_capture_unref);
     tl_options_free(self->options);
     g_object_unref(self->load.cancellable);
+    tl_inputs_unref(self->load.inputs);
     g_mutex_clear(&self->lock);
     g_clear_error(&self->error);
     G_OBJECT_CLASS(tl_loader_parent_class)->finalize(object);
@@ -102,6 +103,7 @@ static TlLoader *start(TlLoader *self, const TlOptions *options)
         .progress = on_progress,
         .progress_data = self,
         .wants_snapshots = true,
+        .inputs = tl_inputs_new(),
     };
     g_thread_unref(g_thread_new("load", run, g_object_ref(self)));
     return self;
@@ -130,6 +132,11 @@ void tl_loader_cancel(TlLoader *self)
 bool tl_loader_is_cancelled(TlLoader *self)
 {
     return g_cancellable_is_cancelled(self->load.cancellable);
+}
+
+TlInputs *tl_loader_get_inputs(TlLoader *self)
+{
+    return self->load.inputs;
 }
 
 const char *tl_loader_get_needed_option(TlLoader *self)

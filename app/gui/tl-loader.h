@@ -18,3 +18,6 @@ bool tl_loader_is_cancelled(TlLoader *self);
 
 /* After a refusal: the option that would let the file be read, or NULL. */
 const char *tl_loader_get_needed_option(TlLoader *self);
+
+/* The files that it reads, which no output replaces while the loader or another reference lasts. */
+TlInputs *tl_loader_get_inputs(TlLoader *self);

@@ -26,6 +26,7 @@ struct _TlRecording {
     char *unfinished_path, *trouble;
     guint tick_source, inhibit_cookie;
     GUnixFDList *sleep_lock;
+    TlInputs *inputs;
 };
 
 G_DEFINE_FINAL_TYPE(TlRecording, tl_recording, G_TYPE_OBJECT)
@@ -80,6 +81,7 @@ static void tl_recording_finalize(GObject *object)
         update(self);
     }
     tl_capture_unref(self->capture);
+    g_clear_pointer(&self->inputs, tl_inputs_unref);
     g_free(self->title);
     g_free(self->trouble);
     g_free(self->planned_path);
@@ -151,6 +153,7 @@ TlRecording *tl_recording_start(const TlLinkSettings *settings, const TlOptions 
     if (error != NULL) /* the ring would delete what those rules were to keep */
         plan.n_files = 0;
     TlRecording *self = start(settings, "capture", settings->address, &plan, options);
+    self->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, plan.rules != NULL ? chosen.rules_path : NULL);
     if (error != NULL)
         self->trouble =
             g_strdup_printf(_("The rules are not being watched, so every file is kept. %s"), error->message);

@@ -27,6 +27,7 @@ struct _TlTab {
     GFileMonitor *monitor;
     guint reload_source;
     TlLoader *loader;
+    TlInputs *inputs; /* of the latest load */
     int64_t load_start_us;
     TlRecording *recording;
     size_t part;
@@ -230,6 +231,8 @@ void tl_tab_reload(TlTab *self)
         self->loader = tl_loader_start_following(tl_recording_get_capture(self->recording), self->part, self->options);
     else
         self->loader = tl_loader_start(path, self->options);
+    g_clear_pointer(&self->inputs, tl_inputs_unref);
+    self->inputs = tl_inputs_ref(tl_loader_get_inputs(self->loader));
     tl_document_set_live(self->document, tl_tab_get_live_recording(self) != NULL);
     g_signal_connect_swapped(self->loader, "progress", G_CALLBACK(on_progress), self);
     g_signal_connect_swapped(self->loader, "finished", G_CALLBACK(on_finished), self);
@@ -277,6 +280,7 @@ static void tl_tab_dispose(GObject *object)
     g_clear_object(&self->file);
     g_clear_pointer(&self->options, tl_options_free);
     g_clear_pointer(&self->at, g_free);
+    g_clear_pointer(&self->inputs, tl_inputs_unref);
     g_clear_handle_id(&self->reload_source, g_source_remove);
     if (self->monitor != NULL)
         g_file_monitor_cancel(self->monitor);

@@ -210,6 +210,6 @@ bool tl_child_run(const TlChild *self, TlDecoding *decoding, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("%s No event had been read. The trace may be damaged; copy or record it again."), cause);
     g_autofree char *message = g_strdup_printf(_("%s This is only the first part of the trace."), cause);
-    tl_builder_warn(decoding->builder, TL_NOWHERE, message);
+    tl_builder_doubt(decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE, message);
     return true;
 }

@@ -86,6 +86,17 @@ static bool read_recording(TlCtfRecording *recording, TlDecoding *decoding, GErr
     return false;
 }
 
+/* The library takes every file beside the metadata for a stream, unless it is hidden. */
+static void note_members(TlInputs *inputs, const GPtrArray *folders)
+{
+    for (size_t i = 0; i < folders->len; i++) {
+        const TlCtfFolder *folder = folders->pdata[i];
+        g_autofree char *index = g_build_filename(folder->path, "index", NULL);
+        tl_inputs_add_members(inputs, folder->path, "*");
+        tl_inputs_add_members(inputs, index, "*.idx");
+    }
+}
+
 static bool open_path(TlDecoding *decoding, const char *path, GError **error)
 {
     g_autofree char *root = g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
@@ -96,13 +107,17 @@ static bool open_path(TlDecoding *decoding, const char *path, GError **error)
                          _("A CTF trace is a folder of stream files with a file “metadata” that describes them, and "
                            "there is no such file here. Copy the whole folder. For Zephyr, copy "
                            "“subsys/tracing/ctf/tsdl/metadata” from its sources."));
-    if (folders->len > TL_CTF_MAX_FOLDERS)
-        return tl_refuse(error, TL_DECODE_ERROR_LIMIT,
-                         _("The folder holds more than 4,096 CTF traces, which is the limit. Open one inside it."));
+    note_members(decoding->inputs, folders);
+    if (folders->len > TL_CTF_MAX_FOLDERS) {
+        g_ptr_array_set_size(folders, TL_CTF_MAX_FOLDERS);
+        tl_builder_doubt(decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The folder holds more than 4,096 CTF traces, which is the limit, so the rest are left "
+                           "out. Open a folder inside it."));
+    }
     if (!is_complete)
-        tl_builder_warn(decoding->builder, TL_NOWHERE,
-                        _("The folder is too large or too deep to search whole, so traces may be missing. Open the "
-                          "recording’s own folder."));
+        tl_builder_doubt(decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The folder is too large or too deep to search whole, so traces may be missing. Open the "
+                           "recording’s own folder."));
     TlCtfRecording recording = { folders };
     return check_metadata(&recording, error) && read_recording(&recording, decoding, error);
 }

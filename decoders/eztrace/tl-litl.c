@@ -201,6 +201,8 @@ static int probe_path(const char *path)
 
 static bool open_path(TlDecoding *decoding, const char *path, GError **error)
 {
+    g_autofree char *folder = g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
+    tl_inputs_add_members(decoding->inputs, folder, "*" RANK_INFIX "*[0-9]");
     g_autoptr(GPtrArray) paths = choose_files(decoding, path);
     if (paths->len == 0)
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,

@@ -120,12 +120,28 @@ static int probe_path(const char *path)
     return is_left_by_killed_run(absolute) ? TL_MATCH_WEAK : TL_MATCH_NONE;
 }
 
+/* A further anchor counts, since it could come first when the folder is opened. */
+static void note_members(TlInputs *inputs, const char *anchor)
+{
+    g_autofree char *folder = g_path_get_dirname(anchor);
+    g_autofree char *stem = g_strndup(anchor, strlen(anchor) - strlen(ANCHOR_SUFFIX));
+    tl_inputs_add(inputs, TL_INPUT_TRACE, anchor);
+    tl_inputs_add_members(inputs, folder, "*" ANCHOR_SUFFIX);
+    for (const char *const *pattern = (const char *[]){ "*.def", "*.marker", "*.evt", "*.snap", NULL };
+         *pattern != NULL; pattern++) {
+        tl_inputs_add_members(inputs, folder, *pattern);
+        tl_inputs_add_members(inputs, stem, *pattern);
+    }
+}
+
 static bool open_path(TlDecoding *decoding, const char *path, GError **error)
 {
     g_autofree char *absolute = make_absolute(path);
     g_autofree char *anchor = find_anchor(absolute, decoding->builder);
-    if (anchor != NULL)
+    if (anchor != NULL) {
+        note_members(decoding->inputs, anchor);
         return tl_ez_run_decode(decoding, tl_otf2_receive, anchor, error);
+    }
     if (is_left_by_killed_run(absolute))
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The folder has no OTF2 anchor file (“.otf2”) and no LiTL files. A run that is killed "

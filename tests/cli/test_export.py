@@ -255,16 +255,6 @@ def test_a_failed_export_leaves_the_old_file(cli, plain, tmp_path):
     assert (os.listdir(tmp_path), old.read_text()) == (["old.btf"], "old")
 
 
-def test_the_input_is_never_overwritten(cli, fixtures, plain, tmp_path):
-    trace = shutil.copy(plain, tmp_path / "trace.btf")
-    (tmp_path / "link.btf").symlink_to(trace)
-    folder = shutil.copytree(fixtures / "ctf" / "kernel-corners", tmp_path / "folder")
-    for source, path in ((trace, trace), (trace, tmp_path / "link.btf"), (folder, folder / "metadata")):
-        for command, kind in ("export", "btf"), ("render", "png"):
-            assert "overwrite the trace" in cli.refusal(command, source, "-o", path, "--output-format", kind, status=2)
-    assert trace.read_bytes() == plain.read_bytes()
-
-
 def test_links_and_pipes_stay_what_they_are(cli, plain, tmp_path):
     link, target, pipe = (tmp_path / name for name in ("link.btf", "target", "pipe.btf"))
     link.symlink_to("target")

@@ -1,4 +1,4 @@
-"""Input past a limit is refused, and input made to be slow is not. Each run has a cap on memory and on CPU time.
+"""Input is read up to a limit, and input made to be slow is not. Each run has a cap on memory and on CPU time.
 
 The caps are many times what a run needs, and far less than a quadratic one would.
 """
@@ -6,6 +6,7 @@ The caps are many times what a run needs, and far less than a quadratic one woul
 import gzip
 import random
 import resource
+import shutil
 import struct
 import zlib
 
@@ -14,6 +15,7 @@ import pytest
 from firmware import Firmware
 
 HEADER = "#version 2.2.0\n#timeScale ns\n"
+JOB = "1,Core_0,0,T,A,0,activate\n2,Core_0,0,T,A,0,start\n3,Core_0,0,T,A,0,terminate\n"
 MILLION = 1_000_000
 LATEST_NS = 2**62 - 1
 
@@ -58,13 +60,47 @@ def warnings(info):
     return " ".join(warning["message"] for warning in info["warnings"])
 
 
-def test_too_many_tasks_are_refused(cli, trace):
-    path = trace(HEADER, lines("{0},Core_0,0,T,t{0},0,activate", 1_100_000))
-    assert "1,048,576" in cli.refusal("info", path, **capped(1500))
+def assert_only_a_part(cli, path, limit, **options):
+    """Returns the number of events. A rule that the part keeps must not pass."""
+    rules = path.with_name("rules.ini")
+    rules.write_text("[task A]\ndeadline = 1s\n")
+    done = cli.run("check", path, "--rules", rules, status=4, **options)
+    assert limit in done.stderr.decode()
+    return cli.document("info", path, **options)["events"]
 
 
-def test_too_many_cpus_are_refused(cli, trace):
-    assert "4,096" in cli.refusal("info", trace(HEADER, lines("{0},Core_{0},0,T,t{0},0,start", 5000)), **capped())
+def test_a_trace_is_read_up_to_the_limit_on_tasks(cli, trace):
+    path = trace(HEADER, JOB, lines("1{0:07},Core_0,0,T,t{0},0,activate", 1_100_000))
+    info = cli.document("info", path, **capped(1500))
+    assert "1,048,576" in warnings(info) and 1_048_000 < info["events"] < 1_100_000
+
+
+def test_a_trace_is_read_up_to_the_limit_on_cpus(cli, trace):
+    path = trace(HEADER, JOB, lines("1{0:07},Core_{0},0,T,t{0},0,start", 5000))
+    assert assert_only_a_part(cli, path, "4,096", **capped()) > 4096
+
+
+def test_a_trace_is_read_up_to_the_limit_on_unpacking(cli, trace):
+    blank_lines = gzip.compress((b" " * 1023 + b"\n") * 8192)
+    path = trace(gzip.compress(gzip.compress((HEADER + JOB).encode()) + blank_lines * 100))
+    assert assert_only_a_part(cli, path, "200 times", **capped(80)) == 3
+
+
+def test_a_cut_gzip_passes_no_rule_that_the_whole_passes(cli, trace, tmp_path):
+    packed = gzip.compress((HEADER + JOB).encode())
+    assert assert_only_a_part(cli, trace(packed[:-4]), "cut short") == 3
+    cli.run("check", trace(packed), "--rules", tmp_path / "rules.ini")
+
+
+def test_a_reader_that_dies_passes_no_rule(cli, build, fixtures, tmp_path):
+    folder = shutil.copytree(fixtures / "ctf" / "kernel-corners", tmp_path / "trace")
+    reader = tmp_path / "reader"
+    reader.write_text(f'#!/bin/sh\n"{build}/decoders/child/tracelane-reader" "$@" | head -c -1\n')
+    reader.chmod(0o700)
+    rules = tmp_path / "rules.ini"
+    rules.write_text("[trace]\nforbid = starvation\n")
+    done = cli.run("check", folder, "--rules", rules, status=4, env={"TRACELANE_READER": str(reader)})
+    assert b"only the first part" in done.stderr
 
 
 def test_a_long_name_is_cut(cli, trace):

@@ -42,7 +42,7 @@ TL_TEST(test_gzip_members_are_one_stream_and_a_cut_one_warns)
 
     g_autoptr(TlSnapshot) cut = tl_test_decode_whole(packed->data, packed->len - 300);
     assert_in_range(cut->events.length, 50, expected->events.length - 1);
-    assert_non_null(tl_test_find_warning(cut, "gzip data is cut short"));
+    assert_contains(cut->doubts[TL_DOUBT_OMISSION], "gzip data is cut short");
 }
 
 TL_TEST(test_gzip_within_gzip_has_a_limit)
@@ -81,7 +81,7 @@ TL_TEST(test_cancel_leaves_what_was_read_and_says_so)
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     TlLoad load = { path, NULL, cancellable, cancel_at_first_snapshot, cancellable, .wants_snapshots = true };
     g_autoptr(TlSnapshot) snapshot = tl_load_run(&load, NULL);
-    assert_non_null(tl_test_find_warning(snapshot, "cancelled"));
+    assert_contains(snapshot->doubts[TL_DOUBT_OMISSION], "cancelled");
 
     g_autoptr(GError) error = NULL;
     assert_null(tl_load_run(&load, &error));
@@ -114,7 +114,7 @@ TL_TEST(test_a_file_that_vanishes_is_read_whole_and_one_that_shrinks_warns)
     assert_true(vanished->range.end_ns > shrunk->range.end_ns);
     assert_int_equal(tl_spans_get_length(&vanished->losses), 0);
     assert_int_equal(tl_spans_get_length(&shrunk->losses), 1);
-    assert_non_null(tl_test_find_warning(shrunk, "became shorter"));
+    assert_contains(shrunk->doubts[TL_DOUBT_OMISSION], "became shorter");
 }
 
 int main(void)

@@ -137,7 +137,7 @@ static bool update(const char *path, const GArray *edits, void (*put_view)(GKeyF
         return false;
     }
     g_autofree char *aside = g_strconcat(path, ".damaged", NULL);
-    if (damaged != NULL && !tl_sink_save(aside, g_bytes_get_data(damaged, NULL), g_bytes_get_size(damaged), error))
+    if (damaged != NULL && !tl_sink_save_own(aside, g_bytes_get_data(damaged, NULL), g_bytes_get_size(damaged), error))
         return false;
 
     g_key_file_set_integer(file, TL_STORED_VIEW_GROUP, "version", VERSION);
@@ -146,7 +146,7 @@ static bool update(const char *path, const GArray *edits, void (*put_view)(GKeyF
         apply(file, &g_array_index(edits, TlBookmark, i));
     size_t size;
     g_autofree char *text = g_key_file_to_data(file, &size, NULL);
-    return tl_sink_save(path, text, size, error);
+    return tl_sink_save_own(path, text, size, error);
 }
 
 bool tl_stored_view_update(const char *path, const GArray *edits, void (*put_view)(GKeyFile *file, void *data),

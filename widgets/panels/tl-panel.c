@@ -93,7 +93,7 @@ static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC
         return;
     GError *error = NULL;
     private->saved_file = g_list_model_get_item(files, 0);
-    private->sink = tl_sink_open(g_file_peek_path(private->saved_file), NULL, &error);
+    private->sink = tl_sink_open(g_file_peek_path(private->saved_file), &error);
     if (private->sink == NULL) {
         end_saving(TL_PANEL(self), error);
         return;

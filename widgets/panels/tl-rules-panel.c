@@ -1,6 +1,7 @@
 #include "tl-rules-panel.h"
 
 #include "tl-dialogs.h"
+#include "tl-inputs.h"
 #include "tl-sink.h"
 #include "tl-text.h"
 
@@ -10,6 +11,7 @@
 struct _TlRulesPanel {
     TlPanel parent_instance;
     GFile *file;
+    TlInputs *inputs;
     GFileMonitor *monitor;
     char *failure; /* why the file could not be read */
 };
@@ -111,6 +113,7 @@ static void stop_watching(TlRulesPanel *self)
         g_file_monitor_cancel(self->monitor);
     g_clear_object(&self->monitor);
     g_clear_object(&self->file);
+    g_clear_pointer(&self->inputs, tl_inputs_unref);
 }
 
 void tl_rules_panel_load(TlRulesPanel *self, GFile *file)
@@ -121,6 +124,7 @@ void tl_rules_panel_load(TlRulesPanel *self, GFile *file)
     }
     stop_watching(self);
     self->file = g_object_ref(file);
+    self->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, g_file_peek_path(file));
     self->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
     if (self->monitor != NULL)
         g_signal_connect_object(self->monitor, "changed", G_CALLBACK(on_file_changed), self, G_CONNECT_SWAPPED);
