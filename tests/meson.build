@@ -4,6 +4,7 @@ test_env = ['G_SLICE=always-malloc', 'G_DEBUG=fatal-warnings', 'UBSAN_OPTIONS=ha
 
 subdir('support')
 subdir('unit')
+subdir('truth')
 subdir('fuzz')
 subdir('bench')
 if get_option('gui')

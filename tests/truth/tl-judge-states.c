@@ -1,0 +1,110 @@
+/* A task's lane is true wherever it does not say unknown. */
+#include "tl-judge.h"
+
+static const char *const true_names[] = {
+    [TRUE_ABSENT] = "absent",
+    [TRUE_RUNNING] = "running",
+    [TRUE_INTERRUPTED] = "interrupted",
+    [TRUE_PREEMPTED] = "preempted",
+    [TRUE_WOKEN] = "woken",
+    [TRUE_RESTING] = "resting",
+    [TRUE_LOCKED] = "waiting for a lock",
+    [TRUE_HELD] = "held",
+};
+
+static bool fits(TlState shown, TlTrueState real, TlSpoilers spoilers)
+{
+    bool is_on_cpu = real == TRUE_RUNNING || real == TRUE_INTERRUPTED;
+    /* Allowance: where interrupts are not recorded, their time is that of the task under them. */
+    if (tl_state_is_busy(shown))
+        return real == TRUE_RUNNING || (is_on_cpu && spoilers & SPOIL_NO_INTERRUPTS);
+    if (shown == TL_STATE_INTERRUPTED)
+        return real == TRUE_INTERRUPTED;
+    if (shown == TL_STATE_READY)
+        return real == TRUE_PREEMPTED || real == TRUE_WOKEN || real == TRUE_HELD;
+    /* Allowance: this state means "off its CPU for no known cause", which is all that there is to say without those
+     * events. */
+    if (shown == TL_STATE_WAITING && spoilers & (SPOIL_NO_READY | SPOIL_NO_CALLS))
+        return !is_on_cpu && real != TRUE_ABSENT;
+    /* Allowance: without ready events, a wait seems to last until the task runs. */
+    if (tl_state_is_wait(shown))
+        return real == TRUE_RESTING || real == TRUE_LOCKED || real == TRUE_HELD ||
+               (real == TRUE_WOKEN && spoilers & SPOIL_NO_READY);
+    return shown == TL_STATE_UNKNOWN || shown == TL_STATE_NONE;
+}
+
+static int64_t find_next_switch(const TlRecording *recording, const TlActor *task, int64_t time_ns)
+{
+    int index = (int)(task - recording->world.tasks);
+    for (guint i = 0; i < recording->records->len; i++) {
+        const TlStep *step = tl_recording_get(recording, i)->step;
+        if (step->time_ns >= time_ns && step->kind == STEP_SWITCH &&
+            (step->task == index || step->running[step->cpu] == index))
+            return step->time_ns;
+    }
+    return NEVER;
+}
+
+/* Returns: (transfer full): the true ranges in which the lane claims nothing. */
+static GArray *list_allowances(const TlJudge *self, const TlActor *task)
+{
+    const TlRecording *recording = self->recording;
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(TlRange));
+    /* Allowance: a loss is drawn over the lanes. Some formats' rules mend a state only at the task's next switch. */
+    for (size_t i = 0; i < tl_spans_get_length(&self->snapshot->losses); i++) {
+        const TlSpan *loss = tl_spans_get(&self->snapshot->losses, i);
+        TlRange range = tl_judge_to_truth(self, (TlRange){ loss->start_ns, loss->end_ns });
+        if (recording->writer->keeps_states_over_losses)
+            range.end_ns = find_next_switch(recording, task, range.end_ns);
+        g_array_append_val(ranges, range);
+    }
+    /* Allowance: a declared job whose activation was missed may be under way, or queued, behind one that is seen. */
+    for (guint i = 0; i < task->jobs->len && recording->world.kernel.declares_jobs; i++) {
+        const TlTrueJob *job = tl_actor_get_job(task, i);
+        if (!tl_recording_covers(recording, (TlRange){ job->ready_ns, job->ready_ns }))
+            g_array_append_vals(ranges, &(TlRange){ job->ready_ns, job->end_ns }, 1);
+    }
+    return ranges;
+}
+
+static bool is_allowed(const GArray *allowances, TlRange range)
+{
+    for (guint i = 0; i < allowances->len && range.start_ns < range.end_ns;) {
+        TlRange allowance = g_array_index(allowances, TlRange, i++);
+        if (allowance.start_ns <= range.start_ns && range.start_ns < allowance.end_ns) {
+            range.start_ns = allowance.end_ns;
+            i = 0;
+        }
+    }
+    return range.start_ns >= range.end_ns;
+}
+
+static void judge_interval(const TlJudge *self, const TlActor *task, const TlInterval *interval,
+                           const GArray *allowances)
+{
+    TlRange shown = tl_range_clip((TlRange){ interval->start_ns, interval->end_ns }, self->snapshot->range);
+    TlRange range = tl_judge_to_truth(self, shown);
+    while (tl_range_length(shown) > 0 && range.start_ns < range.end_ns) {
+        TlRange piece = tl_range_clip(tl_actor_get_stretch(task, range.start_ns), range);
+        TlTrueState real = tl_actor_get_state(task, piece.start_ns);
+        if (!fits(interval->state, real, self->recording->spoilers) && !is_allowed(allowances, piece)) {
+            tl_report_contradiction(self->report, "false state", tl_state_get_key(interval->state), "%s is %s in %s",
+                                    task->name, true_names[real], tl_judge_format(self, piece).text);
+            return;
+        }
+        range.start_ns = piece.end_ns;
+    }
+}
+
+void tl_judge_states(const TlJudge *self, const TlTrueSubject *subject)
+{
+    TlEntityId id = tl_judge_find(self, subject);
+    if (id == TL_NO_ENTITY)
+        return;
+    g_autoptr(GArray) allowances = list_allowances(self, subject->actor);
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &self->snapshot->entities[id].series, self->snapshot->range.start_ns);
+    do
+        judge_interval(self, subject->actor, &cursor.interval, allowances);
+    while (tl_series_cursor_next(&cursor));
+}

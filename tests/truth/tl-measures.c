@@ -1,0 +1,291 @@
+#include "tl-measures.h"
+
+enum {
+    LONGEST_CATCH_UP_NS = 60 * LONGEST_STEP_NS, /* of the ticks and wake-ups that follow a resume */
+};
+
+typedef struct {
+    const TlTruth *truth;
+    const TlRecording *recording;
+    const TlTrueSubject *subject;
+    GArray *measures;
+} Reading;
+
+int64_t tl_truth_get_busy(const TlTruth *self, const TlTrueSubject *subject, TlRange range)
+{
+    /* Allowance: where interrupts are not recorded, their time is that of the task under them. */
+    bool takes_interrupts = self->recording->spoilers & SPOIL_NO_INTERRUPTS && subject->kind == TL_ENTITY_TASK;
+    return tl_actor_sum(subject->actor, TRUE_RUNNING, range) +
+           (takes_interrupts ? tl_actor_sum(subject->actor, TRUE_INTERRUPTED, range) : 0);
+}
+
+bool tl_truth_is_intact(const TlTruth *self)
+{
+    return (self->recording->spoilers & ~(SPOIL_TIMERS | SPOIL_ENDS)) == 0 && self->recording->gaps->len == 0;
+}
+
+static int64_t get_seen(const Reading *self, TlRange range)
+{
+    return MAX(MIN(range.end_ns, self->recording->range.end_ns) - MAX(range.start_ns, self->recording->range.start_ns),
+               0);
+}
+
+/* The time from @start, which may lie anywhere in that range, until @end_ns. */
+static TlTrueMeasure measure_time(const Reading *self, TlMetric metric, TlRange start, int64_t end_ns, bool is_finished)
+{
+    return (TlTrueMeasure){
+        .metric = metric,
+        .range = { start.start_ns, end_ns },
+        .earliest_end_ns = end_ns,
+        .low = MAX(end_ns - start.end_ns, 0),
+        .high = end_ns - start.start_ns,
+        .seen = get_seen(self, (TlRange){ start.end_ns, end_ns }),
+        .is_finished = is_finished,
+        .is_plain = true,
+    };
+}
+
+static TlTrueMeasure measure_work(const Reading *self, TlMetric metric, const TlTrueJob *job)
+{
+    TlRange run = { job->start_ns, job->end_ns };
+    TlTrueMeasure measure =
+        measure_time(self, metric, (TlRange){ job->due_ns, job->due_ns }, job->end_ns, job->is_finished);
+    measure.low = measure.high = tl_truth_get_busy(self->truth, self->subject, run);
+    measure.seen = tl_truth_get_busy(self->truth, self->subject, tl_range_clip(run, self->recording->range));
+    return measure;
+}
+
+static void add(const Reading *self, TlTrueMeasure measure)
+{
+    g_array_append_val(self->measures, measure);
+}
+
+/* For what a trace may show, but need not. */
+static TlTrueMeasure make_optional(TlTrueMeasure measure)
+{
+    measure.seen = 0;
+    measure.is_plain = false;
+    return measure;
+}
+
+/* A suspended scheduler shows as ticks that stop and then come in a rush. A task that an interrupt woke meanwhile also
+ * needs the event of that call. */
+static bool is_hold_shown(const TlRecording *recording, const TlTrueJob *job)
+{
+    TlRange evidence = { job->held_since_ns - TICK_NS - recording->world.tick_latency_ns,
+                         job->ready_ns + LONGEST_CATCH_UP_NS };
+    TlSpoilers hiding = SPOIL_NO_TICKS | (job->waker != NOBODY ? SPOIL_NO_CALLS : 0);
+    return job->held_since_ns != NEVER && !(recording->spoilers & hiding) && tl_recording_covers(recording, evidence);
+}
+
+/* From when a job's response counts. Allowances: a trace shows a tick only once it is handled, so a tick that was held
+ * can be placed no more exactly than the others come; and a hold that does not show leaves only the becoming ready. */
+static TlRange get_due(const Reading *self, const TlTrueJob *job)
+{
+    if (job->held_since_ns == NEVER || !is_hold_shown(self->recording, job))
+        return (TlRange){ job->due_ns, job->ready_ns };
+    return (TlRange){ job->due_ns, MIN(job->due_ns + self->recording->world.tick_latency_ns, job->ready_ns) };
+}
+
+static void add_job(const Reading *self, const TlTrueJob *job, bool is_part_of_run)
+{
+    TlRange due = get_due(self, job);
+    TlTrueMeasure response = measure_time(self, TL_METRIC_RESPONSE, due, job->end_ns, job->is_finished);
+    TlTrueMeasure execution = measure_work(self, TL_METRIC_EXECUTION, job);
+    TlTrueMeasure delay = measure_time(self, TL_METRIC_START_DELAY, due, job->start_ns, job->is_finished);
+    delay.range.end_ns = delay.earliest_end_ns = job->end_ns;
+    /* Allowance: no event parts activations that ran on, so none of them has to be a sample, and the later ones have
+     * no start that a trace shows. */
+    response.is_plain = execution.is_plain = delay.is_plain = !is_part_of_run;
+    add(self, response);
+    add(self, execution);
+    add(self, job->runs_on ? make_optional(delay) : delay);
+}
+
+/* By the docs, activations that ran on are one job. Its execution time must fail no limit where the ticks for which the
+ * task waited before and after it show that there were several. */
+static void add_run(const Reading *self, const TlTrueJob *first, const TlTrueJob *last)
+{
+    TlTrueJob run = *first;
+    run.end_ns = last->end_ns;
+    run.is_finished = last->is_finished;
+    guint from = self->measures->len;
+    add_job(self, &run, true);
+    TlRange evidence = { first->due_ns - 2 * self->subject->actor->period_ns, last->end_ns };
+    bool is_shown = self->recording->writer->tells & TELLS_TICKS && tl_truth_is_intact(self->truth) &&
+                    run.is_finished && tl_recording_covers(self->recording, evidence);
+    for (guint i = from; i < self->measures->len; i++) {
+        TlTrueMeasure *measure = &g_array_index(self->measures, TlTrueMeasure, i);
+        *measure = make_optional(*measure);
+        measure->is_blameless = is_shown && measure->metric == TL_METRIC_EXECUTION;
+    }
+}
+
+/* Allowance: a start-up whose creation is not recorded looks like any job. */
+static void add_start_up(const Reading *self, const TlTrueJob *job)
+{
+    /* The creation is the step before the task's first becoming ready. */
+    int64_t created_ns =
+        MAX(job->due_ns - LONGEST_STEP_NS, tl_actor_get_stretch(self->subject->actor, INT64_MIN).end_ns);
+    if (tl_recording_covers(self->recording, (TlRange){ created_ns, job->end_ns }))
+        return;
+    guint from = self->measures->len;
+    add_job(self, job, true);
+    for (guint i = from; i < self->measures->len; i++)
+        g_array_index(self->measures, TlTrueMeasure, i) =
+            make_optional(g_array_index(self->measures, TlTrueMeasure, i));
+}
+
+/* When the world ends that holds @time_ns. */
+static int64_t get_end_of_boot(const TlWorld *world, int64_t time_ns)
+{
+    return time_ns < world->outage.start_ns ? world->outage.start_ns
+                                            : g_array_index(world->steps, TlStep, world->steps->len - 1).time_ns;
+}
+
+/* @next may be NULL. Allowance: where a job was held, a period may count from its being due or from its being ready. */
+static void add_period(const Reading *self, const TlTrueJob *job, const TlTrueJob *next)
+{
+    int64_t last_ns = MAX(get_end_of_boot(&self->recording->world, job->due_ns), job->ready_ns);
+    bool is_finished = next != NULL && !next->is_start_up;
+    TlRange end = is_finished ? (TlRange){ next->due_ns, next->ready_ns } : (TlRange){ last_ns, last_ns };
+    TlTrueMeasure period =
+        measure_time(self, TL_METRIC_PERIOD, (TlRange){ job->due_ns, job->ready_ns }, end.start_ns, is_finished);
+    period.range.end_ns = end.end_ns;
+    period.high = tl_range_length(period.range);
+    period.is_plain = period.low == period.high;
+    if (!job->is_start_up)
+        add(self, period);
+    else if (!tl_recording_covers(self->recording, period.range))
+        add(self, make_optional(period));
+}
+
+static void add_jobs(const Reading *self, const GArray *jobs)
+{
+    const TlTrueJob *all = (const TlTrueJob *)(void *)jobs->data;
+    for (guint first = 0, end; first < jobs->len; first = end) {
+        for (end = first + 1; end < jobs->len && all[end].runs_on;)
+            end++;
+        add_period(self, &all[first], end < jobs->len ? &all[end] : NULL);
+        if (all[first].is_start_up) {
+            add_start_up(self, &all[first]);
+            continue;
+        }
+        for (guint i = first; i < end; i++)
+            add_job(self, &all[i], end > first + 1);
+        if (end > first + 1)
+            add_run(self, &all[first], &all[end - 1]);
+    }
+}
+
+/* Allowance: where only its start tells a wait for a lock from any other, a wait whose start was missed may be taken
+ * for the end of a job, and its end for the next one's activation. Returns NULL if there is no such wait. */
+static GArray *split_at_hidden_waits(const TlRecording *recording, int task)
+{
+    const TlWorld *world = &recording->world;
+    GArray *jobs = NULL;
+    for (guint i = 0; i < world->lock_waits->len && !(recording->writer->tells & TELLS_EVERY_LOCK); i++) {
+        const TlLockWait *wait = &g_array_index(world->lock_waits, TlLockWait, i);
+        if (wait->task != task || !wait->is_finished || wait->range.end_ns < recording->range.start_ns ||
+            wait->range.start_ns >= recording->range.start_ns)
+            continue;
+        jobs = jobs != NULL ? jobs : g_array_copy(world->tasks[task].jobs);
+        guint index = 0;
+        while (g_array_index(jobs, TlTrueJob, index).end_ns < wait->range.end_ns)
+            index++;
+        TlTrueJob *rest = &g_array_index(jobs, TlTrueJob, index);
+        rest->due_ns = rest->ready_ns = wait->range.end_ns;
+        rest->start_ns = tl_actor_get_stretch(&world->tasks[task], wait->range.end_ns).end_ns;
+        rest->runs_on = rest->is_start_up = false;
+        g_array_remove_range(jobs, 0, index);
+    }
+    return jobs;
+}
+
+static Reading begin_reading(TlTruth *self, TlTrueSubject *subject)
+{
+    GArray *measures = subject->readings[subject->n_readings++] = g_array_new(FALSE, FALSE, sizeof(TlTrueMeasure));
+    return (Reading){ self, self->recording, subject, measures };
+}
+
+static void add_task(TlTruth *self, int task)
+{
+    TlTrueSubject *subject = &self->subjects[self->n_subjects++];
+    *subject = (TlTrueSubject){ &self->recording->world.tasks[task], TL_ENTITY_TASK };
+    Reading reading = begin_reading(self, subject);
+    add_jobs(&reading, subject->actor->jobs);
+    g_autoptr(GArray) split = split_at_hidden_waits(self->recording, task);
+    if (split != NULL) {
+        reading = begin_reading(self, subject);
+        add_jobs(&reading, split);
+    }
+}
+
+static void add_wake_delays(const Reading *self, int interrupt, const TlActor *task)
+{
+    for (guint i = 0; i < task->jobs->len; i++) {
+        const TlTrueJob *job = tl_actor_get_job(task, i);
+        if (job->waker != interrupt)
+            continue;
+        TlRange entry = { job->waker_entry_ns, job->waker_entry_ns };
+        TlTrueMeasure delay = measure_time(self, TL_METRIC_WAKE_DELAY, entry, job->start_ns, job->has_started);
+        /* Allowance: only the wake-up ties a delay to an interrupt. */
+        bool is_shown = self->recording->writer->tells & TELLS_WAKERS &&
+                        entry.start_ns >= self->recording->range.start_ns &&
+                        (job->held_since_ns != NEVER ? is_hold_shown(self->recording, job)
+                                                     : job->ready_ns <= self->recording->range.end_ns);
+        delay.is_plain = job->held_since_ns == NEVER;
+        add(self, is_shown ? delay : make_optional(delay));
+    }
+}
+
+static void add_interrupt(TlTruth *self, int interrupt)
+{
+    const TlRecording *recording = self->recording;
+    TlTrueSubject *subject = &self->subjects[self->n_subjects++];
+    *subject = (TlTrueSubject){ &recording->world.interrupts[interrupt], TL_ENTITY_INTERRUPT };
+    Reading reading = begin_reading(self, subject);
+    for (guint i = 0; i < subject->actor->jobs->len; i++) {
+        const TlTrueJob *run = tl_actor_get_job(subject->actor, i);
+        TlRange entry = { run->start_ns, run->start_ns };
+        TlTrueMeasure duration = measure_time(&reading, TL_METRIC_DURATION, entry, run->end_ns, run->is_finished);
+        TlTrueMeasure own = measure_work(&reading, TL_METRIC_OWN_DURATION, run);
+        /* Allowance: without its entry, nothing may say which interrupt a run belongs to. */
+        bool is_named = run->start_ns >= recording->range.start_ns || recording->writer->tells & TELLS_EXITS;
+        add(&reading, is_named ? duration : make_optional(duration));
+        add(&reading, is_named ? own : make_optional(own));
+        if (i + 1 < subject->actor->jobs->len)
+            add(&reading, measure_time(&reading, TL_METRIC_SPACING, entry, run[1].start_ns, true));
+    }
+    for (int i = 0; i < recording->world.n_tasks; i++)
+        add_wake_delays(&reading, interrupt, &recording->world.tasks[i]);
+}
+
+static int64_t find_first_switch(const TlRecording *recording, int cpu)
+{
+    for (guint i = 0; i < recording->records->len; i++) {
+        const TlStep *step = tl_recording_get(recording, i)->step;
+        if (step->kind == STEP_SWITCH && step->cpu == cpu)
+            return step->time_ns;
+    }
+    return recording->range.end_ns;
+}
+
+void tl_truth_init(TlTruth *self, const TlRecording *recording)
+{
+    const TlWorld *world = &recording->world;
+    *self = (TlTruth){ recording };
+    for (int cpu = 0; cpu < world->n_cpus; cpu++)
+        self->known_ns = MAX(self->known_ns, find_first_switch(recording, cpu));
+    for (int i = 0; i < world->n_tasks; i++)
+        add_task(self, i);
+    for (int i = world->kernel.tick_is_interrupt ? TICK_INTERRUPT : TICK_INTERRUPT + 1; i < world->n_interrupts; i++)
+        add_interrupt(self, i);
+}
+
+void tl_truth_clear(TlTruth *self)
+{
+    for (int i = 0; i < self->n_subjects; i++)
+        for (int j = 0; j < self->subjects[i].n_readings; j++)
+            g_array_unref(self->subjects[i].readings[j]);
+}
