@@ -1,7 +1,8 @@
 /* Copyright (c) 2026 The Tracelane authors. SPDX-License-Identifier: MIT
  *
  * The recorder adds to the queue from tasks and interrupts, always inside its critical section. TzCtrl alone takes
- * from it, and enters that section only to read and move the positions, never to write to the line. */
+ * from it, and enters that section only to read and move the positions, never to write to the line. A flush has the
+ * CPU to itself, and stays out of the section, which on some targets is a kernel call. */
 #include <trcRecorder.h>
 
 #if TRC_USE_TRACEALYZER_RECORDER == 1
@@ -76,21 +77,39 @@ static bool send_span(void)
     size_t first = port->first;
     size_t size = smaller(port->n_queued, TL_UART_QUEUE_SIZE - first);
     port->discarded = false;
+    port->n_gone = (TraceUnsignedBaseType_t)size;
     TRACE_EXIT_CRITICAL_SECTION();
     if (size == 0)
         return false;
 
     size_t n_sent = tl_uart_write(port->queue + first, size);
     if (n_sent > size) /* a driver's -1 */
-        return false;
+        n_sent = 0;
 
     TRACE_ENTER_CRITICAL_SECTION();
     if (!port->discarded) {
         port->first = (TraceUnsignedBaseType_t)wrap(first + n_sent);
         port->n_queued -= (TraceUnsignedBaseType_t)n_sent;
     }
+    port->n_gone = 0;
     TRACE_EXIT_CRITICAL_SECTION();
     return first + n_sent == TL_UART_QUEUE_SIZE;
+}
+
+void tl_uart_report_progress(size_t n_sent)
+{
+    port->n_gone = (TraceUnsignedBaseType_t)n_sent;
+}
+
+void tl_uart_flush(void (*send_byte)(uint8_t byte))
+{
+    /* The fault may have come before the recorder was set up, or have overwritten the positions. */
+    if (port == NULL || port->first >= TL_UART_QUEUE_SIZE || port->n_queued > TL_UART_QUEUE_SIZE)
+        return;
+    for (size_t i = port->discarded ? 0 : port->n_gone; i < port->n_queued; i++)
+        send_byte(port->queue[wrap(port->first + i)]);
+    port->n_queued = 0;
+    port->discarded = true;
 }
 
 /* The recorder throws away a read that is shorter than a command, so this gives a whole one or nothing. It is also the

@@ -29,6 +29,18 @@ size_t tl_uart_write(const uint8_t *bytes, size_t size);
 /* Returns the next byte received, or -1 at once if there is none. */
 int tl_uart_read(void);
 
+/* For a fault handler or a failed assertion, after which TzCtrl will never run. Sends all that waits through
+ * @send_byte, which must poll the UART. Call it with interrupts off; it uses neither them nor the kernel.
+ *
+ * A full queue drops events, so call it before recording a last message, and again after.
+ *
+ * If the fault interrupted tl_uart_write(), those bytes count as sent, which is right for a DMA transfer or a driver's
+ * buffer that the handler has let finish. A write that sends byte by byte should report its progress instead. */
+void tl_uart_flush(void (*send_byte)(uint8_t byte));
+
+/* For tl_uart_write() to call before each byte, with how many it has sent so far. */
+void tl_uart_report_progress(size_t n_sent);
+
 /* Bytes of events that can wait for the line. To change it, define it in trcConfig.h or for the whole build. */
 #ifndef TL_UART_BUFFER_SIZE
 #define TL_UART_BUFFER_SIZE 4096
@@ -50,6 +62,7 @@ int tl_uart_read(void);
 /* The recorder allocates this, and checks that its size is a whole number of its words. */
 typedef struct TraceStreamPortBuffer {
     TraceUnsignedBaseType_t first, n_queued; /* the bytes that wait, which may wrap round the end of `queue` */
+    volatile TraceUnsignedBaseType_t n_gone; /* how many of those the write that is under way has taken */
     bool overflowed;                         /* events are dropped until half the queue is free */
     bool discarded;                          /* the queue was emptied during the write that is under way */
     TlUartCommand command;

@@ -193,6 +193,66 @@ TL_TEST(test_a_start_during_a_write_is_sent_whole_after_it)
     assert_one_poll_sends_the_rest();
 }
 
+static void send_byte(uint8_t byte)
+{
+    assert_int_equal(tl_mock_critical_depth, 0);
+    g_byte_array_append(sent, &byte, 1);
+}
+
+static void fail_an_assertion(void)
+{
+    tl_uart_flush(send_byte);
+    assert_true(record(40));
+    tl_uart_flush(send_byte);
+    assert_int_equal(sent->len, taken->len);
+    assert_memory_equal(sent->data, taken->data, taken->len);
+}
+
+TL_TEST(test_a_flush_gets_the_last_message_out_of_a_full_queue_that_wraps)
+{
+    assert_true(record(300));
+    poll_port();
+    assert_true(record(QUEUE_SIZE));
+    assert_false(record(8));
+    fail_an_assertion();
+    assert_one_poll_sends_the_rest();
+}
+
+static void fail_after_seven_bytes(void)
+{
+    g_byte_array_append(sent, taken->data, 7);
+    tl_uart_report_progress(7);
+    fail_an_assertion();
+}
+
+static void fail_during_a_transfer(void)
+{
+    g_byte_array_append(sent, taken->data, taken->len);
+    assert_true(record(12));
+    fail_an_assertion();
+}
+
+TL_TEST(test_a_flush_goes_on_where_an_interrupted_write_stopped)
+{
+    void (*const faults[])(void) = { fail_after_seven_bytes, fail_during_a_transfer };
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        g_byte_array_set_size(taken, 0);
+        g_byte_array_set_size(sent, 0);
+        assert_true(record(100));
+        during_write = faults[i];
+        max_write_size = 0;
+        poll_port();
+        assert_one_poll_sends_the_rest();
+    }
+}
+
+TL_TEST(test_a_flush_sends_nothing_from_an_overwritten_queue)
+{
+    memset(&port, 0x7F, sizeof port);
+    tl_uart_flush(send_byte);
+    assert_int_equal(sent->len, 0);
+}
+
 #define PORT_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -206,6 +266,9 @@ int main(void)
         PORT_TEST(test_a_start_keeps_old_events_if_the_names_fit_behind_them),
         PORT_TEST(test_a_start_discards_old_events_that_are_in_the_way),
         PORT_TEST(test_a_start_during_a_write_is_sent_whole_after_it),
+        PORT_TEST(test_a_flush_gets_the_last_message_out_of_a_full_queue_that_wraps),
+        PORT_TEST(test_a_flush_goes_on_where_an_interrupted_write_stopped),
+        PORT_TEST(test_a_flush_sends_nothing_from_an_overwritten_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
