@@ -10,6 +10,27 @@ static char *dup_valid(const char *text)
     return g_strstrip(g_utf8_make_valid(text != NULL ? text : "", -1));
 }
 
+/* Linux puts a port at ".../1-4:1.2/tty/ttyACM0" or ".../1-4:1.2/ttyUSB0/tty/ttyUSB0", where "1-4" is the socket and
+ * "1.2" the interface. An adapter of the second kind may have several ports on one interface, and numbers them. */
+static char *dup_interface(const char *device)
+{
+    g_autofree char *name = g_path_get_basename(device);
+    g_autofree char *entry = g_build_filename("/sys/class/tty", name, NULL);
+    g_autofree char *target = g_file_read_link(entry, NULL);
+    g_auto(GStrv) steps = g_strsplit(target != NULL ? target : "", "/", -1);
+    guint n_steps = g_strv_length(steps);
+    while (n_steps > 0 && (g_str_equal(steps[n_steps - 1], name) || g_str_equal(steps[n_steps - 1], "tty")))
+        n_steps--;
+    const char *folder = n_steps > 0 ? steps[n_steps - 1] : "";
+    const char *colon = strrchr(folder, ':');
+
+    g_autofree char *number_path = g_build_filename(entry, "device", "port_number", NULL);
+    g_autofree char *number = NULL;
+    bool is_further = g_file_get_contents(number_path, &number, NULL, NULL) && !g_str_equal(g_strstrip(number), "0");
+    g_autofree char *interface = g_strjoin("/", colon != NULL ? colon + 1 : folder, is_further ? number : NULL, NULL);
+    return dup_valid(interface);
+}
+
 static TlPort *port_new(struct sp_port *port)
 {
     TlPort *self = g_new0(TlPort, 1);
@@ -18,6 +39,7 @@ static TlPort *port_new(struct sp_port *port)
     self->product = dup_valid(sp_get_port_usb_product(port));
     self->manufacturer = dup_valid(sp_get_port_usb_manufacturer(port));
     self->serial_number = dup_valid(sp_get_port_usb_serial(port));
+    self->interface = self->is_usb ? dup_interface(self->device) : g_strdup("");
     return self;
 }
 
@@ -27,6 +49,7 @@ void tl_port_free(TlPort *self)
     g_free(self->product);
     g_free(self->manufacturer);
     g_free(self->serial_number);
+    g_free(self->interface);
     g_free(self);
 }
 
@@ -68,7 +91,7 @@ const TlPort *tl_port_find_again(const TlPort *self, const GPtrArray *ports)
     for (size_t i = 0; i < ports->len; i++) {
         const TlPort *port = ports->pdata[i];
         if (!port->is_usb || port->vendor_id != self->vendor_id || port->product_id != self->product_id ||
-            strcmp(port->serial_number, self->serial_number) != 0)
+            strcmp(port->serial_number, self->serial_number) != 0 || strcmp(port->interface, self->interface) != 0)
             continue;
         if (strcmp(port->device, self->device) == 0)
             return port;

@@ -8,6 +8,7 @@
 typedef struct {
     char *device;
     char *product, *manufacturer, *serial_number;
+    char *interface; /* which of its device's ports it is, such as "1.2": the configuration and the interface */
     int vendor_id, product_id;
     bool is_usb;
 } TlPort;
@@ -20,8 +21,8 @@ GPtrArray *tl_ports_list(void);
 TlPort *tl_port_new_if_usb(const char *device);
 void tl_port_free(TlPort *self);
 
-/* The port of @ports that is the same board as @self, whatever its device is called now. Among boards that cannot be
- * told apart, only the same device name will do. */
+/* The port of @ports that is the same port of the same board as @self, whatever it is called now. Among boards that
+ * cannot be told apart, only the same device name will do. */
 const TlPort *tl_port_find_again(const TlPort *self, const GPtrArray *ports);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlPort, tl_port_free)

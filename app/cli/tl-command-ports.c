@@ -14,6 +14,7 @@ static void add_cells(TlTable *table, const TlPort *port)
     tl_table_add_text(table, "manufacturer", _("Manufacturer"), port->is_usb ? port->manufacturer : NULL);
     tl_table_add_text(table, "serial_number", _("Serial Number"), port->is_usb ? port->serial_number : NULL);
     tl_table_add_text(table, "usb_id", _("USB Id"), usb_id);
+    tl_table_add_text(table, "interface", _("Interface"), port->is_usb ? port->interface : NULL);
 }
 
 static void write_ports(TlCommand *command, const GPtrArray *ports)

@@ -181,6 +181,31 @@ def test_the_same_board_is_found_under_a_new_name(bench, capture, cli, stream):
     assert cli.document("info", run.path)["gaps"] == 1
 
 
+@pytest.mark.parametrize(
+    "ours, other",
+    [
+        ({"interface": "1.2"}, {"interface": "1.0"}),
+        ({"interface": "1.1", "port_number": 0}, {"interface": "1.0", "port_number": 0}),
+        ({"port_number": 1}, {"port_number": 0}),
+    ],
+)
+def test_a_device_with_two_ports_is_found_by_its_interface(bench, capture, stream, ours, other):
+    console, board = bench.plug_usb("ttyACM0", **other), bench.plug_usb("ttyACM1", **ours)
+    run = capture("--port", board.port)
+    board.answer(stream)
+    run.wait_for_size(len(stream))
+    board.unplug()
+    run.wait_for_words("Disconnected")
+    assert console.listen() == b""
+    console.unplug()
+
+    console = bench.plug_usb("ttyACM1", **other)
+    bench.plug_usb("ttyACM2", **ours).answer(stream)
+    run.wait_for_size(2 * len(stream))
+    run.interrupt()
+    assert console.listen() == b""
+
+
 def test_text_gets_a_marked_gap_and_goes_on_after_a_reset(plug, capture, cli):
     header = b"#version 2.2.0\n#timeScale us\n"
     first = header + b"100,Core_0,0,T,A,0,start\n200,Core_0,0,T,A,0,preempt\n200,Core_0,0,T,B,0,start\n25"

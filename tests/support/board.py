@@ -82,13 +82,15 @@ class Bench:
         board.nodes = [board.port]
         return board
 
-    def plug_usb(self, name="ttyACM0", serial="A1B2", product="Motor Board"):
+    def plug_usb(self, name="ttyACM0", serial="A1B2", product="Motor Board", interface="1.0", port_number=None):
         board = Board()
         self.boards.append(board)
         device = self.root / f"sys/devices/usb1/1-{len(self.boards)}"
-        tty = device / "1.0/tty" / name
+        tty = device / f"{device.name}:{interface}" / ("" if port_number is None else name) / "tty" / name
         tty.mkdir(parents=True)
         (tty / "device").symlink_to("../..")
+        if port_number is not None:  # as an adapter's driver lays it out
+            (tty / "device/port_number").write_text(f"{port_number}\n")
         facts = {"busnum": 1, "devnum": len(self.boards), "idVendor": "2fe3", "idProduct": "0100"}
         for key, value in {**facts, "product": product, "manufacturer": "Maker", "serial": serial}.items():
             (device / key).write_text(f"{value}\n")

@@ -50,7 +50,7 @@ TL_TEST(test_twin_boards_without_serial_numbers_are_not_guessed_between)
     TlPort ports[3];
     g_autoptr(GPtrArray) present = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(ports); i++)
-        ports[i] = (TlPort){ (char *)&"abc"[i], .serial_number = (char *)"", .vendor_id = 1, .is_usb = true };
+        ports[i] = (TlPort){ (char *)&"abc"[i], .serial_number = (char *)"", .interface = (char *)"1.0", .vendor_id = 1, .is_usb = true };
     g_ptr_array_add(present, &ports[1]);
     assert_ptr_equal(tl_port_find_again(&ports[0], present), &ports[1]);
     g_ptr_array_add(present, &ports[2]);
