@@ -1,16 +1,38 @@
-/* Where the link was down during a capture, for formats whose own bytes cannot show it.
+/* What a capture knows and the board's bytes cannot show: where the link was down, and where the board fell silent.
  *
- * The capture stays the board's bytes alone, so this lies beside it as "CAPTURE.gaps": the line "tracelane-gaps 1",
- * then a byte offset a line, in rising order. It also says that the file is one board's output. */
+ * The capture stays those bytes alone, so this lies beside it as "CAPTURE.gaps". It also says that the file is one
+ * board's output. Version 1 has only the first kind of line.
+ *
+ *     tracelane-gaps 2
+ *     1024                         the link was down after this many bytes; in rising order
+ *     silent 4096 4900000000       after that many, nothing came for this many ns, which the trace does not show
+ *     disconnected 4096 2000000    the same, and the link was still down when the capture ended */
 #pragma once
+
+#include "tl-builder.h"
 
 #include <gio/gio.h>
 #include <stdbool.h>
 
 #define TL_GAPS_SUFFIX ".gaps"
 
-/* Returns: (transfer full): the uint64_t offsets, or NULL if the capture has no such file. */
+typedef struct {
+    uint64_t offset;
+    int64_t ns;
+    bool is_disconnected;
+} TlSilence;
+
+/* Returns: (transfer full): the uint64_t offsets at which the link was down, or NULL if the capture has no such
+ * file. */
 GArray *tl_gaps_read(const char *capture_path);
 
-/* NULL for @offsets removes the file. */
-bool tl_gaps_write(const char *capture_path, const GArray *offsets, GError **error);
+/* Makes a doubt of each silence within the capture's @size bytes, so that no rule passes. */
+void tl_gaps_doubt_silences(const char *capture_path, uint64_t size, TlBuilder *builder);
+
+/* @silences are TlSilence. None of these touches a file of that name that is something else. */
+bool tl_gaps_write(const char *capture_path, const GArray *offsets, const GArray *silences, GError **error);
+bool tl_gaps_copy(const char *capture_path, const char *new_capture_path, GError **error);
+void tl_gaps_remove(const char *capture_path);
+
+/* Returns: (transfer full): a translated sentence. */
+char *tl_silence_dup_text(const TlSilence *self);

@@ -168,6 +168,8 @@ static bool decode_stream(Input *input, TlDecoding *decoding, GError **error)
         return false;
     if (input->why_short != NULL) /* only now, when the decoder holds no more events back, is the end known */
         cut_short(decoding->builder, TL_AT_BYTE(reading.offset), input->why_short);
+    if (S_ISREG(input->status.st_mode))
+        tl_gaps_doubt_silences(input->load->path, reading.offset, decoding->builder);
     return true;
 }
 

@@ -12,12 +12,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *dup_numbered(const char *path, unsigned number)
+char *tl_capture_path_dup_with_ending(const char *path, const char *ending)
 {
     const char *dot = strrchr(path, '.');
     const char *slash = strrchr(path, '/');
     size_t stem = dot != NULL && dot > (slash != NULL ? slash + 1 : path) ? (size_t)(dot - path) : strlen(path);
-    return g_strdup_printf("%.*s-%u%s", (int)stem, path, number, path + stem);
+    return g_strdup_printf("%.*s%s%s", (int)stem, path, ending, path + stem);
+}
+
+static char *dup_numbered(const char *path, unsigned number)
+{
+    g_autofree char *ending = g_strdup_printf("-%u", number);
+    return tl_capture_path_dup_with_ending(path, ending);
 }
 
 static void explain(const char *path, int number, GError **error)
@@ -53,11 +59,13 @@ static TlCaptureFile *create(const char *path, unsigned number, TlIfExists if_ex
             close(fd);
         return NULL;
     }
-    tl_gaps_write(name, NULL, NULL);
+    tl_gaps_remove(name);
     TlCaptureFile *self = g_new(TlCaptureFile, 1);
     *self = (TlCaptureFile){ .path = g_steal_pointer(&name),
+                             .former_paths = g_ptr_array_new_with_free_func(g_free),
                              .fd = fd,
                              .gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
+                             .silences = g_array_new(FALSE, FALSE, sizeof(TlSilence)),
                              .number = number,
                              .device = status.st_dev,
                              .inode = status.st_ino,
@@ -88,6 +96,8 @@ void tl_capture_file_free(TlCaptureFile *self)
 {
     tl_capture_file_close(self);
     g_array_unref(self->gaps);
+    g_array_unref(self->silences);
+    g_ptr_array_unref(self->former_paths);
     g_free(self->path);
     g_free(self);
 }
@@ -130,16 +140,23 @@ static bool append(TlCaptureFile *self, const uint8_t *data, size_t size, GError
     return tl_capture_file_write(self, data, size, error) == size;
 }
 
+static bool append_from(TlCaptureFile *self, const TlCaptureFile *source, uint64_t start, uint64_t end, GError **error)
+{
+    uint8_t buffer[32768];
+    for (uint64_t at = start; at < end; at += sizeof buffer) {
+        size_t size = MIN(end - at, sizeof buffer);
+        if (!tl_capture_file_read_all(source, at, buffer, size, error) || !append(self, buffer, size, error))
+            return false;
+    }
+    return true;
+}
+
 /* A new part may be long under way when it is noticed, so it is synced first. What follows a seam is fresh, and a sync
  * at each would hold the reader up. */
 static bool move_tail(const TlCaptureFile *self, uint64_t offset, TlCaptureFile *next, GError **error)
 {
-    uint8_t buffer[32768];
-    for (uint64_t at = offset; at < self->size; at += sizeof buffer) {
-        size_t size = MIN(self->size - at, sizeof buffer);
-        if (!tl_capture_file_read_all(self, at, buffer, size, error) || !append(next, buffer, size, error))
-            return false;
-    }
+    if (!append_from(next, self, offset, self->size, error))
+        return false;
     if ((next->preamble_size > 0 || fdatasync(next->fd) == 0) && ftruncate(self->fd, (off_t)offset) == 0)
         return true;
     explain(self->path, errno, error);
@@ -176,13 +193,54 @@ void tl_capture_file_hand_over(TlCaptureFile *self, uint64_t offset, TlCaptureFi
             g_array_append_vals(next->gaps, &(uint64_t){ gap - offset + next->preamble_size }, 1);
     }
     g_array_set_size(self->gaps, n_staying);
+    for (guint i = 0; i < self->silences->len; i++) {
+        TlSilence *silence = &g_array_index(self->silences, TlSilence, i);
+        silence->offset = MIN(silence->offset, offset);
+    }
     self->size = offset;
     tl_capture_file_close(self);
 }
 
-void tl_capture_file_discard(const TlCaptureFile *self)
+bool tl_capture_file_is_in_place(const TlCaptureFile *self)
 {
     struct stat status;
+    return stat(self->path, &status) == 0 && status.st_dev == self->device && status.st_ino == self->inode;
+}
+
+bool tl_capture_file_check(const TlCaptureFile *self, GError **error)
+{
+    struct stat status;
+    if (fstat(self->fd, &status) < 0 || (uint64_t)status.st_size == self->size)
+        return true;
+    g_autofree char *name = g_filename_display_name(self->path);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,
+                _("Another program has written into “%s”, so it no longer holds what the board sent. Recording has "
+                  "stopped."),
+                name);
+    return false;
+}
+
+bool tl_capture_file_update_copy(const TlCaptureFile *self, uint64_t size, TlCaptureFile *copy, GError **error)
+{
+    return append_from(copy, self, copy->size, size, error);
+}
+
+void tl_capture_file_move_to_copy(TlCaptureFile *self, TlCaptureFile *copy)
+{
+    g_ptr_array_add(self->former_paths, self->path);
+    self->path = g_steal_pointer(&copy->path);
+    self->device = copy->device;
+    self->inode = copy->inode;
+    int old_fd = self->fd;
+    self->fd = copy->fd;
+    copy->fd = old_fd;
+    tl_capture_file_free(copy);
+}
+
+void tl_capture_file_discard(TlCaptureFile *self)
+{
+    struct stat status;
+    self->is_discarded = true;
     if (lstat(self->path, &status) == 0 && status.st_dev == self->device && status.st_ino == self->inode &&
         (uint64_t)status.st_size == self->size)
         tl_capture_file_delete(self->path);
@@ -200,7 +258,7 @@ bool tl_capture_file_is_being_written(const char *path)
 
 void tl_capture_file_delete(const char *path)
 {
-    tl_gaps_write(path, NULL, NULL);
+    tl_gaps_remove(path);
     unlink(path);
 }
 
@@ -210,11 +268,10 @@ bool tl_capture_file_copy(const char *path, const char *new_path, GError **error
     g_autoptr(GFile) source = g_file_new_for_path(path);
     g_autoptr(GFile) partial = g_file_new_for_path(partial_path);
     g_autoptr(GFile) target = g_file_new_for_path(new_path);
-    g_autoptr(GArray) gaps = tl_gaps_read(path);
     if (tl_inputs_check_output(new_path, error) &&
         g_file_copy(source, partial, G_FILE_COPY_NONE, NULL, NULL, NULL, error) &&
         g_file_move(partial, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error))
-        return tl_gaps_write(new_path, gaps, error);
+        return tl_gaps_copy(path, new_path, error);
     unlink(partial_path);
     return false;
 }

@@ -8,17 +8,21 @@
 
 typedef struct {
     char *path;
-    int fd; /* -1 once it is closed */
+    GPtrArray *former_paths; /* from before each rescue; others may still point to them */
+    int fd;                  /* -1 once it is closed */
     uint64_t size;
-    GArray *gaps;    /* the uint64_t sizes at which the link went down */
-    unsigned number; /* in its name; 1 for none */
+    GArray *gaps;     /* the uint64_t sizes at which the link went down */
+    GArray *silences; /* TlSilence */
+    unsigned number;  /* in its name; 1 for none */
     uint64_t device, inode;
 
     size_t part;
     uint64_t stream_offset; /* how many of the board's bytes came before it */
     size_t preamble_size;
-    int64_t start_ns; /* TL_TIME_MIN for the first of a part */
-    bool is_kept;     /* by a trigger */
+    int64_t start_ns;  /* TL_TIME_MIN for the first of a part */
+    bool is_kept;      /* by a trigger */
+    const char *doubt; /* why it is kept though none fired: an interned sentence, or NULL */
+    bool is_discarded;
 } TlCaptureFile;
 
 typedef enum {
@@ -54,8 +58,23 @@ TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset,
 /* The rest of a split, for which the caller may need a lock: brings sizes and gaps up to date, and closes the file. */
 void tl_capture_file_hand_over(TlCaptureFile *self, uint64_t offset, TlCaptureFile *next);
 
+/* Whether its name still leads to it. */
+bool tl_capture_file_is_in_place(const TlCaptureFile *self);
+
+/* Fails with G_IO_ERROR_WRONG_ETAG if another program has written into the open file. */
+bool tl_capture_file_check(const TlCaptureFile *self, GError **error);
+
+/* Appends to @copy what it lacks of the first @size bytes. */
+bool tl_capture_file_update_copy(const TlCaptureFile *self, uint64_t size, TlCaptureFile *copy, GError **error);
+
+/* Goes on in @copy, which must be up to date, and frees that. */
+void tl_capture_file_move_to_copy(TlCaptureFile *self, TlCaptureFile *copy);
+
 /* Deletes a closed file, unless its name has since been given to something else. */
-void tl_capture_file_discard(const TlCaptureFile *self);
+void tl_capture_file_discard(TlCaptureFile *self);
+
+/* Returns: (transfer full): @path with @ending before its extension. */
+char *tl_capture_path_dup_with_ending(const char *path, const char *ending);
 
 bool tl_capture_file_is_being_written(const char *path);
 

@@ -5,9 +5,13 @@
 #include "board/tl-board.h"
 #include "board/tl-cutter.h"
 #include "tl-gaps.h"
+#include "tl-pulse.h"
 #include "tl-ring.h"
 
 #include <glib/gi18n.h>
+
+/* A board whose trace is shorter has not shown its pace, so its first pause is no news. */
+#define PACE_NS INT64_C(50000000)
 
 enum {
     PIECE_SIZE = 64 << 10,
@@ -24,6 +28,7 @@ typedef struct {
     const TlPlan *plan;
     TlOptions *options;
     TlRing ring;
+    bool has_told_spared, has_lost_file;
 
     /* Offsets count the board's bytes over all files */
     uint64_t offset, part_offset;
@@ -42,8 +47,10 @@ typedef struct {
     TlWatch *watch;
     uint64_t n_earlier_events, n_earlier_lost_events;
     bool has_told_lapse;
+    TlPulse pulse;
+    size_t n_unsettled; /* the latest silences of the files, which the board's clock may yet explain */
 
-    int64_t silence_us; /* when the stream will count as silent; 0 once that has been judged */
+    int64_t silence_us; /* when the board's last words are due to be judged; 0 once they have been */
     int64_t next_judging_us;
     int64_t stop_ns, stop_us; /* a trigger ends the capture when the board's clock or ours gets there; 0 µs if none */
     uint8_t buffer[PIECE_SIZE];
@@ -57,14 +64,69 @@ static bool marks_gaps(const Keeper *self)
     return format != NULL && format->mark_gap != NULL;
 }
 
-static void store_gaps(Keeper *self)
+static bool store_gaps(Keeper *self, const TlCaptureFile *file, GError **error)
 {
+    if (self->has_lost_file || (file != self->file && !tl_capture_file_is_in_place(file)))
+        return true;
+    if (!marks_gaps(self) && file->silences->len == 0) {
+        tl_gaps_remove(file->path);
+        return true;
+    }
     g_mutex_lock(&self->capture->lock);
-    g_autoptr(GArray) gaps =
-        (gssize)self->file->gaps->len != self->n_stored_gaps ? g_array_copy(self->file->gaps) : NULL;
+    g_autoptr(GArray) gaps = g_array_copy(file->gaps);
     g_mutex_unlock(&self->capture->lock);
-    if (gaps != NULL && tl_gaps_write(self->file->path, gaps, NULL))
+    if (!tl_gaps_write(file->path, gaps, file->silences, error))
+        return false;
+    if (file == self->file)
         self->n_stored_gaps = gaps->len;
+    return true;
+}
+
+/* The last try for a file. Without its gaps it could pass a check that it should not, so that is the capture's end. */
+static void store_gaps_for_good(Keeper *self, const TlCaptureFile *file)
+{
+    GError *error = NULL;
+    if (store_gaps(self, file, &error))
+        return;
+    g_prefix_error(&error, "%s ", _("The capture’s gaps could not be stored."));
+    tl_capture_fail(self->capture, error);
+}
+
+/* Returns whether the last file holds the board's bytes and has a name, if need be a new one. */
+static bool secure_file(Keeper *self)
+{
+    if (self->has_lost_file)
+        return false;
+    GError *error = NULL;
+    g_mutex_lock(&self->capture->write_lock);
+    bool is_intact = tl_capture_file_check(self->file, &error);
+    g_mutex_unlock(&self->capture->write_lock);
+    if (is_intact && tl_capture_file_is_in_place(self->file))
+        return true;
+    if (is_intact && tl_capture_rescue(self->capture, self->file, &error)) {
+        store_gaps(self, self->file, NULL);
+        return true;
+    }
+    self->has_lost_file = true;
+    tl_capture_fail(self->capture, error);
+    return false;
+}
+
+/* Once a file is closed it is the user's, who may move or delete it to make room. */
+static void tell_missing_files(Keeper *self)
+{
+    const GPtrArray *files = self->capture->files;
+    unsigned long n_missing = 0;
+    for (guint i = 0; i + 1 < files->len; i++) {
+        const TlCaptureFile *file = files->pdata[i];
+        n_missing += !file->is_discarded && !tl_capture_file_is_in_place(file);
+    }
+    if (n_missing > 0)
+        tl_capture_warn(
+            self->capture,
+            g_strdup_printf(ngettext("%lu finished file of this capture has since been deleted or moved.",
+                                     "%lu finished files of this capture have since been deleted or moved.", n_missing),
+                            n_missing));
 }
 
 /* Goes on in a new file from @seam, which is of a new part if it has no preamble. */
@@ -73,6 +135,8 @@ static bool cut(Keeper *self, const TlSeam *seam)
     TlCapture *capture = self->capture;
     uint64_t offset = tl_capture_file_locate(self->file, self->part_offset + seam->offset);
     GError *error = NULL;
+    if (!secure_file(self))
+        return false;
     g_mutex_lock(&capture->write_lock);
     TlCaptureFile *next = tl_capture_file_split(self->file, offset, seam->preamble, capture->path, &error);
     if (next != NULL) {
@@ -89,8 +153,7 @@ static bool cut(Keeper *self, const TlSeam *seam)
         return false;
     }
 
-    if (marks_gaps(self))
-        tl_gaps_write(self->file->path, self->file->gaps, NULL);
+    store_gaps_for_good(self, self->file);
     self->n_gaps -= MIN(self->n_gaps, self->file->gaps->len);
     self->n_stored_gaps = -1;
     self->file = next;
@@ -158,6 +221,40 @@ static void on_hit(const TlHit *hit, void *data)
     self->capture->n_hits += hit->is_new;
 }
 
+static void on_unjudged(TlRange range, const char *doubt, void *data)
+{
+    tl_ring_spare(&((Keeper *)data)->ring, range, doubt);
+}
+
+static const char *get_lapse_text(void)
+{
+    return _("The triggers could not watch all of the stream.");
+}
+
+static void turn_ring(Keeper *self, int64_t horizon_ns)
+{
+    tl_ring_trim(&self->ring, horizon_ns);
+    const TlCaptureFile *file = self->ring.first_spared;
+    if (file == NULL || self->has_told_spared)
+        return;
+    self->has_told_spared = true;
+    g_autofree char *name = g_filename_display_name(file->path);
+    tl_capture_warn(self->capture, g_strdup_printf(_("The ring keeps “%s”, and will keep every file that the triggers "
+                                                     "cannot judge, for as long as the disk has room. %s"),
+                                                   name, file->doubt));
+}
+
+static void tell_spared_files(Keeper *self)
+{
+    unsigned long n_spared = self->ring.n_spared;
+    if (n_spared > 1)
+        tl_capture_warn(
+            self->capture,
+            g_strdup_printf(ngettext("The ring has kept %lu file that the triggers could not judge.",
+                                     "The ring has kept %lu files that the triggers could not judge.", n_spared),
+                            n_spared));
+}
+
 static void judge_if_silent(Keeper *self, bool has_news)
 {
     int64_t now_us = g_get_monotonic_time();
@@ -176,11 +273,9 @@ static void tell_lapse(Keeper *self)
     if (self->triggers == NULL || !census->has_lapsed || self->has_told_lapse)
         return;
     self->has_told_lapse = true;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
-    g_free(self->capture->warning);
-    self->capture->warning =
-        g_strchomp(g_strdup_printf(_("The triggers cannot watch some of the stream, so its files will be kept. %s"),
-                                   census->refusal != NULL ? census->refusal->message : ""));
+    tl_capture_warn(self->capture, g_strchomp(g_strdup_printf(
+                                       _("The triggers cannot watch some of the stream, so its files will be kept. %s"),
+                                       census->refusal != NULL ? census->refusal->message : "")));
 }
 
 static void judge_if_due(Keeper *self)
@@ -191,7 +286,8 @@ static void judge_if_due(Keeper *self)
         int64_t end_us = g_get_monotonic_time();
         self->next_judging_us = end_us + MAX(JUDGE_US, REST_PER_JUDGING * (end_us - start_us));
     }
-    tl_ring_trim(&self->ring, self->triggers != NULL ? tl_triggers_get_horizon(self->triggers) : INT64_MAX);
+    int64_t horizon_ns = self->triggers != NULL ? tl_triggers_get_horizon(self->triggers) : INT64_MAX;
+    turn_ring(self, self->pulse.is_unsettled ? MIN(horizon_ns, self->pulse.from_ns) : horizon_ns);
 
     TlCapture *capture = self->capture;
     if (self->stop_us == 0 || g_cancellable_is_cancelled(capture->stopping) ||
@@ -202,14 +298,112 @@ static void judge_if_due(Keeper *self)
     capture->is_stopped_by_trigger = true;
 }
 
+/* Silence */
+
+static const char *get_silence_text(void)
+{
+    return _("The triggers cannot tell what happened while the board was silent.");
+}
+
+/* It is stored at once, so that it is there even if this program is killed. */
+static void add_silence(Keeper *self, bool is_disconnected)
+{
+    TlSilence silence = { tl_capture_file_locate(self->file, self->offset), self->pulse.quiet_us * 1000,
+                          is_disconnected };
+    g_array_append_val(self->file->silences, silence);
+    self->n_unsettled++;
+    store_gaps(self, self->file, NULL);
+}
+
+static void take_back_silences(Keeper *self)
+{
+    for (size_t i = self->capture->files->len; self->n_unsettled > 0;) {
+        TlCaptureFile *file = self->capture->files->pdata[--i];
+        size_t n_taken = MIN(self->n_unsettled, file->silences->len);
+        g_array_set_size(file->silences, file->silences->len - n_taken);
+        self->n_unsettled -= n_taken;
+        store_gaps(self, file, NULL);
+    }
+}
+
+static void confirm_silences(Keeper *self, int64_t from_ns)
+{
+    self->n_unsettled = 0;
+    if (self->triggers != NULL)
+        on_unjudged((TlRange){ from_ns, tl_watch_get_census(self->watch)->range.end_ns }, get_silence_text(), self);
+}
+
+static TlSilence *get_last_silence(const TlCaptureFile *file)
+{
+    GArray *silences = file->silences;
+    return silences->len > 0 ? &g_array_index(silences, TlSilence, silences->len - 1) : NULL;
+}
+
+static void take_pulse(Keeper *self)
+{
+    TlCapture *capture = self->capture;
+    const TlCensus *census = tl_watch_get_census(self->watch);
+    g_mutex_lock(&capture->lock);
+    TlPulseInput input = { capture->stopped_us != 0 ? capture->stopped_us : g_get_monotonic_time(),
+                           capture->last_byte_us, census->range.end_ns };
+    bool is_far_behind = capture->n_bytes - self->offset > PIECE_SIZE;
+    g_mutex_unlock(&capture->lock);
+    if (is_far_behind || census->format == NULL)
+        return;
+
+    bool was_silent = self->pulse.is_silent;
+    TlPulseNews news = tl_pulse_step(&self->pulse, &input);
+    if (news == TL_PULSE_FELL_SILENT)
+        add_silence(self, false);
+    else if (news == TL_PULSE_WAS_RECORDED)
+        take_back_silences(self);
+    else if (news == TL_PULSE_WAS_UNSEEN)
+        confirm_silences(self, self->pulse.from_ns);
+    else if (self->pulse.is_silent && get_last_silence(self->file) != NULL)
+        get_last_silence(self->file)->ns = self->pulse.quiet_us * 1000;
+    else if (was_silent)
+        store_gaps(self, self->file, NULL);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    capture->is_silent = self->pulse.is_silent && tl_range_length(census->range) >= PACE_NS;
+    capture->patience_us = tl_pulse_get_patience_us(&self->pulse);
+}
+
+/* At the end of a part, with all its events decoded. Returns: (transfer full): a sentence on its last silence. */
+static char *settle_silences(Keeper *self, bool is_last_part)
+{
+    take_pulse(self);
+    g_mutex_lock(&self->capture->lock);
+    bool is_disconnected = is_last_part && self->capture->is_unplugged;
+    g_mutex_unlock(&self->capture->lock);
+    const TlCensus *census = tl_watch_get_census(self->watch);
+    TlSilence *going_on = self->pulse.is_silent ? get_last_silence(self->file) : NULL;
+    if (is_disconnected && going_on != NULL)
+        going_on->is_disconnected = true;
+    else if (is_disconnected && census->format != NULL)
+        add_silence(self, true);
+    if (self->n_unsettled > 0)
+        confirm_silences(self, self->pulse.is_unsettled ? self->pulse.from_ns : census->range.end_ns);
+
+    for (size_t i = self->capture->files->len; i-- > 0;) {
+        const TlCaptureFile *file = self->capture->files->pdata[i];
+        if (file->part == self->file->part && get_last_silence(file) != NULL)
+            return tl_silence_dup_text(get_last_silence(file));
+    }
+    return NULL;
+}
+
 /* Parts */
 
 static void report(Keeper *self)
 {
     TlCapture *capture = self->capture;
     const TlCensus *census = tl_watch_get_census(self->watch);
-    if (marks_gaps(self))
-        store_gaps(self);
+    g_mutex_lock(&capture->lock);
+    bool has_new_gaps = (gssize)self->file->gaps->len != self->n_stored_gaps;
+    g_mutex_unlock(&capture->lock);
+    if (has_new_gaps && marks_gaps(self))
+        store_gaps(self, self->file, NULL);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
     if (self->n_earlier_events + census->n_events > capture->n_events ||
         (census->is_partial && self->offset > capture->n_decoded_bytes)) {
@@ -242,16 +436,19 @@ static void begin_part(Keeper *self)
     self->offset = self->part_offset = self->file->stream_offset;
     self->n_gaps = 0;
     self->has_told_lapse = false;
+    self->pulse = (TlPulse){ 0 };
     self->cutter = tl_cutter_new(self->options, &self->request);
-    self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, self) : NULL;
+    self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, on_unjudged, self) : NULL;
     self->watch = tl_watch_new(self->options, self->triggers);
 }
 
-static void end_part(Keeper *self)
+static void end_part(Keeper *self, bool is_last)
 {
     TlRange unjudged;
     if (tl_watch_finish(self->watch, &unjudged))
-        tl_ring_keep(&self->ring, unjudged);
+        on_unjudged(unjudged, get_lapse_text(), self);
+    char *silence = settle_silences(self, is_last);
+    secure_file(self); /* the account names it */
     report(self);
     const TlCensus *census = tl_watch_get_census(self->watch);
     self->n_earlier_events += census->n_events;
@@ -259,11 +456,13 @@ static void end_part(Keeper *self)
     self->stop_ns = INT64_MAX;
 
     TlAccount *account = g_new(TlAccount, 1);
-    *account = (TlAccount){ self->first_file->path, self->file->path, *census };
+    *account = (TlAccount){ self->first_file->path, self->file->path, *census, silence };
     g_array_ref(census->warnings);
     account->census.refusal = census->refusal != NULL ? g_error_copy(census->refusal) : NULL;
     if (self->triggers != NULL && (census->has_lapsed || census->refusal != NULL))
-        account->doubt = g_strdup(_("The triggers could not watch all of the stream."));
+        account->doubt = g_strdup(get_lapse_text());
+    else if (self->triggers != NULL && silence != NULL)
+        account->doubt = g_strdup(get_silence_text());
     else if (self->triggers != NULL)
         account->doubt = tl_triggers_dup_doubt(self->triggers);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
@@ -317,7 +516,7 @@ static void take_piece(Keeper *self, Piece piece)
     tell_lapse(self); /* while its reason is known */
     TlRange unjudged;
     if (tl_watch_advance(self->watch, &unjudged))
-        tl_ring_keep(&self->ring, unjudged);
+        on_unjudged(unjudged, get_lapse_text(), self);
 }
 
 /* A part that was refused has not been cut, so it can be read again from its file. */
@@ -340,7 +539,7 @@ static bool pass_to_next_part(Keeper *self)
     uint64_t end = tl_cutter_get_end(self->cutter);
     if (end == 0)
         return true;
-    end_part(self);
+    end_part(self, false);
     if (!cut(self, &(TlSeam){ end }))
         return false;
     begin_part(self);
@@ -351,18 +550,23 @@ static void follow(Keeper *self)
 {
     self->file_start_us = g_get_monotonic_time();
     take_new_options(self);
-    for (Piece piece; !(piece = wait_for_piece(self)).is_last; take_new_options(self)) {
+    for (Piece piece; !(piece = wait_for_piece(self)).is_last && secure_file(self); take_new_options(self)) {
         take_piece(self, piece);
         if (!pass_to_next_part(self))
             return;
         report(self);
+        take_pulse(self);
         judge_if_silent(self, piece.size > 0);
         judge_if_due(self);
         if (piece.size > 0 && piece.size < PIECE_SIZE)
             g_usleep(REST_US);
     }
-    end_part(self);
-    tl_ring_trim(&self->ring, INT64_MAX);
+    end_part(self, true);
+    store_gaps_for_good(self, self->file);
+    if (!self->has_lost_file)
+        turn_ring(self, INT64_MAX);
+    tell_spared_files(self);
+    tell_missing_files(self);
 }
 
 void *tl_capture_keep(void *data)
@@ -371,7 +575,7 @@ void *tl_capture_keep(void *data)
     g_autofree Keeper *self = g_new0(Keeper, 1);
     self->capture = capture;
     self->plan = &capture->plan;
-    self->ring = (TlRing){ self->plan, capture->files, .kept_until_ns = TL_TIME_MIN };
+    self->ring = tl_ring_make(self->plan, capture->files);
     self->request = (TlSeamRequest){ UINT64_MAX, on_seam, self };
     self->n_stored_gaps = -1;
 

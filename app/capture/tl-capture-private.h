@@ -25,7 +25,8 @@ struct TlCapture {
 
     /* Written by the reader. Bytes are the board's, and count over all files */
     uint64_t n_bytes;
-    int64_t connected_us;
+    int64_t connected_us, last_byte_us;
+    int64_t stopped_us; /* when it ceased to expect bytes, or 0 */
     bool is_unplugged, is_link_closed;
 
     /* Written by the keeper */
@@ -33,13 +34,15 @@ struct TlCapture {
     uint64_t n_fruitful_bytes; /* up to the latest that gave events */
     uint64_t n_events, n_lost_events;
     int64_t last_event_us, last_loss_us;
+    int64_t patience_us; /* with a pause */
+    bool is_silent;
     bool has_no_commands; /* by its format */
     bool is_refused;      /* the board has answered, with something that cannot be decoded */
     bool is_uncuttable, is_stopped_by_trigger, has_ended;
     GPtrArray *accounts; /* TlAccount of each part that has ended */
     GArray *moments;
     uint64_t n_hits;
-    char *warning; /* until it is taken */
+    GQueue warnings; /* until they are taken */
 
     TlOptions *new_options; /* for the keeper to take, and begin the part again with */
 
@@ -60,6 +63,12 @@ static inline void tl_capture_unlock_and_tell(TlCapture *self)
 
 /* Takes @error, and ends the capture with it unless there is an earlier one. Call it without the lock. */
 void tl_capture_fail(TlCapture *self, GError *error);
+
+/* Takes @text. Call it without the lock. */
+void tl_capture_warn(TlCapture *self, char *text);
+
+/* For the keeper, without either lock: copies the open @file, whose name is gone, and goes on in the copy. */
+bool tl_capture_rescue(TlCapture *self, TlCaptureFile *file, GError **error);
 
 /* The two threads, which are given the capture. */
 void *tl_capture_read(void *capture);

@@ -21,7 +21,6 @@ typedef struct {
     TlLink *link;
     GPollFD stop_fd;
     TlHandshake handshake;
-    int64_t last_byte_us;
     GError *error;
     uint8_t buffer[BUFFER_SIZE];
 } Reader;
@@ -52,9 +51,10 @@ static LinkNews transfer(Reader *self, int timeout_ms)
     TlCapture *capture = self->capture;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
     TlCaptureFile *file = tl_capture_get_last_file(capture);
-    size_t n_written = tl_capture_file_write(file, self->buffer, size, &self->error);
-    self->last_byte_us = g_get_monotonic_time();
+    size_t n_written =
+        tl_capture_file_check(file, &self->error) ? tl_capture_file_write(file, self->buffer, size, &self->error) : 0;
     g_mutex_lock(&capture->lock);
+    capture->last_byte_us = g_get_monotonic_time();
     file->size += n_written;
     capture->n_bytes += n_written;
     tl_capture_unlock_and_tell(capture);
@@ -80,7 +80,7 @@ static int shake_hands(Reader *self)
     g_mutex_lock(&capture->lock);
     TlHandshakeInput input = {
         .now_us = g_get_monotonic_time(),
-        .last_byte_us = self->last_byte_us,
+        .last_byte_us = capture->last_byte_us,
         .n_bytes = capture->n_bytes,
         .n_fruitful_bytes = capture->n_fruitful_bytes,
         .is_decoder_behind =
@@ -97,6 +97,7 @@ static int shake_hands(Reader *self)
 static void take_leave(Reader *self)
 {
     g_mutex_lock(&self->capture->lock);
+    self->capture->stopped_us = g_get_monotonic_time();
     bool stops_board = !self->capture->settings.only_listens && self->handshake.phase != TL_HANDSHAKE_NEW &&
                        !self->capture->has_no_commands;
     g_mutex_unlock(&self->capture->lock);
@@ -128,16 +129,19 @@ static bool reconnect(Reader *self)
 {
     TlCapture *capture = self->capture;
     tl_link_close(self->link);
-    if (!tl_link_can_return(self->link)) {
+    bool can_return = tl_link_can_return(self->link);
+    g_mutex_lock(&capture->lock);
+    TlCaptureFile *file = tl_capture_get_last_file(capture);
+    if (can_return)
+        g_array_append_val(file->gaps, file->size);
+    capture->is_unplugged = true;
+    capture->stopped_us = can_return ? 0 : g_get_monotonic_time();
+    tl_capture_unlock_and_tell(capture);
+    if (!can_return) {
         g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CLOSED,
                     _("The pseudo-terminal was closed. To go on across such gaps, record from a link to it."));
         return false;
     }
-    g_mutex_lock(&capture->lock);
-    TlCaptureFile *file = tl_capture_get_last_file(capture);
-    g_array_append_val(file->gaps, file->size);
-    capture->is_unplugged = true;
-    tl_capture_unlock_and_tell(capture);
 
     /* Any failure may pass: a port that has just appeared is root's alone for a moment. */
     do {

@@ -10,7 +10,7 @@
 enum {
     SAMPLE_US = 200000,
     PATIENCE_US = 2000000, /* before silence is explained */
-    QUIET_US = 5000000,    /* the same, once events have come */
+    QUIET_US = 5000000,    /* the same, for bytes that give no more events, or a board whose pace is not known */
     RECENT_US = 3000000,
     FULL_US = 1000000, /* the mean rate of a faster link passes through that of a full line as it starts */
     BITS_PER_BYTE = 10,
@@ -57,13 +57,15 @@ static TlDiagnosis explain_silence(const TlCapture *self)
 
 static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us)
 {
-    if (self->is_link_closed || self->connected_us == 0 || self->is_refused)
+    if (self->connected_us == 0 || self->is_refused)
         return TL_DIAGNOSIS_NONE;
     if (self->is_unplugged)
         return TL_DIAGNOSIS_UNPLUGGED;
     bool has_events = self->last_event_us > self->connected_us;
     bool is_behind = self->n_decoded_bytes == self->n_fruitful_bytes && self->n_decoded_bytes < self->n_bytes;
-    if (has_events ? now_us - self->last_event_us > QUIET_US && !is_behind : now_us - self->connected_us > PATIENCE_US)
+    bool has_ceased =
+        self->is_silent || (now_us - self->last_event_us > MAX(QUIET_US, self->patience_us) && !is_behind);
+    if (has_events ? has_ceased : now_us - self->connected_us > PATIENCE_US)
         return explain_silence(self);
     if (has_events && now_us - MAX(self->last_room_us, self->connected_us) > FULL_US)
         return TL_DIAGNOSIS_SATURATED;
@@ -77,14 +79,15 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     int64_t now_us = g_get_monotonic_time();
-    TlCaptureStatus status = { .has_ended = self->has_ended,
+    TlCaptureStatus status = { .is_ending = self->is_link_closed || self->stopped_us != 0,
+                               .has_ended = self->has_ended,
                                .is_stopped_by_trigger = self->is_stopped_by_trigger,
                                .is_uncuttable = self->is_uncuttable,
                                .n_hits = self->n_hits,
                                .n_bytes = self->n_bytes,
                                .n_lost_events = self->n_lost_events };
     measure(self, now_us, &status);
-    status.diagnosis = diagnose(self, now_us);
+    status.diagnosis = status.is_ending ? TL_DIAGNOSIS_NONE : diagnose(self, now_us);
     return status;
 }
 

@@ -11,6 +11,7 @@ static void free_account(void *data)
     TlAccount *account = data;
     g_array_unref(account->census.warnings);
     g_clear_error(&account->census.refusal);
+    g_free(account->silence);
     g_free(account->doubt);
     g_free(account);
 }
@@ -57,7 +58,7 @@ static void clear(void *data)
     g_cond_clear(&self->changed);
     g_mutex_clear(&self->lock);
     g_mutex_clear(&self->write_lock);
-    g_free(self->warning);
+    g_queue_clear_full(&self->warnings, g_free);
     g_free(self->path);
     g_free(self->settings.address);
 }
@@ -80,6 +81,12 @@ void tl_capture_fail(TlCapture *self, GError *error)
         self->error = error;
     else
         g_error_free(error);
+}
+
+void tl_capture_warn(TlCapture *self, char *text)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_queue_push_tail(&self->warnings, text);
 }
 
 void tl_capture_wait(TlCapture *self)
@@ -143,7 +150,7 @@ GArray *tl_capture_dup_moments(TlCapture *self)
 char *tl_capture_take_warning(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    return g_steal_pointer(&self->warning);
+    return g_queue_pop_head(&self->warnings);
 }
 
 typedef struct {
@@ -191,7 +198,8 @@ static const TlCaptureFile *wait_for_file(TlCapture *self, size_t part, const Tl
     return file;
 }
 
-/* Returns the file that follows the one that @load has ended with, or NULL if that was its part's last. */
+/* Returns the file that follows the one that @load has ended with, or NULL if that was its part's last. A file that
+ * was rescued meanwhile follows itself. */
 static const TlCaptureFile *find_sequel(TlCapture *self, const TlCaptureFile *file, const TlLoad *load)
 {
     /* The loader may have met the end of a file that is being cut, or the next part, before the keeper has told. */
@@ -200,8 +208,10 @@ static const TlCaptureFile *find_sequel(TlCapture *self, const TlCaptureFile *fi
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     while (load->next_recording_offset > 0 && tl_capture_get_last_file(self)->part == file->part && !self->has_ended)
         g_cond_wait(&self->changed, &self->lock);
+    while (file->fd >= 0 && file->path == load->path && !tl_capture_file_is_in_place(file))
+        g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + CHECK_US);
     const TlCaptureFile *latest = find_latest_file(self, file->part);
-    return latest != file && !g_cancellable_is_cancelled(load->cancellable) ? latest : NULL;
+    return latest->path != load->path && !g_cancellable_is_cancelled(load->cancellable) ? latest : NULL;
 }
 
 TlSnapshot *tl_capture_follow(TlCapture *self, size_t part, TlLoad *load, GError **error)
@@ -214,7 +224,9 @@ TlSnapshot *tl_capture_follow(TlCapture *self, size_t part, TlLoad *load, GError
     while (follower.file != NULL) {
         g_clear_pointer(&snapshot, tl_snapshot_unref);
         g_clear_error(&failure);
+        g_mutex_lock(&self->lock);
         load->path = follower.file->path;
+        g_mutex_unlock(&self->lock);
         snapshot = tl_load_run(load, &failure);
         follower.file = find_sequel(self, follower.file, load);
     }

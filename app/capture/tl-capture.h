@@ -45,11 +45,18 @@ size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, 
 /* Returns: (transfer full): why it ended by itself, or NULL. */
 GError *tl_capture_dup_error(TlCapture *self);
 
+/* Whether that error, which may be NULL, says that the last file's bytes are gone. */
+static inline bool tl_capture_error_is_loss(const GError *error)
+{
+    return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG);
+}
+
 /* What a part came to. */
 typedef struct {
     const char *first_path, *last_path;
     TlCensus census;
-    char *doubt; /* why the triggers' silence proves nothing, or NULL */
+    char *silence; /* a sentence on the last time that the board was silent or away unseen, or NULL */
+    char *doubt;   /* why it proves nothing that no trigger fired, or NULL */
 } TlAccount;
 
 /* NULL until the part has ended. It lasts as long as the capture. */
@@ -58,10 +65,15 @@ const TlAccount *tl_capture_get_account(TlCapture *self, size_t part);
 /* Returns: (transfer full): TlMoment, by trigger and with the worst first. */
 GArray *tl_capture_dup_moments(TlCapture *self);
 
-/* Returns: (transfer full): sentences on why the triggers have had to skip some of the stream, once; or NULL. */
+/* Returns: (transfer full): the oldest that has not been taken, or NULL. They say what has happened to the files, and
+ * what the triggers could not judge. */
 char *tl_capture_take_warning(TlCapture *self);
 
+/* Returns: (transfer full): where captures go that cannot be where they should. It may not exist yet. */
+char *tl_capture_dup_spare_folder(void);
+
 typedef struct {
+    bool is_ending; /* or has ended; there is no diagnosis then */
     bool has_ended, is_stopped_by_trigger;
     bool is_uncuttable; /* though the plan rotates */
     TlDiagnosis diagnosis;

@@ -25,7 +25,9 @@ static const struct {
                                                                        "are not known. Reset it now, or let its "
                                                                        "firmware read the start and stop commands.") },
     [TL_DIAGNOSIS_FALLEN_SILENT] = { N_("The Board Has Gone Quiet"),
-                                     N_("It may be idle, halted in a debugger, or stuck. Recording goes on.") },
+                                     N_("It has been silent for longer than usual, and may be idle, halted in a "
+                                        "debugger, or stuck. Recording goes on, but no rule passes if it stays "
+                                        "silent.") },
     [TL_DIAGNOSIS_SATURATED] = { N_("The Line Is Saturated"), N_("The board has more events than the baud rate "
                                                                  "carries. Raise the rate on both sides, or "
                                                                  "record fewer kinds of event.") },

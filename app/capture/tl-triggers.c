@@ -16,20 +16,25 @@
 
 /* What the whole stretches have shown of a rule. */
 typedef struct {
-    bool is_decided, is_spoilt; /* in any; by a loss */
-    const char *reason;
+    bool is_decided; /* in any */
+    bool is_spoilt;  /* a miss may have gone unseen, whatever the other stretches show */
+    char *reason;
+    int64_t open_ns; /* the start of the oldest sample that the last of them left unfinished, or TL_TIME_MAX */
 } Evidence;
 
 struct TlTriggers {
     const TlPlan *plan;
     TlHitFunc func;
+    TlUnjudgedFunc unjudged_func;
     void *data;
     GArray *rules; /* the plan's, then one that forbids each of its kinds of finding; the names are borrowed */
     Evidence *evidence;
+    char *lack; /* the first sign that events are missing, if that matters to a trigger */
 
     GHashTable *latest;      /* from a trigger and the names concerned, to the start of the latest hit */
     int64_t trusted_from_ns; /* the stretch before this one knew better what ended earlier */
     int64_t horizon_ns;
+    int64_t losses_from_ns; /* those that ended earlier have been told */
     uint64_t n_searched_events;
 
     /* Of the judging in progress */
@@ -37,14 +42,16 @@ struct TlTriggers {
     int64_t sure_until_ns; /* late events may still change what follows */
 };
 
-TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, void *data)
+TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, TlUnjudgedFunc unjudged_func, void *data)
 {
     TlTriggers *self = g_new(TlTriggers, 1);
     *self = (TlTriggers){ plan,
                           func,
+                          unjudged_func,
                           data,
                           g_array_new(FALSE, FALSE, sizeof(TlRule)),
                           .trusted_from_ns = TL_TIME_MIN,
+                          .losses_from_ns = TL_TIME_MIN,
                           .horizon_ns = TL_TIME_MIN };
     if (plan->rules != NULL)
         g_array_append_vals(self->rules, plan->rules->data, plan->rules->len);
@@ -53,6 +60,8 @@ TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, void *data)
             g_array_append_vals(self->rules, &(TlRule){ "forbid", .test = TL_RULE_FORBID, .finding = kind, (char *)"" },
                                 1);
     self->evidence = g_new0(Evidence, self->rules->len);
+    for (guint i = 0; i < self->rules->len; i++)
+        self->evidence[i].open_ns = TL_TIME_MAX;
     self->latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return self;
 }
@@ -60,8 +69,11 @@ TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, void *data)
 void tl_triggers_free(TlTriggers *self)
 {
     g_hash_table_unref(self->latest);
+    for (guint i = 0; i < self->rules->len; i++)
+        g_free(self->evidence[i].reason);
     g_array_unref(self->rules);
     g_free(self->evidence);
+    g_free(self->lack);
     g_free(self);
 }
 
@@ -252,6 +264,115 @@ static void tell_verdict(TlTriggers *self, size_t trigger, const TlAnalysis *ana
     }
 }
 
+/* What cannot be judged */
+
+static bool is_of_rules_file(const TlTriggers *self, guint trigger)
+{
+    return self->plan->rules != NULL && trigger < self->plan->rules->len;
+}
+
+/* "Any finding" asks only for the kinds that the trace can show. */
+static bool must_be_decided(const TlTriggers *self, guint trigger)
+{
+    return is_of_rules_file(self, trigger) || self->plan->finding_kinds != TL_ALL_FINDING_KINDS;
+}
+
+static char *dup_rule_doubt(const TlTriggers *self, guint trigger, const char *reason)
+{
+    const TlRule *rule = &g_array_index(self->rules, TlRule, trigger);
+    if (is_of_rules_file(self, trigger))
+        return g_strdup_printf(_("The rule in line %u could not be decided. %s"), rule->line, reason);
+    return g_strdup_printf(_("The trigger on “%s” could not be decided. %s"), tl_finding_kind_get_key(rule->finding),
+                           reason);
+}
+
+static void leave_unjudged(TlTriggers *self, guint trigger, TlRange range, const char *reason)
+{
+    g_autofree char *doubt = dup_rule_doubt(self, trigger, reason);
+    self->unjudged_func(range, doubt, self->data);
+}
+
+static void note_reason(Evidence *self, const char *reason, bool spoils)
+{
+    if (self->is_spoilt)
+        return;
+    g_free(self->reason);
+    self->reason = g_strdup(reason);
+    self->is_spoilt = spoils;
+}
+
+/* A rule that has been decided before, and has no sample in an unbroken stretch, only had nothing to judge there. */
+static bool is_in_doubt(const TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlSnapshot *snapshot)
+{
+    return verdict->outcome == TL_OUTCOME_UNDECIDED && must_be_decided(self, trigger) &&
+           (verdict->has_value || tl_snapshot_lacks_events(snapshot) || !self->evidence[trigger].is_decided);
+}
+
+static void weigh(TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlSnapshot *snapshot)
+{
+    Evidence *evidence = &self->evidence[trigger];
+    if (is_in_doubt(self, trigger, verdict, snapshot)) {
+        note_reason(evidence, verdict->reason, verdict->has_value || tl_snapshot_lacks_events(snapshot));
+        leave_unjudged(self, trigger, snapshot->range, verdict->reason);
+    }
+    evidence->is_decided |= verdict->outcome != TL_OUTCOME_UNDECIDED;
+}
+
+/* @open_ns: the start of the rule's oldest sample that has not ended in this whole stretch. */
+static void weigh_open(TlTriggers *self, guint trigger, const TlSnapshot *snapshot, int64_t open_ns)
+{
+    Evidence *evidence = &self->evidence[trigger];
+    evidence->open_ns = open_ns;
+    /* It is within its limit so far, so it is no doubt, and needs no margin. */
+    if (self->stage == TL_STAGE_FINAL && open_ns != TL_TIME_MAX)
+        leave_unjudged(self, trigger, (TlRange){ open_ns + self->plan->margin_ns, snapshot->range.end_ns },
+                       _("A job or period had not ended when the recording did."));
+}
+
+/* What the stretch before left unfinished, and this one does not see begin, is whole in neither. */
+static void check_overlap(TlTriggers *self, guint trigger, const TlSnapshot *snapshot)
+{
+    Evidence *evidence = &self->evidence[trigger];
+    if (evidence->open_ns >= snapshot->range.start_ns)
+        return;
+    const char *reason = _("A job or period lasted for more events than the triggers hold at a time.");
+    note_reason(evidence, reason, true);
+    leave_unjudged(self, trigger, (TlRange){ evidence->open_ns, snapshot->range.end_ns }, reason);
+}
+
+static bool only_counts_losses(const TlTriggers *self)
+{
+    for (guint i = 0; i < self->rules->len; i++) {
+        const TlRule *rule = &g_array_index(self->rules, TlRule, i);
+        if (rule->test != TL_RULE_LOST_EVENTS)
+            return false;
+    }
+    return self->plan->messages == NULL;
+}
+
+static void note_lack(TlTriggers *self, TlRange range, const char *doubt)
+{
+    if (self->lack == NULL)
+        self->lack = g_strdup(doubt);
+    self->unjudged_func(range, doubt, self->data);
+}
+
+/* Apart from the verdicts, since a message has none, and one that fails says nothing of further misses. */
+static void look_for_lacks(TlTriggers *self, const TlSnapshot *snapshot)
+{
+    if (only_counts_losses(self))
+        return;
+    if (snapshot->doubts[TL_DOUBT_OMISSION] != NULL)
+        note_lack(self, snapshot->range, snapshot->doubts[TL_DOUBT_OMISSION]);
+    for (size_t i = 0; i < tl_spans_get_length(&snapshot->losses); i++) {
+        const TlSpan *loss = tl_spans_get(&snapshot->losses, i);
+        if (loss->end_ns >= self->losses_from_ns)
+            note_lack(self, (TlRange){ loss->start_ns, loss->end_ns },
+                      _("Events were lost, and a trigger may have been among them."));
+    }
+    self->losses_from_ns = self->sure_until_ns;
+}
+
 /* Judging */
 
 /* A start-up is all load and allocation, so a stretch's beginning does not speak for it. */
@@ -265,16 +386,6 @@ static bool can_judge_early(const TlRule *rule, const TlSnapshot *snapshot)
     return !needs_habit || tl_range_length(snapshot->range) >= SETTLED_NS;
 }
 
-static void weigh(Evidence *self, const TlVerdict *verdict)
-{
-    if (verdict->outcome != TL_OUTCOME_UNDECIDED) {
-        self->is_decided = true;
-    } else if (!self->is_spoilt) {
-        self->is_spoilt = verdict->has_value;
-        self->reason = verdict->reason;
-    }
-}
-
 /* These are of the whole stretch, or show only in hindsight, so a hit may start anywhere in it. */
 static bool looks_back(const TlRule *rule)
 {
@@ -284,22 +395,22 @@ static bool looks_back(const TlRule *rule)
            rule->finding != TL_FINDING_LOST_EVENTS;
 }
 
-/* Holds the horizon back to where a later hit of @rule could start. */
-static void hold_horizon(TlTriggers *self, const TlAnalysis *analysis, const TlRule *rule)
+/* The start of the oldest sample that @rule concerns and that has not ended, or TL_TIME_MAX. */
+static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
 {
     const TlSnapshot *snapshot = analysis->snapshot;
-    if (looks_back(rule) || !can_judge_early(rule, snapshot))
-        self->horizon_ns = MIN(self->horizon_ns, snapshot->range.start_ns);
+    int64_t open_ns = TL_TIME_MAX;
     for (guint i = 0; i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
         const TlEntity *subject = &snapshot->entities[timing->subject];
         int64_t start_ns = get_open_start(timing, rule->metric);
-        if (subject->kind != rule->subject_kind || start_ns >= self->horizon_ns)
+        if (subject->kind != rule->subject_kind || start_ns >= open_ns)
             continue;
         g_autofree char *name = tl_rules_dup_name(subject);
         if (g_str_equal(name, rule->name))
-            self->horizon_ns = start_ns;
+            open_ns = start_ns;
     }
+    return open_ns;
 }
 
 static void check_rules(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start)
@@ -307,11 +418,18 @@ static void check_rules(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *st
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, self->rules, NULL);
     for (guint i = 0; i < self->rules->len; i++) {
         const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
-        if (is_whole(self) || can_judge_early(verdict->rule, snapshot))
+        const TlRule *rule = verdict->rule;
+        int64_t open_ns = rule->test != TL_RULE_LOAD ? find_open_start(analysis, rule) : TL_TIME_MAX;
+        if (is_whole(self) || can_judge_early(rule, snapshot))
             tell_verdict(self, i, analysis, start);
-        if (is_whole(self))
-            weigh(&self->evidence[i], verdict);
-        hold_horizon(self, analysis, verdict->rule);
+        check_overlap(self, i, snapshot);
+        if (is_whole(self)) {
+            weigh(self, i, verdict, snapshot);
+            weigh_open(self, i, snapshot, open_ns);
+        }
+        bool needs_all =
+            looks_back(rule) || !can_judge_early(rule, snapshot) || is_in_doubt(self, i, verdict, snapshot);
+        self->horizon_ns = MIN(self->horizon_ns, needs_all ? snapshot->range.start_ns : open_ns);
     }
 }
 
@@ -356,6 +474,8 @@ void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *sta
     self->stage = stage;
     self->sure_until_ns = snapshot->range.end_ns - get_lateness(self, snapshot);
     self->horizon_ns = MAX(self->sure_until_ns, snapshot->range.start_ns);
+    if (stage != TL_STAGE_SILENT) /* the flush of a copy takes an event that is half here for damage */
+        look_for_lacks(self, snapshot);
     if (self->plan->messages != NULL)
         search_messages(self, snapshot, start);
     if (self->rules->len > 0)
@@ -373,12 +493,10 @@ int64_t tl_triggers_get_horizon(const TlTriggers *self)
 
 char *tl_triggers_dup_doubt(const TlTriggers *self)
 {
-    for (guint i = 0; self->plan->rules != NULL && i < self->plan->rules->len; i++) {
+    for (guint i = 0; i < self->rules->len; i++) {
         const Evidence *evidence = &self->evidence[i];
-        if (!evidence->is_decided || evidence->is_spoilt)
-            return g_strdup_printf(_("The rule in line %u could not be decided. %s"),
-                                   g_array_index(self->rules, TlRule, i).line,
-                                   evidence->reason != NULL ? evidence->reason : _("No event was recorded."));
+        if (must_be_decided(self, i) && (!evidence->is_decided || evidence->is_spoilt))
+            return dup_rule_doubt(self, i, evidence->reason != NULL ? evidence->reason : _("No event was recorded."));
     }
-    return NULL;
+    return g_strdup(self->lack);
 }

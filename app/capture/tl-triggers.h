@@ -16,10 +16,13 @@ typedef struct {
 
 typedef void (*TlHitFunc)(const TlHit *hit, void *data);
 
+/* A hit may lie in @range that the triggers will never see. @doubt says why, in sentences. */
+typedef void (*TlUnjudgedFunc)(TlRange range, const char *doubt, void *data);
+
 typedef struct TlTriggers TlTriggers;
 
 /* @plan is borrowed. */
-TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, void *data);
+TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, TlUnjudgedFunc unjudged_func, void *data);
 void tl_triggers_free(TlTriggers *self);
 
 /* How far a stretch has come. */
@@ -36,6 +39,6 @@ void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *sta
 /* No hit that is still to come is expected to start before this. */
 int64_t tl_triggers_get_horizon(const TlTriggers *self);
 
-/* Returns: (transfer full): a sentence on the first of the plan's rules that was neither broken nor shown to hold, or
+/* Returns: (transfer full): sentences on the first trigger that neither fired nor was shown to have no cause to, or
  * NULL. */
 char *tl_triggers_dup_doubt(const TlTriggers *self);

@@ -259,6 +259,7 @@ static bool end_lapse(TlWatch *self, int64_t end_ns, TlRange *unjudged)
     if (!self->is_lapsing || self->triggers == NULL)
         return false;
     self->is_lapsing = false;
+    self->census.has_lapsed = true;
     int64_t horizon_ns = tl_triggers_get_horizon(self->triggers);
     *unjudged = (TlRange){ horizon_ns, MAX(horizon_ns, end_ns) };
     return true;

@@ -34,6 +34,7 @@ typedef struct {
     bool keeps_scratch;
     TlCapture *capture;
     TlDiagnosis diagnosis;
+    uint64_t n_quiet_bytes; /* when that last changed */
     size_t n_told_parts;
 } Session;
 
@@ -107,6 +108,8 @@ static void tell_account(const Session *self, const TlAccount *account)
     TlTimeText length = tl_duration_format(tl_range_length(census->range));
     tl_print_warnings(
         &(TlSnapshot){ .warnings = (TlWarning *)census->warnings->data, .n_warnings = census->warnings->len });
+    if (account->silence != NULL)
+        tl_print_notice(_("warning: %s"), account->silence);
     GStatBuf status;
     if (census->refusal != NULL && g_stat(account->last_path, &status) == 0 && status.st_size == 0)
         tl_print_notice(_("warning: Nothing was received, so “%s” is empty."), first);
@@ -124,15 +127,20 @@ static void tell_account(const Session *self, const TlAccount *account)
                                  "“%s” holds %lu events over %s, with %lu lost.", n_events),
                         first, n_events, length.text, n_lost);
     g_autoptr(GArray) gaps = self->scratch != NULL ? tl_gaps_read(account->last_path) : NULL;
-    if (gaps != NULL && gaps->len > 0)
+    if (self->scratch != NULL && account->silence != NULL)
+        tl_print_notice(_("warning: Standard output cannot mark that gap, so a check of it may pass. To keep such "
+                          "marks, record to a file."));
+    else if (gaps != NULL && gaps->len > 0)
         tl_print_notice(_("warning: The board was disconnected, and standard output cannot mark that gap in this "
                           "format. To keep such marks, record to a file."));
 }
 
 static void tell_ended_parts(Session *self, bool has_ended)
 {
+    g_autoptr(GError) failure = tl_capture_dup_error(self->capture);
+    bool is_last_kept = has_ended && !tl_capture_error_is_loss(failure);
     size_t n_parts = tl_capture_get_n_parts(self->capture);
-    for (; self->n_told_parts + !has_ended < n_parts; self->n_told_parts++) {
+    for (; self->n_told_parts + !is_last_kept < n_parts; self->n_told_parts++) {
         tl_clear_status_line();
         tell_account(self, tl_capture_get_account(self->capture, self->n_told_parts));
         if (self->n_told_parts + 1 < n_parts)
@@ -178,10 +186,13 @@ static void finish_output(Session *self, uint64_t n_bytes, int64_t patience_us)
 
 static void show_status(Session *self, const TlCaptureStatus *status)
 {
-    if (status->diagnosis != self->diagnosis && !status->has_ended) {
+    if (status->diagnosis != self->diagnosis && !status->is_ending) {
         tl_clear_status_line();
         if (self->diagnosis == TL_DIAGNOSIS_UNPLUGGED)
             tl_print_notice(_("The board is back."));
+        if (self->diagnosis == TL_DIAGNOSIS_FALLEN_SILENT && status->n_bytes > self->n_quiet_bytes)
+            tl_print_notice(_("The board is sending again."));
+        self->n_quiet_bytes = status->n_bytes;
         if (status->diagnosis != TL_DIAGNOSIS_NONE)
             tl_print_notice("%s. %s", tl_diagnosis_get_title(status->diagnosis),
                             tl_diagnosis_get_advice(status->diagnosis));

@@ -149,8 +149,7 @@ static void tell_warning(const char *text)
 
 void tl_night_tell_news(TlNight *self, TlCapture *capture, const TlCaptureStatus *status)
 {
-    g_autofree char *warning = tl_capture_take_warning(capture);
-    if (warning != NULL)
+    for (char *warning; (warning = tl_capture_take_warning(capture)) != NULL; g_free(warning))
         tell_warning(warning);
     if (status->is_uncuttable && !self->has_told_uncuttable)
         tell_warning(tl_capture_get_uncuttable_text());

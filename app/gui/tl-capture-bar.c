@@ -18,7 +18,6 @@ struct _TlCaptureBar {
     size_t part;
     TlDocument *document;
     GArray *listed; /* the TlMoment of each row of `moments` */
-    char *warning;  /* why the triggers last skipped some of the stream, or NULL */
 
     GtkWidget *dot, *follow_button, *stop_button, *folder_button, *save_button; /* these are owned by the template */
     GtkLabel *state, *figures, *trouble, *fired;
@@ -85,14 +84,12 @@ static void on_moment_chosen(TlCaptureBar *self, GtkListBoxRow *row)
     tl_window_open(TL_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), file, NULL, at);
 }
 
-static const char *get_lasting_trouble(TlCaptureBar *self)
+/* @news may be NULL. */
+static void show_trouble(TlCaptureBar *self, const char *news)
 {
-    const char *trouble = tl_recording_get_trouble(self->recording);
-    if (trouble == NULL)
-        trouble = self->warning;
-    return trouble != NULL                                           ? trouble
-           : tl_recording_get_status(self->recording)->is_uncuttable ? tl_capture_get_uncuttable_text()
-                                                                     : "";
+    g_autofree char *lasting = tl_recording_dup_trouble(self->recording);
+    g_autofree char *text = g_strjoin("\n", news != NULL ? news : "", lasting, NULL);
+    show_text(self->trouble, g_strstrip(text));
 }
 
 static void show_live(TlCaptureBar *self)
@@ -105,7 +102,7 @@ static void show_live(TlCaptureBar *self)
     bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && tl_document_get_snapshot(self->document) != NULL;
     show_text(self->state, tl_recording_get_title(self->recording));
     show_text(self->figures, figures);
-    show_text(self->trouble, tells_trouble ? trouble : get_lasting_trouble(self));
+    show_trouble(self, tells_trouble ? trouble : NULL);
 }
 
 static void show_ended(TlCaptureBar *self)
@@ -118,23 +115,18 @@ static void show_ended(TlCaptureBar *self)
     bool is_last = self->part + 1 >= tl_capture_get_n_parts(capture);
     const TlCaptureStatus *status = tl_recording_get_status(self->recording);
     const TlAccount *account = tl_capture_get_account(capture, self->part);
-    const char *doubt = account != NULL && account->doubt != NULL ? account->doubt : get_lasting_trouble(self);
+    const char *doubt = account == NULL ? NULL : account->silence != NULL ? account->silence : account->doubt;
     show_text(self->state, !is_last ? _("The board’s clock or kernel changed, and recording went on in a new tab")
                            : status->is_stopped_by_trigger ? _("A trigger stopped the recording")
                                                            : _("Recording ended"));
-    show_text(self->figures, place);
-    show_text(self->trouble, is_last && error != NULL ? error->message : doubt);
+    show_text(self->figures, is_last && tl_capture_error_is_loss(error) ? "" : place);
+    show_trouble(self, is_last && error != NULL ? error->message : doubt);
     gtk_widget_set_visible(GTK_WIDGET(self), status->n_bytes > 0);
 }
 
 static void update(TlCaptureBar *self)
 {
     bool is_live = tl_recording_is_live(self->recording, self->part);
-    char *warning = tl_capture_take_warning(tl_recording_get_capture(self->recording));
-    if (warning != NULL) {
-        g_free(self->warning);
-        self->warning = warning;
-    }
     (is_live ? show_live : show_ended)(self);
     gtk_widget_set_visible(self->dot, is_live);
     gtk_widget_set_visible(self->stop_button, is_live);
@@ -203,7 +195,6 @@ static void tl_capture_bar_dispose(GObject *object)
     g_clear_object(&self->recording);
     g_clear_object(&self->document);
     g_clear_pointer(&self->listed, g_array_unref);
-    g_clear_pointer(&self->warning, g_free);
     G_OBJECT_CLASS(tl_capture_bar_parent_class)->dispose(object);
 }
 

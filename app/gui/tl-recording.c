@@ -14,6 +14,7 @@
 enum {
     TICK_MS = 250,
     MEGABYTE = 1000000,
+    MOST_WARNINGS = 3,
     SIMULATED_BAUD = 2000000,
 };
 
@@ -24,6 +25,7 @@ struct _TlRecording {
     TlCaptureStatus status;
     char *title, *planned_path;
     char *unfinished_path, *trouble;
+    GPtrArray *warnings;
     guint tick_source, inhibit_cookie;
     GUnixFDList *sleep_lock;
     TlInputs *inputs;
@@ -45,9 +47,22 @@ static void set_unfinished(TlRecording *self, const char *path)
     self->unfinished_path = g_strdup(path);
 }
 
+static void take_warnings(TlRecording *self)
+{
+    for (char *warning; (warning = tl_capture_take_warning(self->capture)) != NULL;) {
+        guint same;
+        if (g_ptr_array_find_with_equal_func(self->warnings, warning, g_str_equal, &same))
+            g_ptr_array_remove_index(self->warnings, same);
+        else if (self->warnings->len == MOST_WARNINGS)
+            g_ptr_array_remove_index(self->warnings, 0);
+        g_ptr_array_add(self->warnings, warning);
+    }
+}
+
 static void update(TlRecording *self)
 {
     self->status = tl_capture_get_status(self->capture);
+    take_warnings(self);
     g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_parts(self->capture) - 1);
     set_unfinished(self, self->status.has_ended ? NULL : path);
     if (!self->status.has_ended)
@@ -57,7 +72,8 @@ static void update(TlRecording *self)
         gtk_application_uninhibit(GTK_APPLICATION(application), self->inhibit_cookie);
     g_clear_object(&self->sleep_lock);
     g_clear_pointer(&self->board, tl_virtual_board_free);
-    if (path != NULL && self->status.n_bytes == 0)
+    GStatBuf file;
+    if (path != NULL && self->status.n_bytes == 0 && g_stat(path, &file) == 0 && file.st_size == 0)
         tl_capture_file_delete(path);
 }
 
@@ -84,6 +100,7 @@ static void tl_recording_finalize(GObject *object)
     g_clear_pointer(&self->inputs, tl_inputs_unref);
     g_free(self->title);
     g_free(self->trouble);
+    g_ptr_array_unref(self->warnings);
     g_free(self->planned_path);
     G_OBJECT_CLASS(tl_recording_parent_class)->finalize(object);
 }
@@ -94,8 +111,9 @@ static void tl_recording_class_init(TlRecordingClass *klass)
     changed_signal = g_signal_new("changed", TL_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
-static void tl_recording_init(TlRecording *self G_GNUC_UNUSED)
+static void tl_recording_init(TlRecording *self)
 {
+    self->warnings = g_ptr_array_new_with_free_func(g_free);
 }
 
 static char *plan_path(const char *prefix)
@@ -106,7 +124,7 @@ static char *plan_path(const char *prefix)
     g_autofree char *stamp = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
     if (g_mkdir_with_parents(folder, 0777) != 0) { /* as in a sandbox. A second failure shows when the file is made */
         g_free(folder);
-        folder = g_build_filename(g_get_user_data_dir(), "tracelane", "captures", NULL);
+        folder = tl_capture_dup_spare_folder();
         g_mkdir_with_parents(folder, 0777);
     }
     return g_strdup_printf("%s/%s-%s" TL_BOARD_FILE_SUFFIX, folder, prefix, stamp);
@@ -188,9 +206,14 @@ const char *tl_recording_get_title(TlRecording *self)
     return self->title;
 }
 
-const char *tl_recording_get_trouble(TlRecording *self)
+char *tl_recording_dup_trouble(TlRecording *self)
 {
-    return self->trouble;
+    GString *text = g_string_new(self->trouble);
+    for (guint i = 0; i < self->warnings->len; i++)
+        g_string_append_printf(text, "\n%s", (const char *)self->warnings->pdata[i]);
+    if (self->status.is_uncuttable)
+        g_string_append_printf(text, "\n%s", tl_capture_get_uncuttable_text());
+    return g_strchug(g_string_free(text, FALSE));
 }
 
 bool tl_recording_is_live(TlRecording *self, size_t part)

@@ -21,8 +21,8 @@ const TlCaptureStatus *tl_recording_get_status(TlRecording *self);
 /* Names the port or the address, or says that it is simulated. */
 const char *tl_recording_get_title(TlRecording *self);
 
-/* Why the rules that were chosen are not being watched, or NULL. */
-const char *tl_recording_get_trouble(TlRecording *self);
+/* Lines on what lasts: why the chosen rules are not being watched, and the capture's latest warnings. May be "". */
+char *tl_recording_dup_trouble(TlRecording *self);
 
 /* Whether that part is the one being written. */
 bool tl_recording_is_live(TlRecording *self, size_t part);

@@ -3,12 +3,13 @@
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 
 import pytest
 
-from firmware import JOB_SIZE, Firmware
+from firmware import IDLE, JOB_SIZE, SLOW, Firmware
 from waiting import stop, wait_until
 
 RULES = "[task Fast]\ndeadline = 500us\n"
@@ -19,13 +20,13 @@ HEADER = b"#version 2.2.0\n#timeScale us\n"
 class Night:
     """A capture that only listens to a board on a pseudo-terminal."""
 
-    def __init__(self, cli, bench, folder, words, **options):
+    def __init__(self, cli, bench, folder, words, output="n.psf", **options):
         self.bench, self.folder, self.log = bench, folder, folder.parent / "stderr"
         self.board = bench.plug_terminal()
-        command = [cli.path, "capture", "--port", self.board.port, "--listen-only", "-o", "n.psf", *map(str, words)]
+        command = [cli.path, "capture", "--port", self.board.port, "--listen-only", "-o", output, *map(str, words)]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stderr=log, cwd=folder, env={**os.environ, **bench.env}, **options)
-        wait_until((folder / "n.psf").exists, self.log.read_text)
+        wait_until((folder / output).exists, self.log.read_text)
 
     def numbers(self):
         return sorted(int(path.stem[2:] or 1) for path in self.folder.glob("n*.psf"))
@@ -218,6 +219,151 @@ def test_the_ring_deletes_nothing_that_the_triggers_could_not_read(night):
     run.wait_for_words("warning: The triggers cannot watch")
     run.end(4)
     assert run.numbers() == [*range(1, run.numbers()[-1] + 1)]
+
+
+@pytest.mark.parametrize(
+    "words, kept, why",
+    [
+        (["--rules", "rules.ini"], [3, 4, 5, 6, 7], "Events were lost"),
+        (["--on-message", "never"], [3, 7], "Events were lost"),
+        (["--on-finding", "stack-low"], [1, 2, 3, 4, 5, 6, 7], "The trigger on “stack-low” could not be decided."),
+        (["--rules", "misspelt.ini"], [1, 2, 3, 4, 5, 6, 7], "no task of that name"),
+    ],
+)
+def test_the_ring_keeps_what_the_triggers_could_not_judge(night, tmp_path, words, kept, why):
+    (tmp_path / "night" / "misspelt.ini").write_text(RULES.replace("Fast", "fast"))
+    run = night(*HUNDRED_JOBS, "--ring", 1, "--margin", "1ms", *words)
+    run.send(Firmware().run(250).drop(4 * ("lost" in why)).run(400).take())
+    said = run.end(4)
+    assert set(kept) <= set(run.numbers()) and ("--on-message" not in words or run.numbers() == kept)
+    assert re.search(f"warning: The ring keeps “n[-\\d]*.psf”.*{why}", said)
+
+
+@pytest.mark.parametrize("words", [["--rules", "rules.ini"], ["--on-finding", "any"], ["--on-message", "never"]])
+def test_the_ring_deletes_what_was_judged(night, words):
+    run = night(*HUNDRED_JOBS, "--ring", 1, "--margin", "1ms", *words)
+    run.send(Firmware().run(650).take())
+    assert "warning" not in run.end(0)
+    assert run.numbers() == [7]
+
+
+def test_a_miss_does_not_excuse_a_loss_elsewhere(night):
+    run = night(*HUNDRED_JOBS, "--ring", 1, "--margin", "1ms", "--rules", "rules.ini")
+    run.send(Firmware().run(50).run(1, work_us=700).run(400).drop(4).run(200).take())
+    run.end(1)
+    assert run.numbers() == [1, 5, 7]
+
+
+@pytest.mark.parametrize("n_jobs, size, status", [(600, "5kB", 0), (135_000, "1MB", 4)])
+def test_a_job_that_has_not_ended_keeps_its_files(night, tmp_path, n_jobs, size, status):
+    (tmp_path / "night" / "rules.ini").write_text("[task Slow]\ndeadline = 1000s\n")
+    run = night("--rotate-size", size, "--ring", 1, "--margin", "1ms", "--rules", "rules.ini")
+    board = Firmware().begin_slow_job().play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0), (0x30, SLOW))
+    run.send(board.run(n_jobs).take())
+    assert "The ring keeps “n.psf”" in run.end(status)
+    assert len(run.numbers()) > 3 and run.numbers() == [*range(1, run.numbers()[-1] + 1)]
+
+
+PERIOD_RULES = "[task Fast]\nperiod = 1ms\n"
+
+
+def check(cli, run, status):
+    done = subprocess.run([cli.path, "check", "n.psf", "--rules", "rules.ini"], cwd=run.folder, capture_output=True)
+    assert done.returncode == status, done
+    return (done.stdout + done.stderr).decode()
+
+
+@pytest.mark.parametrize("is_text", [False, True])
+@pytest.mark.parametrize("end", ["stop", "kill", "unplug", "go on", "halt"])
+def test_a_board_that_falls_silent_is_no_pass(night, cli, tmp_path, is_text, end):
+    (tmp_path / "night" / "rules.ini").write_text(RULES if end == "go on" else PERIOD_RULES)
+    board, run = Firmware(), night("--rules", "rules.ini")
+    sent = HEADER + text_jobs(0, 100) if is_text else board.run(100).take()
+    run.send(sent)
+    if end == "unplug":
+        run.board.unplug()
+    run.wait_for_words("Disconnected" if end == "unplug" else "Gone Quiet")
+    if end in ("go on", "halt"):  # with a clock that has run on, or has stood still
+        start_ms = 100 if end == "halt" else 600_000
+        board.now_us = start_ms * 1000
+        rest = text_jobs(start_ms, start_ms + 100) if is_text else board.run(100).take()
+        run.send(rest)
+        sent += rest
+    if end == "kill":
+        run.process.kill()
+    else:
+        said = run.end(0 if end == "go on" else 4)
+        assert ("so what it did then is not known" in said) == (end != "go on")
+    assert ("so what it did then is not known" in check(cli, run, 0 if end == "go on" else 4)) == (end != "go on")
+    assert (run.folder / "n.psf").read_bytes() == sent
+
+
+def test_a_board_that_is_stopped_by_us_passes(night, cli, tmp_path):
+    (tmp_path / "night" / "rules.ini").write_text(PERIOD_RULES)
+    run = night("--rules", "rules.ini")
+    run.send(Firmware().run(100).take())
+    assert "warning" not in run.end(0) + check(cli, run, 0)
+    assert not list(run.folder.glob("*.gaps"))
+
+
+def test_a_stored_silence_is_read(cli, fixtures):
+    info = cli.document("info", fixtures / "stored" / "gaps-2.btf")
+    assert (info["events"], info["gaps"]) == (5, 1)
+    assert "silent for at least 4.9 s" in str(info["warnings"]) and "was disconnected" in str(info["warnings"])
+
+
+@pytest.mark.parametrize(
+    "harm, home",
+    [
+        (lambda path: path.unlink(), "out/n.psf"),
+        (lambda path: path.rename(path.with_name("moved")), "out/n.psf"),
+        (lambda path: (path.parent.parent / "rules.ini").rename(path), "out/n-rescued.psf"),
+        (lambda path: shutil.rmtree(path.parent), "out/n.psf"),
+    ],
+)
+@pytest.mark.parametrize("is_at_end", [False, True])
+def test_a_file_that_is_taken_away_is_rescued(cli, bench, night, tmp_path, harm, home, is_at_end):
+    (tmp_path / "night" / "out").mkdir()
+    board, run = Firmware(), night("--on-message", "hi", output="out/n.psf")
+    sent = board.run(50).say("hi").run(50).take()
+    run.board.send(sent)
+    run.wait_for_words("trigger:")
+    harm(run.folder / "out/n.psf")
+    if not is_at_end:
+        run.wait_for_words("All its bytes")
+        rest = board.run(100).take()
+        run.board.send(rest)
+        sent += rest
+    said = run.end(1)
+    assert f"was deleted, moved or replaced during the capture. All its bytes are kept in a new file, “{home}”" in said
+    assert f"“{home}” holds" in said and re.search(f"worst: .*“{home}”", said)
+    assert (run.folder / home).read_bytes() == sent
+    assert "rescued" not in home or (run.folder / "out/n.psf").read_text() == RULES
+
+
+def test_files_go_on_elsewhere_if_their_folder_cannot_come_back(night, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    board, run = Firmware(), night(*HUNDRED_JOBS)
+    run.send(board.run(150).take())
+    wait_until(lambda: run.numbers() == [1, 2], "a second file")
+    first = events(cli, run.files()[0])
+    shutil.rmtree(run.folder)  # the working directory
+    run.wait_for_words("All its bytes")
+    run.folder = tmp_path / "data/tracelane/captures"
+    run.send(board.run(100).take())
+    said = run.end()
+    assert run.numbers() == [2, 3] and str(run.files()[0]) in said and "1 finished file" in said
+    assert len(first) + len(events(cli, *run.files())) == board.count
+
+
+def test_a_file_that_is_overwritten_is_not_written_to_again(night):
+    board, run = Firmware(), night()
+    run.send(board.run(50).take())
+    (run.folder / "n.psf").write_text("precious")
+    run.board.send(board.run(1).take())
+    said = run.end(3, interrupts=False)
+    assert "Another program has written into “n.psf”" in said and "holds 2" not in said
+    assert (run.folder / "n.psf").read_text() == "precious"
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ def stream(fixtures):
 
 
 def captures(home):
-    return sorted((home / "Tracelane").iterdir(), key=lambda path: path.stat().st_mtime_ns)
+    return sorted((home / "Tracelane").glob("*.psf"), key=lambda path: path.stat().st_mtime_ns)
 
 
 def test_the_simulated_board_is_followed_until_one_scrolls_back(launch, desktop, cli, tmp_path):
@@ -97,6 +97,24 @@ def test_trouble_is_explained_and_the_recording_goes_on(launch, bench, stream, i
     assert {path.read_bytes() for path in captures(tmp_path)} == {b"login: \r\n" * 5 + stream, inversion.read_bytes()}
     window.key("ctrl+Tab")
     window.wait_for_text("went on in a new tab")
+
+
+def test_a_deleted_file_and_a_silent_board_are_told_of(launch, bench, cli, tmp_path):
+    board, firmware = bench.plug_terminal(), Firmware()
+    window = launch("--port", board.port)
+    first, second = firmware.run(100).take(), firmware.run(200).take()
+    board.answer(first)
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    shutil.rmtree(tmp_path / "Tracelane")
+    window.wait_for_text("All its bytes are kept in a new file")
+    board.send(second)
+    window.wait_for_view(lambda start, end: end > 0.29e9)
+    window.wait_for_text("The Board Has Gone Quiet")
+    window.press("Stop")
+    window.wait_for_text("The board fell silent for at least")
+    window.wait_for_text("All its bytes are kept in a new file")
+    assert [path.read_bytes() for path in captures(tmp_path)] == [first + second]
+    assert "fell silent" in str(cli.document("info", captures(tmp_path)[0])["warnings"])
 
 
 def test_a_port_that_cannot_be_opened_gets_a_page(launch, tmp_path):

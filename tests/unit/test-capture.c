@@ -5,6 +5,7 @@
 #include "tl-capture.h"
 #include "tl-handshake.h"
 #include "tl-ports.h"
+#include "tl-pulse.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -45,12 +46,67 @@ TL_TEST(test_the_handshake_waits_for_quiet_and_grows_patient)
     assert_string_equal(reset, "stop@0 start@100 start@2500 start@4000 ");
 }
 
+typedef struct {
+    int ms;
+    int every_ms;    /* a batch of bytes; 0 for none */
+    bool is_stopped; /* the board's clock */
+} Spell;
+
+/* Returns the news, such as "silent@1150 recorded@2100". The trace is decoded one batch behind, as with sorting. */
+static char *take_pulse(const Spell *spells)
+{
+    static const char *const words[] = {
+        [TL_PULSE_FELL_SILENT] = "silent", [TL_PULSE_WAS_RECORDED] = "recorded", [TL_PULSE_WAS_UNSEEN] = "unseen"
+    };
+    GString *told = g_string_new(NULL);
+    TlPulse pulse = { 0 };
+    TlPulseInput input = { 0 };
+    int64_t board_ns = 0;
+    int64_t held_ns = 0;
+    for (int now_ms = 0; spells->ms > 0; spells++) {
+        for (int ms = 0; ms < spells->ms; ms += 50, now_ms += 50) {
+            input.now_us = (now_ms + 5000) * INT64_C(1000);
+            if (spells->every_ms > 0 && ms % spells->every_ms == 0) {
+                input.last_byte_us = input.now_us;
+                input.end_ns = held_ns;
+                held_ns = board_ns;
+            }
+            board_ns += spells->is_stopped ? 0 : 50000000;
+            TlPulseNews news = tl_pulse_step(&pulse, &input);
+            if (news != TL_PULSE_NO_NEWS)
+                g_string_append_printf(told, "%s@%d ", words[news], now_ms);
+        }
+    }
+    return g_string_free(told, FALSE);
+}
+
+TL_TEST(test_a_silence_is_told_from_a_sparse_or_bursty_stream)
+{
+    static const struct {
+        Spell spells[5];
+        const char *told;
+    } cases[] = {
+        { { { 150, 50 }, { 5000 } }, "silent@1150 " },
+        { { { 60000, 900 } }, "" },
+        { { { 60000, 3000 } }, "silent@1050 recorded@6000 " },
+        { { { 9050, 3000 }, { 7000 } }, "silent@1050 recorded@6000 silent@14950 " },
+        { { { 150, 50 }, { 2000 }, { 9000, 50 } }, "silent@1150 recorded@2200 " },
+        { { { 150, 50 }, { 2000, 0, true }, { 9000, 50 } }, "silent@1150 unseen@5150 " },
+        { { { 150, 50 }, { 2000, 0, true }, { 9000, 600 } }, "silent@1150 unseen@5150 " },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *told = take_pulse(cases[i].spells);
+        assert_string_equal(told, cases[i].told);
+    }
+}
+
 TL_TEST(test_twin_boards_without_serial_numbers_are_not_guessed_between)
 {
     TlPort ports[3];
     g_autoptr(GPtrArray) present = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(ports); i++)
-        ports[i] = (TlPort){ (char *)&"abc"[i], .serial_number = (char *)"", .interface = (char *)"1.0", .vendor_id = 1, .is_usb = true };
+        ports[i] = (TlPort){ (char *)&"abc"[i], .serial_number = (char *)"", .interface = (char *)"1.0", .vendor_id = 1,
+                             .is_usb = true };
     g_ptr_array_add(present, &ports[1]);
     assert_ptr_equal(tl_port_find_again(&ports[0], present), &ports[1]);
     g_ptr_array_add(present, &ports[2]);
@@ -235,6 +291,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_handshake_waits_for_quiet_and_grows_patient),
+        cmocka_unit_test(test_a_silence_is_told_from_a_sparse_or_bursty_stream),
         cmocka_unit_test(test_twin_boards_without_serial_numbers_are_not_guessed_between),
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),
         cmocka_unit_test(test_what_is_seen_live_is_what_the_file_gives),
