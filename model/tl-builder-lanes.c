@@ -151,6 +151,12 @@ void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, in
         change_priority(self, id, time_ns, priority);
 }
 
+void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t priority)
+{
+    if (self->drafts[id].own_lane != TL_NO_ENTITY)
+        self->entities[id].priority = priority;
+}
+
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value)
 {
     if (self->entities[counter].kind == TL_ENTITY_COUNTER)

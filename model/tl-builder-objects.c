@@ -83,6 +83,12 @@ static void intend(TlBuilder *self, const TlEvent *event)
         begin_wait(self, event->task, event->time_ns);
 }
 
+void tl_builder_set_awaited(TlBuilder *self, TlEntityId task, TlEntityId object)
+{
+    if (task != TL_NO_ENTITY)
+        self->drafts[task].intent = (TlMention){ .entity = object, .is_recorded = object != TL_NO_ENTITY };
+}
+
 static void drop_intent(TlBuilder *self, TlEntityId task)
 {
     if (!self->drafts[task].is_blocked)

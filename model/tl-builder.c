@@ -306,6 +306,12 @@ void tl_builder_set_color(TlBuilder *self, TlEntityId id, uint32_t rgb)
     self->entities[id].flags |= TL_ENTITY_HAS_COLOR;
 }
 
+void tl_builder_add_flags(TlBuilder *self, TlEntityId id, TlEntityFlags flags)
+{
+    if (id != TL_NO_ENTITY)
+        self->entities[id].flags |= flags;
+}
+
 void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind)
 {
     if (self->entities[id].kind != TL_ENTITY_OBJECT)

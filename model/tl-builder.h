@@ -71,6 +71,7 @@ void tl_builder_set_name(TlBuilder *self, TlEntityId id, const char *name);
 void tl_builder_set_id(TlBuilder *self, TlEntityId id, const char *text);
 void tl_builder_set_parent(TlBuilder *self, TlEntityId id, TlEntityId parent);
 void tl_builder_set_color(TlBuilder *self, TlEntityId id, uint32_t rgb);
+void tl_builder_add_flags(TlBuilder *self, TlEntityId id, TlEntityFlags flags);
 
 /* For a TL_ENTITY_OBJECT whose kind shows only after its name. Any other entity keeps its kind. */
 void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind);
@@ -100,6 +101,12 @@ void tl_builder_set_interrupt_state(TlBuilder *self, TlEntityId interrupt, TlEnt
 
 /* For a task or an interrupt. Repeating the current priority costs nothing. */
 void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority);
+
+/* Which of the priorities that it has had stands for it in tables. */
+void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t priority);
+
+/* Says what a task that is about to block waits for, in place of its last TL_EVENT_WAIT. None is "not known". */
+void tl_builder_set_awaited(TlBuilder *self, TlEntityId task, TlEntityId object);
 
 /* A sample that no TL_EVENT_COUNTER carries, such as a total that the decoder keeps. */
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value);

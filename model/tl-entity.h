@@ -31,12 +31,14 @@ typedef enum {
 } TlEntityKind;
 
 typedef enum {
-    TL_ENTITY_IS_IDLE = 1 << 0,      /* a task that runs only when its CPU has no work */
-    TL_ENTITY_HAS_PRIORITY = 1 << 1, /* `priority` is known */
-    TL_ENTITY_IS_REAL = 1 << 2,      /* a counter whose values come from tl_real_pack() */
-    TL_ENTITY_HAS_COLOR = 1 << 3,    /* the traced program chose `color` */
-    TL_ENTITY_IS_LOCK = 1 << 4,      /* a mutex, or a semaphore that was given by the task that took it */
-    TL_ENTITY_IS_COUNTED = 1 << 5,   /* a queue whose level is not recorded, but counted from its creation */
+    TL_ENTITY_IS_IDLE = 1 << 0,         /* a task that runs only when its CPU has no work */
+    TL_ENTITY_HAS_PRIORITY = 1 << 1,    /* `priority` is known */
+    TL_ENTITY_IS_REAL = 1 << 2,         /* a counter whose values come from tl_real_pack() */
+    TL_ENTITY_HAS_COLOR = 1 << 3,       /* the traced program chose `color` */
+    TL_ENTITY_IS_LOCK = 1 << 4,         /* a mutex, or a semaphore that was given by the task that took it */
+    TL_ENTITY_IS_COUNTED = 1 << 5,      /* a queue whose level is not recorded, but counted from its creation */
+    TL_ENTITY_IS_STALL = 1 << 10,       /* an object that is no lock, though a wait for it is part of a job */
+    TL_ENTITY_MAY_HIDE_LOCKS = 1 << 11, /* a task of which a wait may have been for a lock, and so ends a job falsely */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -67,7 +69,7 @@ typedef struct {
     TlEntityId first_lane, next_lane; /* the chain of its further series, oldest first */
     uint32_t number;                  /* a CPU's own; else how many of its kind came before it */
     uint32_t color;                   /* 0xRRGGBB */
-    int32_t priority;                 /* the first that was recorded */
+    int32_t priority;                 /* its usual one; unless that is told, the first that was recorded */
     const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */
     const char *id;                   /* what the traced system calls it, such as an address; may be "" */
     TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */

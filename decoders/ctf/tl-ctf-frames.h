@@ -23,7 +23,8 @@ enum {
     TL_CTF_FRAME_CPU,  /* u32: a CPU that a packet names */
     TL_CTF_FRAME_LOSS, /* u32: CPU; u64: start; u64: end; u64: how many, or 0; u8: whether those are packets */
 
-    /* u32: CPU; u64: until when it has been recorded; u8: whether an error ended it; text: its first file */
+    /* u32: trace; u32: CPU; u64: since when it has been recorded; u64: until when; u8: whether an error ended it;
+     * text: its first file */
     TL_CTF_FRAME_STREAM_END,
 
     TL_CTF_FRAME_UNREADABLE, /* u32: a folder, from 0, that the library refuses. Only more of these follow */

@@ -5,7 +5,9 @@
 /* prev_state. Linux has renumbered it twice, and lttng-modules has two codings of the numbers from 4.14 on. */
 enum {
     STATE_BITS = 1023, /* those above mark preemption */
-    SLEEPING_BITS = 3,
+    INTERRUPTIBLE_BIT = 1,
+    UNINTERRUPTIBLE_BIT = 2,
+    NO_LOAD_BIT = 1024,       /* from 4.2 on: with the one above, a kernel worker’s rest */
     DEAD_OR_ZOMBIE_BITS = 48, /* from 4.14 on */
     DEAD_OR_IDLE_WORKER = 128,
     PREEMPTED = 256,
@@ -16,328 +18,229 @@ enum {
 enum {
     STATUS_WAIT_CPU = 2, /* of the state dump */
     STATUS_WAIT = 5,
-    MAX_RT_PRIO = 100, /* LTTng takes this off the kernel’s own number */
-    LOWEST_PRIORITY = 39,
-    MAX_HANDLER_NAMES_SIZE = 64,
+    TYPE_KERNEL_THREAD = 1,
 };
 
-/* Threads */
+enum {
+    MAX_RT_PRIO = 100, /* LTTng takes this off the kernel’s own number */
+    LOWEST_PRIORITY = 39,
+    N_FUTEX_ARGS = 4,
+};
 
-static TlCtfThread *get_thread(TlCtfKernel *self, const TlCtfRecord *record, TlCtfKey key)
-{
-    return tl_ctf_threads_get(&self->threads, tl_ctf_get(record, key));
-}
+/* Scheduling */
 
-static void set_state(TlCtfKernel *self, TlCtfThread *thread, const TlCtfRecord *record, TlState state)
-{
-    tl_ctf_thread_set_state(&self->threads, thread, record->event.time_ns, state);
-}
-
-/* perf, and the wake-ups of older LTTng versions, give the kernel’s own number. Left so, a thread’s priority would
- * seem to jump between 20 and 120. */
+/* perf, and the wake-ups of older LTTng versions, give the kernel’s own number. */
 static int32_t read_priority(const TlCtfRecord *record, TlCtfKey key)
 {
-    int64_t priority = CLAMP((int64_t)tl_ctf_get(record, key), INT16_MIN, INT16_MAX);
     TlCtfType *type = record->type;
+    if (!tl_ctf_has(record, key))
+        return TL_LINUX_NO_PRIORITY;
+    int64_t priority = CLAMP((int64_t)tl_ctf_get(record, key), INT16_MIN, INT16_MAX);
     type->has_raw_priorities |= type->trace->tracer == TL_CTF_PERF || priority > LOWEST_PRIORITY;
-    return (int32_t)(type->has_raw_priorities ? priority - MAX_RT_PRIO : priority);
+    if (type->has_raw_priorities)
+        return (int32_t)priority - MAX_RT_PRIO;
+    /* Until a larger number shows the scale, 9 may be a nice value or real time. The next switch will tell. */
+    bool may_be_raw = key == TL_CTF_PRIO && priority >= 0 && type->trace->tracer_version != 0 &&
+                      type->trace->tracer_version < TL_CTF_VERSION(2, 8);
+    return may_be_raw ? TL_LINUX_NO_PRIORITY : (int32_t)priority;
 }
 
-static void set_priority(TlCtfKernel *self, const TlCtfThread *thread, const TlCtfRecord *record, TlCtfKey key)
-{
-    if (thread != NULL && tl_ctf_has(record, key))
-        tl_builder_set_priority(self->builder, thread->task, record->event.time_ns, read_priority(record, key));
-}
-
-static TlState decode_prev_state(uint64_t prev_state, unsigned version, bool has_exited)
+static TlLinuxDeparture decode_prev_state(uint64_t prev_state, unsigned version)
 {
     unsigned bits = prev_state & STATE_BITS;
     if (bits == 0)
-        return TL_STATE_READY;
-    if (bits & SLEEPING_BITS)
-        return TL_STATE_BLOCKED;
-    if (version < TL_CTF_LINUX(4, 14)) {
-        if (bits == OLDEST_PREEMPTED && version != 0 && version < TL_CTF_LINUX(3, 9))
-            return TL_STATE_READY;
-        return bits & OLD_DEAD_BIT ? TL_STATE_NONE : TL_STATE_WAITING;
+        return TL_LINUX_PREEMPTED;
+    if (bits & INTERRUPTIBLE_BIT)
+        return TL_LINUX_SLEEPS;
+    if (bits & UNINTERRUPTIBLE_BIT) {
+        bool rests = prev_state & NO_LOAD_BIT && (version == 0 || version >= TL_CTF_VERSION(4, 2));
+        return rests ? TL_LINUX_SLEEPS : TL_LINUX_SLEEPS_UNINTERRUPTIBLY;
+    }
+    if (version < TL_CTF_VERSION(4, 14)) {
+        if (bits == OLDEST_PREEMPTED && version != 0 && version < TL_CTF_VERSION(3, 9))
+            return TL_LINUX_PREEMPTED;
+        return bits & OLD_DEAD_BIT ? TL_LINUX_DEAD : TL_LINUX_STOPPED;
     }
     if (bits == PREEMPTED)
-        return TL_STATE_READY;
+        return TL_LINUX_PREEMPTED;
     if (bits == DEAD_OR_IDLE_WORKER)
-        return has_exited ? TL_STATE_NONE : TL_STATE_BLOCKED;
-    return bits & DEAD_OR_ZOMBIE_BITS ? TL_STATE_NONE : TL_STATE_WAITING;
+        return TL_LINUX_DEAD_OR_IDLE;
+    return bits & DEAD_OR_ZOMBIE_BITS ? TL_LINUX_DEAD : TL_LINUX_STOPPED;
 }
 
-static void switch_out(TlCtfKernel *self, TlCtfThread *thread, const TlCtfRecord *record)
+static TlLinuxParty read_party(const TlCtfRecord *record, TlCtfKey tid, TlCtfKey name, TlCtfKey priority)
 {
-    TlState state = decode_prev_state(tl_ctf_get(record, TL_CTF_PREV_STATE), record->type->trace->linux_version,
-                                      thread->has_exited);
-    set_state(self, thread, record, state);
-    tl_ctf_thread_set_name(&self->threads, thread, tl_ctf_get_text(record, TL_CTF_PREV_COMM));
-    set_priority(self, thread, record, TL_CTF_PREV_PRIO);
-    if (state == TL_STATE_NONE && thread->has_exited) /* or its last call would be drawn until it is freed */
-        tl_ctf_thread_leave_call(&self->threads, thread, record->event.time_ns, false);
+    return (TlLinuxParty){ tl_ctf_get(record, tid), tl_ctf_get_text(record, name), read_priority(record, priority) };
 }
 
-static bool is_on_cpu(const TlCtfThread *thread)
+static void apply_switch(void *tracker, TlCtfRecord *record)
 {
-    return tl_state_is_busy(thread->state) || thread->state == TL_STATE_INTERRUPTED;
+    tl_linux_switch(tracker, read_party(record, TL_CTF_PREV_TID, TL_CTF_PREV_COMM, TL_CTF_PREV_PRIO),
+                    decode_prev_state(tl_ctf_get(record, TL_CTF_PREV_STATE), record->type->trace->linux_version),
+                    read_party(record, TL_CTF_NEXT_TID, TL_CTF_NEXT_COMM, TL_CTF_NEXT_PRIO));
 }
 
-static bool is_current_elsewhere(const TlCtfKernel *self, const TlCtfThread *thread)
+/* Its target is only where the thread last ran. */
+static void apply_waking(void *tracker, TlCtfRecord *record)
 {
-    for (size_t i = 0; i < self->cpus.cpus->len; i++) {
-        const TlCtfCpu *cpu = self->cpus.cpus->pdata[i];
-        if (cpu != NULL && cpu != self->cpu && cpu->current == thread)
-            return true;
-    }
-    return false;
+    tl_linux_wake(tracker, tl_ctf_get(record, TL_CTF_TID), read_priority(record, TL_CTF_PRIO),
+                  record->type->role->variant);
 }
 
-static void apply_switch(void *model, TlCtfRecord *record)
+/* The variant is whether the thread is new. */
+static void apply_wakeup(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
-    TlCtfThread *prev = get_thread(self, record, TL_CTF_PREV_TID);
-    TlCtfThread *next = get_thread(self, record, TL_CTF_NEXT_TID);
-    TlCtfThread *current = self->cpu->current;
-    for (TlCtfLevel level = 0; level < TL_CTF_N_LEVELS; level++)
-        while (self->cpu->open[level].head != NULL)
-            tl_ctf_cpu_set_open(self->cpu, self->cpu->open[level].head->data, record->event.time_ns, false);
-    if (current != NULL && current != prev && is_on_cpu(current) && !is_current_elsewhere(self, current))
-        set_state(self, current, record, TL_STATE_UNKNOWN);
-    if (prev != NULL)
-        switch_out(self, prev, record);
-    set_state(self, next, record, tl_ctf_thread_get_busy_state(next));
-    tl_ctf_thread_set_name(&self->threads, next, tl_ctf_get_text(record, TL_CTF_NEXT_COMM));
-    set_priority(self, next, record, TL_CTF_NEXT_PRIO);
-
-    self->cpu->has_switched = true;
-    self->cpu->current = next;
-    tl_ctf_cpu_set_state(self->cpu, record->event.time_ns, tl_ctf_cpu_get_base_state(self->cpu));
-    record->event.task = tl_ctf_thread_get_task(prev);
-    tl_ctf_mean(record, TL_EVENT_SWITCH, tl_ctf_thread_get_task(next));
+    apply_waking(tracker, record);
+    if (tl_ctf_has(record, TL_CTF_TARGET_CPU))
+        tl_linux_note_target(tracker, tl_ctf_get(record, TL_CTF_TARGET_CPU));
 }
 
-/* One wake-up can be three events: sched_waking, a migration, and sched_wakeup, which may happen on the target’s CPU.
- * Only the first that makes the thread ready is a WAKE, since that one runs in the waker. */
-static void apply_wakeup(void *model, TlCtfRecord *record)
+static void apply_migration(void *tracker, TlCtfRecord *record)
 {
-    TlCtfThread *thread = get_thread(model, record, TL_CTF_TID);
-    if (thread == NULL)
-        return;
-    bool wakes = !is_on_cpu(thread) && thread->state != TL_STATE_READY;
-    if (wakes)
-        set_state(model, thread, record, TL_STATE_READY);
-    set_priority(model, thread, record, TL_CTF_PRIO);
-    tl_ctf_mean(record, wakes ? TL_EVENT_WAKE : TL_EVENT_OTHER, thread->task);
+    tl_linux_migrate(tracker, tl_ctf_get(record, TL_CTF_TID));
+    if (tl_ctf_has(record, TL_CTF_DEST_CPU))
+        tl_linux_note_target(tracker, tl_ctf_get(record, TL_CTF_DEST_CPU));
 }
 
-static void apply_migration(void *model, TlCtfRecord *record)
+static void apply_priority(void *tracker, TlCtfRecord *record)
 {
-    TlCtfThread *thread = get_thread(model, record, TL_CTF_TID);
-    bool wakes = thread != NULL && (thread->state == TL_STATE_BLOCKED || thread->state == TL_STATE_WAITING);
-    if (thread != NULL && !is_on_cpu(thread))
-        set_state(model, thread, record, TL_STATE_READY);
-    tl_ctf_mean(record, wakes ? TL_EVENT_WAKE : TL_EVENT_OTHER, tl_ctf_thread_get_task(thread));
+    tl_linux_inherit(tracker, tl_ctf_get(record, TL_CTF_TID), read_priority(record, TL_CTF_NEWPRIO));
 }
 
-static void apply_priority(void *model, TlCtfRecord *record)
+/* Threads’ lives */
+
+static void apply_fork(void *tracker, TlCtfRecord *record)
 {
-    tl_ctf_mean(record, TL_EVENT_PRIORITY, tl_ctf_thread_get_task(get_thread(model, record, TL_CTF_TID)));
-    record->event.value = read_priority(record, TL_CTF_NEWPRIO);
+    uint64_t parent = tl_ctf_get(record, TL_CTF_PARENT_TID);
+    uint64_t child = tl_ctf_get(record, TL_CTF_CHILD_TID);
+    tl_linux_fork(tracker, parent, child, tl_ctf_get_text(record, TL_CTF_CHILD_COMM));
+    tl_linux_set_process(tracker, parent, tl_ctf_get(record, TL_CTF_PARENT_PID));
+    tl_linux_set_process(tracker, child, tl_ctf_get(record, TL_CTF_CHILD_PID));
 }
 
-static void apply_fork(void *model, TlCtfRecord *record)
+/* LTTng 2.1 says "pid" for the thread here. */
+static void apply_exec(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
-    TlCtfThread *parent = get_thread(self, record, TL_CTF_PARENT_TID);
-    TlCtfThread *child = get_thread(self, record, TL_CTF_CHILD_TID);
-    if (child == NULL)
-        return;
-    tl_ctf_thread_set_process(&self->threads, parent, tl_ctf_get(record, TL_CTF_PARENT_PID));
-    tl_ctf_thread_set_process(&self->threads, child, tl_ctf_get(record, TL_CTF_CHILD_PID));
-    tl_ctf_thread_set_name(&self->threads, child, tl_ctf_get_text(record, TL_CTF_CHILD_COMM));
-    child->has_exited = false;
-    set_state(self, child, record, TL_STATE_BLOCKED);
-    if (parent != NULL && parent->is_in_call)
-        tl_ctf_thread_enter_call(&self->threads, child, record->event.time_ns, parent->call, false);
-    tl_ctf_mean(record, TL_EVENT_TASK_CREATE, child->task);
-}
-
-/* A thread other than the first goes on under the process’s id. */
-static void apply_exec(void *model, TlCtfRecord *record)
-{
-    TlCtfKernel *self = model;
     bool says_tid = tl_ctf_has(record, TL_CTF_OLD_TID);
-    uint64_t old_tid = tl_ctf_get(record, says_tid ? TL_CTF_OLD_TID : TL_CTF_OLD_PID);
-    uint64_t tid = tl_ctf_get(record, says_tid ? TL_CTF_TID : TL_CTF_PID);
-    if (old_tid == tid || old_tid == 0 || tid == 0)
-        return;
-    TlCtfThread *old = tl_ctf_threads_get(&self->threads, old_tid);
-    TlCtfThread *thread = tl_ctf_threads_get(&self->threads, tid);
-    int64_t time_ns = record->event.time_ns;
-    tl_ctf_thread_leave_call(&self->threads, thread, time_ns, false);
-    if (old->is_in_call)
-        tl_ctf_thread_enter_call(&self->threads, thread, time_ns, old->call, false);
-    tl_ctf_thread_leave_call(&self->threads, old, time_ns, false);
-    set_state(self, old, record, TL_STATE_NONE);
-    thread->has_exited = false;
-    set_state(self, thread, record, tl_ctf_thread_get_busy_state(thread));
-    self->cpu->current = thread;
-    tl_ctf_cpu_set_state(self->cpu, time_ns, tl_ctf_cpu_get_base_state(self->cpu));
+    tl_linux_exec(tracker, tl_ctf_get(record, says_tid ? TL_CTF_OLD_TID : TL_CTF_OLD_PID),
+                  tl_ctf_get(record, says_tid ? TL_CTF_TID : TL_CTF_PID));
 }
 
-static void apply_exit(void *model, TlCtfRecord *record)
+static void apply_exit(void *tracker, TlCtfRecord *record)
 {
-    TlCtfThread *thread = get_thread(model, record, TL_CTF_TID);
-    if (thread == NULL)
-        return;
-    thread->has_exited = true;
-    tl_ctf_mean(record, TL_EVENT_TASK_END, thread->task);
+    tl_linux_exit(tracker, tl_ctf_get(record, TL_CTF_TID));
 }
 
-static void apply_free(void *model, TlCtfRecord *record)
+static void apply_free(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
-    TlCtfThread *thread = get_thread(self, record, TL_CTF_TID);
-    if (thread == NULL)
-        return;
-    thread->has_exited = false;
-    set_state(self, thread, record, TL_STATE_NONE);
-    tl_ctf_thread_leave_call(&self->threads, thread, record->event.time_ns, false);
-    record->event.object = thread->task;
+    tl_linux_release(tracker, tl_ctf_get(record, TL_CTF_TID));
 }
 
-static void apply_state_dump(void *model, TlCtfRecord *record)
+static void apply_state_dump(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
-    TlCtfThread *thread = get_thread(self, record, TL_CTF_TID);
-    if (thread == NULL)
-        return;
+    uint64_t tid = tl_ctf_get(record, TL_CTF_TID);
     uint64_t status = tl_ctf_get(record, TL_CTF_STATUS);
-    if (!thread->has_name)
-        tl_ctf_thread_set_name(&self->threads, thread, tl_ctf_get_text(record, TL_CTF_NAME));
-    if (thread->state == TL_STATE_NONE)
-        set_state(self, thread, record,
-                  status == STATUS_WAIT_CPU ? TL_STATE_READY
-                  : status == STATUS_WAIT   ? TL_STATE_WAITING
-                                            : TL_STATE_UNKNOWN);
-    tl_ctf_thread_set_process(&self->threads, thread, tl_ctf_get(record, TL_CTF_PID));
-    record->event.object = thread->task;
+    TlState state = status == STATUS_WAIT_CPU ? TL_STATE_READY
+                    : status == STATUS_WAIT   ? TL_STATE_WAITING
+                                              : TL_STATE_UNKNOWN;
+    tl_linux_list_thread(tracker, tid, tl_ctf_get_text(record, TL_CTF_NAME), state,
+                         tl_ctf_get(record, TL_CTF_TYPE) == TYPE_KERNEL_THREAD);
+    tl_linux_set_process(tracker, tid, tl_ctf_get(record, TL_CTF_PID));
 }
 
 /* System calls */
 
-static void enter_call(TlCtfKernel *self, TlCtfRecord *record, TlEntityId call)
+static void apply_futex(void *tracker, TlCtfRecord *record)
 {
-    tl_ctf_thread_enter_call(&self->threads, self->cpu->current, record->event.time_ns, call, true);
-    set_state(self, self->cpu->current, record, TL_STATE_SYSCALL);
-    tl_ctf_cpu_set_state(self->cpu, record->event.time_ns, TL_STATE_SYSCALL);
-    record->event.task = tl_ctf_thread_get_task(self->cpu->current);
-    tl_ctf_mean(record, TL_EVENT_SYSCALL_ENTER, call);
+    if (tl_ctf_has(record, TL_CTF_UADDR) && tl_ctf_has(record, TL_CTF_OP) && tl_ctf_has(record, TL_CTF_VAL))
+        tl_linux_enter_futex(tracker,
+                             &(TlLinuxFutex){ tl_ctf_get(record, TL_CTF_UADDR), tl_ctf_get(record, TL_CTF_OP),
+                                              tl_ctf_get(record, TL_CTF_VAL), tl_ctf_get(record, TL_CTF_UTIME) != 0 });
 }
 
-static void apply_named_call(void *model, TlCtfRecord *record)
+/* An array arrives as text, such as "[0x4d6440, 128, 2, 0, 0, 0]". */
+static void read_futex_from_array(TlLinux *tracker, const char *text)
 {
-    TlCtfKernel *self = model;
-    if (record->type->region == TL_NO_ENTITY)
-        record->type->region = tl_builder_get_region(self->builder, record->type->stem);
-    enter_call(self, record, record->type->region);
+    uint64_t args[N_FUTEX_ARGS];
+    for (size_t i = 0; i < N_FUTEX_ARGS; i++) {
+        if (text == NULL || text[0] != (i == 0 ? '[' : ','))
+            return;
+        args[i] = g_ascii_strtoull(text + 1, (char **)&text, 0);
+    }
+    tl_linux_enter_futex(tracker, &(TlLinuxFutex){ args[0], args[1], args[2], args[3] != 0 });
+}
+
+static void apply_named_call(void *tracker, TlCtfRecord *record)
+{
+    TlCtfType *type = record->type;
+    if (type->region == TL_NO_ENTITY) {
+        type->region = tl_builder_get_region(record->builder, type->stem);
+        type->call = tl_linux_classify_call(type->stem);
+    }
+    tl_linux_enter_call(tracker, type->region, type->call);
+    if (type->call == TL_LINUX_CALL_MAY_BE_FUTEX)
+        apply_futex(tracker, record);
 }
 
 /* perf records only the number, whose meaning differs between processors. */
-static void apply_numbered_call(void *model, TlCtfRecord *record)
+static void apply_numbered_call(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
+    TlLinuxCallNumbers numbers = record->type->trace->call_numbers;
+    int64_t number = (int64_t)tl_ctf_get(record, TL_CTF_ID);
+    bool is_known = tl_ctf_has(record, TL_CTF_ID) && number >= 0 && numbers.futex >= 0;
+    bool is_futex = is_known && (number == numbers.futex || number == numbers.futex_time64);
     char name[32];
-    g_snprintf(name, sizeof name, "syscall %" PRId64, (int64_t)tl_ctf_get(record, TL_CTF_ID));
-    enter_call(self, record, tl_builder_get_region(self->builder, tl_ctf_has(record, TL_CTF_ID) ? name : "syscall"));
+    g_snprintf(name, sizeof name, "syscall %" PRId64, number);
+    TlEntityId region = tl_builder_get_region(record->builder, tl_ctf_has(record, TL_CTF_ID) ? name : "syscall");
+    tl_linux_enter_call(tracker, region, is_futex || !is_known ? TL_LINUX_CALL_MAY_BE_FUTEX : TL_LINUX_CALL_OTHER);
+    if (is_futex)
+        read_futex_from_array(tracker, tl_ctf_get_text(record, TL_CTF_ARGS));
 }
 
-static void apply_return(void *model, TlCtfRecord *record)
+/* An error may be written as an unsigned number of the kernel’s width, and no result of futex() needs more. */
+static void apply_futex_return(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
-    TlEntityId call = tl_ctf_thread_leave_call(&self->threads, self->cpu->current, record->event.time_ns, true);
-    set_state(self, self->cpu->current, record, TL_STATE_RUNNING);
-    tl_ctf_cpu_set_state(self->cpu, record->event.time_ns, TL_STATE_RUNNING);
-    record->event.task = tl_ctf_thread_get_task(self->cpu->current);
-    tl_ctf_mean(record, TL_EVENT_SYSCALL_LEAVE, call);
+    tl_linux_leave_futex(tracker, (int32_t)tl_ctf_get(record, TL_CTF_RET));
+}
+
+static void apply_return(void *tracker, TlCtfRecord *record)
+{
+    tl_linux_leave_call(tracker);
+    apply_futex_return(tracker, record);
 }
 
 /* Interrupts. A role’s variant is the key of their number. */
 
-static TlCtfLine *get_line(TlCtfKernel *self, const TlCtfRecord *record)
+static TlLinuxLevel get_level(const TlCtfRecord *record)
 {
-    TlCtfKey key = record->type->role->variant;
-    return tl_ctf_cpus_get_line(&self->cpus, self->cpu, key == TL_CTF_VEC ? TL_CTF_SOFT : TL_CTF_HARD,
-                                tl_ctf_get(record, key));
+    return record->type->role->variant == TL_CTF_VEC ? TL_LINUX_SOFT : TL_LINUX_HARD;
 }
 
-static const char *find_handler_name(const TlCtfLine *line, const TlCtfRecord *record)
+static void apply_interrupt_entry(void *tracker, TlCtfRecord *record)
 {
-    static const char *const soft_names[] = { "HI",           "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                              "BLOCK_IOPOLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
-    if (line->level == TL_CTF_SOFT)
-        return line->number < G_N_ELEMENTS(soft_names) ? soft_names[line->number] : NULL;
-    return record->type->stem[0] != '\0' ? record->type->stem : tl_ctf_get_text(record, TL_CTF_NAME);
+    const TlCtfType *type = record->type;
+    tl_linux_enter_interrupt(tracker, get_level(record), tl_ctf_get(record, type->role->variant),
+                             type->stem[0] != '\0' ? type->stem : tl_ctf_get_text(record, TL_CTF_NAME));
 }
 
-/* Several devices can share an IRQ. */
-static void add_handler_name(TlCtfKernel *self, TlEntityId interrupt, const char *name)
+static void apply_interrupt_exit(void *tracker, TlCtfRecord *record)
 {
-    const char *known = tl_builder_get_entity(self->builder, interrupt)->id;
-    if (name == NULL || strstr(known, name) != NULL || strlen(known) > MAX_HANDLER_NAMES_SIZE)
-        return;
-    g_autofree char *names = g_strconcat(known, known[0] != '\0' ? ", " : "", name, NULL);
-    tl_builder_set_id(self->builder, interrupt, names);
+    tl_linux_leave_interrupt(tracker, get_level(record), tl_ctf_get(record, record->type->role->variant));
 }
 
-static void apply_interrupt_entry(void *model, TlCtfRecord *record)
+static void apply_raise(void *tracker, TlCtfRecord *record)
 {
-    TlCtfKernel *self = model;
-    TlCtfLine *line = get_line(self, record);
-    int64_t time_ns = record->event.time_ns;
-    add_handler_name(self, line->interrupt, find_handler_name(line, record));
-    tl_ctf_cpu_set_raised(self->cpu, line, time_ns, false);
-    tl_ctf_cpu_set_open(self->cpu, line, time_ns, true);
-    set_state(self, self->cpu->current, record, TL_STATE_INTERRUPTED);
-    tl_ctf_cpu_set_state(self->cpu, time_ns, line->level == TL_CTF_HARD ? TL_STATE_IRQ : TL_STATE_SOFTIRQ);
-    tl_ctf_mean(record, TL_EVENT_INTERRUPT_ENTER, line->interrupt);
+    tl_linux_raise(tracker, tl_ctf_get(record, TL_CTF_VEC));
 }
 
-static void apply_interrupt_exit(void *model, TlCtfRecord *record)
-{
-    TlCtfKernel *self = model;
-    TlCtfCpu *cpu = self->cpu;
-    TlCtfLine *line = get_line(self, record);
-    tl_ctf_cpu_set_open(cpu, line, record->event.time_ns, false);
-    tl_ctf_mean(record, TL_EVENT_INTERRUPT_LEAVE, line->interrupt);
-
-    TlState state = cpu->open[TL_CTF_HARD].length > 0   ? TL_STATE_IRQ
-                    : cpu->open[TL_CTF_SOFT].length > 0 ? TL_STATE_SOFTIRQ
-                                                        : tl_ctf_cpu_get_base_state(cpu);
-    if (state != TL_STATE_IRQ && state != TL_STATE_SOFTIRQ)
-        set_state(self, cpu->current, record, state);
-    tl_ctf_cpu_set_state(cpu, record->event.time_ns, state);
-}
-
-static void apply_raise(void *model, TlCtfRecord *record)
-{
-    TlCtfKernel *self = model;
-    TlCtfLine *line = get_line(self, record);
-    tl_ctf_cpu_set_raised(self->cpu, line, record->event.time_ns, true);
-    record->event.object = line->interrupt;
-}
-
-#define INTERRUPT(key) TL_CTF_NEEDS(key), TL_FACT_INTERRUPTS, TL_CTF_##key
+#define INTERRUPT(key) TL_CTF_NEEDS(key), .variant = TL_CTF_##key
 
 /* No name means two things in two versions, so this is the union of all. */
 const TlCtfRole tl_ctf_kernel_roles[] = {
-    { "sched_switch", apply_switch, TL_CTF_NEEDS(PREV_TID) | TL_CTF_NEEDS(PREV_STATE) | TL_CTF_NEEDS(NEXT_TID),
-      TL_FACT_SCHEDULING },
-    { "sched_waking", apply_wakeup, TL_CTF_NEEDS(TID), TL_FACT_WAKE_UPS },
-    { "sched_wakeup", apply_wakeup, TL_CTF_NEEDS(TID), TL_FACT_WAKE_UPS },
-    { "sched_wakeup_new", apply_wakeup, TL_CTF_NEEDS(TID) },
+    { "sched_switch", apply_switch, TL_CTF_NEEDS(PREV_TID) | TL_CTF_NEEDS(PREV_STATE) | TL_CTF_NEEDS(NEXT_TID) },
+    { "sched_waking", apply_waking, TL_CTF_NEEDS(TID) },
+    { "sched_wakeup", apply_wakeup, TL_CTF_NEEDS(TID) },
+    { "sched_wakeup_new", apply_wakeup, TL_CTF_NEEDS(TID), .variant = true },
     { "sched_migrate_task", apply_migration, TL_CTF_NEEDS(TID) },
     { "sched_pi_setprio", apply_priority, TL_CTF_NEEDS(TID) | TL_CTF_NEEDS(NEWPRIO) },
     { "sched_process_fork", apply_fork, TL_CTF_NEEDS(CHILD_TID) },
@@ -355,6 +258,8 @@ const TlCtfRole tl_ctf_kernel_roles[] = {
     { "compat_syscall_exit_*", apply_return },
     { "exit_syscall", apply_return },
     { "raw_syscalls:sys_exit", apply_return },
+    { "syscalls:sys_enter_futex", apply_futex },
+    { "syscalls:sys_exit_futex", apply_futex_return },
 
     { "irq_handler_entry", apply_interrupt_entry, INTERRUPT(IRQ) },
     { "irq_handler_exit", apply_interrupt_exit, INTERRUPT(IRQ) },
@@ -369,26 +274,11 @@ const TlCtfRole tl_ctf_kernel_roles[] = {
     { NULL },
 };
 
-void tl_ctf_kernel_init(TlCtfKernel *self, TlBuilder *builder)
+void tl_ctf_kernel_apply(TlLinux *tracker, TlCtfRecord *record)
 {
-    *self = (TlCtfKernel){ builder };
-    tl_ctf_threads_init(&self->threads, builder);
-    tl_ctf_cpus_init(&self->cpus, builder);
-}
-
-void tl_ctf_kernel_apply(TlCtfKernel *self, TlCtfRecord *record)
-{
-    self->cpu = tl_ctf_cpus_get(&self->cpus, record->cpu);
-    TlCtfThread *current = self->cpu->current;
-    if (current != NULL && current->tid == tl_ctf_get(record, TL_CTF_CONTEXT_TID))
-        tl_ctf_thread_set_process(&self->threads, current, tl_ctf_get(record, TL_CTF_CONTEXT_PID));
-    record->event.task = tl_ctf_cpu_get_context(self->cpu);
+    tl_linux_begin(tracker, &record->event, record->cpu);
+    if (tl_ctf_has(record, TL_CTF_CONTEXT_PID))
+        tl_linux_set_process(tracker, tl_ctf_get(record, TL_CTF_CONTEXT_TID), tl_ctf_get(record, TL_CTF_CONTEXT_PID));
     if (record->type->role != NULL)
-        record->type->role->apply(self, record);
-}
-
-void tl_ctf_kernel_finish(TlCtfKernel *self, int64_t end_ns)
-{
-    tl_ctf_cpus_clear(&self->cpus);
-    tl_ctf_threads_finish(&self->threads, end_ns);
+        record->type->role->apply(tracker, record);
 }

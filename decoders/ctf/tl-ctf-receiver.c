@@ -1,27 +1,34 @@
 #include "tl-ctf-receiver.h"
 
 #include "child/tl-child.h"
+#include "tl-ctf-kernel.h"
+#include "tl-ctf-repair.h"
 #include "tl-ctf-user.h"
 #include "tl-ctf-zephyr.h"
 
 #include <glib/gi18n.h>
 
-/* A stream that ends before its recording did. */
+/* A stream that may cover less time than the recording. */
 typedef struct {
     TlEntityId cpu;
-    int64_t end_ns;
-} Stump;
+    TlRange range;
+    bool is_cut;
+    bool lasts; /* from the recording’s start to its end, as a kernel’s does and a program’s need not */
+    bool lacks_start;
+} Stream;
 
 typedef struct {
     TlCtfRecording *recording;
     TlBuilder *builder;
     GPtrArray *traces, *types;
     GHashTable *cut_files;
-    GArray *stumps;
+    GArray *streams;
     char *damaged_file; /* the first */
     int64_t latest_ns;
+    TlRange kernel_range;     /* from the kernel’s first event to its last */
+    int64_t kernel_closed_ns; /* the end of its last packet */
     TlFacts facts;
-    TlCtfKernel kernel;
+    TlLinux *kernel;
     TlCtfUser user;
     TlCtfZephyr zephyr;
     GError **error;
@@ -56,19 +63,21 @@ static bool take_type(Receiver *self, TlCursor *payload)
 static int64_t keep_order(Receiver *self, int64_t time_ns)
 {
     if (G_UNLIKELY(time_ns < self->latest_ns || time_ns >= TL_TIME_MAX))
-        tl_builder_warn(self->builder, TL_NOWHERE,
-                        _("An event’s time was impossible; it is shown at the nearest possible time."));
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("An event’s time was impossible; it is shown at the nearest possible time."));
     return self->latest_ns = CLAMP(time_ns, self->latest_ns, TL_TIME_MAX - 1);
 }
 
 static void apply(Receiver *self, TlCtfRecord *record)
 {
-    if (tl_ctf_trace_is_kernel(record->type->trace))
-        tl_ctf_kernel_apply(&self->kernel, record);
-    else if (record->type->trace->tracer == TL_CTF_ZEPHYR)
+    if (tl_ctf_trace_is_kernel(record->type->trace)) {
+        self->kernel_range = (TlRange){ MIN(self->kernel_range.start_ns, self->latest_ns), self->latest_ns };
+        tl_ctf_kernel_apply(self->kernel, record);
+    } else if (record->type->trace->tracer == TL_CTF_ZEPHYR) {
         tl_ctf_zephyr_apply(&self->zephyr, record);
-    else
+    } else {
         tl_ctf_user_apply(&self->user, record);
+    }
 }
 
 static bool take_event(Receiver *self, TlCursor *payload)
@@ -87,7 +96,7 @@ static bool take_event(Receiver *self, TlCursor *payload)
     if (tl_builder_get_n_events(self->builder) == 0) /* all traces have been announced by now */
         tl_ctf_traces_describe(self->traces, self->builder);
 
-    TlCtfRecord record = { .type = type, .cpu = cpu, .numbers = args + 1 };
+    TlCtfRecord record = { .builder = self->builder, .type = type, .cpu = cpu, .numbers = args + 1 };
     TlEvent *event = &record.event;
     *event = (TlEvent){ keep_order(self, time_ns), .cpu = tl_builder_get_cpu(self->builder, cpu), .type = type->id };
     event->text = (const char *)payload->data + payload->offset;
@@ -111,8 +120,8 @@ static TlEntityId get_cpu(const Receiver *self, uint32_t number)
 static bool take_cpu(Receiver *self, TlCursor *payload)
 {
     uint32_t cpu = tl_cursor_read_uint(payload, 4);
-    if (!payload->overrun)
-        get_cpu(self, cpu);
+    if (!payload->overrun && get_cpu(self, cpu) != TL_NO_ENTITY)
+        tl_linux_add_cpu(self->kernel, cpu);
     return !payload->overrun;
 }
 
@@ -126,6 +135,7 @@ static bool take_loss(Receiver *self, TlCursor *payload)
     if (payload->overrun)
         return false;
     tl_builder_add_loss(self->builder, get_cpu(self, cpu), (TlRange){ start_ns, end_ns }, n_events);
+    tl_linux_note_loss(self->kernel, cpu, end_ns);
     tl_builder_warn(self->builder, TL_NOWHERE,
                     is_packets ? _("Whole packets of events are missing: they were overwritten, or a stream file is "
                                    "gone. Their events are not counted among the lost.")
@@ -136,14 +146,25 @@ static bool take_loss(Receiver *self, TlCursor *payload)
 
 static bool take_stream_end(Receiver *self, TlCursor *payload)
 {
+    uint32_t number = tl_cursor_read_uint(payload, 4);
     uint32_t cpu = tl_cursor_read_uint(payload, 4);
+    int64_t start_ns = (int64_t)tl_cursor_read_uint(payload, 8);
     int64_t end_ns = (int64_t)tl_cursor_read_uint(payload, 8);
     bool is_damaged = tl_cursor_read_uint(payload, 1) != 0;
     const char *path = tl_frame_read_text(payload);
     if (payload->overrun)
         return false;
-    if (is_damaged || g_hash_table_contains(self->cut_files, path))
-        g_array_append_vals(self->stumps, &(Stump){ get_cpu(self, cpu), end_ns }, 1);
+    Stream stream = { get_cpu(self, cpu), { start_ns, end_ns } };
+    stream.is_cut = is_damaged || g_hash_table_contains(self->cut_files, path);
+    const TlCtfTrace *trace = number < self->traces->len ? self->traces->pdata[number] : NULL;
+    stream.lasts = trace != NULL && trace->tracer == TL_CTF_LTTNG_KERNEL && end_ns != TL_TIME_MIN;
+    stream.lacks_start =
+        stream.lasts && trace->tracer_version >= TL_CTF_VERSION(2, 8) && tl_ctf_lacks_first_packets(path);
+    if (stream.lasts)
+        self->kernel_closed_ns = MAX(self->kernel_closed_ns, end_ns);
+    g_array_append_val(self->streams, stream);
+    if (stream.is_cut)
+        tl_linux_note_loss(self->kernel, cpu, end_ns);
     if (is_damaged && self->damaged_file == NULL)
         self->damaged_file = g_filename_display_basename(path);
     if (is_damaged) {
@@ -222,17 +243,40 @@ static bool run_reader(Receiver *self, TlDecoding *decoding, GError **error)
                      self->damaged_file);
 }
 
+static void mark_missing_part(Receiver *self, TlEntityId cpu, TlRange range)
+{
+    if (range.start_ns >= range.end_ns)
+        return;
+    tl_builder_add_loss(self->builder, cpu, range, 0);
+    tl_builder_warn(self->builder, TL_NOWHERE,
+                    _("A CPU’s stream covers less time than the others, and the rest is marked as a gap. Its buffer "
+                      "was overwritten, or one of its files is gone."));
+}
+
+/* LTTng closes every stream’s last packet once it has stopped. Where packets merely end with their last events, a
+ * stream that ends early may just be quiet. */
+static void finish_stream(Receiver *self, const Stream *stream, TlRange whole)
+{
+    TlRange kernel = self->kernel_range;
+    if (stream->lacks_start)
+        mark_missing_part(self, stream->cpu, (TlRange){ kernel.start_ns, MIN(stream->range.start_ns, kernel.end_ns) });
+    if (stream->is_cut)
+        tl_builder_add_loss(self->builder, stream->cpu,
+                            tl_range_clip((TlRange){ stream->range.end_ns, INT64_MAX }, whole), 0);
+    else if (stream->lasts && self->kernel_closed_ns > kernel.end_ns)
+        mark_missing_part(self, stream->cpu, (TlRange){ MAX(stream->range.end_ns, kernel.start_ns), kernel.end_ns });
+}
+
 static void finish(Receiver *self)
 {
     TlRange range = tl_builder_get_range(self->builder);
+    bool has_scheduling = self->facts & TL_FACT_SCHEDULING || tl_linux_has_switched(self->kernel);
     tl_ctf_user_finish(&self->user, range.end_ns);
-    tl_ctf_kernel_finish(&self->kernel, range.end_ns);
+    tl_linux_finish(self->kernel);
     tl_ctf_zephyr_finish(&self->zephyr);
-    for (size_t i = 0; i < self->stumps->len; i++) {
-        const Stump *stump = &g_array_index(self->stumps, Stump, i);
-        tl_builder_add_loss(self->builder, stump->cpu, tl_range_clip((TlRange){ stump->end_ns, INT64_MAX }, range), 0);
-    }
-    if (self->types->len > 0 && !(self->facts & TL_FACT_SCHEDULING))
+    for (size_t i = 0; i < self->streams->len; i++)
+        finish_stream(self, &g_array_index(self->streams, Stream, i), range);
+    if (self->types->len > 0 && !has_scheduling)
         tl_builder_set_property(self->builder, "cpus", _("CPUs"),
                                 _("The trace has no scheduler events, so it does not say which thread ran."));
 }
@@ -242,12 +286,14 @@ bool tl_ctf_receive(TlCtfRecording *recording, TlDecoding *decoding, GError **er
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ctf_trace_free);
     g_autoptr(GPtrArray) types = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ctf_type_free);
     g_autoptr(GHashTable) cut_files = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GArray) stumps = g_array_new(FALSE, FALSE, sizeof(Stump));
+    g_autoptr(GArray) streams = g_array_new(FALSE, FALSE, sizeof(Stream));
     Receiver receiver = {
-        recording, decoding->builder, traces, types, cut_files, stumps, .latest_ns = TL_TIME_MIN + 1
+        recording, decoding->builder, traces, types, cut_files, streams, .latest_ns = TL_TIME_MIN + 1
     };
-    tl_ctf_kernel_init(&receiver.kernel, decoding->builder);
-    tl_ctf_user_init(&receiver.user, decoding, &receiver.kernel);
+    receiver.kernel_range = (TlRange){ TL_TIME_MAX, TL_TIME_MIN };
+    receiver.kernel_closed_ns = TL_TIME_MIN;
+    receiver.kernel = tl_linux_new(decoding->builder);
+    tl_ctf_user_init(&receiver.user, decoding, receiver.kernel);
     tl_ctf_zephyr_init(&receiver.zephyr, decoding);
     bool is_read = run_reader(&receiver, decoding, error);
     finish(&receiver);

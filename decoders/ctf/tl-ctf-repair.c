@@ -50,6 +50,19 @@ static uint64_t walk_packets(int fd, uint64_t file_size, size_t sizes_offset)
     return offset;
 }
 
+bool tl_ctf_lacks_first_packets(const char *path)
+{
+    uint64_t size = 0;
+    uint64_t number = 0; /* follows the sizes; the library does not pass it on */
+    int fd = tl_ctf_file_has_packets(path) ? tl_ctf_open_file(path, &size) : -1;
+    if (fd < 0)
+        return false;
+    bool lacks = pread(fd, &number, sizeof number, SIZES_OFFSET + SIZES_SIZE) == sizeof number && number != 0 &&
+                 walk_packets(fd, size, SIZES_OFFSET) > 0;
+    close(fd);
+    return lacks;
+}
+
 static Extent measure_stream(const char *path)
 {
     Extent extent = { 0 };
@@ -115,6 +128,13 @@ static void note_change(const Repair *self, TlPlace place, char *message)
     g_free(message);
 }
 
+static void note_omission(const Repair *self, TlPlace place, char *message)
+{
+    self->folder->is_unreadable = false;
+    tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, place, message);
+    g_free(message);
+}
+
 static bool repair_metadata(const Repair *self)
 {
     if (tl_ctf_metadata_classify(self->folder->path) != TL_CTF_METADATA_UNSIGNED_TEXT)
@@ -128,10 +148,11 @@ static bool repair_metadata(const Repair *self)
 static bool cut_stream(const Repair *self, const char *file, Extent extent)
 {
     g_autofree char *name = tl_ctf_folder_dup_file_name(self->folder, file);
-    note_change(self, TL_AT_BYTE(extent.whole_size),
-                g_strdup_printf(_("The stream file “%s” is cut short or damaged, and is read only up to its last whole "
-                                  "packet."),
-                                name));
+    note_omission(
+        self, TL_AT_BYTE(extent.whole_size),
+        g_strdup_printf(_("The stream file “%s” is cut short or damaged, and is read only up to its last whole "
+                          "packet."),
+                        name));
     g_ptr_array_add(self->folder->cut_files, g_build_filename(self->folder->copy, file, NULL));
     return extent.whole_size == 0 || copy_file(self, file, "", extent.whole_size);
 }
@@ -139,7 +160,10 @@ static bool cut_stream(const Repair *self, const char *file, Extent extent)
 static void leave_out(const Repair *self, const char *file)
 {
     g_autofree char *name = tl_ctf_folder_dup_file_name(self->folder, file);
-    note_change(self, TL_AT_BYTE(0), g_strdup_printf(_("The file “%s” is not a CTF stream, and is left out."), name));
+    /* Streams are named CHANNEL_CPU, so such a file is one whose start is damaged. */
+    bool is_named_as_stream = g_regex_match_simple("_[0-9]+$", file, 0, 0);
+    (is_named_as_stream ? note_omission : note_change)(
+        self, TL_AT_BYTE(0), g_strdup_printf(_("The file “%s” is not a CTF stream, and is left out."), name));
 }
 
 /* Other tracers lay their packets out in other ways, or have none. Their streams are kept whole. */

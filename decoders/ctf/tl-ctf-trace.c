@@ -24,7 +24,7 @@ static unsigned parse_version(const char *release)
     if (major == 0 || rest[0] != '.' || !g_ascii_isdigit(rest[1]))
         return 0;
     uint64_t minor = g_ascii_strtoull(rest + 1, NULL, 10);
-    return TL_CTF_LINUX(MIN(major, UINT16_MAX), MIN(minor, UINT16_MAX));
+    return TL_CTF_VERSION(MIN(major, UINT16_MAX), MIN(minor, UINT16_MAX));
 }
 
 static char *dup_producer(GHashTable *environment, TlCtfTracer tracer)
@@ -66,6 +66,9 @@ TlCtfTrace *tl_ctf_trace_read(TlCursor *payload)
     self->host = g_strdup(look_up(environment, "hostname", "host"));
     self->release = g_strdup(look_up(environment, "kernel_release", self->tracer == TL_CTF_PERF ? "release" : NULL));
     self->linux_version = parse_version(self->release);
+    const char *number = strrchr(self->producer, ' ');
+    self->tracer_version = parse_version(number != NULL ? number + 1 : NULL);
+    self->call_numbers = tl_linux_get_call_numbers(look_up(environment, "machine", NULL));
     return self;
 }
 
@@ -112,7 +115,7 @@ void tl_ctf_traces_describe(const GPtrArray *traces, TlBuilder *builder)
     set_property(traces, builder, "clock", _("Clock"), offsetof(TlCtfTrace, clock));
     set_property(traces, builder, "kernel", _("Kernel"), offsetof(TlCtfTrace, release));
     if (set_property(traces, builder, "host", _("Host"), offsetof(TlCtfTrace, host)) > 1 || (has_linux && has_zephyr))
-        tl_builder_warn(builder, TL_NOWHERE,
-                        _("The folder holds traces of several machines, whose CPUs and threads are mixed here. Open "
-                          "one machine’s folder."));
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The folder holds traces of several machines, whose CPUs and threads are mixed here. Open "
+                           "one machine’s folder."));
 }

@@ -1,10 +1,10 @@
 /* What a trace says of itself: who recorded it, on what, and by which clock. */
 #pragma once
 
-#include "tl-builder.h"
 #include "tl-ctf-frames.h"
+#include "tl-linux.h"
 
-#define TL_CTF_LINUX(major, minor) ((major) << 16 | (minor))
+#define TL_CTF_VERSION(major, minor) ((major) << 16 | (minor))
 
 typedef enum {
     TL_CTF_USER, /* LTTng’s user space, or any other tracer */
@@ -16,7 +16,8 @@ typedef enum {
 typedef struct {
     TlCtfTracer tracer;
     TlCtfTraceFlags flags;
-    unsigned linux_version;                  /* TL_CTF_LINUX(), or 0 if it is not known */
+    unsigned linux_version, tracer_version; /* TL_CTF_VERSION(), or 0 if it is not known */
+    TlLinuxCallNumbers call_numbers;
     char *producer, *clock, *host, *release; /* for people; the last two may be NULL */
 } TlCtfTrace;
 

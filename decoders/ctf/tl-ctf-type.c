@@ -7,10 +7,12 @@ static const struct {
     const char *name, *perf_name;
 } keys[TL_CTF_N_KEYS] = {
     [TL_CTF_ADDR] = { "addr" },
+    [TL_CTF_ARGS] = { "args" },
     [TL_CTF_BADDR] = { "baddr" },
     [TL_CTF_CHILD_COMM] = { "child_comm" },
     [TL_CTF_CHILD_PID] = { "child_pid", "" },
     [TL_CTF_CHILD_TID] = { "child_tid", "child_pid" },
+    [TL_CTF_DEST_CPU] = { "dest_cpu" },
     [TL_CTF_ID] = { "id" },
     [TL_CTF_IRQ] = { "irq" },
     [TL_CTF_IS_PIC] = { "is_pic" },
@@ -23,6 +25,7 @@ static const struct {
     [TL_CTF_NEXT_TID] = { "next_tid", "next_pid" },
     [TL_CTF_OLD_PID] = { "old_pid", "" },
     [TL_CTF_OLD_TID] = { "old_tid", "old_pid" },
+    [TL_CTF_OP] = { "op" },
     [TL_CTF_PARENT_PID] = { "parent_pid", "" },
     [TL_CTF_PARENT_TID] = { "parent_tid", "parent_pid" },
     [TL_CTF_PATH] = { "path" },
@@ -34,8 +37,13 @@ static const struct {
     [TL_CTF_PRIO] = { "prio" },
     [TL_CTF_RET] = { "ret" },
     [TL_CTF_STATUS] = { "status" },
+    [TL_CTF_TARGET_CPU] = { "target_cpu" },
     [TL_CTF_THREAD_ID] = { "thread_id" },
     [TL_CTF_TID] = { "tid", "pid" },
+    [TL_CTF_TYPE] = { "type" },
+    [TL_CTF_UADDR] = { "uaddr" },
+    [TL_CTF_UTIME] = { "utime" },
+    [TL_CTF_VAL] = { "val" },
     [TL_CTF_VEC] = { "vec" },
     [TL_CTF_VECTOR] = { "vector" },
     [TL_CTF_CONTEXT_PID] = { "ctx.pid", "perf_pid" },
@@ -95,7 +103,7 @@ static void choose_role(TlCtfType *self, const TlCtfRole *role, TlBuilder *build
         if ((role->needs >> key & 1) != 0 && self->numbers[key] < 0) {
             g_autofree char *message = g_strdup_printf(
                 _("The events “%s” lack the number “%s”, so they are only listed."), self->name, keys[key].name);
-            tl_builder_warn(builder, TL_NOWHERE, message);
+            tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE, message);
             return;
         }
     }

@@ -6,10 +6,12 @@
 /* The fields that roles use, by LTTng’s names. */
 typedef enum {
     TL_CTF_ADDR,
+    TL_CTF_ARGS,
     TL_CTF_BADDR,
     TL_CTF_CHILD_COMM,
     TL_CTF_CHILD_PID,
     TL_CTF_CHILD_TID,
+    TL_CTF_DEST_CPU,
     TL_CTF_ID,
     TL_CTF_IRQ,
     TL_CTF_IS_PIC,
@@ -22,6 +24,7 @@ typedef enum {
     TL_CTF_NEXT_TID,
     TL_CTF_OLD_PID,
     TL_CTF_OLD_TID,
+    TL_CTF_OP,
     TL_CTF_PARENT_PID,
     TL_CTF_PARENT_TID,
     TL_CTF_PATH,
@@ -33,8 +36,13 @@ typedef enum {
     TL_CTF_PRIO,
     TL_CTF_RET,
     TL_CTF_STATUS,
+    TL_CTF_TARGET_CPU,
     TL_CTF_THREAD_ID,
     TL_CTF_TID,
+    TL_CTF_TYPE,
+    TL_CTF_UADDR,
+    TL_CTF_UTIME,
+    TL_CTF_VAL,
     TL_CTF_VEC,
     TL_CTF_VECTOR,
     TL_CTF_CONTEXT_PID,
@@ -52,6 +60,7 @@ typedef struct TlCtfType TlCtfType;
 /* An event on its way to the log. */
 typedef struct {
     TlEvent event;
+    TlBuilder *builder;
     TlCtfType *type;
     uint32_t cpu;
     const uint64_t *numbers;
@@ -77,6 +86,7 @@ struct TlCtfType {
 
     /* For the role to remember */
     TlEntityId region;
+    TlLinuxCall call;
     bool has_raw_priorities;
 };
 

@@ -1,6 +1,6 @@
 #include "tl-ctf-user.h"
 
-#include "tl-ctf-table.h"
+#include "tl-id-table.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -41,9 +41,9 @@ static void free_program(void *program)
 
 static Program *get_program(TlCtfUser *self, const TlCtfRecord *record)
 {
-    Program *program = tl_ctf_table_get(self->programs, tl_ctf_get(record, TL_CTF_CONTEXT_VPID), sizeof *program);
+    Program *program = tl_id_table_get(self->programs, tl_ctf_get(record, TL_CTF_CONTEXT_VPID), sizeof *program);
     if (program->functions == NULL)
-        program->functions = tl_ctf_table_new(g_free);
+        program->functions = tl_id_table_new(g_free);
     return program;
 }
 
@@ -51,7 +51,7 @@ static TlEntityId get_function(TlCtfUser *self, const TlCtfRecord *record)
 {
     Program *program = get_program(self, record);
     uint64_t address = tl_ctf_get(record, TL_CTF_ADDR);
-    Function *function = tl_ctf_table_get(program->functions, address, sizeof *function);
+    Function *function = tl_id_table_get(program->functions, address, sizeof *function);
     if (function->region == TL_NO_ENTITY) {
         g_autoptr(GString) name = g_string_new(NULL);
         uint64_t base = address - program->base < program->size ? program->base : 0;
@@ -65,10 +65,9 @@ static TlEntityId get_function(TlCtfUser *self, const TlCtfRecord *record)
 /* In a container, the id that a thread sees is not the kernel’s, so the CPU’s current thread has to agree. */
 static TlEntityId make_owner(TlCtfUser *self, const TlCtfRecord *record, uint64_t vtid)
 {
-    const TlCtfThread *thread = tl_ctf_threads_find(&self->kernel->threads, vtid);
-    const TlCtfCpu *cpu = tl_ctf_cpus_get(&self->kernel->cpus, record->cpu);
-    if (thread != NULL && (cpu->current == thread || !cpu->has_switched))
-        return thread->task;
+    TlEntityId thread = tl_linux_find_on_cpu(self->kernel, vtid, record->cpu);
+    if (thread != TL_NO_ENTITY)
+        return thread;
 
     TlBuilder *builder = self->decoding->builder;
     g_autofree char *id = g_strdup_printf("%" PRId64, (int64_t)vtid);
@@ -83,7 +82,7 @@ static TlEntityId make_owner(TlCtfUser *self, const TlCtfRecord *record, uint64_
 static void apply_entry(void *model, TlCtfRecord *record)
 {
     TlCtfUser *self = model;
-    Stack *stack = tl_ctf_table_get(self->stacks, tl_ctf_get(record, TL_CTF_CONTEXT_VTID), sizeof *stack);
+    Stack *stack = tl_id_table_get(self->stacks, tl_ctf_get(record, TL_CTF_CONTEXT_VTID), sizeof *stack);
     if (stack->calls == NULL) {
         stack->calls = g_array_new(FALSE, FALSE, sizeof(Call));
         stack->owner = make_owner(self, record, stack->vtid);
@@ -98,7 +97,7 @@ static void apply_entry(void *model, TlCtfRecord *record)
 static void apply_exit(void *model, TlCtfRecord *record)
 {
     TlCtfUser *self = model;
-    Stack *stack = tl_ctf_table_find(self->stacks, tl_ctf_get(record, TL_CTF_CONTEXT_VTID));
+    Stack *stack = tl_id_table_find(self->stacks, tl_ctf_get(record, TL_CTF_CONTEXT_VTID));
     record->event.kind = TL_EVENT_REGION_LEAVE;
     if (stack == NULL || stack->calls->len == 0)
         return;
@@ -149,14 +148,14 @@ const TlCtfRole tl_ctf_user_roles[] = {
     { NULL },
 };
 
-void tl_ctf_user_init(TlCtfUser *self, TlDecoding *decoding, TlCtfKernel *kernel)
+void tl_ctf_user_init(TlCtfUser *self, TlDecoding *decoding, const TlLinux *kernel)
 {
-    *self = (TlCtfUser){ decoding, kernel, tl_ctf_table_new(free_stack), tl_ctf_table_new(free_program) };
+    *self = (TlCtfUser){ decoding, kernel, tl_id_table_new(free_stack), tl_id_table_new(free_program) };
 }
 
 void tl_ctf_user_apply(TlCtfUser *self, TlCtfRecord *record)
 {
-    record->event.task = tl_ctf_thread_get_task(tl_ctf_cpus_get(&self->kernel->cpus, record->cpu)->current);
+    record->event.task = tl_linux_get_current(self->kernel, record->cpu);
     if (record->type->role != NULL)
         record->type->role->apply(self, record);
 }

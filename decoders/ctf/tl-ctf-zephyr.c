@@ -1,6 +1,6 @@
 #include "tl-ctf-zephyr.h"
 
-#include "tl-ctf-table.h"
+#include "tl-id-table.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -45,7 +45,7 @@ static TlCtfZephyrThread *get_thread(TlCtfZephyr *self, const TlCtfRecord *recor
 {
     const char *name = tl_ctf_get_text(record, TL_CTF_NAME);
     bool is_named = name != NULL && name[0] != '\0' && strcmp(name, "unknown") != 0;
-    TlCtfZephyrThread *thread = tl_ctf_table_get(self->threads, tl_ctf_get(record, TL_CTF_THREAD_ID), sizeof *thread);
+    TlCtfZephyrThread *thread = tl_id_table_get(self->threads, tl_ctf_get(record, TL_CTF_THREAD_ID), sizeof *thread);
     if (thread->task == TL_NO_ENTITY) {
         thread->task = add_at_address(self, TL_ENTITY_TASK, thread->address, !is_named);
         thread->next_state = TL_STATE_WAITING;
@@ -59,7 +59,7 @@ static TlEntityId get_object(TlCtfZephyr *self, const TlCtfRecord *record)
 {
     if (!tl_ctf_has(record, TL_CTF_ID))
         return TL_NO_ENTITY;
-    Object *object = tl_ctf_table_get(self->objects, tl_ctf_get(record, TL_CTF_ID), sizeof *object);
+    Object *object = tl_id_table_get(self->objects, tl_ctf_get(record, TL_CTF_ID), sizeof *object);
     if (object->entity == TL_NO_ENTITY) {
         TlEntityKind kind = g_str_has_prefix(record->type->name, "mutex_")       ? TL_ENTITY_MUTEX
                             : g_str_has_prefix(record->type->name, "semaphore_") ? TL_ENTITY_SEMAPHORE
@@ -204,7 +204,7 @@ static void show_current(TlCtfZephyr *self, const TlCtfRecord *record)
 
 void tl_ctf_zephyr_init(TlCtfZephyr *self, TlDecoding *decoding)
 {
-    *self = (TlCtfZephyr){ decoding->builder, decoding->symbols, tl_ctf_table_new(g_free), tl_ctf_table_new(g_free) };
+    *self = (TlCtfZephyr){ decoding->builder, decoding->symbols, tl_id_table_new(g_free), tl_id_table_new(g_free) };
 }
 
 void tl_ctf_zephyr_apply(TlCtfZephyr *self, TlCtfRecord *record)
@@ -230,6 +230,10 @@ void tl_ctf_zephyr_finish(TlCtfZephyr *self)
         tl_builder_offer(self->builder, "elf",
                          _("Some threads or objects are shown by address. The firmware’s ELF file has their names."),
                          "");
+    if (g_hash_table_size(self->threads) > 0)
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("In Zephyr’s CTF stream a preemption cannot be told from the end of a job, and lost events "
+                           "are not counted, so no rule can pass. To check timing, record with Percepio’s recorder."));
     g_hash_table_unref(self->threads);
     g_hash_table_unref(self->objects);
 }

@@ -1,6 +1,7 @@
 #include "tl-check.h"
 
 #include "tl-stats.h"
+#include "tl-waits.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -75,6 +76,9 @@ static void check_forbidden(const Check *check, TlVerdict *self)
     }
     if (!self->has_value)
         doubt(self, _("The trace does not record what it takes to find that."));
+    if ((self->rule->finding == TL_FINDING_DEADLOCK || self->rule->finding == TL_FINDING_PRIORITY_INVERSION) &&
+        tl_waits_lack_holder(check->snapshot))
+        doubt(self, _("A task still waits for a lock when the trace ends, and the trace does not say who holds it."));
     doubt_losses(self, check->snapshot);
 }
 
@@ -171,6 +175,9 @@ static void check_subjects(const Check *check, TlVerdict *self)
         has_left_out |= timing->n_left_out > 0 ||
                         (needs_each_job && timing->spreads[self->rule->metric].count < timing->n_instances);
         (self->rule->test == TL_RULE_LOAD ? check_load : check_samples)(check, self, timing);
+        if (self->rule->test != TL_RULE_LOAD && snapshot->entities[timing->subject].flags & TL_ENTITY_MAY_HIDE_LOCKS)
+            doubt(self, _("Another task ended one of its waits, which may have been for a lock in the middle of a job. "
+                          "Record the calls for locks too: on Linux, the system call futex."));
     }
     if (!is_found)
         doubt(self, self->rule->subject_kind == TL_ENTITY_TASK

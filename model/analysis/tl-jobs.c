@@ -147,7 +147,7 @@ static bool ends_job(const TlSnapshot *snapshot, TlEntityId task, const TlInterv
         return false;
     if (interval->state == TL_STATE_SUSPENDED)
         return is_on_cpu(previous) || previous == TL_STATE_UNKNOWN;
-    return tl_wait_find_lock(snapshot, task, interval) == TL_NO_ENTITY;
+    return tl_wait_find_lock(snapshot, task, interval) == TL_NO_ENTITY && !tl_wait_is_stall(snapshot, task, interval);
 }
 
 static void begin_job(Walk *self, const TlInterval *interval)

@@ -47,6 +47,24 @@ TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const 
     return is_signal ? TL_NO_ENTITY : id;
 }
 
+bool tl_wait_is_stall(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait)
+{
+    TlEntityId id;
+    return wait->state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, task, wait->start_ns, &id) &&
+           snapshot->entities[id].flags & TL_ENTITY_IS_STALL;
+}
+
+bool tl_waits_lack_holder(const TlSnapshot *snapshot)
+{
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        TlEntityId lock = snapshot->entities[id].awaited;
+        if (snapshot->entities[lock].kind == TL_ENTITY_MUTEX &&
+            tl_lock_find_holder(snapshot, lock, snapshot->range.end_ns) == TL_NO_ENTITY)
+            return true;
+    }
+    return false;
+}
+
 bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns)
 {
     TlInterval last = tl_series_at(&snapshot->entities[task].series, time_ns);

@@ -14,6 +14,12 @@ const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEn
 /* The lock for which @task is blocked in that interval of its series, if that is what it does. */
 TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
 
+/* Whether it is blocked there for something else that its job needs, such as a page from a disk. */
+bool tl_wait_is_stall(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
+
+/* Whether a task still waits at the trace's end for a mutex whose holder is not known. */
+bool tl_waits_lack_holder(const TlSnapshot *snapshot);
+
 /* Whether @task has ended by @time_ns, and when. */
 bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns);
 

@@ -1,4 +1,8 @@
 trackers_lib = static_library('trackers',
+  'tl-linux.c',
+  'tl-linux-cpus.c',
+  'tl-linux-futexes.c',
+  'tl-linux-threads.c',
   'tl-rtos.c',
   c_args: hot_args,
   c_pch: glib_pch,

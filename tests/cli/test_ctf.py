@@ -174,6 +174,46 @@ def test_rotated_chunks_are_one_trace(cli, scratch, monkeypatch):
     assert "Whole packets of events are missing" in warnings(cli.document("info", scratch / "session"))
 
 
+# Verdicts
+
+
+def check(cli, trace, tmp_path, rules):
+    """The words of each verdict’s line."""
+    (tmp_path / "rules.ini").write_text(rules)
+    done = subprocess.run([cli.path, "check", trace, "--rules", tmp_path / "rules.ini"], capture_output=True, text=True)
+    return [" ".join(line.split()) for line in done.stdout.split("\n\n")[0].splitlines()[1:]]
+
+
+def test_a_real_inversion_on_a_futex(cli, scratch, fixtures, tmp_path):
+    trace = fixtures / "ctf/linux-6.1-inversion"
+    rules = "[trace]\nforbid = deadlock\n[task high]\ndeadline = 5ms\n[task pi-high]\ndeadline = 9ms\n"
+    deadlock, high, inheriting = check(cli, trace, tmp_path, rules)
+    assert deadlock.startswith("Pass")
+    assert high.startswith("Fail high deadline 38.096196 ms")
+    assert inheriting.startswith("Pass pi-high deadline 8.076688 ms")
+    story = "for futex 0x4d6440, held by low, while medium ran for 29.95 ms."
+    findings = cli.document("findings", trace)["findings"]
+    assert [row["summary"] for row in findings if row["kind"] == "priority-inversion"] == [
+        "high waited 37.02 ms " + story]
+    assert story in cli.text("why", trace, "--task", "high", "--worst")
+    priorities = {task["name"]: task["priority"] for task in cli.document("stats", trace)["tasks"]}
+    assert [priorities[name] for name in ("high", "medium", "low", "pi-low", "logger")] == [-31, -21, -11, -11, 20]
+
+
+@pytest.mark.parametrize("part", [slice(8192, None), slice(0, 8192), slice(0, 8200), slice(0, 100)])
+def test_no_rule_passes_where_one_cpu_lacks_a_part(cli, scratch, monkeypatch, tmp_path, part):
+    monkeypatch.setattr(make_ctf, "PACKET_SIZE", 4096)
+    make_ctf.write_kernel_trace(scratch, 4000)
+    for stream in scratch.glob("channel*"):  # as the tracer does when it stops
+        data = bytearray(stream.read_bytes())
+        struct.pack_into("<Q", data, len(data) - 4096 + 40, 10**9)
+        stream.write_bytes(data)
+    rules = "[trace]\nmax-lost-events = 0\n"
+    assert check(cli, scratch, tmp_path, rules)[0].startswith("Pass")
+    rewrite(scratch / "channel0_2", lambda data: data[part])
+    assert check(cli, scratch, tmp_path, rules)[0].startswith("Cannot tell")
+
+
 # Fields
 
 
@@ -271,7 +311,8 @@ def test_zephyrs_zero_tail_is_no_damage(cli, scratch):
         return cli.document("info", scratch / "stream")
 
     info = load(bytes(100))
-    assert (info["events"], info["warnings"]) == (3, [])
+    assert (info["events"], len(info["warnings"])) == (3, 1)
+    assert "no rule can pass" in warnings(info)
     assert "declares no clock" in info["properties"]["clock"]
     for tail in (b"*** Booting Zephyr ***" + bytes(100), bytes(5) + b"more events"):
         info = load(tail)
@@ -340,9 +381,9 @@ def test_a_stream_without_a_clock_is_refused(cli, scratch):
     assert "has no clock" in cli.refusal("info", scratch)
 
 
-def test_too_many_cpus_are_refused(cli, scratch):
+def test_too_many_cpus_end_the_load(cli, scratch):
     write_bare(scratch, {"a": "u64 perf_cpu;"}, [("a", struct.pack("<Q", 1 << 32))])
-    assert "more than 4,096 CPUs" in cli.refusal("info", scratch)
+    assert "more than 4,096 CPUs" in warnings(cli.document("info", scratch))
 
 
 def test_a_wild_length_does_not_exhaust_memory(cli, scratch):

@@ -62,7 +62,8 @@ def env(desktop, bench, from_tarball, tmp_path):
 
 
 def test_it_reads_the_samples_and_what_needs_the_reader(installed_cli, prefix, fixtures):
-    traces = [*sorted(prefix.glob("share/tracelane/samples/*")), fixtures / "eztrace/otf2-sync", fixtures / "ctf"]
+    traces = [*sorted(prefix.glob("share/tracelane/samples/*")), fixtures / "eztrace/otf2-sync",
+              fixtures / "ctf/kernel-corners"]
     assert [installed_cli.document("info", trace)["format"] for trace in traces] == ["psf", "psf", "otf2", "ctf"]
 
 

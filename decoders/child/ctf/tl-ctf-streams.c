@@ -25,8 +25,8 @@ typedef struct {
     uint64_t batch_size, n_taken;
     uint64_t messages_left; /* one for each bit: the library finds events of no size without end */
     char *path;
-    uint32_t cpu;   /* of the current packet */
-    int64_t end_ns; /* of what has been read */
+    uint32_t cpu;             /* of the current packet */
+    int64_t start_ns, end_ns; /* of what has been read */
     GArray *losses; /* held until the next packet, since a stream’s first loss comes before its CPU is known */
     bool is_over, is_damaged;
 
@@ -112,8 +112,12 @@ static void begin_stream(Reader *self, Stream *stream, const bt_stream *source)
         self->lacks_clock = stream->is_over = true;
 }
 
-static void begin_packet(Reader *self, Stream *stream, const bt_packet *packet)
+static void begin_packet(Reader *self, Stream *stream, const bt_message *message)
 {
+    const bt_packet *packet = bt_message_packet_beginning_borrow_packet_const(message);
+    const bt_stream_class *class = bt_stream_borrow_class_const(bt_packet_borrow_stream_const(packet));
+    if (stream->start_ns == TL_TIME_MIN && bt_stream_class_packets_have_beginning_default_clock_snapshot(class))
+        read_time(stream, bt_message_packet_beginning_borrow_default_clock_snapshot_const(message), &stream->start_ns);
     const bt_field *context = bt_packet_borrow_context_field_const(packet);
     const bt_field *field =
         context != NULL ? bt_field_structure_borrow_member_field_by_name_const(context, "cpu_id") : NULL;
@@ -181,7 +185,7 @@ static bool take_message(Reader *self, Stream *stream, const bt_message *message
     if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
         begin_stream(self, stream, bt_message_stream_beginning_borrow_stream_const(message));
     else if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING)
-        begin_packet(self, stream, bt_message_packet_beginning_borrow_packet_const(message));
+        begin_packet(self, stream, message);
     else if (type == BT_MESSAGE_TYPE_PACKET_END)
         end_packet(stream, message);
     else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS)
@@ -210,7 +214,9 @@ static void end_stream(Reader *self, Stream *stream)
     TlFrames *out = &self->writer->frames;
     send_losses(self, stream);
     tl_frames_begin(out, TL_CTF_FRAME_STREAM_END);
+    tl_frames_put_uint(out, stream->event.trace, 4);
     tl_frames_put_uint(out, stream->cpu, 4);
+    tl_frames_put_uint(out, stream->start_ns, 8);
     tl_frames_put_uint(out, stream->end_ns, 8);
     tl_frames_put_uint(out, stream->is_damaged, 1);
     tl_frames_put_text(out, stream->path);
@@ -246,7 +252,8 @@ static bool advance(Reader *self, Stream *stream)
 static void open_stream(Stream *stream, bt_self_component_sink *sink, const TlCtfSources *sources, size_t index)
 {
     const bt_port_output *port = sources->ports->pdata[index];
-    *stream = (Stream){ .cpu = TL_CTF_NO_CPU, .end_ns = TL_TIME_MIN, .messages_left = sources->size * 8 };
+    *stream = (Stream){ .cpu = TL_CTF_NO_CPU, .start_ns = TL_TIME_MIN, .end_ns = TL_TIME_MIN };
+    stream->messages_left = sources->size * 8;
     stream->losses = g_array_new(FALSE, FALSE, sizeof(Loss));
     stream->path = g_strdup(bt_port_get_name(bt_port_output_as_port_const(port))); /* until the stream gives its own */
     if (bt_message_iterator_create_from_sink_component(

@@ -4,11 +4,6 @@
 /* The traces have one event a line. */
 /* clang-format off */
 
-/* The thread with id n is named "tn". */
-#define SWITCH(prev, state, next) \
-    "sched_switch prev_comm=t" #prev " prev_tid=" #prev " prev_prio=20 prev_state=" #state \
-    " next_comm=t" #next " next_tid=" #next " next_prio=20\n"
-
 static const char *get_process_name(const TlSnapshot *trace, const char *thread)
 {
     return trace->entities[trace->entities[tl_test_find(trace, TL_ENTITY_TASK, thread)].parent].name;
@@ -23,9 +18,9 @@ TL_TEST(test_switches)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1.0"),
         "10 0 other\n"
-        "20 0 " SWITCH(0, 0, 1)
-        "30 0 " SWITCH(1, 0, 2)
-        "40 0 " SWITCH(2, 1, 0)
+        "20 0 " TL_SWITCH(0, 0, 1)
+        "30 0 " TL_SWITCH(1, 0, 2)
+        "40 0 " TL_SWITCH(2, 1, 0)
         "50 2 other\n");
     assert_task(trace, "t1", "20 running, 30 ready");
     assert_task(trace, "t2", "30 running, 40 blocked");
@@ -72,20 +67,20 @@ TL_TEST(test_prev_state_depends_on_the_kernel)
 TL_TEST(test_a_life_from_fork_to_free_and_its_id_again)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("4.18"),
-        "10 0 " SWITCH(0, 0, 1)
+        "10 0 " TL_SWITCH(0, 0, 1)
         "15 0 syscall_entry_clone\n"
         "20 0 sched_process_fork parent_tid=1 parent_pid=1 child_comm=t1 child_tid=2 child_pid=1\n"
         "25 0 sched_wakeup_new tid=2\n"
-        "30 1 " SWITCH(0, 0, 2)
+        "30 1 " TL_SWITCH(0, 0, 2)
         "35 1 syscall_exit_clone\n"
         "40 1 syscall_entry_exit\n"
         "45 1 sched_process_exit tid=2\n"
-        "50 1 " SWITCH(2, 128, 0)
+        "50 1 " TL_SWITCH(2, 128, 0)
         "55 1 sched_process_free tid=2\n"
         "58 0 syscall_exit_clone\n"
         "60 0 sched_process_fork parent_tid=1 parent_pid=1 child_comm=t1 child_tid=2 child_pid=2\n"
-        "70 1 " SWITCH(0, 0, 2)
-        "80 1 " SWITCH(2, 128, 0));
+        "70 1 " TL_SWITCH(0, 0, 2)
+        "80 1 " TL_SWITCH(2, 128, 0));
     assert_task(trace, "t2", "20 blocked, 25 ready, 30 syscall, 35 running, 40 syscall, 50 none, 60 blocked, "
                              "70 running, 80 blocked");
     assert_lane(trace, TASK, "t2", REGION, 0, "20 unfinished clone, 35 none, 40 unfinished exit, 50 none");
@@ -99,12 +94,12 @@ TL_TEST(test_a_life_from_fork_to_free_and_its_id_again)
 TL_TEST(test_the_state_dump_only_fills_gaps)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
-        "10 0 " SWITCH(0, 0, 1)
+        "10 0 " TL_SWITCH(0, 0, 1)
         "20 0 lttng_statedump_process_state tid=1 pid=1 name=stale status=5\n"
         "21 0 lttng_statedump_process_state tid=3 pid=2 name=worker status=2\n"
         "22 0 lttng_statedump_process_state tid=2 pid=2 name=leader status=5\n"
         "23 0 lttng_statedump_process_state tid=5 pid=4 name=orphan status=4\n"
-        "30 1 " SWITCH(0, 0, 6)
+        "30 1 " TL_SWITCH(0, 0, 6)
         "31 1 other ctx.tid=6 ctx.pid=2\n");
     assert_task(trace, "t1", "10 running");
     assert_task(trace, "worker", "21 ready");
@@ -118,9 +113,9 @@ TL_TEST(test_the_state_dump_only_fills_gaps)
 TL_TEST(test_a_wake_up_is_told_once_with_its_waker)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
-        "10 0 " SWITCH(2, 1, 1)
-        "11 1 " SWITCH(3, 1, 0)
-        "12 2 " SWITCH(4, 1, 0)
+        "10 0 " TL_SWITCH(2, 1, 1)
+        "11 1 " TL_SWITCH(3, 1, 0)
+        "12 2 " TL_SWITCH(4, 1, 0)
         "20 0 sched_waking tid=2\n"
         "21 1 sched_wakeup tid=2\n"
         "22 1 sched_wakeup tid=1\n"
@@ -140,27 +135,121 @@ TL_TEST(test_a_wake_up_is_told_once_with_its_waker)
 TL_TEST(test_priorities_share_one_scale)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("3.10"),
-        "10 0 " SWITCH(1, 1, 0)
+        "10 0 " TL_SWITCH(1, 1, 0)
         "20 0 sched_wakeup tid=1 prio=120\n"
         "30 0 sched_pi_setprio tid=1 newprio=-51\n"
         "40 0 sched_wakeup tid=1 prio=9\n");
-    assert_int_equal(trace->entities[tl_test_find(trace, TL_ENTITY_TASK, "t1")].priority, 20);
     assert_lane(trace, TASK, "t1", PRIORITY, 0, "10 20, 30 -51, 40 -91");
     assert_events(trace, TL_EVENT_PRIORITY, "30 by : t1 -51");
+}
+
+static int32_t get_priority(const TlSnapshot *trace, const char *thread)
+{
+    return trace->entities[tl_test_find(trace, TL_ENTITY_TASK, thread)].priority;
+}
+
+TL_TEST(test_a_thread_has_the_priority_that_it_ran_with)
+{
+    g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
+        "10 0 " TL_SWITCH(0, 0, 1)
+        "12 0 syscall_entry_sched_setscheduler\n"
+        "14 0 syscall_exit_sched_setscheduler\n"
+        "30 0 " TL_SWITCH_AT(1, -11, 0, 2, -31)
+        "35 0 sched_pi_setprio tid=1 newprio=-31\n"
+        "40 0 " TL_SWITCH_AT(2, -31, 1, 1, -31)
+        "200 0 " TL_SWITCH_AT(1, -31, 0, 3, -91)
+        "210 0 " TL_SWITCH_AT(3, -91, 1, 1, -31)
+        "215 0 sched_pi_setprio tid=1 newprio=-31\n"
+        "220 0 " TL_SWITCH_AT(1, -11, 1, 0, 20));
+    assert_int_equal(get_priority(trace, "t1"), -11);
+    assert_lane(trace, TASK, "t1", PRIORITY, 0, "10 20, 14 -11, 35 -31, 220 -11");
+}
+
+TL_TEST(test_an_old_wake_up_is_not_believed_before_its_scale_shows)
+{
+    g_autoptr(TlSnapshot) trace = tl_ctf_script_load(
+        LINUX("3.10") "tracer_name = \"lttng-modules\"; tracer_major = 2; tracer_minor = 5;",
+        "10 0 sched_wakeup tid=1 prio=9\n"
+        "20 0 " TL_SWITCH_AT(0, 20, 0, 1, -91));
+    TlEntityId thread = tl_test_find(trace, TL_ENTITY_TASK, "t1");
+    assert_int_equal(get_priority(trace, "t1"), -91);
+    assert_int_equal(tl_snapshot_next_lane(trace, thread, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY), TL_NO_ENTITY);
+}
+
+TL_TEST(test_exec_by_a_second_thread)
+{
+    g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
+        "10 0 " TL_SWITCH(1, 32, 2)
+        "20 0 syscall_entry_execve\n"
+        "30 0 sched_process_exec tid=1 old_tid=2\n"
+        "40 0 syscall_exit_execve\n"
+        "50 0 " TL_SWITCH(1, 1, 0));
+    assert_task(trace, "t2", "10 running, 20 syscall, 30 none");
+    assert_task(trace, "t1", "30 syscall, 40 running, 50 blocked");
+    assert_int_equal(trace->n_warnings, 0);
+}
+
+static void assert_only_loss(const TlSnapshot *trace, const char *cpu, int64_t start_ns, int64_t end_ns)
+{
+    assert_int_equal(tl_spans_get_length(&trace->losses), 1);
+    const TlSpan *loss = tl_spans_get(&trace->losses, 0);
+    assert_string_equal(trace->entities[loss->from].name, cpu);
+    assert_int_equal(loss->start_ns, start_ns);
+    assert_int_equal(loss->end_ns, end_ns);
+}
+
+TL_TEST(test_a_lost_switch_is_a_gap)
+{
+    g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
+        "5 0 other\n"
+        "10 0 " TL_SWITCH(0, 0, 1)
+        "20 0 irq_handler_entry irq=9\n"
+        "30 0 " TL_SWITCH(2, 1, 3)
+        "40 0 other\n");
+    assert_task(trace, "t1", "10 running, 20 interrupted, 30 unknown");
+    assert_task(trace, "t3", "30 running");
+    assert_lane(trace, INTERRUPT, "IRQ 9", INTERRUPT, 0, "20 irq, 30 none");
+    assert_only_loss(trace, "CPU 0", 10, 30);
+}
+
+TL_TEST(test_a_thread_elsewhere_shows_that_a_cpu_is_not_recorded_throughout)
+{
+    g_autoptr(TlSnapshot) early = tl_ctf_script_load(LINUX("6.1"),
+        "10 1 " TL_SWITCH(0, 0, 1)
+        "20 0 " TL_SWITCH(0, 0, 1)
+        "30 0 other\n");
+    assert_only_loss(early, "CPU 1", 10, 30);
+    g_autoptr(TlSnapshot) late = tl_ctf_script_load(LINUX("6.1"),
+        "10 0 " TL_SWITCH(1, 1, 0)
+        "20 1 " TL_SWITCH(1, 1, 0));
+    assert_only_loss(late, "CPU 1", 10, 20);
+    g_autoptr(TlSnapshot) never = tl_ctf_script_load(LINUX("6.1"), "10 0 sched_wakeup tid=1 target_cpu=1\n");
+    assert_contains(never->doubts[TL_DOUBT_OMISSION], "a CPU that has no events");
+}
+
+TL_TEST(test_a_move_within_one_tick_loses_nothing)
+{
+    g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
+        "10 1 " TL_SWITCH(0, 0, 1)
+        "20 1 " TL_SWITCH(1, 0, 0)
+        "20 0 " TL_SWITCH(0, 0, 1)
+        "30 0 " TL_SWITCH(1, 1, 0));
+    assert_task(trace, "t1", "10 running, 30 blocked");
+    assert_false(tl_snapshot_lacks_events(trace));
 }
 
 TL_TEST(test_system_calls_by_every_name)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
         "5 0 sys_early\n"
-        "10 0 " SWITCH(0, 0, 1)
+        "10 0 " TL_SWITCH(0, 0, 1)
         "15 0 exit_syscall\n"
         "20 0 sys_exit\n"
         "25 0 exit_syscall\n"
         "30 0 compat_sys_open\n"
         "35 0 compat_syscall_entry_read\n"
-        "40 0 " SWITCH(1, 1, 0)
-        "45 1 " SWITCH(0, 0, 1)
+        "40 0 " TL_SWITCH(1, 1, 0)
+        "45 1 " TL_SWITCH(0, 0, 1)
         "50 1 compat_syscall_exit_read\n"
         "55 1 syscall_entry_poll\n"
         "60 1 other\n");
@@ -176,7 +265,7 @@ TL_TEST(test_nested_irqs)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
         "5 0 irq_handler_exit irq=9\n"
-        "10 0 " SWITCH(0, 0, 1)
+        "10 0 " TL_SWITCH(0, 0, 1)
         "20 0 irq_handler_entry irq=9 name=eth0\n"
         "30 0 x86_irq_vectors_local_timer_entry vector=236\n"
         "40 0 x86_irq_vectors_local_timer_exit vector=236\n"
@@ -196,7 +285,7 @@ TL_TEST(test_nested_irqs)
 TL_TEST(test_soft_irqs_and_the_raised_flag)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
-        "10 0 " SWITCH(0, 0, 1)
+        "10 0 " TL_SWITCH(0, 0, 1)
         "20 0 irq_softirq_raise vec=3\n"
         "21 0 softirq_raise vec=9\n"
         "22 0 softirq_raise vec=9\n"
@@ -238,10 +327,10 @@ TL_TEST(test_perf_has_its_own_names)
 TL_TEST(test_equal_times_go_by_cpu)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
-        "10 2 " SWITCH(0, 0, 3)
-        "10 0 " SWITCH(0, 0, 1)
-        "10 1 " SWITCH(0, 0, 2)
-        "10 0 " SWITCH(1, 0, 4));
+        "10 2 " TL_SWITCH(0, 0, 3)
+        "10 0 " TL_SWITCH(0, 0, 1)
+        "10 1 " TL_SWITCH(0, 0, 2)
+        "10 0 " TL_SWITCH(1, 0, 4));
     assert_events(trace, TL_EVENT_SWITCH, "10 by : t1 0, 10 by t1: t4 0, 10 by : t2 0, 10 by : t3 0");
 }
 
@@ -249,8 +338,8 @@ TL_TEST(test_what_cannot_be_used_is_a_warning)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"),
         "10 0 sched_wakeup tid=text\n"
-        "30 0 " SWITCH(0, 0, 1)
-        "20 0 " SWITCH(1, 1, 2));
+        "30 0 " TL_SWITCH(0, 0, 1)
+        "20 0 " TL_SWITCH(1, 1, 2));
     assert_non_null(tl_test_find_warning(trace, "“sched_wakeup” lack the number “tid”"));
     assert_non_null(tl_test_find_warning(trace, "time was impossible"));
     assert_task(trace, "t2", "30 running");
@@ -263,12 +352,8 @@ TL_TEST(test_a_loss_lies_on_its_cpu)
 {
     g_autofree char *path = tl_test_dup_fixture_path("ctf/kernel-corners");
     g_autoptr(TlSnapshot) trace = tl_load_run(&(TlLoad){ .path = path }, NULL);
-    assert_int_equal(tl_spans_get_length(&trace->losses), 1);
-    const TlSpan *loss = tl_spans_get(&trace->losses, 0);
-    assert_string_equal(trace->entities[loss->from].name, "CPU 1");
-    assert_int_equal(loss->start_ns, 1000080000);
-    assert_int_equal(loss->end_ns, 1000090000);
-    assert_int_equal(loss->value, 7);
+    assert_only_loss(trace, "CPU 1", 1000080000, 1000090000);
+    assert_int_equal(trace->n_lost_events, 7);
     assert_true(trace->facts & TL_FACT_LOSSES);
 }
 
@@ -276,11 +361,7 @@ TL_TEST(test_a_damaged_stream_is_marked_to_the_end)
 {
     g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"), "10 1 a n=1\n20 1 a n=x\n90 0 b\n");
     assert_non_null(tl_test_find_warning(trace, "later events are missing. The first such stream is “y”"));
-    assert_int_equal(tl_spans_get_length(&trace->losses), 1);
-    const TlSpan *loss = tl_spans_get(&trace->losses, 0);
-    assert_string_equal(trace->entities[loss->from].name, "CPU 1");
-    assert_int_equal(loss->start_ns, 10);
-    assert_int_equal(loss->end_ns, 90);
+    assert_only_loss(trace, "CPU 1", 10, 90);
 }
 
 int main(void)
@@ -292,6 +373,12 @@ int main(void)
         cmocka_unit_test(test_the_state_dump_only_fills_gaps),
         cmocka_unit_test(test_a_wake_up_is_told_once_with_its_waker),
         cmocka_unit_test(test_priorities_share_one_scale),
+        cmocka_unit_test(test_a_thread_has_the_priority_that_it_ran_with),
+        cmocka_unit_test(test_an_old_wake_up_is_not_believed_before_its_scale_shows),
+        cmocka_unit_test(test_exec_by_a_second_thread),
+        cmocka_unit_test(test_a_lost_switch_is_a_gap),
+        cmocka_unit_test(test_a_thread_elsewhere_shows_that_a_cpu_is_not_recorded_throughout),
+        cmocka_unit_test(test_a_move_within_one_tick_loses_nothing),
         cmocka_unit_test(test_system_calls_by_every_name),
         cmocka_unit_test(test_nested_irqs),
         cmocka_unit_test(test_soft_irqs_and_the_raised_flag),

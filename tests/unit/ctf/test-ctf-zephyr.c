@@ -34,6 +34,7 @@ TL_TEST(test_a_thread_leaves_the_cpu_in_its_next_state)
     assert_events(trace, TL_EVENT_WAKE, "55 by idle_00: a 0, 75 by : a 0");
     assert_string_equal(trace->entities[tl_test_find(trace, TL_ENTITY_TASK, "a")].id, "0xa0");
     assert_string_equal(trace->system, "Zephyr");
+    assert_contains(trace->doubts[TL_DOUBT_OMISSION], "a preemption cannot be told from the end of a job");
 }
 
 TL_TEST(test_interrupts_are_counted_by_depth)

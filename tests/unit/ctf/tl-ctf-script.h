@@ -11,6 +11,12 @@ typedef struct {
     const char *environment, *events;
 } TlCtfScript;
 
+/* The rest of a line that is a switch. The thread with id n is named "tn". */
+#define TL_SWITCH_AT(prev, prev_prio, state, next, next_prio)                                                          \
+    "sched_switch prev_comm=t" #prev " prev_tid=" #prev " prev_prio=" #prev_prio " prev_state=" #state                 \
+    " next_comm=t" #next " next_tid=" #next " next_prio=" #next_prio "\n"
+#define TL_SWITCH(prev, state, next) TL_SWITCH_AT(prev, 20, state, next, 20)
+
 /* The traces make one recording. The test fails on a refusal. */
 TlSnapshot *tl_ctf_script_load_all(const TlCtfScript *traces, size_t n_traces);
 TlSnapshot *tl_ctf_script_load(const char *environment, const char *events);

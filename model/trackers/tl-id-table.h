@@ -5,25 +5,25 @@
 #include <stdint.h>
 
 /* g_int64_hash() makes too little of the upper half, where addresses differ. */
-static inline guint tl_ctf_table_hash(const void *key)
+static inline guint tl_id_table_hash(const void *key)
 {
     return (*(const uint64_t *)key * 0x9e3779b97f4a7c15U) >> 32;
 }
 
-static inline GHashTable *tl_ctf_table_new(GDestroyNotify free_item)
+static inline GHashTable *tl_id_table_new(GDestroyNotify free_item)
 {
-    return g_hash_table_new_full(tl_ctf_table_hash, g_int64_equal, free_item, NULL);
+    return g_hash_table_new_full(tl_id_table_hash, g_int64_equal, free_item, NULL);
 }
 
-static inline void *tl_ctf_table_find(GHashTable *self, uint64_t key)
+static inline void *tl_id_table_find(GHashTable *self, uint64_t key)
 {
     return g_hash_table_lookup(self, &key);
 }
 
 /* An item that was not there is added, zeroed but for its key. */
-static inline void *tl_ctf_table_get(GHashTable *self, uint64_t key, size_t item_size)
+static inline void *tl_id_table_get(GHashTable *self, uint64_t key, size_t item_size)
 {
-    uint64_t *item = tl_ctf_table_find(self, key);
+    uint64_t *item = tl_id_table_find(self, key);
     if (item == NULL) {
         item = g_malloc0(item_size);
         *item = key;

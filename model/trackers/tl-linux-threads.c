@@ -1,0 +1,183 @@
+/* What is kept of each thread: its name, process, state, priority and open call. */
+#include "tl-id-table.h"
+#include "tl-linux-private.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_PRIORITIES = 141, /* all that Linux has */
+};
+
+typedef struct {
+    int32_t priority;
+    int64_t ns;
+} PriorityTime;
+
+static void free_thread(void *thread)
+{
+    g_clear_pointer(&((TlLinuxThread *)thread)->priority_times, g_array_unref);
+    g_free(thread);
+}
+
+void tl_linux_init_threads(TlLinux *self)
+{
+    self->threads = tl_id_table_new(free_thread);
+    self->processes = tl_id_table_new(g_free);
+}
+
+/* Its number is its name until it gets one. */
+static TlEntityId add_numbered(TlLinux *self, TlEntityKind kind, uint64_t number)
+{
+    char digits[24];
+    g_snprintf(digits, sizeof digits, "%" PRId64, (int64_t)number);
+    TlEntityId entity = tl_builder_add_entity(self->builder, kind, digits);
+    tl_builder_set_id(self->builder, entity, digits);
+    return entity;
+}
+
+TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
+{
+    if (tid == 0)
+        return NULL;
+    TlLinuxThread *thread = tl_id_table_get(self->threads, tid, sizeof *thread);
+    if (thread->task == TL_NO_ENTITY) {
+        thread->task = add_numbered(self, TL_ENTITY_TASK, tid);
+        thread->priority = TL_LINUX_NO_PRIORITY;
+        thread->priority_call_ns = TL_TIME_MIN;
+    }
+    return thread;
+}
+
+TlEntityId tl_linux_find_on_cpu(const TlLinux *self, uint64_t tid, uint32_t number)
+{
+    const TlLinuxThread *thread = tl_id_table_find(self->threads, tid);
+    const TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
+    return cpu == NULL || !cpu->has_switched || cpu->current == thread ? tl_linux_get_task(thread) : TL_NO_ENTITY;
+}
+
+void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state)
+{
+    if (thread == NULL)
+        return;
+    thread->state = state;
+    tl_builder_set_task_state(self->builder, thread->task, self->event->time_ns, state);
+}
+
+/* Names and processes */
+
+/* A process is named after the thread that has its id, unless that id has since gone to another process’s thread. */
+static void name_process(TlLinux *self, const TlLinuxProcess *process, const TlLinuxThread *leader)
+{
+    if (process != NULL && leader != NULL && (leader->process == NULL || leader->process == process))
+        tl_builder_set_name(self->builder, process->entity, tl_builder_get_entity(self->builder, leader->task)->name);
+}
+
+void tl_linux_set_name(TlLinux *self, TlLinuxThread *thread, const char *name)
+{
+    if (thread == NULL || name == NULL || name[0] == '\0')
+        return;
+    thread->has_name = true;
+    if (strcmp(tl_builder_get_entity(self->builder, thread->task)->name, name) == 0)
+        return;
+    tl_builder_set_name(self->builder, thread->task, name);
+    name_process(self, tl_id_table_find(self->processes, thread->tid), thread);
+}
+
+void tl_linux_set_process(TlLinux *self, uint64_t tid, uint64_t pid)
+{
+    TlLinuxThread *thread = self->cpu->current;
+    if (thread == NULL || thread->tid != tid)
+        thread = tl_id_table_find(self->threads, tid);
+    if (thread == NULL || pid == 0 || (thread->process != NULL && thread->process->pid == pid))
+        return;
+    TlLinuxProcess *process = thread->process = tl_id_table_get(self->processes, pid, sizeof *process);
+    if (process->entity == TL_NO_ENTITY) {
+        process->entity = add_numbered(self, TL_ENTITY_PROCESS, pid);
+        process->space = ++self->n_spaces;
+    }
+    tl_builder_set_parent(self->builder, thread->task, process->entity);
+    name_process(self, process, tl_id_table_find(self->threads, pid));
+}
+
+/* Priorities */
+
+void tl_linux_set_priority(TlLinux *self, TlLinuxThread *thread, int64_t time_ns, int32_t priority)
+{
+    if (thread == NULL || priority == TL_LINUX_NO_PRIORITY)
+        return;
+    thread->is_boosted &= priority == thread->priority;
+    thread->priority = priority;
+    tl_builder_set_priority(self->builder, thread->task, time_ns, priority);
+}
+
+void tl_linux_count_run(TlLinuxThread *thread, int64_t ns)
+{
+    if (thread->priority == TL_LINUX_NO_PRIORITY || thread->is_boosted)
+        return;
+    if (thread->priority_times == NULL)
+        thread->priority_times = g_array_sized_new(FALSE, FALSE, sizeof(PriorityTime), 1);
+    GArray *times = thread->priority_times;
+    for (size_t i = 0; i < times->len; i++) {
+        PriorityTime *time = &g_array_index(times, PriorityTime, i);
+        if (time->priority == thread->priority) {
+            time->ns += MIN(ns, INT64_MAX - time->ns);
+            return;
+        }
+    }
+    if (times->len < MAX_PRIORITIES)
+        g_array_append_vals(times, &(PriorityTime){ thread->priority, ns }, 1);
+}
+
+/* A thread starts with its parent’s priority, and only then sets its own, so the first says little. */
+static void choose_usual_priority(TlLinux *self, const TlLinuxThread *thread)
+{
+    const PriorityTime *longest = NULL;
+    for (size_t i = 0; thread->priority_times != NULL && i < thread->priority_times->len; i++) {
+        const PriorityTime *time = &g_array_index(thread->priority_times, PriorityTime, i);
+        longest = longest == NULL || time->ns >= longest->ns ? time : longest;
+    }
+    if (longest != NULL)
+        tl_builder_set_usual_priority(self->builder, thread->task, longest->priority);
+}
+
+/* System calls */
+
+void tl_linux_open_call(TlLinux *self, TlLinuxThread *thread, TlEntityId region, TlLinuxCall call, bool counts)
+{
+    if (thread == NULL)
+        return;
+    int64_t time_ns = self->event->time_ns;
+    tl_linux_close_call(self, thread, time_ns, false);
+    thread->is_in_call = true;
+    thread->call_counts = counts;
+    thread->call = call;
+    thread->region = region;
+    thread->depth = tl_builder_open_region(self->builder, thread->task, time_ns, region, TL_REGION_ENTERED);
+}
+
+void tl_linux_close_call(TlLinux *self, TlLinuxThread *thread, int64_t time_ns, bool has_returned)
+{
+    if (thread != NULL && !has_returned)
+        tl_linux_abandon_futex_call(thread);
+    if (thread == NULL || !thread->is_in_call)
+        return;
+    thread->is_in_call = false;
+    if (has_returned && thread->call_counts)
+        tl_builder_close_region(self->builder, thread->task, thread->depth, time_ns);
+    else
+        tl_builder_abandon_region(self->builder, thread->task, thread->depth, time_ns);
+}
+
+void tl_linux_finish_threads(TlLinux *self, int64_t end_ns)
+{
+    GHashTableIter threads;
+    g_hash_table_iter_init(&threads, self->threads);
+    for (TlLinuxThread *thread; g_hash_table_iter_next(&threads, (void **)&thread, NULL);) {
+        tl_linux_close_call(self, thread, end_ns, false);
+        choose_usual_priority(self, thread);
+        if (thread->may_have_waited_for_lock && !(self->facts & TL_FACT_LOCKS))
+            tl_builder_add_flags(self->builder, thread->task, TL_ENTITY_MAY_HIDE_LOCKS);
+    }
+    g_hash_table_unref(self->threads);
+    g_hash_table_unref(self->processes);
+}
