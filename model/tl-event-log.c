@@ -27,7 +27,14 @@ typedef struct {
     int64_t time_ns;
     uint64_t row;
     const uint8_t *data;
+    uint64_t digest; /* of the rows before it */
 } Block;
+
+/* Stored views are named by this, so it must never change. */
+static inline uint64_t extend_digest(uint64_t digest, int64_t time_ns)
+{
+    return ((digest << 23 | digest >> 41) ^ (uint64_t)time_ns) * UINT64_C(0x9e3779b97f4a7c15);
+}
 
 static inline uint8_t *put(uint8_t *out, uint64_t number)
 {
@@ -78,7 +85,7 @@ G_GNUC_NO_INLINE static void begin_block(TlEventLog *self, TlArena *arena, int64
         self->next = tl_arena_alloc(arena, self->chunk_size);
         self->room = self->chunk_size;
     }
-    *tl_column_add(&self->blocks, Block, arena) = (Block){ time_ns, self->length, self->next };
+    *tl_column_add(&self->blocks, Block, arena) = (Block){ time_ns, self->length, self->next, self->digest };
     self->rows_left = BLOCK_ROWS;
     self->last_time_ns = time_ns;
 }
@@ -109,6 +116,7 @@ static inline void end_row(TlEventLog *self, const TlEvent *event, uint8_t flags
     self->room -= end - start;
     self->next = end;
     self->last_time_ns = event->time_ns;
+    self->digest = extend_digest(self->digest, event->time_ns);
     self->rows_left--;
     self->length++;
     start[1] = event->kind;
@@ -180,6 +188,20 @@ static void enter_block(TlEventReader *self, size_t index)
     self->event.time_ns = block->time_ns;
 }
 
+static size_t find_block(const TlEventLog *self, uint64_t row)
+{
+    size_t low = 0;
+    size_t high = self->blocks.length;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (tl_column_get(&self->blocks, Block, middle)->row <= row)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 void tl_event_reader_init(TlEventReader *self, const TlEventLog *log, uint64_t row)
 {
     self->log = log;
@@ -187,16 +209,7 @@ void tl_event_reader_init(TlEventReader *self, const TlEventLog *log, uint64_t r
     if (row >= log->length)
         return;
 
-    size_t low = 0;
-    size_t high = log->blocks.length;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (tl_column_get(&log->blocks, Block, middle)->row <= row)
-            low = middle;
-        else
-            high = middle;
-    }
-    enter_block(self, low);
+    enter_block(self, find_block(log, row));
     while (self->row < row)
         tl_event_reader_next(self);
 }
@@ -234,6 +247,19 @@ const TlEvent *tl_event_reader_next(TlEventReader *self)
     self->next = in + event->text_size;
     self->row++;
     return event;
+}
+
+uint64_t tl_event_log_get_digest(const TlEventLog *self, uint64_t n_rows)
+{
+    if (n_rows >= self->length)
+        return self->digest;
+    const Block *block = tl_column_get(&self->blocks, Block, find_block(self, n_rows));
+    uint64_t digest = block->digest;
+    TlEventReader reader;
+    tl_event_reader_init(&reader, self, block->row);
+    for (const TlEvent *event; reader.row < n_rows && (event = tl_event_reader_next(&reader)) != NULL;)
+        digest = extend_digest(digest, event->time_ns);
+    return digest;
 }
 
 uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns)

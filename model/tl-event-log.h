@@ -13,10 +13,14 @@ typedef struct {
     size_t room, chunk_size;
     unsigned rows_left; /* in the last block */
     int64_t last_time_ns;
+    uint64_t digest;
 } TlEventLog;
 
 /* The time must not be before that of the previous event. */
 void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event);
+
+/* A hash of the times of the first @n_rows events, by which a trace is known again after it has grown. */
+uint64_t tl_event_log_get_digest(const TlEventLog *self, uint64_t n_rows);
 
 /* The row of the first event at or after @time_ns; with none, the length. */
 uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns);

@@ -1,6 +1,7 @@
 #include "tl-application.h"
 
 #include "tl-installation.h"
+#include "tl-quit.h"
 #include "tl-settings.h"
 #include "tl-window.h"
 
@@ -135,13 +136,6 @@ static int tl_application_command_line(GApplication *application, GApplicationCo
     return EXIT_SUCCESS;
 }
 
-static void on_quit(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED, void *application)
-{
-    g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
-    for (GList *window = windows; window != NULL; window = window->next)
-        gtk_window_close(window->data);
-}
-
 static void on_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED, void *application)
 {
     adw_show_about_window(gtk_application_get_active_window(application), "application-name", "Tracelane",
@@ -165,12 +159,10 @@ static void on_style(GSimpleAction *action, GVariant *state, void *application G
 static void tl_application_startup(GApplication *application)
 {
     static const GActionEntry actions[] = {
-        { "quit", on_quit },
         { "about", on_about },
         { "style", NULL, "s", "'system'", on_style },
     };
     static const char *const keys[][2] = {
-        { "app.quit", "<Control>q" },
         { "win.open", "<Control>o" },
         { "win.open-folder", "<Control><Shift>o" },
         { "win.close-tab", "<Control>w" },
@@ -186,6 +178,7 @@ static void tl_application_startup(GApplication *application)
     /* With it, GTK 4.8 fails an assertion when a selectable label inherits the focus of a widget that has gone. */
     g_object_set(gtk_settings_get_default(), "gtk-label-select-on-focus", FALSE, NULL);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
+    tl_quit_install(GTK_APPLICATION(application));
     g_autofree char *style = tl_settings_dup_style();
     if (!g_str_equal(style, "system"))
         g_action_group_change_action_state(G_ACTION_GROUP(application), "style", g_variant_new_string(style));

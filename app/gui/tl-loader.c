@@ -7,10 +7,12 @@ struct _TlLoader {
     size_t part;
     TlOptions *options;
     TlLoad load;
+    char *delivered_path;
 
     /* The newest news replaces any that the main loop has not taken, so a busy window never falls behind. */
     GMutex lock;
     TlSnapshot *snapshot;
+    char *snapshot_path;
     double fraction;
     bool has_news, is_finished;
     GError *error;
@@ -24,6 +26,8 @@ static void tl_loader_finalize(GObject *object)
 {
     TlLoader *self = TL_LOADER(object);
     g_free(self->path);
+    g_free(self->snapshot_path);
+    g_free(self->delivered_path);
     g_clear_pointer(&self->capture, tl_capture_unref);
     tl_options_free(self->options);
     g_object_unref(self->load.cancellable);
@@ -55,6 +59,8 @@ static gboolean deliver(void *data)
     double fraction = self->fraction;
     bool is_finished = self->is_finished;
     self->has_news = false;
+    g_free(self->delivered_path);
+    self->delivered_path = g_strdup(self->snapshot_path);
     g_mutex_unlock(&self->lock);
 
     if (is_finished)
@@ -68,8 +74,11 @@ static void post(TlLoader *self, TlSnapshot *snapshot, double fraction, bool is_
 {
     g_mutex_lock(&self->lock);
     g_autoptr(TlSnapshot) stale = snapshot != NULL || is_finished ? g_steal_pointer(&self->snapshot) : NULL;
-    if (snapshot != NULL)
+    if (snapshot != NULL) {
         self->snapshot = tl_snapshot_ref(snapshot);
+        g_free(self->snapshot_path);
+        self->snapshot_path = g_strdup(self->load.path);
+    }
     self->fraction = fraction;
     self->is_finished = is_finished;
     if (!self->has_news)
@@ -132,6 +141,11 @@ void tl_loader_cancel(TlLoader *self)
 bool tl_loader_is_cancelled(TlLoader *self)
 {
     return g_cancellable_is_cancelled(self->load.cancellable);
+}
+
+const char *tl_loader_get_path(TlLoader *self)
+{
+    return self->delivered_path;
 }
 
 TlInputs *tl_loader_get_inputs(TlLoader *self)

@@ -21,3 +21,6 @@ const char *tl_loader_get_needed_option(TlLoader *self);
 
 /* The files that it reads, which no output replaces while the loader or another reference lasts. */
 TlInputs *tl_loader_get_inputs(TlLoader *self);
+
+/* The file that the latest signal's snapshot is of. A capture may be in a later one by now. */
+const char *tl_loader_get_path(TlLoader *self);

@@ -31,6 +31,9 @@ GtkWidget *tl_notice_bar_new(const char *text, const char *button_label, const c
 {
     TlNoticeBar *self = g_object_new(TL_TYPE_NOTICE_BAR, NULL);
     gtk_label_set_text(self->label, text);
+    gtk_widget_set_visible(GTK_WIDGET(self->button), detailed_action != NULL);
+    if (detailed_action == NULL)
+        return GTK_WIDGET(self);
     gtk_button_set_label(self->button, button_label);
     gtk_actionable_set_detailed_action_name(GTK_ACTIONABLE(self->button), detailed_action);
     if (is_one_time)

@@ -28,6 +28,8 @@ struct _TlTab {
     guint reload_source;
     TlLoader *loader;
     TlInputs *inputs; /* of the latest load */
+    char *shown_path; /* the file that this load has shown, if any yet */
+    char *told_omission;
     int64_t load_start_us;
     TlRecording *recording;
     size_t part;
@@ -65,22 +67,44 @@ static void take_recording_file(TlTab *self)
     g_set_object(&self->file, file);
 }
 
-static void open_draft(TlTab *self)
+static void clear_notices(TlTab *self)
 {
-    if (self->recording != NULL)
-        take_recording_file(self);
-    g_autofree char *uri = g_file_get_uri(self->file);
-    tl_document_open_draft(self->document, uri);
+    g_clear_pointer(&self->told_omission, g_free);
+    for (GtkWidget *notice; (notice = gtk_widget_get_first_child(GTK_WIDGET(self->notices))) != NULL;)
+        gtk_box_remove(self->notices, notice);
 }
 
-static void show_snapshot(TlTab *self, TlSnapshot *snapshot)
+static void show_notices(TlTab *self, const TlSnapshot *snapshot, bool with_offers)
 {
-    const TlSnapshot *shown = tl_tab_get_snapshot(self);
-    bool is_first = shown == NULL;
-    bool is_other_trace = is_first || shown->range.start_ns != snapshot->range.start_ns;
-    tl_document_set_snapshot(self->document, snapshot);
+    const char *omission = snapshot->doubts[TL_DOUBT_OMISSION];
+    if (!with_offers && g_strcmp0(omission, self->told_omission) == 0)
+        return;
+    clear_notices(self);
+    self->told_omission = g_strdup(omission);
+    g_autofree char *text = omission != NULL ? tl_text_dup_printable(omission) : NULL;
+    if (text != NULL)
+        gtk_box_append(self->notices, tl_notice_bar_new(text, NULL, NULL, false));
+    for (size_t i = 0; with_offers && i < snapshot->n_offers; i++) {
+        const TlOffer *offer = &snapshot->offers[i];
+        g_autofree char *action = g_strconcat("tab.ask::", offer->option, NULL);
+        gtk_box_append(self->notices,
+                       tl_notice_bar_new(offer->message, _(tl_option_find(offer->option)->action), action, false));
+    }
+}
+
+static void show_snapshot(TlTab *self, TlLoader *loader, TlSnapshot *snapshot)
+{
+    bool is_first = tl_tab_get_snapshot(self) == NULL;
+    bool is_other_trace = g_strcmp0(self->shown_path, tl_loader_get_path(loader)) != 0;
     if (is_other_trace)
-        open_draft(self);
+        tl_document_close_store(self->document);
+    tl_document_set_snapshot(self->document, snapshot);
+    if (is_other_trace) {
+        g_free(self->shown_path);
+        self->shown_path = g_strdup(tl_loader_get_path(loader));
+        tl_document_open_draft(self->document, self->shown_path);
+    }
+    show_notices(self, snapshot, self->loader == NULL);
     gtk_stack_set_visible_child_name(self->stack, "trace");
     if (is_first && gtk_widget_get_mapped(GTK_WIDGET(self)))
         tl_trace_view_focus_timeline(self->view);
@@ -104,15 +128,6 @@ static void show_failure(TlTab *self, const char *message, const char *needed_op
         gtk_actionable_set_action_target(GTK_ACTIONABLE(self->option_button), "s", needed_option);
     }
     gtk_stack_set_visible_child_name(self->stack, "failure");
-}
-
-static void show_offers(TlTab *self, const TlSnapshot *snapshot)
-{
-    for (const TlOffer *offer = snapshot->offers; offer < snapshot->offers + snapshot->n_offers; offer++) {
-        g_autofree char *action = g_strconcat("tab.ask::", offer->option, NULL);
-        gtk_box_append(self->notices,
-                       tl_notice_bar_new(offer->message, _(tl_option_find(offer->option)->action), action, false));
-    }
 }
 
 static void go_to_requested_time(TlTab *self, const TlSnapshot *snapshot)
@@ -150,7 +165,7 @@ static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
     if (self->recording == NULL)
         show_progress(self, fraction);
     if (snapshot != NULL && !should_linger(self, snapshot))
-        show_snapshot(self, snapshot);
+        show_snapshot(self, self->loader, snapshot);
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -181,8 +196,7 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
     if (self->recording != NULL)
         take_recording_file(self);
     if (snapshot != NULL) {
-        show_snapshot(self, snapshot);
-        show_offers(self, snapshot);
+        show_snapshot(self, loader, snapshot);
         tl_document_set_live(self->document, false);
         if (!tl_loader_is_cancelled(loader))
             tl_document_open_store(self->document);
@@ -217,8 +231,8 @@ static void abandon_loader(TlTab *self)
 void tl_tab_reload(TlTab *self)
 {
     abandon_loader(self);
-    for (GtkWidget *notice; (notice = gtk_widget_get_first_child(GTK_WIDGET(self->notices))) != NULL;)
-        gtk_box_remove(self->notices, notice);
+    clear_notices(self);
+    g_clear_pointer(&self->shown_path, g_free);
     const char *path = g_file_peek_path(self->file);
     if (path == NULL) {
         show_failure(self, _("It is not on a drive of this computer. Copy it to one, and open the copy."), NULL);
@@ -274,12 +288,15 @@ static void tl_tab_dispose(GObject *object)
     abandon_loader(self);
     if (tl_tab_get_live_recording(self) != NULL) { /* an earlier part's tab may hold it too */
         tl_capture_stop(tl_recording_get_capture(self->recording));
+        tl_capture_wait(tl_recording_get_capture(self->recording)); /* bookmarks go by the file as it is left */
         g_signal_handlers_disconnect_by_data(self->recording, self);
     }
     g_clear_object(&self->recording);
     g_clear_object(&self->file);
     g_clear_pointer(&self->options, tl_options_free);
     g_clear_pointer(&self->at, g_free);
+    g_clear_pointer(&self->shown_path, g_free);
+    g_clear_pointer(&self->told_omission, g_free);
     g_clear_pointer(&self->inputs, tl_inputs_unref);
     g_clear_handle_id(&self->reload_source, g_source_remove);
     if (self->monitor != NULL)

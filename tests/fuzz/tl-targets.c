@@ -3,8 +3,8 @@
 #include "board/tl-cutter.h"
 #include "child/tl-frame.h"
 #include "tl-exercise.h"
-#include "tl-stored-view.h"
 #include "tl-test.h"
+#include "tl-view-search.h"
 
 #include <glib/gstdio.h>
 
@@ -135,7 +135,7 @@ static TlDocument *open_sample(void)
 /* Whatever the stored file holds, the bookmarks that were shown are shown again after it has been rewritten. */
 static void run_bookmarks(const TlTarget *self G_GNUC_UNUSED, const uint8_t *data, size_t size)
 {
-    g_autofree char *path = tl_stored_view_dup_path(get_sample());
+    g_autofree char *path = tl_view_search_dup_path(get_sample());
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
     save(path, data, size);

@@ -1,9 +1,11 @@
 """What outlives the window: bookmarks, the view and pictures. And a trace that changes under it."""
 
+import gzip
 import shutil
 
 import pytest
 
+from firmware import Firmware
 from waiting import wait_until
 
 LENGTH_NS = 41_965_880
@@ -33,6 +35,53 @@ def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path)
     window.wait_for_rows("Bookmarks", "press Shift+M")
 
 
+def test_bookmarks_follow_a_file_that_grows_and_moves_but_not_its_successor(launch, tmp_path):
+    firmware, path = Firmware(), tmp_path / "run.psf"
+    stream = firmware.run(300).take()
+    path.write_bytes(stream)
+    window = launch(path)
+    window.view()
+    window.click(window.point(0.5, 39))
+    window.key("shift+m")
+    window.answer("glitch")
+    window.key("ctrl+b")
+    path.write_bytes(stream := stream + firmware.run(100).take())
+    window.wait_for_view(lambda start, end: end > 399e6)
+    window.wait_for_rows("Bookmarks", "Note: glitch")
+    path.write_bytes(Firmware().run(290).run(210, work_us=200).take())
+    window.wait_for_view(lambda start, end: end > 499e6)
+    window.wait_for_rows("Bookmarks", "press Shift+M")
+    window.close()
+
+    (tmp_path / "moved.gz").write_bytes(gzip.compress(stream + firmware.run(100).take()))
+    window = launch(tmp_path / "moved.gz")
+    window.view()
+    window.key("ctrl+b")
+    window.wait_for_rows("Bookmarks", "Note: glitch")
+
+
+@pytest.mark.parametrize("target, victim", [("trace/eztrace_log/1.evt", "trace"), ("rules.ini", "rules")])
+def test_nothing_is_saved_over_what_is_open(launch, desktop, fixtures, tmp_path, target, victim):
+    shutil.copytree(fixtures / "eztrace" / "otf2-sync", tmp_path / "trace")
+    shutil.copy(fixtures / "stored" / "rules-1.ini", tmp_path / "rules.ini")
+    before = (tmp_path / target).read_bytes()
+    (tmp_path / "link.png").hardlink_to(tmp_path / target)
+    window = launch(tmp_path / "trace" / "eztrace_log.otf2", "--rules", tmp_path / "rules.ini")
+    window.view()
+    window.key("ctrl+shift+s")
+    window.type_path("Save Picture", "ctrl+a", tmp_path / "link.png")
+
+    def confirm():
+        """First the name, then that the file may be replaced."""
+        window.focus_dialog()
+        window.key("Return")
+        desktop.xdotool("sleep", 0.5)
+        return f"would overwrite the {victim}" in "".join(window.texts())
+
+    wait_until(confirm, window.texts)
+    assert (tmp_path / "link.png").read_bytes() == before
+
+
 def test_a_lane_is_moved_by_key_and_by_its_name(launch, inversion, desktop):
     window = launch(inversion)
     window.click(window.point(0.3, HIGH_Y))
@@ -45,8 +94,9 @@ def test_a_lane_is_moved_by_key_and_by_its_name(launch, inversion, desktop):
     window.wait_for_text("High · Blocked")
 
 
-def test_views_of_version_1_open(launch, inversion, fixtures, tmp_path):
-    shutil.copytree(fixtures / "stored" / "views-1", tmp_path / ".local" / "share" / "tracelane" / "views")
+@pytest.mark.parametrize("folder", ["views-1", "views-2"])
+def test_views_of_each_version_open(launch, inversion, fixtures, tmp_path, folder):
+    shutil.copytree(fixtures / "stored" / folder, tmp_path / ".local" / "share" / "tracelane" / "views")
     window = launch(inversion)
     window.wait_for_view(lambda *view: view == (5_000_000, 35_000_000))
     window.click(window.point(0.3, 36))

@@ -66,10 +66,51 @@ def test_a_bookmark_made_in_mid_capture_outlives_a_new_file_and_quitting(launch,
     wait_until(lambda: len(list((tmp_path / "Tracelane").iterdir())) == 1 + (n_later_jobs > 0), "the next file")
     window.close()
 
-    window = launch(min((tmp_path / "Tracelane").iterdir(), key=lambda path: len(path.name)))
+    first = min((tmp_path / "Tracelane").iterdir(), key=lambda path: len(path.name))
+    window = launch(first.rename(tmp_path / "moved"))
     window.view()
     window.key("ctrl+b")
     window.wait_for_rows("Bookmarks", "Note: glitch")
+
+
+@pytest.mark.parametrize("opener", ["F10", "Menu", "question", "ctrl+g", "ctrl+e", "ctrl+o", "ctrl+shift+s", "about"])
+def test_quitting_works_from_any_dialog_or_menu_and_keeps_everything(launch, bench, tmp_path, opener):
+    board = bench.plug_usb()
+    window = launch("--port", board.port)
+    stream = Firmware().run(300).take()
+    board.answer(stream)
+    window.wait_for_view(lambda start, end: end > 299e6)
+    window.click(window.point(0.5, 39))
+    window.key("shift+m")
+    window.answer("glitch")
+    if opener == "about":
+        window.activate(opener)
+    else:
+        window.key(opener)
+    if opener in ("F10", "Menu"):
+        wait_until(lambda: any(node.role == "menu item" for node in window.nodes()), "the menu")
+    else:
+        window.focus_dialog()
+    window.key("ctrl+q")
+    board.expect(STOP)
+    assert window.process.wait(20) == 0, window.log.read_text()
+    assert [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [stream]
+    assert any("note=glitch" in path.read_text() for path in (tmp_path / ".local/share/tracelane/views").iterdir())
+
+
+def test_a_live_view_keeps_its_timeline_past_a_limit_and_the_capture_goes_on(launch, bench, tmp_path):
+    board = bench.plug_usb()
+    window = launch("--port", board.port)
+    lines = [f"{1000 + core},Core_{core},0,T,t{core},0,start\n" for core in range(4200)]
+    stream = f"#version 2.2.0\n#timeScale ms\n{''.join(lines)}".encode()
+    board.answer(stream)
+    window.wait_for_text("4,096 CPUs, which is the limit")
+    board.send(rest := b"9000,Core_0,0,T,t0,0,terminate\n")
+    wait_until(lambda: stream + rest in [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()], "it all")
+    assert window.view()[1] > 0
+    window.press("Stop")
+    window.wait_for_text("Recording ended")
+    assert window.view()[1] > 0
 
 
 def test_a_second_capture_of_a_port_is_refused_and_the_first_goes_on(launch, bench, cli, tmp_path):

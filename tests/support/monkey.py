@@ -129,8 +129,7 @@ class Monkey:
                 self.desktop.xdotool("windowfocus", self.window.id)
                 self.random.choices(list(moves), moves.values())[0]()
                 self.settle()
-            self.act("key", "Escape", "Escape", "Escape", "sleep", 1)
-            self.settle()  # a dialog that opened late would take the key that quits
+            self.act("key", self.random.choice(["F10", "Menu", "question", "ctrl+e", "ctrl+g", "ctrl+o"]))
             self.window.close()
         except BaseException:
             print(*self.done[-30:], self.window.log.read_text(), sep="\n")

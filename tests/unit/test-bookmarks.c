@@ -1,8 +1,8 @@
 /* Stored bookmarks, when the disk fails, the file is damaged, or two windows share it. */
 #include "tl-document.h"
 #include "tl-failing-writes.h"
-#include "tl-stored-view.h"
 #include "tl-test.h"
+#include "tl-view-search.h"
 
 #include <glib/gstdio.h>
 
@@ -106,7 +106,7 @@ TL_TEST(test_a_damaged_file_gives_what_it_can_and_is_set_aside)
 
 TL_TEST(test_a_later_versions_file_is_only_read)
 {
-    const char *text = "[view]\nversion=2\n[bookmark 1]\nstart-ns=1\nend-ns=2\nnote=theirs\n";
+    const char *text = "[view]\nversion=3\n[bookmark 1]\nstart-ns=1\nend-ns=2\nnote=theirs\n";
     start_afresh();
     g_file_set_contents(path, text, -1, NULL);
     mark(second, "new");
@@ -122,37 +122,18 @@ TL_TEST(test_a_note_comes_back_as_it_was_typed)
     assert_stored(" [view]\nversion=9\\n;#<b> שלום ;");
 }
 
-static TlDocument *open_draft(const char *uri)
-{
-    TlDocument *document = tl_document_new();
-    tl_document_set_snapshot(document, snapshot);
-    tl_document_open_draft(document, uri);
-    return document;
-}
-
-static size_t count_in_draft(const char *uri)
-{
-    g_autoptr(TlDocument) document = open_draft(uri);
-    size_t n_bookmarks;
-    tl_document_get_bookmarks(document, &n_bookmarks);
-    return n_bookmarks;
-}
-
-TL_TEST(test_those_made_before_the_trace_was_whole_join_the_others_once)
+TL_TEST(test_those_that_could_not_be_stored_outlast_a_reload)
 {
     start_afresh();
-    TlDocument *document = open_draft("file:///a");
-    tl_document_set_bookmark(document, second, "early");
-    g_object_unref(document);
+    g_autoptr(TlDocument) document = open_document();
+    tl_document_set_bookmark(document, second, "new");
+    tl_fail_write(1, true);
+    tl_document_set_snapshot(document, snapshot);
+    tl_fail_write(0, false);
     assert_stored("old;");
-    assert_int_equal(count_in_draft("file:///b"), 0);
-    assert_int_equal(count_in_draft("file:///a"), 1);
-
-    document = open_draft("file:///a");
     tl_document_open_store(document);
-    g_object_unref(document);
-    assert_stored("old;early;");
-    assert_int_equal(count_in_draft("file:///a"), 0);
+    tl_document_close_store(document);
+    assert_stored("old;new;");
 }
 
 int main(void)
@@ -161,14 +142,14 @@ int main(void)
     g_setenv("XDG_DATA_HOME", home, TRUE);
     g_autofree char *fixture = tl_test_dup_fixture_path("psf/zephyr-4.6.6-inversion.psf");
     snapshot = tl_load_run(&(TlLoad){ fixture }, NULL);
-    path = tl_stored_view_dup_path(snapshot);
+    path = tl_view_search_dup_path(snapshot);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_whichever_write_fails_the_old_ones_stay_and_the_user_is_told),
         cmocka_unit_test(test_two_windows_keep_each_others_changes),
         cmocka_unit_test(test_a_damaged_file_gives_what_it_can_and_is_set_aside),
         cmocka_unit_test(test_a_later_versions_file_is_only_read),
         cmocka_unit_test(test_a_note_comes_back_as_it_was_typed),
-        cmocka_unit_test(test_those_made_before_the_trace_was_whole_join_the_others_once),
+        cmocka_unit_test(test_those_that_could_not_be_stored_outlast_a_reload),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_test_remove_tree(home);

@@ -84,8 +84,28 @@ TL_TEST(test_agrees_with_a_plain_array)
     assert_int_equal(tl_event_log_find(&log, TL_TIME_MAX), LENGTH);
 }
 
+TL_TEST(test_the_digest_of_the_first_rows_is_what_the_log_had_then)
+{
+    g_autoptr(TlArena) arena = tl_arena_new();
+    g_autoptr(GRand) random = g_rand_new_with_seed(8);
+    g_autofree Plain *plain = g_new0(Plain, 1);
+    fill(plain, random);
+    TlEventLog log = { 0 };
+    g_autofree uint64_t *digests = g_new(uint64_t, LENGTH);
+    for (size_t i = 0; i < LENGTH; i++) {
+        digests[i] = tl_event_log_get_digest(&log, i);
+        tl_event_log_append(&log, arena, &plain->events[i]);
+        assert_int_not_equal(tl_event_log_get_digest(&log, i + 1), digests[i]);
+    }
+    for (size_t i = 0; i < LENGTH; i++)
+        assert_int_equal(tl_event_log_get_digest(&log, i), digests[i]);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = { cmocka_unit_test(test_agrees_with_a_plain_array) };
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_agrees_with_a_plain_array),
+        cmocka_unit_test(test_the_digest_of_the_first_rows_is_what_the_log_had_then),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@ document_lib = static_library('document',
   'tl-document-store.c',
   'tl-facts.c',
   'tl-stored-view.c',
+  'tl-view-search.c',
   'tl-worker.c',
   dependencies: [paint, gio],
 )

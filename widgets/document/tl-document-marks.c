@@ -71,6 +71,18 @@ bool tl_document_get_chosen_range(TlDocument *self, TlRange *range)
     return self->has_measure || (self->selection.kind != TL_ITEM_NONE && self->selection.kind != TL_ITEM_LANE);
 }
 
+static void clear_bookmark(void *bookmark)
+{
+    g_free(((TlBookmark *)bookmark)->note);
+}
+
+GArray *tl_bookmarks_new(void)
+{
+    GArray *bookmarks = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
+    g_array_set_clear_func(bookmarks, clear_bookmark);
+    return bookmarks;
+}
+
 const TlBookmark *tl_document_get_bookmarks(TlDocument *self, size_t *n_bookmarks)
 {
     *n_bookmarks = self->bookmarks->len;
@@ -94,7 +106,7 @@ void tl_document_put_bookmark(TlDocument *self, TlRange range, const char *note)
 
 void tl_document_set_bookmark(TlDocument *self, TlRange range, const char *note)
 {
-    g_array_append_vals(self->unsaved_marks, &(TlBookmark){ range, g_strdup(note) }, 1);
+    g_array_append_vals(self->store.edits, &(TlBookmark){ range, g_strdup(note) }, 1);
     tl_document_put_bookmark(self, range, note);
     tl_document_announce(self, TL_CHANGED_MARKS | TL_CHANGED_BOOKMARKS);
 }

@@ -15,7 +15,7 @@ static guint changed_signal;
 static void tl_document_finalize(GObject *object)
 {
     TlDocument *self = TL_DOCUMENT(object);
-    tl_document_close_store(self);
+    tl_document_clear_store(self);
     tl_document_clear_analysis(self);
     g_array_unref(self->summoned);
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
@@ -25,8 +25,6 @@ static void tl_document_finalize(GObject *object)
     g_hash_table_unref(self->layout_options.ranks);
     g_array_unref(self->layout_options.pinned);
     g_array_unref(self->bookmarks);
-    g_array_unref(self->unsaved_marks);
-    g_free(self->draft_path);
     g_array_unref(self->future);
     g_free(self->passing_mark.note);
     g_free(self->filter);
@@ -43,11 +41,6 @@ static void tl_document_class_init(TlDocumentClass *klass)
                  G_TYPE_STRING);
 }
 
-static void clear_bookmark(void *bookmark)
-{
-    g_free(((TlBookmark *)bookmark)->note);
-}
-
 static void tl_document_init(TlDocument *self)
 {
     self->layout_options.folds = g_hash_table_new(NULL, NULL);
@@ -56,10 +49,8 @@ static void tl_document_init(TlDocument *self)
     self->layout_options.hidden = g_hash_table_new(NULL, NULL);
     self->layout_options.ranks = g_hash_table_new(NULL, NULL);
     self->layout_options.pinned = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
-    self->bookmarks = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
-    g_array_set_clear_func(self->bookmarks, clear_bookmark);
-    self->unsaved_marks = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
-    g_array_set_clear_func(self->unsaved_marks, clear_bookmark);
+    self->bookmarks = tl_bookmarks_new();
+    tl_document_init_store(self);
     self->pointer = -1;
     self->summoned = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
     tl_document_init_analysis(self);
@@ -89,14 +80,13 @@ static TlViewport view_of_end(const TlDocument *self, double span_ns)
 
 void tl_document_set_snapshot(TlDocument *self, TlSnapshot *snapshot)
 {
-    tl_document_close_store(self);
+    if (!self->store.is_draft)
+        tl_document_close_store(self);
     g_autoptr(TlSnapshot) old = self->snapshot;
     self->snapshot = tl_snapshot_ref(snapshot);
     TlChanges changes = TL_CHANGED_TRACE | TL_CHANGED_VIEW;
     if (old == NULL || old->arena != snapshot->arena) { /* ids mean something else now */
         tl_document_reset_lanes(self);
-        if (old != NULL && old->range.start_ns != snapshot->range.start_ns) /* nor is it the same run, grown */
-            g_array_set_size(self->bookmarks, 0);
         self->event_subject = TL_NO_ENTITY;
         self->matches = NULL;
         self->selection = (TlItem){ .kind = TL_ITEM_NONE };

@@ -100,9 +100,9 @@ void tl_document_set_matches(TlDocument *self, const TlColumn *matches);
 /* All but the size and the scrolling, which are the widget's. It is valid until the next change. */
 TlScene tl_document_get_scene(TlDocument *self);
 
-/* Restores the bookmarks that were made before the trace at @uri was whole, and keeps more such, until the store opens.
- */
-void tl_document_open_draft(TlDocument *self, const char *uri);
+/* For the first snapshot of the file at @path. Restores what was bookmarked before that trace was whole, and keeps more
+ * such. Later snapshots count as the same trace's until the store is closed. */
+void tl_document_open_draft(TlDocument *self, const char *path);
 
 /* Once the trace is whole: restores its view and bookmarks, and keeps them from then on. Closing writes what is due. */
 void tl_document_open_store(TlDocument *self);

@@ -4,44 +4,12 @@
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
-#include <inttypes.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 enum {
-    VERSION = 1,
-    ROWS_AT_EACH_END = 500,
+    VERSION = 2,
 };
-
-static char *dup_path_for(const char *text)
-{
-    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    g_autofree char *name = g_strconcat(key, ".ini", NULL);
-    return g_build_filename(g_get_user_data_dir(), "tracelane", "views", name, NULL);
-}
-
-/* Only times count, since names and kinds may be decoded better one day, or with the help of a program's symbols. */
-char *tl_stored_view_dup_path(const TlSnapshot *snapshot)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    uint64_t length = snapshot->events.length;
-    g_string_printf(text, "%" PRIu64, length);
-    const uint64_t firsts[] = { 0, length - MIN(length, ROWS_AT_EACH_END) };
-    for (size_t i = 0; i < G_N_ELEMENTS(firsts); i++) {
-        TlEventReader reader;
-        tl_event_reader_init(&reader, &snapshot->events, firsts[i]);
-        for (const TlEvent *event;
-             reader.row < firsts[i] + ROWS_AT_EACH_END && (event = tl_event_reader_next(&reader)) != NULL;)
-            g_string_append_printf(text, " %" PRId64, event->time_ns);
-    }
-    return dup_path_for(text->str);
-}
-
-char *tl_stored_view_dup_draft_path(const TlSnapshot *snapshot, const char *uri)
-{
-    g_autofree char *text = g_strdup_printf("%s %" PRId64, uri, snapshot->range.start_ns);
-    return dup_path_for(text);
-}
 
 /* GKeyFile stops at the first bad line, so the text is parsed again without those. */
 static void salvage(GKeyFile *file, char *text, size_t size)
@@ -94,38 +62,42 @@ bool tl_stored_view_get_bookmark(GKeyFile *file, const char *group, TlBookmark *
     TlRange range = { tl_stored_view_get_time(file, group, "start-ns"),
                       tl_stored_view_get_time(file, group, "end-ns") };
     g_autofree char *raw = g_key_file_get_value(file, group, "note", NULL);
-    if (raw == NULL || strcmp(group, TL_STORED_VIEW_GROUP) == 0 || range.start_ns > range.end_ns)
+    bool is_removed = g_key_file_get_boolean(file, group, "removed", NULL);
+    if ((raw == NULL && !is_removed) || strcmp(group, TL_STORED_VIEW_GROUP) == 0 || range.start_ns > range.end_ns)
         return false;
     g_autoptr(GError) error = NULL;
     g_autofree char *note = g_key_file_get_string(file, group, "note", &error);
-    *bookmark = (TlBookmark){ range, g_utf8_make_valid(error == NULL ? note : raw, -1) };
+    *bookmark = (TlBookmark){ range, raw != NULL ? g_utf8_make_valid(error == NULL ? note : raw, -1) : NULL };
     return true;
 }
 
-static void apply(GKeyFile *file, const TlBookmark *edit)
+void tl_stored_view_put_bookmark(GKeyFile *file, const TlBookmark *bookmark, bool replaces)
 {
     size_t number;
     g_auto(GStrv) groups = g_key_file_get_groups(file, &number);
     for (char **group = groups; *group != NULL; group++) {
         TlBookmark old = { 0 };
-        if (tl_stored_view_get_bookmark(file, *group, &old) && old.range.start_ns == edit->range.start_ns &&
-            old.range.end_ns == edit->range.end_ns)
-            g_key_file_remove_group(file, *group, NULL);
+        bool is_same = tl_stored_view_get_bookmark(file, *group, &old) &&
+                       old.range.start_ns == bookmark->range.start_ns && old.range.end_ns == bookmark->range.end_ns;
         g_free(old.note);
+        if (is_same && !replaces)
+            return;
+        if (is_same)
+            g_key_file_remove_group(file, *group, NULL);
     }
-    if (edit->note == NULL)
-        return;
     char group[32];
     do
         g_snprintf(group, sizeof group, "bookmark %zu", number++);
     while (g_key_file_has_group(file, group));
-    g_key_file_set_int64(file, group, "start-ns", edit->range.start_ns);
-    g_key_file_set_int64(file, group, "end-ns", edit->range.end_ns);
-    g_key_file_set_string(file, group, "note", edit->note);
+    g_key_file_set_int64(file, group, "start-ns", bookmark->range.start_ns);
+    g_key_file_set_int64(file, group, "end-ns", bookmark->range.end_ns);
+    if (bookmark->note != NULL)
+        g_key_file_set_string(file, group, "note", bookmark->note);
+    else
+        g_key_file_set_boolean(file, group, "removed", TRUE);
 }
 
-static bool update(const char *path, const GArray *edits, void (*put_view)(GKeyFile *, void *), void *data,
-                   GError **error)
+static bool update(const char *path, void (*edit)(GKeyFile *, void *), void *data, GError **error)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_autoptr(GBytes) damaged = NULL;
@@ -141,23 +113,20 @@ static bool update(const char *path, const GArray *edits, void (*put_view)(GKeyF
         return false;
 
     g_key_file_set_integer(file, TL_STORED_VIEW_GROUP, "version", VERSION);
-    put_view(file, data);
-    for (guint i = 0; i < edits->len; i++)
-        apply(file, &g_array_index(edits, TlBookmark, i));
+    edit(file, data);
     size_t size;
     g_autofree char *text = g_key_file_to_data(file, &size, NULL);
     return tl_sink_save_own(path, text, size, error);
 }
 
-bool tl_stored_view_update(const char *path, const GArray *edits, void (*put_view)(GKeyFile *file, void *data),
-                           void *data, GError **error)
+bool tl_stored_view_update(const char *path, void (*edit)(GKeyFile *file, void *data), void *data, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
     int lock = open(folder, O_RDONLY | O_CLOEXEC);
     if (lock >= 0)
         flock(lock, LOCK_EX);
-    bool is_saved = update(path, edits, put_view, data, error);
+    bool is_saved = update(path, edit, data, error);
     if (lock >= 0)
         close(lock);
     return is_saved;
