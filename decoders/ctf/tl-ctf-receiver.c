@@ -14,7 +14,7 @@ typedef struct {
     TlRange range;
     bool is_cut;
     bool lasts; /* from the recording’s start to its end, as a kernel’s does and a program’s need not */
-    bool lacks_start;
+    bool may_lack_start;
 } Stream;
 
 typedef struct {
@@ -144,6 +144,14 @@ static bool take_loss(Receiver *self, TlCursor *payload)
     return true;
 }
 
+/* A stream that begins late has lost nothing if its first packet has the number 0. */
+static bool may_lack_start(const TlCtfTrace *trace, const char *path)
+{
+    if (!(trace->flags & TL_CTF_TRACE_NUMBERS_PACKETS))
+        return true;
+    return trace->tracer_version >= TL_CTF_VERSION(2, 8) && tl_ctf_lacks_first_packets(path);
+}
+
 static bool take_stream_end(Receiver *self, TlCursor *payload)
 {
     uint32_t number = tl_cursor_read_uint(payload, 4);
@@ -158,8 +166,7 @@ static bool take_stream_end(Receiver *self, TlCursor *payload)
     stream.is_cut = is_damaged || g_hash_table_contains(self->cut_files, path);
     const TlCtfTrace *trace = number < self->traces->len ? self->traces->pdata[number] : NULL;
     stream.lasts = trace != NULL && trace->tracer == TL_CTF_LTTNG_KERNEL && end_ns != TL_TIME_MIN;
-    stream.lacks_start =
-        stream.lasts && trace->tracer_version >= TL_CTF_VERSION(2, 8) && tl_ctf_lacks_first_packets(path);
+    stream.may_lack_start = stream.lasts && may_lack_start(trace, path);
     if (stream.lasts)
         self->kernel_closed_ns = MAX(self->kernel_closed_ns, end_ns);
     g_array_append_val(self->streams, stream);
@@ -258,7 +265,7 @@ static void mark_missing_part(Receiver *self, TlEntityId cpu, TlRange range)
 static void finish_stream(Receiver *self, const Stream *stream, TlRange whole)
 {
     TlRange kernel = self->kernel_range;
-    if (stream->lacks_start)
+    if (stream->may_lack_start)
         mark_missing_part(self, stream->cpu, (TlRange){ kernel.start_ns, MIN(stream->range.start_ns, kernel.end_ns) });
     if (stream->is_cut)
         tl_builder_add_loss(self->builder, stream->cpu,

@@ -100,8 +100,13 @@ static inline TlState tl_linux_get_busy_state(const TlLinuxThread *thread)
 void tl_linux_init_threads(TlLinux *self);
 void tl_linux_finish_threads(TlLinux *self, int64_t end_ns);
 
-/* Makes the thread if it is new. */
-TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid);
+/* These make the thread on its first mention. Unless it @is_born just now, it was there before, in an unknown state. */
+TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born);
+
+static inline TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
+{
+    return tl_linux_get_thread_as(self, tid, false);
+}
 
 void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state);
 void tl_linux_set_name(TlLinux *self, TlLinuxThread *thread, const char *name);

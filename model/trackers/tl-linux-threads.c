@@ -35,7 +35,7 @@ static TlEntityId add_numbered(TlLinux *self, TlEntityKind kind, uint64_t number
     return entity;
 }
 
-TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
+TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
 {
     if (tid == 0)
         return NULL;
@@ -44,6 +44,8 @@ TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
         thread->task = add_numbered(self, TL_ENTITY_TASK, tid);
         thread->priority = TL_LINUX_NO_PRIORITY;
         thread->priority_call_ns = TL_TIME_MIN;
+        if (!is_born)
+            tl_builder_set_preexisting(self->builder, thread->task);
     }
     return thread;
 }

@@ -212,7 +212,7 @@ static void make_ready(TlLinux *self, TlLinuxThread *thread, bool is_wake)
 
 void tl_linux_wake(TlLinux *self, uint64_t tid, int32_t priority, bool is_new)
 {
-    TlLinuxThread *thread = tl_linux_get_thread(self, tid);
+    TlLinuxThread *thread = tl_linux_get_thread_as(self, tid, is_new);
     tl_linux_add_facts(self, is_new ? 0 : TL_FACT_WAKE_UPS);
     if (thread == NULL)
         return;
@@ -246,7 +246,7 @@ void tl_linux_inherit(TlLinux *self, uint64_t tid, int32_t priority)
 void tl_linux_fork(TlLinux *self, uint64_t parent_tid, uint64_t child_tid, const char *child_name)
 {
     const TlLinuxThread *parent = tl_linux_get_thread(self, parent_tid);
-    TlLinuxThread *child = tl_linux_get_thread(self, child_tid);
+    TlLinuxThread *child = tl_linux_get_thread_as(self, child_tid, true);
     if (child == NULL)
         return;
     TlLinuxProcess *namesake = tl_id_table_find(self->processes, child_tid);

@@ -109,6 +109,8 @@ static void send_trace(TlFrames *out, const bt_trace *trace, const bt_stream_cla
         flags |= TL_CTF_TRACE_HAS_ZEPHYR_SWITCH;
     if (bt_stream_class_supports_discarded_events(stream))
         flags |= TL_CTF_TRACE_COUNTS_LOSSES;
+    if (bt_stream_class_supports_discarded_packets(stream))
+        flags |= TL_CTF_TRACE_NUMBERS_PACKETS;
     if (bt_clock_class_origin_is_unix_epoch(clock))
         flags |= TL_CTF_TRACE_COUNTS_FROM_1970;
 

@@ -22,8 +22,8 @@ TL_TEST(test_switches)
         "30 0 " TL_SWITCH(1, 0, 2)
         "40 0 " TL_SWITCH(2, 1, 0)
         "50 2 other\n");
-    assert_task(trace, "t1", "20 running, 30 ready");
-    assert_task(trace, "t2", "30 running, 40 blocked");
+    assert_task(trace, "t1", "10 unknown, 20 running, 30 ready");
+    assert_task(trace, "t2", "10 unknown, 30 running, 40 blocked");
     assert_cpu(trace, "CPU 0", "10 unknown, 20 running t1, 30 running t2, 40 idle");
     assert_events(trace, TL_EVENT_SWITCH, "20 by : t1 0, 30 by t1: t2 0, 40 by t2:  0");
     g_autoptr(GArray) tasks = tl_snapshot_list(trace, TL_ENTITY_TASK);
@@ -102,9 +102,9 @@ TL_TEST(test_the_state_dump_only_fills_gaps)
         "30 1 " TL_SWITCH(0, 0, 6)
         "31 1 other ctx.tid=6 ctx.pid=2\n");
     assert_task(trace, "t1", "10 running");
-    assert_task(trace, "worker", "21 ready");
-    assert_task(trace, "leader", "22 waiting");
-    assert_task(trace, "orphan", "23 unknown");
+    assert_task(trace, "worker", "10 unknown, 21 ready");
+    assert_task(trace, "leader", "10 unknown, 22 waiting");
+    assert_task(trace, "orphan", "10 unknown");
     assert_string_equal(get_process_name(trace, "worker"), "leader");
     assert_string_equal(get_process_name(trace, "orphan"), "4");
     assert_string_equal(get_process_name(trace, "t6"), "leader");
@@ -129,7 +129,7 @@ TL_TEST(test_a_wake_up_is_told_once_with_its_waker)
         "50 1 sched_migrate_task tid=1\n");
     assert_events(trace, TL_EVENT_WAKE, "20 by t1: t2 0, 30 by t1: t3 0, 41 by IRQ 7: t4 0");
     assert_task(trace, "t1", "10 running, 40 interrupted, 43 running");
-    assert_task(trace, "t3", "11 blocked, 30 ready");
+    assert_task(trace, "t3", "10 unknown, 11 blocked, 30 ready");
 }
 
 TL_TEST(test_priorities_share_one_scale)
@@ -206,8 +206,8 @@ TL_TEST(test_a_lost_switch_is_a_gap)
         "20 0 irq_handler_entry irq=9\n"
         "30 0 " TL_SWITCH(2, 1, 3)
         "40 0 other\n");
-    assert_task(trace, "t1", "10 running, 20 interrupted, 30 unknown");
-    assert_task(trace, "t3", "30 running");
+    assert_task(trace, "t1", "5 unknown, 10 running, 20 interrupted, 30 unknown");
+    assert_task(trace, "t3", "5 unknown, 30 running");
     assert_lane(trace, INTERRUPT, "IRQ 9", INTERRUPT, 0, "20 irq, 30 none");
     assert_only_loss(trace, "CPU 0", 10, 30);
 }
@@ -255,8 +255,8 @@ TL_TEST(test_system_calls_by_every_name)
         "60 1 other\n");
     assert_lane(trace, TASK, "t1", REGION, 0, "20 entered exit, 25 none, 30 unfinished open, 35 entered read, 50 none, "
                                               "55 unfinished poll, 60 none");
-    assert_task(trace, "t1", "10 running, 20 syscall, 25 running, 30 syscall, 40 blocked, 45 syscall, 50 running, "
-                             "55 syscall");
+    assert_task(trace, "t1", "5 unknown, 10 running, 20 syscall, 25 running, 30 syscall, 40 blocked, 45 syscall, "
+                             "50 running, 55 syscall");
     assert_cpu(trace, "CPU 0", "5 syscall, 10 running t1, 20 syscall t1, 25 running t1, 30 syscall t1, 40 idle");
     assert_events(trace, TL_EVENT_SYSCALL_LEAVE, "15 by t1:  0, 25 by t1: exit 0, 50 by t1: read 0");
 }
@@ -275,7 +275,7 @@ TL_TEST(test_nested_irqs)
         "70 1 irq_handler_exit irq=9\n");
     assert_cpu(trace, "CPU 0", "5 unknown, 10 running t1, 20 irq IRQ 9, 30 irq IRQ 236, 40 irq IRQ 9, 50 running t1");
     assert_cpu(trace, "CPU 1", "5 unknown, 60 irq IRQ 9, 70 unknown");
-    assert_task(trace, "t1", "10 running, 20 interrupted, 50 running");
+    assert_task(trace, "t1", "5 unknown, 10 running, 20 interrupted, 50 running");
     assert_lane(trace, INTERRUPT, "IRQ 9", INTERRUPT, 0, "20 irq, 30 interrupted, 40 irq, 50 none");
     assert_lane(trace, INTERRUPT, "IRQ 9", INTERRUPT, 1, "60 irq, 70 none");
     assert_string_equal(get_interrupt_id(trace, "IRQ 9"), "eth0, usb");
@@ -342,7 +342,7 @@ TL_TEST(test_what_cannot_be_used_is_a_warning)
         "20 0 " TL_SWITCH(1, 1, 2));
     assert_non_null(tl_test_find_warning(trace, "“sched_wakeup” lack the number “tid”"));
     assert_non_null(tl_test_find_warning(trace, "time was impossible"));
-    assert_task(trace, "t2", "30 running");
+    assert_task(trace, "t2", "10 unknown, 30 running");
     assert_int_equal(trace->events.length, 3);
 }
 

@@ -17,6 +17,7 @@ enum {
     SHARED_WAIT = 0,
     SHARED_WAKE = 1,
     ALL = INT32_MAX,
+    FIRST_WAKE_NS = 20,
 };
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
 static bool append_job(const TlJob *job, void *data)
 {
     GString *out = data;
+    if (job->range.start_ns < FIRST_WAKE_NS)
+        return true;
     g_string_append_printf(out, "%s%" PRId64 "-%" PRId64, out->len > 0 ? " " : "", job->range.start_ns,
                            job->range.end_ns);
     return true;
@@ -54,7 +57,7 @@ static TlOutcome judge(const TlSnapshot *trace, const char *text)
 
 /* Two threads of one process. t1 begins a job at 20, and has the CPU at 30. */
 #define START \
-    "1 0 lttng_statedump_process_state tid=1 pid=1 status=5\n" \
+    "1 0 lttng_statedump_process_state tid=1 pid=1 status=2\n" \
     "2 0 lttng_statedump_process_state tid=2 pid=1 status=5\n" \
     "5 0 " TL_SWITCH(0, 0, 1) \
     "10 0 " TL_SWITCH(1, 1, 0) \
