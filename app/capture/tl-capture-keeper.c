@@ -1,20 +1,12 @@
 /* The thread that follows the capture on disk: it counts events for the handshake, cuts the stream into files, judges
  * triggers and turns the ring. It comes to each byte only when that is safe in a file. */
-#include "tl-capture-private.h"
+#include "tl-capture-keeper.h"
 
 #include "board/tl-board.h"
-#include "board/tl-cutter.h"
-#include "tl-gaps.h"
-#include "tl-pulse.h"
-#include "tl-ring.h"
 
 #include <glib/gi18n.h>
 
-/* A board whose trace is shorter has not shown its pace, so its first pause is no news. */
-#define PACE_NS INT64_C(50000000)
-
 enum {
-    PIECE_SIZE = 64 << 10,
     MOST_MOVED_SIZE = 4 << 20,
     REST_US = 16000, /* after catching up */
     CHECK_US = 250000,
@@ -23,111 +15,7 @@ enum {
     REST_PER_JUDGING = 4,
 };
 
-typedef struct {
-    TlCapture *capture;
-    const TlPlan *plan;
-    TlOptions *options;
-    TlRing ring;
-    bool has_told_spared, has_lost_file;
-
-    /* Offsets count the board's bytes over all files */
-    uint64_t offset, part_offset;
-    TlCaptureFile *file; /* the last */
-    size_t n_gaps;       /* of that file, that have been passed */
-    gssize n_stored_gaps;
-    int64_t file_start_us;
-    uint64_t named_offset;  /* a hit in silence has named the file for the bytes up to here */
-    uint64_t pinned_offset; /* so they are not moved; 0 until a cut of this file has been put off */
-
-    /* Of the last part */
-    const TlCaptureFile *first_file;
-    TlSeamRequest request;
-    TlCutter *cutter;
-    TlTriggers *triggers;
-    TlWatch *watch;
-    uint64_t n_earlier_events, n_earlier_lost_events;
-    bool has_told_lapse;
-    TlPulse pulse;
-    size_t n_unsettled; /* the latest silences of the files, which the board's clock may yet explain */
-
-    int64_t silence_us; /* when the board's last words are due to be judged; 0 once they have been */
-    int64_t next_judging_us;
-    int64_t stop_ns, stop_us; /* a trigger ends the capture when the board's clock or ours gets there; 0 µs if none */
-    uint8_t buffer[PIECE_SIZE];
-} Keeper;
-
 /* Files */
-
-static bool marks_gaps(const Keeper *self)
-{
-    const TlFormat *format = tl_watch_get_census(self->watch)->format;
-    return format != NULL && format->mark_gap != NULL;
-}
-
-static bool store_gaps(Keeper *self, const TlCaptureFile *file, GError **error)
-{
-    if (self->has_lost_file || (file != self->file && !tl_capture_file_is_in_place(file)))
-        return true;
-    if (!marks_gaps(self) && file->silences->len == 0) {
-        tl_gaps_remove(file->path);
-        return true;
-    }
-    g_mutex_lock(&self->capture->lock);
-    g_autoptr(GArray) gaps = g_array_copy(file->gaps);
-    g_mutex_unlock(&self->capture->lock);
-    if (!tl_gaps_write(file->path, gaps, file->silences, error))
-        return false;
-    if (file == self->file)
-        self->n_stored_gaps = gaps->len;
-    return true;
-}
-
-/* The last try for a file. Without its gaps it could pass a check that it should not, so that is the capture's end. */
-static void store_gaps_for_good(Keeper *self, const TlCaptureFile *file)
-{
-    GError *error = NULL;
-    if (store_gaps(self, file, &error))
-        return;
-    g_prefix_error(&error, "%s ", _("The capture’s gaps could not be stored."));
-    tl_capture_fail(self->capture, error);
-}
-
-/* Returns whether the last file holds the board's bytes and has a name, if need be a new one. */
-static bool secure_file(Keeper *self)
-{
-    if (self->has_lost_file)
-        return false;
-    GError *error = NULL;
-    g_mutex_lock(&self->capture->write_lock);
-    bool is_intact = tl_capture_file_check(self->file, &error);
-    g_mutex_unlock(&self->capture->write_lock);
-    if (is_intact && tl_capture_file_is_in_place(self->file))
-        return true;
-    if (is_intact && tl_capture_rescue(self->capture, self->file, &error)) {
-        store_gaps(self, self->file, NULL);
-        return true;
-    }
-    self->has_lost_file = true;
-    tl_capture_fail(self->capture, error);
-    return false;
-}
-
-/* Once a file is closed it is the user's, who may move or delete it to make room. */
-static void tell_missing_files(Keeper *self)
-{
-    const GPtrArray *files = self->capture->files;
-    unsigned long n_missing = 0;
-    for (guint i = 0; i + 1 < files->len; i++) {
-        const TlCaptureFile *file = files->pdata[i];
-        n_missing += !file->is_discarded && !tl_capture_file_is_in_place(file);
-    }
-    if (n_missing > 0)
-        tl_capture_warn(
-            self->capture,
-            g_strdup_printf(ngettext("%lu finished file of this capture has since been deleted or moved.",
-                                     "%lu finished files of this capture have since been deleted or moved.", n_missing),
-                            n_missing));
-}
 
 /* Goes on in a new file from @seam, which is of a new part if it has no preamble. */
 static bool cut(Keeper *self, const TlSeam *seam)
@@ -135,7 +23,7 @@ static bool cut(Keeper *self, const TlSeam *seam)
     TlCapture *capture = self->capture;
     uint64_t offset = tl_capture_file_locate(self->file, self->part_offset + seam->offset);
     GError *error = NULL;
-    if (!secure_file(self))
+    if (!tl_keeper_secure_file(self))
         return false;
     g_mutex_lock(&capture->write_lock);
     TlCaptureFile *next = tl_capture_file_split(self->file, offset, seam->preamble, capture->path, &error);
@@ -153,7 +41,7 @@ static bool cut(Keeper *self, const TlSeam *seam)
         return false;
     }
 
-    store_gaps_for_good(self, self->file);
+    tl_keeper_store_gaps(self, self->file, true);
     self->n_gaps -= MIN(self->n_gaps, self->file->gaps->len);
     self->n_stored_gaps = -1;
     self->file = next;
@@ -298,112 +186,13 @@ static void judge_if_due(Keeper *self)
     capture->is_stopped_by_trigger = true;
 }
 
-/* Silence */
-
-static const char *get_silence_text(void)
-{
-    return _("The triggers cannot tell what happened while the board was silent.");
-}
-
-/* It is stored at once, so that it is there even if this program is killed. */
-static void add_silence(Keeper *self, bool is_disconnected)
-{
-    TlSilence silence = { tl_capture_file_locate(self->file, self->offset), self->pulse.quiet_us * 1000,
-                          is_disconnected };
-    g_array_append_val(self->file->silences, silence);
-    self->n_unsettled++;
-    store_gaps(self, self->file, NULL);
-}
-
-static void take_back_silences(Keeper *self)
-{
-    for (size_t i = self->capture->files->len; self->n_unsettled > 0;) {
-        TlCaptureFile *file = self->capture->files->pdata[--i];
-        size_t n_taken = MIN(self->n_unsettled, file->silences->len);
-        g_array_set_size(file->silences, file->silences->len - n_taken);
-        self->n_unsettled -= n_taken;
-        store_gaps(self, file, NULL);
-    }
-}
-
-static void confirm_silences(Keeper *self, int64_t from_ns)
-{
-    self->n_unsettled = 0;
-    if (self->triggers != NULL)
-        on_unjudged((TlRange){ from_ns, tl_watch_get_census(self->watch)->range.end_ns }, get_silence_text(), self);
-}
-
-static TlSilence *get_last_silence(const TlCaptureFile *file)
-{
-    GArray *silences = file->silences;
-    return silences->len > 0 ? &g_array_index(silences, TlSilence, silences->len - 1) : NULL;
-}
-
-static void take_pulse(Keeper *self)
-{
-    TlCapture *capture = self->capture;
-    const TlCensus *census = tl_watch_get_census(self->watch);
-    g_mutex_lock(&capture->lock);
-    TlPulseInput input = { capture->stopped_us != 0 ? capture->stopped_us : g_get_monotonic_time(),
-                           capture->last_byte_us, census->range.end_ns };
-    bool is_far_behind = capture->n_bytes - self->offset > PIECE_SIZE;
-    g_mutex_unlock(&capture->lock);
-    if (is_far_behind || census->format == NULL)
-        return;
-
-    bool was_silent = self->pulse.is_silent;
-    TlPulseNews news = tl_pulse_step(&self->pulse, &input);
-    if (news == TL_PULSE_FELL_SILENT)
-        add_silence(self, false);
-    else if (news == TL_PULSE_WAS_RECORDED)
-        take_back_silences(self);
-    else if (news == TL_PULSE_WAS_UNSEEN)
-        confirm_silences(self, self->pulse.from_ns);
-    else if (self->pulse.is_silent && get_last_silence(self->file) != NULL)
-        get_last_silence(self->file)->ns = self->pulse.quiet_us * 1000;
-    else if (was_silent)
-        store_gaps(self, self->file, NULL);
-
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
-    capture->is_silent = self->pulse.is_silent && tl_range_length(census->range) >= PACE_NS;
-    capture->patience_us = tl_pulse_get_patience_us(&self->pulse);
-}
-
-/* At the end of a part, with all its events decoded. Returns: (transfer full): a sentence on its last silence. */
-static char *settle_silences(Keeper *self, bool is_last_part)
-{
-    take_pulse(self);
-    g_mutex_lock(&self->capture->lock);
-    bool is_disconnected = is_last_part && self->capture->is_unplugged;
-    g_mutex_unlock(&self->capture->lock);
-    const TlCensus *census = tl_watch_get_census(self->watch);
-    TlSilence *going_on = self->pulse.is_silent ? get_last_silence(self->file) : NULL;
-    if (is_disconnected && going_on != NULL)
-        going_on->is_disconnected = true;
-    else if (is_disconnected && census->format != NULL)
-        add_silence(self, true);
-    if (self->n_unsettled > 0)
-        confirm_silences(self, self->pulse.is_unsettled ? self->pulse.from_ns : census->range.end_ns);
-
-    for (size_t i = self->capture->files->len; i-- > 0;) {
-        const TlCaptureFile *file = self->capture->files->pdata[i];
-        if (file->part == self->file->part && get_last_silence(file) != NULL)
-            return tl_silence_dup_text(get_last_silence(file));
-    }
-    return NULL;
-}
-
 /* Parts */
 
 static void report(Keeper *self)
 {
     TlCapture *capture = self->capture;
     const TlCensus *census = tl_watch_get_census(self->watch);
-    g_mutex_lock(&capture->lock);
-    bool has_new_gaps = (gssize)self->file->gaps->len != self->n_stored_gaps;
-    g_mutex_unlock(&capture->lock);
-    if (has_new_gaps && marks_gaps(self))
-        store_gaps(self, self->file, NULL);
+    tl_keeper_store_new_gaps(self);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
     if (self->n_earlier_events + census->n_events > capture->n_events ||
         (census->is_partial && self->offset > capture->n_decoded_bytes)) {
@@ -447,8 +236,8 @@ static void end_part(Keeper *self, bool is_last)
     TlRange unjudged;
     if (tl_watch_finish(self->watch, &unjudged))
         on_unjudged(unjudged, get_lapse_text(), self);
-    char *silence = settle_silences(self, is_last);
-    secure_file(self); /* the account names it */
+    char *silence = tl_keeper_settle_silences(self, is_last);
+    tl_keeper_secure_file(self); /* the account names it */
     report(self);
     const TlCensus *census = tl_watch_get_census(self->watch);
     self->n_earlier_events += census->n_events;
@@ -462,7 +251,7 @@ static void end_part(Keeper *self, bool is_last)
     if (self->triggers != NULL && (census->has_lapsed || census->refusal != NULL))
         account->doubt = g_strdup(get_lapse_text());
     else if (self->triggers != NULL && silence != NULL)
-        account->doubt = g_strdup(get_silence_text());
+        account->doubt = g_strdup(tl_keeper_get_silence_text());
     else if (self->triggers != NULL)
         account->doubt = tl_triggers_dup_doubt(self->triggers);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
@@ -498,6 +287,16 @@ static Piece wait_for_piece(Keeper *self)
     return piece;
 }
 
+/* A board that has crashed may go on sending zeroes or console text. Events that are held back for sorting do not count
+ * yet, so the bytes are looked at too. */
+static bool shows_life(const Keeper *self, size_t size, uint64_t n_events_before)
+{
+    const TlCensus *census = tl_watch_get_census(self->watch);
+    return census->n_events > n_events_before || census->n_events == 0 || census->has_lapsed ||
+           census->format == NULL || !tl_board_obeys_commands(census->format) ||
+           tl_board_is_fragment(self->buffer, size);
+}
+
 static void take_piece(Keeper *self, Piece piece)
 {
     uint64_t start = tl_capture_file_locate(self->file, self->offset);
@@ -505,7 +304,9 @@ static void take_piece(Keeper *self, Piece piece)
     if (!tl_capture_file_read_all(self->file, start, self->buffer, piece.size, &error))
         tl_capture_fail(self->capture, error);
     self->n_gaps += piece.ends_in_gap;
+    uint64_t n_events = tl_watch_get_census(self->watch)->n_events;
     tl_watch_feed(self->watch, self->buffer, piece.size);
+    self->has_sign_of_life |= piece.size > 0 && shows_life(self, piece.size, n_events);
     ask_for_seam(self);
     tl_cutter_feed(self->cutter, self->buffer, piece.size);
     self->offset += piece.size;
@@ -550,23 +351,23 @@ static void follow(Keeper *self)
 {
     self->file_start_us = g_get_monotonic_time();
     take_new_options(self);
-    for (Piece piece; !(piece = wait_for_piece(self)).is_last && secure_file(self); take_new_options(self)) {
+    for (Piece piece; !(piece = wait_for_piece(self)).is_last && tl_keeper_secure_file(self); take_new_options(self)) {
         take_piece(self, piece);
         if (!pass_to_next_part(self))
             return;
         report(self);
-        take_pulse(self);
+        tl_keeper_take_pulse(self);
         judge_if_silent(self, piece.size > 0);
         judge_if_due(self);
         if (piece.size > 0 && piece.size < PIECE_SIZE)
             g_usleep(REST_US);
     }
     end_part(self, true);
-    store_gaps_for_good(self, self->file);
+    tl_keeper_store_gaps(self, self->file, true);
     if (!self->has_lost_file)
         turn_ring(self, INT64_MAX);
     tell_spared_files(self);
-    tell_missing_files(self);
+    tl_keeper_tell_missing_files(self);
 }
 
 void *tl_capture_keep(void *data)

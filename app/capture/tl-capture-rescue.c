@@ -68,9 +68,10 @@ bool tl_capture_rescue(TlCapture *self, TlCaptureFile *file, GError **error)
         return false;
     }
     g_autofree char *name = g_filename_display_name(file->path);
-    tl_capture_warn(self, g_strdup_printf(_("“%s” was deleted, moved or replaced during the capture. All its bytes are "
-                                            "kept in a new file, “%s”."),
-                                          old_name, name));
+    tl_capture_warn(
+        self,
+        g_strdup_printf(
+            _("The capture’s file was deleted, moved or replaced. All its bytes are kept in a new file, “%s”."), name));
     return true;
 }
 

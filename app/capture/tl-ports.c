@@ -74,6 +74,12 @@ GPtrArray *tl_ports_list(void)
     return ports;
 }
 
+static bool is_alike(const TlPort *self, const TlPort *port)
+{
+    return port->is_usb && port->vendor_id == self->vendor_id && port->product_id == self->product_id &&
+           strcmp(port->serial_number, self->serial_number) == 0 && strcmp(port->interface, self->interface) == 0;
+}
+
 TlPort *tl_port_new_if_usb(const char *device)
 {
     struct sp_port *port;
@@ -81,7 +87,14 @@ TlPort *tl_port_new_if_usb(const char *device)
         return NULL;
     g_autoptr(TlPort) self = port_new(port);
     sp_free_port(port);
-    return self->is_usb ? g_steal_pointer(&self) : NULL;
+    if (!self->is_usb)
+        return NULL;
+    g_autoptr(GPtrArray) ports = tl_ports_list();
+    for (size_t i = 0; i < ports->len; i++) {
+        const TlPort *other = ports->pdata[i];
+        self->has_twin |= is_alike(self, other) && strcmp(other->device, self->device) != 0;
+    }
+    return g_steal_pointer(&self);
 }
 
 const TlPort *tl_port_find_again(const TlPort *self, const GPtrArray *ports)
@@ -90,13 +103,12 @@ const TlPort *tl_port_find_again(const TlPort *self, const GPtrArray *ports)
     size_t n_alike = 0;
     for (size_t i = 0; i < ports->len; i++) {
         const TlPort *port = ports->pdata[i];
-        if (!port->is_usb || port->vendor_id != self->vendor_id || port->product_id != self->product_id ||
-            strcmp(port->serial_number, self->serial_number) != 0 || strcmp(port->interface, self->interface) != 0)
+        if (!is_alike(self, port))
             continue;
         if (strcmp(port->device, self->device) == 0)
             return port;
         found = port;
         n_alike++;
     }
-    return n_alike == 1 ? found : NULL;
+    return n_alike == 1 && !self->has_twin ? found : NULL;
 }

@@ -11,6 +11,8 @@ typedef struct {
     char *interface; /* which of its device's ports it is, such as "1.2": the configuration and the interface */
     int vendor_id, product_id;
     bool is_usb;
+    bool
+        has_twin; /* another board that is just the same was plugged in too. Only tl_port_new_if_usb() finds that out */
 } TlPort;
 
 /* Returns: (transfer full): TlPort, USB ones first. Listing opens the old kind of port to see if it is real, so call it

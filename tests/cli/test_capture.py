@@ -206,6 +206,18 @@ def test_a_device_with_two_ports_is_found_by_its_interface(bench, capture, strea
     assert console.listen() == b""
 
 
+def test_the_twin_of_an_unplugged_board_is_left_alone(bench, capture, stream):
+    board, twin = bench.plug_usb("ttyACM0", serial="0001"), bench.plug_usb("ttyACM1", serial="0001")
+    run = capture("--port", board.port)
+    board.answer(stream)
+    run.wait_for_size(len(stream))
+    board.unplug()
+    run.wait_for_words("Disconnected")
+    time.sleep(0.5)  # in which it looks for the board
+    bench.plug_usb("ttyACM0", serial="0001").answer(stream)
+    assert twin.listen() == b""
+
+
 def test_text_gets_a_marked_gap_and_goes_on_after_a_reset(plug, capture, cli):
     header = b"#version 2.2.0\n#timeScale us\n"
     first = header + b"100,Core_0,0,T,A,0,start\n200,Core_0,0,T,A,0,preempt\n200,Core_0,0,T,B,0,start\n25"

@@ -298,6 +298,16 @@ def test_a_board_that_falls_silent_is_no_pass(night, cli, tmp_path, is_text, end
     assert (run.folder / "n.psf").read_bytes() == sent
 
 
+@pytest.mark.parametrize("noise", [bytes(8), b"HardFault\r\n"])
+def test_noise_from_a_board_that_has_crashed_is_no_sign_of_life(night, cli, tmp_path, noise):
+    (tmp_path / "night" / "rules.ini").write_text(PERIOD_RULES)
+    run = night("--rules", "rules.ini")
+    run.send(Firmware().run(100).take())
+    wait_until(lambda: run.board.send(noise) or (run.folder / "n.psf.gaps").exists(), "a silence")
+    run.board.send(noise)
+    assert "fell silent" in run.end(4) and "fell silent" in check(cli, run, 4)
+
+
 def test_a_board_that_is_stopped_by_us_passes(night, cli, tmp_path):
     (tmp_path / "night" / "rules.ini").write_text(PERIOD_RULES)
     run = night("--rules", "rules.ini")
@@ -335,7 +345,7 @@ def test_a_file_that_is_taken_away_is_rescued(cli, bench, night, tmp_path, harm,
         run.board.send(rest)
         sent += rest
     said = run.end(1)
-    assert f"was deleted, moved or replaced during the capture. All its bytes are kept in a new file, “{home}”" in said
+    assert f"was deleted, moved or replaced. All its bytes are kept in a new file, “{home}”" in said
     assert f"“{home}” holds" in said and re.search(f"worst: .*“{home}”", said)
     assert (run.folder / home).read_bytes() == sent
     assert "rescued" not in home or (run.folder / "out/n.psf").read_text() == RULES

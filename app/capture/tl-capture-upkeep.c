@@ -1,0 +1,85 @@
+/* The keeper's care of what is on disk: that the files are still there, and the lists of gaps beside them. */
+#include "tl-capture-keeper.h"
+
+#include "tl-gaps.h"
+
+#include <glib/gi18n.h>
+
+static bool marks_gaps(const Keeper *self)
+{
+    const TlFormat *format = tl_watch_get_census(self->watch)->format;
+    return format != NULL && format->mark_gap != NULL;
+}
+
+static bool write_gaps(Keeper *self, const TlCaptureFile *file, GError **error)
+{
+    if (self->has_lost_file || (file != self->file && !tl_capture_file_is_in_place(file)))
+        return true;
+    if (!marks_gaps(self) && file->silences->len == 0) {
+        tl_gaps_remove(file->path);
+        return true;
+    }
+    g_mutex_lock(&self->capture->lock);
+    g_autoptr(GArray) gaps = g_array_copy(file->gaps);
+    g_mutex_unlock(&self->capture->lock);
+    if (!tl_gaps_write(file->path, gaps, file->silences, error))
+        return false;
+    if (file == self->file)
+        self->n_stored_gaps = gaps->len;
+    return true;
+}
+
+/* Without its gaps, a file could pass a check that it should not. */
+void tl_keeper_store_gaps(Keeper *self, const TlCaptureFile *file, bool is_last_try)
+{
+    GError *error = NULL;
+    if (write_gaps(self, file, is_last_try ? &error : NULL) || !is_last_try)
+        return;
+    g_prefix_error(&error, "%s ", _("The capture’s gaps could not be stored."));
+    tl_capture_fail(self->capture, error);
+}
+
+void tl_keeper_store_new_gaps(Keeper *self)
+{
+    g_mutex_lock(&self->capture->lock);
+    bool has_new_gaps = (gssize)self->file->gaps->len != self->n_stored_gaps;
+    g_mutex_unlock(&self->capture->lock);
+    if (has_new_gaps && marks_gaps(self))
+        write_gaps(self, self->file, NULL);
+}
+
+bool tl_keeper_secure_file(Keeper *self)
+{
+    if (self->has_lost_file)
+        return false;
+    GError *error = NULL;
+    g_mutex_lock(&self->capture->write_lock);
+    bool is_intact = tl_capture_file_check(self->file, &error);
+    g_mutex_unlock(&self->capture->write_lock);
+    if (is_intact && tl_capture_file_is_in_place(self->file))
+        return true;
+    if (is_intact && tl_capture_rescue(self->capture, self->file, &error)) {
+        tl_keeper_store_gaps(self, self->file, false);
+        return true;
+    }
+    self->has_lost_file = true;
+    tl_capture_fail(self->capture, error);
+    return false;
+}
+
+/* Once a file is closed it is the user's, who may move or delete it to make room. */
+void tl_keeper_tell_missing_files(Keeper *self)
+{
+    const GPtrArray *files = self->capture->files;
+    unsigned long n_missing = 0;
+    for (guint i = 0; i + 1 < files->len; i++) {
+        const TlCaptureFile *file = files->pdata[i];
+        n_missing += !file->is_discarded && !tl_capture_file_is_in_place(file);
+    }
+    if (n_missing > 0)
+        tl_capture_warn(
+            self->capture,
+            g_strdup_printf(ngettext("%lu finished file of this capture has since been deleted or moved.",
+                                     "%lu finished files of this capture have since been deleted or moved.", n_missing),
+                            n_missing));
+}
