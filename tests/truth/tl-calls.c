@@ -62,11 +62,27 @@ static void plan_job(TlScheduler *self, int task)
         add(run, CALL_FREE, 0);
 }
 
+static void run_on(TlScheduler *self, int task, int64_t due_ns)
+{
+    tl_scheduler_finish_job(self, task);
+    TlTrueJob *job = tl_scheduler_add_job(self, task, due_ns);
+    job->start_ns = self->now_ns;
+    job->has_started = job->runs_on = true;
+}
+
+static void receive(TlScheduler *self, int cpu, int task)
+{
+    TlTaskRun *run = &self->tasks[task];
+    tl_scheduler_step(self, cpu, (TlStep){ .kind = STEP_RECEIVE, .object = task, .value = --run->level });
+    if (run->is_backlogged && !tl_actor_get_job(&self->world->tasks[task], run->job)->is_start_up)
+        run_on(self, task, self->now_ns);
+}
+
 static void wait_for_queue(TlScheduler *self, int cpu, int task)
 {
     TlTaskRun *run = &self->tasks[task];
-    /* With an item at hand the task does not wait, so its job goes on. */
-    if (run->level > 0)
+    run->is_backlogged = run->level > 0;
+    if (run->is_backlogged)
         return;
     tl_scheduler_step(self, cpu, (TlStep){ .kind = STEP_RECEIVE_BLOCK, .object = task });
     run->waiting_in = STEP_RECEIVE_BLOCK;
@@ -85,10 +101,7 @@ static void wait_for_period(TlScheduler *self, int cpu, int task)
         tl_scheduler_block(self, cpu, TRUE_RESTING);
         return;
     }
-    tl_scheduler_finish_job(self, task);
-    TlTrueJob *job = tl_scheduler_add_job(self, task, self->boot_ns + run->wake_tick * TICK_NS);
-    job->start_ns = self->now_ns;
-    job->has_started = job->runs_on = true;
+    run_on(self, task, self->boot_ns + run->wake_tick * TICK_NS);
 }
 
 static void finish(TlScheduler *self, int cpu, int task)
@@ -125,7 +138,7 @@ static void make(TlScheduler *self, int cpu, int task, TlCall call)
         run->work_ns = call.argument;
         break;
     case CALL_RECEIVE:
-        tl_scheduler_step(self, cpu, (TlStep){ .kind = STEP_RECEIVE, .object = task, .value = --run->level });
+        receive(self, cpu, task);
         break;
     case CALL_SEND:
         tl_scheduler_send(self, cpu, (int)call.argument);

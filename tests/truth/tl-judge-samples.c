@@ -50,7 +50,7 @@ static void hear(const Hearing *self, const TlSample *sample, bool is_bound)
                 measure->range.end_ns < range.start_ns)
                 continue;
             TlRange values = get_values(self, measure, sample->metric);
-            bool ends_alike = measure->earliest_end_ns <= range.end_ns && range.end_ns <= measure->range.end_ns;
+            bool ends_alike = range.end_ns == measure->range.end_ns;
             bool is_exact =
                 measure->is_finished && ends_alike && values.start_ns <= sample->ns && sample->ns <= values.end_ns;
             nearest = nearest == NULL || ends_alike ? measure : nearest;

@@ -54,6 +54,8 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task)
     for (size_t i = 0; i < tl_spans_get_length(&self->snapshot->losses); i++) {
         const TlSpan *loss = tl_spans_get(&self->snapshot->losses, i);
         TlRange range = tl_judge_to_truth(self, (TlRange){ loss->start_ns, loss->end_ns });
+        if (range.start_ns > range.end_ns) /* a reset that the trace gives no time */
+            range = (TlRange){ range.end_ns, range.start_ns };
         if (recording->writer->keeps_states_over_losses)
             range.end_ns = find_next_switch(recording, task, range.end_ns);
         g_array_append_val(ranges, range);

@@ -1,6 +1,7 @@
 #include "tl-measures.h"
 
 enum {
+    LONGEST_CALL_NS = 4 * LONGEST_STEP_NS,
     LONGEST_CATCH_UP_NS = 60 * LONGEST_STEP_NS, /* of the ticks and wake-ups that follow a resume */
 };
 
@@ -24,6 +25,19 @@ bool tl_truth_is_intact(const TlTruth *self)
     return (self->recording->spoilers & ~(SPOIL_TIMERS | SPOIL_ENDS)) == 0 && self->recording->gaps->len == 0;
 }
 
+/* Allowance: a recording that begins within a kernel call may not show why a task became ready. */
+bool tl_true_measure_is_evident(const TlTrueMeasure *self, const TlRecording *recording)
+{
+    bool is_cut = recording->spoilers & (SPOIL_LATE | SPOIL_RING) && !recording->world.kernel.declares_jobs;
+    return self->is_plain && self->range.start_ns >= recording->range.start_ns + (is_cut ? LONGEST_CALL_NS : 0);
+}
+
+bool tl_true_measure_is_whole(const TlTrueMeasure *self, const TlRecording *recording)
+{
+    return self->is_finished && tl_true_measure_is_evident(self, recording) &&
+           tl_recording_covers(recording, self->range);
+}
+
 static int64_t get_seen(const Reading *self, TlRange range)
 {
     return MAX(MIN(range.end_ns, self->recording->range.end_ns) - MAX(range.start_ns, self->recording->range.start_ns),
@@ -36,7 +50,6 @@ static TlTrueMeasure measure_time(const Reading *self, TlMetric metric, TlRange 
     return (TlTrueMeasure){
         .metric = metric,
         .range = { start.start_ns, end_ns },
-        .earliest_end_ns = end_ns,
         .low = MAX(end_ns - start.end_ns, 0),
         .high = end_ns - start.start_ns,
         .seen = get_seen(self, (TlRange){ start.end_ns, end_ns }),
@@ -79,81 +92,76 @@ static bool is_hold_shown(const TlRecording *recording, const TlTrueJob *job)
 }
 
 /* From when a job's response counts. Allowances: a trace shows a tick only once it is handled, so a tick that was held
- * can be placed no more exactly than the others come; and a hold that does not show leaves only the becoming ready. */
+ * can be placed no more exactly than the others come. A hold that does not show, or a delay that is hardly more than
+ * theirs, may be taken for none. */
 static TlRange get_due(const Reading *self, const TlTrueJob *job)
 {
-    if (job->held_since_ns == NEVER || !is_hold_shown(self->recording, job))
-        return (TlRange){ job->due_ns, job->ready_ns };
-    return (TlRange){ job->due_ns, MIN(job->due_ns + self->recording->world.tick_latency_ns, job->ready_ns) };
+    int64_t latest_ns = job->due_ns + self->recording->world.tick_latency_ns;
+    bool is_clear = is_hold_shown(self->recording, job) && job->ready_ns > latest_ns + 2 * LATE_TICK_NS;
+    return (TlRange){ job->due_ns, is_clear ? latest_ns : job->ready_ns };
 }
 
-static void add_job(const Reading *self, const TlTrueJob *job, bool is_part_of_run)
+/* The execution time of activations that ran on must fail no limit where the trace shows that there were several: by
+ * the items received, or by the ticks for which the task waited before and after. */
+static bool is_running_on_shown(const Reading *self, const TlTrueJob *job)
 {
-    TlRange due = get_due(self, job);
-    TlTrueMeasure response = measure_time(self, TL_METRIC_RESPONSE, due, job->end_ns, job->is_finished);
-    TlTrueMeasure execution = measure_work(self, TL_METRIC_EXECUTION, job);
-    TlTrueMeasure delay = measure_time(self, TL_METRIC_START_DELAY, due, job->start_ns, job->is_finished);
-    delay.range.end_ns = delay.earliest_end_ns = job->end_ns;
-    /* Allowance: no event parts activations that ran on, so none of them has to be a sample, and the later ones have
-     * no start that a trace shows. */
-    response.is_plain = execution.is_plain = delay.is_plain = !is_part_of_run;
-    add(self, response);
-    add(self, execution);
-    add(self, job->runs_on ? make_optional(delay) : delay);
+    TlRange evidence = { job->due_ns - 2 * self->subject->actor->period_ns, job->end_ns };
+    return self->recording->writer->tells & TELLS_TICKS && tl_truth_is_intact(self->truth) && job->is_finished &&
+           tl_recording_covers(self->recording, evidence);
 }
 
-/* By the docs, activations that ran on are one job. Its execution time must fail no limit where the ticks for which the
- * task waited before and after it show that there were several. */
-static void add_run(const Reading *self, const TlTrueJob *first, const TlTrueJob *last)
+/* By the docs, activations that ran on are one job, but a limit on execution time holds for each. Allowance: no event
+ * need part them, so it may be left undecided. */
+static void add_job(const Reading *self, const TlTrueJob *parts, guint n_parts)
 {
-    TlTrueJob run = *first;
-    run.end_ns = last->end_ns;
-    run.is_finished = last->is_finished;
-    guint from = self->measures->len;
-    add_job(self, &run, true);
-    TlRange evidence = { first->due_ns - 2 * self->subject->actor->period_ns, last->end_ns };
-    bool is_shown = self->recording->writer->tells & TELLS_TICKS && tl_truth_is_intact(self->truth) &&
-                    run.is_finished && tl_recording_covers(self->recording, evidence);
-    for (guint i = from; i < self->measures->len; i++) {
-        TlTrueMeasure *measure = &g_array_index(self->measures, TlTrueMeasure, i);
-        *measure = make_optional(*measure);
-        measure->is_blameless = is_shown && measure->metric == TL_METRIC_EXECUTION;
+    TlTrueJob job = parts[0];
+    job.end_ns = parts[n_parts - 1].end_ns;
+    job.is_finished = parts[n_parts - 1].is_finished;
+    TlRange due = get_due(self, &job);
+    TlTrueMeasure delay = measure_time(self, TL_METRIC_START_DELAY, due, job.start_ns, job.is_finished);
+    delay.range.end_ns = job.end_ns;
+    add(self, delay);
+    add(self, measure_time(self, TL_METRIC_RESPONSE, due, job.end_ns, job.is_finished));
+
+    TlTrueMeasure execution = measure_work(self, TL_METRIC_EXECUTION, &job);
+    execution.is_blameless = n_parts > 1 && is_running_on_shown(self, &job);
+    add(self, n_parts > 1 ? make_optional(execution) : execution);
+    for (guint i = 0; n_parts > 1 && i < n_parts; i++) {
+        execution = measure_work(self, TL_METRIC_EXECUTION, &parts[i]);
+        execution.is_plain = false;
+        add(self, execution);
     }
 }
 
-/* Allowance: a start-up whose creation is not recorded looks like any job. */
+/* Allowance: a start-up that is not recorded from the task's creation on looks like any job. */
 static void add_start_up(const Reading *self, const TlTrueJob *job)
 {
-    /* The creation is the step before the task's first becoming ready. */
-    int64_t created_ns =
-        MAX(job->due_ns - LONGEST_STEP_NS, tl_actor_get_stretch(self->subject->actor, INT64_MIN).end_ns);
+    int64_t first_created_ns = tl_actor_get_stretch(self->subject->actor, INT64_MIN).end_ns;
+    int64_t created_ns = MAX(job->ready_ns - LONGEST_STEP_NS, first_created_ns); /* the step before */
     if (tl_recording_covers(self->recording, (TlRange){ created_ns, job->end_ns }))
         return;
     guint from = self->measures->len;
-    add_job(self, job, true);
+    add_job(self, job, 1);
     for (guint i = from; i < self->measures->len; i++)
         g_array_index(self->measures, TlTrueMeasure, i) =
             make_optional(g_array_index(self->measures, TlTrueMeasure, i));
 }
 
-/* When the world ends that holds @time_ns. */
+/* When the run of the system ends that holds @time_ns. */
 static int64_t get_end_of_boot(const TlWorld *world, int64_t time_ns)
 {
     return time_ns < world->outage.start_ns ? world->outage.start_ns
                                             : g_array_index(world->steps, TlStep, world->steps->len - 1).time_ns;
 }
 
-/* @next may be NULL. Allowance: where a job was held, a period may count from its being due or from its being ready. */
+/* @next may be NULL. */
 static void add_period(const Reading *self, const TlTrueJob *job, const TlTrueJob *next)
 {
-    int64_t last_ns = MAX(get_end_of_boot(&self->recording->world, job->due_ns), job->ready_ns);
     bool is_finished = next != NULL && !next->is_start_up;
-    TlRange end = is_finished ? (TlRange){ next->due_ns, next->ready_ns } : (TlRange){ last_ns, last_ns };
+    int64_t end_ns =
+        is_finished ? next->ready_ns : MAX(get_end_of_boot(&self->recording->world, job->due_ns), job->ready_ns);
     TlTrueMeasure period =
-        measure_time(self, TL_METRIC_PERIOD, (TlRange){ job->due_ns, job->ready_ns }, end.start_ns, is_finished);
-    period.range.end_ns = end.end_ns;
-    period.high = tl_range_length(period.range);
-    period.is_plain = period.low == period.high;
+        measure_time(self, TL_METRIC_PERIOD, (TlRange){ job->ready_ns, job->ready_ns }, end_ns, is_finished);
     if (!job->is_start_up)
         add(self, period);
     else if (!tl_recording_covers(self->recording, period.range))
@@ -167,14 +175,10 @@ static void add_jobs(const Reading *self, const GArray *jobs)
         for (end = first + 1; end < jobs->len && all[end].runs_on;)
             end++;
         add_period(self, &all[first], end < jobs->len ? &all[end] : NULL);
-        if (all[first].is_start_up) {
+        if (all[first].is_start_up)
             add_start_up(self, &all[first]);
-            continue;
-        }
-        for (guint i = first; i < end; i++)
-            add_job(self, &all[i], end > first + 1);
-        if (end > first + 1)
-            add_run(self, &all[first], &all[end - 1]);
+        else
+            add_job(self, &all[first], end - first);
     }
 }
 

@@ -8,12 +8,11 @@
 typedef struct {
     TlMetric metric;
     TlRange range;
-    int64_t earliest_end_ns; /* of a sample's range */
-    int64_t low, high;       /* the value. They differ only where the definitions leave a choice */
-    int64_t seen;            /* how much of it lies within the recorded time, and so counts against a pass */
-    bool is_finished;        /* else the value is what it had come to when the world ended */
-    bool is_plain;           /* an intact recording that holds its start shows all of `seen` */
-    bool is_blameless;       /* it may be shown, but breaks no rule */
+    int64_t low, high; /* the value. They differ only where the definitions leave a choice */
+    int64_t seen;      /* how much of it lies within the recorded time, and so counts against a pass */
+    bool is_finished;  /* else the value is what it had come to when the world ended */
+    bool is_plain;     /* an intact recording that holds its start shows all of `seen` */
+    bool is_blameless; /* it may be shown, but breaks no rule */
 } TlTrueMeasure;
 
 enum {
@@ -44,10 +43,8 @@ int64_t tl_truth_get_busy(const TlTruth *self, const TlTrueSubject *subject, TlR
 /* Whether the recording has lost nothing but its two ends. */
 bool tl_truth_is_intact(const TlTruth *self);
 
-/* Whether an intact recording must give a sample of it. */
-static inline bool tl_true_measure_is_whole(const TlTrueMeasure *self, const TlRecording *recording)
-{
-    return self->is_finished && self->is_plain && tl_recording_covers(recording, self->range);
-}
+/* Whether an intact recording must show all of `seen`; and whether it must give a sample. */
+bool tl_true_measure_is_evident(const TlTrueMeasure *self, const TlRecording *recording);
+bool tl_true_measure_is_whole(const TlTrueMeasure *self, const TlRecording *recording);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlTruth, tl_truth_clear)

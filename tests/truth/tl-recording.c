@@ -96,15 +96,17 @@ static int64_t find_join(const TlWorld *world)
 /* A busier CPU's ring reaches less far back. */
 static void wrap_rings(TlRecording *self, GRand *random)
 {
-    int64_t latest_ns = 0;
-    for (int buffer = 0; buffer < self->world.n_cpus; buffer++) {
-        int64_t start_ns = tl_roll_time(random, 5 * MS, 60 * MS);
-        if (remove_records(self, buffer, (TlRange){ 0, start_ns }) > 0)
-            latest_ns = MAX(latest_ns, start_ns);
-    }
-    if (self->records->len > 0 && self->writer->has_buffer_per_cpu && self->world.n_cpus > 1 &&
-        latest_ns > get_time(self, 0))
-        g_array_append_vals(self->gaps, &(TlRange){ get_time(self, 0) - 1, latest_ns }, 1);
+    for (int buffer = 0; buffer < self->world.n_cpus; buffer++)
+        remove_records(self, buffer, (TlRange){ 0, tl_roll_time(random, 5 * MS, 60 * MS) });
+}
+
+/* Until the later ring's first record, nobody knows what it has overwritten. */
+static void note_uneven_rings(TlRecording *self)
+{
+    guint later = 0;
+    while (later + 1 < self->records->len && get_buffer(self, later) == get_buffer(self, 0))
+        later++;
+    g_array_append_vals(self->gaps, &(TlRange){ get_time(self, 0) - 1, get_time(self, later) }, 1);
 }
 
 /* A loss shows only between two records of one buffer and one boot. Any other is a later start or an earlier stop. */
@@ -184,6 +186,8 @@ void tl_recording_init(TlRecording *self, const TlWriter *writer, uint32_t seed)
         return;
     if (self->spoilers & SPOIL_DROPS)
         drop_bursts(self, random);
+    if (self->spoilers & SPOIL_RING && writer->has_buffer_per_cpu && self->world.n_cpus > 1)
+        note_uneven_rings(self);
     note_reset(self);
     self->range = (TlRange){ get_time(self, 0), get_time(self, self->records->len - 1) };
 }

@@ -257,8 +257,11 @@ static void count_tick(TlScheduler *self)
         if (!is_due(self, i, self->n_ticks))
             continue;
         activate(self, 0, i);
+        int64_t due_ns = self->boot_ns + self->n_ticks * TICK_NS;
         if (self->world->kernel.declares_jobs)
             self->tasks[i].wake_tick += self->world->tasks[i].period_ns / TICK_NS;
+        else if (!self->world->kernel.tick_is_interrupt && self->now_ns - due_ns >= LATE_TICK_NS)
+            tl_actor_get_job(&self->world->tasks[i], self->tasks[i].job)->due_ns = due_ns;
     }
 }
 

@@ -26,7 +26,7 @@ static TlStanding weigh_measure(const TlRecording *recording, const TlTrueMeasur
             one.seen = MAX(one.seen, period_ns - measure->high);
     }
     one.most = measure->is_blameless ? 0 : one.clear;
-    one.proven = measure->is_plain && measure->range.start_ns >= recording->range.start_ns ? one.seen : 0;
+    one.proven = tl_true_measure_is_evident(measure, recording) ? one.seen : 0;
     return one;
 }
 
@@ -191,7 +191,7 @@ static TlStanding weigh_finding(const TlRecording *recording, TlFindingKind kind
     size_t row = 0;
     while (findings[row].kind != kind)
         row++;
-    TlStanding standing = { .far = INT64_MAX };
+    TlStanding standing = { .far = INT64_MAX, .example = recording->range };
     findings[row].weigh(&standing, recording);
     bool is_told = (recording->writer->tells & findings[row].needs) == findings[row].needs;
     standing.can_pass = is_told && tl_recording_has_step(recording, findings[row].evidence);

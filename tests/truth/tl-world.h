@@ -15,6 +15,7 @@ enum {
     MS = 1000 * US,
     TICK_NS = MS,
     LONGEST_STEP_NS = 4 * US,
+    LATE_TICK_NS = 200 * US, /* a job whose tick interrupts delay this long was due before it became ready */
     MOST_CPUS = 2,
     MOST_TASKS = 7,
     MOST_INTERRUPTS = 4,

@@ -99,6 +99,7 @@ static char *save(const TlRecording *self, const char *folder)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GArray) gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) silences = g_array_new(FALSE, FALSE, sizeof(TlSilence));
     for (guint i = 0; i < self->records->len; i++) {
         const TlRecord *record = tl_recording_get(self, i);
         if (record->n_lost_before > 0) {
@@ -111,7 +112,7 @@ static char *save(const TlRecording *self, const char *folder)
     }
     char *path = tl_save_file(folder, "trace.btf", out->str, out->len);
     if (self->spoilers & (SPOIL_DROPS | SPOIL_RESET))
-        assert_true(tl_gaps_write(path, gaps, NULL));
+        assert_true(tl_gaps_write(path, gaps, silences, NULL));
     return path;
 }
 

@@ -69,7 +69,7 @@ static void describe_boot(TlRecording *self, const TlStep *step)
         tl_recording_add(self, step, SPOIL_NO_CALLS, NULL, PSF_MUTEX_CREATE, get_handle(MUTEXES, i), 0);
         tl_recording_add(self, step, SPOIL_NO_CALLS, mutex_names[i], PSF_NAME, get_handle(MUTEXES, i));
     }
-    for (int cpu = 0; cpu < world->n_cpus; cpu++) {
+    for (int cpu = 0; cpu < MIN(world->n_cpus, MOST_CPUS); cpu++) {
         tl_recording_add(self, step, 0, idle_names[cpu], PSF_NAME, get_task(IDLE, cpu));
         tl_recording_add(self, step, 0, NULL, PSF_CREATE, get_task(IDLE, cpu), 0);
         tl_recording_add(self, step, SPOIL_NO_READY, NULL, PSF_READY, get_task(IDLE, cpu));
@@ -78,6 +78,7 @@ static void describe_boot(TlRecording *self, const TlStep *step)
 
 static void describe_creation(TlRecording *self, const TlStep *step)
 {
+    g_assert(step->task >= 0 && step->task < MOST_TASKS);
     const TlActor *task = &self->world.tasks[step->task];
     if (task->period_ns == 0) {
         tl_recording_add(self, step, SPOIL_NO_CALLS, NULL, PSF_QUEUE_CREATE, get_handle(QUEUES, step->task), 4);
