@@ -105,18 +105,18 @@ void tl_linux_enter_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number
 void tl_linux_leave_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number);
 void tl_linux_raise(TlLinux *self, uint64_t number);
 
-/* What needs no event */
+/* What needs no event. @number is a CPU’s. */
 
 /* The CPU is recorded, even if it has no events. */
-void tl_linux_add_cpu(TlLinux *self, uint32_t cpu);
+void tl_linux_add_cpu(TlLinux *self, uint32_t number);
 
 /* The decoder has marked a loss that ends at @end_ns. It changes no state, but no lock is taken as held across it. */
-void tl_linux_note_loss(TlLinux *self, uint32_t cpu, int64_t end_ns);
+void tl_linux_note_loss(TlLinux *self, uint32_t number, int64_t end_ns);
 
 bool tl_linux_has_switched(const TlLinux *self);
 
 /* The CPU’s current thread, if any. */
-TlEntityId tl_linux_get_current(const TlLinux *self, uint32_t cpu);
+TlEntityId tl_linux_get_current(const TlLinux *self, uint32_t number);
 
 /* The thread of that id, unless the CPU is known to run another. */
-TlEntityId tl_linux_find_on_cpu(const TlLinux *self, uint64_t tid, uint32_t cpu);
+TlEntityId tl_linux_find_on_cpu(const TlLinux *self, uint64_t tid, uint32_t number);
