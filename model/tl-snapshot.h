@@ -22,6 +22,7 @@ typedef enum {
     TL_DOUBT_OMISSION, /* events are missing, at times that are not known: what was seen can fail, but nothing passes */
     TL_DOUBT_SILENCE,  /* time may have passed unseen, as in a timer's wrap: every length is only a lower bound */
     TL_DOUBT_SCALE,    /* every length may be wrong by a factor: none passes or fails */
+    TL_DOUBT_WAITS,    /* waits look like running: no load, job or time of execution is known */
     TL_N_DOUBTS,
 } TlDoubt;
 

@@ -64,6 +64,22 @@ int64_t tl_ez_run_get_shift(const TlEzRun *self, const TlEzProcess *process)
     return is_shifted ? g_array_index(self->shifts_ns, int64_t, process->index) : 0;
 }
 
+void tl_ez_run_note_call(TlEzRun *self, const char *name)
+{
+    self->uses_openmp |= strcmp(name, "OpenMP Parallel") == 0 || strcmp(name, "OpenMP critical") == 0;
+    self->has_openmp_barrier |= g_str_has_prefix(name, "OpenMP ") && strstr(name, "barrier") != NULL;
+}
+
+/* Every parallel region ends in a barrier, so a trace without one was made from calls into the runtime alone. */
+static void doubt_waits(TlEzRun *self)
+{
+    if (self->uses_openmp && !self->has_openmp_barrier)
+        tl_builder_doubt(
+            self->builder, TL_DOUBT_WAITS, TL_NOWHERE,
+            _("OpenMP’s waits are not recorded, so a thread that waits seems to run, and no load is known. "
+              "Build the program with eztrace_cc."));
+}
+
 static void add_link(const TlEzMessage *message, void *data)
 {
     TlEzRun *self = data;
@@ -82,6 +98,7 @@ static bool read_once(TlEzRun *self, TlEzReadFunc read, const void *data, GError
     tl_ez_messages_match(self->messages, add_link, self);
     tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_guessed,
                           _("The trace does not say who answered a receive from any source; the sender is a guess."));
+    doubt_waits(self);
     if (self->clock != NULL)
         tl_builder_set_property(self->builder, "clock", _("Clock"), self->clock);
     return is_read;

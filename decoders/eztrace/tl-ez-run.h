@@ -19,6 +19,7 @@ typedef struct {
 
     GPtrArray *cpus;
     uint64_t n_backward, n_guessed;
+    bool uses_openmp, has_openmp_barrier;
 } TlEzRun;
 
 /* Tells the run all that happened, in time order, with the shifts applied. */
@@ -35,6 +36,9 @@ TlEzThread *tl_ez_run_add_thread(TlEzRun *self, TlEzProcess *process, const char
 TlEzCpu *tl_ez_run_get_cpu(TlEzRun *self, uint32_t number);
 
 int64_t tl_ez_run_get_shift(const TlEzRun *self, const TlEzProcess *process);
+
+/* Call it for the name of each call that occurs, at least once. */
+void tl_ez_run_note_call(TlEzRun *self, const char *name);
 
 /* Sets the property "cpus". */
 void tl_ez_run_remark_on_cpus(TlEzRun *self, const char *remark);

@@ -31,12 +31,14 @@ TlEzProcess *tl_ez_process_new(size_t index, const char *name)
     self->index = index;
     self->name = g_strdup(name);
     self->objects = g_hash_table_new_full(g_int64_hash, are_same_object, g_free, NULL);
+    self->counter_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return self;
 }
 
 void tl_ez_process_free(TlEzProcess *self)
 {
     g_hash_table_unref(self->objects);
+    g_hash_table_unref(self->counter_names);
     g_free(self->name);
     g_free(self);
 }
@@ -59,7 +61,8 @@ TlEntityId tl_ez_process_get_object(TlEzProcess *self, TlBuilder *builder, const
     if (object != TL_NO_ENTITY)
         return object;
     if (tl_builder_get_n_entities(builder) >= MAX_ENTITIES_FOR_OBJECTS) {
-        tl_builder_warn(builder, TL_NOWHERE, _("The trace has too many locks to tell apart; later ones have no name."));
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The trace has too many locks to tell apart; later ones have no name."));
         return TL_NO_ENTITY;
     }
 
@@ -68,7 +71,7 @@ TlEntityId tl_ez_process_get_object(TlEzProcess *self, TlBuilder *builder, const
     object = tl_builder_add_entity(builder, object_class->kind, name);
     tl_builder_set_id(builder, object, id);
     tl_builder_set_parent(builder, object, self->entity);
-    tl_builder_add_facts(builder, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS);
+    tl_builder_add_facts(builder, TL_FACT_WAIT_OBJECTS | (object_class->kind == TL_ENTITY_MUTEX ? TL_FACT_LOCKS : 0));
     g_hash_table_insert(self->objects, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(object));
     return object;
 }
@@ -81,6 +84,8 @@ TlEzThread *tl_ez_thread_new(TlBuilder *builder, TlEzProcess *process, const cha
     self->builder = builder;
     self->process = process;
     self->link.data = self;
+    if (name == NULL)
+        return self;
     self->task = tl_builder_add_entity(builder, TL_ENTITY_TASK, name);
     tl_builder_set_id(builder, self->task, id);
     tl_builder_set_parent(builder, self->task, process->entity);

@@ -10,6 +10,7 @@ typedef struct {
     TlEntityId entity; /* none until it has a thread */
     TlEntityId heap;
     GHashTable *objects;
+    GHashTable *counter_names; /* a set */
 } TlEzProcess;
 
 TlEzProcess *tl_ez_process_new(size_t index, const char *name);
@@ -45,6 +46,7 @@ typedef struct {
 /* A key says which calls of tl_ez_thread_close() can close a region. It is the region’s entity, or this. */
 #define TL_EZ_USER_KEY ((TlEntityId)TL_MAX_ENTITIES)
 
+/* With @name as NULL it only stands for a source of records in the process, and its task is none. */
 TlEzThread *tl_ez_thread_new(TlBuilder *builder, TlEzProcess *process, const char *name, const char *id);
 void tl_ez_thread_free(TlEzThread *self);
 

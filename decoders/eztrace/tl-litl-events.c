@@ -84,6 +84,7 @@ static void prepare_kind(TlLitlEvents *self, Kind *kind)
 {
     const TlLitlCode *code = kind->code;
     kind->call = tl_ez_call_find(code->call != NULL ? code->call : "");
+    tl_ez_run_note_call(self->run, code->call != NULL ? code->call : "");
     if (code->call != NULL && code->action != TL_LITL_MARK)
         kind->region = tl_builder_get_region(self->builder, code->call);
     if (code->closes != NULL)

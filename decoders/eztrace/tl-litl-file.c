@@ -174,8 +174,8 @@ static void follow_pairs(TlLitlFile *self, uint64_t base, GArray *entries, GHash
         uint64_t offset = tl_cursor_read_uint(&cursor, word_size);
         if (cursor.overrun || !tl_litl_file_spend(self, cursor.size) ||
             !g_hash_table_add(pairs, g_memdup2(&at, sizeof at))) {
-            tl_builder_warn(builder, TL_AT_BYTE(at),
-                            _("The table of threads is cut short or damaged; some threads may be missing."));
+            tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_AT_BYTE(at),
+                             _("The table of threads is cut short or damaged; some threads may be missing."));
             return;
         }
         if (tid == 0 && offset == 0)
@@ -183,7 +183,8 @@ static void follow_pairs(TlLitlFile *self, uint64_t base, GArray *entries, GHash
 
         TlLitlEntry entry = { tid, offset != 0 ? tl_litl_file_locate(self, base, offset) : 0 };
         if (offset == 0)
-            tl_builder_warn(builder, TL_AT_BYTE(at), _("A thread’s records were never written, so it is left out."));
+            tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_AT_BYTE(at),
+                             _("A thread’s records were never written, so it is left out."));
         if (tid != 0)
             g_array_append_val(entries, entry);
         at = tid != 0 ? at + cursor.size : entry.start;
@@ -208,8 +209,8 @@ GArray *tl_litl_file_read_table(TlLitlFile *self, uint64_t base, TlBuilder *buil
     for (size_t i = 0; i < entries->len; i++) {
         TlLitlEntry *entry = &g_array_index(entries, TlLitlEntry, i);
         if (entry->start != 0 && lies_in_pair(pairs, 2 * self->layout.word_size, entry->start)) {
-            tl_builder_warn(builder, TL_AT_BYTE(entry->start),
-                            _("LiTL wrote its table of threads over a thread’s records, so that thread is left out."));
+            tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_AT_BYTE(entry->start),
+                             _("LiTL wrote its table of threads over a thread’s records, so that thread is left out."));
             entry->start = 0;
         }
     }

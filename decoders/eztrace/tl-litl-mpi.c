@@ -206,8 +206,8 @@ static bool address(const Caller *self, const Post *post, bool is_send, TlEzEnve
     const Communicator *communicator = g_hash_table_lookup(self->rank->communicators, &post->handle);
     bool is_wildcard = !is_send && post->peer == self->rank->any_source;
     if (communicator == NULL) {
-        tl_builder_warn(self->mpi->run->builder, TL_AT_BYTE(self->thread->reader.record.offset),
-                        _("A message uses a communicator that the trace does not define, so it has no arrow."));
+        tl_builder_doubt(self->mpi->run->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->thread->reader.record.offset),
+                         _("A message uses a communicator that the trace does not define, so it has no arrow."));
         return false;
     }
     const Members *members = communicator->members;
@@ -274,7 +274,7 @@ static void post_request(Caller *self, Request *request, const Post *post, bool 
 static void apply_init(Caller *self, const int64_t *fields, TlEvent *event G_GNUC_UNUSED)
 {
     self->rank->rank = fields[0];
-    self->rank->size = MAX(fields[1], 0);
+    self->rank->size = self->thread->process->n_ranks = MAX(fields[1], 0);
     self->rank->any_source = fields[2];
     self->rank->any_tag = fields[3];
     tl_litl_process_set_rank(self->thread->process, fields[0]);
@@ -427,8 +427,8 @@ void tl_litl_mpi_apply(TlLitlMpi *self, TlLitlThread *thread, const TlLitlCode *
         apply(caller, (const int64_t *)fields, event);
     } else {
         caller->lead = TL_LITL_MPI_NONE;
-        tl_builder_warn(
-            self->run->builder, TL_AT_BYTE(record->offset),
+        tl_builder_doubt(
+            self->run->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
             _("An MPI record does not have the length that 64-bit Open MPI gives it; arrows may be missing."));
     }
 }

@@ -8,6 +8,7 @@
 enum {
     SCAN_BUFFER_SIZE = 4096,
     RECORDS_PER_CHECK = 1 << 16,
+    LONG_SILENCE_NS = 1 << 28, /* a sixteenth of a 32-bit clock’s period: what seems shorter rarely hides a wrap */
 };
 
 static void free_thread(void *data)
@@ -125,7 +126,7 @@ static void accept_record(TlLitlThread *self, int64_t own_time_ns)
 static void warn_of_damage(const TlLitlProcess *self, const TlLitlReader *reader)
 {
     if (reader->damage != NULL)
-        tl_builder_warn(self->run->builder, TL_AT_BYTE(reader->position), reader->damage);
+        tl_builder_doubt(self->run->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(reader->position), reader->damage);
 }
 
 static const TlLitlThread *find_main_thread(const TlLitlProcess *self)
@@ -155,9 +156,9 @@ static void end_process(TlLitlProcess *self, int64_t time_ns)
         tl_ez_thread_end(((TlLitlThread *)self->threads->pdata[i])->model, time_ns);
     const TlLitlThread *thread = find_main_thread(self);
     if (thread == NULL || !thread->has_end)
-        tl_builder_warn(self->run->builder, TL_NOWHERE,
-                        _("The recording is incomplete: the main thread has no end. A buffer filled up, the program "
-                          "was killed, or the file is cut short."));
+        tl_builder_doubt(self->run->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The recording is incomplete: the main thread has no end. A buffer filled up, the program "
+                           "was killed, or the file is cut short."));
 }
 
 static void end_thread(TlLitlThread *self)
@@ -185,8 +186,13 @@ bool tl_litl_thread_advance(TlLitlThread *self)
     int64_t time_ns = has_short_times(self->process) ? unfold(self->own_time_ns, record->time)
                                                      : (int64_t)MIN(record->time, TL_TIME_MAX);
     if (time_ns < self->own_time_ns)
-        tl_builder_warn(self->process->run->builder, TL_AT_BYTE(record->offset),
-                        _("A record is earlier than the one before it in its thread; it is shown at that one’s time."));
+        tl_builder_doubt(
+            self->process->run->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
+            _("A record is earlier than the one before it in its thread; it is shown at that one’s time."));
+    if (has_short_times(self->process) && time_ns - self->own_time_ns > LONG_SILENCE_NS)
+        tl_builder_doubt(self->process->run->builder, TL_DOUBT_SILENCE, TL_AT_BYTE(record->offset),
+                         _("A thread’s silence may be longer than it seems, since a 32-bit program’s times wrap every "
+                           "4.295 s. Record a 64-bit build."));
     accept_record(self, MAX(time_ns, self->own_time_ns));
     return true;
 }

@@ -25,6 +25,7 @@ struct TlLitlProcess {
     GPtrArray *threads; /* those that have records */
     size_t n_unfinished;
     bool has_rank;
+    int64_t n_ranks; /* in its MPI world; 0 without one */
     enum {
         TL_LITL_END_NOT_SOUGHT,
         TL_LITL_END_FOUND,

@@ -100,7 +100,7 @@ static GPtrArray *open_files(TlBuilder *builder, const GPtrArray *paths, GError 
         }
         g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
         g_autofree char *message = g_strdup_printf(_("“%s” is left out. %s"), name, failure->message);
-        tl_builder_warn(builder, TL_NOWHERE, message);
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE, message);
         if (first_failure == NULL)
             first_failure = g_steal_pointer(&failure);
     }
@@ -167,6 +167,17 @@ static bool merge_threads(TlEzRun *run, const GPtrArray *threads, uint64_t total
     return true;
 }
 
+static void doubt_missing_ranks(TlEzRun *run, const GPtrArray *processes)
+{
+    for (size_t i = 0; i < processes->len; i++) {
+        if (((const TlLitlProcess *)processes->pdata[i])->n_ranks > processes->len) {
+            tl_builder_doubt(run->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                             _("Some ranks of the run are missing. Open a folder that holds the files of all."));
+            return;
+        }
+    }
+}
+
 static bool read_files(TlEzRun *run, const void *paths, GError **error)
 {
     g_autoptr(GPtrArray) files = open_files(run->builder, paths, error);
@@ -191,7 +202,10 @@ static bool read_files(TlEzRun *run, const void *paths, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("No thread has a record: the file is truncated, or the program was killed before it wrote "
                            "any. Copy or record it again."));
-    return threads != NULL && merge_threads(run, threads, total_size, error);
+    if (threads == NULL || !merge_threads(run, threads, total_size, error))
+        return false;
+    doubt_missing_ranks(run, processes);
+    return true;
 }
 
 static int probe_path(const char *path)

@@ -39,9 +39,9 @@ static uint32_t take_slot(GHashTable *slots, uint64_t key)
     return value;
 }
 
-TlOtf2Thread *tl_otf2_thread_new(TlEzThread *model)
+TlOtf2Thread *tl_otf2_thread_new(TlEzThread *model, const char *sampler_name)
 {
-    return g_memdup2(&(TlOtf2Thread){ .model = model }, sizeof(TlOtf2Thread));
+    return g_memdup2(&(TlOtf2Thread){ model, g_strdup(sampler_name) }, sizeof(TlOtf2Thread));
 }
 
 void tl_otf2_thread_free(TlOtf2Thread *self)
@@ -49,6 +49,7 @@ void tl_otf2_thread_free(TlOtf2Thread *self)
     g_clear_pointer(&self->sends, g_hash_table_unref);
     g_clear_pointer(&self->receives, g_hash_table_unref);
     g_clear_pointer(&self->counters, g_hash_table_unref);
+    g_free(self->sampler_name);
     g_free(self);
 }
 
@@ -141,8 +142,8 @@ static bool describe_message(TlOtf2Draft *self, TlEventKind kind, TlEzEnvelope *
     self->event.kind = kind;
     self->event.value = (int64_t)MIN(args[ARG_BYTES], INT64_MAX);
     if (self->subject == TL_OTF2_NONE)
-        tl_builder_warn(builder, TL_NOWHERE,
-                        _("A message names a rank that is of no known process, so it has no arrow."));
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("A message names a rank that is of no known process, so it has no arrow."));
     return self->subject != TL_OTF2_NONE;
 }
 
@@ -204,6 +205,27 @@ static void apply_collective_end(TlOtf2Draft *self)
 
 /* The rest */
 
+static void apply_measurement(TlOtf2Draft *self)
+{
+    enum {
+        MEASUREMENT_OFF = 2,
+    };
+    if (self->event.args[0] == MEASUREMENT_OFF)
+        tl_builder_doubt(self->run->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The program switched its recording off for a time, so events are missing."));
+}
+
+/* A sampler’s counters belong to its process. Where a name is taken there, the sampler’s own tells them apart. */
+static void give_to_process(TlOtf2Draft *self, TlEntityId counter, const char *name)
+{
+    TlEzProcess *process = self->thread->model->process;
+    tl_builder_set_parent(self->run->builder, counter, process->entity);
+    if (!g_hash_table_add(process->counter_names, g_strdup(name))) {
+        g_autofree char *longer = g_strdup_printf("%s (%s)", name, self->thread->sampler_name);
+        tl_builder_set_name(self->run->builder, counter, longer);
+    }
+}
+
 static TlEntityId get_counter(TlOtf2Draft *self, const TlOtf2Argument *argument)
 {
     TlBuilder *builder = self->run->builder;
@@ -211,7 +233,10 @@ static TlEntityId get_counter(TlOtf2Draft *self, const TlOtf2Argument *argument)
     TlEntityId *counter = get_slot(&self->thread->counters, (uint64_t)argument->member << 1 | is_real);
     if (*counter == TL_NO_ENTITY) {
         *counter = tl_builder_add_entity(builder, TL_ENTITY_COUNTER, argument->field.name);
-        tl_builder_set_parent(builder, *counter, self->event.task);
+        if (self->thread->sampler_name != NULL)
+            give_to_process(self, *counter, argument->field.name);
+        else
+            tl_builder_set_parent(builder, *counter, self->event.task);
         if (is_real)
             tl_builder_set_real(builder, *counter);
     }
@@ -275,6 +300,7 @@ static const struct {
     [TL_OTF2_CANCEL] = { apply_cancel, 1 },
     [TL_OTF2_COLLECTIVE_BEGIN] = { apply_collective_begin },
     [TL_OTF2_COLLECTIVE_END] = { apply_collective_end, .is_message = true },
+    [TL_OTF2_MEASUREMENT] = { apply_measurement, 1 },
     [TL_OTF2_METRIC] = { apply_metric },
     [TL_OTF2_THREAD_BEGIN] = { apply_life },
     [TL_OTF2_THREAD_END] = { apply_life },

@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     TlEzThread *model;
+    char *sampler_name;           /* NULL for a true thread */
     GHashTable *sends, *receives; /* by request, until they finish */
     GHashTable *counters;
     int64_t collective_begin_ns; /* of the latest; 0 before the first */
@@ -57,7 +58,7 @@ typedef struct {
     TlEvent event;
 } TlOtf2Draft;
 
-TlOtf2Thread *tl_otf2_thread_new(TlEzThread *model);
+TlOtf2Thread *tl_otf2_thread_new(TlEzThread *model, const char *sampler_name);
 void tl_otf2_thread_free(TlOtf2Thread *self);
 
 /* Adds the type to the builder. Returns NULL if it lacks the fields that its action needs. */

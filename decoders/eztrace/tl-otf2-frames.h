@@ -1,5 +1,5 @@
-/* The frames of the reader program’s mode "otf2". Its arguments are the anchor’s path, then optionally a shift in
- * nanoseconds for each process.
+/* The frames of the reader program’s mode "otf2". Its arguments are the anchor’s path, then optionally the ticks a
+ * second for an archive that does not state them (or 0), and a shift in nanoseconds for each process.
  *
  * The program resolves OTF2’s references and merges the locations. Processes, threads, names and types are numbered
  * from 0 in the order of their frames, and each is announced before it is used. */
@@ -10,7 +10,7 @@
 enum {
     TL_OTF2_FRAME_ABOUT = TL_FRAME_FIRST_OF_MODE, /* text: creator; text: OTF2’s version; u64: ticks a second */
     TL_OTF2_FRAME_PROCESS,                        /* text: name */
-    TL_OTF2_FRAME_THREAD,                         /* u32: process; u64: the location’s reference; text: name */
+    TL_OTF2_FRAME_THREAD,                         /* u32: process; u64: its reference; text: name; u8: is a sampler */
     TL_OTF2_FRAME_NAME,                           /* u8: TlOtf2NameKind; text */
 
     /* u8: TlOtf2Action; text: name; then for each field, u8: TlFieldFormat; text: name; u32: its metric member */
@@ -58,6 +58,7 @@ typedef enum {
     TL_OTF2_CANCEL,         /* request */
     TL_OTF2_COLLECTIVE_BEGIN,
     TL_OTF2_COLLECTIVE_END, /* the subject is a TlOtf2Collective, or none */
+    TL_OTF2_MEASUREMENT,    /* 1 for on, 2 for off */
     TL_OTF2_METRIC,
     TL_OTF2_THREAD_BEGIN,
     TL_OTF2_THREAD_END,
@@ -79,7 +80,6 @@ typedef enum {
     TL_OTF2_EVENTS_DAMAGED,
 
     TL_OTF2_BAD_LOCAL_DEFINITIONS,
-    TL_OTF2_NO_CLOCK,
     TL_OTF2_TIME_WENT_BACK,
     TL_OTF2_UNDEFINED,
     TL_OTF2_ATTRIBUTES_DROPPED,

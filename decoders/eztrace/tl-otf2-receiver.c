@@ -16,6 +16,20 @@ typedef struct {
     GError **error;
 } Receiver;
 
+static char *describe_unstated_clock(TlEzRun *run)
+{
+    const char *given = tl_options_get(run->decoding->options, "frequency");
+    tl_builder_offer(run->builder, "frequency", _("The trace does not state the rate of its clock."),
+                     given != NULL ? given : "");
+    if (given != NULL)
+        return g_strdup_printf(_("The recorder’s clock, taken to run at %s."),
+                               tl_frequency_format(tl_options_get_number(run->decoding->options, "frequency")).text);
+    tl_builder_doubt(run->builder, TL_DOUBT_SCALE, TL_NOWHERE,
+                     _("The trace does not state the rate of its clock, so a tick is taken as a nanosecond. Give the "
+                       "rate with --frequency."));
+    return g_strdup(_("The recorder’s clock, at a rate that is not stated."));
+}
+
 static bool take_about(Receiver *self, TlCursor *payload)
 {
     const char *creator = tl_frame_read_text(payload);
@@ -37,7 +51,7 @@ static bool take_about(Receiver *self, TlCursor *payload)
     g_free(self->run->clock);
     self->run->clock = ticks_per_second > 0 ? g_strdup_printf(_("The recorder’s clock, at %s."),
                                                               tl_frequency_format(ticks_per_second).text)
-                                            : g_strdup(_("The recorder’s clock, at a rate that is not stated."));
+                                            : describe_unstated_clock(self->run);
     return true;
 }
 
@@ -52,10 +66,12 @@ static bool take_thread(Receiver *self, TlCursor *payload)
     uint32_t process = tl_cursor_read_uint(payload, 4);
     g_autofree char *id = g_strdup_printf("%" PRIu64, tl_cursor_read_uint(payload, 8));
     const char *name = tl_frame_read_text(payload);
+    bool is_sampler = tl_cursor_read_uint(payload, 1) != 0;
     if (payload->overrun || process >= self->run->processes->len)
         return false;
-    TlEzThread *model = tl_ez_run_add_thread(self->run, self->run->processes->pdata[process], name, id);
-    g_ptr_array_add(self->threads, tl_otf2_thread_new(model));
+    TlEzThread *model =
+        tl_ez_run_add_thread(self->run, self->run->processes->pdata[process], is_sampler ? NULL : name, id);
+    g_ptr_array_add(self->threads, tl_otf2_thread_new(model, is_sampler ? name : NULL));
     return true;
 }
 
@@ -69,6 +85,7 @@ static bool take_name(Receiver *self, TlCursor *payload)
 
     if (strcmp(text, "EZTrace finalize") == 0) /* the archive may have been renamed */
         tl_ez_clocks_note_own_zeros(self->run->clocks);
+    tl_ez_run_note_call(self->run, text);
     TlOtf2Name name = { .call = tl_ez_call_find(text) };
     name.entity = kind == TL_OTF2_NAME_COMMUNICATOR ? tl_builder_add_entity(builder, TL_ENTITY_OBJECT, text)
                                                     : tl_builder_get_region(builder, text);
@@ -162,7 +179,6 @@ static bool take_problem(Receiver *self, TlCursor *payload)
         [TL_OTF2_EVENTS_DAMAGED] = N_("A thread’s file of events is damaged; its later events are missing or wrong."),
         [TL_OTF2_BAD_LOCAL_DEFINITIONS] =
             N_("A thread’s own definitions are missing or damaged; its times, names and arrows may be wrong."),
-        [TL_OTF2_NO_CLOCK] = N_("The trace does not state the rate of its clock; a tick is taken as a nanosecond."),
         [TL_OTF2_TIME_WENT_BACK] =
             N_("A record is earlier than the one before it in its thread; it is shown at that one’s time."),
         [TL_OTF2_UNDEFINED] = N_("A region, attribute or metric is used but not defined, so it lacks its name."),
@@ -182,7 +198,8 @@ static bool take_problem(Receiver *self, TlCursor *payload)
         *message = thread_name[0] != '\0'
                        ? g_strdup_printf(_("%s The first such thread is “%s”."), _(messages[problem]), thread_name)
                        : g_strdup(_(messages[problem]));
-    tl_builder_warn_times(self->run->builder, TL_NOWHERE, count, *message);
+    tl_builder_doubt(self->run->builder, TL_DOUBT_OMISSION, TL_NOWHERE, *message);
+    tl_builder_warn_times(self->run->builder, TL_NOWHERE, MAX(count, 1) - 1, *message);
     return true;
 }
 
@@ -206,10 +223,11 @@ static bool receive(void *data, unsigned type, TlCursor *payload, GError **error
 static GStrv dup_arguments(const TlEzRun *run, const char *anchor)
 {
     size_t n_shifts = run->shifts_ns != NULL ? run->shifts_ns->len : 0;
-    GStrv arguments = g_new0(char *, n_shifts + 2);
+    GStrv arguments = g_new0(char *, n_shifts + 3);
     arguments[0] = g_strdup(anchor);
+    arguments[1] = g_strdup_printf("%" PRIu64, tl_options_get_number(run->decoding->options, "frequency"));
     for (size_t i = 0; i < n_shifts; i++)
-        arguments[i + 1] = g_strdup_printf("%" PRId64, g_array_index(run->shifts_ns, int64_t, i));
+        arguments[i + 2] = g_strdup_printf("%" PRId64, g_array_index(run->shifts_ns, int64_t, i));
     return arguments;
 }
 

@@ -269,6 +269,53 @@ def test_a_cancelled_send_is_no_message(cli, traces, otf2):
     assert [(x["bytes"], x["duration_ns"]) for x in cli.rows("links", traces / "otf2-cancelled-send")] == [(222, 1000)]
 
 
+def test_samplers_are_no_threads(cli, traces, otf2):
+    stats = cli.document("stats", traces / "otf2-samplers")
+    assert [task["name"] for task in stats["tasks"]] == ["Thread 0"]
+    assert [(x["name"], x["owner"], x["samples"]) for x in stats["counters"]] == [
+        ("pkg_power", "Process", 50), ("dram_power", "Process", 50), ("fan", "Process", 50)]
+
+
+def test_a_rate_that_is_not_stated_can_be_given(cli, write_otf2):
+    trace = write_otf2("paused")
+    assert "--frequency" in warnings(cli.document("info", trace))
+    info = cli.document("info", trace, "--frequency", "1000")
+    assert info["duration_ns"] == 30 * 10**6
+    assert warnings(info) == "The program switched its recording off for a time, so events are missing."
+
+
+# Verdicts
+
+
+def check(cli, trace, tmp_path, rules, *more):
+    (tmp_path / "rules.ini").write_text(rules)
+    return subprocess.run([cli.path, "check", trace, "--rules", tmp_path / "rules.ini", *more],
+                          capture_output=True).returncode
+
+
+def test_waits_that_are_not_recorded_give_no_load_and_no_verdict(cli, traces, otf2, tmp_path):
+    trace = traces / "openmp-no-waits"
+    assert "waits are not recorded" in warnings(cli.document("info", trace))
+    assert "%" not in cli.text("stats", trace)
+    for rules in ("[task P#0T#1]\nmax-load = 50%", "[task P#0T#1]\ndeadline = 1s", "[trace]\nforbid = deadlock"):
+        assert check(cli, trace, tmp_path, rules) == 4
+    assert cli.document("info", traces / "omp-opari_eztrace_log_rank_1")["warnings"] == []
+
+
+def test_no_rule_passes_without_a_rank(cli, traces, tmp_path):
+    rank = traces / "mpi-halo/demo_eztrace_log_rank_2"
+    rules = "[task P#2T#0]\nmax-load = 100%"
+    assert check(cli, rank, tmp_path, rules) == 4
+    assert check(cli, rank, tmp_path, rules, "--siblings") == 0
+
+
+def test_no_rule_passes_without_a_thread(cli, sync, tmp_path):
+    rules = "[trace]\nforbid = deadlock"
+    assert check(cli, sync, tmp_path, rules) == 0
+    (sync / "eztrace_log/3.evt").unlink()
+    assert check(cli, sync, tmp_path, rules) == 4
+
+
 # Damage
 
 

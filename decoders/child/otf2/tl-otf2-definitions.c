@@ -91,13 +91,13 @@ static OTF2_CallbackCode on_string(void *data, OTF2_StringRef ref, const char *s
     return OTF2_CALLBACK_SUCCESS;
 }
 
-static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef ref, OTF2_StringRef name,
-                                     OTF2_LocationType type UNUSED, uint64_t n_events UNUSED,
-                                     OTF2_LocationGroupRef group)
+static OTF2_CallbackCode on_location(void *data, OTF2_LocationRef ref, OTF2_StringRef name, OTF2_LocationType type,
+                                     uint64_t n_events UNUSED, OTF2_LocationGroupRef group)
 {
     TlOtf2Definitions *self = data;
     if (!g_hash_table_contains(self->locations_by_ref, &ref)) {
-        TlOtf2Location *location = g_memdup2(&(TlOtf2Location){ ref, name, group }, sizeof *location);
+        TlOtf2Location *location =
+            g_memdup2(&(TlOtf2Location){ ref, name, group, type == OTF2_LOCATION_TYPE_METRIC }, sizeof *location);
         g_ptr_array_add(self->locations, location);
         g_hash_table_add(self->locations_by_ref, location);
     }

@@ -35,6 +35,7 @@ typedef struct {
     OTF2_LocationRef ref;
     OTF2_StringRef name;
     OTF2_LocationGroupRef group;
+    bool is_sampler; /* it records metrics, and is no thread */
     uint32_t process;
     char *thread_name; /* unlike its own name, this tells it from other locations */
 } TlOtf2Location;

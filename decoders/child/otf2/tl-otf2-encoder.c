@@ -136,6 +136,7 @@ static void announce_thread(TlOtf2Sink *sink)
     tl_frames_put_uint(out, sink->location->process, 4);
     tl_frames_put_uint(out, sink->location->ref, 8);
     tl_frames_put_text(out, sink->location->thread_name);
+    tl_frames_put_uint(out, sink->location->is_sampler, 1);
     tl_frames_end(out);
 }
 

@@ -20,7 +20,6 @@ static void send_about(TlFrameWriter *writer, OTF2_Reader *reader, const TlOtf2D
     tl_frames_put_uint(out, definitions->ticks_per_second, 8);
     tl_frames_end(out);
     free(creator);
-    tl_otf2_send_problem(writer, TL_OTF2_NO_CLOCK, definitions->ticks_per_second == 0, "");
 
     for (size_t i = 0; i < definitions->process_names->len; i++) {
         tl_frames_begin(out, TL_OTF2_FRAME_PROCESS);
@@ -29,7 +28,7 @@ static void send_about(TlFrameWriter *writer, OTF2_Reader *reader, const TlOtf2D
     }
 }
 
-static void send_archive(TlFrameWriter *writer, OTF2_Reader *reader, const char *stem, char **shifts)
+static void send_archive(TlFrameWriter *writer, OTF2_Reader *reader, const char *stem, char **numbers)
 {
     g_autofree char *path = g_strconcat(stem, ".def", NULL);
     TlOtf2FileFacts file = tl_otf2_examine_file(path, 0);
@@ -40,7 +39,10 @@ static void send_archive(TlFrameWriter *writer, OTF2_Reader *reader, const char 
         return;
     }
     send_about(writer, reader, definitions);
-    tl_otf2_sources_send(reader, definitions, stem, shifts, writer);
+    uint64_t given_rate = numbers[0] != NULL ? g_ascii_strtoull(*numbers++, NULL, 10) : 0;
+    if (definitions->ticks_per_second == 0)
+        definitions->ticks_per_second = given_rate;
+    tl_otf2_sources_send(reader, definitions, stem, numbers, writer);
 }
 
 void tl_otf2_mode_run(TlFrameWriter *writer, char **arguments)

@@ -5,7 +5,7 @@
  * CallingContextEnter and CallingContextLeave are left out on purpose: libotf2 then gives them as Enter and Leave. */
 RECORD0(Unknown, OTHER, "", "")
 RECORD1(BufferFlush, OTHER, "u", "stop_ticks", OTF2_TimeStamp)
-RECORD1(MeasurementOnOff, OTHER, "u", "mode", OTF2_MeasurementMode)
+RECORD1(MeasurementOnOff, MEASUREMENT, "u", "mode", OTF2_MeasurementMode)
 RECORD1(Enter, ENTER, "r", "region", OTF2_RegionRef)
 RECORD1(Leave, LEAVE, "r", "region", OTF2_RegionRef)
 RECORD4(MpiSend, SEND, "ucuu", "receiver communicator tag bytes", uint32_t, OTF2_CommRef, uint32_t, uint64_t)

@@ -58,7 +58,7 @@ static void add_definitions(Stage *self)
     add_frame(self, TL_FRAME_HELLO, "t", TL_FRAME_GREETING);
     add_frame(self, TL_OTF2_FRAME_ABOUT, "tt8", "Tool", "3.0.2", 1000);
     add_frame(self, TL_OTF2_FRAME_PROCESS, "t", "Process");
-    add_frame(self, TL_OTF2_FRAME_THREAD, "48t", 0, 7, "Thread");
+    add_frame(self, TL_OTF2_FRAME_THREAD, "48t1", 0, 7, "Thread", 0);
     add_frame(self, TL_OTF2_FRAME_NAME, "1t", TL_OTF2_NAME_REGION, "MPI_Recv");
     add_frame(self, TL_OTF2_FRAME_TYPE, "1t1t4", TL_OTF2_ENTER, "Enter", TL_FIELD_ENTITY, "region", -1);
     add_frame(self, TL_OTF2_FRAME_TYPE, "1t1t4", TL_OTF2_METRIC, "Metric", TL_FIELD_SIGNED, "Level", 0);
@@ -174,7 +174,7 @@ static void test_every_number_is_checked(void **state)
         { "84248", TL_OTF2_FRAME_EVENT, { 30, 0, 2, -1, 0 } },
         { "84248", TL_OTF2_FRAME_EVENT, { 30, 0, 0, -1, 1 } },
         { "8424", TL_OTF2_FRAME_EVENT, { 30, 0, 0, -1 } },
-        { "481", TL_OTF2_FRAME_THREAD, { 1, 0, 0 } },
+        { "482", TL_OTF2_FRAME_THREAD, { 1, 0, 0 } },
         { "4", TL_OTF2_FRAME_THREAD_END, { 1 } },
         { "11", TL_OTF2_FRAME_NAME, { TL_OTF2_N_NAME_KINDS, 0 } },
         { "1", TL_OTF2_FRAME_PROCESS, { 'x' } },

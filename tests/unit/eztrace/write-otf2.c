@@ -1,6 +1,7 @@
 /* Writes OTF2 archives for the tests, as FOLDER/traces.otf2.
  *
  *     write-otf2 FOLDER corners
+ *     write-otf2 FOLDER paused
  *     write-otf2 FOLDER ring RANKS ROUNDS CHUNK_KIB SKEW_NS
  *
  * In a ring, round n begins at n µs. Each rank sends to the next at +100 ns and receives at +500 ns, with no barrier.
@@ -147,11 +148,24 @@ static void write_corners(Writer *self)
     define(self, 2, 300000000);
 }
 
+/* One rank, whose clock has no stated rate, switches its recording off and on. */
+static void write_paused(Writer *self)
+{
+    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(self->archive, 0);
+    OTF2_EvtWriter_Enter(events, NULL, 0, MAIN);
+    OTF2_EvtWriter_MeasurementOnOff(events, NULL, 10, OTF2_MEASUREMENT_OFF);
+    OTF2_EvtWriter_MeasurementOnOff(events, NULL, 20, OTF2_MEASUREMENT_ON);
+    OTF2_EvtWriter_Leave(events, NULL, 30, MAIN);
+    OTF2_Archive_CloseEvtWriter(self->archive, events);
+    define(self, 1, 0);
+}
+
 int main(int argc, char **argv)
 {
     static const OTF2_FlushCallbacks flush = { always_flush, NULL };
     bool is_ring = argc == 7 && strcmp(argv[2], "ring") == 0;
-    if (!is_ring && (argc != 3 || strcmp(argv[2], "corners") != 0))
+    bool is_paused = argc == 3 && strcmp(argv[2], "paused") == 0;
+    if (!is_ring && !is_paused && (argc != 3 || strcmp(argv[2], "corners") != 0))
         return EXIT_FAILURE;
 
     uint64_t chunk_size = is_ring ? strtoull(argv[5], NULL, 10) << 10 : OTF2_CHUNK_SIZE_MIN;
@@ -162,6 +176,8 @@ int main(int argc, char **argv)
     OTF2_Archive_OpenEvtFiles(writer.archive);
     if (is_ring)
         write_ring(&writer, strtoul(argv[3], NULL, 10), strtoull(argv[4], NULL, 10), strtoull(argv[6], NULL, 10));
+    else if (is_paused)
+        write_paused(&writer);
     else
         write_corners(&writer);
     OTF2_Archive_CloseEvtFiles(writer.archive);
