@@ -10,6 +10,7 @@ _tracelane() {
     --input-format) choices='psf psf-snapshot btf btf-parallella litl otf2 ctf vads' ;;
     --output-format) [[ ${command[0]} = render ]] && choices='png svg pdf' || choices='perfetto btf vcd' ;;
     --layout) choices='be32 le32 be30 le30 be48 le48 be56 le56' ;;
+    --time-scale) choices='ps ns us ms s' ;;
     --theme) choices='light dark' ;;
     --flow) choices='none rts-cts xon-xoff' ;;
     --dtr | --rts) choices='on off' ;;

@@ -1,5 +1,6 @@
 #include "tl-options.h"
 
+#include "btf/tl-btf-time.h"
 #include "tl-registry.h"
 #include "vads/tl-vads.h"
 
@@ -15,6 +16,9 @@ static const TlOptionInfo options[] = {
       N_("Set the Clock…"), N_("Timer frequency in Hz") },
     { "tick-us", TL_OPTION_NUMBER, N_("N"), N_("The length of a tick in microseconds, for a file that lacks it"),
       N_("Set the Tick…"), N_("Tick length in microseconds") },
+    { "time-scale", TL_OPTION_CHOICE, N_("UNIT"),
+      N_("The unit of the times, for a file that lacks it: ps, ns, us, ms or s"), N_("Set the Time Scale…"),
+      N_("Time scale"), tl_btf_scale_dup_words },
     { "raw-clocks", TL_OPTION_FLAG, NULL, N_("Keep the recorded times of processes whose clocks disagree"),
       N_("Show the Raw Clocks"), .opposite = "align-clocks" },
     { "align-clocks", TL_OPTION_FLAG, NULL, N_("Align the processes’ clocks even without proof that they disagree"),

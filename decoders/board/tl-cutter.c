@@ -20,7 +20,7 @@ TlCutter *tl_cutter_new(const TlOptions *options, TlSeamRequest *request)
     self->decoding = (TlDecoding){ .builder = tl_builder_new(), .options = options, .is_live = true };
     self->decoding.cutter = tl_psf_cutter_new(&self->decoding, request);
     self->intake = tl_intake_new(&self->decoding);
-    self->text = tl_btf_cutter_new(request);
+    self->text = tl_btf_cutter_new(options, request);
     return self;
 }
 

@@ -1,6 +1,7 @@
 decoder_sources += files(
   'tl-btf-calls.c',
   'tl-btf-cores.c',
+  'tl-btf-counter.c',
   'tl-btf-cutter.c',
   'tl-btf-fields.c',
   'tl-btf-freertos.c',
@@ -9,6 +10,7 @@ decoder_sources += files(
   'tl-btf-lines.c',
   'tl-btf-marks.c',
   'tl-btf-names.c',
+  'tl-btf-omissions.c',
   'tl-btf-probe.c',
   'tl-btf-processes.c',
   'tl-btf-system.c',

@@ -131,8 +131,8 @@ static void close_latest(TlBtfSystem *self, TlBtfCaller *caller, Chain *chain)
 
 static void hide_inner_calls(TlBtfSystem *self, TlBtfCaller *caller)
 {
-    tl_builder_warn(self->builder, self->place,
-                    _("Too many runnables stayed open over too many switches; the innermost are cut short."));
+    tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, self->place,
+                     _("Too many runnables stayed open over too many switches; the innermost are cut short."));
     while (caller->shown.length > PIECES_PER_EVENT) {
         Call *call = g_queue_peek_tail(&caller->shown);
         erase(self, caller, call);

@@ -134,6 +134,8 @@ void tl_btf_put_off_core(TlBtfSystem *self, TlBtfInstance *instance, TlState sta
 {
     leave_core(self, instance);
     instance->state = state;
+    instance->changed_ns = self->now_ns;
+    instance->is_pushed_off = false;
     tl_btf_count_instance(self, instance, state);
 }
 
@@ -142,6 +144,7 @@ static void push_off(TlBtfSystem *self, TlBtfInstance *instance)
     TlBtfCore *core = instance->core;
     TlState state = instance->state == TL_STATE_POLLING ? TL_STATE_PARKING : TL_STATE_READY;
     tl_btf_put_off_core(self, instance, self->dialect == TL_BTF_DIALECT_FREERTOS ? TL_STATE_WAITING : state);
+    instance->is_pushed_off = true;
     if (self->dialect == TL_BTF_DIALECT_PARALLELLA && !instance->process->is_interrupt) {
         instance->stacked_on = core;
         g_queue_push_tail_link(&core->stacked, &instance->core_link);
@@ -160,8 +163,8 @@ static void put_task(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *core
 static void put_interrupt(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *core)
 {
     if (core->interrupts.length == MAX_NESTED_INTERRUPTS) {
-        tl_builder_warn(self->builder, self->place,
-                        _("More than 256 interrupts were nested on one core; the outermost is shown as preempted."));
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, self->place,
+                         _("More than 256 interrupts were nested on one core; the outermost is shown as preempted."));
         push_off(self, core->interrupts.head->data);
     }
     TlBtfInstance *covered = get_top(core);
@@ -174,6 +177,7 @@ void tl_btf_put_on_core(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *c
 {
     leave_core(self, instance);
     instance->core = core;
+    instance->is_pushed_off = false;
     instance->state = state;
     if (instance->process->is_interrupt)
         put_interrupt(self, instance, core);

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 #define SEAM_KEY "tracelaneSeam"
-#define SEAM_VERSION "1"
+#define SEAM_VERSION "2"
 
 enum {
     MAX_HEADER_SIZE = 4 << 20,
@@ -22,6 +22,7 @@ struct TlBtfCutter {
 
     GString *header;
     const TlBtfScale *scale; /* outlasts its header, so it is kept apart */
+    bool is_scale_given;
     TlBtfClock clock;
     char separator;
     bool is_in_header, is_broken;
@@ -30,12 +31,15 @@ struct TlBtfCutter {
     char scratch[TL_BTF_MAX_UTF8_SIZE];
 };
 
-bool tl_btf_seam_read(const TlBtfMeta *meta, int64_t *shift_ns)
+bool tl_btf_seam_read(const TlBtfMeta *meta, int64_t *shift_ns, TlBtfCounter *counter)
 {
     TlBtfText value = meta->value;
+    TlBtfText version = tl_btf_text_take_word(&value);
     int64_t number;
-    if (!tl_btf_text_is(meta->key, SEAM_KEY) || !tl_btf_text_is(tl_btf_text_take_word(&value), SEAM_VERSION) ||
-        !tl_btf_text_to_integer(value, &number) || number < 0 || number > TL_TIME_MAX)
+    if (!tl_btf_text_is(meta->key, SEAM_KEY) || !tl_btf_text_to_integer(tl_btf_text_take_word(&value), &number) ||
+        number < 0 || number > TL_TIME_MAX)
+        return false;
+    if (tl_btf_text_is(version, SEAM_VERSION) ? !tl_btf_counter_parse(counter, value) : !tl_btf_text_is(version, "1"))
         return false;
     *shift_ns = number;
     return true;
@@ -45,20 +49,27 @@ static void begin_header(TlBtfCutter *self)
 {
     self->is_in_header = true;
     self->is_broken = self->n_events > 0;
+    self->clock.counter = (TlBtfCounter){ 0 };
     g_string_truncate(self->header, 0);
+}
+
+static void set_scale(TlBtfCutter *self, const TlBtfScale *scale)
+{
+    self->clock.exponent = scale->exponent;
+    self->scale = scale;
 }
 
 static void read_meta(TlBtfCutter *self, TlBtfText line, const TlBtfMeta *meta)
 {
-    if (self->n_events == 0 && tl_btf_seam_read(meta, &self->shift_ns))
+    if (self->n_events == 0 && tl_btf_seam_read(meta, &self->shift_ns, &self->clock.counter))
         return;
     if (!self->is_in_header && tl_btf_text_is_in_any_case(meta->key, "version"))
         begin_header(self);
     const TlBtfScale *scale =
         tl_btf_text_is_in_any_case(meta->key, "timeScale") ? tl_btf_scale_find(meta->value) : NULL;
     if (scale != NULL) {
-        self->clock.exponent = scale->exponent;
-        self->scale = scale;
+        if (!self->is_scale_given)
+            set_scale(self, scale);
         return;
     }
     /* A flag such as "#ringOverflow true" is about the events that came with it; and boards chatter in comments. */
@@ -67,15 +78,15 @@ static void read_meta(TlBtfCutter *self, TlBtfText line, const TlBtfMeta *meta)
         g_string_append_c(g_string_append_len(self->header, line.data, (gssize)line.size), '\n');
 }
 
-static void cut_before(TlBtfCutter *self, const TlBtfTime *time, int64_t time_ns)
+/* @counter is as it was before the line. */
+static void cut_before(TlBtfCutter *self, const TlBtfCounter *counter, int64_t time_ns)
 {
-    int64_t alone_ns;
-    if (!tl_btf_clock_read(&(TlBtfClock){ .exponent = self->clock.exponent }, time, &alone_ns) || time_ns < alone_ns)
-        return;
     GString *text = g_string_new_len(self->header->str, (gssize)self->header->len);
     if (self->scale != NULL)
         g_string_append_printf(text, "#timeScale %s\n", self->scale->word);
-    g_string_append_printf(text, "#" SEAM_KEY " " SEAM_VERSION " %" PRId64 "\n", time_ns - alone_ns);
+    g_string_append_printf(text, "#" SEAM_KEY " " SEAM_VERSION " %" PRId64, self->shift_ns);
+    tl_btf_counter_write(counter, text);
+    g_string_append_c(text, '\n');
     g_autoptr(GBytes) preamble = g_string_free_to_bytes(text);
     self->request->func(&(TlSeam){ self->line_offset, preamble, time_ns, self->n_events }, self->request->data);
 }
@@ -84,13 +95,15 @@ static void read_event(TlBtfCutter *self, const TlBtfFields *fields)
 {
     int64_t time_ns;
     self->separator = fields->separator;
-    if (!tl_btf_clock_read(&self->clock, &fields->time, &time_ns))
+    TlBtfCounter before = self->clock.counter;
+    /* Names only tell a wrap from the next core's lines, and a board does not send one core after the other. */
+    if (!tl_btf_clock_read(&self->clock, &fields->time, true, &time_ns))
         return;
     if (self->is_broken && time_ns + self->shift_ns < self->now_ns)
         self->shift_ns = MIN(self->now_ns - time_ns, TL_TIME_MAX);
     time_ns = MIN(time_ns + self->shift_ns, TL_TIME_MAX);
     if (self->may_cut && self->line_offset >= self->request->offset && self->n_events > 0 && !self->is_broken)
-        cut_before(self, &fields->time, time_ns);
+        cut_before(self, &before, time_ns);
     self->now_ns = self->n_events++ > 0 ? MAX(self->now_ns, time_ns) : time_ns;
     self->is_in_header = self->is_broken = false;
 }
@@ -107,12 +120,16 @@ static bool read_line(const TlBtfLine *line, void *data, GError **error G_GNUC_U
     return self->header->len <= MAX_HEADER_SIZE;
 }
 
-TlBtfCutter *tl_btf_cutter_new(TlSeamRequest *request)
+TlBtfCutter *tl_btf_cutter_new(const TlOptions *options, TlSeamRequest *request)
 {
     TlBtfCutter *self = g_new0(TlBtfCutter, 1);
     self->request = request;
     self->lines = tl_btf_lines_new(read_line, self);
     self->header = g_string_new(NULL);
+    const TlBtfScale *given = tl_btf_scale_get_given(options);
+    self->is_scale_given = given != NULL;
+    if (given != NULL)
+        set_scale(self, given);
     return self;
 }
 

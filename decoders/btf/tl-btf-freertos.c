@@ -237,7 +237,8 @@ static void apply_object_note(TlBtfSystem *self, const TlBtfRecord *record, TlEv
     event->object = tl_btf_get_object(self, name, object_types[type].kind);
     if (kind == TL_EVENT_TAKE || kind == TL_EVENT_GIVE) {
         event->value = -1;
-        tl_builder_add_facts(self->builder, TL_FACT_LOCKS);
+        if (object_types[type].kind != TL_ENTITY_QUEUE)
+            tl_builder_add_facts(self->builder, TL_FACT_LOCKS);
     }
 }
 

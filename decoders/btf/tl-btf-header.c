@@ -13,6 +13,7 @@ typedef struct {
     const char *property, *label; /* where its value is shown */
     const char *warning;          /* if its value is "true" */
     TlBtfTable opens, maps;
+    bool omits; /* the warning means that events may be missing anywhere */
 } Key;
 
 static const Key keys[] = {
@@ -28,7 +29,8 @@ static const Key keys[] = {
     { "entityTable", .opens = TL_BTF_TABLE_ENTITIES },
     { "ringOverflow", .warning = N_("The recorder’s buffer overflowed, so the oldest events are missing. Give it a "
                                     "larger buffer to keep them.") },
-    { "truncated", .warning = N_("The recorder says that its dump is incomplete, so events are missing.") },
+    { "truncated", .warning = N_("The recorder says that its dump is incomplete, so events are missing."),
+      .omits = true },
     { "taskTableOverflow", .warning = N_("The recorder’s table of tasks overflowed, so some tasks have no names. Give "
                                          "it a larger table to keep them.") },
 };
@@ -42,27 +44,48 @@ int tl_btf_header_find_key(TlBtfText key)
     return -1;
 }
 
-void tl_btf_header_init(TlBtfHeader *self, TlBuilder *builder, TlBtfNames *names)
+const TlBtfScale *tl_btf_scale_get_given(const TlOptions *options)
 {
-    *self = (TlBtfHeader){ builder, names };
-    tl_builder_set_property(builder, "producer", _("Producer"), _("Not named in the file"));
-    tl_builder_set_property(builder, "clock", _("Clock"), _("Nanoseconds, since the file names no time scale"));
+    const char *word = tl_options_get(options, "time-scale");
+    return word != NULL ? tl_btf_scale_find(tl_btf_text(word)) : NULL;
 }
 
-static bool set_scale(TlBtfHeader *self, TlBtfText value, GError **error)
+static void use_scale(TlBtfHeader *self, const TlBtfScale *scale)
+{
+    self->clock.exponent = scale->exponent;
+    tl_builder_set_property(self->builder, "clock", _("Clock"), _(scale->title));
+}
+
+void tl_btf_header_init(TlBtfHeader *self, TlDecoding *decoding, TlBtfNames *names)
+{
+    *self = (TlBtfHeader){ decoding, decoding->builder, names };
+    self->given_scale = tl_btf_scale_get_given(decoding->options);
+    tl_builder_set_property(self->builder, "producer", _("Producer"), _("Not named in the file"));
+    tl_builder_set_property(self->builder, "clock", _("Clock"), _("Nanoseconds, since the file names no time scale"));
+    if (self->given_scale != NULL)
+        use_scale(self, self->given_scale);
+}
+
+static bool set_scale(TlBtfHeader *self, TlBtfText value, TlPlace place, GError **error)
 {
     const TlBtfScale *scale = tl_btf_scale_find(value);
+    self->has_scale |= scale != NULL;
+    if (self->given_scale != NULL) {
+        if (scale != NULL && scale->exponent != self->given_scale->exponent)
+            tl_builder_warn(self->builder, place,
+                            _("The time scale that was given is used, but the file names another."));
+        return true;
+    }
     if (scale == NULL) {
         g_autofree char *valid = g_utf8_make_valid(value.data, MIN(value.size, MAX_QUOTED_SIZE));
         g_autofree char *quoted = tl_text_dup_printable(valid);
-        return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
-                         _("The time scale “%s” is not one of BTF’s. Change the line that begins “#timeScale” to say "
-                           "ps, ns, us, ms or s."),
+        self->decoding->needed_option = "time-scale";
+        return tl_refuse(error, TL_DECODE_ERROR_NEEDS_OPTION,
+                         _("The time scale “%s” is not one of BTF’s: ps, ns, us, ms or s. Give the unit with "
+                           "--time-scale, or change the line that begins “#timeScale”."),
                          quoted);
     }
-    self->clock.exponent = scale->exponent;
-    self->has_scale = true;
-    tl_builder_set_property(self->builder, "clock", _("Clock"), _(scale->title));
+    use_scale(self, scale);
     return true;
 }
 
@@ -81,7 +104,10 @@ static void apply_key(TlBtfHeader *self, const Key *key, TlBtfText value, TlPlac
     if (key->property != NULL && value.size > 0)
         tl_builder_set_property(self->builder, key->property, _(key->label),
                                 tl_btf_names_get(self->names, value)->text.data);
-    if (key->warning != NULL && tl_btf_text_is_in_any_case(value, "true"))
+    bool warns = key->warning != NULL && tl_btf_text_is_in_any_case(value, "true");
+    if (warns && key->omits)
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, place, _(key->warning));
+    else if (warns)
         tl_builder_warn(self->builder, place, _(key->warning));
     TlBtfText id = tl_btf_text_take_word(&value);
     map(self, key->maps, id, value);
@@ -110,20 +136,39 @@ static bool is_stray_scale(const TlBtfMeta *meta)
             tl_btf_text_is_in_any_case(tl_btf_text_take_word(&rest), "scale"));
 }
 
-static void warn_of_ignored_scale(const TlBtfHeader *self, TlPlace place)
+static void doubt_scale(const TlBtfHeader *self, TlPlace place, const char *message)
 {
-    tl_builder_warn(self->builder, place,
-                    _("A time scale was ignored, so the times may be wrong. Write it as in “#timeScale us”."));
+    const TlBtfScale *given = self->given_scale;
+    if (given == NULL)
+        tl_builder_doubt(self->builder, TL_DOUBT_SCALE, place, message);
+    tl_builder_offer(self->builder, "time-scale",
+                     given != NULL
+                         ? _("The file does not say what unit its times are in; they are read in the one given.")
+                         : _("The file does not say what unit its times are in, so they may be far off."),
+                     given != NULL ? given->word : "ns");
 }
 
-void tl_btf_header_doubt_scale(const TlBtfHeader *self, bool is_capture, TlPlace place)
+static void doubt_ignored_scale(const TlBtfHeader *self, TlPlace place)
 {
-    if (!self->has_scale && self->has_stray_scale)
-        warn_of_ignored_scale(self, self->stray_place);
-    else if (!self->has_scale && is_capture)
-        tl_builder_warn(self->builder, place,
-                        _("The capture began without a time scale, so its times are taken as nanoseconds and may be "
-                          "wrong. Record from before the board prints its “#timeScale” line."));
+    doubt_scale(self, place,
+                _("A time scale was ignored, so the times may be wrong. Write it as in “#timeScale us”, or give "
+                  "--time-scale."));
+}
+
+void tl_btf_header_doubt_scale(const TlBtfHeader *self, TlPlace place)
+{
+    if (self->has_scale)
+        return;
+    if (self->has_stray_scale)
+        doubt_ignored_scale(self, self->stray_place);
+    else if (self->decoding->is_capture)
+        doubt_scale(self, place,
+                    _("The capture began without a time scale, so its times are taken as nanoseconds and may be wrong. "
+                      "Record from before the board prints its “#timeScale” line, or give --time-scale."));
+    else
+        doubt_scale(self, TL_NOWHERE,
+                    _("The file names no time scale, so its times are taken as nanoseconds and may be wrong. Give the "
+                      "unit with --time-scale."));
 }
 
 bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place, GError **error)
@@ -150,9 +195,11 @@ bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place,
     if (!tl_btf_text_is_in_any_case(tl_btf_text_take(&key, MIN(key.size, strlen("timeScale"))), "timeScale"))
         return true;
     if (key.size == 0)
-        return set_scale(self, meta->value, error);
-    if (g_ascii_ispunct(key.data[0]))
-        warn_of_ignored_scale(self, place);
+        return set_scale(self, meta->value, place, error);
+    if (g_ascii_ispunct(key.data[0])) {
+        doubt_ignored_scale(self, place);
+        self->has_scale = true; /* it has been doubted, and once is enough */
+    }
     return true;
 }
 

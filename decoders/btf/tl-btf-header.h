@@ -11,22 +11,27 @@ typedef enum {
 } TlBtfTable;
 
 typedef struct {
+    TlDecoding *decoding;
     TlBuilder *builder;
     TlBtfNames *names;
     TlBtfClock clock;
     TlBtfTable open_table;
+    const TlBtfScale *given_scale; /* by the user; it overrides the file */
     bool has_scale, has_stray_scale;
     TlPlace stray_place;
     bool is_from_freertos, is_version_1, has_parallella_date, has_parallella_table;
 } TlBtfHeader;
 
-void tl_btf_header_init(TlBtfHeader *self, TlBuilder *builder, TlBtfNames *names);
+/* The scale of the option "time-scale", or NULL. */
+const TlBtfScale *tl_btf_scale_get_given(const TlOptions *options);
+
+void tl_btf_header_init(TlBtfHeader *self, TlDecoding *decoding, TlBtfNames *names);
 
 /* Fails only for a time scale that is not known. */
 bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place, GError **error);
 
-/* At the first event: warns if the times may well not be in the unit that they are read in. */
-void tl_btf_header_doubt_scale(const TlBtfHeader *self, bool is_capture, TlPlace place);
+/* At the first event: if the file has named no scale, offers to set one. */
+void tl_btf_header_doubt_scale(const TlBtfHeader *self, TlPlace place);
 
 TlBtfDialect tl_btf_header_get_dialect(const TlBtfHeader *self);
 

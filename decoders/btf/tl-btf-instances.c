@@ -112,9 +112,10 @@ TlBtfInstance *tl_btf_activate_instance(TlBtfSystem *self, TlBtfProcess *process
 
 static void discard(TlBtfSystem *self, TlBtfInstance *instance)
 {
-    tl_builder_warn(self->builder, self->place,
-                    _("A task or an interrupt started although an earlier instance of it had not ended. That end must "
-                      "have been lost, so the earlier instance counts as no job."));
+    self->has_discarded_task |= !instance->process->is_interrupt;
+    tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, self->place,
+                     _("A task or an interrupt started although an earlier instance of it had not ended. That end must "
+                       "have been lost, so the earlier instance counts as no job."));
     tl_btf_end_instance(self, instance);
 }
 
@@ -152,10 +153,12 @@ TlBtfInstance *tl_btf_start_instance(TlBtfSystem *self, TlBtfProcess *process, i
     if (group->first_fresh != NULL) {
         instance = group->first_fresh->data;
         end_freshness(instance);
+        process->has_started_job = true;
     } else {
-        /* After a seam it may have been activated in the previous file, before those that wait in this one. */
+        /* It may have been activated before the trace or this file began, and so before those that wait. */
         const TlBtfInstance *oldest = g_queue_peek_head(&process->instances);
-        bool is_older = self->is_resumed && oldest != NULL && oldest->is_fresh && number < oldest->group->key.number;
+        bool is_older =
+            !process->has_started_job && oldest != NULL && oldest->is_fresh && number < oldest->group->key.number;
         instance = add_instance(self, process, group);
         (is_older ? g_queue_push_head_link : g_queue_push_tail_link)(&process->instances, &instance->process_link);
         if (!is_older)

@@ -21,6 +21,7 @@ static const Transition transitions[TL_BTF_N_VERBS] = {
     [TL_BTF_VERB_PARK] = { TL_STATE_PARKING, true },
     [TL_BTF_VERB_POLL_PARKING] = { TL_STATE_POLLING, true, TL_EVENT_SWITCH },
     [TL_BTF_VERB_TERMINATE] = { TL_STATE_SUSPENDED, true, TL_EVENT_JOB_FINISH, TL_EVENT_INTERRUPT_LEAVE },
+    [TL_BTF_VERB_REFUSE] = { TL_STATE_NONE, false, TL_EVENT_JOB_REFUSED },
 };
 
 /* "idle" in any case, perhaps with a number and in square brackets. */
@@ -92,6 +93,7 @@ static void terminate(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *nam
         tl_builder_add_span(
             self->builder, entity,
             &(TlSpan){ instance->activated_ns, self->now_ns, entity, entity, instance->job, instance->started_ns });
+    instance->process->has_terminated = true;
     tl_btf_end_instance(self, instance);
     tl_btf_unstack_task(self, core);
 }
@@ -122,6 +124,8 @@ static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record, TlBt
                                   ? tl_btf_start_instance(self, process, record->deed.instance, core)
                                   : tl_btf_get_instance(self, process, record->deed.instance);
     int64_t job = instance->job;
+    if (state == transitions[verb].state)
+        tl_btf_check_transition(self, instance, verb);
     tl_btf_visit_core(self, core, process);
     if (verb == TL_BTF_VERB_TERMINATE)
         terminate(self, instance, core);
@@ -138,7 +142,6 @@ static int64_t make_ready(TlBtfSystem *self, const TlBtfRecord *record, TlBtfPro
     TlBtfInstance *instance;
     if (record->deed.action->verb == TL_BTF_VERB_ACTIVATE) {
         instance = tl_btf_activate_instance(self, process, record->deed.instance);
-        tl_builder_add_facts(self->builder, TL_FACT_JOBS);
     } else {
         instance = tl_btf_get_instance(self, process, record->deed.instance);
         if (process->awaited != NULL && event->task == TL_NO_ENTITY)
@@ -147,19 +150,22 @@ static int64_t make_ready(TlBtfSystem *self, const TlBtfRecord *record, TlBtfPro
     }
     if (instance->core == NULL)
         tl_btf_put_off_core(self, instance, TL_STATE_READY);
-    tl_builder_add_facts(self->builder, TL_FACT_WAKE_UPS);
+    if (!process->is_interrupt) /* an interrupt's activation does not show that those of tasks are recorded */
+        tl_builder_add_facts(self->builder, TL_FACT_WAKE_UPS | (instance->is_activated ? TL_FACT_JOBS : 0));
     return instance->job;
 }
 
 TlEntityId tl_btf_apply_process_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    const Transition *transition = &transitions[tl_btf_system_get_verb(self, record)];
+    TlBtfVerb verb = tl_btf_system_get_verb(self, record);
+    const Transition *transition = &transitions[verb];
     TlBtfName *target = record->deed.target;
     if (target->process == NULL && target->process_type == TL_BTF_TYPE_TASK &&
         tl_btf_text_is(tl_btf_record_get_note(record), "state=new"))
         tl_btf_adopt_calls(self, tl_btf_add_process(self, target, false));
     TlBtfProcess *process = tl_btf_find_process(self, target);
     process->has_been_target = true;
+    self->has_task_event[verb] |= !process->is_interrupt;
     event->kind = process->is_interrupt ? transition->interrupt_kind : transition->task_kind;
     if (transition->names_core) {
         TlBtfCore *core = resolve_core(self, record->deed.source);

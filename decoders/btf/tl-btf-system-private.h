@@ -23,6 +23,7 @@ typedef struct {
     TlPlace place;
     uint32_t note_size;
     bool follows_hole;
+    bool is_refused; /* an `activate` that the next line takes back */
     char note[];
 } TlBtfRecord;
 
@@ -44,8 +45,10 @@ typedef struct {
     TlState counted; /* the same, or INTERRUPTED */
     int64_t job;     /* unique within its process */
     int64_t activated_ns, started_ns;
+    int64_t changed_ns; /* when it last left a core, or changed state off one */
     bool is_activated, is_fresh;
-    bool is_overtaken; /* a younger one has started while this was on another core; it is then not in `instances` */
+    bool is_pushed_off; /* by another, with no event of its own since */
+    bool is_overtaken;  /* a younger one has started while this was on another core; it is then not in `instances` */
 } TlBtfInstance;
 
 /* A task or an interrupt routine. */
@@ -54,7 +57,9 @@ struct TlBtfProcess {
     TlEntityId entity;
     bool is_interrupt;
     bool has_been_target;
-    bool is_held; /* FreeRTOS: suspended or deleted */
+    bool has_terminated;
+    bool has_started_job; /* one whose activation was seen, since the trace began or broke off */
+    bool is_held;         /* FreeRTOS: suspended or deleted */
     TlState row;
     TlBtfCore *latest_core;
     TlBtfName *awaited;
@@ -90,6 +95,9 @@ struct TlBtfSystem {
 
     TlSorter *sorter;
     TlBtfRecord *scratch;
+    TlBtfRecord *activation; /* held for one line, which may refuse it */
+    int64_t activation_ns;
+    bool holds_activation;
     TlBtfDialect dialect;
     bool is_dialect_settled, is_finishing;
     GError *failure; /* while finishing */
@@ -99,8 +107,11 @@ struct TlBtfSystem {
     uint64_t n_applied, n_call_pieces;
     bool is_broken;   /* until the next event */
     bool has_hole;    /* likewise */
-    bool is_resumed;  /* the input begins at a seam */
     int64_t shift_ns; /* what restarts have added to the times */
+    bool has_task_event[TL_BTF_N_VERBS];
+    bool has_discarded_task;
+    uint64_t n_unannounced_starts; /* of tasks that had ended, with no activation since */
+    bool is_resumed;               /* the input begins at a seam */
     GPtrArray *processes;
     GPtrArray *cores;          /* by CPU number */
     GPtrArray *declared_cores; /* names that wait for the dialect to be settled */
@@ -131,7 +142,7 @@ static inline TlBtfVerb tl_btf_system_get_verb(const TlBtfSystem *self, const Tl
     TlBtfVerb verb = record->deed.action->verb;
     bool is_made_up = self->dialect == TL_BTF_DIALECT_PARALLELLA &&
                       (verb == TL_BTF_VERB_PREEMPT || verb == TL_BTF_VERB_SUSPEND || verb == TL_BTF_VERB_RESUME);
-    return is_made_up ? TL_BTF_VERB_MARK : verb;
+    return is_made_up || record->is_refused ? TL_BTF_VERB_MARK : verb;
 }
 
 /* Each of these applies a record, fills in the neutral part of its event, and returns the entity of its target.
@@ -166,6 +177,14 @@ void tl_btf_end_instance(TlBtfSystem *self, TlBtfInstance *instance);
 
 /* Counts the instance as being in @state, and brings its process's row up to date. */
 void tl_btf_count_instance(TlBtfSystem *self, TlBtfInstance *instance, TlState state);
+
+/* tl-btf-omissions.c: events that must have happened, but are not in the trace. The standard dialect only. */
+
+/* Before @verb, which names a core, is applied to @instance. */
+void tl_btf_check_transition(TlBtfSystem *self, const TlBtfInstance *instance, TlBtfVerb verb);
+
+/* At the end of the trace. */
+void tl_btf_doubt_missing_kinds(TlBtfSystem *self);
 
 /* tl-btf-cores.c */
 

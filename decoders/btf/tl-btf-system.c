@@ -67,6 +67,7 @@ static void forget_states(TlBtfSystem *self)
         for (TlBtfInstance *instance; (instance = g_queue_peek_head(&process->instances)) != NULL;)
             tl_btf_end_instance(self, instance);
         process->row = TL_STATE_UNKNOWN;
+        process->has_started_job = false;
         if (!process->is_interrupt)
             tl_builder_set_task_state(self->builder, process->entity, self->now_ns, TL_STATE_UNKNOWN);
     }
@@ -112,6 +113,7 @@ TlBtfSystem *tl_btf_system_new(TlDecoding *decoding, TlBtfNames *names)
     self->call_chains = g_hash_table_new(hash_key, equal_keys);
     self->sorter = tl_sorter_new(&decoding->order, 0, apply, self);
     self->scratch = tl_arena_alloc(self->arena, sizeof(TlBtfRecord) + TL_EVENT_MAX_TEXT);
+    self->activation = tl_arena_alloc(self->arena, sizeof(TlBtfRecord) + TL_EVENT_MAX_TEXT);
     self->processes = g_ptr_array_new();
     self->cores = g_ptr_array_new();
     self->declared_cores = g_ptr_array_new();
@@ -173,8 +175,21 @@ const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *
     return event->latest_action = action != NULL ? action : add_action(self, key, type, event);
 }
 
+/* Some producers write `activate` even for an activation that is refused. @next is the line after it, or NULL. */
+static void release_activation(TlBtfSystem *self, const TlBtfDeed *next, int64_t next_ns)
+{
+    TlBtfRecord *record = self->activation;
+    if (!self->holds_activation)
+        return;
+    self->holds_activation = false;
+    record->is_refused = next != NULL && next->action->verb == TL_BTF_VERB_REFUSE && next_ns == self->activation_ns &&
+                         next->target == record->deed.target && next->instance == record->deed.instance;
+    tl_sorter_push(self->sorter, 0, self->activation_ns, record, sizeof *record + record->note_size);
+}
+
 void tl_btf_system_break(TlBtfSystem *self)
 {
+    release_activation(self, NULL, 0);
     tl_sorter_flush(self->sorter);
     if (self->is_broken || self->n_applied == 0)
         return;
@@ -229,22 +244,30 @@ void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed
     if (G_UNLIKELY(self->is_broken))
         end_break(self, time_ns, place);
 
-    TlBtfRecord *record = self->scratch;
+    time_ns = shift(self, time_ns);
+    release_activation(self, deed, time_ns);
+    self->holds_activation = deed->action->verb == TL_BTF_VERB_ACTIVATE;
+    TlBtfRecord *record = self->holds_activation ? self->activation : self->scratch;
     *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT), self->has_hole };
     self->has_hole = false;
     if (note.size > 0)
         memcpy(record->note, note.data, record->note_size);
-    tl_sorter_push(self->sorter, 0, shift(self, time_ns), record, sizeof *record + record->note_size);
+    if (self->holds_activation)
+        self->activation_ns = time_ns;
+    else
+        tl_sorter_push(self->sorter, 0, time_ns, record, sizeof *record + record->note_size);
 }
 
 bool tl_btf_system_finish(TlBtfSystem *self, GError **error)
 {
     self->is_dialect_settled = self->is_finishing = true;
+    release_activation(self, NULL, 0);
     tl_sorter_flush(self->sorter);
     tl_btf_add_declared_cores(self);
+    tl_btf_doubt_missing_kinds(self);
     if (self->is_broken)
-        tl_builder_warn(self->builder, TL_NOWHERE,
-                        _("The link went down or the recording started again, and no event came after that."));
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The link went down or the recording started again, and no event came after that."));
     if (self->failure == NULL)
         return true;
     g_propagate_error(error, g_steal_pointer(&self->failure));

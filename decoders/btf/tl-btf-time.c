@@ -22,6 +22,15 @@ const TlBtfScale *tl_btf_scale_find(TlBtfText word)
     return NULL;
 }
 
+GStrv tl_btf_scale_dup_words(void)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
+        if (g_str_is_ascii(scales[i].word))
+            g_strv_builder_add(words, scales[i].word);
+    return g_strv_builder_end(words);
+}
+
 TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text)
 {
     self->text = text;
@@ -82,19 +91,11 @@ static bool scale_digits(TlBtfText text, int exponent, int64_t *time_ns)
     return true;
 }
 
-/* RTFParallella prints its times as signed 32-bit numbers, so they turn negative after 2.147 s. */
-static int64_t unfold(TlBtfClock *self, int64_t written)
+bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, bool has_known_names, int64_t *time_ns)
 {
-    const int64_t quarter = (int64_t)1 << 30;
-    if (written < -quarter && written >= INT32_MIN && self->previous >= quarter && self->previous <= INT32_MAX)
-        self->has_wrapped = true;
-    self->previous = self->has_wrapped ? self->previous + (int32_t)(uint32_t)(written - self->previous) : written;
-    return self->previous;
-}
-
-bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, int64_t *time_ns)
-{
-    bool fits = time->is_integer ? scale_integer(unfold(self, time->integer), self->exponent, time_ns)
+    self->news = time->is_integer ? tl_btf_counter_advance(&self->counter, time->integer, has_known_names)
+                                  : TL_BTF_COUNTER_NO_NEWS;
+    bool fits = time->is_integer ? scale_integer(self->counter.previous, self->exponent, time_ns)
                                  : scale_digits(time->text, self->exponent, time_ns);
     return fits && *time_ns > TL_TIME_MIN && *time_ns < TL_TIME_MAX;
 }

@@ -1,7 +1,7 @@
 /* The time field. Times reach 2^60 ns, and more in picoseconds, so they are scaled as digits and never as doubles. */
 #pragma once
 
-#include "tl-btf-text.h"
+#include "tl-btf-counter.h"
 
 typedef enum {
     TL_BTF_TIME_NONE,
@@ -27,12 +27,16 @@ typedef struct {
 /* The scale that a value of "#timeScale" names, or NULL. */
 const TlBtfScale *tl_btf_scale_find(TlBtfText word);
 
+/* Returns: (transfer full): the words that BTF itself has for them. */
+GStrv tl_btf_scale_dup_words(void);
+
 /* Follows the times of one input in the order of its lines. A zeroed one counts nanoseconds. */
 typedef struct {
     int exponent;
-    bool has_wrapped; /* the times are signed 32-bit numbers, and have overflowed */
-    int64_t previous; /* in the input's unit, and unfolded */
+    TlBtfCounter counter;
+    TlBtfCounterNews news; /* of the latest time */
 } TlBtfClock;
 
-/* Reads an exact time, rounded down to nanoseconds. Returns false if it lies outside what a trace can hold. */
-bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, int64_t *time_ns);
+/* Reads an exact time, rounded down to nanoseconds. Returns false if it lies outside what a trace can hold.
+ * @has_known_names: earlier lines had this one's source and target. */
+bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, bool has_known_names, int64_t *time_ns);

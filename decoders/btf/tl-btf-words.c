@@ -38,6 +38,9 @@ static const struct {
     { "park", TL_BTF_VERB_PARK },
     { "poll_parking", TL_BTF_VERB_POLL_PARKING },
     { "terminate", TL_BTF_VERB_TERMINATE },
+    { "mtalimitexceeded", TL_BTF_VERB_REFUSE },
+    { "mtalimitexceded", TL_BTF_VERB_REFUSE },
+    { "mpalimitexceeded", TL_BTF_VERB_REFUSE },
     { "suspend", TL_BTF_VERB_SUSPEND },
     { "read", TL_BTF_VERB_ACCESS },
     { "write", TL_BTF_VERB_ACCESS },
@@ -51,8 +54,8 @@ static const struct {
 
 static const char *const marks[] = {
     /* Processes */
-    "mtalimitexceeded", "mtalimitexceded", "mpalimitexceeded", "interrupt_suspended", "deadline", "nowait",
-    "boundedmigration", "phasemigration", "fullmigration", "enforcedmigration",
+    "interrupt_suspended", "deadline", "nowait", "boundedmigration", "phasemigration", "fullmigration",
+    "enforcedmigration",
     /* Semaphores */
     "requestsemaphore", "exclusivesemaphore", "increment", "queued", "decrement", "ready", "free", "used", "full",
     "overfull", "lock", "lock_used", "unlock", "unlock_full",

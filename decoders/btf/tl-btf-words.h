@@ -38,6 +38,7 @@ typedef enum {
     TL_BTF_VERB_PARK,
     TL_BTF_VERB_POLL_PARKING,
     TL_BTF_VERB_TERMINATE,
+    TL_BTF_VERB_REFUSE,  /* an activation, since too many are pending */
     TL_BTF_VERB_SUSPEND, /* of a runnable */
     TL_BTF_VERB_ACCESS,  /* of a signal */
     TL_BTF_VERB_AWAIT,   /* this and the next two: of a semaphore or an OS event */

@@ -19,6 +19,7 @@ typedef struct {
     char separator; /* 0 until the first event */
     bool has_skipped_commas;
     bool is_in_header;
+    bool is_from_board; /* its lines are in the order in which they were sent */
     TlBtfRepeats repeats;
     char scratch[TL_BTF_MAX_UTF8_SIZE];
 } Decoder;
@@ -52,12 +53,16 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
     if (!self->is_in_header && tl_btf_text_is_in_any_case(meta->key, "version")) {
         self->is_in_header = true;
         self->decoding->n_starts++;
-        if (self->decoding->is_capture)
+        if (self->decoding->is_capture) {
             tl_btf_system_break(self->system);
+            self->header.clock.counter = (TlBtfCounter){ 0 };
+        }
     }
     int64_t shift_ns;
-    if (!has_events(self) && tl_btf_seam_read(meta, &shift_ns))
+    if (!has_events(self) && tl_btf_seam_read(meta, &shift_ns, &self->header.clock.counter)) {
         tl_btf_system_resume(self->system, shift_ns);
+        self->is_from_board = true;
+    }
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
     tl_btf_repeats_forget(&self->repeats);
@@ -95,18 +100,36 @@ static TlBtfDeed resolve(Decoder *self, const TlBtfText *texts)
     };
 }
 
+G_GNUC_NO_INLINE static void tell_counter_news(const Decoder *self, const TlBtfLine *line)
+{
+    const TlBtfClock *clock = &self->header.clock;
+    if (clock->news == TL_BTF_COUNTER_FIRST_WRAP) {
+        g_autofree char *message =
+            g_strdup_printf(_("The times overflowed %u bits; they are counted on from there."), clock->counter.bits);
+        warn(self, line, message);
+    } else if (clock->news == TL_BTF_COUNTER_LONG_SILENCE) {
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_SILENCE, get_place(self, line),
+                         _("The times overflow, and a silence is long enough to hide a whole turn of their counter. "
+                           "Record an event more often, or use a wider counter."));
+    } else {
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_SCALE, get_place(self, line),
+                         _("The time jumps, and it is not clear whether a counter overflowed, the clock started again "
+                           "or the lines are out of order. Record with a wider counter, or sort the lines by time."));
+    }
+}
+
 static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTime *time, const TlBtfDeed *deed,
                              TlBtfText note)
 {
-    TlBtfClock *clock = &self->header.clock;
-    bool had_wrapped = clock->has_wrapped;
+    bool has_known_names = self->is_from_board || (deed->source->is_in_event && deed->target->is_in_event);
+    deed->source->is_in_event = deed->target->is_in_event = true;
     int64_t time_ns;
-    if (tl_btf_clock_read(clock, time, &time_ns))
+    if (tl_btf_clock_read(&self->header.clock, time, has_known_names, &time_ns))
         tl_btf_system_add(self->system, time_ns, deed, note, get_place(self, line));
     else
         warn_of_damage(self, line, _("An event was skipped because its time is more than 146 years from zero."));
-    if (clock->has_wrapped != had_wrapped)
-        warn(self, line, _("The times overflowed 32 bits and turned negative; they are counted on from there."));
+    if (G_UNLIKELY(self->header.clock.news != TL_BTF_COUNTER_NO_NEWS))
+        tell_counter_news(self, line);
     self->is_in_header = false;
 }
 
@@ -116,7 +139,7 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
 {
     TlBtfMeta meta;
     if (line->is_too_long)
-        warn(self, line, _("A line was longer than 64 KiB; the rest of it was skipped."));
+        warn_of_damage(self, line, _("A line was longer than 64 KiB; the rest of it was skipped."));
     if (slot == NULL && tl_btf_meta_split(&meta, line->text))
         return read_meta(self, line, &meta, error);
 
@@ -142,7 +165,7 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
     } else {
         TlBtfDeed deed = resolve(self, fields.texts);
         if (!has_events(self))
-            tl_btf_header_doubt_scale(&self->header, self->decoding->is_capture, get_place(self, line));
+            tl_btf_header_doubt_scale(&self->header, get_place(self, line));
         if (line->lacks_end && (fields.has_note ? fields.texts[TL_BTF_FIELD_NOTE].size > 0
                                                 : tl_btf_verb_may_go_on(fields.texts[TL_BTF_FIELD_EVENT])))
             warn(self, line, _("The last line has no line end, so its last field may be cut short."));
@@ -180,7 +203,8 @@ static void *create(TlDecoding *decoding)
     self->lines = tl_btf_lines_new(read_line, self);
     self->names = tl_btf_names_new();
     self->system = tl_btf_system_new(decoding, self->names);
-    tl_btf_header_init(&self->header, decoding->builder, self->names);
+    self->is_from_board = decoding->is_capture;
+    tl_btf_header_init(&self->header, decoding, self->names);
     if (decoding->first_offset > 0)
         tl_builder_warn(decoding->builder, TL_AT_BYTE(0), _("Megabytes of other data before the trace were skipped."));
     return self;

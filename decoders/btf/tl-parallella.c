@@ -159,6 +159,9 @@ static void choose_tick(Decoder *self)
     g_autofree char *clock = own_us == 0 && given_us == 0 ? g_strdup_printf(_("Ticks, assumed to be %s µs"), digits)
                                                           : g_strdup_printf(_("Ticks of %s µs"), digits);
     tl_builder_set_property(builder, "clock", _("Clock"), clock);
+    if (own_us == 0 && given_us == 0)
+        tl_builder_doubt(builder, TL_DOUBT_SCALE, TL_NOWHERE,
+                         _("A tick is taken as 1000 µs, so the times may be wrong. Give its length with --tick-us."));
     if (own_us == 0)
         tl_builder_offer(
             builder, "tick-us",

@@ -35,6 +35,17 @@ def test_the_tick_of_raw_records_can_be_set(launch, desktop, fixtures):
     window.wait_for_view(lambda start, end: end == length_ns // 10)
 
 
+def test_a_missing_time_scale_can_be_set(launch, fixtures, tmp_path):
+    lines = (fixtures / "btf" / "plain.btf").read_text().splitlines(keepends=True)
+    (tmp_path / "trace.btf").write_text("".join(line for line in lines if not line.startswith("#")))
+    window = launch(tmp_path / "trace.btf")
+    length_ns = window.view()[1]
+    window.press("Set the Time Scale…")
+    window.focus_dialog()
+    window.key("Down", "Return")
+    window.wait_for_view(lambda start, end: end == length_ns * 1000)
+
+
 def test_regions_stack_under_their_thread_and_fold_away(launch, fixtures):
     window = launch(fixtures / "eztrace" / "omp-opari_eztrace_log_rank_1")
     first_region_y = 24 + 24 + 22 + 24 + 9

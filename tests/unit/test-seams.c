@@ -164,11 +164,23 @@ TL_TEST(test_a_clock_that_has_overflowed_goes_on)
     assert_cuts_change_nothing(stream, strstr(text, "-2147483000") - text);
 }
 
+TL_TEST(test_an_unsigned_counter_goes_on_through_every_seam)
+{
+    g_autoptr(GString) text = g_string_new("#version 2.2.0\n#timeScale ns\n");
+    for (uint32_t i = 0; i < 100; i++)
+        g_string_append_printf(text, "%u,Core_0,0,T,A,0,%s\n", 3000000000U + i * 300000000U,
+                               i % 2 ? "preempt" : "resume");
+    g_autoptr(GBytes) stream = g_bytes_new(text->str, text->len);
+    for (size_t step = 70; step < 200; step += 30)
+        assert_cuts_change_nothing(stream, step);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_files_hold_the_events_of_the_stream),
         cmocka_unit_test(test_a_clock_that_has_overflowed_goes_on),
+        cmocka_unit_test(test_an_unsigned_counter_goes_on_through_every_seam),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

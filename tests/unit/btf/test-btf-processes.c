@@ -44,7 +44,8 @@ TL_TEST(test_every_transition)
     assert_event(trace, 14, "job-finish A>A=4 @C");
     assert_int_equal(trace->facts, TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS | TL_FACT_JOBS);
     assert_int_equal(trace->n_cpus, 1);
-    assert_int_equal(trace->n_warnings, 0);
+    assert_warned(trace, "without an event that put it on a core", 2, 8);
+    assert_int_equal(trace->n_warnings, 1);
 }
 
 TL_TEST(test_queued_activations_with_one_number)

@@ -111,7 +111,7 @@ TL_TEST(test_a_zeroed_block_is_a_loss)
     assert_true(tl_snapshot_has_loss(trace, (TlRange){ 50, 50 }));
     tl_test_assert_pieces_agree(text->str, text->len, NULL);
 
-    g_autoptr(GString) padded = join_by_zeros(THREE_EVENTS "4,Core_0,0,T,A,0,wait", 4096, "\r\n");
+    g_autoptr(GString) padded = join_by_zeros("#timeScale ns\n" THREE_EVENTS "4,Core_0,0,T,A,0,wait", 4096, "\r\n");
     g_autoptr(TlSnapshot) whole = tl_test_decode_whole(padded->str, padded->len);
     assert_int_equal(whole->events.length, 4);
     assert_int_equal(whole->n_warnings, 0);

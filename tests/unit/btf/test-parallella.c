@@ -61,7 +61,7 @@ TL_TEST(test_records_agree_with_the_hosts_text)
     }
     assert_string_equal(from_raw->offers[0].option, "tick-us");
     assert_string_equal(from_raw->offers[0].value, "1000");
-    assert_int_equal(from_raw->n_warnings, 0);
+    assert_contains(from_raw->doubts[TL_DOUBT_SCALE], "--tick-us");
 }
 
 TL_TEST(test_stream_with_wrapping_ticks_and_damage)

@@ -5,6 +5,9 @@ TlSnapshot *tl_btf_test_decode(const char *text)
     g_autoptr(GError) error = NULL;
     g_autoptr(TlOptions) options = tl_options_new();
     tl_options_set(options, "input-format", "btf", NULL);
+    g_autofree char *folded = g_ascii_strdown(text, -1);
+    if (strstr(folded, "scale") == NULL)
+        tl_options_set(options, "time-scale", "ns", NULL);
     TlSnapshot *trace = tl_test_decode(text, strlen(text), SIZE_MAX, options, &error);
     if (trace == NULL)
         fail_msg("refused: %s", error->message);

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* Decodes as BTF whatever the probe says, so that a line or two will do. The test fails on a refusal. */
+/* Decodes as BTF whatever the probe says, so that a line or two will do; in nanoseconds, unless the text speaks of a
+ * scale. The test fails on a refusal. */
 TlSnapshot *tl_btf_test_decode(const char *text);
 
 /* Returns: (transfer full): why the bytes are refused; the test fails if they are not. */
