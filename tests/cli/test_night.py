@@ -97,6 +97,18 @@ def test_each_file_opens_alone_and_time_goes_on_past_the_timers_wrap(night, cli,
     assert said == f"{len(whole)} events over 450.1 ms, with 0 lost, went to the files from “n.psf” to “n-5.psf”.\n"
 
 
+def test_text_goes_on_past_its_counters_wraps_in_the_scale_that_was_given(night, cli):
+    times_us = range(2**32 - 5 * 10**8, 3 * 2**32, 10**8)
+    lines = [f"{t % 2**32},Core_0,0,T,A,0,{['resume', 'preempt'][i % 2]}\n" for i, t in enumerate(times_us)]
+    run = night("--rotate-size", "1kB", "--time-scale", "us")
+    run.send(("#version 2.2.0\n" + "".join(lines)).encode())
+    run.end()
+    first, *later = run.files()
+    found = [row["time_ns"] for row in cli.rows("events", first, "--time-scale", "us")]
+    assert len(later) > 1
+    assert found + [event[0] for event in events(cli, *later)] == [t * 1000 for t in times_us]
+
+
 def test_text_keeps_its_gap_and_its_clock_across_a_reset(night, cli, bench):
     def lines(start, end):
         return "".join(f"{t},Core_0,0,T,A,0,{['resume', 'preempt'][t % 2]}\n" for t in range(start, end)).encode()

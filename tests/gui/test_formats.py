@@ -42,7 +42,9 @@ def test_a_missing_time_scale_can_be_set(launch, fixtures, tmp_path):
     length_ns = window.view()[1]
     window.press("Set the Time Scale…")
     window.focus_dialog()
+    window.key("space")
     window.key("Down", "Return")
+    window.press("Open")
     window.wait_for_view(lambda start, end: end == length_ns * 1000)
 
 
