@@ -63,7 +63,7 @@ typedef struct {
 typedef struct {
     const char *option;
     const char *message; /* translated: why one might want it */
-    const char *value;   /* what the option is now, or "" */
+    const char *value;   /* what the option is now or should be, or "" */
 } TlOffer;
 
 typedef struct {

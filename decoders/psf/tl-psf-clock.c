@@ -8,7 +8,6 @@
 
 enum {
     MAX_STEP_BACK = 1 << 16, /* ticks; a 32-bit timer that seems to go nearly all the way round has only jittered */
-    OS_TICK_SHIFT = 24,      /* a timestamp is then 8 bits of OS tick and 24 of the timer's count */
     N_OS_TICKS = 256,
 };
 
@@ -56,29 +55,33 @@ static inline int64_t wrap(const TlPsfClock *self, int64_t ticks)
 
 static int64_t get_place_in_os_tick(const TlPsfClock *self, uint32_t timestamp)
 {
-    int64_t count = timestamp % (1 << OS_TICK_SHIFT) % self->os_tick_length;
+    int64_t count = tl_psf_get_timer_count(timestamp) % self->os_tick_length;
     return self->timer == TL_PSF_TIMER_TICK_DOWN && count > 0 ? self->os_tick_length - count : count;
 }
 
 static inline int64_t get_place(const TlPsfClock *self, uint32_t timestamp)
 {
     if (tl_psf_timer_follows_os_tick(self->timer))
-        return (timestamp >> OS_TICK_SHIFT) * self->os_tick_length + get_place_in_os_tick(self, timestamp);
+        return tl_psf_get_os_tick(timestamp) * self->os_tick_length + get_place_in_os_tick(self, timestamp);
     bool counts_down = self->timer == TL_PSF_TIMER_FREE_DOWN || self->timer == TL_PSF_TIMER_CUSTOM_DOWN;
     return wrap(self, counts_down ? self->cycle - 1 - timestamp : timestamp);
 }
 
 static void set_instant(const TlPsfClock *self, TlPsfInstant *instant, int64_t ticks, uint32_t timestamp)
 {
-    *instant = (TlPsfInstant){ .ticks = ticks, .os_tick = timestamp >> OS_TICK_SHIFT };
+    *instant = (TlPsfInstant){ .ticks = ticks, .os_tick = tl_psf_get_os_tick(timestamp) };
     if (tl_psf_timer_follows_os_tick(self->timer))
         instant->os_tick_start = ticks - get_place_in_os_tick(self, timestamp);
 }
 
 G_GNUC_NO_INLINE static void advance_by_os_ticks(const TlPsfClock *self, TlPsfInstant *instant, uint32_t timestamp)
 {
-    uint8_t n_passed = (timestamp >> OS_TICK_SHIFT) - instant->os_tick;
+    uint8_t n_passed = tl_psf_get_os_tick(timestamp) - instant->os_tick;
     instant->os_tick += n_passed;
+    if (G_UNLIKELY(instant->n_replayed > 0) && n_passed > 0) {
+        n_passed -= instant->n_replayed;
+        instant->n_replayed = 0;
+    }
     instant->os_tick_start = MIN(instant->os_tick_start + n_passed * self->os_tick_length, TL_TIME_MAX);
     int64_t ticks = instant->os_tick_start + get_place_in_os_tick(self, timestamp);
     if (n_passed == 0 && ticks < instant->ticks) /* the timer has reloaded, and its interrupt is yet to run */
@@ -122,4 +125,23 @@ int64_t tl_psf_clock_unfold(TlPsfClock *self, unsigned core, uint32_t timestamp)
     else
         begin_core(self, core, timestamp);
     return self->cores[core].ticks;
+}
+
+int64_t tl_psf_clock_get_plain_ticks(const TlPsfClock *self, const TlPsfRecord *record)
+{
+    const TlPsfInstant *instant = &self->cores[record->core];
+    return tl_psf_timer_follows_os_tick(self->timer)
+               ? instant->os_tick_start + get_place_in_os_tick(self, record->timestamp)
+               : instant->ticks;
+}
+
+bool tl_psf_clock_replay_os_tick(TlPsfClock *self, const TlPsfRecord *record, uint32_t count)
+{
+    TlPsfInstant *instant = &self->cores[record->core];
+    if (!tl_psf_timer_follows_os_tick(self->timer) || (uint8_t)(count - instant->os_tick - instant->n_replayed) != 1)
+        return false;
+    instant->n_replayed++;
+    instant->os_tick_start = MIN(instant->os_tick_start + self->os_tick_length, TL_TIME_MAX);
+    instant->ticks = MAX(instant->ticks, instant->os_tick_start + get_place_in_os_tick(self, record->timestamp));
+    return true;
 }

@@ -14,6 +14,7 @@ struct TlPsfCutter {
     const TlPsfHeader *header;
     TlPsfTypes *types;
     TlPsfRoster *roster;
+    TlPsfTimekeeper *timekeeper;
     uint64_t frequency_hz;
 
     TlPsfSeam state;
@@ -23,6 +24,7 @@ struct TlPsfCutter {
     uint64_t end_offset; /* of the previous record */
     uint64_t n_events_at_header;
     unsigned n_waited;
+    bool is_clock_current; /* that in `state` is just past the previous record */
 };
 
 TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, TlSeamRequest *request)
@@ -34,29 +36,24 @@ TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, TlSeamRequest *reques
 
 void tl_psf_cutter_free(TlPsfCutter *self)
 {
+    g_clear_pointer(&self->timekeeper, tl_psf_timekeeper_free);
     g_clear_pointer(&self->types, tl_psf_types_free);
     tl_psf_roster_free(self->roster);
     g_free(self);
 }
 
-void tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size)
+/* Takes @preamble. */
+static GBytes *add_count(const TlPsfCutter *self, GBytes *preamble, const TlPsfRecord *next)
 {
-    uint64_t chosen_hz = tl_options_get_number(self->decoding->options, "frequency");
-    self->header = header;
-    self->n_events_at_header = self->n_events;
-    self->frequency_hz = chosen_hz != 0 ? chosen_hz : header->frequency_hz;
-    self->state = (TlPsfSeam){ self->state.clock };
-    self->interrupted_cores = self->leaving_cores = 0;
-    TlPsfClock clock = self->state.clock;
-    tl_psf_clock_start(&clock, header, header->frequency_hz != 0 ? header->frequency_hz : chosen_hz);
-    if (self->types == NULL) {
-        self->types = tl_psf_types_new(self->decoding->builder, header, false);
-        if (tl_psf_seam_read(&self->state, header, data)) /* a later file of a capture is being replayed */
-            tl_psf_seam_set_clock(&self->state, &clock);
-    }
-    self->state.clock = clock;
-    tl_psf_roster_read_header(self->roster, header, data, size);
-    tl_psf_roster_declare_extensions(self->roster, self->types);
+    const TlPsfHeader *header = self->header;
+    int64_t ticks = tl_psf_timekeeper_get_clock(self->timekeeper)->cores[next->core].ticks;
+    uint32_t count;
+    if (header->latest_offset == 0 || !tl_psf_timekeeper_get_count(self->timekeeper, ticks, &count))
+        return preamble;
+    GByteArray *bytes = g_bytes_unref_to_array(preamble);
+    uint8_t *field = tl_psf_store(bytes->data + header->latest_offset, 4, next->timestamp, header->big_endian);
+    tl_psf_store(field, 4, count, header->big_endian);
+    return g_byte_array_free_to_bytes(bytes);
 }
 
 static void cut_before(TlPsfCutter *self, const TlPsfRecord *record)
@@ -69,7 +66,7 @@ static void cut_before(TlPsfCutter *self, const TlPsfRecord *record)
         if ((self->interrupted_cores | self->leaving_cores) >> core & 1)
             state.tasks[core] = 0;
     }
-    g_autoptr(GBytes) preamble = tl_psf_roster_dup_header(self->roster, &state, record);
+    g_autoptr(GBytes) preamble = add_count(self, tl_psf_roster_dup_header(self->roster, &state, record), record);
     int64_t ticks = tl_psf_clock_unfold(&state.clock, record->core, record->timestamp);
     TlSeam seam = { record->offset, preamble, tl_time_from_ticks(MAX(ticks, 0), self->frequency_hz), self->n_events,
                     self->n_lost_events };
@@ -79,9 +76,11 @@ static void cut_before(TlPsfCutter *self, const TlPsfRecord *record)
 
 static bool is_time_to_cut(TlPsfCutter *self, const TlPsfRecord *record)
 {
+    bool is_calm = (self->interrupted_cores | self->leaving_cores) == 0;
     return record->offset >= self->request->offset && record->offset == self->end_offset && !record->follows_damage &&
            self->n_events >= self->n_events_at_header + LEAST_RECORDS && self->decoding->wrapper_depth == 0 &&
-           ((self->interrupted_cores | self->leaving_cores) == 0 || ++self->n_waited > PATIENCE);
+           self->is_clock_current && tl_psf_timekeeper_is_plain(self->timekeeper, record) &&
+           ((is_calm && tl_psf_timekeeper_can_begin_at(self->timekeeper, record)) || ++self->n_waited > PATIENCE);
 }
 
 static void switch_task(TlPsfCutter *self, unsigned core, uint64_t task)
@@ -92,7 +91,7 @@ static void switch_task(TlPsfCutter *self, unsigned core, uint64_t task)
     self->state.tasks[core] = task;
 }
 
-static void count(TlPsfCutter *self, const TlPsfRecord *record)
+static void count(TlPsfCutter *self, const TlPsfRecord *record, int64_t ticks)
 {
     TlPsfSeam *state = &self->state;
     bool is_seen = state->clock.seen_cores >> record->core & 1;
@@ -100,7 +99,11 @@ static void count(TlPsfCutter *self, const TlPsfRecord *record)
         is_seen ? (record->counter - state->counters[record->core] - 1U) & tl_psf_get_counter_mask(self->header) : 0;
     if (n_lost > 0 || record->follows_damage)
         switch_task(self, record->core, 0);
-    if (tl_psf_clock_unfold(&state->clock, record->core, record->timestamp) < 0)
+    unsigned seen_cores = state->clock.seen_cores | 1U << record->core;
+    state->clock = *tl_psf_timekeeper_get_clock(self->timekeeper);
+    state->clock.seen_cores = seen_cores;
+    self->is_clock_current = tl_psf_timekeeper_is_plain(self->timekeeper, record);
+    if (ticks < 0)
         self->shift_ticks = state->clock.cycle;
     state->counters[record->core] = record->counter;
     self->n_events++;
@@ -130,12 +133,13 @@ static void follow_cores(TlPsfCutter *self, TlPsfRole role, unsigned core, const
     }
 }
 
-void tl_psf_cutter_push(const TlPsfRecord *record, void *cutter)
+static void take(int64_t ticks, const void *timed, void *cutter)
 {
+    const TlPsfRecord *record = timed;
     TlPsfCutter *self = cutter;
     if (is_time_to_cut(self, record))
         cut_before(self, record);
-    count(self, record);
+    count(self, record, ticks);
 
     const TlPsfType *type = tl_psf_types_get(self->types, record->code);
     if (record->n_words < type->min_words)
@@ -146,4 +150,26 @@ void tl_psf_cutter_push(const TlPsfRecord *record, void *cutter)
     tl_psf_roster_apply(self->roster, type, record, words);
     if (type->role == TL_PSF_EXTENSION)
         tl_psf_roster_declare_extensions(self->roster, self->types);
+}
+
+TlPsfTimekeeper *tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size)
+{
+    uint64_t chosen_hz = tl_options_get_number(self->decoding->options, "frequency");
+    self->header = header;
+    self->n_events_at_header = self->n_events;
+    self->frequency_hz = chosen_hz != 0 ? chosen_hz : header->frequency_hz;
+    self->state = (TlPsfSeam){ 0 };
+    self->interrupted_cores = self->leaving_cores = 0;
+    bool is_first = self->types == NULL;
+    if (is_first) {
+        self->types = tl_psf_types_new(self->decoding->builder, header, false);
+        self->timekeeper = tl_psf_timekeeper_new(self->decoding->builder, header, chosen_hz, take, self);
+    }
+    if (is_first && tl_psf_seam_read(&self->state, header, data)) /* a later file of a capture is being replayed */
+        tl_psf_seam_set_clock(&self->state, self->timekeeper);
+    else
+        tl_psf_timekeeper_start(self->timekeeper, true);
+    tl_psf_roster_read_header(self->roster, header, data, size);
+    tl_psf_roster_declare_extensions(self->roster, self->types);
+    return self->timekeeper;
 }

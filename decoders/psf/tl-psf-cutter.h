@@ -1,12 +1,12 @@
 /* Finds the seams of a PSF stream. The decoder hands it the headers and records in place of interpreting them.
  *
  * A seam lies between two sound records. It waits until no core is in an interrupt or about to block, since a header
- * cannot say so. */
+ * cannot say so, and until the next file can find its times without what came before. */
 #pragma once
 
 #include "board/tl-seam.h"
 #include "tl-decoding.h"
-#include "tl-psf-record.h"
+#include "tl-psf-timekeeper.h"
 
 typedef struct TlPsfCutter TlPsfCutter;
 
@@ -14,8 +14,6 @@ typedef struct TlPsfCutter TlPsfCutter;
 TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, TlSeamRequest *request);
 void tl_psf_cutter_free(TlPsfCutter *self);
 
-/* @header is borrowed, and was read from the @size bytes at @data. */
-void tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size);
-
-/* A TlPsfRecordFunc. */
-void tl_psf_cutter_push(const TlPsfRecord *record, void *cutter);
+/* @header is borrowed, and was read from the @size bytes at @data. Returns what the records after it are pushed into,
+ * which must be flushed before the next header. */
+TlPsfTimekeeper *tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size);

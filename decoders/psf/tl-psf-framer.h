@@ -3,7 +3,9 @@
  * PSF has no sync byte and no checksum, only a counter for each core. So when a counter jumps, the framer looks for an
  * anchor: a header, or a place from which records are in sequence. If stepping on from the jump lands on the anchor,
  * the target only dropped events. Otherwise bytes were lost or added, and the records on both sides of the damage are
- * discarded with it, since either may hold foreign bytes. That is why one record is always held back. */
+ * discarded with it, since either may hold foreign bytes. That is why one record is always held back.
+ *
+ * Padding between or after records is passed over. The counters say whether it has replaced any. */
 #pragma once
 
 #include "tl-builder.h"

@@ -8,6 +8,7 @@
 enum {
     OPTION_LARGER_INTERRUPTS_FIRST = 1 << 0,
     OPTION_64_BIT = 1 << 3,
+    STREAM_PER_CORE = 2,
     PLATFORM_SIZE = 8,
     USUAL_N_STATES = 3,
     CLOCK_CODE = 2,
@@ -99,7 +100,9 @@ static bool place_table(const TlPsfHeader *self, TlPsfTable *table, TlCursor *cu
 
 static bool read_modern(TlPsfHeader *self, TlCursor *cursor, GError **error)
 {
-    self->n_cores = tl_cursor_read_uint(cursor, 4) & (self->version >= 13 ? UINT8_MAX : UINT32_MAX);
+    uint32_t cores = tl_cursor_read_uint(cursor, 4);
+    self->n_cores = self->version >= 13 ? (uint8_t)cores : cores;
+    self->has_stream_per_core = self->version >= 14 && (uint8_t)(cores >> 8) == STREAM_PER_CORE;
     tl_cursor_take(cursor, 4); /* the threshold for tail-chained interrupts */
     read_platform(self, cursor);
     self->timer = tl_cursor_read_uint(cursor, 4);
@@ -112,7 +115,9 @@ static bool read_modern(TlPsfHeader *self, TlCursor *cursor, GError **error)
     }
     tl_cursor_take(cursor, 4); /* wraps so far */
     self->tick_rate_hz = tl_cursor_read_uint(cursor, 4);
-    tl_cursor_take(cursor, 8); /* the latest timestamp and tick count */
+    self->latest_offset = cursor->offset;
+    self->latest_timestamp = tl_cursor_read_uint(cursor, 4);
+    self->os_tick_count = tl_cursor_read_uint(cursor, 4);
 
     TlPsfTable *table = &self->tables[0];
     table->n_slots = tl_cursor_read_uint(cursor, self->word_size);

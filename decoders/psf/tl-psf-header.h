@@ -38,12 +38,16 @@ typedef struct {
     bool big_endian;
     bool larger_interrupts_first;
     unsigned word_size, n_cores;
+    bool has_stream_per_core; /* the header is then only in that of the core that started the recording */
+    bool is_dump;             /* set by whoever finds the header */
     char platform[9];
     unsigned platform_version; /* of the port's event table: major << 24 | minor << 16 | patch */
 
     TlPsfTimer timer;
     uint64_t frequency_hz; /* may be 0 */
     uint32_t period, tick_rate_hz;
+    uint32_t latest_timestamp, os_tick_count; /* from format 10; only FreeRTOS keeps the count */
+    size_t latest_offset;                     /* of those two, from the start of the header; or 0 */
 
     TlPsfTable tables[2]; /* before format 10, names and priorities are apart */
     size_t size;          /* with the tables */

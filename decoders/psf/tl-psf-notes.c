@@ -31,6 +31,31 @@ bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error)
                        "--frequency HZ, or set TRC_HWTC_FREQ_HZ in the firmware."));
 }
 
+void tl_psf_doubt_frequency(TlBuilder *builder, const TlPsfHeader *header, uint64_t chosen_hz, uint64_t measured_hz)
+{
+    /* Another frequency would scale the OS ticks too, which are right. */
+    if (tl_psf_timer_follows_os_tick(header->timer)) {
+        tl_builder_doubt(builder, TL_DOUBT_SCALE, TL_NOWHERE,
+                         _("The timer’s frequency does not fit the length of an OS tick, so times within a tick are "
+                           "wrong. Correct TRC_HWTC_FREQ_HZ in the firmware."));
+        return;
+    }
+    g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, measured_hz);
+    g_autofree char *finding =
+        g_strdup_printf(_("By the OS ticks the timer runs at %s, not %s, so all times may be wrong."),
+                        tl_frequency_format(measured_hz).text,
+                        tl_frequency_format(chosen_hz != 0 ? chosen_hz : header->frequency_hz).text);
+    if (chosen_hz != 0) {
+        tl_builder_warn(builder, TL_NOWHERE, finding);
+        return;
+    }
+    g_autofree char *message = g_strdup_printf(
+        _("%s Give the right frequency, as in --frequency %s, or correct TRC_HWTC_FREQ_HZ in the firmware."), finding,
+        value);
+    tl_builder_doubt(builder, TL_DOUBT_SCALE, TL_NOWHERE, message);
+    tl_builder_offer(builder, "frequency", finding, value);
+}
+
 void tl_psf_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer)
 {
     g_autoptr(GString) clock = g_string_new(tl_frequency_format(chosen_hz != 0 ? chosen_hz : recorded_hz).text);

@@ -16,7 +16,8 @@ typedef struct {
     uint32_t timestamp;
     uint16_t code, counter;
     uint8_t core, n_words;
-    bool follows_damage; /* on its core */
+    bool follows_gap;    /* it is its core's first, is out of sequence, or follows damage */
+    bool follows_damage; /* on its core; or overwritten records, or a time that is not known */
     uint8_t payload[TL_PSF_MAX_WORDS * 8];
 } TlPsfRecord;
 
@@ -38,7 +39,7 @@ static inline bool tl_psf_record_read(TlPsfRecord *self, const TlPsfHeader *head
     self->counter = counter & tl_psf_get_counter_mask(header);
     self->core = (counter - self->counter) >> 12;
     self->timestamp = tl_cursor_read_uint(cursor, 4);
-    self->follows_damage = false;
+    self->follows_gap = self->follows_damage = false;
     if (self->core >= header->n_cores)
         return false;
 
@@ -57,6 +58,13 @@ static inline size_t tl_psf_record_get_used_size(const TlPsfRecord *self, const 
     return offsetof(TlPsfRecord, payload) + self->n_words * header->word_size;
 }
 
+/* Its low 32 bits. The record must have one. */
+static inline uint32_t tl_psf_record_get_first_word(const TlPsfRecord *self, const TlPsfHeader *header)
+{
+    size_t offset = header->big_endian ? header->word_size - 4 : 0;
+    return tl_cursor_read_uint(&(TlCursor){ self->payload + offset, 4, .big_endian = header->big_endian }, 4);
+}
+
 static inline void tl_psf_record_get_words(const TlPsfRecord *self, const TlPsfHeader *header, uint64_t *words)
 {
     size_t n_words = self->n_words;
@@ -68,4 +76,12 @@ static inline void tl_psf_record_get_words(const TlPsfRecord *self, const TlPsfH
     TlCursor cursor = { .data = self->payload, .size = sizeof self->payload, .big_endian = header->big_endian };
     for (size_t i = 0; i < n_words; i++)
         words[i] = header->word_size == 4 ? tl_cursor_read_uint(&cursor, 4) : tl_cursor_read_uint(&cursor, 8);
+}
+
+/* Returns the place after the number. */
+static inline uint8_t *tl_psf_store(uint8_t *bytes, size_t width, uint64_t value, bool big_endian)
+{
+    for (size_t i = 0; i < width; i++)
+        bytes[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
+    return bytes + width;
 }

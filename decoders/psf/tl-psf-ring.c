@@ -63,18 +63,22 @@ static void read_pieces(const TlPsfRing *self, const Piece pieces[2], TlPsfRecor
     for (int i = 0; i < 2; i++)
         g_byte_array_append(joined, self->data + pieces[i].start, pieces[i].size);
 
+    bool is_overwritten = pieces[0].start != pieces[1].start; /* the oldest record is no longer at the ring's start */
     TlCursor cursor = { .data = joined->data, .size = joined->len, .big_endian = self->header->big_endian };
-    while (tl_cursor_get_remaining(&cursor) > 0) {
+    for (int next = -1; tl_cursor_get_remaining(&cursor) > 0;) {
         TlPsfRecord record;
         record.offset =
             self->offset + (cursor.offset < pieces[0].size ? pieces[0].start + cursor.offset
                                                            : pieces[1].start + cursor.offset - pieces[0].size);
         if (!tl_psf_record_read(&record, self->header, &cursor)) {
-            tl_builder_warn(self->builder, TL_AT_BYTE(record.offset),
-                            _("A ring buffer holds a broken event, and is read only up to there. Halt the target "
-                              "before you copy its memory."));
+            tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record.offset),
+                             _("A ring buffer holds a broken event, and is read only up to there. Halt the target "
+                               "before you copy its memory."));
             return;
         }
+        record.follows_gap = (record.core << 16 | record.counter) != next;
+        record.follows_damage = next < 0 && is_overwritten;
+        next = record.core << 16 | (int)((record.counter + 1U) & tl_psf_get_counter_mask(self->header));
         func(&record, data);
     }
 }
@@ -85,8 +89,8 @@ void tl_psf_ring_read(const TlPsfRing *self, TlPsfRecordFunc func, void *data)
     size_t total_size = get_total_size(self);
     size_t share_size = total_size / self->header->n_cores / word_size * word_size;
     if (memcmp(self->data + word_size + total_size, end_marker, sizeof end_marker) != 0)
-        tl_builder_warn(self->builder, TL_AT_BYTE(self->offset + word_size + total_size),
-                        _("The dump lacks its end marker, so its events may be wrong. Copy the memory again."));
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->offset + word_size + total_size),
+                         _("The dump lacks its end marker, so its events may be wrong. Copy the memory again."));
 
     for (size_t core = 0; core < self->header->n_cores; core++) {
         Piece share = { word_size + core * share_size, share_size };

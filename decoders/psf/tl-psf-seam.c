@@ -63,12 +63,16 @@ size_t tl_psf_seam_get_lead_size(const TlPsfHeader *header, const uint8_t *data,
     return cursor.offset - header->size;
 }
 
-void tl_psf_seam_set_clock(const TlPsfSeam *self, TlPsfClock *clock)
+void tl_psf_seam_set_clock(const TlPsfSeam *self, TlPsfTimekeeper *timekeeper)
 {
+    tl_psf_timekeeper_start(timekeeper, false);
+    TlPsfClock *clock = tl_psf_timekeeper_get_clock(timekeeper);
     clock->has_events = true;
     clock->seen_cores = self->clock.seen_cores;
     clock->first_ticks = self->clock.first_ticks;
     memcpy(clock->cores, self->clock.cores, sizeof clock->cores);
+    for (unsigned core = 0; core < TL_PSF_MAX_CORES; core++)
+        tl_psf_timekeeper_set_task(timekeeper, core, self->tasks[core]);
 }
 
 void tl_psf_seam_resume_task(TlPsfInterpreter *interpreter, unsigned core, uint64_t handle, int64_t time_ns)

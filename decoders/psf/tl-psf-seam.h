@@ -6,11 +6,13 @@
  *     slot 0        char[20] "Tracelane seam 1", i64 ticks of the first record after the board's latest header
  *     slot 1 + core i64 ticks, i64 start of the OS tick, u64 task, u16 counter, u8 OS tick, u8 has had an event
  *
- * Before format 10 the clock is in the second record, so the first two are repeated as well. They are no events. */
+ * Before format 10 the clock is in the second record, so the first two are repeated as well. They are no events.
+ * From format 10 the header's own fields give the next record's timestamp and the count of OS ticks, if that is known.
+ */
 #pragma once
 
-#include "tl-psf-clock.h"
 #include "tl-psf-interpreter.h"
+#include "tl-psf-timekeeper.h"
 
 enum {
     TL_PSF_SEAM_NAME_SIZE = 28,
@@ -31,16 +33,8 @@ void tl_psf_seam_write_slot(const TlPsfSeam *self, const TlPsfHeader *header, si
 /* The size of the records after the tables that belong with a header, of which @data holds @size bytes. */
 size_t tl_psf_seam_get_lead_size(const TlPsfHeader *header, const uint8_t *data, size_t size);
 
-/* Moves a clock that has just been started to the seam. */
-void tl_psf_seam_set_clock(const TlPsfSeam *self, TlPsfClock *clock);
+/* Starts a timekeeper at the seam. */
+void tl_psf_seam_set_clock(const TlPsfSeam *self, TlPsfTimekeeper *timekeeper);
 
 /* Puts the task that a core had at the seam back on it. */
 void tl_psf_seam_resume_task(TlPsfInterpreter *interpreter, unsigned core, uint64_t handle, int64_t time_ns);
-
-/* Returns the place after the number. */
-static inline uint8_t *tl_psf_store(uint8_t *bytes, size_t width, uint64_t value, bool big_endian)
-{
-    for (size_t i = 0; i < width; i++)
-        bytes[big_endian ? width - 1 - i : i] = (uint8_t)(value >> 8 * i);
-    return bytes + width;
-}

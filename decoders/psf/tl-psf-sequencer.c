@@ -1,8 +1,16 @@
 #include "tl-psf-sequencer.h"
 
-#include "tl-psf-clock.h"
-
 #include <glib/gi18n.h>
+#include <math.h>
+
+#define LEAST_EVENT_NS 1000.0 /* no recorder keeps up a faster pace */
+
+enum {
+    BURST_FACTOR = 16,   /* how much faster than usual events may come while they are being dropped */
+    LEAST_HISTORY = 256, /* events, before a core has a usual pace */
+    SILENCE_FACTOR = 16, /* how much longer than any before it a silence must be to pass for a loss */
+    MOST_HIDDEN_TURNS = 4,
+};
 
 typedef struct {
     bool has_counter;
@@ -10,6 +18,8 @@ typedef struct {
     bool is_paused;        /* by a restart or by damage before one, until its next event */
     int64_t last_ns;       /* of its latest event, or of the pause */
     uint64_t resumed_task; /* from a seam, until its first event */
+    int64_t first_ns, longest_step_ns;
+    uint64_t n_counted; /* events since `first_ns`, with the lost ones */
 } Core;
 
 struct TlPsfSequencer {
@@ -19,7 +29,7 @@ struct TlPsfSequencer {
     uint64_t frequency_hz;
     int64_t tick_ns;
     uint64_t most_whole_ticks; /* 0 unless a tick is whole nanoseconds, which spares each event a division */
-    TlPsfClock clock;
+    TlPsfTimekeeper *timekeeper;
 
     /* For several cores. The sorter is given ticks, since two of them can fall in one nanosecond. */
     TlSorter *sorter;
@@ -39,15 +49,65 @@ static void add_loss(TlPsfSequencer *self, unsigned core, int64_t end_ns, unsign
     self->cores[core].is_paused = false;
 }
 
+static unsigned count_lost(const TlPsfSequencer *self, const Core *core, const TlPsfRecord *record)
+{
+    return (record->counter - core->counter - 1U) & tl_psf_get_counter_mask(self->header);
+}
+
+/* How many events the core would have had from its latest to @time_ns, at its usual pace. */
+static double expect_events(const Core *core, int64_t time_ns)
+{
+    return (double)core->n_counted * (double)(time_ns - core->last_ns) / (double)MAX(core->last_ns - core->first_ns, 1);
+}
+
+/* A short counter turns in so little time that only the recorder's top speed rules it out. */
+static bool may_hide_turn(const TlPsfSequencer *self, const Core *core, int64_t time_ns, unsigned n_lost)
+{
+    double n_needed = n_lost + tl_psf_get_counter_mask(self->header) + 1.0;
+    return (double)(time_ns - core->last_ns) >= n_needed * LEAST_EVENT_NS &&
+           (self->header->n_cores > 1 || BURST_FACTOR * expect_events(core, time_ns) >= n_needed);
+}
+
+/* A loss of whole turns leaves the counter in sequence. It shows as a silence that is unlike any before it, and as long
+ * as those turns would take. */
+static bool is_whole_turns(const TlPsfSequencer *self, const Core *core, int64_t time_ns)
+{
+    if (core->n_counted < LEAST_HISTORY || (time_ns - core->last_ns) / SILENCE_FACTOR < core->longest_step_ns ||
+        tl_psf_timekeeper_is_tickless(self->timekeeper))
+        return false;
+    double n_turns = expect_events(core, time_ns) / (tl_psf_get_counter_mask(self->header) + 1);
+    return n_turns > 0.5 && n_turns < MOST_HIDDEN_TURNS + 0.5 && fabs(n_turns - round(n_turns)) < 0.1;
+}
+
+G_GNUC_NO_INLINE static void note_longest_step(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns)
+{
+    Core *core = &self->cores[record->core];
+    if (!is_whole_turns(self, core, time_ns)) {
+        core->longest_step_ns = time_ns - core->last_ns;
+        return;
+    }
+    tl_builder_warn(self->decoding->builder, TL_AT_BYTE(record->offset),
+                    _("A steady flow of events pauses for as long as whole turns of the event counter take, so that "
+                      "many may have been dropped. The pause is marked as a gap."));
+    tl_psf_interpreter_break(self->interpreter, record->core, self->last_ns);
+    add_loss(self, record->core, time_ns, 0);
+}
+
 G_GNUC_NO_INLINE static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns, unsigned n_lost)
 {
     if (n_lost > 0 && !record->follows_damage)
         tl_builder_warn(self->decoding->builder, TL_AT_BYTE(record->offset),
                         _("The target dropped events because they could not be sent in time. Give the recorder a "
                           "larger buffer or a faster link, or record fewer kinds of event."));
+    Core *core = &self->cores[record->core];
+    if (n_lost > 0 && may_hide_turn(self, core, time_ns, n_lost))
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
+                         _("More events may have been lost than are counted: a gap is long enough for the event "
+                           "counter to have wrapped."));
     if (n_lost > 0 || record->follows_damage)
         tl_psf_interpreter_break(self->interpreter, record->core, self->last_ns);
-    add_loss(self, record->core, time_ns, n_lost);
+    if (n_lost > 0 || record->follows_damage || core->is_paused)
+        add_loss(self, record->core, time_ns, n_lost);
 }
 
 G_GNUC_NO_INLINE static void begin(TlPsfSequencer *self, int64_t ticks)
@@ -55,10 +115,26 @@ G_GNUC_NO_INLINE static void begin(TlPsfSequencer *self, int64_t ticks)
     self->has_events = true;
     self->tick_ns = tl_time_from_ticks(1, self->frequency_hz);
     self->most_whole_ticks = self->tick_ns * self->frequency_hz == 1000000000 ? TL_TIME_MAX / self->tick_ns : 0;
-    self->shift_ticks = ticks < 0 ? self->clock.cycle : 0;
+    self->shift_ticks = ticks < 0 ? tl_psf_timekeeper_get_clock(self->timekeeper)->cycle : 0;
     self->last_ns = tl_time_from_ticks(ticks + self->shift_ticks, self->frequency_hz);
     for (size_t core = 0; core < self->header->n_cores; core++)
         self->cores[core].last_ns = self->last_ns;
+}
+
+/* The start event names a task for every core, also for one that has no records here. The sorter has waited for each
+ * core before it lets the first record go, and the input is read again if one turns up after all. */
+static void drop_unread_cores(TlPsfSequencer *self)
+{
+    const TlPsfHeader *header = self->header;
+    unsigned seen_cores = tl_psf_timekeeper_get_clock(self->timekeeper)->seen_cores;
+    for (unsigned core = 0; header->has_stream_per_core && !header->is_dump && core < header->n_cores; core++) {
+        if (seen_cores >> core & 1)
+            continue;
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The recorder wrote a file for each core, and the events of a core are missing here. Append "
+                           "the other files to this one, as in “cat trace0.psf trace1.psf > all.psf”."));
+        tl_psf_interpreter_break(self->interpreter, core, self->last_ns);
+    }
 }
 
 static inline int64_t get_time(TlPsfSequencer *self, int64_t ticks, const TlPsfRecord *record)
@@ -75,6 +151,27 @@ static inline int64_t get_time(TlPsfSequencer *self, int64_t ticks, const TlPsfR
     return self->last_ns;
 }
 
+/* The first record of each core comes this way too. */
+G_GNUC_NO_INLINE static void deliver_after_gap(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns)
+{
+    Core *core = &self->cores[record->core];
+    unsigned n_lost = core->has_counter ? count_lost(self, core, record) : 0;
+    tl_psf_seam_resume_task(self->interpreter, record->core, core->resumed_task, time_ns);
+    bool is_first = core->n_counted == 0;
+    /* What a ring has overwritten is missing only where another core's ring reaches further back. */
+    if (!(is_first && self->header->is_dump && time_ns == core->last_ns))
+        mark_gap(self, record, time_ns, n_lost);
+    core->n_counted += 1 + (is_first ? 0 : n_lost);
+    core->first_ns = is_first ? time_ns : core->first_ns;
+    core->resumed_task = 0;
+    core->has_counter = true;
+    core->counter = record->counter;
+    core->last_ns = self->last_ns = time_ns;
+    tl_psf_interpreter_apply(self->interpreter, record, time_ns);
+    if (is_first)
+        drop_unread_cores(self);
+}
+
 /* All that an event goes through is one function where the compiler can see across files. */
 __attribute__((flatten)) static void deliver(int64_t ticks, const void *held, void *data)
 {
@@ -82,52 +179,16 @@ __attribute__((flatten)) static void deliver(int64_t ticks, const void *held, vo
     const TlPsfRecord *record = held;
     Core *core = &self->cores[record->core];
     int64_t time_ns = get_time(self, ticks, record);
-    unsigned n_lost =
-        core->has_counter ? (record->counter - core->counter - 1U) & tl_psf_get_counter_mask(self->header) : 0;
-    if (G_UNLIKELY(core->resumed_task != 0)) {
-        tl_psf_seam_resume_task(self->interpreter, record->core, core->resumed_task, time_ns);
-        core->resumed_task = 0;
+    if (G_UNLIKELY(record->follows_gap)) {
+        deliver_after_gap(self, record, time_ns);
+        return;
     }
-    if (G_UNLIKELY(n_lost > 0 || record->follows_damage || core->is_paused))
-        mark_gap(self, record, time_ns, n_lost);
-    core->has_counter = true;
+    if (G_UNLIKELY(time_ns - core->last_ns > core->longest_step_ns))
+        note_longest_step(self, record, time_ns);
+    core->n_counted++;
     core->counter = record->counter;
     core->last_ns = self->last_ns = time_ns;
     tl_psf_interpreter_apply(self->interpreter, record, time_ns);
-}
-
-static void start_clock(TlPsfSequencer *self)
-{
-    /* The firmware worked out the length of an OS tick from the frequency that it knew. */
-    uint64_t declared_hz = self->header->frequency_hz;
-    tl_psf_clock_start(&self->clock, self->header, declared_hz != 0 ? declared_hz : self->frequency_hz);
-}
-
-TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t frequency_hz,
-                                     TlPsfInterpreter *interpreter)
-{
-    TlPsfSequencer *self = g_new(TlPsfSequencer, 1);
-    *self = (TlPsfSequencer){ decoding, header, interpreter, frequency_hz, .order = decoding->order };
-    double slack_ticks = (double)self->order.slack_ns / 1e9 * (double)frequency_hz;
-    if (self->order.slack_ns != INT64_MAX)
-        self->order.slack_ns = slack_ticks < (double)TL_TIME_MAX ? (int64_t)slack_ticks : INT64_MAX;
-    if (header->n_cores > 1)
-        self->sorter = tl_sorter_new(&self->order, header->n_cores, deliver, self);
-    start_clock(self);
-    return self;
-}
-
-void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam)
-{
-    tl_psf_seam_set_clock(seam, &self->clock);
-    for (unsigned i = 0; i < self->header->n_cores; i++)
-        self->cores[i] = (Core){ seam->clock.seen_cores >> i & 1, seam->counters[i], .resumed_task = seam->tasks[i] };
-}
-
-void tl_psf_sequencer_free(TlPsfSequencer *self)
-{
-    g_clear_pointer(&self->sorter, tl_sorter_free);
-    g_free(self);
 }
 
 static inline void report_lateness(TlPsfSequencer *self)
@@ -136,20 +197,53 @@ static inline void report_lateness(TlPsfSequencer *self)
         self->decoding->order.lateness_ns = 1 + tl_time_from_ticks(self->order.lateness_ns, self->frequency_hz);
 }
 
-void tl_psf_sequencer_push(const TlPsfRecord *record, void *sequencer)
+static void sort(int64_t ticks, const void *timed, void *data)
 {
-    TlPsfSequencer *self = sequencer;
-    int64_t ticks = tl_psf_clock_unfold(&self->clock, record->core, record->timestamp);
-    if (self->sorter == NULL) {
-        deliver(ticks, record, self);
-        return;
-    }
+    TlPsfSequencer *self = data;
+    const TlPsfRecord *record = timed;
     tl_sorter_push(self->sorter, record->core, ticks, record, tl_psf_record_get_used_size(record, self->header));
     report_lateness(self);
 }
 
+TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t chosen_hz,
+                                     TlPsfInterpreter *interpreter)
+{
+    uint64_t frequency_hz = chosen_hz != 0 ? chosen_hz : header->frequency_hz;
+    TlPsfSequencer *self = g_new(TlPsfSequencer, 1);
+    *self = (TlPsfSequencer){ decoding, header, interpreter, frequency_hz, .order = decoding->order };
+    double slack_ticks = (double)self->order.slack_ns / 1e9 * (double)frequency_hz;
+    if (self->order.slack_ns != INT64_MAX)
+        self->order.slack_ns = slack_ticks < (double)TL_TIME_MAX ? (int64_t)slack_ticks : INT64_MAX;
+    if (header->n_cores > 1)
+        self->sorter = tl_sorter_new(&self->order, header->n_cores, deliver, self);
+    self->timekeeper =
+        tl_psf_timekeeper_new(decoding->builder, header, chosen_hz, self->sorter != NULL ? sort : deliver, self);
+    tl_psf_timekeeper_start(self->timekeeper, !header->is_dump);
+    return self;
+}
+
+void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam)
+{
+    tl_psf_seam_set_clock(seam, self->timekeeper);
+    for (unsigned i = 0; i < self->header->n_cores; i++)
+        self->cores[i] = (Core){ seam->clock.seen_cores >> i & 1, seam->counters[i], .resumed_task = seam->tasks[i] };
+}
+
+void tl_psf_sequencer_free(TlPsfSequencer *self)
+{
+    g_clear_pointer(&self->sorter, tl_sorter_free);
+    tl_psf_timekeeper_free(self->timekeeper);
+    g_free(self);
+}
+
+TlPsfTimekeeper *tl_psf_sequencer_get_timekeeper(TlPsfSequencer *self)
+{
+    return self->timekeeper;
+}
+
 void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores)
 {
+    tl_psf_timekeeper_flush(self->timekeeper);
     if (self->sorter != NULL)
         tl_sorter_flush(self->sorter);
     report_lateness(self);
@@ -159,7 +253,7 @@ void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores)
 
 void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
 {
-    start_clock(self);
+    tl_psf_timekeeper_start(self->timekeeper, true);
     if (!self->has_events)
         return;
     tl_builder_warn(self->decoding->builder, TL_AT_BYTE(offset),
@@ -175,6 +269,7 @@ void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
 void tl_psf_sequencer_finish(TlPsfSequencer *self)
 {
     tl_psf_sequencer_flush(self, 0);
+    tl_psf_timekeeper_finish(self->timekeeper);
     for (unsigned core = 0; core < self->header->n_cores; core++)
         if (self->cores[core].is_paused)
             add_loss(self, core, self->last_ns, 0);

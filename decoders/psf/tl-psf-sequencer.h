@@ -1,5 +1,5 @@
-/* Gives records their times, puts those of several cores in order, marks where events are missing, and passes each
- * record to the interpreter. */
+/* Takes records from its timekeeper, puts those of several cores in order, marks where events are missing, and passes
+ * each record to the interpreter. */
 #pragma once
 
 #include "tl-decoding.h"
@@ -7,16 +7,16 @@
 
 typedef struct TlPsfSequencer TlPsfSequencer;
 
-/* @header and @interpreter are borrowed. @frequency_hz turns ticks into time, whatever the header says. */
-TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t frequency_hz,
+/* @header and @interpreter are borrowed. @chosen_hz is the user's frequency, or 0. */
+TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t chosen_hz,
                                      TlPsfInterpreter *interpreter);
 void tl_psf_sequencer_free(TlPsfSequencer *self);
 
 /* Before the first record: goes on from where the previous file of a capture ended. */
 void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam);
 
-/* A TlPsfRecordFunc, for records in the order of the input. */
-void tl_psf_sequencer_push(const TlPsfRecord *record, void *sequencer);
+/* Records are pushed into this, in the order of the input. */
+TlPsfTimekeeper *tl_psf_sequencer_get_timekeeper(TlPsfSequencer *self);
 
 /* Lets all records go. Call it before the header changes. @damaged_cores has a bit for each that lost its last ones. */
 void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores);

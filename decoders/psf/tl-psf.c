@@ -14,6 +14,7 @@ enum {
     MAX_PIECE_SIZE = 256 << 10, /* a larger piece is taken in several, so that it is never copied whole */
     MAX_DUMP_SIZE = 1 << 30,
     MAX_FIELDS_SIZE = 96, /* of a header without its tables */
+    N_TELLING_RECORDS = 6,
 };
 
 typedef enum {
@@ -30,22 +31,42 @@ typedef struct {
     GByteArray *bytes;
     uint64_t bytes_offset;  /* in the input, as all offsets here */
     uint64_t needed_offset; /* the phase goes on from here */
-    bool is_dump;
+    bool is_dump, is_further_core;
     uint64_t searched_offset; /* no other header begins inside the current one before this */
     GError *damage;           /* of the first damaged header: the reason to refuse, if no sound one is found */
 
     TlPsfHeader header;
     TlPsfFramer *framer;
-    TlPsfSequencer *sequencer; /* NULL before the first header */
+    TlPsfSequencer *sequencer;   /* NULL before the first header */
+    TlPsfTimekeeper *timekeeper; /* the sequencer's, or the cutter's */
     TlPsfInterpreter *interpreter;
 } Psf;
+
+/* Whether these bytes begin with the first records of a core other than 0, in either byte order and word size. */
+static bool is_further_core(const uint8_t *data, size_t size)
+{
+    for (unsigned layout = 0; layout < 4; layout++) {
+        TlPsfHeader header = { .big_endian = layout & 1, .word_size = layout & 2 ? 8 : 4, .n_cores = TL_PSF_MAX_CORES };
+        TlCursor cursor = { data, size, .big_endian = header.big_endian };
+        TlPsfRecord first, record;
+        unsigned n_read = tl_psf_record_read(&first, &header, &cursor) && first.core > 0;
+        while (n_read > 0 && n_read < N_TELLING_RECORDS && tl_psf_record_read(&record, &header, &cursor) &&
+               record.core == first.core && record.counter == first.counter + n_read)
+            n_read++;
+        if (n_read == N_TELLING_RECORDS)
+            return true;
+    }
+    return false;
+}
 
 static int probe(const TlHead *head)
 {
     size_t offset = tl_psf_header_find(head->data, head->size);
-    if (offset == head->size || tl_psf_find_snapshot_marker(head->data, offset) < offset)
+    if (tl_psf_find_snapshot_marker(head->data, offset) < offset)
         return TL_MATCH_NONE;
-    return TL_MATCH_SURE;
+    if (offset < head->size)
+        return TL_MATCH_SURE;
+    return head->at_start && is_further_core(head->data, head->size) ? TL_MATCH_WEAK : TL_MATCH_NONE;
 }
 
 static void *create(TlDecoding *decoding)
@@ -80,6 +101,7 @@ static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
     size_t size = window->end - window->start;
     size_t found = tl_psf_header_find(window->data, size);
     if (found == size) {
+        self->is_further_core |= window->start == 0 && is_further_core(window->data, size);
         self->needed_offset = window->end - MIN(size, TL_PSF_RING_MARKER_SIZE + TL_PSF_SIGNATURE_SIZE);
         if (!window->is_last || self->sequencer != NULL)
             return true;
@@ -87,6 +109,11 @@ static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
             g_propagate_error(error, g_steal_pointer(&self->damage));
             return false;
         }
+        if (self->is_further_core)
+            return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
+                             _("The file has PSF events but no header. It is probably one core’s file of a recording "
+                               "with a file for each core: append it to the one with the header, as in “cat trace0.psf "
+                               "trace1.psf > all.psf”. If not, record again from before the board starts tracing."));
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("No PSF header was found. Record again from before the board starts tracing."));
     }
@@ -128,13 +155,12 @@ static void begin_events(Psf *self, const TlPsfWindow *window)
     self->needed_offset += self->header.size;
     self->phase = self->is_dump ? IN_DUMP : IN_STREAM;
     TlPsfCutter *cutter = self->decoding->cutter;
-    if (!self->is_dump && cutter != NULL) {
-        tl_psf_cutter_begin(cutter, &self->header, window->data, window->end - window->start);
-        self->framer =
-            tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset, tl_psf_cutter_push, cutter);
-    } else if (!self->is_dump)
+    self->timekeeper = !self->is_dump && cutter != NULL
+                           ? tl_psf_cutter_begin(cutter, &self->header, window->data, window->end - window->start)
+                           : tl_psf_sequencer_get_timekeeper(self->sequencer);
+    if (!self->is_dump)
         self->framer = tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset,
-                                         tl_psf_sequencer_push, self->sequencer);
+                                         tl_psf_timekeeper_push, self->timekeeper);
 }
 
 /* Whether another header begins in the first @size bytes of this one. No byte is searched again and again. */
@@ -161,9 +187,13 @@ static bool read_header(Psf *self, const TlPsfWindow *window, TlPsfHeader *heade
     bool is_damaged = failure != NULL && (failure->code == TL_DECODE_ERROR_DAMAGED || header->size > 0);
     size_t size = *result == TL_PSF_HEADER_READ ? header->size : failure != NULL ? MAX_FIELDS_SIZE : n_present;
     if (!self->is_dump && (is_damaged || is_interrupted(self, window, size))) {
-        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(window->start),
-                        _("A header is damaged, and everything up to the next header is left out. Check that the link "
-                          "loses no bytes."));
+        const char *message = _("A header is damaged, and everything up to the next header is left out. Check that "
+                                "the link loses no bytes.");
+        /* A first header that the next one cuts short had no events. */
+        if (is_damaged || self->sequencer != NULL)
+            tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(window->start), message);
+        else
+            tl_builder_warn(self->decoding->builder, TL_AT_BYTE(window->start), message);
         if (self->damage == NULL)
             self->damage = g_steal_pointer(&failure);
         self->searched_offset = self->needed_offset = window->start + 1;
@@ -190,14 +220,14 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
     if (result == TL_PSF_HEADER_REFUSED || !check_clock(self, header, error))
         return false;
 
+    header->is_dump = self->is_dump;
     /* A dump is in memory anyway, and its cores follow each other whole. */
     if (self->is_dump)
         decoding->order = (TlSorterBounds){ .slack_ns = INT64_MAX, .max_held = SIZE_MAX };
     uint64_t chosen_hz = tl_options_get_number(decoding->options, "frequency");
     tl_psf_add_notes(decoding->builder, header, self->is_dump, chosen_hz);
     self->interpreter = tl_psf_interpreter_new(decoding->builder, header, decoding->symbols);
-    self->sequencer =
-        tl_psf_sequencer_new(decoding, header, chosen_hz != 0 ? chosen_hz : header->frequency_hz, self->interpreter);
+    self->sequencer = tl_psf_sequencer_new(decoding, header, chosen_hz, self->interpreter);
     TlPsfSeam seam;
     if (!self->is_dump && tl_psf_seam_read(&seam, header, window->data)) {
         tl_psf_sequencer_resume(self->sequencer, &seam);
@@ -207,12 +237,6 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
     return true;
 }
 
-static void stop(Psf *self, const char *warning)
-{
-    tl_builder_warn(self->decoding->builder, TL_AT_BYTE(self->needed_offset), warning);
-    self->phase = STOPPED;
-}
-
 static void read_later_header(Psf *self, const TlPsfWindow *window)
 {
     TlPsfHeader header;
@@ -220,19 +244,20 @@ static void read_later_header(Psf *self, const TlPsfWindow *window)
     if (!read_header(self, window, &header, &result, NULL))
         return;
     if (result == TL_PSF_HEADER_SHORT) {
-        stop(self, _("The stream ends inside the header of a further recording, which is left out."));
+        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(self->needed_offset),
+                        _("The stream ends inside the header of a further recording, which is left out."));
+        self->phase = STOPPED;
         return;
     }
     self->decoding->n_starts++;
     if (result == TL_PSF_HEADER_REFUSED || !tl_psf_header_can_join(&self->header, &header) ||
         !check_clock(self, &header, NULL)) {
         self->decoding->next_recording_offset = self->needed_offset;
-        if (self->decoding->is_live) { /* the capture moves it to a file of its own */
-            self->phase = STOPPED;
-            return;
-        }
-        stop(self, _("A recording follows that has another version, kernel, number of cores or clock. "
-                     "It is left out. To see it, save the bytes from its header on as a file of their own."));
+        if (!self->decoding->is_live) /* else the capture moves it to a file of its own */
+            tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->needed_offset),
+                             _("A recording follows that has another version, kernel, number of cores or clock. It is "
+                               "left out. To see it, save the bytes from its header on as a file of their own."));
+        self->phase = STOPPED;
         return;
     }
     self->header = header;
@@ -246,6 +271,7 @@ static void read_stream(Psf *self, const TlPsfWindow *window)
     self->needed_offset = tl_psf_framer_get_needed_offset(self->framer);
     if (result == TL_PSF_FRAMER_WAITS)
         return;
+    tl_psf_timekeeper_flush(self->timekeeper);
     tl_psf_sequencer_flush(self->sequencer, tl_psf_framer_get_damaged_cores(self->framer));
     g_clear_pointer(&self->framer, tl_psf_framer_free);
     self->phase = result == TL_PSF_FRAMER_AT_HEADER ? IN_HEADER : STOPPED;
@@ -266,7 +292,7 @@ static bool read_dump(Psf *self, const TlPsfWindow *window, GError **error)
                          _("The RingBuffer dump is truncated: it ends at byte %lu, and should reach byte %lu. Copy all "
                            "of the recorder’s buffer from the target."),
                          (unsigned long)window->end, (unsigned long)(window->start + needed_size));
-    tl_psf_ring_read(&ring, tl_psf_sequencer_push, self->sequencer);
+    tl_psf_ring_read(&ring, tl_psf_timekeeper_push, self->timekeeper);
     self->phase = STOPPED;
     return true;
 }

@@ -57,7 +57,7 @@ static void add_notes(TlBuilder *builder, const TlRecorderImage *image, uint64_t
     if (image->error.size > 0) {
         g_autofree char *message = g_strdup_printf(_("The recorder stopped with an error: “%.*s”"),
                                                    (int)image->error.size, image->error.bytes);
-        tl_builder_warn(builder, TL_NOWHERE, message);
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE, message);
     }
 }
 

@@ -78,8 +78,8 @@ static GArray *unfold(const TlVadsLayout *layout, GArray *buffer, TlBuilder *bui
         if (i == 0 || (int64_t)time_us > (int64_t)shown_us)
             shown_us = MIN(time_us, MAX_TIME_US);
         if (shown_us != time_us)
-            tl_builder_warn(builder, TL_AT_BYTE(entry.offset),
-                            _("A record’s time goes back or is too large; it is shown at the nearest possible time."));
+            tl_builder_doubt(builder, TL_DOUBT_SILENCE, TL_AT_BYTE(entry.offset),
+                             _("A record’s time goes back or is too large; it is shown at the nearest possible time."));
         entry.time_us = shown_us;
         g_array_append_val(unfolded, entry);
     }

@@ -121,7 +121,7 @@ TL_TEST(test_every_code_decodes_with_any_length)
         psf.kernel = ports[i].kernel;
         tl_psf_write_header(&psf, entries);
         for (size_t n = 0; n < 16 * codes->n_rows; n++)
-            tl_psf_write_record(&psf, n, codes->rows[n / 16].code, NULL, words, n % 16);
+            tl_psf_write_record(&psf, 1 + n, codes->rows[n / 16].code, NULL, words, n % 16);
         g_autoptr(TlSnapshot) trace = tl_test_decode_whole(psf.bytes->data, psf.bytes->len);
         g_autofree char *dump = tl_test_dump(trace);
         assert_int_equal(trace->events.length, 16 * codes->n_rows);

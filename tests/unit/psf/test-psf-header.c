@@ -188,6 +188,7 @@ TL_TEST(test_a_recording_that_cannot_join_ends_the_trace)
         g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
         assert_times(trace, "10 11 12 13");
         assert_int_equal(tl_test_find_warning(trace, "A recording follows")->first.number, next);
+        assert_contains(trace->doubts[TL_DOUBT_OMISSION], "A recording follows");
         assert_int_equal(feed_all(&psf).next_recording_offset, next);
     }
 }

@@ -97,6 +97,59 @@ TL_TEST(test_damage_at_the_end_is_marked)
     assert_int_equal(tl_spans_get_length(&trace->losses), 1);
 }
 
+static void write_padding(TlPsfWriter *psf, uint8_t filler, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        tl_psf_write_uint(psf, filler, 1);
+}
+
+/* The counter of the padding itself may be the next in sequence. */
+TL_TEST(test_padding_is_no_part_of_the_stream)
+{
+    static const size_t sizes[] = { 8, 13, 68, 512, 10001 };
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(sizes); i++) {
+        for (uint32_t last = 1; last <= 4; last++) {
+            g_auto(TlPsfWriter) psf = begin(0);
+            psf.counters[0] = 0xFFFD;
+            write_ticks(&psf, 1, last);
+            write_padding(&psf, i % 2 * 0xFF, sizes[i / 2]);
+            g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+            assert_int_equal(trace->events.length, last);
+            assert_int_equal(trace->n_warnings, 0);
+        }
+        g_auto(TlPsfWriter) psf = begin(4);
+        write_padding(&psf, i % 2 * 0xFF, sizes[i / 2]);
+        tl_psf_write(&psf, 5, i % 2 == 0 ? 0x100 : 0x1FF, 1);
+        write_ticks(&psf, 6, 7);
+        g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+        assert_times(trace, "1 2 3 4 5 6 7");
+        assert_int_equal(trace->n_warnings, 0);
+    }
+}
+
+TL_TEST(test_padding_in_place_of_events_is_damage)
+{
+    g_auto(TlPsfWriter) psf = begin(12);
+    memset(psf.bytes->data + psf.bytes->len - 8 * RECORD_SIZE, 0, 2 * RECORD_SIZE);
+    write_padding(&psf, 0, 100);
+    g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+    assert_times(trace, "1 2 3 8 9 10 11 12");
+    assert_int_equal(trace->n_lost_events, 4);
+}
+
+TL_TEST(test_padding_completes_no_time)
+{
+    for (size_t i = 0; i < 16; i++) {
+        g_auto(TlPsfWriter) psf = begin(0);
+        write_ticks(&psf, 0x11111111, 0x11111116);
+        g_byte_array_set_size(psf.bytes, psf.bytes->len - RECORD_SIZE + i / 2);
+        write_padding(&psf, i % 2 * 0xFF, 512);
+        g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+        assert_int_equal(trace->range.end_ns, 0x11111115);
+        assert_false(tl_snapshot_lacks_events(trace));
+    }
+}
+
 TL_TEST(test_a_live_stream_is_one_event_behind)
 {
     g_auto(TlPsfWriter) psf = begin(0);
@@ -247,7 +300,7 @@ static void write_random_stream(TlPsfWriter *psf, GRand *random)
     static const uint64_t words[] = { 0, 1, 0x20001000, 0 };
     psf->n_cores = g_rand_int_range(random, 1, 4);
     tl_psf_write_header(psf, NULL);
-    for (uint32_t time = 0; time < 80; time++) {
+    for (uint32_t time = 0x01000000; time < 0x01000000 + 80; time++) {
         psf->core = g_rand_int_range(random, 0, 3) == 0 ? g_rand_int(random) % psf->n_cores : psf->core;
         tl_psf_write_record(psf, time, PSF_TICK, NULL, words, g_rand_int_range(random, 0, 5));
         int accident = g_rand_int_range(random, 0, 400);
@@ -260,6 +313,7 @@ static void write_random_stream(TlPsfWriter *psf, GRand *random)
         else if (accident == 32)
             tl_psf_write_header(psf, NULL);
     }
+    psf->bytes->data[psf->bytes->len - 1] = 1; /* the plain loop knows no padding */
 }
 
 TL_TEST(test_the_framer_agrees_with_a_plain_loop)
@@ -341,6 +395,9 @@ int main(void)
         cmocka_unit_test(test_a_reset_inside_an_event_finds_the_header),
         cmocka_unit_test(test_a_cut_costs_only_the_last_event),
         cmocka_unit_test(test_damage_at_the_end_is_marked),
+        cmocka_unit_test(test_padding_is_no_part_of_the_stream),
+        cmocka_unit_test(test_padding_in_place_of_events_is_damage),
+        cmocka_unit_test(test_padding_completes_no_time),
         cmocka_unit_test(test_a_live_stream_is_one_event_behind),
         cmocka_unit_test(test_the_framer_agrees_with_a_plain_loop),
         cmocka_unit_test(test_long_noise_is_not_held),

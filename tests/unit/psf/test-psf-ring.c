@@ -88,6 +88,20 @@ TL_TEST(test_the_rings_of_two_cores_are_merged)
     assert_times(trace, "5 10 15 20 25 30 35 40");
 }
 
+TL_TEST(test_a_ring_that_is_overwritten_further_than_another_begins_with_a_loss)
+{
+    for (unsigned n_late_losses = 0; n_late_losses <= 1; n_late_losses++) {
+        g_auto(TlPsfWriter) psf = begin_dump(14, 2);
+        write_ring(&psf, 10, 3 * RECORD_SIZE, 4);
+        psf.core = 1;
+        write_ring(&psf, 25, n_late_losses * 3 * RECORD_SIZE, 4);
+        end_dump(&psf);
+        g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+        assert_int_equal(tl_spans_get_length(&trace->losses), n_late_losses);
+        assert_true(n_late_losses == 0 || tl_spans_get(&trace->losses, 0)->end_ns == 25);
+    }
+}
+
 TL_TEST(test_the_tables_name_comes_back_after_a_deletion)
 {
     g_auto(TlPsfWriter) psf = begin_dump(14, 1);
@@ -123,6 +137,7 @@ TL_TEST(test_a_damaged_ring_spares_the_other_core)
     assert_times(lost, "5 15 25 35");
     assert_int_equal(tl_test_find_warning(lost, "ring buffer is damaged")->first.number, share);
     assert_non_null(tl_test_find_warning(lost, "end marker"));
+    assert_contains(broken->doubts[TL_DOUBT_OMISSION], "broken event");
 }
 
 TL_TEST(test_refuses_a_dump_that_is_cut_empty_or_huge)
@@ -160,6 +175,7 @@ int main(void)
         cmocka_unit_test(test_rings_with_and_without_a_wrap),
         cmocka_unit_test(test_a_full_ring_in_format_10),
         cmocka_unit_test(test_the_rings_of_two_cores_are_merged),
+        cmocka_unit_test(test_a_ring_that_is_overwritten_further_than_another_begins_with_a_loss),
         cmocka_unit_test(test_the_tables_name_comes_back_after_a_deletion),
         cmocka_unit_test(test_a_damaged_ring_spares_the_other_core),
         cmocka_unit_test(test_refuses_a_dump_that_is_cut_empty_or_huge),

@@ -81,7 +81,8 @@ static void write_modern(TlPsfWriter *self, const TlPsfWriterEntry *entries, siz
     tl_psf_write_uint(self, self->version < 13 ? self->period : self->frequency_hz, self->word_size);
     tl_psf_write_uint(self, 0, 4);
     tl_psf_write_uint(self, self->tick_rate_hz, 4);
-    tl_psf_write_uint(self, 0, 8);
+    tl_psf_write_uint(self, 0, 4);
+    tl_psf_write_uint(self, self->os_tick_count, 4);
     tl_psf_write_uint(self, n_entries, self->word_size);
     tl_psf_write_uint(self, NAME_SIZE, self->word_size);
     tl_psf_write_uint(self, 3, self->word_size);

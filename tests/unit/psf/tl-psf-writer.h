@@ -37,7 +37,7 @@ typedef struct {
     unsigned version, kernel, n_cores, word_size, timer;
     bool big_endian;
     uint64_t frequency_hz;
-    uint32_t period, tick_rate_hz;
+    uint32_t period, tick_rate_hz, os_tick_count;
     uint32_t platform_version; /* major << 24 | minor << 16 | patch */
 
     unsigned core;         /* of the events that follow */

@@ -176,7 +176,7 @@ TL_TEST(test_what_is_missing_is_a_warning)
     out.error = "Not enough TASK handles";
     tl_recorder_write_slot(&out, MESSAGE + 1, 0, 0);
     g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
-    assert_non_null(tl_test_find_warning(trace, "error: “Not enough TASK handles”"));
+    assert_contains(trace->doubts[TL_DOUBT_OMISSION], "error: “Not enough TASK handles”");
     assert_non_null(tl_test_find_warning(trace, "ends inside the arguments"));
     assert_non_null(tl_test_find_warning(trace, "raise TRC_CFG_SYMBOL_TABLE_SIZE"));
 }

@@ -130,6 +130,7 @@ TL_TEST(test_impossible_times_are_moved)
     g_autoptr(TlSnapshot) back = decode_switches("be32", (uint64_t[]){ 1, 5, UINT32_MAX, 6 }, 4);
     assert_lane(back, TL_ENTITY_CPU, "CPU 0", "1000 running task 1, 5000 running task 3, 6000 running task 4");
     assert_int_equal(tl_test_find_warning(back, "goes back")->first.number, 64);
+    assert_contains(back->doubts[TL_DOUBT_SILENCE], "goes back");
     g_autoptr(TlSnapshot) huge = decode_switches("be56", (uint64_t[]){ 1, INT64_MAX }, 2);
     assert_int_equal(huge->range.end_ns, TL_TIME_MAX / 1000 * 1000);
     assert_int_equal(huge->n_warnings, 1);
