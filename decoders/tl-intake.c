@@ -17,6 +17,7 @@ struct TlIntake {
     GByteArray *head;
     size_t next_probe_size;
     uint64_t n_dropped;
+    GArray *early_gaps; /* uint64_t offsets at which the link was down before the format was known */
 
     const TlFormat *format;
     void *decoder;
@@ -29,6 +30,7 @@ TlIntake *tl_intake_new(TlDecoding *decoding)
     TlIntake *self = g_new0(TlIntake, 1);
     self->decoding = decoding;
     self->head = g_byte_array_sized_new(1);
+    self->early_gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     return self;
 }
 
@@ -41,6 +43,7 @@ void tl_intake_free(TlIntake *self)
     g_clear_object(&self->copy);
     g_clear_object(&self->copy_file);
     g_byte_array_unref(self->head);
+    g_array_unref(self->early_gaps);
     g_free(self);
 }
 
@@ -50,6 +53,28 @@ static bool pass_on(TlIntake *self, const uint8_t *data, size_t size, GError **e
         return self->format->feed(self->decoder, data, size, error);
     GOutputStream *copy = g_io_stream_get_output_stream(G_IO_STREAM(self->copy));
     return g_output_stream_write_all(copy, data, size, NULL, NULL, error);
+}
+
+static void pass_on_gap(TlIntake *self)
+{
+    if (self->decoder != NULL && self->format->mark_gap != NULL)
+        self->format->mark_gap(self->decoder);
+}
+
+static bool pass_on_head(TlIntake *self, const GByteArray *head, GError **error)
+{
+    size_t start = 0;
+    for (guint i = 0; i < self->early_gaps->len; i++) {
+        uint64_t offset = g_array_index(self->early_gaps, uint64_t, i);
+        if (offset <= self->n_dropped + start)
+            continue;
+        size_t end = offset - self->n_dropped;
+        if (!pass_on(self, head->data + start, end - start, error))
+            return false;
+        pass_on_gap(self);
+        start = end;
+    }
+    return pass_on(self, head->data + start, head->len - start, error);
 }
 
 static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
@@ -69,7 +94,7 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
 
     g_autoptr(GByteArray) head = self->head;
     self->head = g_byte_array_new();
-    return pass_on(self, head->data, head->len, error);
+    return pass_on_head(self, head, error);
 }
 
 static bool probe(TlIntake *self, bool at_end, GError **error)
@@ -106,8 +131,10 @@ bool tl_intake_mark_gap(TlIntake *self, GError **error)
 {
     if (self->format == NULL && !probe(self, false, error))
         return false;
-    if (self->format != NULL && self->decoder != NULL && self->format->mark_gap != NULL)
-        self->format->mark_gap(self->decoder);
+    if (self->format != NULL)
+        pass_on_gap(self);
+    else
+        g_array_append_vals(self->early_gaps, &(uint64_t){ self->n_dropped + self->head->len }, 1);
     return true;
 }
 

@@ -272,6 +272,10 @@ bool tl_btf_lines_feed(TlBtfLines *self, const uint8_t *data, size_t size, GErro
 
 void tl_btf_lines_mark_gap(TlBtfLines *self)
 {
+    if (self->start_size > 0 && self->start_size < START_SIZE) { /* the lines held there came before the gap */
+        decode_start(self, NULL);
+        self->start_size = START_SIZE;
+    }
     self->held_size = 0;
     self->is_too_long = false;
     self->follows_gap = true;

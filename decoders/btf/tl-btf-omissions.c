@@ -47,7 +47,7 @@ void tl_btf_doubt_missing_kinds(TlBtfSystem *self)
     if (self->dialect != TL_BTF_DIALECT_STANDARD)
         return;
     if (self->has_discarded_task && !has[TL_BTF_VERB_TERMINATE])
-        tl_builder_doubt(self->builder, TL_DOUBT_SCALE, TL_NOWHERE,
+        tl_builder_doubt(self->builder, TL_DOUBT_WAITS, TL_NOWHERE,
                          _("No task ever ends, so it is not known how long any ran. Record “terminate”."));
     /* Wake-ups would otherwise pass for all that makes a task ready. */
     if (self->n_unannounced_starts > (self->is_resumed ? MAX_QUEUED_AT_SEAM : 0) && has[TL_BTF_VERB_RELEASE] &&

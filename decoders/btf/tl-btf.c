@@ -115,6 +115,8 @@ G_GNUC_NO_INLINE static void tell_counter_news(const Decoder *self, const TlBtfL
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_SCALE, get_place(self, line),
                          _("The time jumps, and it is not clear whether a counter overflowed, the clock started again "
                            "or the lines are out of order. Record with a wider counter, or sort the lines by time."));
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_SILENCE, get_place(self, line),
+                         _("It is not known how much time passed at that jump, so no load is certain."));
     }
 }
 

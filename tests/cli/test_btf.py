@@ -159,5 +159,12 @@ def test_no_verdict_contradicts_the_truth_when_a_kind_is_missing(write, check, m
         assert check(trace, f"[task Low]\n{rule}\n") in (truth, CANNOT_TELL if missing else truth), rule
 
 
+def test_a_gap_before_the_format_is_known_is_a_gap(cli, write):
+    first, *rest = jobs(5)
+    trace = write(text([first, *rest], header=""))
+    trace.with_suffix(".btf.gaps").write_text(f"tracelane-gaps 1\n{len(text([first], header=''))}\n")
+    assert "link was down" in warnings(cli.document("info", trace))
+
+
 def test_no_rule_passes_on_an_incomplete_dump(write, check):
     assert check(write(text(jobs(5)) + "#truncated true\n"), "[task Ctl]\ndeadline = 1s\n") == CANNOT_TELL

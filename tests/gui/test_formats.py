@@ -43,8 +43,10 @@ def test_a_missing_time_scale_can_be_set(launch, fixtures, tmp_path):
     window.press("Set the Time Scale…")
     window.focus_dialog()
     window.key("space")
-    window.key("Down", "Return")
-    window.press("Open")
+    wait_until(lambda: "ps" in window.texts(), "the list to open")
+    window.key("Down", "Down", "Return")
+    wait_until(lambda: "ps" not in window.texts(), "the list to close")
+    window.key("Tab", "Tab", "Return")
     window.wait_for_view(lambda start, end: end == length_ns * 1000)
 
 
