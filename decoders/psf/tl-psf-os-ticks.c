@@ -64,7 +64,7 @@ void tl_psf_os_ticks_break(TlPsfOsTicks *self)
 /* Negative if the count has gone back. */
 static double count_between(uint32_t from, uint32_t to)
 {
-    bool has_wrapped = from <= SHORT_COUNT_CYCLE && from > to && from - to > SHORT_COUNT_CYCLE / 2;
+    bool has_wrapped = from <= SHORT_COUNT_CYCLE && from > to && from - to > SHORT_COUNT_CYCLE * 7 / 8;
     return has_wrapped ? SHORT_COUNT_CYCLE + to - from : (double)(int32_t)(to - from);
 }
 

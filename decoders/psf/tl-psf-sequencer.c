@@ -76,7 +76,8 @@ static bool is_whole_turns(const TlPsfSequencer *self, const Core *core, int64_t
         tl_psf_timekeeper_is_tickless(self->timekeeper))
         return false;
     double n_turns = expect_events(core, time_ns) / (tl_psf_get_counter_mask(self->header) + 1);
-    return n_turns > 0.5 && n_turns < MOST_HIDDEN_TURNS + 0.5 && fabs(n_turns - round(n_turns)) < 0.1;
+    double leeway = 0.02 + 8 * n_turns / (double)core->n_counted; /* a short history gives a rough pace */
+    return n_turns > 0.5 && n_turns < MOST_HIDDEN_TURNS + 0.5 && fabs(n_turns - round(n_turns)) < leeway;
 }
 
 G_GNUC_NO_INLINE static void note_longest_step(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns)

@@ -250,6 +250,17 @@ TL_TEST(test_the_header_gives_the_length_of_a_pause)
     assert_int_equal(tl_spans_get(&trace->losses, 0)->value, 0);
 }
 
+TL_TEST(test_a_count_of_16_bits_may_wrap_in_a_sleep)
+{
+    g_auto(Board) board = boot(TL_PSF_WRITER_FREERTOS, 4, 0, 1);
+    for (int i = 0; i < 70; i++) {
+        emit(&board, PSF_LOW_POWER_BEGIN, 1000);
+        pass_ticks(&board, 1000);
+        emit(&board, PSF_TICK, (uint16_t)get_count(&board));
+    }
+    assert_exact(&board);
+}
+
 /* FreeRTOS sends the ticks of a suspension at its end. The OS tick in a timestamp stays at the first of them. */
 static void suspend_scheduler(Board *self, uint64_t n_ticks)
 {
@@ -414,6 +425,7 @@ int main(void)
         cmocka_unit_test(test_losses_longer_than_a_turn_keep_their_length),
         cmocka_unit_test(test_the_files_of_a_capture_keep_repaired_times),
         cmocka_unit_test(test_the_header_gives_the_length_of_a_pause),
+        cmocka_unit_test(test_a_count_of_16_bits_may_wrap_in_a_sleep),
         cmocka_unit_test(test_a_suspended_scheduler_costs_no_time),
         cmocka_unit_test(test_a_turn_that_fits_two_silences_is_a_gap),
         cmocka_unit_test(test_a_silence_near_a_turn_needs_evidence),
