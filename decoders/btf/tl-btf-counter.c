@@ -75,7 +75,7 @@ static TlBtfCounterNews judge_jump(const TlBtfCounter *self, unsigned bits, int6
     return is_before_all || (has_known_names && step < period / 4) ? TL_BTF_COUNTER_UNCLEAR : TL_BTF_COUNTER_NO_NEWS;
 }
 
-TlBtfCounterNews tl_btf_counter_jump(TlBtfCounter *self, int64_t written, bool has_known_names)
+G_GNUC_NO_INLINE TlBtfCounterNews tl_btf_counter_jump(TlBtfCounter *self, int64_t written, bool has_known_names)
 {
     if (!self->has_begun)
         *self = (TlBtfCounter){ true, .first = written, .previous = written };

@@ -124,7 +124,8 @@ static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record, TlBt
                                   ? tl_btf_start_instance(self, process, record->deed.instance, core)
                                   : tl_btf_get_instance(self, process, record->deed.instance);
     int64_t job = instance->job;
-    if (state == transitions[verb].state)
+    bool is_expected = verb == TL_BTF_VERB_START ? instance->is_activated : instance->core != NULL;
+    if (!is_expected && state == transitions[verb].state)
         tl_btf_check_transition(self, instance, verb);
     tl_btf_visit_core(self, core, process);
     if (verb == TL_BTF_VERB_TERMINATE)

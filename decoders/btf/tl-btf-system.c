@@ -176,7 +176,7 @@ const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *
 }
 
 /* Some producers write `activate` even for an activation that is refused. @next is the line after it, or NULL. */
-static void release_activation(TlBtfSystem *self, const TlBtfDeed *next, int64_t next_ns)
+static inline void release_activation(TlBtfSystem *self, const TlBtfDeed *next, int64_t next_ns)
 {
     TlBtfRecord *record = self->activation;
     if (!self->holds_activation)

@@ -69,7 +69,7 @@ static bool scale_integer(int64_t number, int exponent, int64_t *time_ns)
 }
 
 /* Moves the decimal point by @exponent places, and rounds down. */
-static bool scale_digits(TlBtfText text, int exponent, int64_t *time_ns)
+G_GNUC_NO_INLINE static bool scale_digits(TlBtfText text, int exponent, int64_t *time_ns)
 {
     bool is_negative = tl_btf_text_skip(&text, "-");
     TlBtfText fraction = text;

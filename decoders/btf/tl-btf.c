@@ -121,10 +121,8 @@ G_GNUC_NO_INLINE static void tell_counter_news(const Decoder *self, const TlBtfL
 }
 
 static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTime *time, const TlBtfDeed *deed,
-                             TlBtfText note)
+                             TlBtfText note, bool has_known_names)
 {
-    bool has_known_names = self->is_from_board || (deed->source->is_in_event && deed->target->is_in_event);
-    deed->source->is_in_event = deed->target->is_in_event = true;
     int64_t time_ns;
     if (tl_btf_clock_read(&self->header.clock, time, has_known_names, &time_ns))
         tl_btf_system_add(self->system, time_ns, deed, note, get_place(self, line));
@@ -174,7 +172,9 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
         self->separator = fields.separator;
         if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
             tl_btf_repeats_store(&self->repeats, slot, rest, &deed);
-        add_event(self, line, &fields.time, &deed, fields.texts[TL_BTF_FIELD_NOTE]);
+        bool has_known_names = self->is_from_board || (deed.source->is_in_event && deed.target->is_in_event);
+        deed.source->is_in_event = deed.target->is_in_event = true;
+        add_event(self, line, &fields.time, &deed, fields.texts[TL_BTF_FIELD_NOTE], has_known_names);
     }
     return true;
 }
@@ -194,7 +194,7 @@ static bool read_line(const TlBtfLine *line, void *data, GError **error)
     TlBtfRepeat *slot = is_usual ? tl_btf_repeats_get_slot(&self->repeats, rest) : NULL;
     if (slot == NULL || !tl_btf_repeats_match(&self->repeats, slot, rest))
         return read_new_line(self, line, slot, rest, error);
-    add_event(self, line, &time, &slot->deed, tl_btf_text(""));
+    add_event(self, line, &time, &slot->deed, tl_btf_text(""), true);
     return true;
 }
 
