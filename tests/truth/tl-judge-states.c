@@ -60,10 +60,11 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task)
             range.end_ns = find_next_switch(recording, task, range.end_ns);
         g_array_append_val(ranges, range);
     }
-    /* Allowance: a declared job whose activation was missed may be under way, or queued, behind one that is seen. */
+    /* Allowance: a declared job that began before the trace or crosses a gap may go on unseen beside one that is seen.
+     */
     for (guint i = 0; i < task->jobs->len && recording->world.kernel.declares_jobs; i++) {
         const TlTrueJob *job = tl_actor_get_job(task, i);
-        if (!tl_recording_covers(recording, (TlRange){ job->ready_ns, job->ready_ns }))
+        if (!tl_recording_covers(recording, (TlRange){ job->ready_ns, MIN(job->end_ns, recording->range.end_ns) }))
             g_array_append_vals(ranges, &(TlRange){ job->ready_ns, job->end_ns }, 1);
     }
     return ranges;
