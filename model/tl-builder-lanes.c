@@ -2,6 +2,7 @@
 #include "tl-builder-private.h"
 
 #include <glib/gi18n.h>
+#include <string.h>
 
 TlEntityId tl_builder_add_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind, uint32_t number)
 {
@@ -80,6 +81,41 @@ void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns
         set(self, task, time_ns, state, 0);
 }
 
+void tl_builder_repeat_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns)
+{
+    push(self, task, time_ns, self->entities[task].series.latest.state, 0);
+}
+
+void tl_builder_set_due(TlBuilder *self, TlEntityId id, int64_t due_ns)
+{
+    if (id != TL_NO_ENTITY)
+        self->entities[id].due_ns = CLAMP(due_ns, TL_TIME_MIN, TL_TIME_MAX);
+}
+
+/* Both kinds of item begin with their time. */
+static void append_in_order(TlBuilder *self, TlColumn *column, const void *item, size_t size)
+{
+    if (column->length == 0 ||
+        *(const int64_t *)tl_column_get_item(column, size, column->length - 1) <= *(const int64_t *)item)
+        memcpy(tl_column_add_item(column, size, self->trace.arena), item, size);
+}
+
+void tl_builder_add_clue(TlBuilder *self, TlEntityId task, TlClue clue)
+{
+    if (task != TL_NO_ENTITY)
+        append_in_order(self, &self->entities[task].clues, &clue, sizeof clue);
+}
+
+void tl_builder_add_lateness(TlBuilder *self, TlEntityId task, const TlLateness *lateness)
+{
+    if (task == TL_NO_ENTITY)
+        return;
+    append_in_order(self, &self->entities[task].lateness, lateness, sizeof *lateness);
+    TlEntity *waker = &self->entities[lateness->waker];
+    if (waker->kind == TL_ENTITY_INTERRUPT)
+        *tl_column_add(&waker->mentions, TlMention, self->trace.arena) = (TlMention){ lateness->ready_ns, task, true };
+}
+
 static inline TlState apply_idling(const TlBuilder *self, TlState state, TlEntityId holder)
 {
     return self->entities[holder].flags & TL_ENTITY_IS_IDLE ? TL_STATE_IDLE : state;
@@ -155,6 +191,12 @@ void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t prior
 {
     if (self->drafts[id].own_lane != TL_NO_ENTITY)
         self->entities[id].priority = priority;
+}
+
+void tl_builder_set_machine_state(TlBuilder *self, TlEntityId machine, int64_t time_ns, TlEntityId state)
+{
+    if (self->entities[machine].kind == TL_ENTITY_MACHINE)
+        push(self, machine, time_ns, TL_REGION_ENTERED, state);
 }
 
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value)
@@ -257,5 +299,8 @@ void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_
     n_events = MIN(n_events, INT64_MAX - self->trace.n_lost_events);
     append_span(self, &self->trace.losses, (TlSpan){ range.start_ns, range.end_ns, cpu, .value = (int64_t)n_events });
     self->trace.n_lost_events += n_events;
+    self->known_since_ns = MAX(self->known_since_ns, range.end_ns);
+    tl_series_push(&self->trace.lost_time, self->trace.arena, range.start_ns, TL_STATE_UNKNOWN, 0);
+    tl_series_set(&self->trace.lost_time, self->trace.arena, range.end_ns, TL_STATE_NONE, 0);
     tl_builder_forget_objects(self, range.start_ns);
 }

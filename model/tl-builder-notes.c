@@ -19,6 +19,11 @@ void tl_builder_add_facts(TlBuilder *self, TlFacts facts)
     self->trace.facts |= facts;
 }
 
+TlFacts tl_builder_get_facts(const TlBuilder *self)
+{
+    return self->trace.facts;
+}
+
 void tl_builder_set_urgency(TlBuilder *self, TlUrgency tasks, TlUrgency interrupts)
 {
     self->trace.task_urgency = tasks;

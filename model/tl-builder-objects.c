@@ -60,7 +60,12 @@ static void end_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, bool is_
     int64_t ns = CLAMP(time_ns, TL_TIME_MIN, TL_TIME_MAX) - CLAMP(draft->blocked_since_ns, TL_TIME_MIN, TL_TIME_MAX);
     if (is_seen && object->kind != TL_ENTITY_NONE && object->kind != TL_ENTITY_HEAP)
         tl_tally_add_wait(&object->tally, ns, draft->blocked_since_ns, task);
+    if (object->kind != TL_ENTITY_MUTEX && !(object->flags & TL_ENTITY_IS_LOCK)) {
+        draft->source = self->entities[task].awaited;
+        draft->has_taken = false;
+    }
     self->entities[task].awaited = TL_NO_ENTITY;
+    self->entities[task].due_ns = TL_TIME_MAX;
     draft->is_blocked = false;
     draft->intent = (TlMention){ 0 };
 }
@@ -126,12 +131,27 @@ static void take_lock(TlBuilder *self, const TlEvent *event)
                        lock->flags & TL_ENTITY_IS_LOCK ? TL_REGION_ENTERED : TL_REGION_NONE, event->task);
 }
 
+/* A mutex that is given although no take was seen has been held since the recording began, or went on after a loss. But
+ * FreeRTOS gives each mutex once as it creates it. */
+static void add_unseen_hold(TlBuilder *self, const TlEvent *give)
+{
+    if (!self->drafts[give->object].is_listed && self->entities[give->task].kind == TL_ENTITY_TASK)
+        tl_builder_add_hold(self, give->object, give->task,
+                            (TlRange){ MAX(self->known_since_ns, self->trace.range.start_ns), give->time_ns });
+}
+
 /* Some kernels trace a mutex's release only after the next holder has taken it, so only the holder's give counts. */
 static void give_lock(TlBuilder *self, const TlEvent *event)
 {
     TlEntity *lock = &self->entities[event->object];
     TlEntityDraft *draft = &self->drafts[event->object];
     bool is_holder = draft->holder == event->task;
+    if (lock->kind == TL_ENTITY_MUTEX && draft->holder == TL_NO_ENTITY)
+        add_unseen_hold(self, event);
+    else if (!is_holder && (draft->holder != TL_NO_ENTITY || self->entities[event->task].kind == TL_ENTITY_INTERRUPT))
+        lock->flags |= lock->kind == TL_ENTITY_SEMAPHORE ? TL_ENTITY_IS_SIGNAL : 0;
+    lock = &self->entities[event->object];
+    draft = &self->drafts[event->object];
     if (draft->holder == TL_NO_ENTITY || (lock->kind == TL_ENTITY_MUTEX && (!is_holder || --draft->n_holds > 0)))
         return;
     lock->flags |= is_holder ? TL_ENTITY_IS_LOCK : 0;
@@ -155,7 +175,7 @@ static void change_level(TlBuilder *self, const TlEvent *event, int change)
 {
     TlEntity *object = &self->entities[event->object];
     TlEntityDraft *draft = &self->drafts[event->object];
-    bool is_counted = event->value < 0 && object->kind == TL_ENTITY_QUEUE && draft->is_level_known;
+    bool is_counted = event->value == TL_LEVEL_BY_ONE && object->kind == TL_ENTITY_QUEUE && draft->is_level_known;
     object->flags |= is_counted ? TL_ENTITY_IS_COUNTED : 0;
     draft->is_level_known = event->value >= 0 || is_counted;
     draft->level = is_counted ? MIN(draft->level, INT64_MAX - 1) + change : event->value;
@@ -165,8 +185,20 @@ static void change_level(TlBuilder *self, const TlEvent *event, int change)
         draft->is_level_known ? shown : 0);
 }
 
+static void note_item(TlBuilder *self, const TlEvent *take)
+{
+    TlEntityDraft *draft = &self->drafts[take->task];
+    if (draft->source != take->object || take->object == TL_NO_ENTITY)
+        return;
+    if (draft->has_taken)
+        tl_builder_add_clue(self, take->task, (TlClue){ take->time_ns, TL_CLUE_ITEM, take->object });
+    draft->has_taken = true;
+}
+
 static void take_or_give(TlBuilder *self, const TlEvent *event)
 {
+    if (event->kind == TL_EVENT_TAKE)
+        note_item(self, event);
     TlEntityKind kind = self->entities[event->object].kind;
     if ((kind == TL_ENTITY_MUTEX || kind == TL_ENTITY_SEMAPHORE) && event->kind == TL_EVENT_GIVE)
         give_lock(self, event);
@@ -184,20 +216,25 @@ static void create_queue(TlBuilder *self, const TlEvent *event)
     draft->level = 0;
     draft->is_level_known = true;
     set(self, event->object, event->time_ns, TL_STATE_RUNNING, 0);
-    list_as_used(self, event->object);
+}
+
+static void forget_object(TlBuilder *self, TlEntityId id, int64_t time_ns)
+{
+    TlEntityDraft *draft = &self->drafts[id];
+    if (draft->holder != TL_NO_ENTITY)
+        set(self, draft->own_lane, time_ns, TL_REGION_NONE, TL_NO_ENTITY);
+    if (draft->is_level_known)
+        set(self, id, time_ns, TL_STATE_NONE, 0);
+    draft->holder = TL_NO_ENTITY;
+    draft->is_level_known = false;
 }
 
 void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns)
 {
     for (size_t i = 0; i < self->used_objects->len; i++) {
         TlEntityId id = g_array_index(self->used_objects, TlEntityId, i);
-        TlEntityDraft *draft = &self->drafts[id];
-        if (draft->holder != TL_NO_ENTITY)
-            set(self, draft->own_lane, time_ns, TL_REGION_NONE, TL_NO_ENTITY);
-        if (draft->is_level_known)
-            set(self, id, time_ns, TL_STATE_NONE, 0);
-        draft->holder = TL_NO_ENTITY;
-        draft->is_listed = draft->is_level_known = false;
+        forget_object(self, id, time_ns);
+        self->drafts[id].is_listed = false;
     }
     g_array_set_size(self->used_objects, 0);
 }
@@ -273,6 +310,10 @@ void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
     case TL_EVENT_OBJECT_CREATE:
         if (object->kind == TL_ENTITY_QUEUE)
             create_queue(self, event);
+        list_as_used(self, event->object);
+        break;
+    case TL_EVENT_OBJECT_DELETE:
+        forget_object(self, event->object, event->time_ns);
         break;
     case TL_EVENT_ALLOCATE:
     case TL_EVENT_FREE:

@@ -14,6 +14,8 @@ typedef struct {
     TlEntityId stack_lane;
     TlMention intent;    /* what a task has said that it may wait for */
     TlMention mentioned; /* the last of its mentions */
+    TlEntityId source;   /* what it last waited for, until it waits again */
+    bool has_taken;      /* an item from that since */
     bool is_blocked;
     int64_t blocked_since_ns;
     TlEntityId holder;
@@ -36,6 +38,8 @@ struct TlBuilder {
     GHashTable *blocks;       /* allocations not freed, by heap and address */
     GArray *used_objects;     /* TlEntityId of those whose holder or level is known */
     GArray *cpus;             /* TlEntityId by number */
+    TlEntityId unnamed_heap;
+    int64_t known_since_ns; /* the end of the latest loss */
     GString *scratch;
     GArray *warnings, *properties, *offers;
 

@@ -25,6 +25,8 @@ TlBuilder *tl_builder_new(void)
     self->offers = g_array_new(FALSE, FALSE, sizeof(TlOffer));
     tl_builder_init_objects(self);
     self->trace.format = self->trace.system = "";
+    self->known_since_ns = TL_TIME_MIN;
+    tl_series_init(&self->trace.lost_time, TL_SERIES_STATES, TL_STATE_NONE);
     tl_builder_add_entity(self, TL_ENTITY_NONE, "");
     tl_builder_add_event_type(self, "", NULL, 0);
     return self;
@@ -154,8 +156,10 @@ G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
         tl_builder_set_priority(self, event->object, event->time_ns, (int32_t)event->value);
     else if (event->kind == TL_EVENT_COUNTER)
         tl_builder_add_sample(self, event->object, event->time_ns, event->value);
-    else if (event->kind == TL_EVENT_MACHINE_STATE && object->kind == TL_ENTITY_MACHINE)
-        tl_series_push(&object->series, self->trace.arena, event->time_ns, TL_REGION_ENTERED, event->value);
+    else if (event->kind == TL_EVENT_MACHINE_STATE)
+        tl_builder_set_machine_state(self, event->object, event->time_ns, (TlEntityId)event->value);
+    else if (event->kind == TL_EVENT_JOB_REFUSED)
+        tl_builder_add_clue(self, event->object, (TlClue){ event->time_ns, TL_CLUE_REFUSAL });
     else
         tl_builder_fold_object_event(self, event);
 }
@@ -229,7 +233,8 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
         self->drafts = g_renew(TlEntityDraft, self->drafts, self->entity_capacity);
     }
     TlEntityId id = self->trace.n_entities++;
-    self->entities[id] = (TlEntity){ .kind = kind, .name = tl_builder_intern(self, name), .id = "" };
+    self->entities[id] =
+        (TlEntity){ .kind = kind, .name = tl_builder_intern(self, name), .id = "", .due_ns = TL_TIME_MAX };
     self->entities[id].number = self->n_of_kind[kind]++;
     self->drafts[id] = (TlEntityDraft){ 0 };
     init_series(&self->entities[id]);
@@ -267,6 +272,13 @@ void tl_builder_set_cpu_number(TlBuilder *self, TlEntityId cpu, uint32_t number)
 {
     if (cpu != TL_NO_ENTITY && check_cpu_number(self, number))
         self->entities[cpu].number = number;
+}
+
+TlEntityId tl_builder_get_unnamed_heap(TlBuilder *self)
+{
+    if (self->unnamed_heap == TL_NO_ENTITY)
+        self->unnamed_heap = tl_builder_add_entity(self, TL_ENTITY_HEAP, "Heap");
+    return self->unnamed_heap;
 }
 
 TlEntityId tl_builder_get_region(TlBuilder *self, const char *name)

@@ -64,6 +64,9 @@ TlEntityId tl_builder_get_cpu(TlBuilder *self, uint32_t number);
 /* For CPUs that are known by name, whose order is clear only later: make them with tl_builder_add_entity(). */
 void tl_builder_set_cpu_number(TlBuilder *self, TlEntityId cpu, uint32_t number);
 
+/* The heap for allocations that name none, made on first use. */
+TlEntityId tl_builder_get_unnamed_heap(TlBuilder *self);
+
 /* The region with that name, made on first use. */
 TlEntityId tl_builder_get_region(TlBuilder *self, const char *name);
 
@@ -99,6 +102,17 @@ void tl_builder_set_cpu_raised(TlBuilder *self, TlEntityId cpu, int64_t time_ns,
 void tl_builder_set_interrupt_state(TlBuilder *self, TlEntityId interrupt, TlEntityId cpu, int64_t time_ns,
                                     TlState state);
 
+/* A task that seemed ready becomes ready again, which shows that it had been waiting. Its lane gets a second interval.
+ */
+void tl_builder_repeat_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns);
+
+/* When the sleep that a task is about to begin should end, or when a CPU's next tick should come. */
+void tl_builder_set_due(TlBuilder *self, TlEntityId id, int64_t due_ns);
+
+/* One that is older than the task's last is dropped. */
+void tl_builder_add_clue(TlBuilder *self, TlEntityId task, TlClue clue);
+void tl_builder_add_lateness(TlBuilder *self, TlEntityId task, const TlLateness *lateness);
+
 /* For a task or an interrupt. Repeating the current priority costs nothing. */
 void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority);
 
@@ -107,6 +121,9 @@ void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t prior
 
 /* Says what a task that is about to block waits for, in place of its last TL_EVENT_WAIT. None is "not known". */
 void tl_builder_set_awaited(TlBuilder *self, TlEntityId task, TlEntityId object);
+
+/* The state that a machine was in before any TL_EVENT_MACHINE_STATE. */
+void tl_builder_set_machine_state(TlBuilder *self, TlEntityId machine, int64_t time_ns, TlEntityId state);
 
 /* A sample that no TL_EVENT_COUNTER carries, such as a total that the decoder keeps. */
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value);
@@ -151,6 +168,7 @@ void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_
 void tl_builder_set_format(TlBuilder *self, const char *format);
 void tl_builder_set_system(TlBuilder *self, const char *system);
 void tl_builder_add_facts(TlBuilder *self, TlFacts facts);
+TlFacts tl_builder_get_facts(const TlBuilder *self);
 void tl_builder_set_urgency(TlBuilder *self, TlUrgency tasks, TlUrgency interrupts);
 
 /* Every decoder sets the keys "producer" and "clock". The key "cpus" is a remark that is shown above the CPU lanes. */

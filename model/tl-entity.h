@@ -31,14 +31,15 @@ typedef enum {
 } TlEntityKind;
 
 typedef enum {
-    TL_ENTITY_IS_IDLE = 1 << 0,         /* a task that runs only when its CPU has no work */
-    TL_ENTITY_HAS_PRIORITY = 1 << 1,    /* `priority` is known */
-    TL_ENTITY_IS_REAL = 1 << 2,         /* a counter whose values come from tl_real_pack() */
-    TL_ENTITY_HAS_COLOR = 1 << 3,       /* the traced program chose `color` */
-    TL_ENTITY_IS_LOCK = 1 << 4,         /* a mutex, or a semaphore that was given by the task that took it */
-    TL_ENTITY_IS_COUNTED = 1 << 5,      /* a queue whose level is not recorded, but counted from its creation */
-    TL_ENTITY_IS_STALL = 1 << 10,       /* an object that is no lock, though a wait for it is part of a job */
-    TL_ENTITY_MAY_HIDE_LOCKS = 1 << 11, /* a task of which a wait may have been for a lock, and so ends a job falsely */
+    TL_ENTITY_IS_IDLE = 1 << 0,      /* a task that runs only when its CPU has no work */
+    TL_ENTITY_HAS_PRIORITY = 1 << 1, /* `priority` is known */
+    TL_ENTITY_IS_REAL = 1 << 2,      /* a counter whose values come from tl_real_pack() */
+    TL_ENTITY_HAS_COLOR = 1 << 3,    /* the traced program chose `color` */
+    TL_ENTITY_IS_LOCK = 1 << 4,      /* a mutex, or a semaphore that was given by the task that took it */
+    TL_ENTITY_IS_COUNTED = 1 << 5,   /* a queue whose level is not recorded, but counted from its creation */
+    TL_ENTITY_IS_SIGNAL = 1 << 6,    /* a semaphore that was given by another than its last taker */
+    TL_ENTITY_IS_PACED = 1 << 7,     /* a task that sleeps until given times, and so not at all when it is late */
+    TL_ENTITY_IS_STALL = 1 << 8,     /* an object that is no lock, though a wait for it is part of a job */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -62,6 +63,30 @@ typedef struct {
     bool is_recorded; /* false if no call said why the task blocked */
 } TlMention;
 
+/* Something about a task's jobs that its states do not show. */
+typedef enum {
+    TL_CLUE_HANDOVER, /* the unexplained wait that ends now was for `object`; with none, it may have been for a lock */
+    TL_CLUE_REST,     /* its last wait, though nothing names the cause, is for no lock */
+    TL_CLUE_RESTART,  /* the task may have begun its next activation, without leaving the CPU */
+    TL_CLUE_ITEM,     /* it took a further item from the object that had woken it */
+    TL_CLUE_REFUSAL,  /* an activation was refused */
+} TlClueKind;
+
+typedef struct {
+    int64_t time_ns;
+    TlClueKind kind;
+    TlEntityId object;
+} TlClue;
+
+/* A wake-up that came late, or to no avail, because the scheduler or interrupts were held. */
+typedef struct {
+    int64_t ready_ns;
+    int64_t due_ns, earliest_ns; /* the task was due by the first, and not before the second */
+    TlRange hold;                /* as much of it as the trace shows */
+    TlEntityId holder;           /* the task or interrupt that had the CPU, if known */
+    TlEntityId waker;            /* whose give was kept waiting; none for a tick */
+} TlLateness;
+
 typedef struct {
     TlEntityKind kind;
     TlEntityFlags flags;
@@ -73,9 +98,12 @@ typedef struct {
     const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */
     const char *id;                   /* what the traced system calls it, such as an address; may be "" */
     TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */
+    int64_t due_ns; /* when a task's sleep is to end, or a CPU's next tick to come; else TL_TIME_MAX */
     TlTally tally;
     TlSeries series;
     TlSpans spans;
     TlColumn entries;  /* int64_t times */
     TlColumn mentions; /* TlMention */
+    TlColumn clues;    /* TlClue, by time */
+    TlColumn lateness; /* TlLateness, by time */
 } TlEntity;

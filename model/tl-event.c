@@ -18,6 +18,7 @@ static const char *const kind_keys[TL_N_EVENT_KINDS] = {
     [TL_EVENT_GIVE] = "give",
     [TL_EVENT_INTERRUPT_ENTER] = "interrupt-enter",
     [TL_EVENT_INTERRUPT_LEAVE] = "interrupt-leave",
+    [TL_EVENT_TICK] = "tick",
     [TL_EVENT_SYSCALL_ENTER] = "syscall-enter",
     [TL_EVENT_SYSCALL_LEAVE] = "syscall-leave",
     [TL_EVENT_JOB_ACTIVATE] = "job-activate",

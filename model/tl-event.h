@@ -22,10 +22,11 @@ typedef enum {
     TL_EVENT_WAIT_FAILED,       /* object: what `task` did not get, by a time-out or otherwise */
     TL_EVENT_OBJECT_CREATE,     /* object; value: its capacity, or 0 */
     TL_EVENT_OBJECT_DELETE,     /* object */
-    TL_EVENT_TAKE,              /* object: a lock, semaphore or queue; value: its level afterwards, or -1 */
+    TL_EVENT_TAKE,              /* object: a lock, semaphore or queue; value: its level afterwards, or a TL_LEVEL_… */
     TL_EVENT_GIVE,              /* the same */
     TL_EVENT_INTERRUPT_ENTER,   /* object: the interrupt. Each of these counts as one entry */
     TL_EVENT_INTERRUPT_LEAVE,   /* object: the interrupt that ends, if known */
+    TL_EVENT_TICK,              /* value: the kernel's count of ticks */
     TL_EVENT_SYSCALL_ENTER,     /* object: the call's region, if it has one */
     TL_EVENT_SYSCALL_LEAVE,     /* the same */
     TL_EVENT_JOB_ACTIVATE,      /* object: the task or interrupt; value: a number that tells its jobs apart */
@@ -45,6 +46,11 @@ typedef enum {
     TL_EVENT_MESSAGE,           /* the program's own `text`; object: its channel, if any */
     TL_N_EVENT_KINDS,
 } TlEventKind;
+
+enum {
+    TL_LEVEL_BY_ONE = -1,  /* not recorded, but one item came or went */
+    TL_LEVEL_UNKNOWN = -2, /* any number did */
+};
 
 enum {
     TL_EVENT_MAX_ARGS = 64,

@@ -15,7 +15,13 @@ typedef enum {
     TL_FACT_ALLOCATIONS = 1 << 6,
     TL_FACT_LOSSES = 1 << 7,
     TL_FACT_MESSAGES_BETWEEN_TASKS = 1 << 8,
+    TL_FACT_EVERY_WAKE_UP = 1 << 9, /* so a task that runs without one has been ready since the recording began */
+    TL_FACT_PREEMPTIONS = 1 << 10,  /* a switch says whether the old task is still ready */
+    TL_FACT_DUE_TIMES = 1 << 11,    /* ticks or sleeps keep time, so a task that is held up shows */
 } TlFacts;
+
+/* Kernels themselves keep interrupts off for a while, so less than this is not called a hold. */
+#define TL_SHORTEST_HOLD_NS INT64_C(250000)
 
 /* A guess or an omission that no span of lost events can mark, and that reaches every verdict it touches. */
 typedef enum {
@@ -80,6 +86,7 @@ typedef struct {
     TlColumn event_types; /* TlEventType */
     TlSpans links;        /* from, to: tasks; value: the tag; detail: bytes; either is TL_LINK_UNKNOWN if it is */
     TlSpans losses;       /* from: the CPU, or none for all; value: events, or 0 if that is not known */
+    TlSeries lost_time;   /* UNKNOWN within losses, to sum them up. Of losses that overlap, it may miss a part */
 
     const TlEntity *entities; /* indexed by id; the first stands for none, and is named "" */
     size_t n_entities;

@@ -170,3 +170,10 @@ bool tl_share_parse(const char *text, int64_t *share)
     *share /= 100;
     return true;
 }
+
+TlTimeText tl_bound_format(TlTimeText figure, bool is_bound)
+{
+    TlTimeText out;
+    g_snprintf(out.text, sizeof out.text, "%s%.42s", is_bound ? "≥ " : "", figure.text);
+    return out;
+}

@@ -44,6 +44,9 @@ TlTimeText tl_duration_format_exact(int64_t ns);
 /* @ns in @unit_ns, cut to the digits that @resolution_ns needs. Trailing zeros stay, so that a column aligns. */
 TlTimeText tl_duration_format_in(int64_t ns, int64_t unit_ns, int64_t resolution_ns);
 
+/* "≥ 24.45 ms" if @is_bound, else @figure itself. */
+TlTimeText tl_bound_format(TlTimeText figure, bool is_bound);
+
 /* Reads "1.5s", "20 ms", "300µs", "7ns" or "0". Digits below a nanosecond are dropped. */
 bool tl_duration_parse(const char *text, int64_t *ns);
 

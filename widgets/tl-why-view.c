@@ -65,9 +65,8 @@ static void *answer(const void *request, TlProgress *progress)
 static TlColor get_color(const TlWhyView *self, const TlPart *part)
 {
     static const TlState states[TL_N_CAUSES] = {
-        [TL_CAUSE_OWN] = TL_STATE_RUNNING,
-        [TL_CAUSE_INTERRUPTED] = TL_STATE_IRQ,
-        [TL_CAUSE_BLOCKED] = TL_STATE_BLOCKED,
+        [TL_CAUSE_OWN] = TL_STATE_RUNNING,     [TL_CAUSE_INTERRUPTED] = TL_STATE_IRQ,
+        [TL_CAUSE_BLOCKED] = TL_STATE_BLOCKED, [TL_CAUSE_HELD] = TL_STATE_POLLING,
         [TL_CAUSE_OTHER] = TL_STATE_READY,
     };
     return part->cause == TL_CAUSE_PREEMPTED

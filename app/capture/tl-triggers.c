@@ -113,7 +113,7 @@ static bool has_settled(const TlTriggers *self, const TlSnapshot *snapshot, TlFi
 static int64_t get_open_start(const TlTiming *timing, TlMetric metric)
 {
     if (tl_metric_is_of_jobs(metric))
-        return timing->unfinished.task != TL_NO_ENTITY ? timing->unfinished.range.start_ns : TL_TIME_MAX;
+        return timing->unfinished_ns;
     TlMetric span = metric == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
                     : metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
                                                        : metric;

@@ -7,9 +7,7 @@
 
 static const char *get_unit(const TlRule *rule)
 {
-    return rule->test == TL_RULE_LOAD                                          ? "ppb"
-           : rule->test == TL_RULE_LOST_EVENTS || rule->test == TL_RULE_FORBID ? "count"
-                                                                               : "ns";
+    return rule->test == TL_RULE_LOAD ? "ppb" : tl_rule_counts(rule) ? "count" : "ns";
 }
 
 static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlVerdict *verdict)
@@ -23,7 +21,7 @@ static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlVerdic
     tl_table_add_text(table, "rule", _("Rule"), title);
     tl_table_add_int(table, "line", NULL, rule->line);
     tl_table_add_figure(table, "value", _("Value"), verdict->has_value, verdict->value,
-                        tl_rule_format(rule, verdict->value).text);
+                        tl_verdict_format(verdict).text);
     tl_table_add_figure(table, "limit", _("Limit"), true, rule->limit, tl_rule_format(rule, rule->limit).text);
     tl_table_add_text(table, "unit", NULL, get_unit(rule));
     tl_table_add_time(table, "time_ns", "offset_ns", _("At"), snapshot,
@@ -31,6 +29,7 @@ static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlVerdic
     tl_table_add_int(table, "misses", NULL, (int64_t)verdict->n_misses);
     tl_table_add_int_if(table, NULL, _("Misses"), verdict->n_misses > 0, (int64_t)verdict->n_misses);
     tl_table_add_text(table, "reason", _("Note"), verdict->reason);
+    tl_table_add_flag(table, "at_least", verdict->is_bound);
 }
 
 static void write_table(TlCommand *command, const GArray *verdicts)

@@ -30,6 +30,8 @@ static void add_cells(TlTable *table, const TlSnapshot *after, const TlChange *c
     tl_table_add_text(table, NULL, _("Result"),
                       is_judged && change->outcome != TL_OUTCOME_PASS ? tl_outcome_get_label(change->outcome) : NULL);
     tl_table_add_text(table, "reason", _("Note"), change->reason);
+    tl_table_add_flag(table, "before_at_least", change->before.is_bound);
+    tl_table_add_flag(table, "after_at_least", change->after.is_bound);
 }
 
 static void write_table(TlCommand *command, const TlSnapshot *after, const GArray *changes, bool is_judged)
@@ -52,7 +54,7 @@ static bool add_cases(TlJunit *junit, const GArray *changes)
         bool is_time = change->measure == TL_MEASURE_MAXIMUM || change->measure == TL_MEASURE_MEAN;
         if (!is_time && change->outcome == TL_OUTCOME_PASS)
             continue;
-        has_times |= is_time && change->before.is_known;
+        has_times |= is_time && change->before.is_sampled;
         g_autofree char *group = g_strjoin(" ", tl_rules_get_section(change->subject_kind), change->name, NULL);
         g_autofree char *key = tl_change_dup_key(change);
         g_autofree char *message = g_strjoin(" ", change->name, key, tl_change_format(change, &change->before).text,

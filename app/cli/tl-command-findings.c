@@ -73,6 +73,8 @@ bool tl_command_findings(TlCommand *command, GError **error)
         write_table(command, analysis->findings);
     if (analysis->findings->len == 0)
         tl_command_say(command, _("Nothing was found."));
+    if (analysis->findings->len == 0 && tl_snapshot_lacks_events(command->snapshot))
+        tl_command_say(command, tl_check_explain_missing(command->snapshot));
     if (blind_spots != NULL)
         tl_command_say(command, blind_spots);
     tl_command_end_document(command);

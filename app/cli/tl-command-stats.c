@@ -96,9 +96,23 @@ bool tl_command_info(TlCommand *command, GError **error)
     return true;
 }
 
-static void add_state_times(TlTable *table, const TlStats *stats, const TlStateTimes *times, bool (*applies)(TlState))
+static void show_load(TlTable *table, TlBusyShare load)
 {
-    tl_table_add_share(table, _("Load"), tl_state_times_get_busy(times), tl_range_length(stats->range));
+    tl_table_add_figure(table, NULL, _("Load"), true, 0, tl_busy_share_format(load).text);
+}
+
+/* These come last, so that the columns of CSV stay where they were. */
+static void add_load(TlTable *table, TlBusyShare load)
+{
+    tl_table_add_int_if(table, "load_ppb", NULL, load.known_ns > 0, tl_share_of(load.busy_ns, load.known_ns));
+    tl_table_add_int(table, "known_ppb", NULL, tl_share_of(load.known_ns, load.whole_ns));
+}
+
+static void add_state_times(TlTable *table, const TlStats *stats, const TlStateStats *row, bool (*applies)(TlState))
+{
+    const TlStateTimes *times = &row->times;
+    TlBusyShare load = tl_coverage_get_load(&stats->coverage, row->entity);
+    show_load(table, load);
     static const char *keys[TL_N_STATES], *labels[TL_N_STATES]; /* looked up once, not for each of thousands of rows */
     for (TlState state = 0; state < TL_N_STATES; state++) {
         if (keys[state] == NULL) {
@@ -109,6 +123,7 @@ static void add_state_times(TlTable *table, const TlStats *stats, const TlStateT
         if (applies(state))
             tl_table_add_duration(table, keys[state], labels[state], times->ns[state]);
     }
+    add_load(table, load);
 }
 
 static void add_task(TlTable *table, const TlSnapshot *snapshot, const TlStats *stats, const void *item)
@@ -120,7 +135,7 @@ static void add_task(TlTable *table, const TlSnapshot *snapshot, const TlStats *
     tl_table_add_int(table, "index", NULL, row->entity);
     tl_table_add_text(table, "process", _("Process"), task->parent ? snapshot->entities[task->parent].name : NULL);
     tl_table_add_int_if(table, "priority", _("Priority"), task->flags & TL_ENTITY_HAS_PRIORITY, task->priority);
-    add_state_times(table, stats, &row->times, tl_state_applies_to_tasks);
+    add_state_times(table, stats, row, tl_state_applies_to_tasks);
 }
 
 static void add_cpu(TlTable *table, const TlSnapshot *snapshot, const TlStats *stats, const void *item)
@@ -128,7 +143,7 @@ static void add_cpu(TlTable *table, const TlSnapshot *snapshot, const TlStats *s
     const TlStateStats *row = item;
     tl_table_add_int(table, "cpu", NULL, snapshot->entities[row->entity].number);
     tl_table_add_text(table, "name", _("Name"), snapshot->entities[row->entity].name);
-    add_state_times(table, stats, &row->times, tl_state_applies_to_cpus);
+    add_state_times(table, stats, row, tl_state_applies_to_cpus);
 }
 
 static void add_interrupt(TlTable *table, const TlSnapshot *snapshot, const TlStats *stats, const void *item)
@@ -137,8 +152,10 @@ static void add_interrupt(TlTable *table, const TlSnapshot *snapshot, const TlSt
     tl_table_add_text(table, "name", _("Name"), snapshot->entities[row->entity].name);
     tl_table_add_text(table, "id", _("Id"), snapshot->entities[row->entity].id);
     tl_table_add_int(table, "count", _("Count"), (int64_t)row->count);
-    tl_table_add_share(table, _("Load"), row->total_ns, tl_range_length(stats->range));
+    TlBusyShare load = tl_coverage_get_load(&stats->coverage, row->entity);
+    show_load(table, load);
     tl_table_add_duration(table, "running_ns", C_("time spent so", "Running"), row->total_ns);
+    add_load(table, load);
 }
 
 static void add_region(TlTable *table, const TlSnapshot *snapshot, const TlStats *stats G_GNUC_UNUSED, const void *item)
@@ -236,6 +253,11 @@ bool tl_command_stats(TlCommand *command, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         if (only == NULL || find_list(only) == &lists[i])
             write_list(command, stats, &lists[i]);
+    g_autofree char *remark = tl_coverage_dup_remark(&stats->coverage);
+    if (remark != NULL) {
+        tl_command_say(command, "");
+        tl_command_say(command, remark);
+    }
     tl_command_end_document(command);
     return true;
 }

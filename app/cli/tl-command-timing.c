@@ -19,7 +19,9 @@ static void add_identity(TlTable *table, const TlSnapshot *snapshot, const TlTim
     tl_table_add_int(table, "left_out", NULL, (int64_t)timing->n_left_out);
 }
 
-/* The keys begin with @prefix. */
+/* The keys begin with `prefix`. */
+#define KEY(end) g_intern_string(g_string_append(g_string_assign(key, prefix), end)->str)
+
 static void add_spread(TlTable *table, const TlSnapshot *snapshot, const TlSpread *spread, const char *prefix)
 {
     bool is_known = spread->count > 0;
@@ -30,9 +32,10 @@ static void add_spread(TlTable *table, const TlSnapshot *snapshot, const TlSprea
         { "min_ns", _("Minimum"), spread->min.ns },
         { "mean_ns", _("Mean"), spread->mean_ns },
         { "p99_ns", _("99th Percentile"), spread->p99_ns },
-        { "max_ns", _("Maximum"), spread->max.ns },
+        { "max_ns", NULL, spread->max.ns },
     };
-#define KEY(end) g_intern_string(g_string_append(g_string_assign(key, prefix), end)->str)
+    const TlSample *worst = tl_spread_get_worst(spread);
+    bool is_bound = tl_spread_is_bound(spread, snapshot);
     g_autoptr(GString) key = g_string_new(NULL);
     tl_table_add_figure(table, KEY("count"), NULL, true, (int64_t)spread->count, NULL);
     tl_table_add_int_if(table, NULL, _("Count"), is_known, (int64_t)spread->count);
@@ -42,9 +45,25 @@ static void add_spread(TlTable *table, const TlSnapshot *snapshot, const TlSprea
     tl_table_add_time(table, KEY("min_time_ns"), NULL, NULL, snapshot,
                       is_known ? spread->min.range.start_ns : TL_TIME_MIN);
     const char *time_key = KEY("max_time_ns");
-    tl_table_add_time(table, time_key, KEY("max_offset_ns"), _("Maximum At"), snapshot,
+    tl_table_add_time(table, time_key, KEY("max_offset_ns"), NULL, snapshot,
                       is_known ? spread->max.range.start_ns : TL_TIME_MIN);
-#undef KEY
+
+    /* Scripts find the greatest whole sample under "max", as ever; people see the worst, with a sign if it is a bound.
+     */
+    TlSample shown = worst != NULL ? *worst : (TlSample){ .range.start_ns = TL_TIME_MIN };
+    tl_table_add_figure(table, NULL, _("Maximum"), worst != NULL, shown.ns,
+                        tl_bound_format(tl_duration_format(shown.ns), is_bound).text);
+    tl_table_add_time(table, NULL, NULL, _("Maximum At"), snapshot, shown.range.start_ns);
+}
+
+static void add_bound(TlTable *table, const TlSnapshot *snapshot, const TlSpread *spread, const char *prefix)
+{
+    const TlSample *bound = tl_spread_is_bound(spread, snapshot) ? tl_spread_get_worst(spread) : NULL;
+    g_autoptr(GString) key = g_string_new(NULL);
+    tl_table_add_int_if(table, KEY("at_least_ns"), NULL, bound != NULL, bound != NULL ? bound->ns : 0);
+    const char *time_key = KEY("at_least_time_ns");
+    tl_table_add_time(table, time_key, KEY("at_least_offset_ns"), NULL, snapshot,
+                      bound != NULL ? bound->range.start_ns : TL_TIME_MIN);
 }
 
 static void write_objects(TlCommand *command, const GArray *timings, TlEntityKind kind)
@@ -61,29 +80,25 @@ static void write_objects(TlCommand *command, const GArray *timings, TlEntityKin
             g_autofree char *prefix = g_strconcat(tl_metric_get_key(metric), "_", NULL);
             g_autofree char *note_key = g_strconcat(prefix, "note", NULL);
             add_spread(table, command->snapshot, &timing->spreads[metric], prefix);
-            tl_table_add_text(table, g_intern_string(note_key), NULL,
-                              tl_timing_explain_gap(command->snapshot, timing, metric));
+            g_autofree char *note = tl_timing_dup_note(command->snapshot, timing, metric);
+            tl_table_add_text(table, g_intern_string(note_key), NULL, note);
+            add_bound(table, command->snapshot, &timing->spreads[metric], prefix);
         }
+        tl_table_add_int(table, "ran_on", NULL, (int64_t)timing->n_ran_on);
         tl_table_end_row(table);
     }
 }
 
-static char *dup_left_out(const TlTiming *timing)
-{
-    unsigned long count = timing->n_left_out;
-    return g_strdup_printf(ngettext("%'lu left out at a loss", "%'lu left out at losses", count), count);
-}
-
 static void add_row(TlTable *table, const TlSnapshot *snapshot, const TlTiming *timing, TlMetric metric, bool is_first)
 {
-    const char *gap = tl_timing_explain_gap(snapshot, timing, metric);
-    g_autofree char *left_out = is_first && timing->n_left_out > 0 ? dup_left_out(timing) : NULL;
+    g_autofree char *note = tl_timing_dup_note(snapshot, timing, metric);
     tl_table_add_text(table, "kind", NULL, tl_rules_get_section(tl_metric_get_subject_kind(metric)));
     add_identity(table, snapshot, timing, is_first);
     tl_table_add_text(table, "metric", NULL, tl_metric_get_key(metric));
     tl_table_add_text(table, NULL, _("Measure"), tl_metric_get_label(metric));
     add_spread(table, snapshot, &timing->spreads[metric], "");
-    tl_table_add_text(table, "note", _("Note"), left_out != NULL ? left_out : gap);
+    tl_table_add_text(table, "note", _("Note"), note);
+    add_bound(table, snapshot, &timing->spreads[metric], "");
 }
 
 static void add_rows(const TlCommand *command, TlTable *table, const GArray *timings, TlEntityKind kind)
@@ -95,7 +110,7 @@ static void add_rows(const TlCommand *command, TlTable *table, const GArray *tim
         bool is_brief = command->output.style == TL_STYLE_TEXT && timing->n_instances == 0;
         for (TlMetric metric = 0; metric < TL_N_METRICS && wants(command, timing, kind); metric++) {
             if (tl_metric_get_subject_kind(metric) != kind ||
-                (is_brief && !is_first && timing->spreads[metric].count == 0))
+                (is_brief && !is_first && tl_spread_get_worst(&timing->spreads[metric]) == NULL))
                 continue;
             add_row(table, command->snapshot, timing, metric, is_first);
             tl_table_end_row(table);
@@ -107,7 +122,8 @@ static void add_rows(const TlCommand *command, TlTable *table, const GArray *tim
 static void write_rows(TlCommand *command, const GArray *timings)
 {
     g_autoptr(TlTable) table = tl_table_new(&command->output, NULL, NULL);
-    add_row(table, command->snapshot, &(TlTiming){ 0 }, TL_METRIC_RESPONSE, true);
+    static const TlSpread no_samples[TL_N_METRICS];
+    add_row(table, command->snapshot, &(TlTiming){ .spreads = no_samples }, TL_METRIC_RESPONSE, true);
     tl_table_discard_row(table);
     add_rows(command, table, timings, TL_ENTITY_TASK);
     add_rows(command, table, timings, TL_ENTITY_INTERRUPT);

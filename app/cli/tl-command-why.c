@@ -21,20 +21,14 @@ static bool find_worst(const TlCommand *command, TlEntityId task, int rank, TlJo
     const TlSnapshot *snapshot = command->snapshot;
     g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, NULL);
     const TlTiming *timing = tl_timing_find(analysis->timings, task);
-    *job = timing->unfinished;
-    if ((guint)rank <= timing->worst->len) {
-        const TlSample *sample = &g_array_index(timing->worst, TlSample, rank - 1);
-        if (rank == 1 && job->task != TL_NO_ENTITY && tl_range_length(job->range) > sample->ns)
-            tl_print_notice(_("A job that began at %s took longer, and did not finish within the trace."),
-                            tl_duration_format_exact(job->range.start_ns - snapshot->range.start_ns).text);
-        return tl_job_find_exactly(snapshot, task, sample->range, job, NULL);
-    }
+    if ((guint)rank <= timing->worst->len &&
+        tl_job_find_exactly(snapshot, task, g_array_index(timing->worst, TlSample, rank - 1).range, job, NULL))
+        return true;
     if (timing->worst->len > 0)
         return tl_usage_error(error, _("The rank must be from 1 to %u."), timing->worst->len);
-    if (job->task == TL_NO_ENTITY)
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("“%s” has no response time: %s."),
-                    get_name(snapshot, task), tl_timing_explain_gap(snapshot, timing, TL_METRIC_RESPONSE));
-    return job->task != TL_NO_ENTITY;
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("“%s” has no response time: %s."), get_name(snapshot, task),
+                tl_timing_explain_gap(snapshot, timing, TL_METRIC_RESPONSE));
+    return false;
 }
 
 static bool find_job(const TlCommand *command, const char *at, int rank, TlJob *job, GError **error)
@@ -92,7 +86,7 @@ static void write_json(TlJson *json, const TlSnapshot *snapshot, const TlJob *jo
     tl_json_add_int(json, "offset_ns", job->range.start_ns - snapshot->range.start_ns);
     tl_json_add_int(json, "end_ns", job->range.end_ns);
     tl_json_add_int(json, "response_ns", tl_range_length(job->range));
-    tl_json_add_literal(json, "whole", job->outcome == TL_JOB_WHOLE && job->has_activation ? "true" : "false");
+    tl_json_add_literal(json, "whole", tl_job_is_exact(job) ? "true" : "false");
     tl_json_add_string(json, "summary", sentence);
     tl_json_open(json, "parts", '[');
     for (guint i = 0; i < parts->len; i++)

@@ -193,6 +193,11 @@ void tl_table_add_int_if(TlTable *self, const char *key, const char *title, bool
     add_cell(self, key, title, is_known ? digits : NULL, true);
 }
 
+void tl_table_add_flag(TlTable *self, const char *key, bool is_set)
+{
+    add_cell(self, key, NULL, is_set ? "true" : "false", true);
+}
+
 void tl_table_add_int(TlTable *self, const char *key, const char *title, int64_t number)
 {
     tl_table_add_int_if(self, key, title, true, number);

@@ -43,6 +43,9 @@ void tl_table_add_int(TlTable *self, const char *key, const char *title, int64_t
 /* Null for scripts and blank for people, unless @is_known. */
 void tl_table_add_int_if(TlTable *self, const char *key, const char *title, bool is_known, int64_t number);
 
+/* Only for scripts. */
+void tl_table_add_flag(TlTable *self, const char *key, bool is_set);
+
 /* People see a unit, and nothing for 0. A column of nothing is left out of a table that fits one screenful or so. */
 void tl_table_add_duration(TlTable *self, const char *key, const char *title, int64_t ns);
 

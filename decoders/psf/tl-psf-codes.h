@@ -20,6 +20,16 @@ typedef enum {
     TL_PSF_WAIT,
     TL_PSF_WAIT_OR_WAKE, /* also sent by a call that succeeds at once and wakes another task */
     TL_PSF_WAIT_END,
+    TL_PSF_SLEEP,       /* a wait for so many ticks, in its first word */
+    TL_PSF_SLEEP_UNTIL, /* a wait for that tick */
+    TL_PSF_OS_TICK,
+    TL_PSF_NOTIFY,
+    TL_PSF_SCHEDULER_LOCK,
+    TL_PSF_SCHEDULER_UNLOCK,
+    TL_PSF_STACK_LEFT,
+    TL_PSF_HEAP_CALL,  /* the return from a call whose inner layers may have reported the block already */
+    TL_PSF_ALLOC_CALL, /* the same for k_malloc() and its kin, which give an address one pointer above the block's */
+    TL_PSF_GIVE_LIST,  /* of any number of items */
     TL_PSF_ISR_BEGIN,
     TL_PSF_ISR_RESUME,
     TL_PSF_SYSCALL_ENTER,

@@ -14,6 +14,8 @@ typedef struct {
     uint64_t hash;
     TlEntityId living[TL_ENTITY_OBJECT + 1]; /* by kind: a Zephyr work queue, say, has the address of its thread */
     TlEntityId newest, deleted_task;
+    TlEntityId deleted[TL_ENTITY_OBJECT - TL_ENTITY_MUTEX + 1]; /* the last object of each kind */
+    unsigned n_deletions;
     char *name, *lasting_name;
     bool is_name_spent; /* by an object that was deleted: the next one is not called so */
     bool has_priority;
@@ -26,6 +28,7 @@ struct TlPsfHandles {
     GHashTable *slots;
     uint64_t multiplier; /* random, so that no input can make its handles collide */
     GString *scratch;
+    char *idle_name;
     Slot *cache[1 << CACHE_BITS]; /* most events are about a few handles */
 };
 
@@ -62,6 +65,7 @@ void tl_psf_handles_free(TlPsfHandles *self)
 {
     g_hash_table_unref(self->slots);
     g_string_free(self->scratch, TRUE);
+    g_free(self->idle_name);
     g_free(self);
 }
 
@@ -120,7 +124,8 @@ static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
     append_name(self, name, slot->handle, is_object && slot->is_name_spent ? slot->lasting_name : slot->name);
     tl_builder_set_name(self->builder, slot->living[kind], name->str);
     if (kind == TL_ENTITY_TASK)
-        tl_builder_set_idle(self->builder, slot->living[kind], tl_psf_is_idle_name(name->str));
+        tl_builder_set_idle(self->builder, slot->living[kind],
+                            tl_psf_is_idle_name(name->str) || g_strcmp0(name->str, self->idle_name) == 0);
 }
 
 static void replace_text(char **text, const char *replacement)
@@ -129,6 +134,11 @@ static void replace_text(char **text, const char *replacement)
         g_free(*text);
         *text = g_strdup(replacement);
     }
+}
+
+void tl_psf_handles_set_idle_name(TlPsfHandles *self, const char *name)
+{
+    replace_text(&self->idle_name, name);
 }
 
 void tl_psf_handles_set_name(TlPsfHandles *self, uint64_t handle, const char *name, size_t size, bool lasting)
@@ -195,10 +205,30 @@ TlEntityId tl_psf_handles_find(TlPsfHandles *self, uint64_t handle, TlEntityKind
     return slot != NULL ? slot->living[kind] : TL_NO_ENTITY;
 }
 
+/* The deleted object that a new one of that kind goes on as, if any. Where the name has come first, it must be the
+ * same, and the kind is not known yet. */
+static TlEntityId find_predecessor(const TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
+{
+    if (slot->n_deletions < TL_PSF_MOST_SEPARATE_OBJECTS || kind < TL_ENTITY_MUTEX)
+        return TL_NO_ENTITY;
+    if (slot->is_name_spent || slot->name == NULL)
+        return slot->deleted[kind - TL_ENTITY_MUTEX];
+    for (size_t i = 0; i < G_N_ELEMENTS(slot->deleted); i++) {
+        const TlEntity *entity = tl_builder_get_entity(self->builder, slot->deleted[i]);
+        if ((kind == TL_ENTITY_OBJECT || kind == entity->kind) && strcmp(entity->name, slot->name) == 0)
+            return slot->deleted[i];
+    }
+    return TL_NO_ENTITY;
+}
+
 static TlEntityId add_entity(TlPsfHandles *self, Slot *slot, TlEntityKind kind)
 {
     TlEntityId id = slot->living[TL_ENTITY_OBJECT];
-    if (id != TL_NO_ENTITY) {
+    TlEntityId predecessor = find_predecessor(self, slot, kind);
+    if (id == TL_NO_ENTITY && predecessor != TL_NO_ENTITY) {
+        id = predecessor;
+        kind = tl_builder_get_entity(self->builder, id)->kind;
+    } else if (id != TL_NO_ENTITY) {
         tl_builder_refine_kind(self->builder, id, kind);
         slot->living[TL_ENTITY_OBJECT] = TL_NO_ENTITY;
     } else {
@@ -242,8 +272,12 @@ void tl_psf_handles_delete_task(TlPsfHandles *self, uint64_t handle)
 void tl_psf_handles_delete_object(TlPsfHandles *self, uint64_t handle)
 {
     Slot *slot = get_slot(self, handle);
-    for (TlEntityKind kind = TL_ENTITY_MUTEX; kind <= TL_ENTITY_OBJECT; kind++)
+    for (TlEntityKind kind = TL_ENTITY_MUTEX; kind <= TL_ENTITY_OBJECT; kind++) {
+        if (slot->living[kind] != TL_NO_ENTITY)
+            slot->deleted[kind - TL_ENTITY_MUTEX] = slot->living[kind];
         slot->living[kind] = TL_NO_ENTITY;
+    }
+    slot->n_deletions += slot->n_deletions < TL_PSF_MOST_SEPARATE_OBJECTS;
     slot->newest = slot->living[TL_ENTITY_TASK];
     slot->is_name_spent = true;
 }

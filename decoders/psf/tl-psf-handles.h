@@ -1,11 +1,17 @@
 /* What each handle, an address on the target, is called and which entities it stands for.
  *
  * Names come before or after the thing that they name, and do not say what it is. So a handle starts as a plain
- * object and takes its kind from the first event that shows one. After a deletion it stands for something new. */
+ * object and takes its kind from the first event that shows one. After a deletion it stands for something new.
+ * But firmware may create and delete an object for each transfer, so after a handle's first few they share one entity.
+ */
 #pragma once
 
 #include "elf/tl-symbols.h"
 #include "tl-builder.h"
+
+enum {
+    TL_PSF_MOST_SEPARATE_OBJECTS = 8, /* of one handle */
+};
 
 /* "IDLE" or "idle", and perhaps the number of a core; or the symbol of Zephyr's array of idle threads. */
 bool tl_psf_is_idle_name(const char *name);
@@ -19,6 +25,9 @@ void tl_psf_handles_free(TlPsfHandles *self);
 /* @name ends at a NUL or after @size bytes. An empty one is ignored. Living entities of the handle follow it.
  * A dump's table tells how things stood at the end, so its names are @lasting: they come back after a deletion. */
 void tl_psf_handles_set_name(TlPsfHandles *self, uint64_t handle, const char *name, size_t size, bool lasting);
+
+/* Tasks that are given this name from now on are idle tasks. It may be NULL. */
+void tl_psf_handles_set_idle_name(TlPsfHandles *self, const char *name);
 
 /* Valid UTF-8, or NULL. */
 const char *tl_psf_handles_get_name(TlPsfHandles *self, uint64_t handle);

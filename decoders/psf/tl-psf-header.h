@@ -68,6 +68,9 @@ typedef struct {
     size_t name_size;
 } TlPsfEntry;
 
+#define TL_PSF_ENTRY_IDLE_NAME (UINT32_C(1) << 24)
+#define TL_PSF_ENTRY_COUNTER (UINT32_C(1) << 26)
+#define TL_PSF_ENTRY_MACHINE (UINT32_C(1) << 29)
 #define TL_PSF_ENTRY_EXTENSION (UINT32_C(1) << 30)
 #define TL_PSF_ENTRY_HEAP (UINT32_C(1) << 31)
 

@@ -1,31 +1,35 @@
-/* What the interpreter's two files share. */
+/* What the interpreter's files share. */
 #pragma once
 
 #include "tl-psf-handles.h"
 #include "tl-psf-interpreter.h"
 #include "tl-psf-intervals.h"
-#include "tl-psf-scheduler.h"
 #include "tl-psf-types.h"
+#include "tl-rtos.h"
 
-/* Zephyr 4.7 and 4.8 give the size of an allocation only as the call is entered. */
+/* What a table says of a counter or a state machine. */
 typedef struct {
-    TlEntityId task;
-    int64_t bytes;
-} TlPsfHeapRequest;
+    TlEntityId entity;
+    int64_t value;
+} TlPsfTableValue;
 
 struct TlPsfInterpreter {
     TlBuilder *builder;
     const TlPsfHeader *header;
     TlPsfTypes *types;
     TlPsfHandles *handles;
-    TlPsfScheduler *scheduler;
+    TlRtos *tracker;
     TlPsfIntervals *intervals;
     GString *format, *text;
 
     TlEntityId cpus[TL_PSF_MAX_CORES];
     TlEntityId irqs[TL_PSF_N_CODES / 2];
-    TlPsfHeapRequest requests[TL_PSF_MAX_CORES];
-    TlEntityId heap; /* MALLOC and FREE do not name theirs, so it is known only while there is one */
+    GHashTable *requests; /* by task: the bytes that it has asked for, until a layer of the call gives the outcome */
+    GArray *table_values; /* TlPsfTableValue, until they are shown */
+    bool has_starting_values; /* those of a stream, which hold from its next event on */
+    bool is_dump;
+    char *recorder_warning; /* the latest */
+    TlEntityId heap;        /* MALLOC and FREE do not name theirs, so it is known only while there is one */
     bool has_several_heaps;
     bool has_symbols, lacks_format;
 };
@@ -45,6 +49,12 @@ extern const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES];
 
 /* For a call to the kernel, which may wait, and for any event without a role. */
 void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft);
+
+/* tl-psf-heaps.c */
+void tl_psf_declare_heap(TlPsfInterpreter *self, TlEntityId heap);
+
+/* For any event that is about a heap, once its arguments are filled in. */
+void tl_psf_complete_heap_event(TlPsfInterpreter *self, TlPsfDraft *draft);
 
 /* Turns words into arguments, object, value and detail. A role that makes the object sets it first. */
 void tl_psf_fill_arguments(TlPsfInterpreter *self, TlPsfDraft *draft);

@@ -2,6 +2,7 @@
 #include "tl-psf-interpreter-private.h"
 
 #include "tl-psf-notes.h"
+#include "tl-psf-seam.h"
 
 #include <glib/gi18n.h>
 
@@ -13,7 +14,15 @@ TlPsfInterpreter *tl_psf_interpreter_new(TlBuilder *builder, const TlPsfHeader *
     self->has_symbols = symbols != NULL;
     self->types = tl_psf_types_new(builder, header, self->has_symbols);
     self->handles = tl_psf_handles_new(builder, symbols);
-    self->scheduler = tl_psf_scheduler_new(builder, header->n_cores, tl_psf_get_task_urgency(header->kernel));
+    TlRtosKernel kernel = {
+        .n_cores = header->n_cores,
+        .urgency = tl_psf_get_task_urgency(header->kernel),
+        .tick_ns = header->tick_rate_hz > 0 ? tl_time_from_ticks(1, header->tick_rate_hz) : 0,
+        .sleeps_extra_tick = header->kernel == TL_PSF_ZEPHYR,
+    };
+    self->tracker = tl_rtos_new(builder, kernel);
+    self->requests = g_hash_table_new(NULL, NULL);
+    self->table_values = g_array_new(FALSE, FALSE, sizeof(TlPsfTableValue));
     self->intervals = tl_psf_intervals_new(builder);
     self->format = g_string_new(NULL);
     self->text = g_string_new(NULL);
@@ -26,8 +35,11 @@ void tl_psf_interpreter_free(TlPsfInterpreter *self)
 {
     tl_psf_types_free(self->types);
     tl_psf_handles_free(self->handles);
-    tl_psf_scheduler_free(self->scheduler);
+    tl_rtos_free(self->tracker);
     tl_psf_intervals_free(self->intervals);
+    g_hash_table_unref(self->requests);
+    g_array_unref(self->table_values);
+    g_free(self->recorder_warning);
     g_string_free(self->format, TRUE);
     g_string_free(self->text, TRUE);
     g_free(self);
@@ -35,10 +47,32 @@ void tl_psf_interpreter_free(TlPsfInterpreter *self)
 
 /* Tables */
 
-static void declare_heap(TlPsfInterpreter *self, TlEntityId heap)
+static void read_value(TlPsfInterpreter *self, const TlPsfEntry *entry)
 {
-    self->has_several_heaps |= self->heap != TL_NO_ENTITY && self->heap != heap;
-    self->heap = self->has_several_heaps ? TL_NO_ENTITY : heap;
+    TlPsfTableValue value = { TL_NO_ENTITY };
+    if (entry->flags & TL_PSF_ENTRY_COUNTER)
+        value = (TlPsfTableValue){ tl_psf_refer_to(self, entry->handle, TL_ENTITY_COUNTER),
+                                   tl_psf_get_signed(self, entry->states[0]) };
+    else if (entry->flags & TL_PSF_ENTRY_MACHINE && entry->states[0] != 0)
+        value = (TlPsfTableValue){ tl_psf_refer_to(self, entry->handle, TL_ENTITY_MACHINE),
+                                   tl_psf_refer_to(self, entry->states[0], TL_ENTITY_OBJECT) };
+    if (value.entity != TL_NO_ENTITY)
+        g_array_append_val(self->table_values, value);
+}
+
+/* A stream's table tells how things stood at its start. A dump's tells of its end, and so of all its length only for
+ * what never changed. */
+G_GNUC_NO_INLINE static void show_table_values(TlPsfInterpreter *self, int64_t time_ns)
+{
+    for (guint i = 0; i < self->table_values->len; i++) {
+        TlPsfTableValue value = g_array_index(self->table_values, TlPsfTableValue, i);
+        if (self->is_dump && tl_series_is_used(&tl_builder_get_entity(self->builder, value.entity)->series))
+            continue;
+        tl_builder_add_sample(self->builder, value.entity, time_ns, value.value);
+        tl_builder_set_machine_state(self->builder, value.entity, time_ns, (TlEntityId)value.value);
+    }
+    g_array_set_size(self->table_values, 0);
+    self->has_starting_values = false;
 }
 
 static void read_entry(TlPsfInterpreter *self, const TlPsfEntry *entry, bool is_dump)
@@ -47,7 +81,9 @@ static void read_entry(TlPsfInterpreter *self, const TlPsfEntry *entry, bool is_
     if (entry->flags == 0 && entry->n_states > 0)
         tl_psf_handles_set_priority(self->handles, entry->handle, (int32_t)entry->states[0]);
     if (entry->flags & TL_PSF_ENTRY_HEAP)
-        declare_heap(self, tl_psf_handles_get(self->handles, entry->handle, TL_ENTITY_HEAP));
+        tl_psf_declare_heap(self, tl_psf_handles_get(self->handles, entry->handle, TL_ENTITY_HEAP));
+    if (entry->flags & TL_PSF_ENTRY_IDLE_NAME)
+        tl_psf_handles_set_idle_name(self->handles, tl_psf_handles_get_name(self->handles, entry->handle));
     if (entry->flags & TL_PSF_ENTRY_EXTENSION)
         tl_psf_types_add_extension(self->types, tl_psf_handles_get_name(self->handles, entry->handle), entry->states[1],
                                    entry->states[2]);
@@ -56,14 +92,21 @@ static void read_entry(TlPsfInterpreter *self, const TlPsfEntry *entry, bool is_
 void tl_psf_interpreter_read_tables(TlPsfInterpreter *self, const uint8_t *data, bool is_dump)
 {
     const TlPsfHeader *header = self->header;
+    /* The table before a later file of a capture has the names of that moment, but older values. */
+    bool has_values = is_dump || !tl_psf_seam_read(&(TlPsfSeam){ 0 }, header, data);
+    self->is_dump = is_dump;
+    g_array_set_size(self->table_values, 0);
     tl_psf_types_clear_extensions(self->types);
     for (const TlPsfTable *table = header->tables; table < header->tables + G_N_ELEMENTS(header->tables); table++) {
         for (size_t i = 0; i < table->n_slots; i++) {
             TlPsfEntry entry = tl_psf_header_get_entry(header, data, table, i);
             if (entry.handle != 0)
                 read_entry(self, &entry, is_dump);
+            if (entry.handle != 0 && has_values)
+                read_value(self, &entry);
         }
     }
+    self->has_starting_values = !is_dump && self->table_values->len > 0;
 }
 
 /* Arguments */
@@ -118,40 +161,17 @@ const char *tl_psf_get_text(const TlPsfInterpreter *self, const TlPsfDraft *draf
 
 /* Calls to the kernel */
 
-static void complete_heap_event(TlPsfInterpreter *self, TlPsfDraft *draft)
-{
-    TlEvent *event = &draft->event;
-    TlPsfHeapRequest *request = &self->requests[draft->record->core];
-    bool has_bytes = draft->type->value_word < draft->n_words;
-    bool was_requested = event->kind != TL_EVENT_FREE && request->bytes > 0 && request->task == event->task;
-    if (!has_bytes)
-        event->value = was_requested ? request->bytes : -1;
-    request->bytes = 0;
-    if (event->object == TL_NO_ENTITY && self->header->kernel != TL_PSF_ZEPHYR)
-        event->object = self->heap;
-
-    /* Older recorders negate the size that is freed, and report a failure as an allocation at address 0. */
-    if (event->kind == TL_EVENT_FREE && has_bytes && self->header->version < 10)
-        draft->args[draft->type->value_word] = event->value = (uint32_t)-event->value;
-    if (event->kind == TL_EVENT_ALLOCATE && draft->type->detail_word < draft->n_words && event->detail == 0)
-        event->kind = TL_EVENT_ALLOCATION_FAILED;
-}
-
 static void complete_call(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     TlEvent *event = &draft->event;
-    bool has_value = draft->type->value_word < draft->n_words;
-    bool is_about_heap = draft->type->words[0].entity_kind == TL_ENTITY_HEAP;
-    if (event->kind == TL_EVENT_ALLOCATE || event->kind == TL_EVENT_FREE || event->kind == TL_EVENT_ALLOCATION_FAILED)
-        complete_heap_event(self, draft);
-    else if ((event->kind == TL_EVENT_TAKE || event->kind == TL_EVENT_GIVE) && !has_value)
-        event->value = -1;
+    if (event->kind == TL_EVENT_ALLOCATE || event->kind == TL_EVENT_FREE || event->kind == TL_EVENT_ALLOCATION_FAILED ||
+        draft->type->words[0].entity_kind == TL_ENTITY_HEAP)
+        tl_psf_complete_heap_event(self, draft);
+    else if ((event->kind == TL_EVENT_TAKE || event->kind == TL_EVENT_GIVE) &&
+             draft->type->value_word >= draft->n_words)
+        event->value = draft->type->role == TL_PSF_GIVE_LIST ? TL_LEVEL_UNKNOWN : TL_LEVEL_BY_ONE;
     else if (event->kind == TL_EVENT_OBJECT_DELETE)
         tl_psf_handles_delete_object(self->handles, draft->words[0]);
-    else if (event->kind == TL_EVENT_OBJECT_CREATE && is_about_heap)
-        declare_heap(self, event->object);
-    else if (is_about_heap && has_value)
-        self->requests[draft->record->core] = (TlPsfHeapRequest){ event->task, event->value };
 }
 
 void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft)
@@ -159,10 +179,12 @@ void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft)
     TlPsfRole role = draft->type->role;
     tl_psf_fill_arguments(self, draft);
     complete_call(self, draft);
+    if (draft->event.kind == TL_EVENT_GIVE || role == TL_PSF_NOTIFY)
+        tl_rtos_give(self->tracker, draft->event.object);
     if (role == TL_PSF_WAIT || role == TL_PSF_WAIT_OR_WAKE)
-        tl_psf_scheduler_wait(self->scheduler, role == TL_PSF_WAIT_OR_WAKE);
+        tl_rtos_wait(self->tracker, role == TL_PSF_WAIT_OR_WAKE);
     else if (role == TL_PSF_WAIT_END)
-        tl_psf_scheduler_end_wait(self->scheduler);
+        tl_rtos_end_wait(self->tracker, draft->event.object);
     else if (draft->record->code == 0 && draft->n_words > 0 && self->header->kernel == TL_PSF_ZEPHYR)
         tl_builder_warn(self->builder, TL_AT_BYTE(draft->record->offset),
                         _("The recorder sent an interval, counter or state machine event without its code, so it "
@@ -172,6 +194,8 @@ void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft)
 void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record, int64_t time_ns)
 {
     const TlPsfType *type = tl_psf_types_get(self->types, record->code);
+    if (G_UNLIKELY(self->has_starting_values))
+        show_table_values(self, time_ns);
     TlPsfDraft draft;
     draft.record = record;
     draft.type = type;
@@ -181,7 +205,7 @@ void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record,
         .time_ns = time_ns,
         .kind = type->kind,
         .cpu = self->cpus[record->core],
-        .task = tl_psf_scheduler_move_to(self->scheduler, time_ns, record->core),
+        .task = tl_rtos_move_to(self->tracker, time_ns, record->core),
         .type = type->id,
         .n_args = MIN(record->n_words, type->max_args),
         .args = draft.args,
@@ -203,16 +227,18 @@ void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record,
 
 void tl_psf_interpreter_break(TlPsfInterpreter *self, unsigned core, int64_t time_ns)
 {
-    tl_psf_scheduler_move_to(self->scheduler, time_ns, core);
-    tl_psf_scheduler_break(self->scheduler);
+    tl_rtos_move_to(self->tracker, time_ns, core);
+    tl_rtos_break(self->tracker);
     tl_psf_intervals_drop(self->intervals);
-    self->requests[core].bytes = 0;
+    g_hash_table_remove_all(self->requests);
 }
 
 void tl_psf_interpreter_finish(TlPsfInterpreter *self, int64_t time_ns)
 {
-    tl_psf_scheduler_move_to(self->scheduler, time_ns, 0);
-    tl_psf_scheduler_finish(self->scheduler);
+    tl_rtos_move_to(self->tracker, time_ns, 0);
+    tl_rtos_finish(self->tracker);
+    if (self->is_dump)
+        show_table_values(self, tl_builder_get_range(self->builder).start_ns);
     if (self->has_symbols)
         return;
     if (self->lacks_format)

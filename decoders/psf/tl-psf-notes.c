@@ -74,8 +74,6 @@ void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dum
     const char *kernel = header->kernel == TL_PSF_ZEPHYR ? "Zephyr" : "FreeRTOS";
     tl_builder_set_system(builder, is_generic ? header->platform : kernel);
     tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_LOSSES);
-    if (!is_generic)
-        tl_builder_add_facts(builder, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS);
     tl_builder_set_urgency(builder, tl_psf_get_task_urgency(header->kernel),
                            header->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);
 

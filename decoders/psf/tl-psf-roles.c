@@ -4,6 +4,8 @@
 #include "tl-psf-message.h"
 #include "tl-text.h"
 
+#include <glib/gi18n.h>
+
 static TlEntityId add_runner(TlPsfInterpreter *self, const TlPsfDraft *draft, uint64_t handle, TlEntityKind kind)
 {
     TlEntityId id = tl_psf_handles_get(self->handles, handle, kind);
@@ -20,7 +22,7 @@ static inline TlEntityId find_task(TlPsfInterpreter *self, uint64_t handle, bool
     if (task != TL_NO_ENTITY || is_created)
         return task;
     task = tl_psf_handles_find_deleted_task(self->handles, handle);
-    return tl_psf_scheduler_is_on_cpu(self->scheduler, task) ? task : TL_NO_ENTITY;
+    return tl_rtos_is_on_cpu(self->tracker, task) ? task : TL_NO_ENTITY;
 }
 
 /* For the roles that bring a task into being. */
@@ -55,10 +57,10 @@ static void apply_start(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     unsigned version = self->header->version;
     if (version < 10)
-        tl_psf_scheduler_switch(self->scheduler, get_task(self, draft, draft->words[1]));
+        tl_rtos_switch(self->tracker, get_task(self, draft, draft->words[1]));
     for (unsigned core = 0; version > 10 && core < self->header->n_cores; core++) {
-        tl_psf_scheduler_move_to(self->scheduler, draft->event.time_ns, core);
-        tl_psf_scheduler_switch(self->scheduler, get_task(self, draft, draft->words[core]));
+        tl_rtos_move_to(self->tracker, draft->event.time_ns, core);
+        tl_rtos_switch(self->tracker, get_task(self, draft, draft->words[core]));
     }
     tl_psf_fill_arguments(self, draft);
 }
@@ -95,24 +97,24 @@ static inline TlEntityId fill_task(TlPsfInterpreter *self, TlPsfDraft *draft)
 
 static void apply_create(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
-    tl_psf_scheduler_create(self->scheduler, fill_task(self, draft));
+    tl_rtos_create(self->tracker, fill_task(self, draft));
 }
 
 static void apply_ready(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
-    tl_psf_scheduler_ready(self->scheduler, fill_task(self, draft));
+    tl_rtos_ready(self->tracker, fill_task(self, draft));
 }
 
 static void apply_suspend(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
-    tl_psf_scheduler_suspend(self->scheduler, fill_task(self, draft));
+    tl_rtos_suspend(self->tracker, fill_task(self, draft));
 }
 
 static void apply_delete(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     TlEntityId task = fill_task(self, draft);
     if (task != TL_NO_ENTITY) {
-        tl_psf_scheduler_delete(self->scheduler, task);
+        tl_rtos_delete(self->tracker, task);
         tl_psf_handles_delete_task(self->handles, draft->words[0]);
     }
 }
@@ -121,7 +123,7 @@ static void apply_priority(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     TlEntityId task = draft->event.object = find_task(self, draft->words[0], false);
     tl_psf_fill_arguments(self, draft);
-    tl_psf_scheduler_set_priority(self->scheduler, task, (int32_t)draft->words[1]);
+    tl_rtos_change_priority(self->tracker, task, (int32_t)draft->words[1]);
     int32_t stale;
     if (task == TL_NO_ENTITY && tl_psf_handles_get_priority(self->handles, draft->words[0], &stale))
         tl_psf_handles_set_priority(self->handles, draft->words[0], (int32_t)draft->words[1]);
@@ -133,35 +135,77 @@ __attribute__((flatten)) static void apply_switch(TlPsfInterpreter *self, TlPsfD
 {
     TlEntityId task = fill_task(self, draft);
     if (draft->n_words >= 2)
-        tl_psf_scheduler_set_priority(self->scheduler, task, (int32_t)draft->words[1]);
-    TlEntityId ended = tl_psf_scheduler_switch(self->scheduler, task);
+        tl_rtos_set_priority(self->tracker, task, (int32_t)draft->words[1]);
+    TlEntityId ended = tl_rtos_switch(self->tracker, task);
     if (ended != TL_NO_ENTITY) {
         draft->event.kind = TL_EVENT_INTERRUPT_LEAVE;
         draft->event.object = ended;
     }
 }
 
+/* Zephyr writes "for ever" as -1, and "until tick n" as -2 - n. */
+static void apply_sleep(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_fill_arguments(self, draft);
+    tl_rtos_wait(self->tracker, false);
+    int32_t n_ticks = draft->n_words > 0 ? (int32_t)draft->words[0] : 0;
+    if (draft->type->role == TL_PSF_SLEEP_UNTIL && draft->n_words > 0)
+        tl_rtos_sleep_until(self->tracker, n_ticks);
+    else if (n_ticks < -1 && self->header->kernel == TL_PSF_ZEPHYR)
+        tl_rtos_sleep_until(self->tracker, -2 - n_ticks);
+    else
+        tl_rtos_sleep_for(self->tracker, n_ticks);
+}
+
+static void apply_tick(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_fill_arguments(self, draft);
+    if (draft->n_words > 0)
+        tl_rtos_tick(self->tracker, (uint32_t)draft->words[0]);
+}
+
+static void apply_scheduler_lock(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    tl_psf_fill_arguments(self, draft);
+    (draft->type->role == TL_PSF_SCHEDULER_LOCK ? tl_rtos_lock_scheduler : tl_rtos_unlock_scheduler)(self->tracker);
+}
+
+/* The stack monitor names even the tasks that do nothing. */
+static void apply_stack_left(TlPsfInterpreter *self, TlPsfDraft *draft)
+{
+    uint64_t handle = draft->words[0];
+    if (tl_psf_can_be_task(handle) && tl_psf_handles_find(self->handles, handle, TL_ENTITY_TASK) == TL_NO_ENTITY &&
+        tl_psf_handles_find_deleted_task(self->handles, handle) == TL_NO_ENTITY) {
+        TlEntityId task = tl_psf_handles_get(self->handles, handle, TL_ENTITY_TASK);
+        tl_builder_set_preexisting(self->builder, task);
+        int32_t priority;
+        if (tl_psf_handles_get_priority(self->handles, handle, &priority))
+            tl_builder_set_priority(self->builder, task, draft->event.time_ns, priority);
+    }
+    tl_psf_fill_arguments(self, draft);
+}
+
 static void apply_isr_begin(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     draft->event.object = get_interrupt(self, draft);
     tl_psf_fill_arguments(self, draft);
-    tl_psf_scheduler_begin_interrupt(self->scheduler, draft->event.object);
+    tl_rtos_begin_interrupt(self->tracker, draft->event.object);
 }
 
 static void apply_isr_resume(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     draft->event.object = get_interrupt(self, draft);
     tl_psf_fill_arguments(self, draft);
-    draft->event.object = tl_psf_scheduler_resume_interrupt(self->scheduler, draft->event.object);
+    draft->event.object = tl_rtos_resume_interrupt(self->tracker, draft->event.object);
 }
 
 static void apply_syscall(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     tl_psf_fill_arguments(self, draft);
     if (draft->type->role == TL_PSF_SYSCALL_ENTER)
-        tl_psf_scheduler_enter_syscall(self->scheduler);
+        tl_rtos_enter_syscall(self->tracker);
     else
-        tl_psf_scheduler_exit_syscall(self->scheduler);
+        tl_rtos_exit_syscall(self->tracker);
 }
 
 static void apply_interval(TlPsfInterpreter *self, TlPsfDraft *draft)
@@ -179,13 +223,13 @@ static void apply_runnable_start(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     draft->event.object = tl_psf_handles_get(self->handles, draft->words[0], TL_ENTITY_REGION);
     tl_psf_fill_arguments(self, draft);
-    tl_psf_scheduler_set_runnable(self->scheduler, draft->event.object);
+    tl_rtos_set_runnable(self->tracker, draft->event.object);
 }
 
 static void apply_runnable_stop(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     tl_psf_fill_arguments(self, draft);
-    draft->event.object = tl_psf_scheduler_set_runnable(self->scheduler, TL_NO_ENTITY);
+    draft->event.object = tl_rtos_set_runnable(self->tracker, TL_NO_ENTITY);
 }
 
 /* A compact message gives the address of its channel's name in the firmware image. */
@@ -207,6 +251,24 @@ static TlPsfArguments split_message(TlPsfInterpreter *self, TlPsfDraft *draft, s
         draft->event.object = tl_psf_refer_to(self, draft->words[0], TL_ENTITY_OBJECT);
     size_t first = has_channel + draft->type->is_fixed_message;
     return (TlPsfArguments){ draft->words + first, n_words - first, self->header->word_size, self->handles };
+}
+
+/* The recorder reports its own troubles as messages. After an error it says that it stops. */
+static void heed_recorder(TlPsfInterpreter *self, const TlPsfDraft *draft)
+{
+    const char *text = self->text->str;
+    TlPlace place = TL_AT_BYTE(draft->record->offset);
+    if (g_str_has_prefix(text, "Recorder stopped")) {
+        g_autofree char *message = g_strdup_printf(_("The recorder stopped itself because of an error (“%s”), so the "
+                                                     "recording ends early. Mend that, and record again."),
+                                                   self->recorder_warning != NULL ? self->recorder_warning : text);
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, place, message);
+        return;
+    }
+    g_autofree char *message = g_strdup_printf(_("The recorder reported: “%s”."), text);
+    tl_builder_warn(self->builder, place, message);
+    g_free(self->recorder_warning);
+    self->recorder_warning = g_strdup(text);
 }
 
 static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
@@ -231,6 +293,8 @@ static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
         tl_psf_message_list(self->text, draft->words[1], arguments);
     draft->event.text = self->text->str;
     draft->event.text_size = self->text->len;
+    if (strcmp(tl_builder_get_entity(self->builder, draft->event.object)->name, "#WFR") == 0)
+        heed_recorder(self, draft);
 }
 
 const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES] = {
@@ -249,6 +313,16 @@ const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES] = {
     [TL_PSF_WAIT] = tl_psf_apply_call,
     [TL_PSF_WAIT_OR_WAKE] = tl_psf_apply_call,
     [TL_PSF_WAIT_END] = tl_psf_apply_call,
+    [TL_PSF_SLEEP] = apply_sleep,
+    [TL_PSF_SLEEP_UNTIL] = apply_sleep,
+    [TL_PSF_OS_TICK] = apply_tick,
+    [TL_PSF_NOTIFY] = tl_psf_apply_call,
+    [TL_PSF_SCHEDULER_LOCK] = apply_scheduler_lock,
+    [TL_PSF_SCHEDULER_UNLOCK] = apply_scheduler_lock,
+    [TL_PSF_STACK_LEFT] = apply_stack_left,
+    [TL_PSF_HEAP_CALL] = tl_psf_apply_call,
+    [TL_PSF_ALLOC_CALL] = tl_psf_apply_call,
+    [TL_PSF_GIVE_LIST] = tl_psf_apply_call,
     [TL_PSF_ISR_BEGIN] = apply_isr_begin,
     [TL_PSF_ISR_RESUME] = apply_isr_resume,
     [TL_PSF_SYSCALL_ENTER] = apply_syscall,

@@ -81,11 +81,11 @@ void tl_psf_seam_resume_task(TlPsfInterpreter *interpreter, unsigned core, uint6
         return;
     TlEntityId task = tl_psf_handles_get(interpreter->handles, handle, TL_ENTITY_TASK);
     tl_builder_set_preexisting(interpreter->builder, task);
-    tl_psf_scheduler_move_to(interpreter->scheduler, time_ns, core);
+    tl_rtos_move_to(interpreter->tracker, time_ns, core);
     int32_t priority;
     if (tl_psf_handles_get_priority(interpreter->handles, handle, &priority)) {
         tl_builder_set_priority(interpreter->builder, task, time_ns, priority);
-        tl_psf_scheduler_set_priority(interpreter->scheduler, task, priority);
+        tl_rtos_set_priority(interpreter->tracker, task, priority);
     }
-    tl_psf_scheduler_switch(interpreter->scheduler, task);
+    tl_rtos_switch(interpreter->tracker, task);
 }

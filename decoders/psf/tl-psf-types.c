@@ -58,6 +58,13 @@ static const struct {
     [TL_PSF_SWITCH] = { 1, TL_EVENT_SWITCH },
     [TL_PSF_WAIT] = { 0, TL_EVENT_WAIT },
     [TL_PSF_WAIT_OR_WAKE] = { 0, TL_EVENT_WAIT },
+    [TL_PSF_SLEEP] = { 0, TL_EVENT_WAIT },
+    [TL_PSF_SLEEP_UNTIL] = { 0, TL_EVENT_WAIT },
+    [TL_PSF_OS_TICK] = { 0, TL_EVENT_TICK },
+    [TL_PSF_STACK_LEFT] = { 2, TL_EVENT_STACK_LEFT },
+    [TL_PSF_HEAP_CALL] = { 2, TL_EVENT_ALLOCATE },
+    [TL_PSF_ALLOC_CALL] = { 2, TL_EVENT_ALLOCATE },
+    [TL_PSF_GIVE_LIST] = { 1, TL_EVENT_GIVE },
     [TL_PSF_ISR_BEGIN] = { 1, TL_EVENT_INTERRUPT_ENTER },
     [TL_PSF_ISR_RESUME] = { 1, TL_EVENT_INTERRUPT_LEAVE },
     [TL_PSF_SYSCALL_ENTER] = { 0, TL_EVENT_SYSCALL_ENTER },
@@ -158,6 +165,16 @@ static Term find_term(const TlPsfTypes *self, const char *name)
     return (Term){ .format = TL_FIELD_HEX };
 }
 
+/* FreeRTOS's port records all calls to the kernel or none. Zephyr's has a switch for each kind of object. */
+static TlFacts find_facts(const TlPsfTypes *self, const TlPsfType *type)
+{
+    TlEntityKind subject = type->words[0].entity_kind;
+    bool is_about_lock = subject == TL_ENTITY_MUTEX || subject == TL_ENTITY_SEMAPHORE;
+    bool is_call = type->kind == TL_EVENT_WAIT || subject == TL_ENTITY_QUEUE || is_about_lock;
+    bool shows_locks = self->codes == &tl_psf_freertos_codes ? is_call : is_about_lock;
+    return facts_shown_by[type->kind] | (is_call ? TL_FACT_WAIT_OBJECTS : 0) | (shows_locks ? TL_FACT_LOCKS : 0);
+}
+
 static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
 {
     TlPsfType *type = g_new(TlPsfType, 1);
@@ -189,7 +206,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
             type->min_words = i + 1;
     }
     type->id = tl_builder_add_event_type(self->builder, row->name, fields, n_fields);
-    tl_builder_add_facts(self->builder, facts_shown_by[type->kind]);
+    tl_builder_add_facts(self->builder, find_facts(self, type));
     return type;
 }
 

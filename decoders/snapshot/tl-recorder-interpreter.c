@@ -1,9 +1,9 @@
 #include "tl-recorder-interpreter.h"
 
 #include "psf/tl-psf-handles.h"
-#include "psf/tl-psf-scheduler.h"
 #include "tl-recorder-codes.h"
 #include "tl-recorder-message.h"
+#include "tl-rtos.h"
 
 #include <glib/gi18n.h>
 
@@ -18,12 +18,13 @@ typedef struct {
     bool is_deleted;
     uint16_t name;
     int16_t priority;
+    unsigned n_deletions;
 } Owner;
 
 typedef struct {
     TlBuilder *builder;
     const TlRecorderImage *image;
-    TlPsfScheduler *scheduler;
+    TlRtos *tracker;
     TlRecorderMessage message;
     TlEntityId cpu;
     GHashTable *owners; /* by class and handle */
@@ -104,7 +105,7 @@ static void make_task(Interpreter *self, TlEntityId id, bool is_created)
 static bool shows_task(TlPsfRole role)
 {
     return role == TL_PSF_CREATE || role == TL_PSF_READY || role == TL_PSF_SWITCH || role == TL_PSF_SUSPEND ||
-           role == TL_PSF_DELETE;
+           role == TL_PSF_DELETE || role == TL_PSF_STACK_LEFT;
 }
 
 /* A deleted task keeps its handle until it has left its CPU, unless another is created there. */
@@ -114,8 +115,10 @@ static TlEntityId get_object(Interpreter *self, const TlRecorderCode *code, cons
         return TL_NO_ENTITY;
     Owner *owner = get_owner(self, code->class, record->handle);
     bool is_created = code->role == TL_PSF_CREATE;
-    if (owner->is_deleted && (is_created || !tl_psf_scheduler_is_on_cpu(self->scheduler, owner->entity)))
-        *owner = (Owner){ TL_NO_ENTITY };
+    if (owner->is_deleted && (is_created || !tl_rtos_is_on_cpu(self->tracker, owner->entity))) {
+        bool goes_on = code->class != TL_RECORDER_TASK && owner->n_deletions >= TL_PSF_MOST_SEPARATE_OBJECTS;
+        *owner = (Owner){ goes_on ? owner->entity : TL_NO_ENTITY, .n_deletions = owner->n_deletions + !goes_on };
+    }
     if (owner->entity == TL_NO_ENTITY)
         owner->entity = add_entity(self, code->class, record);
     if (shows_task(code->role))
@@ -157,35 +160,46 @@ static uint32_t add_type(Interpreter *self, const TlRecorderCode *code)
         fields[n_fields++] = (TlField){ "address", TL_FIELD_HEX };
 
     /* The firmware chooses whether it records these, so only an event shows that it does. */
+    bool is_call = code->kind == TL_EVENT_WAIT || code->kind == TL_EVENT_TAKE || code->kind == TL_EVENT_GIVE;
     tl_builder_add_facts(self->builder, (is_about_heap(code->kind) ? TL_FACT_ALLOCATIONS : 0) |
+                                            (is_call ? TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS : 0) |
                                             (code->role == TL_PSF_READY ? TL_FACT_WAKE_UPS : 0) |
                                             (code->role == TL_PSF_ISR_BEGIN ? TL_FACT_INTERRUPTS : 0));
     return tl_builder_add_event_type(self->builder, code->name, fields, n_fields);
 }
 
-static void play_role(Interpreter *self, TlPsfRole role, TlEvent *event)
+static void play_role(Interpreter *self, TlPsfRole role, uint32_t value, TlEvent *event)
 {
-    TlPsfScheduler *scheduler = self->scheduler;
+    TlRtos *tracker = self->tracker;
     if (role == TL_PSF_SWITCH) {
-        TlEntityId ended = tl_psf_scheduler_switch(scheduler, event->object);
+        TlEntityId ended = tl_rtos_switch(tracker, event->object);
         if (ended != TL_NO_ENTITY) {
             event->kind = TL_EVENT_INTERRUPT_LEAVE;
             event->object = ended;
         }
     } else if (role == TL_PSF_READY) {
-        tl_psf_scheduler_ready(scheduler, event->object);
+        tl_rtos_ready(tracker, event->object);
     } else if (role == TL_PSF_WAIT) {
-        tl_psf_scheduler_wait(scheduler, false);
+        tl_rtos_wait(tracker, false);
+    } else if (role == TL_PSF_SLEEP || role == TL_PSF_SLEEP_UNTIL) {
+        tl_rtos_wait(tracker, false);
+        (role == TL_PSF_SLEEP ? tl_rtos_sleep_for : tl_rtos_sleep_until)(tracker, value);
+    } else if (role == TL_PSF_OS_TICK) {
+        tl_rtos_tick(tracker, value);
+    } else if (role == TL_PSF_NOTIFY || event->kind == TL_EVENT_GIVE) {
+        tl_rtos_give(tracker, event->object);
+    } else if (role == TL_PSF_PRIORITY) {
+        tl_rtos_change_priority(tracker, event->object, (int32_t)event->value);
     } else if (role == TL_PSF_ISR_BEGIN) {
-        tl_psf_scheduler_begin_interrupt(scheduler, event->object);
+        tl_rtos_begin_interrupt(tracker, event->object);
     } else if (role == TL_PSF_ISR_RESUME) {
-        event->object = tl_psf_scheduler_resume_interrupt(scheduler, event->object);
+        event->object = tl_rtos_resume_interrupt(tracker, event->object);
     } else if (role == TL_PSF_CREATE) {
-        tl_psf_scheduler_create(scheduler, event->object);
+        tl_rtos_create(tracker, event->object);
     } else if (role == TL_PSF_SUSPEND) {
-        tl_psf_scheduler_suspend(scheduler, event->object);
+        tl_rtos_suspend(tracker, event->object);
     } else if (role == TL_PSF_DELETE) {
-        tl_psf_scheduler_delete(scheduler, event->object);
+        tl_rtos_delete(tracker, event->object);
     }
 }
 
@@ -212,10 +226,11 @@ static void fill_arguments(const TlRecorderCode *code, const TlRecorderRecord *r
     if (record->has_address)
         args[event->n_args++] = event->detail = record->address;
 
-    if (is_about_heap(code->kind) || code->kind == TL_EVENT_PRIORITY || code->kind == TL_EVENT_STACK_LEFT)
+    if (is_about_heap(code->kind) || code->kind == TL_EVENT_PRIORITY || code->kind == TL_EVENT_STACK_LEFT ||
+        code->kind == TL_EVENT_TICK)
         event->value = value;
     else if (code->kind == TL_EVENT_GIVE || code->kind == TL_EVENT_TAKE)
-        event->value = -1;
+        event->value = TL_LEVEL_BY_ONE;
 
     /* Older recorders report a failure as an allocation at address 0. */
     if (code->kind == TL_EVENT_ALLOCATE && record->has_address && record->address == 0)
@@ -231,14 +246,15 @@ static void apply(Interpreter *self, const TlRecorderRecord *record, int64_t tim
         self->types[record->code] = add_type(self, code);
     uint64_t args[3];
     TlEvent event = { time_ns, code->kind, self->cpu, .type = self->types[record->code], .args = args, .text = "" };
-    event.task = tl_psf_scheduler_move_to(self->scheduler, time_ns, 0);
-    event.object = get_object(self, code, record);
+    event.task = tl_rtos_move_to(self->tracker, time_ns, 0);
+    event.object =
+        is_about_heap(code->kind) ? tl_builder_get_unnamed_heap(self->builder) : get_object(self, code, record);
     if (record->priority >= 0)
         tl_builder_set_priority(self->builder, event.object, time_ns, record->priority);
     fill_arguments(code, record, &event, args);
     if (code->role == TL_PSF_MESSAGE)
         fill_message(self, record, &event);
-    play_role(self, code->role, &event);
+    play_role(self, code->role, record->value, &event);
     tl_builder_add_event(self->builder, &event);
 }
 
@@ -248,7 +264,7 @@ bool tl_recorder_interpret(TlDecoding *decoding, const TlRecorderImage *image, G
     Interpreter self = {
         .builder = decoding->builder,
         .image = image,
-        .scheduler = tl_psf_scheduler_new(decoding->builder, 1, TL_URGENCY_UNKNOWN),
+        .tracker = tl_rtos_new(decoding->builder, (TlRtosKernel){ .n_cores = 1 }),
         .message = tl_recorder_message_new(),
         .cpu = tl_builder_get_cpu(decoding->builder, 0),
         .owners = g_hash_table_new_full(NULL, NULL, NULL, g_free),
@@ -265,6 +281,6 @@ bool tl_recorder_interpret(TlDecoding *decoding, const TlRecorderImage *image, G
     }
     g_hash_table_unref(self.owners);
     tl_recorder_message_clear(&self.message);
-    tl_psf_scheduler_free(self.scheduler);
+    tl_rtos_free(self.tracker);
     return goes_on;
 }

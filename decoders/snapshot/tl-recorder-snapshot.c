@@ -44,7 +44,7 @@ static void destroy(void *decoder)
 static void add_notes(TlBuilder *builder, const TlRecorderImage *image, uint64_t chosen_hz)
 {
     tl_builder_set_system(builder, "FreeRTOS");
-    tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS);
+    tl_builder_add_facts(builder, TL_FACT_SCHEDULING);
     tl_builder_set_urgency(builder, tl_psf_get_task_urgency(TL_PSF_FREERTOS),
                            image->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);
     tl_builder_set_property(builder, "producer", _("Producer"), "Percepio TraceRecorder");

@@ -257,6 +257,8 @@ static void apply(Interpreter *self, const TlVadsEntry *entry)
     draft.event.text = self->text->str;
     draft.event.text_size = self->text->len;
     fill_neutral_part(&draft);
+    if (draft.event.kind == TL_EVENT_ALLOCATE || draft.event.kind == TL_EVENT_FREE)
+        draft.event.object = tl_builder_get_unnamed_heap(self->builder);
 
     learn_about_tasks(self, &draft);
     schedule(self, &draft);

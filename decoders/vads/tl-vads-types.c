@@ -39,6 +39,9 @@ static const TlEventKind kinds_of_roles[TL_VADS_N_ROLES] = {
 /* The program chooses which events it logs, so only an event shows that it logs these. */
 static const TlFacts facts_shown_by[TL_N_EVENT_KINDS] = {
     [TL_EVENT_WAKE] = TL_FACT_WAKE_UPS,
+    [TL_EVENT_WAIT] = TL_FACT_WAIT_OBJECTS,
+    [TL_EVENT_TAKE] = TL_FACT_LOCKS,
+    [TL_EVENT_GIVE] = TL_FACT_LOCKS,
     [TL_EVENT_INTERRUPT_ENTER] = TL_FACT_INTERRUPTS,
     [TL_EVENT_ALLOCATE] = TL_FACT_ALLOCATIONS,
     [TL_EVENT_FREE] = TL_FACT_ALLOCATIONS,

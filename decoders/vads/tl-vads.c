@@ -52,7 +52,7 @@ static void add_notes(TlBuilder *builder, const TlVadsLog *log, bool is_chosen)
 {
     const TlVadsLayout *layout = log->layout;
     tl_builder_set_system(builder, "VADS Ada");
-    tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS);
+    tl_builder_add_facts(builder, TL_FACT_SCHEDULING);
     tl_builder_set_urgency(builder, TL_URGENCY_LARGER_FIRST, TL_URGENCY_UNKNOWN);
     tl_builder_set_property(builder, "producer", _("Producer"), _("VADS Ada runtime"));
     tl_builder_set_property(builder, "clock", _("Clock"),

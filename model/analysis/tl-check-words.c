@@ -32,10 +32,15 @@ TlTimeText tl_rule_format(const TlRule *self, int64_t number)
     TlTimeText out;
     if (self->test == TL_RULE_LOAD)
         return tl_share_format(number, TL_WHOLE_SHARE);
-    if (self->test != TL_RULE_LOST_EVENTS && self->test != TL_RULE_FORBID)
+    if (!tl_rule_counts(self))
         return tl_duration_format_exact(number);
     g_snprintf(out.text, sizeof out.text, "%'" PRId64, number);
     return out;
+}
+
+TlTimeText tl_verdict_format(const TlVerdict *self)
+{
+    return tl_bound_format(tl_rule_format(self->rule, self->value), self->is_bound);
 }
 
 char *tl_verdict_dup_sentence(const TlVerdict *self, const TlSnapshot *snapshot)
@@ -43,7 +48,7 @@ char *tl_verdict_dup_sentence(const TlVerdict *self, const TlSnapshot *snapshot)
     const TlRule *rule = self->rule;
     g_autofree char *title = tl_rule_dup_title(rule);
     g_autofree char *subject = rule->name[0] != '\0' ? g_strjoin(", ", rule->name, title, NULL) : g_strdup(title);
-    TlTimeText value = tl_rule_format(rule, self->value);
+    TlTimeText value = tl_verdict_format(self);
     TlTimeText limit = tl_rule_format(rule, rule->limit);
     g_autofree char *sentence =
         !self->has_value ? g_strdup_printf(_("%s: no value, against a limit of %s."), subject, limit.text)

@@ -1,4 +1,5 @@
-/* Holds a trace against rules. A task that is missing, or evidence that was lost, is never a pass. */
+/* Holds a trace against rules. A rule fails if what was seen already breaks it, and passes if the trace shows that it
+ * held throughout the recorded time. Otherwise it cannot be told. */
 #pragma once
 
 #include "tl-rules.h"
@@ -24,6 +25,7 @@ typedef struct {
     TlOutcome outcome;
     bool has_value;
     int64_t value; /* the worst, in the unit of the rule's limit */
+    bool is_bound; /* the value is at least that */
     bool has_moment;
     TlSample worst; /* its lane and range say where */
     const TlFinding *finding;
@@ -36,6 +38,9 @@ typedef struct {
 GArray *tl_check_run(const TlSnapshot *snapshot, const GArray *rules, const GArray *timings, const GArray *findings,
                      const TlProgress *progress);
 
+/* Why the trace may lack events, as a translated sentence; or NULL if it has them all. */
+const char *tl_check_explain_missing(const TlSnapshot *snapshot);
+
 /* Returns: (transfer full): such as "deadline" or "forbid deadlock"; and a translated sentence with task, value, limit
  * and time. */
 char *tl_rule_dup_title(const TlRule *self);
@@ -43,6 +48,9 @@ char *tl_verdict_dup_sentence(const TlVerdict *self, const TlSnapshot *snapshot)
 
 /* A number in the unit of the rule's limit. */
 TlTimeText tl_rule_format(const TlRule *self, int64_t number);
+
+/* Its value, with a sign before it if that is a bound. */
+TlTimeText tl_verdict_format(const TlVerdict *self);
 
 /* Returns: (transfer full): translated, such as "Fail: 1. Cannot tell: 0. Pass: 7.". */
 char *tl_outcomes_dup_summary(const unsigned counts[TL_OUTCOME_FAIL + 1]);

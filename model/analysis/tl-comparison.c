@@ -1,6 +1,6 @@
 #include "tl-comparison.h"
 
-#include "tl-stats.h"
+#include "tl-evidence.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -60,64 +60,98 @@ static GPtrArray *match_names(const TlAnalysis *const sides[N_SIDES])
     return all;
 }
 
-static TlFigure read_load(const TlSnapshot *snapshot, const GPtrArray *timings)
+static TlFigure read_load(const TlCoverage *coverage, const GPtrArray *timings)
 {
-    long double busy_ns = 0;
-    for (guint i = 0; i < timings->len; i++)
-        busy_ns += tl_stats_get_busy(snapshot, ((const TlTiming *)timings->pdata[i])->subject, snapshot->range);
-    return (TlFigure){ timings->len > 0,
-                       llroundl(busy_ns * TL_WHOLE_SHARE / MAX(tl_range_length(snapshot->range), 1)) };
+    TlFigure figure = { false };
+    long double share = 0;
+    for (guint i = 0; i < timings->len; i++) {
+        TlBusyShare load = tl_coverage_get_load(coverage, ((const TlTiming *)timings->pdata[i])->subject);
+        figure.is_known = figure.is_sampled = figure.is_known || load.known_ns > 0;
+        share += (long double)load.busy_ns * TL_WHOLE_SHARE / MAX(load.known_ns, 1);
+    }
+    figure.value = llroundl(share);
+    return figure;
 }
 
 /* A job that never finished, as in a deadlock, has taken at least so long. */
-static TlFigure read_times(const TlChange *change, const GPtrArray *timings)
+static TlFigure read_times(const TlSnapshot *snapshot, const TlChange *change, const GPtrArray *timings)
 {
     TlFigure figure = { .worst.ns = -1 };
     long double sum_ns = 0;
     uint64_t count = 0;
     for (guint i = 0; i < timings->len; i++) {
         const TlSpread *spread = &((const TlTiming *)timings->pdata[i])->spreads[change->metric];
-        if (spread->count > 0 && spread->max.ns > figure.worst.ns)
-            figure.worst = spread->max;
-        if (spread->open.lane != TL_NO_ENTITY && spread->open.ns > figure.worst.ns)
-            figure.worst = spread->open;
+        const TlSample *worst = tl_spread_get_worst(spread);
+        if (worst != NULL && worst->ns > figure.worst.ns) {
+            figure.worst = *worst;
+            figure.is_bound = tl_spread_is_bound(spread, snapshot);
+        }
+        figure.doubt = spread->most_ns > figure.most ? spread->doubt : figure.doubt;
+        figure.most = MAX(figure.most, spread->most_ns);
         sum_ns += (long double)spread->mean_ns * spread->count;
         count += spread->count;
     }
-    figure.is_known = count > 0;
-    figure.has_moment = figure.is_known && change->measure == TL_MEASURE_MAXIMUM;
-    figure.value = count == 0 ? 0 : figure.has_moment ? figure.worst.ns : llroundl(sum_ns / count);
+    if (change->measure == TL_MEASURE_MEAN)
+        return (TlFigure){ count > 0, count > 0 ? llroundl(sum_ns / count) : 0, .is_sampled = count > 0 };
+    figure.is_sampled = count > 0;
+    figure.is_known = figure.has_moment = figure.worst.ns >= 0;
+    figure.value = MAX(figure.worst.ns, 0);
+    figure.most = MAX(figure.most, figure.value);
     return figure;
 }
 
-static bool has_lost_evidence(const TlSnapshot *snapshot, const GPtrArray *timings)
+static const char *explain_missing(const TlSnapshot *snapshot, const GPtrArray *timings)
 {
-    bool has_left_out = false;
     for (guint i = 0; i < timings->len; i++)
-        has_left_out |= ((const TlTiming *)timings->pdata[i])->n_left_out > 0;
-    return has_left_out || tl_snapshot_lacks_events(snapshot);
+        if (((const TlTiming *)timings->pdata[i])->n_left_out > 0 && !tl_snapshot_lacks_events(snapshot))
+            return _("Some jobs are not recorded whole, and a miss may be among them.");
+    const char *missing = tl_check_explain_missing(snapshot);
+    return missing != NULL ? missing : snapshot->doubts[TL_DOUBT_SILENCE];
 }
 
-static void judge(TlChange *self, const TlSnapshot *after, const Namesakes *namesakes, TlThreshold threshold)
+static bool exceeds(int64_t after_ns, int64_t before_ns, TlThreshold threshold)
 {
-    int64_t growth_ns = self->after.value - self->before.value;
-    if (namesakes->timings[AFTER]->len == 0) {
-        self->outcome = TL_OUTCOME_UNDECIDED;
-        self->reason = _("It is missing from the later trace.");
-    } else if (!self->before.is_known) {
-        self->reason = _("It is new.");
-    } else if (!self->after.is_known) {
-        self->outcome = TL_OUTCOME_UNDECIDED;
-        self->reason = _("The later trace holds no whole sample of that.");
-    } else if (self->measure == TL_MEASURE_LOAD) {
-        return;
-    } else if (growth_ns > threshold.ns &&
-               (__int128)growth_ns * TL_WHOLE_SHARE > (__int128)self->before.value * threshold.share) {
+    int64_t growth_ns = after_ns - before_ns;
+    return growth_ns > threshold.ns && (__int128)growth_ns * TL_WHOLE_SHARE > (__int128)before_ns * threshold.share;
+}
+
+/* Returns why it cannot be told, or NULL. */
+static const char *judge_time(TlChange *self, const TlAnalysis *const sides[N_SIDES], const Namesakes *namesakes,
+                              TlThreshold threshold)
+{
+    for (int side = BEFORE; side < N_SIDES; side++)
+        if (sides[side]->snapshot->doubts[TL_DOUBT_SCALE] != NULL)
+            return sides[side]->snapshot->doubts[TL_DOUBT_SCALE];
+    if (!self->before.is_sampled)
+        return _("The earlier trace holds no whole sample of that.");
+    if (self->after.is_known && exceeds(self->after.value, self->before.value, threshold)) {
+        if (explain_missing(sides[BEFORE]->snapshot, namesakes->timings[BEFORE]) != NULL ||
+            !exceeds(self->after.value, MAX(self->before.most, self->before.value), threshold))
+            return _("It seems to have grown, but the earlier trace may not show its worst.");
         self->outcome = TL_OUTCOME_FAIL;
-    } else if (has_lost_evidence(after, namesakes->timings[AFTER])) {
-        self->outcome = TL_OUTCOME_UNDECIDED;
-        self->reason = _("The later trace lost events.");
+        return NULL;
     }
+    if (!self->after.is_sampled)
+        return _("The later trace holds no whole sample of that.");
+    const char *missing = explain_missing(sides[AFTER]->snapshot, namesakes->timings[AFTER]);
+    if (missing == NULL && exceeds(self->after.most, MAX(self->before.most, self->before.value), threshold))
+        return tl_job_doubt_explain(self->after.doubt);
+    return missing;
+}
+
+static void judge(TlChange *self, const TlAnalysis *const sides[N_SIDES], const Namesakes *namesakes,
+                  TlThreshold threshold)
+{
+    if (namesakes->timings[BEFORE]->len == 0) {
+        self->reason = _("It is new.");
+        return;
+    }
+    if (namesakes->timings[AFTER]->len == 0)
+        self->reason = _("It is missing from the later trace.");
+    else if (self->measure != TL_MEASURE_LOAD)
+        self->reason = judge_time(self, sides, namesakes, threshold);
+    if (self->reason != NULL)
+        self->outcome = TL_OUTCOME_UNDECIDED;
 }
 
 static TlFigure count_findings(const TlAnalysis *analysis, TlFindingKind kind)
@@ -132,6 +166,8 @@ static TlFigure count_findings(const TlAnalysis *analysis, TlFindingKind kind)
 GArray *tl_comparison_list(const TlAnalysis *before, const TlAnalysis *after, TlThreshold threshold)
 {
     const TlAnalysis *const sides[N_SIDES] = { before, after };
+    const TlCoverage coverages[N_SIDES] = { tl_coverage_measure(before->snapshot, before->snapshot->range),
+                                            tl_coverage_measure(after->snapshot, after->snapshot->range) };
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(TlChange));
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
         TlChange change = { "", .measure = TL_MEASURE_FINDINGS, .finding = kind, count_findings(before, kind),
@@ -149,10 +185,11 @@ GArray *tl_comparison_list(const TlAnalysis *before, const TlAnalysis *after, Tl
             change.name = namesakes->first->name;
             for (int side = BEFORE; side < N_SIDES; side++)
                 *(side == BEFORE ? &change.before : &change.after) =
-                    change.measure == TL_MEASURE_LOAD ? read_load(sides[side]->snapshot, namesakes->timings[side])
-                                                      : read_times(&change, namesakes->timings[side]);
-            judge(&change, after->snapshot, namesakes, threshold);
-            if (change.before.is_known || change.after.is_known)
+                    change.measure == TL_MEASURE_LOAD
+                        ? read_load(&coverages[side], namesakes->timings[side])
+                        : read_times(sides[side]->snapshot, &change, namesakes->timings[side]);
+            judge(&change, sides, namesakes, threshold);
+            if (change.before.is_sampled || change.after.is_sampled || change.outcome == TL_OUTCOME_FAIL)
                 g_array_append_val(changes, change);
         }
     }
@@ -181,7 +218,7 @@ TlTimeText tl_change_format(const TlChange *self, const TlFigure *figure)
         g_snprintf(out.text, sizeof out.text, "%'" PRId64, figure->value);
     else if (figure->is_known)
         out = self->measure == TL_MEASURE_LOAD ? tl_share_format(figure->value, TL_WHOLE_SHARE)
-                                               : tl_duration_format(figure->value);
+                                               : tl_bound_format(tl_duration_format(figure->value), figure->is_bound);
     return out;
 }
 

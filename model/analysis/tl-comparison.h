@@ -13,6 +13,10 @@ typedef enum {
 typedef struct {
     bool is_known;
     int64_t value;
+    bool is_bound;   /* the value is at least that */
+    bool is_sampled; /* it has whole samples, and not only something that was cut off */
+    int64_t most;    /* what it may have come to; `doubt` says why */
+    TlJobDoubt doubt;
     bool has_moment;
     TlSample worst;
 } TlFigure;

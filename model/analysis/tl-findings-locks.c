@@ -1,8 +1,8 @@
 /* Deadlocks and priority inversions. */
 #include "tl-findings-private.h"
 
+#include "tl-preemptions.h"
 #include "tl-waits.h"
-#include "tl-why.h"
 
 #include <glib/gi18n.h>
 
@@ -10,6 +10,8 @@ enum {
     LONGEST_CYCLE = TL_FINDING_MOST_ENTITIES / 2,
     LONGEST_CHAIN = 4,
     LEAST_PART_OF_WAIT = 100, /* a bystander must take a hundredth of the wait */
+    FEWEST_TO_KEEP = 64,      /* preemptions of one hold; fewer are quickly found again */
+    LONG_WAIT_PARTS = 10,     /* of the trace */
 };
 
 typedef void (*WaitFunc)(TlFinder *self, TlEntityId task, TlEntityId lock, const TlInterval *wait);
@@ -103,48 +105,102 @@ void tl_find_deadlocks(TlFinder *self, TlEntityId task)
 /* Inversions */
 
 typedef struct {
+    TlFinder *finder;
     TlEntityId waiter;
+    int64_t least_ns;
     TlShare bystander;
     TlEntityId victim; /* whom it kept off the CPU: the holder, or one that the holder waits for */
 } Inversion;
 
-/* Only a task that is less urgent than the waiter, and yet preempts the holder, inverts. Under priority inheritance
- * there is none. */
-static void find_bystander(const TlFinder *self, Inversion *inversion, TlEntityId holder, TlRange range)
+/* Moves on to the next interval within @range that may be @least_ns long. So long a one cannot slip between two probes,
+ * and there are no more than a hundred probes to a wait. */
+static bool probe_next(TlSeriesCursor *cursor, int64_t *probe_ns, TlRange range, int64_t least_ns)
 {
-    for (int depth = 0; depth < LONGEST_CHAIN && holder != TL_NO_ENTITY && holder != inversion->waiter; depth++) {
-        g_autoptr(GArray) parts = tl_why_list_parts(self->snapshot, &(TlJob){ holder, .range = range }, self->progress);
-        const TlPart *block = NULL;
-        for (guint i = 0; i < parts->len; i++) {
-            const TlPart *part = &g_array_index(parts, TlPart, i);
-            if (part->cause == TL_CAUSE_BLOCKED && block == NULL)
-                block = part;
-            if (part->cause == TL_CAUSE_PREEMPTED && part->ns > inversion->bystander.ns &&
-                tl_snapshot_compare_urgency(self->snapshot, part->by, inversion->waiter, part->longest.start_ns) < 0)
-                *inversion = (Inversion){ inversion->waiter, { part->by, part->ns }, holder };
-        }
-        holder = block != NULL ? block->by : TL_NO_ENTITY;
-        range = block != NULL ? block->longest : range;
+    if (*probe_ns >= range.end_ns)
+        return false;
+    tl_series_cursor_advance(cursor, *probe_ns);
+    *probe_ns = MAX(*probe_ns + least_ns, cursor->interval.end_ns);
+    return true;
+}
+
+static TlRange clip(const TlInterval *interval, TlRange range)
+{
+    return tl_range_clip((TlRange){ interval->start_ns, interval->end_ns }, range);
+}
+
+static TlShare find_bystander(const Inversion *self, const TlInterval *hold, TlRange range)
+{
+    TlFinder *finder = self->finder;
+    const int64_t identity[] = { hold->value, hold->start_ns, hold->end_ns };
+    g_autoptr(GBytes) key = g_bytes_new(identity, sizeof identity);
+    TlPreemptions *preemptions = g_hash_table_lookup(finder->preemptions, key);
+    if (preemptions == NULL) {
+        preemptions = tl_preemptions_new(finder->snapshot, (TlEntityId)hold->value, clip(hold, finder->snapshot->range),
+                                         finder->progress);
+        g_hash_table_insert(finder->preemptions, g_bytes_ref(key), preemptions);
+    }
+    TlShare bystander = tl_preemptions_find_bystander(preemptions, self->waiter, range, self->least_ns);
+    if (tl_preemptions_get_size(preemptions) < FEWEST_TO_KEEP)
+        g_hash_table_remove(finder->preemptions, key);
+    return bystander;
+}
+
+typedef struct {
+    TlInterval hold;
+    TlRange range;
+    int depth;
+} Link;
+
+/* Adds the holds for which the holder of @link waits in turn. */
+static void follow_chain(const Inversion *self, Link link, GArray *chain)
+{
+    const TlSnapshot *snapshot = self->finder->snapshot;
+    TlEntityId holder = (TlEntityId)link.hold.value;
+    TlSeriesCursor states;
+    TlSeriesCursor holds;
+    tl_series_cursor_init(&states, &snapshot->entities[holder].series, link.range.start_ns);
+    for (int64_t state_ns = link.range.start_ns; probe_next(&states, &state_ns, link.range, self->least_ns);) {
+        TlRange wait = clip(&states.interval, link.range);
+        TlEntityId lock = tl_wait_find_lock(snapshot, holder, &states.interval);
+        tl_series_cursor_init(&holds, tl_lock_get_holders(snapshot, lock), wait.start_ns);
+        for (int64_t hold_ns = wait.start_ns;
+             lock != TL_NO_ENTITY && probe_next(&holds, &hold_ns, wait, self->least_ns);)
+            g_array_append_vals(chain, &(Link){ holds.interval, clip(&holds.interval, wait), link.depth + 1 }, 1);
     }
 }
 
-/* Most holders run straight through, which two look-ups show. */
-static bool was_held_up(const TlSnapshot *snapshot, TlEntityId holder, TlRange range, int64_t least_ns)
+/* Only a task that is less urgent than the waiter, and yet preempts the holder, inverts. Under priority inheritance
+ * there is none. Most holders run straight through, which two look-ups show. */
+static void search_link(Inversion *self, Link link, GArray **chain)
 {
-    TlStateTimes times = tl_series_sum(&snapshot->entities[holder].series, range);
-    return times.ns[TL_STATE_READY] + times.ns[TL_STATE_BLOCKED] >= least_ns;
+    TlEntityId holder = (TlEntityId)link.hold.value;
+    if (link.hold.state == TL_REGION_NONE || holder == self->waiter || tl_range_length(link.range) < self->least_ns)
+        return;
+    TlStateTimes times = tl_series_sum(&self->finder->snapshot->entities[holder].series, link.range);
+    if (times.ns[TL_STATE_READY] + times.ns[TL_STATE_PARKING] >= self->least_ns) {
+        TlShare bystander = find_bystander(self, &link.hold, link.range);
+        self->victim = bystander.ns > self->bystander.ns ? holder : self->victim;
+        self->bystander = bystander.ns > self->bystander.ns ? bystander : self->bystander;
+    }
+    if (times.ns[TL_STATE_BLOCKED] < self->least_ns || link.depth + 1 == LONGEST_CHAIN)
+        return;
+    *chain = *chain != NULL ? *chain : g_array_new(FALSE, FALSE, sizeof(Link));
+    follow_chain(self, link, *chain);
 }
 
-static void check_hold(TlFinder *self, TlEntityId task, TlEntityId lock, TlEntityId holder, TlRange wait, TlRange held)
+static void check_hold(Inversion inversion, TlEntityId lock, const TlInterval *hold, TlRange wait)
 {
-    int64_t least_ns = tl_range_length(wait) / LEAST_PART_OF_WAIT + 1;
-    Inversion inversion = { .waiter = task };
-    if (was_held_up(self->snapshot, holder, held, least_ns))
-        find_bystander(self, &inversion, holder, held);
-    if (inversion.bystander.ns < least_ns)
+    g_autoptr(GArray) chain = NULL;
+    search_link(&inversion, (Link){ *hold, clip(hold, wait) }, &chain);
+    for (guint i = 0; chain != NULL && i < chain->len; i++)
+        search_link(&inversion, g_array_index(chain, Link, i), &chain);
+    TlShare bystander = inversion.bystander;
+    if (bystander.by == TL_NO_ENTITY)
         return;
 
-    TlShare bystander = inversion.bystander;
+    TlFinder *self = inversion.finder;
+    TlEntityId task = inversion.waiter;
+    TlEntityId holder = (TlEntityId)hold->value;
     TlFinding like = { TL_FINDING_PRIORITY_INVERSION,
                        { task, holder, bystander.by, lock,
                          inversion.victim != holder ? inversion.victim : TL_NO_ENTITY },
@@ -159,17 +215,65 @@ static void check_hold(TlFinder *self, TlEntityId task, TlEntityId lock, TlEntit
 
 static void check_for_inversion(TlFinder *self, TlEntityId task, TlEntityId lock, const TlInterval *interval)
 {
-    TlRange wait = tl_range_clip((TlRange){ interval->start_ns, interval->end_ns }, self->snapshot->range);
+    TlRange wait = clip(interval, self->snapshot->range);
+    Inversion inversion = { self, task, tl_range_length(wait) / LEAST_PART_OF_WAIT + 1 };
     TlSeriesCursor holds;
     tl_series_cursor_init(&holds, tl_lock_get_holders(self->snapshot, lock), wait.start_ns);
-    do {
-        TlRange held = tl_range_clip((TlRange){ holds.interval.start_ns, holds.interval.end_ns }, wait);
-        if (holds.interval.state != TL_REGION_NONE)
-            check_hold(self, task, lock, (TlEntityId)holds.interval.value, wait, held);
-    } while (holds.interval.end_ns < wait.end_ns && tl_series_cursor_next(&holds));
+    for (int64_t probe_ns = wait.start_ns; probe_next(&holds, &probe_ns, wait, inversion.least_ns);)
+        check_hold(inversion, lock, &holds.interval, wait);
 }
 
 void tl_find_inversions(TlFinder *self, TlEntityId task)
 {
     for_each_lock_wait(self, task, check_for_inversion);
+}
+
+/* Doubts */
+
+typedef struct {
+    TlEntityId lock; /* of the first */
+    bool has_several, has_unknown_holder, is_long;
+} OpenWaits;
+
+/* The waits for locks that outlast the trace. Who took a lock before the recording is not known until it is given. */
+static OpenWaits find_open_waits(const TlSnapshot *snapshot, bool only_if_overtaken)
+{
+    OpenWaits open = { TL_NO_ENTITY };
+    int64_t end_ns = snapshot->range.end_ns;
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        TlEntityId object = snapshot->entities[id].awaited;
+        if (object == TL_NO_ENTITY)
+            continue;
+        TlInterval wait = tl_series_at(&snapshot->entities[id].series, end_ns);
+        if (tl_wait_find_lock(snapshot, id, &wait) == TL_NO_ENTITY &&
+            !tl_semaphore_may_be_held(snapshot, object, id, wait.start_ns))
+            continue;
+        open.has_several |= open.lock != TL_NO_ENTITY && open.lock != object;
+        open.lock = object;
+        TlEntityId holder = tl_lock_find_holder(snapshot, object, wait.start_ns);
+        bool is_silent = tl_series_at(&snapshot->entities[holder].series, end_ns).state == TL_STATE_UNKNOWN;
+        if ((holder != TL_NO_ENTITY && !is_silent) || (only_if_overtaken && wait.start_ns >= end_ns))
+            continue;
+        open.has_unknown_holder = true;
+        open.is_long |= end_ns - wait.start_ns > tl_range_length(snapshot->range) / LONG_WAIT_PARTS;
+    }
+    return open;
+}
+
+static const char *explain_unknown_holder(void)
+{
+    return _("The trace ends while a task waits for a lock whose holder it does not show. Record for longer, and from "
+             "before the lock is taken.");
+}
+
+/* A short wait for a single lock is merely cut by the end. */
+const char *tl_doubt_deadlocks(const TlSnapshot *snapshot, const GArray *timings G_GNUC_UNUSED)
+{
+    OpenWaits open = find_open_waits(snapshot, false);
+    return open.has_unknown_holder && (open.has_several || open.is_long) ? explain_unknown_holder() : NULL;
+}
+
+const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timings G_GNUC_UNUSED)
+{
+    return find_open_waits(snapshot, true).has_unknown_holder ? explain_unknown_holder() : NULL;
 }

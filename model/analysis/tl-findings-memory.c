@@ -110,3 +110,17 @@ void tl_find_low_stack(TlFinder *self, TlEntityId stack_lane)
                    _("The unused stack of %s fell to %d, in the kernel’s unit of words or bytes."),
                    tl_finder_name(self, lane->parent), (int)lane->tally.peak);
 }
+
+const char *tl_doubt_low_stacks(const TlSnapshot *snapshot, const GArray *timings)
+{
+    for (guint i = 0; i < timings->len; i++) {
+        TlEntityId id = g_array_index(timings, TlTiming, i).subject;
+        const TlEntity *task = &snapshot->entities[id];
+        if (task->kind == TL_ENTITY_TASK && !(task->flags & TL_ENTITY_IS_IDLE) &&
+            tl_snapshot_next_lane(snapshot, id, TL_ENTITY_STACK_LANE, TL_NO_ENTITY) == TL_NO_ENTITY)
+            return _(
+                "The stacks of some tasks are not in the trace. Give the stack monitor a slot for each, and record "
+                "for longer.");
+    }
+    return NULL;
+}

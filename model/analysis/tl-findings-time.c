@@ -1,6 +1,7 @@
 /* Starvation, missed periods and interrupt storms. */
 #include "tl-findings-private.h"
 
+#include "tl-stats.h"
 #include "tl-why.h"
 
 #include <glib/gi18n.h>
@@ -11,7 +12,9 @@
 
 enum {
     UNEXPLAINED_PARTS = 100,
+    N_PROBES = 400,
     FEWEST_PERIODS = 8,
+    FEWEST_FOR_HABIT = 3,    /* periods */
     LEAST_PART_OF_TRACE = 4, /* less is a burst */
     REGULAR_PERCENT = 75,    /* of periods, for an overrun to count */
     STRICT_PERCENT = 90,     /* for a skipped activation to count */
@@ -20,15 +23,38 @@ enum {
     STORM_RUNS = 100,
 };
 
-/* A task that seems ready while its CPU idles has more likely blocked without saying so. */
-static bool is_crowded_out(const TlFinder *self, TlEntityId task, TlRange range)
+/* A task that seems ready while its CPU idles, or runs a less urgent one, has more likely blocked without saying so.
+ * Thousands may starve at once, so the holders of the CPU are probed and not listed. */
+static bool is_crowded_out(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *ready, TlRange range)
 {
-    g_autoptr(GArray) parts = tl_why_list_parts(self->snapshot, &(TlJob){ task, .range = range }, self->progress);
-    int64_t unexplained_ns = 0;
-    for (guint i = 0; i < parts->len; i++)
-        if (g_array_index(parts, TlPart, i).cause == TL_CAUSE_OTHER)
-            unexplained_ns += g_array_index(parts, TlPart, i).ns;
+    const TlSeries *cpu = &snapshot->entities[tl_why_find_cpu(snapshot, task, ready)].series;
+    TlStateTimes times = tl_series_sum(cpu, range);
+    int64_t unexplained_ns = tl_range_length(range) - tl_state_times_get_busy(&times);
+    int64_t step_ns = tl_range_length(range) / N_PROBES;
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, cpu, range.start_ns);
+    for (int64_t probe_ns = range.start_ns + step_ns / 2; probe_ns < range.end_ns; probe_ns += step_ns) {
+        tl_series_cursor_advance(&cursor, probe_ns);
+        TlEntityId holder = (TlEntityId)cursor.interval.value;
+        if (snapshot->entities[holder].kind == TL_ENTITY_TASK && tl_state_is_busy(cursor.interval.state) &&
+            tl_snapshot_compare_urgency(snapshot, holder, task, probe_ns) < 0)
+            unexplained_ns += step_ns;
+    }
     return unexplained_ns <= tl_range_length(range) / UNEXPLAINED_PARTS;
+}
+
+static int64_t get_starving_time(const TlSnapshot *snapshot)
+{
+    return CLAMP(tl_range_length(snapshot->range) / 2, STARVED_IN_SHORT_TRACE_NS, STARVED_NS);
+}
+
+/* Where every wake-up is recorded, a task that runs without one was ready while its state was unknown. */
+static bool was_ready(const TlSnapshot *snapshot, TlEntityId id, const TlInterval *interval)
+{
+    if (interval->state != TL_STATE_UNKNOWN || !(snapshot->facts & TL_FACT_EVERY_WAKE_UP))
+        return interval->state == TL_STATE_READY;
+    return tl_state_is_busy(tl_series_at(&snapshot->entities[id].series, interval->end_ns).state) &&
+           !tl_event_log_find_at(&snapshot->events, interval->end_ns, TL_EVENT_WAKE, id, NULL);
 }
 
 void tl_find_starvation(TlFinder *self, TlEntityId id)
@@ -36,7 +62,7 @@ void tl_find_starvation(TlFinder *self, TlEntityId id)
     const TlSnapshot *snapshot = self->snapshot;
     if (snapshot->entities[id].flags & TL_ENTITY_IS_IDLE)
         return;
-    int64_t least_ns = CLAMP(tl_range_length(snapshot->range) / 2, STARVED_IN_SHORT_TRACE_NS, STARVED_NS);
+    int64_t least_ns = get_starving_time(snapshot);
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &snapshot->entities[id].series, snapshot->range.start_ns);
     /* So long an interval cannot slip between two probes. */
@@ -45,9 +71,9 @@ void tl_find_starvation(TlFinder *self, TlEntityId id)
         tl_series_cursor_advance(&cursor, probe_ns);
         TlRange range = tl_range_clip((TlRange){ cursor.interval.start_ns, cursor.interval.end_ns }, snapshot->range);
         int64_t ns = tl_range_length(range);
-        if (cursor.interval.state != TL_STATE_READY || ns < least_ns ||
+        if (ns < least_ns || !was_ready(snapshot, id, &cursor.interval) ||
             tl_snapshot_has_loss(snapshot, (TlRange){ range.start_ns + 1, range.end_ns - 1 }) ||
-            !is_crowded_out(self, id, range))
+            !is_crowded_out(snapshot, id, &cursor.interval, range))
             continue;
         TlFinding *finding =
             tl_finder_report(self, (TlFinding){ TL_FINDING_STARVATION, { id }, .range = range, .weight = ns });
@@ -55,6 +81,23 @@ void tl_find_starvation(TlFinder *self, TlEntityId id)
             tl_finding_say(finding, _("%s was ready for %s on end without getting a CPU."), tl_finder_name(self, id),
                            tl_duration_format(ns).text);
     }
+}
+
+/* A task that starves from before the recording leaves no event in it. But then some CPU never idles. */
+const char *tl_doubt_starvation(const TlSnapshot *snapshot, const GArray *timings)
+{
+    TlRange range = { snapshot->range.start_ns, snapshot->range.start_ns + get_starving_time(snapshot) };
+    bool has_older_tasks = false;
+    for (guint i = 0; i < timings->len; i++) {
+        const TlEntity *task = &snapshot->entities[g_array_index(timings, TlTiming, i).subject];
+        has_older_tasks |= tl_series_at(&task->series, TL_TIME_MIN).state == TL_STATE_UNKNOWN;
+    }
+    for (guint i = 0; i < snapshot->cpus->len && has_older_tasks && range.end_ns <= snapshot->range.end_ns; i++)
+        if (tl_series_sum(&snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, i)].series, range)
+                .ns[TL_STATE_IDLE] == 0)
+            return _("A CPU is busy from the start of the trace on, so a task may have been starving since before "
+                     "it. Record from before the tasks start.");
+    return NULL;
 }
 
 /* Missed periods */
@@ -105,21 +148,57 @@ static void check_beat(const TlSample *sample, void *data)
                        tl_duration_format(sample->ns).text);
 }
 
+static bool is_periodic(const TlSnapshot *snapshot, const TlTiming *timing, uint64_t least_percent)
+{
+    uint64_t count = timing->spreads[TL_METRIC_PERIOD].count;
+    double regular_ns = (double)timing->n_on_period * (double)timing->period_ns;
+    return count >= FEWEST_PERIODS && timing->n_on_period * 100 >= count * least_percent &&
+           regular_ns * LEAST_PART_OF_TRACE >= (double)tl_range_length(snapshot->range);
+}
+
+/* A loop that hardly rests has responses as long as its period, and no schedule to miss. */
+static int64_t get_longest_response(const TlSnapshot *snapshot, const TlTiming *timing)
+{
+    return timing->period_ns + (snapshot->facts & TL_FACT_JOBS ? 0 : timing->period_ns / TOLERANCE_PARTS);
+}
+
 void tl_find_missed_periods(TlFinder *self, TlEntityId task)
 {
+    const TlSnapshot *snapshot = self->snapshot;
     const TlTiming *timing = tl_timing_find(self->timings, task);
-    const TlSpread *periods = &timing->spreads[TL_METRIC_PERIOD];
-    double regular_ns = (double)timing->n_on_period * (double)timing->period_ns;
-    if (periods->count < FEWEST_PERIODS || timing->n_on_period * 100 < periods->count * REGULAR_PERCENT ||
-        regular_ns * LEAST_PART_OF_TRACE < (double)tl_range_length(self->snapshot->range))
+    const TlSpread *responses = &timing->spreads[TL_METRIC_RESPONSE];
+    if (!is_periodic(snapshot, timing, REGULAR_PERCENT))
         return;
-    /* A loop that hardly rests has responses as long as its period, and no schedule to miss. */
-    int64_t slack_ns = self->snapshot->facts & TL_FACT_JOBS ? 0 : timing->period_ns / TOLERANCE_PARTS;
-    bool is_strict = timing->n_on_period * 100 >= periods->count * STRICT_PERCENT &&
-                     tl_spans_get_length(&self->snapshot->losses) == 0;
-    Beat beat = { self, timing, is_strict, timing->period_ns + slack_ns, TL_TIME_MIN };
-    if (timing->spreads[TL_METRIC_RESPONSE].max.ns > timing->period_ns || timing->n_on_period < periods->count)
-        tl_sampling_run(&(TlSampling){ self->snapshot, task, .func = check_beat, &beat, self->progress });
+    bool is_strict = is_periodic(snapshot, timing, STRICT_PERCENT) && tl_spans_get_length(&snapshot->losses) == 0;
+    Beat beat = { self, timing, is_strict, get_longest_response(snapshot, timing), TL_TIME_MIN };
+    if (responses->max.ns > timing->period_ns || timing->n_on_period < timing->spreads[TL_METRIC_PERIOD].count)
+        tl_sampling_run(&(TlSampling){ snapshot, task, .func = check_beat, &beat, self->progress });
+    if (responses->open.lane != TL_NO_ENTITY)
+        check_beat(&responses->open, &beat);
+}
+
+const char *tl_doubt_missed_periods(const TlSnapshot *snapshot, const GArray *timings)
+{
+    for (guint i = 0; i < timings->len; i++) {
+        const TlTiming *timing = &g_array_index(timings, TlTiming, i);
+        const TlSpread *responses = &timing->spreads[TL_METRIC_RESPONSE];
+        const TlSample *worst = tl_spread_get_worst(responses);
+        const TlSample *gap = tl_spread_get_worst(&timing->spreads[TL_METRIC_PERIOD]);
+        int64_t longest_ns = get_longest_response(snapshot, timing);
+        if (timing->spreads[TL_METRIC_PERIOD].count < FEWEST_FOR_HABIT)
+            continue;
+        if (worst != NULL && worst->ns > longest_ns && !is_held_back(snapshot, worst))
+            return _(
+                "A job outlasted its task’s usual period, but the task is too irregular to count as periodic. Give "
+                "it a deadline instead.");
+        if (is_periodic(snapshot, timing, REGULAR_PERCENT) && responses->most_ns > longest_ns)
+            return tl_job_doubt_explain(responses->doubt);
+        if (is_periodic(snapshot, timing, REGULAR_PERCENT) && !is_held_back(snapshot, gap) &&
+            gap->ns > 2 * timing->period_ns - timing->period_ns / TOLERANCE_PARTS)
+            return _("A periodic task paused or stopped, and the trace does not say whether it was meant to. Give it a "
+                     "period instead.");
+    }
+    return NULL;
 }
 
 /* Storms: runs on one CPU that keep it at least half busy, a hundred or more of them. */

@@ -1,6 +1,8 @@
 /* The kinds of finding, and the grouping of repeats. */
 #include "tl-findings-private.h"
 
+#include "tl-preemptions.h"
+
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -8,28 +10,47 @@ static void find_losses(TlFinder *self, TlEntityId none);
 
 #define LOCK_FACTS (TL_FACT_SCHEDULING | TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS)
 
+#define NEEDS_LOCKS                                                                                                    \
+    N_("The trace does not record what it takes to find that. Record the calls that take and give locks, and "         \
+       "priorities.")
+#define NEEDS_WAKE_UPS N_("The trace does not record what it takes to find that. Record switches and ready events.")
+#define NEEDS_HEAP N_("The trace does not record what it takes to find that. Record allocations.")
+#define NEEDS_OTHER_TRACE N_("This kind of trace does not record what it takes to find that.")
+
 static const struct {
     const char *key, *label;
     TlFacts facts;
+    const char *needs;
     TlEntityKind subject;
     void (*find)(TlFinder *self, TlEntityId subject);
+    const char *(*doubt)(const TlSnapshot *snapshot, const GArray *timings);
 } kinds[TL_N_FINDING_KINDS] = {
-    [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS, TL_ENTITY_TASK,
-                              tl_find_deadlocks },
-    [TL_FINDING_PRIORITY_INVERSION] = { "priority-inversion", N_("Priority inversion"), LOCK_FACTS, TL_ENTITY_TASK,
-                                        tl_find_inversions },
-    [TL_FINDING_STARVATION] = { "starvation", N_("Starvation"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS, TL_ENTITY_TASK,
-                                tl_find_starvation },
+    [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS, NEEDS_LOCKS,
+                              TL_ENTITY_TASK, tl_find_deadlocks, tl_doubt_deadlocks },
+    [TL_FINDING_PRIORITY_INVERSION] = { "priority-inversion", N_("Priority inversion"), LOCK_FACTS, NEEDS_LOCKS,
+                                        TL_ENTITY_TASK, tl_find_inversions, tl_doubt_inversions },
+    [TL_FINDING_STARVATION] = { "starvation", N_("Starvation"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS, NEEDS_WAKE_UPS,
+                                TL_ENTITY_TASK, tl_find_starvation, tl_doubt_starvation },
     [TL_FINDING_MISSED_PERIOD] = { "missed-period", N_("Missed period"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS,
-                                   TL_ENTITY_TASK, tl_find_missed_periods },
-    [TL_FINDING_INTERRUPT_STORM] = { "interrupt-storm", N_("Interrupt storm"), TL_FACT_INTERRUPTS, TL_ENTITY_INTERRUPT,
-                                     tl_find_storms },
-    [TL_FINDING_HEAP_GROWTH] = { "heap-growth", N_("Heap growth"), TL_FACT_ALLOCATIONS, TL_ENTITY_HEAP,
+                                   NEEDS_WAKE_UPS, TL_ENTITY_TASK, tl_find_missed_periods, tl_doubt_missed_periods },
+    [TL_FINDING_SCHEDULER_HELD] = { "scheduler-held", N_("Scheduler held"), TL_FACT_DUE_TIMES | TL_FACT_WAKE_UPS,
+                                    N_("The trace does not record what it takes to find that. Record the kernel’s "
+                                       "ticks and ready events."),
+                                    TL_ENTITY_NONE, tl_find_holds },
+    [TL_FINDING_ACTIVATION_LOST] = { "activation-lost", N_("Lost activation"), TL_FACT_JOBS, NEEDS_OTHER_TRACE,
+                                     TL_ENTITY_NONE, tl_find_lost_activations },
+    [TL_FINDING_INTERRUPT_STORM] = { "interrupt-storm", N_("Interrupt storm"), TL_FACT_INTERRUPTS,
+                                     N_("The trace does not record what it takes to find that. Record interrupts."),
+                                     TL_ENTITY_INTERRUPT, tl_find_storms },
+    [TL_FINDING_HEAP_GROWTH] = { "heap-growth", N_("Heap growth"), TL_FACT_ALLOCATIONS, NEEDS_HEAP, TL_ENTITY_HEAP,
                                  tl_find_heap_growth },
-    [TL_FINDING_ALLOCATION_FAILED] = { "allocation-failed", N_("Failed allocation"), TL_FACT_ALLOCATIONS,
+    [TL_FINDING_ALLOCATION_FAILED] = { "allocation-failed", N_("Failed allocation"), TL_FACT_ALLOCATIONS, NEEDS_HEAP,
                                        TL_ENTITY_HEAP, tl_find_failed_allocations },
-    [TL_FINDING_STACK_LOW] = { "stack-low", N_("Low stack"), 0, TL_ENTITY_STACK_LANE, tl_find_low_stack },
-    [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), TL_FACT_LOSSES, TL_ENTITY_NONE, find_losses },
+    [TL_FINDING_STACK_LOW] = { "stack-low", N_("Low stack"), 0,
+                               N_("The trace does not record what it takes to find that. Turn the stack monitor on."),
+                               TL_ENTITY_STACK_LANE, tl_find_low_stack, tl_doubt_low_stacks },
+    [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), TL_FACT_LOSSES, NEEDS_OTHER_TRACE, TL_ENTITY_NONE,
+                                 find_losses },
 };
 
 const char *tl_finding_kind_get_key(TlFindingKind kind)
@@ -68,6 +89,16 @@ bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot)
         (snapshot->task_urgency == TL_URGENCY_UNKNOWN || !has_entity(snapshot, TL_ENTITY_TASK, TL_ENTITY_HAS_PRIORITY)))
         return false;
     return (snapshot->facts & kinds[kind].facts) == kinds[kind].facts;
+}
+
+const char *tl_finding_kind_explain_needs(TlFindingKind kind)
+{
+    return _(kinds[kind].needs);
+}
+
+const char *tl_findings_explain_doubt(TlFindingKind kind, const TlSnapshot *snapshot, const GArray *timings)
+{
+    return kinds[kind].doubt != NULL ? kinds[kind].doubt(snapshot, timings) : NULL;
 }
 
 char *tl_findings_dup_blind_spots(const TlSnapshot *snapshot)
@@ -147,10 +178,13 @@ GArray *tl_findings_list(const TlSnapshot *snapshot, const GArray *timings, cons
 {
     g_autoptr(GHashTable) groups =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    TlFinder self = { snapshot, timings, progress, g_array_new(FALSE, FALSE, sizeof(TlFinding)), groups };
+    g_autoptr(GHashTable) preemptions = g_hash_table_new_full(
+        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)tl_preemptions_free);
+    TlFinder self = { snapshot, timings, progress, g_array_new(FALSE, FALSE, sizeof(TlFinding)), groups, preemptions };
     g_array_set_clear_func(self.findings, clear_finding);
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
-        if (!tl_finding_kind_is_recorded(kind, snapshot))
+        /* What is seen counts even where finding nothing would mean nothing. */
+        if (!tl_finding_kind_is_recorded(kind, snapshot) && kinds[kind].subject != TL_ENTITY_NONE)
             continue;
         for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(progress); id++)
             if (snapshot->entities[id].kind == kinds[kind].subject)

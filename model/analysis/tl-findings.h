@@ -9,6 +9,8 @@ typedef enum {
     TL_FINDING_PRIORITY_INVERSION,
     TL_FINDING_STARVATION,
     TL_FINDING_MISSED_PERIOD,
+    TL_FINDING_SCHEDULER_HELD,
+    TL_FINDING_ACTIVATION_LOST,
     TL_FINDING_INTERRUPT_STORM,
     TL_FINDING_HEAP_GROWTH,
     TL_FINDING_ALLOCATION_FAILED,
@@ -43,6 +45,11 @@ bool tl_finding_kind_parse(const char *key, TlFindingKind *kind);
 
 /* Whether the trace has what it takes to find one. If not, finding none means nothing. */
 bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot);
+
+/* Translated sentences: what to record for a kind that is not recorded; and for one that is, why finding none is still
+ * no proof, or NULL if it is one. */
+const char *tl_finding_kind_explain_needs(TlFindingKind kind);
+const char *tl_findings_explain_doubt(TlFindingKind kind, const TlSnapshot *snapshot, const GArray *timings);
 
 /* Returns: (transfer full): a translated sentence that lists the kinds that are not recorded; or NULL if all are. */
 char *tl_findings_dup_blind_spots(const TlSnapshot *snapshot);

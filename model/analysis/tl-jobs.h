@@ -1,7 +1,10 @@
 /* A task's jobs: those that the trace declares, or else the runs from one wait to the next.
  *
  * A wait for a lock is part of a job. The run from creation to the first wait is start-up, and no job. Jobs are found
- * as they are needed and never stored, so there may be any number. */
+ * as they are needed and never stored, so there may be any number.
+ *
+ * A trace may show only a part of a job. Its `range` is then what the job surely covers, and `widest` the most that it
+ * can cover within the recorded time. */
 #pragma once
 
 #include "tl-progress.h"
@@ -9,20 +12,46 @@
 
 typedef enum {
     TL_JOB_WHOLE,
-    TL_JOB_DAMAGED,    /* it crosses a loss, so its range may be a part only */
+    TL_JOB_DAMAGED,    /* a loss cuts it short, at either end */
     TL_JOB_UNFINISHED, /* its range ends with the trace, or with the task */
+    TL_JOB_JOINED,     /* it began before the recording */
+    TL_JOB_POSSIBLE,   /* nothing of it is seen, but it may lie in `widest` */
 } TlJobOutcome;
+
+/* Why a job may be longer than its range. */
+typedef enum {
+    TL_JOB_SURE,
+    TL_JOB_STATE_UNKNOWN,
+    TL_JOB_WAKE_UP_UNKNOWN,
+    TL_JOB_WAIT_UNKNOWN, /* a wait beside it may have been for a lock */
+    TL_JOB_DUE_UNKNOWN,
+    TL_JOB_RAN_ON, /* not of a job, but of one of its activations */
+} TlJobDoubt;
 
 typedef struct {
     TlEntityId task;
     TlJobOutcome outcome;
-    TlRange range;
-    bool has_activation; /* else the range begins when it first ran */
+    TlRange range;       /* begins when it was due */
+    bool has_activation; /* else the range begins when it was first seen */
     bool has_start;      /* `started_ns` and `execution_ns` are known */
     bool is_declared;
+    bool is_rest;       /* of a damaged job whose first part has been reported */
+    bool may_be_sequel; /* it may be the job before, going on after a lock */
+    int64_t ready_ns;   /* later than it was due only if the scheduler was held */
     int64_t started_ns, execution_ns;
-    int64_t previous_ns; /* the activation before, or TL_TIME_MIN; always that for a declared job */
+    int64_t previous_ns; /* when the one before became ready, or TL_TIME_MIN; always that for a declared job */
+    int64_t next_ns;     /* when the wait that follows it ends, or TL_TIME_MAX */
+    const TlLateness *lateness;
+
+    TlJobDoubt doubt;
+    TlRange widest;
+    int64_t most_execution_ns;
 } TlJob;
+
+static inline bool tl_job_is_exact(const TlJob *self)
+{
+    return self->outcome == TL_JOB_WHOLE && self->has_activation && self->doubt == TL_JOB_SURE;
+}
 
 /* Why the trace has no jobs at all, as a translated sentence; or NULL if it may have some. */
 const char *tl_jobs_explain_absence(const TlSnapshot *snapshot);

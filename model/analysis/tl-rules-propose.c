@@ -1,10 +1,11 @@
 /* Writes a first rules file from a trace that is known to be good. */
 #include "tl-rules.h"
 
-#include "tl-stats.h"
+#include "tl-evidence.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     FEWEST_PERIODS = 8,
@@ -68,21 +69,22 @@ static void append_subject(GString *out, const TlSnapshot *snapshot, const Subje
     g_string_append_printf(out, "max-load = %" PRId64 "%%\n", (int64_t)(percent * 1.25) + 1);
 }
 
-static void take_in(Subject *self, const TlSnapshot *snapshot, const TlTiming *timing, bool is_first)
+static void take_in(Subject *self, const TlCoverage *coverage, const TlTiming *timing, bool is_first)
 {
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
         const TlSpread *spread = &timing->spreads[metric];
-        int64_t ns = spread->count > 0 ? MAX(spread->max.ns, spread->open.ns) : -1;
+        int64_t ns = spread->count > 0 ? MAX(MAX(spread->max.ns, spread->open.ns), spread->most_ns) : -1;
         self->max_ns[metric] = is_first ? ns : MAX(self->max_ns[metric], ns);
     }
-    self->busy_ns = MAX(self->busy_ns, tl_stats_get_busy(snapshot, timing->subject, snapshot->range));
+    TlBusyShare load = tl_coverage_get_load(coverage, timing->subject);
+    self->busy_ns = MAX(self->busy_ns, load.busy_ns + load.whole_ns - load.known_ns);
     const TlSpread *periods = &timing->spreads[TL_METRIC_PERIOD];
     bool keeps_beat = periods->count >= FEWEST_PERIODS && timing->n_on_period == periods->count &&
-                      periods->open.ns <= periods->max.ns;
+                      MAX(periods->open.ns, periods->most_ns) <= periods->max.ns;
     self->periodic = is_first && keeps_beat ? timing : NULL;
 }
 
-static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray *findings)
+static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray *timings, const GArray *findings)
 {
     g_string_append_printf(
         out, "# %s\n\n[trace]\nversion = %d\n",
@@ -93,9 +95,11 @@ static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray 
     unsigned found = 1U << TL_FINDING_LOST_EVENTS;
     for (guint i = 0; i < findings->len; i++)
         found |= 1U << g_array_index(findings, TlFinding, i).kind;
+    found |= found & 1U << TL_FINDING_ACTIVATION_LOST ? 1U << TL_FINDING_MISSED_PERIOD : 0;
     size_t start = out->len;
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
-        if (!(found & 1U << kind) && tl_finding_kind_is_recorded(kind, snapshot))
+        if (!(found & 1U << kind) && tl_finding_kind_is_recorded(kind, snapshot) &&
+            tl_findings_explain_doubt(kind, snapshot, timings) == NULL)
             g_string_append_printf(out, "%s%s", out->len == start ? "forbid = " : "; ", tl_finding_kind_get_key(kind));
     g_string_append(out, out->len > start ? "\n" : "");
 }
@@ -109,12 +113,13 @@ static void free_subject(void *subject)
 char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const GArray *findings)
 {
     g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(free_subject);
+    TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
     g_autoptr(GHashTable) by_section = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < timings->len; i++) {
         const TlTiming *timing = &g_array_index(timings, TlTiming, i);
         const TlEntity *entity = &snapshot->entities[timing->subject];
         g_autofree char *name = tl_rules_dup_name(entity);
-        if (name[0] == '\0' || entity->flags & TL_ENTITY_IS_IDLE)
+        if (name[0] == '\0' || strchr(name, '*') != NULL || entity->flags & TL_ENTITY_IS_IDLE)
             continue;
         char *section = g_strconcat(tl_rules_get_section(entity->kind), name, NULL);
         Subject *subject = g_hash_table_lookup(by_section, section);
@@ -124,11 +129,11 @@ char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const 
             g_ptr_array_add(subjects, subject);
         }
         g_hash_table_insert(by_section, section, subject);
-        take_in(subject, snapshot, timing, is_first);
+        take_in(subject, &coverage, timing, is_first);
     }
 
     GString *out = g_string_new(NULL);
-    append_trace(out, snapshot, findings);
+    append_trace(out, snapshot, timings, findings);
     for (guint i = 0; i < subjects->len; i++)
         append_subject(out, snapshot, subjects->pdata[i]);
     return g_string_free(out, FALSE);

@@ -15,12 +15,14 @@ enum {
 static const TlRule keys[] = {
     { "max-lost-events", TL_ENTITY_NONE, TL_RULE_LOST_EVENTS },
     { "forbid", TL_ENTITY_NONE, TL_RULE_FORBID },
+    { "min-duration", TL_ENTITY_NONE, TL_RULE_DURATION },
     { "deadline", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_RESPONSE },
     { "max-execution", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_EXECUTION },
     { "max-start-delay", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_START_DELAY },
     { "period", TL_ENTITY_TASK, TL_RULE_PERIOD, TL_METRIC_PERIOD },
     { "max-jitter", TL_ENTITY_TASK, TL_RULE_JITTER, TL_METRIC_JITTER },
     { "max-load", TL_ENTITY_TASK, TL_RULE_LOAD },
+    { "min-jobs", TL_ENTITY_TASK, TL_RULE_JOBS },
     { "max-execution", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_OWN_DURATION },
     { "max-duration", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_DURATION },
     { "max-wake-delay", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_WAKE_DELAY },
@@ -151,7 +153,7 @@ static bool take_decimal_comma(char *value, GError **error)
 
 static bool parse_limit(TlRule *rule, char *value, GError **error)
 {
-    if (rule->test == TL_RULE_LOST_EVENTS)
+    if (tl_rule_counts(rule))
         return g_ascii_string_to_signed(value, 10, 0, INT64_MAX, &rule->limit, NULL) ||
                refuse(error, _("“%s” is not a count. Write a whole number, such as 0."), value);
     if (!take_decimal_comma(value, error))

@@ -11,10 +11,12 @@ enum {
 typedef enum {
     TL_RULE_LOST_EVENTS, /* limit: a count */
     TL_RULE_FORBID,
-    TL_RULE_MAXIMUM, /* limit: nanoseconds of `metric` */
-    TL_RULE_PERIOD,  /* limit: the period; `tolerance_ns` either way */
-    TL_RULE_JITTER,  /* limit: nanoseconds from `period_ns`, or from the median if that is 0 */
-    TL_RULE_LOAD,    /* limit: a share of one CPU, of TL_WHOLE_SHARE */
+    TL_RULE_DURATION, /* limit: the least nanoseconds of the trace */
+    TL_RULE_JOBS,     /* limit: the least count of whole jobs */
+    TL_RULE_MAXIMUM,  /* limit: nanoseconds of `metric` */
+    TL_RULE_PERIOD,   /* limit: the period; `tolerance_ns` either way */
+    TL_RULE_JITTER,   /* limit: nanoseconds from `period_ns`, or from the median if that is 0 */
+    TL_RULE_LOAD,     /* limit: a share of one CPU, of TL_WHOLE_SHARE */
 } TlRuleTest;
 
 typedef struct {
@@ -33,6 +35,11 @@ GArray *tl_rules_parse(const char *bytes, size_t size, GError **error);
 
 /* The same for a file. An error of G_FILE_ERROR means that it could not be read. */
 GArray *tl_rules_load(const char *path, GError **error);
+
+static inline bool tl_rule_counts(const TlRule *self)
+{
+    return self->test == TL_RULE_LOST_EVENTS || self->test == TL_RULE_FORBID || self->test == TL_RULE_JOBS;
+}
 
 /* The word for a section of that kind: "trace", "task" or "isr". */
 const char *tl_rules_get_section(TlEntityKind subject_kind);

@@ -12,10 +12,10 @@ static const struct {
     const char *key, *label, *definition;
 } metrics[TL_N_METRICS] = {
     [TL_METRIC_RESPONSE] = { "response", N_("Response time"),
-                             N_("From becoming ready to finishing the job. A wait for a lock is part of the job.") },
+                             N_("From being due to finishing the job. A wait for a lock is part of the job.") },
     [TL_METRIC_EXECUTION] = { "execution", N_("Execution time"),
                               N_("The job’s own time on a CPU, without interrupts.") },
-    [TL_METRIC_START_DELAY] = { "start_delay", N_("Start delay"), N_("From becoming ready to first running.") },
+    [TL_METRIC_START_DELAY] = { "start_delay", N_("Start delay"), N_("From being due to first running.") },
     [TL_METRIC_PERIOD] = { "period", N_("Period"), N_("From one job’s becoming ready to the next’s.") },
     [TL_METRIC_JITTER] = { "jitter", N_("Jitter"), N_("How far a period lies from the median period, either way.") },
     [TL_METRIC_DURATION] = { "duration", N_("Duration"), N_("From entry to exit, with nested interrupts.") },
@@ -42,15 +42,55 @@ const char *tl_metric_get_definition(TlMetric metric)
     return _(metrics[metric].definition);
 }
 
-static inline void emit(const TlSampling *self, TlMetric metric, TlEntityId lane, int64_t ns, TlRange range)
+const char *tl_job_doubt_explain(TlJobDoubt doubt)
 {
-    self->func(&(TlSample){ metric, lane, ns, range }, self->data);
+    switch (doubt) {
+    case TL_JOB_STATE_UNKNOWN:
+        return _("For part of the time the trace does not show what the task did, and a miss may lie there. Record "
+                 "from before it starts.");
+    case TL_JOB_WAKE_UP_UNKNOWN:
+        return _("The trace does not always say when the task became ready. Record the ready events.");
+    case TL_JOB_WAIT_UNKNOWN:
+        return _("A wait of the task may have been for a lock, and so within a longer job. Record the calls that take "
+                 "and give locks, from before it starts.");
+    case TL_JOB_DUE_UNKNOWN:
+        return _("The scheduler was held, and the trace does not say just when the task was due. Record the ticks, "
+                 "and for longer.");
+    case TL_JOB_RAN_ON:
+        return _("Several activations ran on as one job, and the trace does not say where each ended.");
+    case TL_JOB_SURE:
+        break;
+    }
+    return NULL;
 }
 
+static inline void emit_with_doubt(const TlSampling *self, TlSample sample)
+{
+    self->func(&sample, self->data);
+}
+
+static inline void emit(const TlSampling *self, TlMetric metric, TlEntityId lane, int64_t ns, TlRange range)
+{
+    emit_with_doubt(self, (TlSample){ metric, lane, ns, range });
+}
+
+static void note_least(TlSampling *self, TlMetric metric, TlEntityId lane, int64_t ns, TlRange range)
+{
+    if (ns > self->bounds[metric].open.ns)
+        self->bounds[metric].open = (TlSample){ metric, lane, ns, range };
+}
+
+/* For what has not ended, unless its end may have been lost. */
 static void note_open(TlSampling *self, TlMetric metric, TlEntityId lane, int64_t ns, TlRange range)
 {
-    if (ns > self->open[metric].ns && !tl_snapshot_has_loss(self->snapshot, range))
-        self->open[metric] = (TlSample){ metric, lane, ns, range };
+    if (!tl_snapshot_has_loss(self->snapshot, range))
+        note_least(self, metric, lane, ns, range);
+}
+
+static void note_most(TlSampling *self, TlMetric metric, int64_t ns, TlJobDoubt doubt)
+{
+    if (ns > self->bounds[metric].most_ns)
+        self->bounds[metric] = (TlBounds){ self->bounds[metric].open, ns, doubt };
 }
 
 static int64_t get_entry(const TlEntity *entity, size_t index)
@@ -60,56 +100,108 @@ static int64_t get_entry(const TlEntity *entity, size_t index)
 
 /* Tasks */
 
-static void sample_period(const TlSampling *self, TlRange range)
+static void sample_period(const TlSampling *self, TlRange range, TlJobDoubt doubt)
 {
     if (range.start_ns == TL_TIME_MIN || tl_snapshot_has_loss(self->snapshot, range))
         return;
-    emit(self, TL_METRIC_PERIOD, self->subject, tl_range_length(range), range);
+    emit_with_doubt(self, (TlSample){ TL_METRIC_PERIOD, self->subject, tl_range_length(range), range, doubt });
     if (self->period_ns > 0)
-        emit(self, TL_METRIC_JITTER, self->subject, llabs(tl_range_length(range) - self->period_ns), range);
+        emit_with_doubt(self, (TlSample){ TL_METRIC_JITTER, self->subject,
+                                          llabs(tl_range_length(range) - self->period_ns), range, doubt });
 }
 
-static void note_unfinished(TlSampling *self, const TlJob *job)
+static void doubt_period(TlSampling *self, int64_t most_ns, TlJobDoubt doubt)
 {
-    int64_t ns = tl_range_length(job->range);
-    if (self->unfinished.task == TL_NO_ENTITY || ns > tl_range_length(self->unfinished.range))
-        self->unfinished = *job;
-    note_open(self, TL_METRIC_RESPONSE, job->task, ns, job->range);
-    note_open(self, TL_METRIC_EXECUTION, job->task, job->has_start ? job->execution_ns : 0, job->range);
-    note_open(self, TL_METRIC_START_DELAY, job->task, job->has_start ? job->started_ns - job->range.start_ns : ns,
-              job->range);
+    note_most(self, TL_METRIC_PERIOD, most_ns, doubt);
+    note_most(self, TL_METRIC_JITTER, most_ns - self->period_ns, doubt);
+}
+
+static void sample_execution(TlSampling *self, const TlJob *job)
+{
+    TlSample sample = { TL_METRIC_EXECUTION, job->task, job->execution_ns, job->range };
+    if (job->doubt == TL_JOB_WAIT_UNKNOWN || job->most_execution_ns > job->execution_ns)
+        sample.doubt = job->doubt;
+    TlActivations activations = tl_job_count_activations(self->snapshot, job, self->habit);
+    self->n_ran_on += activations.count > 1 && job->outcome == TL_JOB_WHOLE;
+    if (self->is_by_activation && activations.count > 1) {
+        sample.ns = tl_job_measure_activations(self->snapshot, job, activations);
+        sample.doubt = activations.is_placed ? sample.doubt : TL_JOB_RAN_ON;
+    }
+    if (sample.doubt != TL_JOB_SURE)
+        note_most(self, TL_METRIC_EXECUTION, job->most_execution_ns, sample.doubt);
+    if (job->outcome == TL_JOB_WHOLE && job->has_start)
+        emit_with_doubt(self, sample);
+    else if (job->has_start)
+        note_least(self, TL_METRIC_EXECUTION, job->task, sample.ns, job->range);
+    else if (job->outcome == TL_JOB_WHOLE) /* its start is not recorded */
+        note_most(self, TL_METRIC_EXECUTION, tl_range_length(job->range), TL_JOB_STATE_UNKNOWN);
+}
+
+static void sample_start_delay(TlSampling *self, const TlJob *job)
+{
+    int64_t started_ns = job->has_start ? job->started_ns : job->range.end_ns;
+    TlJobDoubt doubt = job->may_be_sequel                 ? TL_JOB_WAIT_UNKNOWN
+                       : job->doubt == TL_JOB_DUE_UNKNOWN ? job->doubt
+                                                          : TL_JOB_SURE;
+    bool is_known = job->has_activation && (job->has_start || job->outcome != TL_JOB_WHOLE);
+    if (is_known && job->outcome == TL_JOB_WHOLE)
+        emit_with_doubt(
+            self, (TlSample){ TL_METRIC_START_DELAY, job->task, started_ns - job->range.start_ns, job->range, doubt });
+    else if (is_known && !job->may_be_sequel)
+        note_least(self, TL_METRIC_START_DELAY, job->task, started_ns - job->range.start_ns, job->range);
+    else if (is_known)
+        note_most(self, TL_METRIC_START_DELAY, started_ns - job->range.start_ns, doubt);
+    if (!is_known || doubt == TL_JOB_DUE_UNKNOWN)
+        note_most(self, TL_METRIC_START_DELAY, started_ns - job->widest.start_ns,
+                  job->doubt != TL_JOB_SURE ? job->doubt : TL_JOB_STATE_UNKNOWN);
 }
 
 static bool sample_job(const TlJob *job, void *data)
 {
     TlSampling *self = data;
-    sample_period(self, (TlRange){ job->previous_ns, job->range.start_ns });
-    self->n_left_out += job->outcome == TL_JOB_DAMAGED;
+    sample_period(self, (TlRange){ job->previous_ns, job->ready_ns },
+                  job->may_be_sequel || self->was_sequel ? TL_JOB_WAIT_UNKNOWN : TL_JOB_SURE);
+    self->was_sequel = job->may_be_sequel;
+    if (job->may_be_sequel || job->doubt == TL_JOB_WAKE_UP_UNKNOWN)
+        doubt_period(self, job->is_declared ? 0 : TL_TIME_MAX, job->doubt);
+    if (job->has_activation && job->ready_ns < self->snapshot->range.end_ns)
+        self->last_activation_ns = MAX(self->last_activation_ns, job->ready_ns);
+    else if (job->doubt == TL_JOB_WAKE_UP_UNKNOWN && !job->is_declared)
+        self->last_activation_ns = TL_TIME_MIN;
+    if (job->has_activation)
+        self->first_activation_ns = MIN(self->first_activation_ns, job->ready_ns);
     if (job->outcome == TL_JOB_UNFINISHED)
-        note_unfinished(self, job);
-    if (job->has_activation)
-        self->last_activation_ns = MAX(self->last_activation_ns, job->range.start_ns);
-    if (job->outcome != TL_JOB_WHOLE)
-        return true;
-    self->n_instances++;
-    if (job->has_activation)
-        emit(self, TL_METRIC_RESPONSE, job->task, tl_range_length(job->range), job->range);
-    if (job->has_start)
-        emit(self, TL_METRIC_EXECUTION, job->task, job->execution_ns, job->range);
-    if (job->has_start && job->has_activation)
-        emit(self, TL_METRIC_START_DELAY, job->task, job->started_ns - job->range.start_ns, job->range);
+        self->unfinished_ns = MIN(self->unfinished_ns, job->range.start_ns);
+    self->n_left_out += job->outcome == TL_JOB_DAMAGED && !job->is_rest;
+    self->n_instances += job->outcome == TL_JOB_WHOLE;
+    self->n_sequels += job->outcome == TL_JOB_WHOLE && job->may_be_sequel;
+
+    if (job->outcome == TL_JOB_WHOLE && job->has_activation)
+        emit_with_doubt(self, (TlSample){ TL_METRIC_RESPONSE, job->task, tl_range_length(job->range), job->range,
+                                          job->is_declared ? TL_JOB_SURE : job->doubt });
+    else
+        note_least(self, TL_METRIC_RESPONSE, job->task, tl_range_length(job->range), job->range);
+    if (tl_range_length(job->widest) > tl_range_length(job->range))
+        note_most(self, TL_METRIC_RESPONSE, tl_range_length(job->widest), job->doubt);
+    sample_execution(self, job);
+    sample_start_delay(self, job);
     return true;
 }
 
 static void sample_task(TlSampling *self)
 {
-    const TlEntity *task = &self->snapshot->entities[self->subject];
-    tl_jobs_walk(self->snapshot, self->subject, sample_job, self, self->progress);
+    const TlSnapshot *snapshot = self->snapshot;
+    const TlEntity *task = &snapshot->entities[self->subject];
+    tl_jobs_walk(snapshot, self->subject, sample_job, self, self->progress);
     for (size_t i = 1; i < task->entries.length && !tl_progress_is_cancelled(self->progress); i++)
-        sample_period(self, (TlRange){ get_entry(task, i - 1), get_entry(task, i) });
+        sample_period(self, (TlRange){ get_entry(task, i - 1), get_entry(task, i) }, TL_JOB_SURE);
+
+    /* A task that is older than the recording may have been left out before its first activation in it. */
+    if (self->first_activation_ns < TL_TIME_MAX && tl_series_at(&task->series, TL_TIME_MIN).state == TL_STATE_UNKNOWN)
+        doubt_period(self, self->first_activation_ns - snapshot->range.start_ns, TL_JOB_STATE_UNKNOWN);
 
     /* A task that has stopped coming is in a period that never ends. */
-    TlRange rest = { self->last_activation_ns, self->snapshot->range.end_ns };
+    TlRange rest = { self->last_activation_ns, snapshot->range.end_ns };
     if (rest.start_ns == TL_TIME_MIN || tl_series_at(&task->series, rest.end_ns).state == TL_STATE_NONE)
         return;
     note_open(self, TL_METRIC_PERIOD, self->subject, tl_range_length(rest), rest);
@@ -146,13 +238,26 @@ static void begin_run(Runs *self, int64_t time_ns)
     self->previous_start_ns = time_ns;
 }
 
+/* For a run that is cut short, unless events were lost in @inside. */
+static void note_run(Runs *self, TlRange range, TlRange inside)
+{
+    if (tl_snapshot_has_loss(self->sampling->snapshot, inside))
+        return;
+    note_least(self->sampling, TL_METRIC_DURATION, self->lane, tl_range_length(range), range);
+    note_least(self->sampling, TL_METRIC_OWN_DURATION, self->lane, self->own_ns, range);
+}
+
 static void end_run(Runs *self, int64_t time_ns)
 {
     TlRange range = { self->start_ns, time_ns };
     self->is_running = false;
     if (tl_snapshot_has_loss(self->sampling->snapshot, range)) {
         self->sampling->n_left_out++;
-    } else if (self->has_entry) {
+        if (tl_range_length(range) > 1) /* a run that a loss breaks off took at least until then */
+            note_run(self, range, (TlRange){ range.start_ns + 1, range.end_ns - 1 });
+    } else if (!self->has_entry) {
+        note_run(self, range, range);
+    } else {
         self->sampling->n_instances++;
         emit(self->sampling, TL_METRIC_DURATION, self->lane, tl_range_length(range), range);
         emit(self->sampling, TL_METRIC_OWN_DURATION, self->lane, self->own_ns, range);
@@ -209,12 +314,20 @@ static void sample_runs(Runs *self)
             end_run(self, now->start_ns);
     }
     TlRange rest = { self->start_ns, snapshot->range.end_ns };
-    if (self->is_running) {
-        note_open(self->sampling, TL_METRIC_DURATION, self->lane, tl_range_length(rest), rest);
-        note_open(self->sampling, TL_METRIC_OWN_DURATION, self->lane, self->own_ns, rest);
-    } else if (!tl_progress_is_cancelled(self->sampling->progress)) {
+    if (self->is_running)
+        note_run(self, rest, rest);
+    else if (!tl_progress_is_cancelled(self->sampling->progress))
         pass_instant_runs(self, TL_TIME_MAX);
-    }
+}
+
+/* While the scheduler is held, a wake-up comes long after the give that causes it. */
+static int64_t find_give(const TlSampling *self, const TlMention *wake)
+{
+    const TlColumn *column = &self->snapshot->entities[wake->entity].lateness;
+    size_t count = tl_column_count_until(column, sizeof(TlLateness), 0, wake->time_ns);
+    const TlLateness *last = count > 0 ? tl_column_get(column, TlLateness, count - 1) : NULL;
+    return last != NULL && last->ready_ns == wake->time_ns && last->waker == self->subject ? last->due_ns
+                                                                                           : wake->time_ns;
 }
 
 /* When the run in which @wake happened began: on the lane that was at work then, and on the right CPU if several were.
@@ -223,7 +336,7 @@ static bool find_entry(const TlSampling *self, const TlMention *wake, int64_t *e
 {
     const TlSnapshot *snapshot = self->snapshot;
     const TlEntity *interrupt = &snapshot->entities[self->subject];
-    size_t count = tl_column_count_until(&interrupt->entries, sizeof(int64_t), 0, wake->time_ns);
+    size_t count = tl_column_count_until(&interrupt->entries, sizeof(int64_t), 0, find_give(self, wake));
     if (count == 0)
         return false;
     *entry_ns = get_entry(interrupt, count - 1);
@@ -249,7 +362,9 @@ static void sample_wake(TlSampling *self, const TlMention *wake)
 {
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &self->snapshot->entities[wake->entity].series, wake->time_ns - 1);
-    if (!tl_state_is_wait(cursor.interval.state) || cursor.interval.end_ns != wake->time_ns)
+    bool may_have_waited = tl_state_is_wait(cursor.interval.state) || cursor.interval.state == TL_STATE_UNKNOWN ||
+                           cursor.interval.state == TL_STATE_READY;
+    if (!may_have_waited || cursor.interval.end_ns != wake->time_ns)
         return;
     for (int i = 0; i < MOST_STATES_TO_RUN && tl_series_cursor_next(&cursor); i++) {
         TlState state = cursor.interval.state;
@@ -282,10 +397,11 @@ static void sample_interrupt(TlSampling *self)
 
 void tl_sampling_run(TlSampling *self)
 {
-    self->n_instances = self->n_left_out = 0;
-    self->unfinished.task = TL_NO_ENTITY;
+    self->n_instances = self->n_left_out = self->n_sequels = self->n_ran_on = 0;
+    self->unfinished_ns = self->first_activation_ns = TL_TIME_MAX;
+    self->was_sequel = false;
     self->last_activation_ns = TL_TIME_MIN;
-    memset(self->open, 0, sizeof self->open);
+    memset(self->bounds, 0, sizeof self->bounds);
     if (self->snapshot->entities[self->subject].kind == TL_ENTITY_TASK)
         sample_task(self);
     else

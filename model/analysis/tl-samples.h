@@ -1,7 +1,7 @@
 /* What can be measured again and again about a task or an interrupt, and each single measurement. */
 #pragma once
 
-#include "tl-jobs.h"
+#include "tl-run-ons.h"
 
 typedef enum {
     TL_METRIC_RESPONSE, /* of tasks */
@@ -37,7 +37,18 @@ typedef struct {
     TlEntityId lane; /* where to look: the task, the interrupt's lane, or the task that it woke */
     int64_t ns;
     TlRange range;
+    TlJobDoubt doubt; /* unless it is sure, it may be of a part of a job only */
 } TlSample;
+
+/* What the trace shows too little of for a sample. */
+typedef struct {
+    TlSample open;   /* the greatest that is at least so long; its lane is none if there is nothing */
+    int64_t most_ns; /* what the longest may have come to within the recorded time, if any is in doubt; else 0 */
+    TlJobDoubt doubt;
+} TlBounds;
+
+/* A translated sentence: what is not known, and what to record. */
+const char *tl_job_doubt_explain(TlJobDoubt doubt);
 
 typedef struct {
     const TlSnapshot *snapshot;
@@ -46,14 +57,21 @@ typedef struct {
     void (*func)(const TlSample *sample, void *data);
     void *data;
     const TlProgress *progress;
+    TlHabit habit;
+    bool is_by_activation; /* a job's execution time is that of the longest of its activations */
 
     /* These are results. */
     uint64_t n_instances;       /* whole jobs, or whole runs of an interrupt */
     uint64_t n_left_out;        /* those that cross a loss */
+    uint64_t n_sequels;         /* whole jobs that may be the one before, going on */
+    uint64_t n_ran_on;          /* whole jobs of several activations */
     int64_t last_activation_ns; /* or TL_TIME_MIN */
-    TlJob unfinished;           /* the longest; its task is none if there is no such job */
-    /* The greatest of what had begun but not ended, so at least this long. Its lane is none if there is nothing. */
-    TlSample open[TL_N_METRICS];
+    int64_t unfinished_ns;      /* the start of the oldest job that has not ended, or TL_TIME_MAX */
+    TlBounds bounds[TL_N_METRICS];
+
+    /* These are private. */
+    int64_t first_activation_ns;
+    bool was_sequel;
 } TlSampling;
 
 /* Calls `func` for every sample of every metric of the subject. Takes time in proportion to its intervals. */

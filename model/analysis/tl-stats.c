@@ -138,6 +138,7 @@ TlStats *tl_stats_new(const TlSnapshot *snapshot, TlRange range)
 {
     TlStats *self = g_new0(TlStats, 1);
     self->range = tl_range_clip(range, snapshot->range);
+    self->coverage = tl_coverage_measure(snapshot, self->range);
     self->cpus = sum_states(snapshot, TL_ENTITY_CPU, self->range);
     self->tasks = sum_states(snapshot, TL_ENTITY_TASK, self->range);
     self->interrupts = g_array_new(FALSE, FALSE, sizeof(TlCallStats));

@@ -2,7 +2,7 @@
  * ends included. */
 #pragma once
 
-#include "tl-snapshot.h"
+#include "tl-evidence.h"
 
 typedef struct {
     TlEntityId entity;
@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     TlRange range;
+    TlCoverage coverage;
     GArray *cpus, *tasks;         /* TlStateStats */
     GArray *interrupts, *regions; /* TlCallStats */
     GArray *counters;             /* TlCounterStats */

@@ -3,10 +3,12 @@
 #include <glib/gi18n.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     MOST_KEPT_PERIODS = 4096,
     ON_PERIOD_PARTS = 20,
+    EXCEPTION_PARTS = 4,
 };
 
 /* The greatest values so far. When the array is twice full, the smaller half goes, and sets the bar for newcomers. */
@@ -18,12 +20,16 @@ typedef struct {
 
 typedef struct {
     TlTiming *timing;
+    TlSpread spreads[TL_N_METRICS];
     long double sums[TL_N_METRICS];
     Greatest greatest[TL_N_METRICS];
     GArray *periods; /* int64_t: every `period_stride`th */
     uint64_t period_stride;
     int64_t worst_bar;
 } Gathering;
+
+/* Shared by all that have nothing to measure, of which a trace may have a million. */
+static const TlSpread no_spreads[TL_N_METRICS];
 
 static int compare_falling(const void *a, const void *b)
 {
@@ -73,10 +79,33 @@ static void keep_period(Gathering *self, int64_t ns, uint64_t index)
     g_array_append_val(self->periods, ns);
 }
 
+static bool is_ranked(TlMetric metric)
+{
+    return metric == TL_METRIC_RESPONSE || metric == TL_METRIC_DURATION;
+}
+
+const TlSample *tl_spread_get_worst(const TlSpread *self)
+{
+    /* The time since the last activation is no period until another has come, unless there were some before. */
+    bool has_open =
+        self->open.lane != TL_NO_ENTITY &&
+        (self->count > 0 || (self->open.metric != TL_METRIC_PERIOD && self->open.metric != TL_METRIC_JITTER));
+    if (has_open && (self->count == 0 || self->open.ns > self->max.ns))
+        return &self->open;
+    return self->count > 0 ? &self->max : NULL;
+}
+
+bool tl_spread_is_bound(const TlSpread *self, const TlSnapshot *snapshot)
+{
+    const TlSample *worst = tl_spread_get_worst(self);
+    return worst != NULL &&
+           (worst == &self->open || worst->doubt != TL_JOB_SURE || snapshot->doubts[TL_DOUBT_SILENCE] != NULL);
+}
+
 static void gather(const TlSample *sample, void *data)
 {
     Gathering *self = data;
-    TlSpread *spread = &self->timing->spreads[sample->metric];
+    TlSpread *spread = &self->spreads[sample->metric];
     if (spread->count == 0 || sample->ns < spread->min.ns)
         spread->min = *sample;
     if (spread->count == 0 || sample->ns > spread->max.ns)
@@ -87,8 +116,7 @@ static void gather(const TlSample *sample, void *data)
     self->sums[sample->metric] += sample->ns;
     greatest_add(&self->greatest[sample->metric], sample->ns);
 
-    if ((sample->metric == TL_METRIC_RESPONSE || sample->metric == TL_METRIC_DURATION) &&
-        sample->ns > self->worst_bar) {
+    if (is_ranked(sample->metric) && sample->ns > self->worst_bar) {
         g_array_append_vals(self->timing->worst, sample, 1);
         if (self->timing->worst->len == 2 * TL_TIMING_MOST_WORST)
             trim_worst(self);
@@ -116,7 +144,7 @@ static uint64_t count_steps(const TlSnapshot *snapshot, TlEntityId id)
 
 static void sum_up(Gathering *self, TlMetric metric)
 {
-    TlSpread *spread = &self->timing->spreads[metric];
+    TlSpread *spread = &self->spreads[metric];
     GArray *values = self->greatest[metric].values;
     if (spread->count == 0)
         return;
@@ -128,6 +156,7 @@ static void sum_up(Gathering *self, TlMetric metric)
 static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timing, const TlProgress *progress)
 {
     self->timing = timing;
+    memset(self->spreads, 0, sizeof self->spreads);
     self->period_stride = 1;
     self->worst_bar = -1;
     g_array_set_size(self->periods, 0);
@@ -137,27 +166,49 @@ static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timin
         self->greatest[metric] = (Greatest){ g_array_set_size(self->greatest[metric].values, 0), n_wanted, -1 };
     }
 
-    TlSampling sampling = { snapshot, timing->subject, .func = gather, .data = self, .progress = progress };
+    /* The first pass counts the jobs that take several items, to see whether those are the exception. */
+    TlSampling sampling = { snapshot,     timing->subject,      .func = gather,
+                            .data = self, .progress = progress, .habit.takes_one_item = true };
     tl_sampling_run(&sampling);
     timing->n_instances = sampling.n_instances;
     timing->n_left_out = sampling.n_left_out;
-    timing->unfinished = sampling.unfinished;
-    trim_worst(self);
+    timing->n_sequels = sampling.n_sequels;
+    timing->unfinished_ns = sampling.unfinished_ns;
+    sampling.habit.takes_one_item = sampling.n_ran_on * EXCEPTION_PARTS <= sampling.n_instances;
+    timing->n_ran_on = sampling.habit.takes_one_item ? sampling.n_ran_on : 0;
     if (self->periods->len > 0) {
         g_array_sort(self->periods, compare_falling);
         sampling.period_ns = timing->period_ns = g_array_index(self->periods, int64_t, self->periods->len / 2);
+        sampling.habit.period_ns = timing->period_ns;
         sampling.func = gather_jitter;
         tl_sampling_run(&sampling);
+        if (timing->n_on_period > 1 && timing->n_on_period * 2 >= self->spreads[TL_METRIC_PERIOD].count)
+            timing->n_ran_on = sampling.n_ran_on;
+        else
+            sampling.habit.period_ns = 0;
     }
+    timing->habit = sampling.habit;
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
+        TlSpread *spread = &self->spreads[metric];
         sum_up(self, metric);
-        timing->spreads[metric].open = sampling.open[metric];
+        spread->open = sampling.bounds[metric].open;
+        spread->most_ns = sampling.bounds[metric].most_ns;
+        spread->doubt = sampling.bounds[metric].doubt;
+        if (is_ranked(metric) && tl_spread_get_worst(spread) == &spread->open)
+            g_array_append_val(timing->worst, spread->open);
     }
+    trim_worst(self);
+    for (TlMetric metric = 0; metric < TL_N_METRICS && timing->spreads == no_spreads; metric++)
+        if (tl_spread_get_worst(&self->spreads[metric]) != NULL || self->spreads[metric].most_ns > 0)
+            timing->spreads = g_memdup2(self->spreads, sizeof self->spreads);
 }
 
-static void clear_timing(void *timing)
+static void clear_timing(void *data)
 {
-    g_array_unref(((TlTiming *)timing)->worst);
+    TlTiming *timing = data;
+    g_array_unref(timing->worst);
+    if (timing->spreads != no_spreads)
+        g_free((void *)timing->spreads);
 }
 
 GArray *tl_timing_list(const TlSnapshot *snapshot, TlProgress *progress)
@@ -170,7 +221,8 @@ GArray *tl_timing_list(const TlSnapshot *snapshot, TlProgress *progress)
         if (kind != TL_ENTITY_TASK &&
             (kind != TL_ENTITY_INTERRUPT || !tl_snapshot_has_interrupt_occurred(snapshot, id)))
             continue;
-        g_array_append_vals(timings, &(TlTiming){ id, .worst = g_array_new(FALSE, FALSE, sizeof(TlSample)) }, 1);
+        g_array_append_vals(
+            timings, &(TlTiming){ id, .spreads = no_spreads, .worst = g_array_new(FALSE, FALSE, sizeof(TlSample)) }, 1);
         n_steps += count_steps(snapshot, id);
     }
 
@@ -224,4 +276,36 @@ const char *tl_timing_explain_gap(const TlSnapshot *snapshot, const TlTiming *se
     if (metric == TL_METRIC_WAKE_DELAY)
         return _("woke no task");
     return tl_metric_is_of_jobs(metric) ? _("not recorded") : _("too few");
+}
+
+static char *dup_count_note(const TlTiming *self, TlMetric metric)
+{
+    unsigned long n_left_out = self->n_left_out;
+    unsigned long n_ran_on = self->n_ran_on;
+    if (is_ranked(metric) && n_left_out > 0)
+        return g_strdup_printf(ngettext("%'lu left out at a loss", "%'lu left out at losses", n_left_out), n_left_out);
+    if (metric == TL_METRIC_EXECUTION && n_ran_on > 0)
+        return g_strdup_printf(ngettext("in %'lu job, several activations ran on as one",
+                                        "in %'lu jobs, several activations ran on as one", n_ran_on),
+                               n_ran_on);
+    return NULL;
+}
+
+char *tl_timing_dup_note(const TlSnapshot *snapshot, const TlTiming *self, TlMetric metric)
+{
+    const TlSpread *spread = &self->spreads[metric];
+    const TlSample *worst = tl_spread_get_worst(spread);
+    g_autofree char *counts = dup_count_note(self, metric);
+    const char *notes[] = {
+        tl_timing_explain_gap(snapshot, self, metric),
+        worst == &spread->open && spread->count > 0 ? _("the worst is cut off") : NULL,
+        worst != NULL && worst->doubt == TL_JOB_WAIT_UNKNOWN ? _("some waits may be for locks") : NULL,
+        worst != NULL && snapshot->doubts[TL_DOUBT_SCALE] != NULL ? _("the time scale is in doubt") : NULL,
+        counts,
+    };
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+        if (notes[i] != NULL)
+            g_string_append_printf(text, "%s%s", text->len > 0 ? "; " : "", notes[i]);
+    return g_string_free(text, text->len == 0);
 }

@@ -13,17 +13,29 @@ typedef struct {
     TlSample min, max; /* the first of equals */
     int64_t mean_ns;   /* to the nearest */
     int64_t p99_ns;    /* the smallest sample that 99% do not exceed */
-    TlSample open;     /* as in TlSampling, whatever the count; it is in no other figure */
+
+    /* As in TlBounds, whatever the count. They are in no figure above. */
+    TlSample open;
+    int64_t most_ns;
+    TlJobDoubt doubt;
 } TlSpread;
+
+/* The worst that the trace shows, which may be something that it cuts short; or NULL. */
+const TlSample *tl_spread_get_worst(const TlSpread *self);
+
+/* Whether the worst is known to be only a lower bound. */
+bool tl_spread_is_bound(const TlSpread *self, const TlSnapshot *snapshot);
 
 typedef struct {
     TlEntityId subject;
-    uint64_t n_instances, n_left_out;
-    TlJob unfinished;
-    TlSpread spreads[TL_N_METRICS];
-    int64_t period_ns;    /* the median; beyond 4,096 periods, of an even sample of them */
-    uint64_t n_on_period; /* periods within 5% of that */
-    GArray *worst;        /* TlSample: the longest responses, or for an interrupt durations; the longest first */
+    uint64_t n_instances, n_left_out, n_sequels, n_ran_on; /* as in TlSampling */
+    int64_t unfinished_ns;
+    TlHabit habit;
+    const TlSpread *spreads; /* by metric */
+    int64_t period_ns;       /* the median; beyond 4,096 periods, of an even sample of them */
+    uint64_t n_on_period;    /* periods within 5% of that */
+    GArray *worst; /* TlSample: the longest responses, or for an interrupt durations; the longest first. That may be a
+                      bound */
 } TlTiming;
 
 /* Returns: (transfer full): a TlTiming for each task, and for each interrupt that occurred, in the order of their ids.
@@ -38,3 +50,6 @@ guint tl_timing_find_rank(const TlTiming *self, TlRange range);
 
 /* Why a metric has no samples, as a translated phrase such as "not recorded"; NULL if it has some. */
 const char *tl_timing_explain_gap(const TlSnapshot *snapshot, const TlTiming *self, TlMetric metric);
+
+/* Returns: (transfer full): translated; that, or what else the figures of a metric do not say; or NULL. */
+char *tl_timing_dup_note(const TlSnapshot *snapshot, const TlTiming *self, TlMetric metric);

@@ -47,22 +47,51 @@ TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const 
     return is_signal ? TL_NO_ENTITY : id;
 }
 
-bool tl_wait_is_stall(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait)
+bool tl_wait_is_part_of_job(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait)
 {
     TlEntityId id;
-    return wait->state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, task, wait->start_ns, &id) &&
-           snapshot->entities[id].flags & TL_ENTITY_IS_STALL;
+    if (wait->state != TL_STATE_BLOCKED || !tl_wait_find_cause(snapshot, task, wait->start_ns, &id) ||
+        id == TL_NO_ENTITY)
+        return false;
+    if (snapshot->entities[id].kind == TL_ENTITY_TASK)
+        return id != task && snapshot->facts & TL_FACT_MESSAGES_BETWEEN_TASKS;
+    return snapshot->entities[id].flags & TL_ENTITY_IS_STALL || tl_wait_find_lock(snapshot, task, wait) != TL_NO_ENTITY;
 }
 
-bool tl_waits_lack_holder(const TlSnapshot *snapshot)
+bool tl_semaphore_may_be_held(const TlSnapshot *snapshot, TlEntityId object, TlEntityId waiter, int64_t time_ns)
 {
-    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
-        TlEntityId lock = snapshot->entities[id].awaited;
-        if (snapshot->entities[lock].kind == TL_ENTITY_MUTEX &&
-            tl_lock_find_holder(snapshot, lock, snapshot->range.end_ns) == TL_NO_ENTITY)
-            return true;
-    }
-    return false;
+    const TlEntity *semaphore = &snapshot->entities[object];
+    if (semaphore->kind != TL_ENTITY_SEMAPHORE || semaphore->flags & TL_ENTITY_IS_SIGNAL)
+        return false;
+    int64_t taker = tl_series_at(tl_lock_get_holders(snapshot, object), time_ns).value;
+    return snapshot->entities[taker].kind == TL_ENTITY_TASK && taker != waiter;
+}
+
+bool tl_task_find_overdue(const TlSnapshot *snapshot, TlEntityId task, TlLateness *lateness)
+{
+    int64_t end_ns = snapshot->range.end_ns;
+    *lateness = (TlLateness){ end_ns, snapshot->entities[task].due_ns, end_ns, { end_ns, end_ns } };
+    if (snapshot->cpus->len != 1 || !(snapshot->facts & TL_FACT_WAKE_UPS))
+        return false;
+    const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, 0)];
+    bool has_ticks = cpu->due_ns < TL_TIME_MAX;
+    int64_t held_ns = has_ticks ? cpu->due_ns : lateness->due_ns;
+    if (held_ns >= end_ns - TL_SHORTEST_HOLD_NS)
+        return false;
+    /* A CPU that sleeps needs no ticks, and one that changes tasks is not held. */
+    TlSeriesCursor cursor;
+    TlSeriesSummary summary;
+    tl_series_cursor_init(&cursor, &cpu->series, held_ns);
+    tl_series_cursor_summarize(&cursor, (TlRange){ held_ns, end_ns }, &summary);
+    lateness->holder = (TlEntityId)summary.longest_label;
+    TlStateTimes times = tl_series_sum(&snapshot->entities[lateness->holder].series, (TlRange){ held_ns, end_ns });
+    if (summary.times.ns[TL_STATE_IDLE] > 0 ||
+        times.ns[TL_STATE_READY] + times.ns[TL_STATE_BLOCKED] > TL_SHORTEST_HOLD_NS)
+        return false;
+    lateness->hold.start_ns = lateness->earliest_ns = held_ns;
+    TlInterval wait = tl_series_at(&snapshot->entities[task].series, end_ns);
+    return wait.state == TL_STATE_BLOCKED && lateness->due_ns >= MAX(wait.start_ns, held_ns - TL_SHORTEST_HOLD_NS) &&
+           lateness->due_ns < end_ns;
 }
 
 bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns)

@@ -14,11 +14,17 @@ const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEn
 /* The lock for which @task is blocked in that interval of its series, if that is what it does. */
 TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
 
-/* Whether it is blocked there for something else that its job needs, such as a page from a disk. */
-bool tl_wait_is_stall(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
+/* Whether the work goes on after that wait: one for a lock, for a page from a disk, or for another task to accept a
+ * call. */
+bool tl_wait_is_part_of_job(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
 
-/* Whether a task still waits at the trace's end for a mutex whose holder is not known. */
-bool tl_waits_lack_holder(const TlSnapshot *snapshot);
+/* Whether @object is a semaphore that another task than @waiter has taken, and that may yet prove to be a lock. */
+bool tl_semaphore_may_be_held(const TlSnapshot *snapshot, TlEntityId object, TlEntityId waiter, int64_t time_ns);
+
+/* Whether the trace ends while @task sleeps on past its time, and ticks have stopped. Whatever it returns, `hold` is
+ * since when a tick is overdue, or empty; and `earliest_ns` is since when nothing has shown that wake-ups get through.
+ */
+bool tl_task_find_overdue(const TlSnapshot *snapshot, TlEntityId task, TlLateness *lateness);
 
 /* Whether @task has ended by @time_ns, and when. */
 bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns);

@@ -7,7 +7,7 @@
 
 const char *tl_cause_get_key(TlCause cause)
 {
-    static const char *const keys[TL_N_CAUSES] = { "own", "preempted", "interrupted", "blocked", "other" };
+    static const char *const keys[TL_N_CAUSES] = { "own", "preempted", "interrupted", "blocked", "held", "other" };
     return keys[cause];
 }
 
@@ -27,6 +27,9 @@ char *tl_part_dup_label(const TlPart *self, const TlSnapshot *snapshot, TlEntity
                : self->on == task         ? g_strdup(_("Blocked on a notification"))
                : self->by == TL_NO_ENTITY ? g_strdup_printf(_("Blocked on %s"), on)
                                           : g_strdup_printf(_("Blocked on %s, held by %s"), on, by);
+    case TL_CAUSE_HELD:
+        return self->by == TL_NO_ENTITY ? g_strdup(_("Scheduler held"))
+                                        : g_strdup_printf(_("Scheduler held by %s"), by);
     default:
         return self->by != TL_NO_ENTITY ? g_strdup_printf(_("Ready, before the switch from %s"), by)
                                         : g_strdup(tl_state_get_label(self->state));
@@ -76,6 +79,10 @@ static char *describe_delay(const TlSnapshot *snapshot, const TlJob *job, const 
     TlTimeText time = tl_duration_format(part->ns);
     if (part->cause == TL_CAUSE_BLOCKED)
         return describe_block(snapshot, job, part, whole);
+    if (part->cause == TL_CAUSE_HELD && part->by != TL_NO_ENTITY)
+        return g_strdup_printf(
+            _("%s took %s for %s of its own work, and waited %s while %s held the scheduler or interrupts."), task,
+            whole, own, time.text, by);
     if (part->by == job->task)
         return g_strdup_printf(_("%s took %s for %s of its own work, and stood %s behind its earlier job."), task,
                                whole, own, time.text);
@@ -89,6 +96,21 @@ static char *describe_delay(const TlSnapshot *snapshot, const TlJob *job, const 
         return g_strdup_printf(_("%s took %s for %s of its own work, and waited %s to be switched in."), task, whole,
                                own, time.text);
     return g_strdup_printf(_("%s took %s for %s of its own work."), task, whole, own);
+}
+
+static const char *get_caveat(const TlJob *job)
+{
+    if (job->outcome == TL_JOB_DAMAGED)
+        return _("A loss cuts it off, so it took at least that.");
+    if (job->outcome == TL_JOB_UNFINISHED)
+        return _("It did not finish within the trace, so it took at least that.");
+    if (job->outcome == TL_JOB_JOINED)
+        return _("It began before the trace, so it took at least that.");
+    if (job->doubt == TL_JOB_WAIT_UNKNOWN)
+        return _("A wait beside it may have been for a lock, so this may be a part of a longer job.");
+    return tl_job_is_exact(job) || job->is_declared
+               ? NULL
+               : _("When it became ready was not recorded, so it may have taken longer.");
 }
 
 char *tl_why_dup_sentence(const TlSnapshot *snapshot, const TlJob *job, const GArray *parts)
@@ -107,10 +129,5 @@ char *tl_why_dup_sentence(const TlSnapshot *snapshot, const TlJob *job, const GA
         delay != NULL
             ? describe_delay(snapshot, job, delay, whole.text, tl_duration_format(own_ns).text)
             : g_strdup_printf(_("%s took %s, all of it its own work."), snapshot->entities[job->task].name, whole.text);
-    const char *caveat = job->outcome == TL_JOB_DAMAGED      ? _("Events were lost meanwhile, so this may be wrong.")
-                         : job->outcome == TL_JOB_UNFINISHED ? _("It did not finish within the trace.")
-                         : !job->has_activation
-                             ? _("When it became ready was not recorded, so it may have taken longer.")
-                             : NULL;
-    return g_strjoin(" ", sentence, caveat, NULL);
+    return g_strjoin(" ", sentence, get_caveat(job), NULL);
 }

@@ -174,6 +174,47 @@ static void split_range(Split *self, TlRange range, bool has_started)
     }
 }
 
+/* Returns when the hold that made the job late was over. */
+static int64_t split_hold(Split *self)
+{
+    const TlJob *job = self->job;
+    TlLateness overdue = { .hold.end_ns = TL_TIME_MIN };
+    if (job->lateness == NULL && job->ready_ns > job->range.start_ns && job->has_activation)
+        tl_task_find_overdue(self->snapshot, job->task, &overdue);
+    const TlLateness *lateness = job->lateness != NULL ? job->lateness : &overdue;
+    TlRange held =
+        tl_range_clip((TlRange){ job->range.start_ns, MAX(lateness->ready_ns, lateness->hold.end_ns) }, job->range);
+    if (lateness->hold.end_ns == TL_TIME_MIN || tl_range_length(held) == 0)
+        return job->range.start_ns;
+    add(self, (TlPart){ TL_CAUSE_HELD, lateness->holder }, held);
+    return held.end_ns;
+}
+
+void tl_why_walk_preemptions(const TlSnapshot *snapshot, TlEntityId task, TlRange range,
+                             void (*func)(TlEntityId by, TlRange range, void *data), void *data,
+                             const TlProgress *progress)
+{
+    Split self = { snapshot, &(TlJob){ task }, progress, snapshot->cpus };
+    Stretches states;
+    Stretches holdings;
+    for (stretches_init(&states, &self, &snapshot->entities[task].series, range); stretches_next(&states);) {
+        TlInterval interval = states.cursor.interval;
+        if (interval.state != TL_STATE_READY && interval.state != TL_STATE_PARKING)
+            continue;
+        stretches_init(&holdings, &self, &snapshot->entities[find_cpu(&self, interval)].series, states.range);
+        while (stretches_next(&holdings)) {
+            TlPart part = blame_holder(&self, interval.state, &holdings.cursor.interval, holdings.range.start_ns);
+            if (part.cause == TL_CAUSE_PREEMPTED)
+                func(part.by, holdings.range, data);
+        }
+    }
+}
+
+TlEntityId tl_why_find_cpu(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval)
+{
+    return find_cpu(&(Split){ snapshot, &(TlJob){ task }, .cpus = snapshot->cpus }, *interval);
+}
+
 static int compare_lengths(int64_t a_ns, int64_t b_ns)
 {
     return (a_ns < b_ns) - (a_ns > b_ns);
@@ -201,8 +242,9 @@ GArray *tl_why_list_parts(const TlSnapshot *snapshot, const TlJob *job, const Tl
     g_array_set_clear_func(self.parts, clear_part);
 
     /* Until a declared job starts, whatever its task does is the work of an earlier one. */
-    int64_t started_ns = job->is_declared && job->has_start ? job->started_ns : job->range.start_ns;
-    split_range(&self, (TlRange){ job->range.start_ns, started_ns }, false);
+    int64_t free_ns = split_hold(&self);
+    int64_t started_ns = job->is_declared && job->has_start ? job->started_ns : free_ns;
+    split_range(&self, (TlRange){ free_ns, started_ns }, false);
     split_range(&self, (TlRange){ started_ns, job->range.end_ns }, true);
 
     g_array_sort(self.parts, compare_parts);

@@ -10,6 +10,7 @@ typedef enum {
     TL_CAUSE_PREEMPTED,   /* by: a task; itself, where an earlier job of it had yet to finish */
     TL_CAUSE_INTERRUPTED, /* by: the interrupt, if known */
     TL_CAUSE_BLOCKED,     /* by: the holder, if known */
+    TL_CAUSE_HELD,        /* by: the task or interrupt that held the scheduler or interrupts, if known */
     TL_CAUSE_OTHER,       /* by: the idle or less urgent task that kept the CPU although this one was ready */
     TL_N_CAUSES,
 } TlCause;
@@ -32,6 +33,14 @@ typedef struct {
 
 /* Returns: (transfer full): TlPart, the longest first. */
 GArray *tl_why_list_parts(const TlSnapshot *snapshot, const TlJob *job, const TlProgress *progress);
+
+/* Calls @func for each stretch of @range in which another task had the CPU that @task wanted, in time order. */
+void tl_why_walk_preemptions(const TlSnapshot *snapshot, TlEntityId task, TlRange range,
+                             void (*func)(TlEntityId by, TlRange range, void *data), void *data,
+                             const TlProgress *progress);
+
+/* The CPU that @task wants in that interval of its series, if that is known. */
+TlEntityId tl_why_find_cpu(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval);
 
 /* The word that scripts see, such as "preempted". */
 const char *tl_cause_get_key(TlCause cause);

@@ -112,6 +112,15 @@ static TlLinuxWord *get_word(TlLinux *self, const TlLinuxThread *thread, const T
     return word;
 }
 
+static void name_word(TlLinux *self, TlLinuxWord *word)
+{
+    if (word->entity != TL_NO_ENTITY)
+        return;
+    g_autofree char *name = g_strdup_printf("futex 0x%" PRIx64, word->address);
+    word->entity = tl_builder_add_entity(self->builder, TL_ENTITY_OBJECT, name);
+    tl_builder_set_id(self->builder, word->entity, strchr(name, ' ') + 1);
+}
+
 /* Holds */
 
 static void add_hold(const TlLinux *self, TlLinuxWord *word, const TlLinuxThread *holder, int64_t end_ns)
@@ -139,6 +148,12 @@ void tl_linux_note_futex_wake(TlLinux *self, TlLinuxThread *by, const TlLinuxThr
 {
     if (by != NULL && by->futex.is_waking && thread->futex.awaited != NULL)
         release(self, thread->futex.awaited, by);
+    /* A wait that began before the recording was for a lock if the word proves to be one. */
+    if (by != NULL && by->futex.woken != NULL && thread->cpu == NULL) {
+        name_word(self, by->futex.woken);
+        tl_builder_add_clue(self->builder, thread->task,
+                            (TlClue){ self->event->time_ns, TL_CLUE_HANDOVER, by->futex.woken->entity });
+    }
 }
 
 /* The first to inherit is the owner. Any others own what that one waits for. */
@@ -166,11 +181,7 @@ static void begin_wait(TlLinux *self, TlLinuxThread *thread, const TlLinuxFutex 
         word->n_misfits++;
         return;
     }
-    if (word->entity == TL_NO_ENTITY) {
-        g_autofree char *name = g_strdup_printf("futex 0x%" PRIx64, word->address);
-        word->entity = tl_builder_add_entity(self->builder, TL_ENTITY_OBJECT, name);
-        tl_builder_set_id(self->builder, word->entity, strchr(name, ' ') + 1);
-    }
+    name_word(self, word);
     word->has_inheritance |= inherits;
     word->has_untimed_wait |= !futex->has_timeout;
     word->wakes_one_only |= command == FUTEX_WAIT && futex->value == CONTENDED;
@@ -188,6 +199,7 @@ static void begin_wake(TlLinux *self, TlLinuxThread *thread, const TlLinuxFutex 
     word->n_misfits += !is_for_one && word->wakes_one_only;
     /* Without a process, an equal address may be another’s. Whom the call wakes then tells which word it is. */
     thread->futex.is_waking = true;
+    thread->futex.woken = word;
     if (word->entity != TL_NO_ENTITY && (word->space != 0 || word->holder == thread))
         release(self, word, thread);
 }

@@ -16,6 +16,7 @@ typedef struct {
 /* A thread’s part in futex(). */
 typedef struct {
     TlLinuxWord *awaited; /* the word that it may be waiting on as a lock */
+    TlLinuxWord *woken;
     bool is_waking, has_slept;
 } TlLinuxFutexCall;
 
@@ -36,7 +37,7 @@ typedef struct {
     TlLinuxFutexCall futex;
 
     bool has_slept_interruptibly;
-    bool may_wait_for_lock, may_have_waited_for_lock; /* in a sleep that no recorded call explains */
+    bool may_wait_for_lock; /* in a sleep that no recorded call explains */
 
     int32_t priority;
     bool is_boosted;

@@ -177,8 +177,8 @@ void tl_linux_finish_threads(TlLinux *self, int64_t end_ns)
     for (TlLinuxThread *thread; g_hash_table_iter_next(&threads, (void **)&thread, NULL);) {
         tl_linux_close_call(self, thread, end_ns, false);
         choose_usual_priority(self, thread);
-        if (thread->may_have_waited_for_lock && !(self->facts & TL_FACT_LOCKS))
-            tl_builder_add_flags(self->builder, thread->task, TL_ENTITY_MAY_HIDE_LOCKS);
+        if (tl_state_is_wait(thread->state) && (!thread->may_wait_for_lock || thread->is_kernel_thread))
+            tl_builder_add_clue(self->builder, thread->task, (TlClue){ end_ns, TL_CLUE_REST });
     }
     g_hash_table_unref(self->threads);
     g_hash_table_unref(self->processes);

@@ -159,7 +159,7 @@ void tl_linux_switch(TlLinux *self, TlLinuxParty previous, TlLinuxDeparture depa
     TlLinuxCpu *cpu = self->cpu;
     TlLinuxThread *leaving = tl_linux_get_thread(self, previous.tid);
     TlLinuxThread *coming = tl_linux_get_thread(self, next.tid);
-    tl_linux_add_facts(self, TL_FACT_SCHEDULING);
+    tl_linux_add_facts(self, TL_FACT_SCHEDULING | TL_FACT_PREEMPTIONS);
     tl_linux_close_interrupts(self);
     check_switch(self, leaving);
     if (leaving != NULL)
@@ -202,8 +202,9 @@ static bool may_share_locks(const TlLinuxThread *a, const TlLinuxThread *b)
 static void make_ready(TlLinux *self, TlLinuxThread *thread, bool is_wake)
 {
     TlLinuxThread *waker = get_actor(self);
-    if (is_wake && waker != NULL && thread->may_wait_for_lock && may_share_locks(waker, thread))
-        thread->may_have_waited_for_lock = true;
+    if (is_wake && waker != NULL && thread->may_wait_for_lock && may_share_locks(waker, thread) &&
+        !(self->facts & TL_FACT_LOCKS))
+        tl_builder_add_clue(self->builder, thread->task, (TlClue){ self->event->time_ns, TL_CLUE_HANDOVER });
     thread->may_wait_for_lock = false;
     if (!is_on_cpu(thread))
         tl_linux_set_state(self, thread, TL_STATE_READY);

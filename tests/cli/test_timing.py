@@ -18,7 +18,7 @@ def test_timing_gives_jobs_and_defines_its_numbers(cli, psf):
     assert [(tasks[name]["instances"], tasks[name]["response_max_ns"]) for name in ("Fast", "Mid", "Slow")] == [
         (23, 1060160), (11, 2621360), (2, 23235800)]
     assert (tasks["IDLE"]["response_max_ns"], tasks["IDLE"]["response_note"]) == (None, "no whole job")
-    assert "Start delay: From becoming ready to first running." in cli.text("timing", trace)
+    assert "Start delay: From being due to first running." in cli.text("timing", trace)
     rows = list(csv.DictReader(io.StringIO(cli.text("timing", trace, "--task", "Mid", "--csv"))))
     assert {row["metric"]: row["mean_ns"] for row in rows}["period"] == "10000000"
 

@@ -64,13 +64,15 @@ static void hear(const Hearing *self, const TlSample *sample, bool is_bound)
         complain(self, is_bound ? "false bound" : "false sample", sample, nearest);
 }
 
-/* Where time may have passed unseen, every length is only a bound, and a period's distance from another is not even
- * that. */
+/* Where time may have passed unseen, or a sample may be of a part of a job, its length is only a bound. A period's
+ * distance from another is not even that, and nor is the delay after what may have been a wait for a lock. */
 static void hear_sample(const TlSample *sample, void *data)
 {
     const Hearing *self = data;
-    bool is_bound = self->judge->snapshot->doubts[TL_DOUBT_SILENCE] != NULL;
-    if (!is_bound || sample->metric != TL_METRIC_JITTER)
+    bool is_bound = self->judge->snapshot->doubts[TL_DOUBT_SILENCE] != NULL || sample->doubt != TL_JOB_SURE;
+    bool is_no_bound = sample->metric == TL_METRIC_JITTER ||
+                       (sample->metric == TL_METRIC_START_DELAY && sample->doubt == TL_JOB_WAIT_UNKNOWN);
+    if (!is_bound || !is_no_bound)
         hear(self, sample, is_bound);
 }
 
@@ -100,8 +102,8 @@ void tl_judge_samples(const TlJudge *self, const TlTrueSubject *subject)
     if (sampling.subject != TL_NO_ENTITY)
         tl_sampling_run(&sampling);
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
-        if (sampling.open[metric].lane != TL_NO_ENTITY)
-            hear(&hearing, &sampling.open[metric], true);
+        if (sampling.bounds[metric].open.lane != TL_NO_ENTITY)
+            hear(&hearing, &sampling.bounds[metric].open, true);
     if (tl_truth_is_intact(self->truth))
         look_for_missing(&hearing);
 }

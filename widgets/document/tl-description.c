@@ -36,12 +36,16 @@ static void add_entity(TlDescription *self, const char *label, const TlSnapshot 
     add_entity_at(self, label, snapshot, id, TL_TIME_MIN);
 }
 
-static void add_share(TlDescription *self, const char *label, int64_t part_ns, int64_t whole_ns)
+static void add_part(TlDescription *self, const char *label, int64_t part_ns, TlTimeText share)
 {
-    g_autofree char *text =
-        g_strdup_printf("%s · %s", tl_duration_format(part_ns).text, tl_share_format(part_ns, whole_ns).text);
+    g_autofree char *text = g_strdup_printf("%s · %s", tl_duration_format(part_ns).text, share.text);
     if (part_ns > 0)
         tl_description_add(self, label, text);
+}
+
+static void add_share(TlDescription *self, const char *label, int64_t part_ns, int64_t whole_ns)
+{
+    add_part(self, label, part_ns, tl_share_format(part_ns, whole_ns));
 }
 
 /* An interval that reaches beyond the trace is longer than what was seen of it. */
@@ -238,7 +242,11 @@ static TlDescription *describe_sample(const TlSnapshot *snapshot, const TlItem *
     g_autofree char *title =
         g_strdup_printf("%s · %s", snapshot->entities[subject].name, is_job ? _("Job") : tl_metric_get_label(metric));
     TlDescription *self = tl_description_new(title, is_job ? "" : tl_metric_get_definition(metric));
-    add_extent(self, snapshot, item->range);
+    /* What touches an end of the trace may go on beyond it. */
+    TlRange range = item->range;
+    add_extent(self, snapshot,
+               (TlRange){ range.start_ns - (range.start_ns <= snapshot->range.start_ns),
+                          range.end_ns + (range.end_ns >= snapshot->range.end_ns) });
     add_identity(self, snapshot, subject, item->range.start_ns);
     return self;
 }
@@ -277,6 +285,10 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
         tl_description_new(snapshot->entities[subject].name, has_states(lane) ? _("Over the whole trace") : "");
     if (has_states(lane)) {
         TlStateTimes times = tl_series_sum(&lane->series, snapshot->range);
+        TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
+        TlBusyShare load = tl_coverage_get_load(&coverage, id);
+        if (tl_busy_share_is_partial(load))
+            tl_description_add(self, _("Load while known"), tl_busy_share_format(load).text);
         add_state_shares(self, &times, tl_range_length(snapshot->range));
     }
     if (snapshot->entities[subject].kind == TL_ENTITY_INTERRUPT)
@@ -342,9 +354,11 @@ TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange 
     add_extent(self, snapshot, range);
     g_autoptr(GArray) users = tl_stats_list_cpu_users(snapshot, range);
     g_array_sort(users, compare_totals);
+    TlCoverage coverage = tl_coverage_measure(snapshot, range);
     for (size_t i = 0; i < MIN(users->len, MOST_USERS); i++) {
         const TlCallStats *user = &g_array_index(users, TlCallStats, i);
-        add_share(self, snapshot->entities[user->entity].name, user->total_ns, tl_range_length(range));
+        add_part(self, snapshot->entities[user->entity].name, user->total_ns,
+                 tl_busy_share_format(tl_coverage_get_load(&coverage, user->entity)));
     }
     return self;
 }

@@ -1,8 +1,6 @@
 /* The column of names, with each lane's share of the time in view. */
 #include "tl-paint.h"
 
-#include "tl-stats.h"
-
 #include <glib/gi18n.h>
 #include <inttypes.h>
 #include <string.h>
@@ -54,8 +52,7 @@ static void draw_expander(TlPaint *self, TlBox box, bool is_folded)
 
 static void draw_share(TlPaint *self, const TlRow *row, TlBox box)
 {
-    TlStateTimes times = tl_series_sum(&self->snapshot->entities[row->lane].series, self->shown);
-    TlTimeText share = tl_share_format(tl_state_times_get_busy(&times), tl_range_length(self->shown));
+    TlTimeText share = tl_busy_share_format(tl_coverage_get_load(&self->coverage, row->lane));
     tl_labels_draw(self->labels, &self->canvas, share.text, TL_LABEL_SMALL | TL_LABEL_RIGHT, box,
                    self->palette->dim_text);
 }

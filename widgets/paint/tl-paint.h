@@ -1,6 +1,7 @@
 /* One picture in progress, shared by the files that draw its parts. */
 #pragma once
 
+#include "tl-evidence.h"
 #include "tl-labels.h"
 #include "tl-painter.h"
 
@@ -19,7 +20,8 @@ typedef struct {
     const TlScene *scene;
     const TlSnapshot *snapshot;
     TlGeometry geometry;
-    TlRange shown; /* the part of the trace that is in view */
+    TlRange shown;       /* the part of the trace that is in view */
+    TlCoverage coverage; /* of that */
     double px_per_ns;
     bool has_thinned_links;
 } TlPaint;

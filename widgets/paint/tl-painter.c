@@ -35,6 +35,7 @@ void tl_paint_begin(TlPaint *self, TlPainter *painter, cairo_t *cr, const TlScen
         .snapshot = scene->snapshot,
         .geometry = geometry,
         .shown = tl_range_clip(tl_viewport_get_range(&scene->viewport), scene->snapshot->range),
+        .coverage = tl_coverage_measure(scene->snapshot, tl_viewport_get_range(&scene->viewport)),
         .px_per_ns = MAX(geometry.lanes.right - geometry.lanes.left, 1) / scene->viewport.span_ns,
     };
     if (cr != NULL)

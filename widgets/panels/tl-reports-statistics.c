@@ -14,9 +14,20 @@ static TlSheet *finish_sorted(TlSheet *sheet, size_t column)
     return sheet;
 }
 
-static void add_user(TlSheet *sheet, const TlCpuUse *use, const char *kind, TlCpuUser user)
+static void add_load(TlSheet *sheet, TlBusyShare load)
 {
-    tl_sheet_add_share(sheet, _("Share"), user.ns, use->total_ns);
+    tl_sheet_add_share(sheet, _("Load"), load.busy_ns, load.known_ns)->is_blank = load.known_ns == 0;
+}
+
+static void remark_on_load(TlSheet *sheet, const TlCoverage *coverage, const char *usual)
+{
+    char *remark = tl_coverage_dup_remark(coverage);
+    tl_sheet_take_remark(sheet, remark != NULL ? remark : g_strdup(usual));
+}
+
+static void add_user(TlSheet *sheet, const TlCpuUse *use, const char *kind, TlCpuUser user, bool is_unknown)
+{
+    tl_sheet_add_share(sheet, _("Share"), user.ns, use->total_ns - use->unknown_ns)->is_blank = is_unknown;
     tl_sheet_add(sheet, C_("a length of time", "Time"), TL_CELL_DURATION, user.ns);
     tl_sheet_add_text(sheet, _("Kind"), kind);
     tl_sheet_add_unless_zero(sheet, _("Switches"), TL_CELL_NUMBER, (int64_t)user.n_switches);
@@ -36,21 +47,23 @@ static TlSheet *make_cpu_time(const TlSnapshot *snapshot, TlReportScope scope)
             continue;
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id);
         add_user(sheet, use, snapshot->entities[id].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
-                 use->by_entity[id]);
+                 use->by_entity[id], false);
     }
     const struct {
         const char *name;
         int64_t ns;
+        bool is_unknown;
     } rest[] = { { _("Idle"), use->idle_ns },
-                 { _("Unknown"), use->unknown_ns },
+                 { _("Unknown"), use->unknown_ns, true },
                  { _("Busy, with no task known"), use->by_entity[TL_NO_ENTITY].ns } };
     for (size_t i = 0; i < G_N_ELEMENTS(rest); i++) {
         if (rest[i].ns == 0)
             continue;
         tl_sheet_add_text(sheet, _("Name"), rest[i].name);
-        add_user(sheet, use, NULL, (TlCpuUser){ .ns = rest[i].ns });
+        add_user(sheet, use, NULL, (TlCpuUser){ .ns = rest[i].ns }, rest[i].is_unknown);
     }
-    sheet->remark = _("All CPUs make 100%");
+    TlCoverage coverage = tl_coverage_measure(snapshot, scope.range);
+    remark_on_load(sheet, &coverage, _("All CPUs make 100%"));
     return finish_sorted(sheet, 1);
 }
 
@@ -60,11 +73,12 @@ static TlSheet *make_states(const TlSnapshot *snapshot, TlReportScope scope, TlE
                                                                   : _("This trace has no tasks."));
     g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, scope.range, scope.progress);
     g_autoptr(GArray) ids = tl_snapshot_list(snapshot, kind);
+    TlCoverage coverage = tl_coverage_measure(snapshot, scope.range);
     for (size_t i = 0; i < ids->len; i++) {
         TlEntityId id = g_array_index(ids, TlEntityId, i);
         TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, scope.range);
         tl_sheet_add_entity(sheet, _("Name"), snapshot, id);
-        tl_sheet_add_share(sheet, _("Load"), tl_state_times_get_busy(&times), tl_range_length(scope.range));
+        add_load(sheet, tl_coverage_get_load(&coverage, id));
         for (TlState state = TL_STATE_RUNNING; state < TL_N_STATES; state++)
             tl_sheet_add_unless_zero(sheet, tl_state_get_label(state), TL_CELL_DURATION, times.ns[state]);
         tl_sheet_add_unless_zero(sheet, tl_state_get_label(TL_STATE_UNKNOWN), TL_CELL_DURATION,
@@ -73,7 +87,7 @@ static TlSheet *make_states(const TlSnapshot *snapshot, TlReportScope scope, TlE
         tl_sheet_add_unless_zero(sheet, _("Migrations"), TL_CELL_NUMBER, (int64_t)use->by_entity[id].n_migrations);
         tl_sheet_end_row(sheet);
     }
-    sheet->remark = _("Load is the share of one CPU");
+    remark_on_load(sheet, &coverage, _("Load is the share of one CPU"));
     return kind == TL_ENTITY_CPU ? tl_sheet_finish(sheet) : finish_sorted(sheet, 1);
 }
 
@@ -87,12 +101,12 @@ static TlSheet *make_cpus(const TlSnapshot *snapshot, TlReportScope scope)
     return make_states(snapshot, scope, TL_ENTITY_CPU);
 }
 
-static TlSheet *add_calls(TlSheet *sheet, const TlSnapshot *snapshot, TlRange range, const GArray *calls)
+static TlSheet *add_calls(TlSheet *sheet, const TlSnapshot *snapshot, const TlCoverage *coverage, const GArray *calls)
 {
     for (size_t i = 0; i < calls->len; i++) {
         const TlCallStats *row = &g_array_index(calls, TlCallStats, i);
         tl_sheet_add_entity(sheet, _("Name"), snapshot, row->entity);
-        tl_sheet_add_share(sheet, _("Share"), row->total_ns, tl_range_length(range));
+        tl_sheet_add_share(sheet, _("Share"), row->total_ns, tl_coverage_get_load(coverage, row->entity).known_ns);
         tl_sheet_add(sheet, _("Total"), TL_CELL_DURATION, row->total_ns);
         tl_sheet_add(sheet, _("Count"), TL_CELL_NUMBER, (int64_t)row->count);
         tl_sheet_add_unless_zero(sheet, _("Mean"), TL_CELL_DURATION,
@@ -106,8 +120,8 @@ static TlSheet *make_interrupts(const TlSnapshot *snapshot, TlReportScope scope)
 {
     g_autoptr(TlStats) stats = tl_stats_new(snapshot, scope.range);
     TlSheet *sheet = tl_sheet_new(snapshot, _("No interrupts were recorded."));
-    sheet->remark = _("Without nested ones");
-    return add_calls(sheet, snapshot, scope.range, stats->interrupts);
+    remark_on_load(sheet, &stats->coverage, _("Without nested ones"));
+    return add_calls(sheet, snapshot, &stats->coverage, stats->interrupts);
 }
 
 static TlSheet *make_regions(const TlSnapshot *snapshot, TlReportScope scope)
@@ -115,7 +129,7 @@ static TlSheet *make_regions(const TlSnapshot *snapshot, TlReportScope scope)
     g_autoptr(TlStats) stats = tl_stats_new(snapshot, scope.range);
     TlSheet *sheet = tl_sheet_new(snapshot, _("No regions were recorded here."));
     sheet->remark = _("Summed over tasks, so a share may pass 100%");
-    return add_calls(sheet, snapshot, scope.range, stats->regions);
+    return add_calls(sheet, snapshot, &stats->coverage, stats->regions);
 }
 
 static TlSheet *make_last_states(const TlSnapshot *snapshot, TlReportScope scope)

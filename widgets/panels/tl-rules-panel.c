@@ -27,8 +27,7 @@ static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlVerdict 
     result->target.index = index;
     tl_sheet_add_text(sheet, _("Name"), rule->name);
     tl_sheet_add_text(sheet, _("Rule"), title);
-    tl_sheet_add_figure(sheet, _("Value"), verdict->has_value ? tl_rule_format(rule, verdict->value).text : NULL,
-                        verdict->value);
+    tl_sheet_add_figure(sheet, _("Value"), verdict->has_value ? tl_verdict_format(verdict).text : NULL, verdict->value);
     tl_sheet_add_figure(sheet, _("Limit"), tl_rule_format(rule, rule->limit).text, rule->limit);
     tl_sheet_add(sheet, _("At"), TL_CELL_TIME, verdict->worst.range.start_ns - snapshot->range.start_ns)->is_blank =
         !verdict->has_moment;

@@ -23,7 +23,7 @@ void tl_rows_append_cell(const TlRows *self, size_t column, const TlCell *cell, 
         g_string_append_printf(out, "%'" PRId64, cell->number);
         break;
     case TL_CELL_DURATION:
-        g_string_append(out, tl_duration_format(cell->number).text);
+        g_string_append(out, tl_bound_format(tl_duration_format(cell->number), cell->is_bound).text);
         break;
     case TL_CELL_TIME:
         g_string_append(out, tl_duration_format_in(cell->number, self->time_unit_ns, 1).text);

@@ -16,6 +16,7 @@ typedef struct {
     const char *text;
     int64_t number, whole;
     bool is_blank, is_alarming;
+    bool is_bound; /* a duration is at least that */
     TlItem target; /* where it leads; a row leads where its first cell does */
 } TlCell;
 

@@ -25,6 +25,16 @@ static void add_time(TlSheet *sheet, const char *title, const TlSpread *spread, 
         cell->target = tl_item_for_sample(sample);
 }
 
+static void add_worst(TlSheet *sheet, const TlSnapshot *snapshot, const TlSpread *spread)
+{
+    const TlSample *worst = tl_spread_get_worst(spread);
+    TlCell *cell = tl_sheet_add(sheet, _("Maximum"), TL_CELL_DURATION, worst != NULL ? worst->ns : 0);
+    cell->is_blank = worst == NULL;
+    cell->is_bound = tl_spread_is_bound(spread, snapshot);
+    if (worst != NULL)
+        cell->target = tl_item_for_sample(worst);
+}
+
 static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlTiming *timing, TlMetric metric)
 {
     const TlSpread *spread = &timing->spreads[metric];
@@ -33,8 +43,9 @@ static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlTiming *
     add_time(sheet, _("Minimum"), spread, spread->min.ns, &spread->min);
     add_time(sheet, _("Mean"), spread, spread->mean_ns, NULL);
     add_time(sheet, C_("percentile", "99th"), spread, spread->p99_ns, NULL);
-    add_time(sheet, _("Maximum"), spread, spread->max.ns, &spread->max);
-    tl_sheet_add_unless_zero(sheet, _("Left Out"), TL_CELL_NUMBER, (int64_t)timing->n_left_out);
+    add_worst(sheet, snapshot, spread);
+    g_autofree char *note = tl_timing_dup_note(snapshot, timing, metric);
+    tl_sheet_add_text(sheet, _("Note"), note);
     tl_sheet_end_row(sheet);
 }
 
@@ -58,13 +69,14 @@ static TlSheet *make_sheet(const TlAnalysis *analysis, TlMetric metric)
     for (guint i = 0; i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
         if (snapshot->entities[timing->subject].kind != tl_metric_get_subject_kind(metric) ||
-            timing->spreads[metric].count + timing->n_left_out == 0)
+            (tl_spread_get_worst(&timing->spreads[metric]) == NULL && timing->n_left_out == 0))
             continue;
         add_row(sheet, snapshot, timing, metric);
         has_left_out |= timing->n_left_out > 0;
     }
-    tl_sheet_take_remark(sheet, g_strjoin(" ", tl_metric_get_definition(metric),
-                                          has_left_out ? _("What crosses a loss is left out.") : NULL, NULL));
+    tl_sheet_take_remark(
+        sheet, g_strjoin(" ", tl_metric_get_definition(metric),
+                         has_left_out ? _("What crosses a loss counts only towards the maximum.") : NULL, NULL));
     return tl_sheet_finish(sheet);
 }
 

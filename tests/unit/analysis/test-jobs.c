@@ -29,7 +29,7 @@ TL_TEST(test_start_up_is_no_job_and_the_last_may_be_unfinished)
     assert_int_equal(timing->n_instances, 1);
     assert_int_equal(timing->spreads[TL_METRIC_RESPONSE].max.ns, 7 * US);
     assert_int_equal(timing->spreads[TL_METRIC_PERIOD].max.ns, 100 * US);
-    assert_int_equal(tl_range_length(timing->unfinished.range), 30 * US);
+    assert_int_equal(timing->spreads[TL_METRIC_RESPONSE].open.ns, 30 * US);
     TlJob job;
     assert_false(tl_job_find(analysis->snapshot, task, 20 * US, &job, NULL));
     assert_false(tl_job_find(analysis->snapshot, task, 150 * US, &job, NULL));

@@ -67,7 +67,8 @@ TL_TEST(test_every_miss_is_marked_and_so_is_a_job_that_never_ends)
     g_autoptr(TlAnalysis) analysis = tl_story_end(&story, 100, "[task A]\ndeadline = 10us");
     const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, 0);
     assert_int_equal(verdict->value, 30 * US);
-    assert_contains(verdict->reason, "did not end");
+    assert_true(verdict->is_bound);
+    assert_contains(verdict->reason, "at least");
     assert_int_equal(tl_spans_get_length(&analysis->marks), 2);
     assert_int_equal(tl_spans_get(&analysis->marks, 0)->start_ns, 10 * US);
 }

@@ -67,7 +67,7 @@ TL_TEST(test_what_the_trace_does_not_say_is_added)
         TlJob job;
         const char *caveat;
     } cases[] = {
-        { { TASK, TL_JOB_DAMAGED, { 0, 2 }, true }, "own work. Events were lost meanwhile" },
+        { { TASK, TL_JOB_DAMAGED, { 0, 2 }, true }, "own work. A loss cuts it off" },
         { { TASK, TL_JOB_UNFINISHED, { 0, 2 }, true }, "own work. It did not finish" },
         { { TASK, .range = { 0, 2 } }, "own work. When it became ready was not recorded" },
     };

@@ -31,7 +31,7 @@ TL_TEST(test_switches)
     assert_string_equal(trace->entities[tl_test_find(trace, TL_ENTITY_TASK, "t2")].id, "2");
     assert_int_equal(trace->n_cpus, 3);
     assert_int_equal(trace->n_warnings, 0);
-    assert_int_equal(trace->facts, TL_FACT_SCHEDULING);
+    assert_int_equal(trace->facts, TL_FACT_SCHEDULING | TL_FACT_PREEMPTIONS);
     assert_int_equal(trace->task_urgency, TL_URGENCY_SMALLER_FIRST);
     assert_string_equal(trace->system, "Linux");
 }

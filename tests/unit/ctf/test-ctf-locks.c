@@ -214,7 +214,7 @@ TL_TEST(test_the_first_switch_names_the_caller)
 
 TL_TEST(test_without_futex_calls_a_wait_that_a_thread_ends_may_be_for_a_lock)
 {
-    const char *deadline = "[task t1]\ndeadline = 1ms\n";
+    const char *deadline = "[task t1]\ndeadline = 150ns\n";
     g_autoptr(TlSnapshot) timed = tl_ctf_script_load(LINUX("6.1"), START "100 0 " TL_SWITCH(1, 1, 0));
     assert_int_equal(judge(timed, deadline), TL_OUTCOME_PASS);
     assert_int_equal(judge(timed, "[trace]\nforbid = deadlock\n"), TL_OUTCOME_UNDECIDED);
@@ -224,6 +224,7 @@ TL_TEST(test_without_futex_calls_a_wait_that_a_thread_ends_may_be_for_a_lock)
                     "220 0 " TL_SWITCH(1, 1, 2)
     g_autoptr(TlSnapshot) woken = tl_ctf_script_load(LINUX("6.1"), START WOKEN_BY_T2);
     assert_int_equal(judge(woken, deadline), TL_OUTCOME_UNDECIDED);
+    assert_int_equal(judge(woken, "[task t1]\ndeadline = 200ns\n"), TL_OUTCOME_PASS);
     g_autoptr(TlSnapshot) reading = tl_ctf_script_load(LINUX("6.1"), START "90 0 syscall_entry_read\n" WOKEN_BY_T2);
     assert_int_equal(judge(reading, deadline), TL_OUTCOME_PASS);
 }

@@ -75,8 +75,8 @@ TL_TEST(test_freertos_codes_before_format_10)
     g_auto(TlPsfWriter) psf = begin(TL_PSF_WRITER_FREERTOS, 6, 0);
     assert_event(&psf, "UNUSED_STACK task=A, unused=40 | stack-left A 40 0", 0xEA, 0x100, 40);
     assert_event(&psf, "TASK_NOTIFY_TAKE_BLOCK task=A, timeout=1 | wait A 0 0", 0xCB, 0x100, 1);
-    assert_event(&psf, "FREE address=0x10, bytes=24 | free - 24 16", 0x39, 0x10, (uint32_t)-24);
-    assert_event(&psf, "MALLOC address=0x0, bytes=24 | allocation-failed - 24 0", 0x38, 0, 24);
+    assert_event(&psf, "FREE address=0x10, bytes=24 | free Heap 24 16", 0x39, 0x10, (uint32_t)-24);
+    assert_event(&psf, "MALLOC address=0x0, bytes=24 | allocation-failed Heap 24 0", 0x38, 0, 24);
 }
 
 TL_TEST(test_zephyr_arguments_by_release)
@@ -87,7 +87,7 @@ TL_TEST(test_zephyr_arguments_by_release)
     assert_event(&old, "SEMAPHORE_GIVE_SUCCESS semaphore=Thing, count=0 | give Thing -1 0", 0x51, 0x200, 0);
     assert_event(&old, "KHEAP_ALIGNED_ALLOC_SUCCESS heap=Heap, bytes=8, timeout=0, address=0x20 | allocate Heap 8 32",
                  0x84, 0x500, 8, 0, 0x20);
-    assert_event(&old, "KHEAP_SYS_MALLOC_SUCCESS heap=Heap, bytes=4, address=0x24 | other Heap 0 0", 0x59, 0x500, 4,
+    assert_event(&old, "KHEAP_SYS_MALLOC_SUCCESS heap=Heap, bytes=4, address=0x24 | other Heap 4 32", 0x59, 0x500, 4,
                  36);
     assert_event(&old, "KHEAP_FREE heap=Heap, address=0x20 | free Heap -1 32", 0x88, 0x500, 0x20);
 
@@ -231,10 +231,10 @@ TL_TEST(test_facts_follow_what_the_firmware_records)
 {
     g_auto(TlPsfWriter) psf = begin(TL_PSF_WRITER_FREERTOS, 14, 0);
     g_autoptr(TlSnapshot) before = tl_psf_writer_decode(&psf);
-    assert_int_equal(before->facts, TL_FACT_SCHEDULING | TL_FACT_LOSSES | TL_FACT_LOCKS | TL_FACT_WAIT_OBJECTS);
+    assert_int_equal(before->facts, TL_FACT_SCHEDULING | TL_FACT_LOSSES);
     tl_psf_write(&psf, 10, PSF_READY, 0x100);
     g_autoptr(TlSnapshot) after = tl_psf_writer_decode(&psf);
-    assert_int_equal(after->facts, before->facts | TL_FACT_WAKE_UPS);
+    assert_int_equal(after->facts & ~TL_FACT_EVERY_WAKE_UP, before->facts | TL_FACT_WAKE_UPS);
 }
 
 int main(void)

@@ -141,9 +141,9 @@ TL_TEST(test_calls_have_names_kinds_and_objects)
                                  "0 QUEUE_DELETE queue=Queue 1 | object-delete Queue 1\n"
                                  "0 EVENT_0xFE  | other\n"
                                  "0 EVENTGROUP_SETBITS group=Event group 2, bits=0x11 | other Event group 2\n"
-                                 "0 MALLOC bytes=24, address=0x20000010 | allocate 24 536870928\n"
-                                 "0 MALLOC bytes=99, address=0x0 | allocation-failed 99 0\n"
-                                 "0 FREE bytes=24 | free 24 0\n");
+                                 "0 MALLOC bytes=24, address=0x20000010 | allocate Heap 24 536870928\n"
+                                 "0 MALLOC bytes=99, address=0x0 | allocation-failed Heap 99 0\n"
+                                 "0 FREE bytes=24 | free Heap 24 0\n");
 }
 
 TL_TEST(test_message_arguments_are_packed)

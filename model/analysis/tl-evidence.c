@@ -1,0 +1,94 @@
+#include "tl-evidence.h"
+
+#include "tl-stats.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    MOST_LOSSES_SEARCHED = 16,
+};
+
+bool tl_loss_find_start(const TlSnapshot *snapshot, TlRange range, int64_t *start_ns)
+{
+    const TlSpans *losses = &snapshot->losses;
+    size_t length = tl_spans_get_length(losses);
+    size_t i = length > 0 && range.start_ns <= range.end_ns ? tl_spans_find(losses, 0, range) : length;
+    if (i == length)
+        return false;
+    /* Losses are in the order of their ends, so another CPU's may come later and yet begin earlier. */
+    for (int n_left = MOST_LOSSES_SEARCHED; i < length; i = tl_spans_find(losses, i + 1, range)) {
+        *start_ns = --n_left > 0 ? MAX(tl_spans_get(losses, i)->start_ns, range.start_ns) : range.start_ns;
+        if (*start_ns == range.start_ns)
+            break;
+        range.end_ns = *start_ns - 1;
+    }
+    return true;
+}
+
+int64_t tl_loss_find_end(const TlSnapshot *snapshot, int64_t time_ns)
+{
+    TlInterval last = tl_series_at(&snapshot->lost_time, time_ns);
+    return last.state == TL_STATE_NONE ? MAX(last.start_ns, snapshot->range.start_ns) : time_ns;
+}
+
+TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
+{
+    range = tl_range_clip(range, snapshot->range);
+    int64_t whole_ns = tl_range_length(range);
+    TlCoverage self = { snapshot, range, tl_series_sum(&snapshot->lost_time, range).ns[TL_STATE_UNKNOWN] };
+    for (guint i = 0; i < snapshot->cpus->len; i++) {
+        const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, i)];
+        int64_t ns = tl_series_sum(&cpu->series, range).ns[TL_STATE_UNKNOWN];
+        self.unknown_ns = MIN(self.unknown_ns + ns, whole_ns);
+        self.silent_ns = MAX(self.silent_ns, ns);
+    }
+    if (snapshot->cpus->len == 0)
+        self.unknown_ns = self.silent_ns = whole_ns;
+    return self;
+}
+
+/* A task whose own state is unknown is still known not to run while every CPU is accounted for. An interrupt is seen
+ * even before the first switch, so only a loss hides it. */
+TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
+{
+    const TlEntity *entity = &self->snapshot->entities[id];
+    int64_t whole_ns = tl_range_length(self->range);
+    if (self->snapshot->doubts[TL_DOUBT_WAITS] != NULL)
+        return (TlBusyShare){ .whole_ns = whole_ns };
+    TlStateTimes times = tl_series_sum(&entity->series, self->range);
+    int64_t busy_ns = entity->kind == TL_ENTITY_INTERRUPT ? tl_stats_get_busy(self->snapshot, id, self->range)
+                                                          : tl_state_times_get_busy(&times);
+    int64_t unknown_ns = entity->kind == TL_ENTITY_CPU    ? times.ns[TL_STATE_UNKNOWN]
+                         : entity->kind == TL_ENTITY_TASK ? MIN(times.ns[TL_STATE_UNKNOWN], self->unknown_ns)
+                                                          : MIN(self->lost_ns, self->silent_ns);
+    return (TlBusyShare){ busy_ns, MAX(whole_ns - unknown_ns, MIN(busy_ns, whole_ns)), whole_ns };
+}
+
+int64_t tl_share_of(int64_t part_ns, int64_t whole_ns)
+{
+    if (whole_ns <= 0)
+        return 0;
+    __int128 share = ((__int128)part_ns * TL_WHOLE_SHARE + whole_ns - 1) / whole_ns;
+    return (int64_t)MIN(share, (__int128)INT64_MAX);
+}
+
+TlTimeText tl_busy_share_format(TlBusyShare self)
+{
+    TlTimeText out = { "?" };
+    TlTimeText share = tl_share_format(self.busy_ns, self.known_ns);
+    if (self.known_ns > 0 || self.whole_ns == 0)
+        g_snprintf(out.text, sizeof out.text, "%s%.40s",
+                   tl_busy_share_is_partial(self) && share.text[0] != '<' ? "~" : "", share.text);
+    return out;
+}
+
+char *tl_coverage_dup_remark(const TlCoverage *self)
+{
+    int64_t whole_ns = tl_range_length(self->range);
+    if (self->snapshot->cpus->len == 0 ||
+        !tl_busy_share_is_partial((TlBusyShare){ 0, whole_ns - self->silent_ns, whole_ns }))
+        return NULL;
+    return g_strdup_printf(
+        _("For %s of the time, the trace does not show what a CPU did. Loads are shares of the rest."),
+        tl_share_format(self->silent_ns, whole_ns).text);
+}

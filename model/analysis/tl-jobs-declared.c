@@ -1,0 +1,202 @@
+/* The jobs of a trace that declares them, by their activation, start and finish. */
+#include "tl-jobs-private.h"
+
+#include "tl-evidence.h"
+#include "tl-stats.h"
+
+/* Cuts the job off where a loss begins. A loss that only touches it takes nothing from it. */
+static TlJob measure(const TlSnapshot *snapshot, TlJob job)
+{
+    int64_t lost_ns;
+    if (tl_loss_find_start(snapshot, (TlRange){ job.range.start_ns + 1, job.range.end_ns - 1 }, &lost_ns)) {
+        job.outcome = TL_JOB_DAMAGED;
+        job.range.end_ns = MAX(lost_ns - 1, job.range.start_ns);
+        job.has_start = job.has_start && job.started_ns <= job.range.end_ns;
+    }
+    job.is_declared = true;
+    job.started_ns = CLAMP(job.started_ns, job.range.start_ns, job.range.end_ns);
+    job.ready_ns = job.range.start_ns;
+    job.previous_ns = TL_TIME_MIN;
+    job.next_ns = TL_TIME_MAX;
+    job.widest = job.range;
+    TlStateTimes times =
+        tl_series_sum(&snapshot->entities[job.task].series, (TlRange){ job.started_ns, job.range.end_ns });
+    job.execution_ns = tl_state_times_get_busy(&times);
+    job.most_execution_ns = job.execution_ns + times.ns[TL_STATE_UNKNOWN];
+    job.doubt = times.ns[TL_STATE_UNKNOWN] > 0 && job.has_start ? TL_JOB_STATE_UNKNOWN : TL_JOB_SURE;
+    return job;
+}
+
+static TlJob read_span(const TlSnapshot *snapshot, TlEntityId task, const TlSpan *span, TlJobOutcome outcome)
+{
+    return measure(snapshot, (TlJob){ task,
+                                      outcome,
+                                      { span->start_ns, span->end_ns },
+                                      .has_activation = true,
+                                      .has_start = span->detail != TL_TIME_MIN,
+                                      .started_ns = span->detail });
+}
+
+static int64_t get_activation(const TlEntity *task, size_t index)
+{
+    return *tl_column_get(&task->entries, int64_t, index);
+}
+
+/* The oldest activation that is still to finish, as an index of the task's entries. */
+static size_t find_first_pending(const TlEntity *task)
+{
+    size_t n_finished = tl_spans_get_length(&task->spans);
+    if (n_finished == 0)
+        return 0;
+    int64_t last_ns = tl_spans_get(&task->spans, n_finished - 1)->start_ns;
+    size_t n_before = tl_column_count_until(&task->entries, sizeof(int64_t), 0, last_ns - 1);
+    return MAX(n_before + 1, n_finished);
+}
+
+static bool finishes_at(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns)
+{
+    return tl_event_log_find_at(&snapshot->events, time_ns, TL_EVENT_JOB_FINISH, task, NULL);
+}
+
+/* Jobs whose activation is not in the trace. They come first, so they end before the first of the others starts.
+ * Returns when the last of them ended, or TL_TIME_MAX if one has not, or if @func has had enough. */
+static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc func, void *data)
+{
+    const TlEntity *task = &snapshot->entities[id];
+    int64_t first_ns = task->entries.length > 0 ? get_activation(task, 0) : TL_TIME_MAX;
+    int64_t ended_ns = TL_TIME_MIN;
+    TlJob job = { .task = TL_NO_ENTITY };
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &task->series, TL_TIME_MIN);
+    while (tl_series_cursor_next(&cursor) && (job.task != TL_NO_ENTITY || cursor.interval.start_ns < first_ns)) {
+        TlRange range = tl_range_clip((TlRange){ cursor.interval.start_ns, cursor.interval.end_ns }, snapshot->range);
+        TlState state = cursor.interval.state;
+        bool is_over = state <= TL_STATE_UNKNOWN || state == TL_STATE_SUSPENDED;
+        if (is_over && job.task == TL_NO_ENTITY)
+            continue;
+        if (job.task == TL_NO_ENTITY)
+            job = (TlJob){ id, TL_JOB_JOINED, range, .has_start = true, .started_ns = range.start_ns };
+        job.range.end_ns = is_over ? range.start_ns : range.end_ns;
+        bool is_open = !is_over && !finishes_at(snapshot, id, range.end_ns);
+        if (is_open && cursor.interval.end_ns < TL_TIME_MAX)
+            continue;
+        job = measure(snapshot, job);
+        job.doubt = TL_JOB_WAKE_UP_UNKNOWN;
+        job.widest.start_ns = snapshot->range.start_ns;
+        job.most_execution_ns += ended_ns == TL_TIME_MIN ? job.range.start_ns - job.widest.start_ns : 0;
+        ended_ns = job.range.end_ns;
+        if ((func != NULL && !func(&job, data)) || is_open)
+            return TL_TIME_MAX;
+        job.task = TL_NO_ENTITY;
+    }
+    return ended_ns;
+}
+
+/* Only the oldest can have started: when the task first ran after the last finished one. */
+static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t index)
+{
+    const TlEntity *task = &snapshot->entities[id];
+    size_t n_finished = tl_spans_get_length(&task->spans);
+    TlSpan span = { get_activation(task, index), snapshot->range.end_ns, .detail = TL_TIME_MIN };
+    if (index == find_first_pending(task)) {
+        int64_t free_ns =
+            n_finished > 0 ? tl_spans_get(&task->spans, n_finished - 1)->end_ns : walk_joined(snapshot, id, NULL, NULL);
+        free_ns = CLAMP(free_ns, span.start_ns, span.end_ns);
+        TlSeriesCursor cursor;
+        tl_series_cursor_init(&cursor, &task->series, free_ns);
+        while (!tl_state_is_busy(cursor.interval.state) && tl_series_cursor_next(&cursor))
+            ;
+        if (tl_state_is_busy(cursor.interval.state))
+            span.detail = MAX(cursor.interval.start_ns, free_ns);
+    }
+    return read_span(snapshot, id, &span, TL_JOB_UNFINISHED);
+}
+
+typedef struct {
+    TlJobFunc func;
+    void *data;
+    const TlProgress *progress;
+    bool goes_on;
+} Walk;
+
+static bool pass_on(const TlJob *job, void *data)
+{
+    Walk *self = data;
+    self->goes_on = !tl_progress_is_cancelled(self->progress) && self->func(job, self->data);
+    return self->goes_on;
+}
+
+void tl_declared_jobs_walk(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc func, void *data,
+                           const TlProgress *progress)
+{
+    const TlEntity *task = &snapshot->entities[id];
+    Walk self = { func, data, progress, true };
+    walk_joined(snapshot, id, pass_on, &self);
+    size_t n_finished = tl_spans_get_length(&task->spans);
+    for (size_t i = 0; i < n_finished && self.goes_on; i++) {
+        TlJob job = read_span(snapshot, id, tl_spans_get(&task->spans, i), TL_JOB_WHOLE);
+        pass_on(&job, &self);
+    }
+    /* An activation that later ones have overtaken has lost its end. */
+    TlJob job = { id, TL_JOB_DAMAGED, .is_declared = true, .previous_ns = TL_TIME_MIN };
+    size_t first_pending = MIN(find_first_pending(task), task->entries.length);
+    for (size_t i = n_finished; i < first_pending + task->tally.n_damaged_jobs && self.goes_on; i++)
+        pass_on(&job, &self);
+    for (size_t i = first_pending; i < task->entries.length && self.goes_on; i++) {
+        job = read_pending(snapshot, id, i);
+        pass_on(&job, &self);
+    }
+}
+
+typedef struct {
+    int64_t time_ns;
+    TlJob *job;
+} Search;
+
+static bool keep_until_past(const TlJob *job, void *data)
+{
+    Search *self = data;
+    *self->job = *job;
+    return job->range.end_ns <= self->time_ns;
+}
+
+static bool covers(const TlJob *job, int64_t time_ns)
+{
+    return job->task != TL_NO_ENTITY && job->range.start_ns <= time_ns && time_ns <= job->range.end_ns;
+}
+
+bool tl_declared_job_find(const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns, TlJob *job)
+{
+    const TlSpans *spans = &snapshot->entities[id].spans;
+    const TlSpan *found = NULL;
+    TlRange instant = { time_ns, time_ns };
+    for (size_t i = 0; (i = tl_spans_find(spans, i, instant)) < tl_spans_get_length(spans); i++) {
+        const TlSpan *span = tl_spans_get(spans, i);
+        if (found == NULL ? span->end_ns > time_ns || span->start_ns == time_ns
+                          : span->start_ns == time_ns && found->start_ns != time_ns)
+            found = span;
+    }
+    size_t pending = find_first_pending(&snapshot->entities[id]);
+    job->task = TL_NO_ENTITY;
+    if (found != NULL)
+        *job = read_span(snapshot, id, found, TL_JOB_WHOLE);
+    else if (pending < snapshot->entities[id].entries.length)
+        *job = read_pending(snapshot, id, pending);
+    if (!covers(job, time_ns))
+        walk_joined(snapshot, id, keep_until_past, &(Search){ time_ns, job });
+    return covers(job, time_ns);
+}
+
+bool tl_declared_job_find_exactly(const TlSnapshot *snapshot, TlEntityId id, TlRange range, TlJob *job)
+{
+    const TlSpans *spans = &snapshot->entities[id].spans;
+    TlRange end = { range.end_ns, range.start_ns }; /* what touches this covers all of the range */
+    for (size_t i = 0; (i = tl_spans_find(spans, i, end)) < tl_spans_get_length(spans); i++) {
+        const TlSpan *span = tl_spans_get(spans, i);
+        if (span->start_ns == range.start_ns && span->end_ns == range.end_ns) {
+            *job = read_span(snapshot, id, span, TL_JOB_WHOLE);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,424 @@
+/* Jobs from a task's states: each runs from the end of one rest to the start of the next. A rest is a wait that is not
+ * part of the work. */
+#include "tl-jobs-private.h"
+
+#include "tl-evidence.h"
+#include "tl-waits.h"
+
+typedef enum {
+    PHASE_STARTING, /* not created yet, or in start-up */
+    PHASE_BLIND,    /* it may be in a job or not */
+    PHASE_RESTING,
+    PHASE_WORKING,
+} Phase;
+
+typedef struct {
+    const TlSnapshot *snapshot;
+    const TlEntity *task;
+    TlJobFunc func;
+    void *data;
+    bool goes_on;
+
+    Phase phase;
+    int64_t since_ns;     /* the start of that phase */
+    TlInterval previous;  /* as it was understood, which may differ from the lane */
+    bool is_extensible;   /* when blind: nothing can have woken the task unseen */
+    bool has_cut_job;     /* when blind: a loss has cut a job short */
+    int64_t activated_ns; /* the latest activation, if a period can begin with it */
+    size_t n_lateness_passed, n_clues_passed;
+    TlJob job;
+
+    /* Where the rest in progress may be a wait for a lock: when the job would have begun, and its work so far. */
+    bool is_rest_doubtful;
+    int64_t chain_start_ns, chain_execution_ns;
+
+    /* What the task usually does, by which its last rest is judged. */
+    int64_t longest_rest_ns, least_execution_ns;
+    bool has_had_doubtful_rest, has_waited_unseen;
+} Walk;
+
+static bool is_on_cpu(TlState state)
+{
+    return tl_state_is_busy(state) || state == TL_STATE_INTERRUPTED;
+}
+
+static TlEntityId get_id(const Walk *self)
+{
+    return (TlEntityId)(self->task - self->snapshot->entities);
+}
+
+/* A task that is suspended by another, while it is ready or waits for a lock, has not finished its work. */
+static bool is_rest(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval, TlState previous)
+{
+    if (!tl_state_is_wait(interval->state) || previous == TL_STATE_NONE)
+        return false;
+    if (interval->state == TL_STATE_SUSPENDED)
+        return is_on_cpu(previous) || previous == TL_STATE_UNKNOWN;
+    return !tl_wait_is_part_of_job(snapshot, task, interval);
+}
+
+/* Evidence */
+
+static bool has_handover(Walk *self, int64_t time_ns)
+{
+    const TlColumn *clues = &self->task->clues;
+    if (self->n_clues_passed == clues->length)
+        return false;
+    self->n_clues_passed = tl_column_count_until(clues, sizeof(TlClue), self->n_clues_passed, time_ns - 1);
+    for (size_t i = self->n_clues_passed; i < clues->length; i++) {
+        const TlClue *clue = tl_column_get(clues, TlClue, i);
+        const TlEntity *object = &self->snapshot->entities[clue->object];
+        if (clue->time_ns > time_ns)
+            break;
+        /* A clue may be older than the first event that shows that locks are recorded. */
+        bool may_be_any = self->phase == PHASE_BLIND || !(self->snapshot->facts & TL_FACT_LOCKS);
+        bool is_lock = object->kind == TL_ENTITY_MUTEX || object->flags & TL_ENTITY_IS_LOCK;
+        if (clue->kind == TL_CLUE_HANDOVER && (clue->object == TL_NO_ENTITY ? may_be_any : is_lock))
+            return true;
+    }
+    return false;
+}
+
+static const TlLateness *find_lateness(Walk *self, int64_t ready_ns)
+{
+    const TlColumn *column = &self->task->lateness;
+    if (self->n_lateness_passed == column->length)
+        return NULL;
+    self->n_lateness_passed = tl_column_count_until(column, sizeof(TlLateness), self->n_lateness_passed, ready_ns - 1);
+    const TlLateness *next =
+        self->n_lateness_passed < column->length ? tl_column_get(column, TlLateness, self->n_lateness_passed) : NULL;
+    return next != NULL && next->ready_ns == ready_ns ? next : NULL;
+}
+
+/* A task that runs the instant it is woken has no ready interval, just as if the wake-up were not recorded. */
+static bool is_woken_at(const Walk *self, int64_t time_ns)
+{
+    return self->snapshot->facts & TL_FACT_WAKE_UPS &&
+           tl_event_log_find_at(&self->snapshot->events, time_ns, TL_EVENT_WAKE, get_id(self), NULL);
+}
+
+/* Whether a task that left its CPU at @time_ns with no word of a wait was still ready. */
+static bool was_preempted(const Walk *self, int64_t time_ns)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    if (snapshot->facts & TL_FACT_PREEMPTIONS || (snapshot->facts & TL_FACT_WAIT_OBJECTS && snapshot->n_cpus == 1))
+        return true;
+    TlEntityId cpu = tl_snapshot_find_cpu_of(snapshot, get_id(self), self->previous.start_ns);
+    TlEntityId next =
+        (TlEntityId)tl_series_at(
+            &snapshot->entities[snapshot->n_cpus == 1 ? g_array_index(snapshot->cpus, TlEntityId, 0) : cpu].series,
+            time_ns)
+            .value;
+    return tl_snapshot_compare_urgency(snapshot, next, get_id(self), time_ns) > 0;
+}
+
+/* A task that is made ready while it seems ready had been waiting. If it runs again without that, it had not. */
+static bool is_unseen_wait(Walk *self, const TlInterval *interval, TlState next)
+{
+    if (interval->state != TL_STATE_READY || !is_on_cpu(self->previous.state))
+        return false;
+    self->has_waited_unseen |= next == TL_STATE_READY;
+    bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS;
+    return is_settled ? next == TL_STATE_READY : !was_preempted(self, interval->start_ns);
+}
+
+/* A rest that outlasts the recording has no waker to go by. It counts as a rest if it looks like those before it. */
+static bool is_unusual(const Walk *self, const TlInterval *rest)
+{
+    const TlColumn *clues = &self->task->clues;
+    if (clues->length > 0 && tl_column_get(clues, TlClue, clues->length - 1)->kind == TL_CLUE_REST &&
+        rest->end_ns == TL_TIME_MAX)
+        return false;
+    int64_t ns = MIN(rest->end_ns, self->snapshot->range.end_ns) - rest->start_ns;
+    return self->has_had_doubtful_rest || ns > self->longest_rest_ns ||
+           self->job.execution_ns < self->least_execution_ns - self->least_execution_ns / 10;
+}
+
+static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_state, TlState next)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    bool is_open = next <= TL_STATE_UNKNOWN;
+    TlEntityId object;
+    if (rest->state == TL_STATE_SUSPENDED)
+        return false;
+    if (lane_state == TL_STATE_READY && (is_open ? !self->has_waited_unseen : next != TL_STATE_READY))
+        return true; /* it may not have waited at all */
+    if (rest->state == TL_STATE_WAITING && !(snapshot->facts & TL_FACT_WAKE_UPS) &&
+        snapshot->task_urgency == TL_URGENCY_UNKNOWN)
+        return true; /* nor here */
+    if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS)
+        return has_handover(self, rest->end_ns);
+    if (rest->state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, get_id(self), rest->start_ns, &object))
+        return is_open && tl_semaphore_may_be_held(snapshot, object, get_id(self), rest->start_ns);
+    return !(snapshot->facts & TL_FACT_LOCKS) && (!is_open || is_unusual(self, rest));
+}
+
+/* Jobs */
+
+static void report(Walk *self, const TlJob *job)
+{
+    self->goes_on = self->goes_on && self->func(job, self->data);
+}
+
+static void doubt(TlJob *job, TlJobDoubt why, int64_t earliest_ns)
+{
+    if (earliest_ns < job->widest.start_ns || job->doubt == TL_JOB_SURE)
+        job->doubt = why;
+    job->widest.start_ns = MIN(job->widest.start_ns, earliest_ns);
+}
+
+/* The most that a task whose state is unknown can have run. */
+static int64_t sum_hidden_time(const Walk *self, TlRange range)
+{
+    return tl_coverage_measure(self->snapshot, range).unknown_ns;
+}
+
+static void report_possible(Walk *self, TlRange range, TlJobDoubt why)
+{
+    TlJob job = { get_id(self), TL_JOB_POSSIBLE, { range.end_ns, range.end_ns }, .doubt = why, .widest = range };
+    job.previous_ns = TL_TIME_MIN;
+    job.most_execution_ns = why == TL_JOB_STATE_UNKNOWN ? sum_hidden_time(self, range) : 0;
+    if (tl_range_length(range) > 0)
+        report(self, &job);
+}
+
+static void count_from_due(Walk *self, TlJob *job)
+{
+    const TlLateness *lateness = job->lateness = find_lateness(self, job->ready_ns);
+    if (lateness == NULL)
+        return;
+    int64_t known_ns = tl_loss_find_end(self->snapshot, job->ready_ns);
+    job->range.start_ns = job->widest.start_ns = MIN(MAX(lateness->due_ns, known_ns), job->ready_ns);
+    if (lateness->due_ns < known_ns)
+        job->outcome = TL_JOB_JOINED;
+    else if (lateness->earliest_ns < lateness->due_ns)
+        doubt(job, TL_JOB_DUE_UNKNOWN, MAX(lateness->earliest_ns, self->since_ns));
+}
+
+/* The task turns up in a job whose start the trace does not show. */
+static void join_job(Walk *self, TlJob *job, bool is_woken)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    int64_t known_ns = MAX(self->since_ns, tl_loss_find_end(snapshot, job->ready_ns));
+    known_ns = MIN(known_ns, job->ready_ns);
+    job->outcome =
+        tl_snapshot_has_loss(snapshot, (TlRange){ self->since_ns, job->ready_ns }) ? TL_JOB_DAMAGED : TL_JOB_JOINED;
+    job->is_rest = self->has_cut_job;
+    job->has_activation = false;
+    job->most_execution_ns = is_woken ? 0 : sum_hidden_time(self, (TlRange){ known_ns, job->ready_ns });
+    if (!is_woken && self->is_extensible)
+        job->range.start_ns = known_ns;
+    doubt(job, is_woken ? TL_JOB_WAIT_UNKNOWN : TL_JOB_STATE_UNKNOWN, known_ns);
+}
+
+static void begin_job(Walk *self, const TlInterval *interval)
+{
+    int64_t now_ns = MAX(interval->start_ns, self->snapshot->range.start_ns);
+    bool is_blind = self->phase == PHASE_BLIND;
+    bool is_woken = (interval->state == TL_STATE_READY && !is_blind) || is_woken_at(self, interval->start_ns);
+    TlJob *job = &self->job;
+    *job = (TlJob){ get_id(self), TL_JOB_WHOLE,       { now_ns, now_ns },
+                    is_woken,     .ready_ns = now_ns, .widest = { now_ns, now_ns } };
+    if (is_blind && (!is_woken || has_handover(self, now_ns)))
+        join_job(self, job, is_woken);
+    else if (is_woken)
+        count_from_due(self, job);
+    else
+        doubt(job, TL_JOB_WAKE_UP_UNKNOWN, self->since_ns);
+    if (!is_blind && self->is_rest_doubtful) {
+        job->may_be_sequel = true;
+        job->most_execution_ns = self->chain_execution_ns;
+        doubt(job, TL_JOB_WAIT_UNKNOWN, self->chain_start_ns);
+    }
+    job->previous_ns = job->has_activation ? self->activated_ns : TL_TIME_MIN;
+    self->activated_ns = job->has_activation ? now_ns : TL_TIME_MIN;
+    self->phase = PHASE_WORKING;
+}
+
+static void note_start(TlJob *job, int64_t time_ns)
+{
+    if (!job->has_start)
+        job->started_ns = time_ns;
+    job->has_start = true;
+}
+
+static void work(TlJob *job, TlState state, TlRange range)
+{
+    if (is_on_cpu(state))
+        note_start(job, range.start_ns);
+    if (tl_state_is_busy(state)) {
+        job->execution_ns += tl_range_length(range);
+        job->most_execution_ns += tl_range_length(range);
+    }
+}
+
+static void end_job(Walk *self, int64_t time_ns, TlJobOutcome outcome)
+{
+    TlJob *job = &self->job;
+    if (self->phase != PHASE_WORKING)
+        return;
+    job->range.end_ns = time_ns;
+    job->widest.end_ns = MAX(job->widest.end_ns, time_ns);
+    job->next_ns = outcome == TL_JOB_WHOLE && job->next_ns > time_ns ? job->next_ns : TL_TIME_MAX;
+    if (outcome == TL_JOB_WHOLE)
+        note_start(job, time_ns); /* it ran, if too briefly for the clock */
+    else if (job->outcome != TL_JOB_DAMAGED)
+        job->outcome = outcome;
+    report(self, job);
+}
+
+static void enter(Walk *self, Phase phase, int64_t time_ns)
+{
+    self->phase = phase;
+    self->since_ns = time_ns;
+}
+
+static void go_blind(Walk *self, int64_t time_ns, bool is_extensible)
+{
+    bool was_blind = self->phase == PHASE_BLIND;
+    self->has_cut_job = self->phase == PHASE_WORKING || (was_blind && self->has_cut_job);
+    end_job(self, time_ns, TL_JOB_DAMAGED);
+    self->activated_ns = TL_TIME_MIN;
+    self->is_extensible = is_extensible && (!was_blind || self->is_extensible) &&
+                          self->snapshot->facts & TL_FACT_EVERY_WAKE_UP &&
+                          self->snapshot->doubts[TL_DOUBT_OMISSION] == NULL;
+    enter(self, PHASE_BLIND, was_blind ? self->since_ns : time_ns);
+}
+
+static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlState next)
+{
+    TlRange range = tl_range_clip((TlRange){ interval->start_ns, interval->end_ns }, self->snapshot->range);
+    TlJob *job = &self->job;
+    if (self->phase == PHASE_BLIND && interval->state == TL_STATE_WAITING) { /* a list of the tasks says so */
+        self->is_extensible = false;
+        return;
+    }
+    bool was_working = self->phase == PHASE_WORKING;
+    bool is_doubtful = may_be_lock_wait(self, interval, lane_state, next);
+    if (self->phase == PHASE_BLIND)
+        report_possible(self, (TlRange){ self->since_ns, range.start_ns }, TL_JOB_STATE_UNKNOWN);
+    if (was_working && is_doubtful) {
+        doubt(job, TL_JOB_WAIT_UNKNOWN, job->widest.start_ns);
+        job->widest.end_ns = range.end_ns;
+    }
+    job->next_ns = next > TL_STATE_UNKNOWN ? interval->end_ns : TL_TIME_MAX;
+    end_job(self, range.start_ns,
+            lane_state == TL_STATE_READY && is_doubtful && next <= TL_STATE_UNKNOWN ? TL_JOB_UNFINISHED : TL_JOB_WHOLE);
+
+    self->chain_start_ns = was_working                  ? job->widest.start_ns
+                           : self->phase == PHASE_BLIND ? self->since_ns
+                                                        : range.start_ns;
+    self->chain_execution_ns = was_working ? job->most_execution_ns : 0;
+    self->is_rest_doubtful = is_doubtful;
+    self->has_had_doubtful_rest |= is_doubtful;
+    self->longest_rest_ns = MAX(self->longest_rest_ns, tl_range_length(range));
+    if (was_working && job->outcome == TL_JOB_WHOLE)
+        self->least_execution_ns = MIN(self->least_execution_ns, job->execution_ns);
+    enter(self, PHASE_RESTING, range.start_ns);
+}
+
+static void end_life(Walk *self, int64_t time_ns)
+{
+    end_job(self, time_ns,
+            is_on_cpu(self->previous.state) ? TL_JOB_WHOLE : TL_JOB_UNFINISHED); /* else another ended it */
+    self->activated_ns = TL_TIME_MIN;
+    enter(self, PHASE_STARTING, time_ns);
+}
+
+/* @next is NONE after the last interval. */
+static void step(Walk *self, TlInterval interval, TlState next)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    TlRange range = tl_range_clip((TlRange){ interval.start_ns, interval.end_ns }, snapshot->range);
+    TlState lane_state = interval.state;
+    if (is_unseen_wait(self, &interval, next))
+        interval.state = TL_STATE_WAITING;
+
+    bool was_working = self->phase == PHASE_WORKING;
+    if (interval.state == TL_STATE_NONE)
+        end_life(self, range.start_ns);
+    else if (interval.state == TL_STATE_UNKNOWN)
+        go_blind(self, range.start_ns, true);
+    else if (is_rest(snapshot, get_id(self), &interval, self->previous.state))
+        rest(self, &interval, lane_state, next);
+    else if (interval.state != TL_STATE_SUSPENDED && (self->phase == PHASE_RESTING || self->phase == PHASE_BLIND))
+        begin_job(self, &interval);
+    self->previous = interval;
+
+    /* Some lanes go on through a loss, but what they show there may be stale. */
+    int64_t lost_ns = range.end_ns;
+    TlRange inside = { range.start_ns + (was_working && self->phase == PHASE_WORKING ? 0 : 1), range.end_ns - 1 };
+    bool has_loss = interval.state > TL_STATE_UNKNOWN && tl_loss_find_start(snapshot, inside, &lost_ns);
+    if (has_loss && lost_ns == inside.start_ns)
+        lost_ns = range.start_ns;
+    if (self->phase == PHASE_WORKING)
+        work(&self->job, interval.state, (TlRange){ range.start_ns, lost_ns });
+    if (has_loss)
+        go_blind(self, lost_ns, false);
+}
+
+/* A trace may end while the scheduler is held, before the ready events that would show who was kept waiting. */
+static void report_overdue(Walk *self)
+{
+    int64_t end_ns = self->snapshot->range.end_ns;
+    TlLateness lateness;
+    if (tl_task_find_overdue(self->snapshot, get_id(self), &lateness)) {
+        TlRange range = { lateness.due_ns, end_ns };
+        report(self, &(TlJob){ get_id(self), TL_JOB_UNFINISHED, range, true, .ready_ns = end_ns,
+                               .previous_ns = TL_TIME_MIN, .next_ns = TL_TIME_MAX, .widest = range });
+    } else if (lateness.hold.start_ns < end_ns &&
+               (self->task->due_ns >= TL_TIME_MAX || self->task->awaited != TL_NO_ENTITY)) {
+        report_possible(self, (TlRange){ MAX(lateness.earliest_ns, self->since_ns), end_ns }, TL_JOB_DUE_UNKNOWN);
+    }
+}
+
+static void finish(Walk *self)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    TlRange last = { self->since_ns, snapshot->range.end_ns };
+    if (self->phase == PHASE_BLIND && self->previous.state == TL_STATE_UNKNOWN)
+        report_possible(self, last, TL_JOB_STATE_UNKNOWN);
+    else if (self->phase == PHASE_RESTING && !(snapshot->facts & TL_FACT_WAKE_UPS))
+        report_possible(self, last, TL_JOB_WAKE_UP_UNKNOWN);
+    else if (self->phase == PHASE_RESTING && self->previous.state != TL_STATE_SUSPENDED)
+        report_overdue(self);
+    end_job(self, last.end_ns, TL_JOB_UNFINISHED);
+}
+
+/* The start of the last interval up to @time_ns from which a walk sees what one from the very start would: where the
+ * rest before it leaves no doubt. Returns the state before that in @before. */
+static int64_t find_foothold(Walk *self, int64_t time_ns, TlInterval *before)
+{
+    const TlSeries *series = &self->task->series;
+    TlInterval interval = tl_series_at(series, time_ns);
+    int n_rests = 0;
+    for (; interval.start_ns > TL_TIME_MIN; interval = *before) {
+        *before = tl_series_at(series, interval.start_ns - 1);
+        bool is_boundary =
+            interval.state <= TL_STATE_UNKNOWN || is_rest(self->snapshot, get_id(self), &interval, before->state);
+        if (is_boundary && (interval.state <= TL_STATE_UNKNOWN || ++n_rests == 2))
+            return interval.start_ns;
+    }
+    *before = (TlInterval){ .state = TL_STATE_NONE };
+    return TL_TIME_MIN;
+}
+
+void tl_inferred_jobs_walk(const TlSnapshot *snapshot, TlEntityId task, int64_t from_ns, TlJobFunc func, void *data,
+                           const TlProgress *progress)
+{
+    Walk self = { snapshot,
+                  &snapshot->entities[task],
+                  func,
+                  data,
+                  true,
+                  .activated_ns = TL_TIME_MIN,
+                  .least_execution_ns = INT64_MAX };
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &self.task->series, find_foothold(&self, from_ns, &self.previous));
+    for (bool has_next = true; has_next && self.goes_on && !tl_progress_is_cancelled(progress);) {
+        TlInterval interval = cursor.interval;
+        has_next = tl_series_cursor_next(&cursor) && cursor.interval.start_ns <= snapshot->range.end_ns;
+        step(&self, interval, has_next ? cursor.interval.state : TL_STATE_NONE);
+    }
+    finish(&self);
+}

@@ -1,0 +1,89 @@
+#include "tl-run-ons.h"
+
+#include "tl-stats.h"
+#include "tl-waits.h"
+
+#include <stdlib.h>
+
+enum {
+    ON_BEAT_PARTS = 20,
+};
+
+static size_t find_first_clue(const TlEntity *task, const TlJob *job)
+{
+    return tl_column_count_until(&task->clues, sizeof(TlClue), 0, job->started_ns);
+}
+
+static const TlClue *next_clue(const TlEntity *task, const TlJob *job, TlClueKind kind, size_t *index)
+{
+    while (*index < task->clues.length) {
+        const TlClue *clue = tl_column_get(&task->clues, TlClue, (*index)++);
+        if (clue->time_ns >= job->range.end_ns)
+            break;
+        if (clue->kind == kind)
+            return clue;
+    }
+    return NULL;
+}
+
+static uint64_t count_clues(const TlEntity *task, const TlJob *job, TlClueKind kind)
+{
+    uint64_t count = 0;
+    for (size_t i = task->clues.length > 0 ? find_first_clue(task, job) : 0; next_clue(task, job, kind, &i) != NULL;)
+        count++;
+    return count;
+}
+
+/* A sleep for a length of time always waits, and a further item of a queue would have been seen. */
+static bool may_skip_wait(const TlSnapshot *snapshot, const TlJob *job)
+{
+    TlEntityId object;
+    if (snapshot->entities[job->task].flags & TL_ENTITY_IS_PACED ||
+        !tl_wait_find_cause(snapshot, job->task, job->range.start_ns, &object))
+        return true;
+    TlEntityKind kind = snapshot->entities[object].kind;
+    return kind != TL_ENTITY_NONE && kind != TL_ENTITY_QUEUE && kind != TL_ENTITY_SEMAPHORE;
+}
+
+/* How many activations fell due during the job, if the one after it comes on the beat. */
+static uint64_t count_beats(const TlJob *job, int64_t period_ns)
+{
+    int64_t most = period_ns > 0 ? 1 + tl_range_length(job->range) / period_ns : 1;
+    if (most == 1 || job->next_ns == TL_TIME_MAX || !job->has_activation)
+        return most + (period_ns > 0 && !job->has_activation && most > 1);
+    int64_t gap_ns = job->next_ns - job->range.start_ns;
+    int64_t n_periods = (gap_ns + period_ns / 2) / period_ns;
+    return llabs(gap_ns - n_periods * period_ns) <= period_ns / ON_BEAT_PARTS ? CLAMP(n_periods, 1, most) : 1;
+}
+
+TlActivations tl_job_count_activations(const TlSnapshot *snapshot, const TlJob *job, TlHabit habit)
+{
+    const TlEntity *task = &snapshot->entities[job->task];
+    if (job->is_declared || !job->has_start)
+        return (TlActivations){ 1 };
+    uint64_t n_items = count_clues(task, job, TL_CLUE_ITEM);
+    if (n_items > 0 && habit.takes_one_item)
+        return (TlActivations){ n_items + 1, true, TL_CLUE_ITEM };
+    uint64_t n_beats = count_beats(job, habit.period_ns);
+    uint64_t n_restarts = count_clues(task, job, TL_CLUE_RESTART);
+    if (habit.period_ns == 0 && job->outcome != TL_JOB_WHOLE)
+        return (TlActivations){ n_restarts + 1 };
+    if (n_beats == 1 || !may_skip_wait(snapshot, job))
+        return (TlActivations){ 1 };
+    return (TlActivations){ n_beats, n_restarts + 1 == n_beats, TL_CLUE_RESTART };
+}
+
+int64_t tl_job_measure_activations(const TlSnapshot *snapshot, const TlJob *job, TlActivations activations)
+{
+    if (!activations.is_placed)
+        return job->execution_ns / (int64_t)activations.count;
+    const TlEntity *task = &snapshot->entities[job->task];
+    int64_t longest_ns = 0;
+    size_t index = find_first_clue(task, job);
+    for (TlRange part = { .end_ns = job->started_ns }; part.end_ns < job->range.end_ns;) {
+        const TlClue *clue = next_clue(task, job, activations.kind, &index);
+        part = (TlRange){ part.end_ns, clue != NULL ? clue->time_ns : job->range.end_ns };
+        longest_ns = MAX(longest_ns, tl_stats_get_busy(snapshot, job->task, part));
+    }
+    return longest_ns;
+}

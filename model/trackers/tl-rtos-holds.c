@@ -1,0 +1,271 @@
+/* Finds the tasks that were late because the scheduler or interrupts were held. No recorder has an event for masked
+ * interrupts or for FreeRTOS's suspended scheduler, and a task's ready event comes only when the hold is over. But a
+ * hold leaves its marks: a tick comes late, a give wakes its waiter much later, or a sleep lasts too long. */
+#include "tl-rtos-private.h"
+
+enum {
+    MOST_UNSETTLED = 256,
+    MOST_HOLDINGS = 64, /* that are searched for the culprit */
+
+    /* Ticks may come from another oscillator than timestamps do. */
+    DRIFT_PARTS = 32,
+    SHORTEST_TELLING_SLEEP = 3, /* ticks; a shorter one is on time by almost any clock */
+    LEAST_CREDIT = 4,
+    MOST_CREDIT = 32,
+};
+
+typedef struct {
+    TlEntityId task;
+    int64_t waited_from_ns, ready_ns, tick;
+} Wake;
+
+void tl_rtos_init_holds(TlRtos *self)
+{
+    self->ticks.period_ns = self->kernel.tick_ns;
+    self->unsettled = g_array_new(FALSE, FALSE, sizeof(Wake));
+    self->locked_out = g_array_new(FALSE, FALSE, sizeof(Wake));
+}
+
+void tl_rtos_clear_holds(TlRtos *self)
+{
+    g_array_unref(self->unsettled);
+    g_array_unref(self->locked_out);
+}
+
+void tl_rtos_forget_holds(TlRtos *self)
+{
+    tl_rtos_ticks_forget(&self->ticks);
+    g_array_set_size(self->unsettled, 0);
+    g_array_set_size(self->locked_out, 0);
+    tl_builder_set_due(self->builder, self->core->cpu, TL_TIME_MAX);
+}
+
+/* The task or interrupt with the longest stay on the CPU in @range. */
+static TlEntityId find_holder(const TlRtos *self, TlRange range)
+{
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &tl_builder_get_entity(self->builder, self->core->cpu)->series, range.start_ns);
+    TlEntityId holder = TL_NO_ENTITY;
+    int64_t longest_ns = -1;
+    int n_left = MOST_HOLDINGS;
+    do {
+        int64_t ns =
+            tl_range_length(tl_range_clip((TlRange){ cursor.interval.start_ns, cursor.interval.end_ns }, range));
+        holder = ns > longest_ns ? (TlEntityId)cursor.interval.value : holder;
+        longest_ns = MAX(longest_ns, ns);
+    } while (--n_left > 0 && cursor.interval.end_ns < range.end_ns && tl_series_cursor_next(&cursor));
+    return holder;
+}
+
+static bool is_idle(const TlRtos *self, TlEntityId task)
+{
+    return tl_builder_get_entity(self->builder, task)->flags & TL_ENTITY_IS_IDLE;
+}
+
+/* Ticks */
+
+/* A recording may begin, or go on after a loss, in the middle of a hold. Only later ticks show that. */
+static void settle_wakes(TlRtos *self)
+{
+    for (guint i = 0; i < self->unsettled->len; i++) {
+        const Wake *wake = &g_array_index(self->unsettled, Wake, i);
+        TlRange hold = { tl_rtos_ticks_get_due(&self->ticks, wake->tick), wake->ready_ns };
+        if (tl_range_length(hold) <= TL_SHORTEST_HOLD_NS || hold.start_ns < wake->waited_from_ns)
+            continue;
+        TlLateness lateness = { wake->ready_ns, hold.start_ns, hold.start_ns, hold, find_holder(self, hold) };
+        if (!is_idle(self, lateness.holder))
+            tl_builder_add_lateness(self->builder, wake->task, &lateness);
+    }
+}
+
+static void count_tick(TlRtos *self, uint32_t count)
+{
+    TlTickTiming timing = tl_rtos_ticks_count(&self->ticks, count, self->now_ns);
+    if (timing == TL_TICK_SETTLED) {
+        tl_builder_add_facts(self->builder, TL_FACT_DUE_TIMES);
+        settle_wakes(self);
+    }
+    if (timing != TL_TICK_ON_TIME && timing != TL_TICK_IN_BURST)
+        g_array_set_size(self->unsettled, 0);
+    if (timing != TL_TICK_LATE)
+        return;
+    self->holder = find_holder(self, self->ticks.hold);
+    if (is_idle(self, self->holder))
+        tl_rtos_ticks_excuse(&self->ticks);
+}
+
+void tl_rtos_tick(TlRtos *self, uint32_t count)
+{
+    self->has_tick_events = true;
+    self->core->tick = tl_rtos_get_moment(self);
+    count_tick(self, count);
+    const TlRtosTicks *ticks = &self->ticks;
+    if (ticks->is_trusted)
+        tl_builder_set_due(self->builder, self->core->cpu, tl_rtos_ticks_get_due(ticks, ticks->number + 1));
+}
+
+static void check_tick(TlRtos *self, TlEntityId task, int64_t waited_from_ns)
+{
+    const TlRtosTicks *ticks = &self->ticks;
+    int64_t due_ns;
+    if (tl_rtos_ticks_find_held(ticks, &due_ns)) {
+        if (due_ns >= waited_from_ns)
+            tl_builder_add_lateness(self->builder, task,
+                                    &(TlLateness){ self->now_ns, due_ns, due_ns, ticks->hold, self->holder });
+    } else if ((!ticks->is_trusted || ticks->n_phases < TL_RTOS_N_PHASES) && self->unsettled->len < MOST_UNSETTLED) {
+        g_array_append_vals(self->unsettled, &(Wake){ task, waited_from_ns, self->now_ns, ticks->number }, 1);
+    }
+}
+
+/* Sleeps */
+
+static int64_t get_latest_end(const TlRtos *self, const TlRtosRunner *task)
+{
+    int64_t n_ticks = (int64_t)task->sleep_ticks + self->kernel.sleeps_extra_tick;
+    return task->slept_ns + n_ticks * self->kernel.tick_ns;
+}
+
+static void begin_sleep(TlRtos *self, TlRtosSleep sleep, uint32_t n_ticks)
+{
+    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    if (task == NULL)
+        return;
+    task->sleep = sleep;
+    task->sleep_ticks = n_ticks;
+    task->slept_ns = self->now_ns;
+    if (sleep == TL_RTOS_SLEEPS_UNTIL)
+        tl_builder_add_flags(self->builder, self->core->task, TL_ENTITY_IS_PACED);
+
+    const TlRtosTicks *ticks = &self->ticks;
+    if (ticks->is_trusted && ticks->n_phases > 0 && (self->has_tick_events || sleep == TL_RTOS_SLEEPS_UNTIL)) {
+        int64_t n_left = sleep == TL_RTOS_SLEEPS_UNTIL ? (int32_t)(n_ticks - ticks->count) : (int64_t)n_ticks;
+        if (n_left > 0)
+            tl_builder_set_due(self->builder, self->core->task, tl_rtos_ticks_get_due(ticks, ticks->number + n_left));
+    } else if (sleep == TL_RTOS_SLEEPS_FOR && self->sleep_credit >= LEAST_CREDIT) {
+        int64_t end_ns = get_latest_end(self, task);
+        tl_builder_set_due(self->builder, self->core->task, end_ns + (end_ns - self->now_ns) / DRIFT_PARTS);
+    }
+}
+
+void tl_rtos_sleep_for(TlRtos *self, uint32_t n_ticks)
+{
+    if (n_ticks > 0 && n_ticks <= INT32_MAX)
+        begin_sleep(self, TL_RTOS_SLEEPS_FOR, n_ticks);
+}
+
+void tl_rtos_sleep_until(TlRtos *self, uint32_t count)
+{
+    begin_sleep(self, TL_RTOS_SLEEPS_UNTIL, count);
+}
+
+/* Without ticks the timer's phase is not known, so a sleep's end is known only to a tick or two. One that is later
+ * than that proves a hold, if sleeps otherwise end on time. */
+static void check_sleep(TlRtos *self, TlEntityId id, const TlRtosRunner *task)
+{
+    int64_t due_ns = get_latest_end(self, task);
+    int64_t earliest_ns = due_ns - (1 + self->kernel.sleeps_extra_tick) * self->kernel.tick_ns;
+    int64_t leeway_ns = TL_SHORTEST_HOLD_NS + (due_ns - task->slept_ns) / DRIFT_PARTS;
+    if (self->now_ns >= earliest_ns - leeway_ns && self->now_ns <= due_ns + leeway_ns) {
+        self->sleep_credit += task->sleep_ticks >= SHORTEST_TELLING_SLEEP && self->sleep_credit < MOST_CREDIT;
+        if (self->sleep_credit == LEAST_CREDIT)
+            tl_builder_add_facts(self->builder, TL_FACT_DUE_TIMES);
+        return;
+    }
+    if (self->now_ns > due_ns && self->sleep_credit >= LEAST_CREDIT) {
+        TlRange hold = { due_ns, self->now_ns };
+        TlLateness lateness = { self->now_ns, due_ns, earliest_ns, hold, find_holder(self, hold) };
+        if (!is_idle(self, lateness.holder))
+            tl_builder_add_lateness(self->builder, id, &lateness);
+    }
+    self->sleep_credit = MAX(self->sleep_credit - 2, 0);
+}
+
+/* Gives */
+
+void tl_rtos_give(TlRtos *self, TlEntityId id)
+{
+    TlRtosCore *core = self->core;
+    core->give = tl_rtos_get_moment(self);
+    core->given = id;
+    core->giver = (TlEntityId)tl_builder_get_entity(self->builder, core->cpu)->series.latest.value;
+    TlRtosRunner *object = tl_rtos_get_runner(self, id);
+    if (object->given_in_run == self->run)
+        return;
+    object->given_in_run = self->run;
+    object->given_ns = self->now_ns;
+    object->giver = core->giver;
+}
+
+/* A give wakes its waiter at once, unless the scheduler is suspended: then the one that resumes it does. */
+static void check_give(TlRtos *self, TlEntityId task, TlEntityId awaited)
+{
+    const TlRtosCore *core = self->core;
+    TlRtosRunner *object = tl_rtos_get_runner(self, awaited);
+    if (object->given_in_run != self->run || self->kernel.n_cores > 1)
+        return;
+    object->given_in_run = 0;
+    bool is_prompt = core->given == awaited && core->giver == core->task && tl_rtos_follows(self, core->give, 2);
+    if (is_prompt || core->stack->len > 0)
+        return;
+    TlRange hold = { MIN(object->given_ns, tl_builder_get_entity(self->builder, core->cpu)->due_ns), self->now_ns };
+    if (tl_range_length(hold) > TL_SHORTEST_HOLD_NS && !is_idle(self, core->task))
+        tl_builder_add_lateness(
+            self->builder, task,
+            &(TlLateness){ self->now_ns, object->given_ns, object->given_ns, hold, core->task, object->giver });
+}
+
+/* Locks on the scheduler */
+
+void tl_rtos_lock_scheduler(TlRtos *self)
+{
+    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    if (task != NULL && task->n_scheduler_locks++ == 0)
+        task->locked_ns = self->now_ns;
+}
+
+void tl_rtos_unlock_scheduler(TlRtos *self)
+{
+    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    if (task != NULL && task->n_scheduler_locks > 0 && --task->n_scheduler_locks == 0)
+        tl_rtos_end_lock_out(self);
+}
+
+void tl_rtos_end_lock_out(TlRtos *self)
+{
+    TlEntityId holder = self->core->task;
+    int64_t locked_ns = tl_rtos_get_runner(self, holder)->locked_ns;
+    for (guint i = 0; i < self->locked_out->len; i++) {
+        const Wake *wake = &g_array_index(self->locked_out, Wake, i);
+        TlLateness lateness = { wake->ready_ns, wake->ready_ns, wake->ready_ns, { locked_ns, self->now_ns }, holder };
+        if (self->now_ns - wake->ready_ns > TL_SHORTEST_HOLD_NS)
+            tl_builder_add_lateness(self->builder, wake->task, &lateness);
+    }
+    g_array_set_size(self->locked_out, 0);
+}
+
+void tl_rtos_check_lateness(TlRtos *self, TlEntityId id)
+{
+    const TlEntity *entity = tl_builder_get_entity(self->builder, id);
+    TlSeriesStep wait = entity->series.latest;
+    TlEntityId awaited = entity->awaited;
+    const TlRtosRunner *current = tl_rtos_get_runner(self, self->core->task);
+    TlRtosRunner *task = tl_rtos_get_runner(self, id);
+    TlRtosSleep sleep = wait.state == TL_STATE_BLOCKED ? task->sleep : TL_RTOS_NO_SLEEP;
+    task->sleep = TL_RTOS_NO_SLEEP;
+    if (current->n_scheduler_locks > 0 && self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, current))
+        g_array_append_vals(self->locked_out, &(Wake){ id, .ready_ns = self->now_ns }, 1);
+
+    int64_t waited_from_ns = wait.state == TL_STATE_UNKNOWN ? TL_TIME_MIN : wait.since_ns;
+    if (tl_rtos_follows(self, self->core->tick, 0)) {
+        self->core->tick = tl_rtos_get_moment(self);
+        check_tick(self, id, waited_from_ns);
+    } else if (sleep == TL_RTOS_SLEEPS_UNTIL && !self->has_tick_events) {
+        count_tick(self, task->sleep_ticks); /* the wake-up stands in for that tick's own event */
+        check_tick(self, id, waited_from_ns);
+    } else if (sleep == TL_RTOS_SLEEPS_FOR && !self->has_tick_events) {
+        if (self->kernel.tick_ns > 0 && self->kernel.n_cores == 1)
+            check_sleep(self, id, task);
+    } else if (awaited != TL_NO_ENTITY) {
+        check_give(self, id, awaited);
+    }
+}
