@@ -15,7 +15,7 @@ enum {
     HEAD_SIZE = 256 << 10,
     PIECE_SIZE = 48 << 10, /* a larger one pushes the decoder's tables out of the cache */
     PROGRESS_PERIOD_US = 40000,
-    ENTITIES_PER_US = 1, /* a snapshot copies the entities, so a trace with very many is shown less often */
+    US_PER_ENTITY = 5, /* each snapshot is copied and laid out anew, so one with very many entities comes less often */
 };
 
 /* Nearly every trace is in order within the first bounds. The last hold all records, and suit any input. */
@@ -33,7 +33,7 @@ typedef struct {
     struct stat status;
     uint8_t *buffer;
     double fraction;
-    int64_t next_progress_us;
+    int64_t next_progress_us, published_us;
     uint64_t n_published_events;
     const char *why_short; /* set if reading ended before the file's end */
     bool is_full;          /* a limit, or a want of room, has ended the load */
@@ -49,11 +49,15 @@ static void report_progress(TlDecoding *decoding, double fraction)
     if (load->progress == NULL || now_us < input->next_progress_us)
         return;
 
-    input->next_progress_us =
-        now_us + MAX(PROGRESS_PERIOD_US, (int64_t)tl_builder_get_n_entities(decoding->builder) / ENTITIES_PER_US);
+    input->next_progress_us = now_us + PROGRESS_PERIOD_US;
     uint64_t n_events = tl_builder_get_n_events(decoding->builder);
-    bool has_news = load->wants_snapshots && n_events > 0 && n_events != input->n_published_events;
-    input->n_published_events = n_events;
+    bool has_news =
+        load->wants_snapshots && n_events > 0 && n_events != input->n_published_events &&
+        now_us - input->published_us >= (int64_t)tl_builder_get_n_entities(decoding->builder) * US_PER_ENTITY;
+    if (has_news) {
+        input->n_published_events = n_events;
+        input->published_us = now_us;
+    }
     if (decoding->is_live && !has_news)
         return;
     g_autoptr(TlSnapshot) snapshot = has_news ? tl_builder_snapshot(decoding->builder) : NULL;
