@@ -7,6 +7,7 @@
 
 enum {
     MANY_TASKS = 100,
+    MOST_SORTED_BY_NAME = 20000, /* more would stall the window, so equals stay in the order that they appeared */
     MANY_COUNTERS = 8,
     MANY_INTERRUPT_LANES = 16,
     FIRST_SECTION_KEY = 1 << 30, /* above every entity */
@@ -26,7 +27,7 @@ typedef struct {
     TlOrder order;
     GHashTable *name_counts; /* of tasks */
     size_t n_interrupt_lanes, n_hidden;
-    bool has_many_tasks, shade_next;
+    bool has_many_tasks, sorts_by_name, shade_next;
 } Planner;
 
 static const TlEntity *get(const Planner *self, TlEntityId id)
@@ -231,7 +232,7 @@ static int compare_peers(const Planner *self, TlEntityId first, TlEntityId secon
         order = COMPARE(self->loads_ns[second], self->loads_ns[first]);
     if (order == 0 && self->order == TL_ORDER_PRIORITY)
         order = compare_priorities(self, a, b);
-    if (order == 0 && a->name != b->name)
+    if (order == 0 && self->sorts_by_name && a->name != b->name)
         order = tl_text_compare_naturally(a->name, b->name);
     return order != 0 ? order : COMPARE(first, second);
 }
@@ -406,6 +407,7 @@ static void survey(Planner *self)
     }
     self->has_many_tasks = n_tasks > MANY_TASKS;
     self->order = self->options->order;
+    self->sorts_by_name = self->order == TL_ORDER_NAME || self->snapshot->n_entities <= MOST_SORTED_BY_NAME;
     if (self->order == TL_ORDER_AUTOMATIC)
         self->order = n_grouped > MANY_TASKS ? TL_ORDER_LOAD : TL_ORDER_PRIORITY;
 }
