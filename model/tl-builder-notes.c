@@ -9,6 +9,11 @@ void tl_builder_set_format(TlBuilder *self, const char *format)
     self->trace.format = tl_builder_intern(self, format);
 }
 
+void tl_builder_set_unshifted_key(TlBuilder *self, const char *key)
+{
+    self->trace.unshifted_key = tl_builder_intern(self, key);
+}
+
 void tl_builder_set_system(TlBuilder *self, const char *system)
 {
     self->trace.system = tl_builder_intern(self, system);

@@ -1,5 +1,6 @@
 #include "tl-event-log.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* An event is a byte of flags, its kind, then as varints: the time since the previous event, type, CPU, task, and the
@@ -260,6 +261,24 @@ uint64_t tl_event_log_get_digest(const TlEventLog *self, uint64_t n_rows)
     for (const TlEvent *event; reader.row < n_rows && (event = tl_event_reader_next(&reader)) != NULL;)
         digest = extend_digest(digest, event->time_ns);
     return digest;
+}
+
+void tl_event_log_append_times(const TlEventLog *self, uint64_t first_row, uint64_t n_rows, GString *text)
+{
+    TlEventReader reader;
+    tl_event_reader_init(&reader, self, first_row);
+    for (const TlEvent *event; reader.row < first_row + n_rows && (event = tl_event_reader_next(&reader)) != NULL;)
+        g_string_append_printf(text, " %" PRId64, event->time_ns);
+}
+
+char *tl_event_log_dup_old_key(const TlEventLog *self)
+{
+    const uint64_t n_rows = MIN(self->length, 500);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%" PRIu64, self->length);
+    tl_event_log_append_times(self, 0, n_rows, text);
+    tl_event_log_append_times(self, self->length - n_rows, n_rows, text);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, -1);
 }
 
 uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns)

@@ -22,6 +22,13 @@ void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
 /* A hash of the times of the first @n_rows events, by which a trace is known again after it has grown. */
 uint64_t tl_event_log_get_digest(const TlEventLog *self, uint64_t n_rows);
 
+/* Returns: (transfer full): what version 1 of the stored views knew a trace by: the SHA-256 of its number of events and
+ * of its first and last 500 times. */
+char *tl_event_log_dup_old_key(const TlEventLog *self);
+
+/* Appends a space and the time of each of those rows. */
+void tl_event_log_append_times(const TlEventLog *self, uint64_t first_row, uint64_t n_rows, GString *text);
+
 /* The row of the first event at or after @time_ns; with none, the length. */
 uint64_t tl_event_log_find(const TlEventLog *self, int64_t time_ns);
 

@@ -98,6 +98,8 @@ typedef struct {
     const TlOffer *offers;
     size_t n_offers;
 
+    const char *unshifted_key; /* tl_event_log_dup_old_key() of the recorded times, if they were shifted; or NULL */
+
     TlArena *arena;
 } TlSnapshot;
 

@@ -159,7 +159,10 @@ static void remark_on_aligned_clocks(TlEzRun *self, bool was_asked)
 /* Takes the builder back to the notes that it had in @before. */
 static void rewind_builder(TlBuilder *builder, const TlSnapshot *before)
 {
+    g_autoptr(TlSnapshot) unshifted = tl_builder_snapshot(builder);
+    g_autofree char *key = tl_event_log_dup_old_key(&unshifted->events);
     tl_builder_reset(builder);
+    tl_builder_set_unshifted_key(builder, key);
     tl_builder_set_format(builder, before->format);
     for (size_t i = 0; i < before->n_offers; i++)
         tl_builder_offer(builder, before->offers[i].option, before->offers[i].message, before->offers[i].value);

@@ -6,6 +6,9 @@ import subprocess
 
 import pytest
 
+from firmware import JOB_SIZE, Firmware
+from waiting import stop, wait_until
+
 RULES = "[trace]\nforbid = deadlock\n"
 WRITERS = {
     "export": ["export", "--output-format", "btf", "-o"],
@@ -91,6 +94,20 @@ def test_a_capture_keeps_what_it_reads(cli, home, flag, name, output):
     shutil.copy(shutil.which("true") if flag == "--elf" else "rules.ini", name)
     assert_refused(cli, home, "would overwrite", "capture", "--port", home / "no-port", flag, name, "--force",
                    "-o", output)
+
+
+def test_a_capture_rotates_past_what_it_reads(cli, bench, home):
+    shutil.copy("rules.ini", "n-2.psf")
+    board, stream = bench.plug_terminal(), Firmware().run(60).take()
+    words = ["--port", board.port, "--listen-only", "--rules", "n-2.psf", "--force", "--rotate-size", str(40 * JOB_SIZE)]
+    process = subprocess.Popen([cli.path, "capture", *words, "-o", "n.psf"], env=bench.env, stderr=subprocess.DEVNULL)
+    try:
+        wait_until((home / "n.psf").exists, "the file")
+        board.send(stream)
+        wait_until((home / "n-3.psf").exists, "the next file")
+    finally:
+        stop(process)
+    assert (home / "n-2.psf").read_text() == RULES
 
 
 def test_standard_output_is_not_appended_to_the_trace(cli, home):

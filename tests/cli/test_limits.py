@@ -4,6 +4,7 @@ The caps are many times what a run needs, and far less than a quadratic one woul
 """
 
 import gzip
+import os
 import random
 import resource
 import shutil
@@ -90,6 +91,16 @@ def test_a_cut_gzip_passes_no_rule_that_the_whole_passes(cli, trace, tmp_path):
     packed = gzip.compress((HEADER + JOB).encode())
     assert assert_only_a_part(cli, trace(packed[:-4]), "cut short") == 3
     cli.run("check", trace(packed), "--rules", tmp_path / "rules.ini")
+
+
+def test_a_read_error_passes_no_rule(cli, tmp_path):
+    """A pseudo-terminal whose other end is closed gives what it holds, and then an error."""
+    (tmp_path / "rules.ini").write_text("[task A]\ndeadline = 1s\n")
+    source, other_end = os.openpty()
+    os.write(other_end, (HEADER + JOB).encode())
+    os.close(other_end)
+    with open(source) as stdin:
+        assert "Reading failed" in cli.refusal("check", "-", "--rules", tmp_path / "rules.ini", status=4, stdin=stdin)
 
 
 def test_a_reader_that_dies_passes_no_rule(cli, build, fixtures, tmp_path):

@@ -61,7 +61,7 @@ def test_bookmarks_follow_a_file_that_grows_and_moves_but_not_its_successor(laun
 
 
 @pytest.mark.parametrize("target, victim", [("trace/eztrace_log/1.evt", "trace"), ("rules.ini", "rules")])
-def test_nothing_is_saved_over_what_is_open(launch, desktop, fixtures, tmp_path, target, victim):
+def test_nothing_is_saved_over_what_is_open(launch, fixtures, tmp_path, target, victim):
     shutil.copytree(fixtures / "eztrace" / "otf2-sync", tmp_path / "trace")
     shutil.copy(fixtures / "stored" / "rules-1.ini", tmp_path / "rules.ini")
     before = (tmp_path / target).read_bytes()
@@ -69,17 +69,20 @@ def test_nothing_is_saved_over_what_is_open(launch, desktop, fixtures, tmp_path,
     window = launch(tmp_path / "trace" / "eztrace_log.otf2", "--rules", tmp_path / "rules.ini")
     window.view()
     window.key("ctrl+shift+s")
-    window.type_path("Save Picture", "ctrl+a", tmp_path / "link.png")
-
-    def confirm():
-        """First the name, then that the file may be replaced."""
-        window.focus_dialog()
-        window.key("Return")
-        desktop.xdotool("sleep", 0.5)
-        return f"would overwrite the {victim}" in "".join(window.texts())
-
-    wait_until(confirm, window.texts)
+    window.replace("Save Picture", tmp_path / "link.png", f"would overwrite the {victim}")
     assert (tmp_path / "link.png").read_bytes() == before
+
+
+def test_a_capture_is_not_saved_over_another_tabs_trace(launch, bench, inversion, tmp_path):
+    other = shutil.copy(inversion, tmp_path / "other.psf")
+    board = bench.plug_usb()
+    window = launch(other, "--port", board.port)
+    board.answer(Firmware().run(300).take())
+    window.wait_for_view(lambda start, end: end > 299e6)
+    window.press("Stop")
+    window.press("Save As…")
+    window.replace("Save Capture", other, "would overwrite the trace")
+    assert other.read_bytes() == inversion.read_bytes()
 
 
 def test_a_lane_is_moved_by_key_and_by_its_name(launch, inversion, desktop):

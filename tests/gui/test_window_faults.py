@@ -45,7 +45,7 @@ def test_closing_in_mid_capture_stops_the_board_and_keeps_every_byte(launch, ben
     window.key(key)
     board.expect(STOP)
     window.close()
-    assert [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [stream]
+    assert [path.read_bytes() for path in tmp_path.glob("Tracelane/*.psf")] == [stream]
 
 
 @pytest.mark.parametrize("n_later_jobs", [0, 25_000])
@@ -63,10 +63,10 @@ def test_a_bookmark_made_in_mid_capture_outlives_a_new_file_and_quitting(launch,
     window.answer("glitch")
     window.key("End")
     board.send(firmware.run(n_later_jobs).take())
-    wait_until(lambda: len(list((tmp_path / "Tracelane").iterdir())) == 1 + (n_later_jobs > 0), "the next file")
+    wait_until(lambda: len(list(tmp_path.glob("Tracelane/*.psf"))) == 1 + (n_later_jobs > 0), "the next file")
     window.close()
 
-    first = min((tmp_path / "Tracelane").iterdir(), key=lambda path: len(path.name))
+    first = min(tmp_path.glob("Tracelane/*.psf"), key=lambda path: len(path.name))
     window = launch(first.rename(tmp_path / "moved"))
     window.view()
     window.key("ctrl+b")
@@ -94,7 +94,7 @@ def test_quitting_works_from_any_dialog_or_menu_and_keeps_everything(launch, ben
     window.key("ctrl+q")
     board.expect(STOP)
     assert window.process.wait(20) == 0, window.log.read_text()
-    assert [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [stream]
+    assert [path.read_bytes() for path in tmp_path.glob("Tracelane/*.psf")] == [stream]
     assert any("note=glitch" in path.read_text() for path in (tmp_path / ".local/share/tracelane/views").iterdir())
 
 
@@ -106,7 +106,7 @@ def test_a_live_view_keeps_its_timeline_past_a_limit_and_the_capture_goes_on(lau
     board.answer(stream)
     window.wait_for_text("4,096 CPUs, which is the limit")
     board.send(rest := b"9000,Core_0,0,T,t0,0,terminate\n")
-    wait_until(lambda: stream + rest in [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()], "it all")
+    wait_until(lambda: stream + rest in [path.read_bytes() for path in tmp_path.glob("Tracelane/*.psf")], "it all")
     assert window.view()[1] > 0
     window.press("Stop")
     window.wait_for_text("Recording ended")
@@ -126,7 +126,7 @@ def test_a_second_capture_of_a_port_is_refused_and_the_first_goes_on(launch, ben
     window.key("Escape")
     rest = firmware.run(100).take()
     board.send(rest)
-    wait_until(lambda: [path.read_bytes() for path in (tmp_path / "Tracelane").iterdir()] == [first + rest], "it all")
+    wait_until(lambda: [path.read_bytes() for path in tmp_path.glob("Tracelane/*.psf")] == [first + rest], "it all")
     assert STOP not in board.listen()
 
 

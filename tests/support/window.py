@@ -158,6 +158,18 @@ class Window:
         self.desktop.xdotool("windowfocus", "--sync", self.id)
         return path
 
+    def replace(self, title, path, text):
+        """Chooses a file that exists, and agrees to replace it, until the window shows `text`."""
+
+        def confirm():
+            dialogs = self.desktop.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()
+            if max(dialogs) != self.id:
+                self.desktop.xdotool("windowfocus", max(dialogs), "sleep", 0.2, "key", "Return", "sleep", 0.5)
+            return text in "".join(self.texts())
+
+        self.type_path(title, "ctrl+a", path)
+        wait_until(confirm, text)
+
     def view(self):
         """The offsets in nanoseconds at the timeline's two edges."""
         match = wait_until(lambda: re.match(rf"Showing ({DURATION}) to ({DURATION})", self.description()), "a view")

@@ -85,7 +85,7 @@ TL_TEST(test_without_room_on_disk_a_part_is_shown_and_no_rule_passes)
     setrlimit(RLIMIT_FSIZE, &old);
 
     assert_in_range(snapshot->events.length, 1000, 3 * N_JOBS - 1000);
-    assert_non_null(tl_test_find_warning(snapshot, "only the first part of the trace. It is too large for memory"));
+    assert_contains(snapshot->doubts[TL_DOUBT_OMISSION], "too large for memory");
     const char limit[] = "[task T0]\ndeadline = 1s";
     g_autoptr(GArray) rules = tl_rules_parse(limit, sizeof limit - 1, NULL);
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, rules, NULL);

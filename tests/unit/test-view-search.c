@@ -250,6 +250,26 @@ TL_TEST(test_both_kinds_of_version_1_open_and_then_survive_growing)
     assert_notes("a b", "High is late;");
 }
 
+TL_TEST(test_version_1_opens_on_ranks_whose_clocks_are_now_aligned)
+{
+    g_autofree char *path = tl_test_dup_fixture_path("eztrace/mpi-halo");
+    g_autoptr(TlOptions) options = tl_options_new();
+    tl_options_set(options, "raw-clocks", "1", NULL);
+    g_autoptr(TlSnapshot) raw = tl_load_run(&(TlLoad){ path, options }, NULL);
+    g_autofree char *key = tl_event_log_dup_old_key(&raw->events);
+    g_autofree char *name = g_strdup_printf("tracelane/views/%s.ini", key);
+    save(name, g_string_new("[view]\nversion=1\n[bookmark 1]\nstart-ns=5\nend-ns=5\nnote=old\n"));
+
+    tl_options_set(options, "raw-clocks", NULL, NULL);
+    tl_options_set(options, "align-clocks", "1", NULL);
+    g_autoptr(TlSnapshot) aligned = tl_load_run(&(TlLoad){ path, options }, NULL);
+    assert_int_not_equal(aligned->events.digest, raw->events.digest);
+    g_autoptr(TlDocument) document = tl_document_new();
+    tl_document_set_snapshot(document, aligned);
+    tl_document_open_store(document);
+    assert_string_equal(tl_document_get_note(document, (TlRange){ 5, 5 }), "old");
+}
+
 TL_TEST(test_version_2_opens)
 {
     copy_views("stored/views-2");
@@ -275,6 +295,7 @@ int main(void)
         cmocka_unit_test_setup(test_they_stay_with_a_recording_that_is_replaced_while_it_loads, forget_views),
         cmocka_unit_test_setup(test_they_survive_when_a_capture_is_cut_back_to_a_seam, forget_views),
         cmocka_unit_test_setup(test_both_kinds_of_version_1_open_and_then_survive_growing, forget_views),
+        cmocka_unit_test_setup(test_version_1_opens_on_ranks_whose_clocks_are_now_aligned, forget_views),
         cmocka_unit_test_setup(test_version_2_opens, forget_views),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);

@@ -15,7 +15,6 @@ enum {
     PIECE_SIZE = 16 << 10,
     /* As a trace of several CPUs grows, one CPU's new events may sort in among this many of the others' last. */
     N_UNSETTLED_EVENTS = 1000,
-    VERSION_1_ROWS_AT_EACH_END = 500,
 };
 
 TlPrefix tl_prefix_of(const TlSnapshot *snapshot, uint64_t n_events)
@@ -97,20 +96,12 @@ char *tl_view_search_dup_draft_path(void)
     return dup_path_of(stem);
 }
 
-static void append_times(GString *text, const TlSnapshot *snapshot, uint64_t first_row, uint64_t n_rows)
-{
-    TlEventReader reader;
-    tl_event_reader_init(&reader, &snapshot->events, first_row);
-    for (const TlEvent *event; reader.row < first_row + n_rows && (event = tl_event_reader_next(&reader)) != NULL;)
-        g_string_append_printf(text, " %" PRId64, event->time_ns);
-}
-
 void tl_view_search_describe(GKeyFile *file, const TlSnapshot *snapshot)
 {
     if (snapshot->n_cpus == 1)
         return;
     g_autoptr(GString) times = g_string_new(NULL);
-    append_times(times, snapshot, count_settled(snapshot->events.length), N_UNSETTLED_EVENTS);
+    tl_event_log_append_times(&snapshot->events, count_settled(snapshot->events.length), N_UNSETTLED_EVENTS, times);
     g_key_file_set_value(file, TRACE, "last-times-ns", g_strchug(times->str));
 }
 
@@ -208,32 +199,31 @@ static void try_draft(const Search *self, const char *path)
         add(self, path, file, false, false);
 }
 
-/* Version 1 named a view by the SHA-256 of a text. */
-static void try_version_1(const Search *self, const char *text, bool is_spent)
+static void try_version_1(const Search *self, const char *key, bool is_spent)
 {
-    g_autofree char *stem = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
-    g_autofree char *path = dup_path_of(stem);
+    g_autofree char *path = dup_path_of(key);
     g_autoptr(GKeyFile) file = g_file_test(path, G_FILE_TEST_EXISTS) ? tl_stored_view_read(path) : NULL;
     if (file != NULL)
         add(self, path, file, true, is_spent);
 }
 
+/* Version 1 named a draft by the SHA-256 of the trace's URI and first time. */
 static void try_version_1_draft(const Search *self)
 {
     g_autofree char *uri = self->path != NULL ? g_filename_to_uri(self->path, NULL, NULL) : NULL;
     g_autofree char *text = uri != NULL ? g_strdup_printf("%s %" PRId64, uri, self->snapshot->range.start_ns) : NULL;
-    if (text != NULL)
-        try_version_1(self, text, self->is_whole);
+    g_autofree char *key = text != NULL ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1) : NULL;
+    if (key != NULL)
+        try_version_1(self, key, self->is_whole);
 }
 
+/* What wrote version 1 showed the recorded times, unless it was asked to shift them. */
 static void try_version_1_view(const Search *self)
 {
-    uint64_t length = self->snapshot->events.length;
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%" PRIu64, length);
-    append_times(text, self->snapshot, 0, VERSION_1_ROWS_AT_EACH_END);
-    append_times(text, self->snapshot, length - MIN(length, VERSION_1_ROWS_AT_EACH_END), VERSION_1_ROWS_AT_EACH_END);
-    try_version_1(self, text->str, false);
+    g_autofree char *key = tl_event_log_dup_old_key(&self->snapshot->events);
+    try_version_1(self, key, false);
+    if (self->snapshot->unshifted_key != NULL)
+        try_version_1(self, self->snapshot->unshifted_key, false);
 }
 
 /* A draft that stays must not bring back what was removed since; one that is spent is news. Within a rank the names
