@@ -99,7 +99,8 @@ def test_a_capture_keeps_what_it_reads(cli, home, flag, name, output):
 def test_a_capture_rotates_past_what_it_reads(cli, bench, home):
     shutil.copy("rules.ini", "n-2.psf")
     board, stream = bench.plug_terminal(), Firmware().run(60).take()
-    words = ["--port", board.port, "--listen-only", "--rules", "n-2.psf", "--force", "--rotate-size", str(40 * JOB_SIZE)]
+    words = ["--port", board.port, "--listen-only", "--rules", "n-2.psf", "--force",
+             "--rotate-size", str(40 * JOB_SIZE)]
     process = subprocess.Popen([cli.path, "capture", *words, "-o", "n.psf"], env=bench.env, stderr=subprocess.DEVNULL)
     try:
         wait_until((home / "n.psf").exists, "the file")

@@ -78,7 +78,7 @@ def test_a_capture_is_not_saved_over_another_tabs_trace(launch, bench, inversion
     board = bench.plug_usb()
     window = launch(other, "--port", board.port)
     board.answer(Firmware().run(300).take())
-    window.wait_for_view(lambda start, end: end > 299e6)
+    window.wait_for_text("FreeRTOS · 1 CPU")
     window.press("Stop")
     window.press("Save As…")
     window.replace("Save Capture", other, "would overwrite the trace")

@@ -25,6 +25,17 @@ def slow_file(tmp_path):
     os.close(pipe)
 
 
+@pytest.fixture
+def recording(launch, bench):
+    """A window that shows what its board has sent, and is still recording."""
+    board = bench.plug_usb()
+    window = launch("--port", board.port)
+    stream = Firmware().run(300).take()
+    board.answer(stream)
+    window.wait_for_view(lambda start, end: end > 299e6)
+    return board, window, stream
+
+
 def test_a_tab_closes_and_the_program_quits_in_mid_load(launch, slow_file, inversion):
     window = launch(inversion, slow_file)
     window.wait_for_text("FreeRTOS · 1 CPU")
@@ -36,12 +47,8 @@ def test_a_tab_closes_and_the_program_quits_in_mid_load(launch, slow_file, inver
 
 
 @pytest.mark.parametrize("key", ["ctrl+w", "ctrl+q"])
-def test_closing_in_mid_capture_stops_the_board_and_keeps_every_byte(launch, bench, tmp_path, key):
-    board = bench.plug_usb()
-    window = launch("--port", board.port)
-    stream = Firmware().run(300).take()
-    board.answer(stream)
-    window.wait_for_view(lambda start, end: end > 299e6)
+def test_closing_in_mid_capture_stops_the_board_and_keeps_every_byte(recording, tmp_path, key):
+    board, window, stream = recording
     window.key(key)
     board.expect(STOP)
     window.close()
@@ -74,12 +81,8 @@ def test_a_bookmark_made_in_mid_capture_outlives_a_new_file_and_quitting(launch,
 
 
 @pytest.mark.parametrize("opener", ["F10", "Menu", "question", "ctrl+g", "ctrl+e", "ctrl+o", "ctrl+shift+s", "about"])
-def test_quitting_works_from_any_dialog_or_menu_and_keeps_everything(launch, bench, tmp_path, opener):
-    board = bench.plug_usb()
-    window = launch("--port", board.port)
-    stream = Firmware().run(300).take()
-    board.answer(stream)
-    window.wait_for_view(lambda start, end: end > 299e6)
+def test_quitting_works_from_any_dialog_or_menu_and_keeps_everything(recording, tmp_path, opener):
+    board, window, stream = recording
     window.click(window.point(0.5, 39))
     window.key("shift+m")
     window.answer("glitch")
