@@ -50,10 +50,13 @@ static void hear(const Hearing *self, const TlSample *sample, bool is_bound)
                 measure->range.end_ns < range.start_ns)
                 continue;
             TlRange values = get_values(self, measure, sample->metric);
-            bool ends_alike = range.end_ns == measure->range.end_ns;
-            bool is_exact =
-                measure->is_finished && ends_alike && values.start_ns <= sample->ns && sample->ns <= values.end_ns;
-            nearest = nearest == NULL || ends_alike ? measure : nearest;
+            /* A start delay does not depend on where its job ends. */
+            bool is_same = metric == TL_METRIC_START_DELAY
+                               ? range.start_ns + sample->ns == measure->range.start_ns + measure->high
+                               : range.end_ns == measure->range.end_ns;
+            bool is_exact = (measure->is_finished || metric == TL_METRIC_START_DELAY) && is_same &&
+                            values.start_ns <= sample->ns && sample->ns <= values.end_ns;
+            nearest = nearest == NULL || is_same ? measure : nearest;
             is_true |= is_bound ? sample->ns <= values.end_ns : is_exact;
             if (is_exact && sample->metric == metric)
                 g_hash_table_add(self->found, measure);

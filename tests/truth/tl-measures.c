@@ -124,6 +124,10 @@ static void add_job(const Reading *self, const TlTrueJob *parts, guint n_parts)
     add(self, measure_time(self, TL_METRIC_RESPONSE, due, job.end_ns, job.is_finished));
 
     TlTrueMeasure execution = measure_work(self, TL_METRIC_EXECUTION, &job);
+    /* Allowance: until a job that outlasts its period has ended, nothing shows whether activations ran on in it. */
+    int64_t period_ns = self->recording->world.kernel.declares_jobs ? 0 : self->subject->actor->period_ns;
+    int64_t last_ns = self->recording->range.end_ns;
+    execution.is_plain = period_ns == 0 || job.end_ns <= last_ns || last_ns - job.due_ns < period_ns - TICK_NS;
     execution.is_blameless = n_parts > 1 && is_running_on_shown(self, &job);
     add(self, n_parts > 1 ? make_optional(execution) : execution);
     for (guint i = 0; n_parts > 1 && i < n_parts; i++) {
