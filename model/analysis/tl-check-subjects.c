@@ -224,6 +224,8 @@ void tl_check_subjects(const TlCheck *check, TlVerdict *self)
                                    ? _("The trace has no task of that name. Letter case counts.")
                                    : _("No interrupt of that name occurred."));
     tl_verdict_doubt(self, check->snapshot->doubts[TL_DOUBT_WAITS]);
+    if (check->snapshot->doubts[TL_DOUBT_WAITS] != NULL && rule->subject_kind == TL_ENTITY_TASK)
+        return; /* what seems too long may have been a rest */
     if (rule->test != TL_RULE_JOBS)
         tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));
     for (guint i = 0; i < subjects->len; i++)
