@@ -157,7 +157,7 @@ uint64_t tl_litl_file_locate(const TlLitlFile *self, uint64_t base, uint64_t off
 uint64_t tl_litl_file_read_base(const TlLitlFile *self, size_t process)
 {
     uint8_t buffer[MAX_WORD_SIZE];
-    size_t word_size = self->layout.word_size == 4 ? 4 : 8;
+    size_t word_size = self->layout.word_size;
     uint64_t offset = get_process_offset(&self->layout, process + 1) - word_size;
     TlCursor cursor = tl_litl_file_read(self, offset, buffer, word_size);
     return tl_litl_file_locate(self, tl_cursor_read_uint(&cursor, word_size), 0);
