@@ -28,13 +28,11 @@ static const TlCaptureFile *mark_files(TlRing *self, TlRange range, const char *
     const TlCaptureFile *home = get_file(self, self->files->len - 1);
     for (size_t i = self->files->len; i-- > 0;) {
         TlCaptureFile *file = get_file(self, i);
-        if (file->is_discarded)
-            break;
         if (file->start_ns <= range.end_ns + margin_ns) {
             file->is_kept |= doubt == NULL;
             file->doubt = file->doubt != NULL ? file->doubt : doubt;
         }
-        if (home->start_ns > range.start_ns)
+        if (home->start_ns > range.start_ns && !file->is_discarded)
             home = file;
         if (file->start_ns < range.start_ns - margin_ns || file->start_ns == TL_TIME_MIN)
             break;

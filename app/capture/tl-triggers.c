@@ -3,6 +3,7 @@
 #include "tl-analysis.h"
 #include "tl-stats.h"
 #include "tl-text.h"
+#include "tl-total.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct {
     bool is_spoilt;  /* a miss may have gone unseen, whatever the other stretches show */
     char *reason;
     int64_t open_ns; /* the start of the oldest sample that the last of them left unfinished, or TL_TIME_MAX */
+    TlTotal *total;  /* NULL for most rules */
 } Evidence;
 
 struct TlTriggers {
@@ -61,7 +63,8 @@ TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, TlUnjudgedFunc u
                                 1);
     self->evidence = g_new0(Evidence, self->rules->len);
     for (guint i = 0; i < self->rules->len; i++)
-        self->evidence[i].open_ns = TL_TIME_MAX;
+        self->evidence[i] =
+            (Evidence){ .open_ns = TL_TIME_MAX, .total = tl_total_new(&g_array_index(self->rules, TlRule, i)) };
     self->latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return self;
 }
@@ -69,12 +72,19 @@ TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, TlUnjudgedFunc u
 void tl_triggers_free(TlTriggers *self)
 {
     g_hash_table_unref(self->latest);
-    for (guint i = 0; i < self->rules->len; i++)
+    for (guint i = 0; i < self->rules->len; i++) {
         g_free(self->evidence[i].reason);
+        g_clear_pointer(&self->evidence[i].total, tl_total_free);
+    }
     g_array_unref(self->rules);
     g_free(self->evidence);
     g_free(self->lack);
     g_free(self);
+}
+
+static bool is_of_rules_file(const TlTriggers *self, size_t trigger)
+{
+    return self->plan->rules != NULL && trigger < self->plan->rules->len;
 }
 
 /* What has not ended */
@@ -110,7 +120,7 @@ static bool has_settled(const TlTriggers *self, const TlSnapshot *snapshot, TlFi
 }
 
 /* The start of the oldest sample of @metric that has not ended, or TL_TIME_MAX. */
-static int64_t get_open_start(const TlTiming *timing, TlMetric metric)
+static int64_t get_open_start(const TlTiming *timing, TlMetric metric, const TlSnapshot *snapshot)
 {
     if (tl_metric_is_of_jobs(metric))
         return timing->unfinished_ns;
@@ -118,13 +128,13 @@ static int64_t get_open_start(const TlTiming *timing, TlMetric metric)
                     : metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
                                                        : metric;
     const TlSample *open = &timing->spreads[span].open;
-    return open->lane != TL_NO_ENTITY ? open->range.start_ns : TL_TIME_MAX;
+    return open->lane != TL_NO_ENTITY && open->range.end_ns >= snapshot->range.end_ns ? open->range.start_ns
+                                                                                      : TL_TIME_MAX;
 }
 
-static bool is_open(const TlAnalysis *analysis, const TlSample *sample)
+/* Whether the stretch's start or end, or a loss, cuts it short. */
+static bool is_cut(const TlAnalysis *analysis, const TlSample *sample)
 {
-    if (sample->range.end_ns < analysis->snapshot->range.end_ns)
-        return false;
     /* Jitter may be from the rule's own period, of which the timings know nothing. */
     TlMetric metric = sample->metric == TL_METRIC_JITTER ? TL_METRIC_PERIOD : sample->metric;
     for (guint i = 0; i < analysis->timings->len; i++) {
@@ -206,13 +216,19 @@ static void tell_finding(TlTriggers *self, size_t trigger, const TlSnapshot *sna
     }
 }
 
-static void tell_miss(const Series *series, const TlSnapshot *snapshot, const TlRule *rule, int64_t value,
-                      TlRange range)
+/* Of @miss, only the rule, the value and the lane of the worst count. */
+static void tell_miss(const Series *series, const TlSnapshot *snapshot, const TlVerdict *miss, TlRange range)
 {
     if (!is_news(series, range))
         return;
-    g_autofree char *text = tl_verdict_dup_sentence(&(TlVerdict){ rule, .has_value = true, .value = value }, snapshot);
-    tell(series, range, llabs(value - rule->limit), text);
+    TlRule rule = *miss->rule;
+    const TlEntity *subject = &snapshot->entities[tl_snapshot_get_subject(snapshot, miss->worst.lane)];
+    bool is_named = miss->worst.lane != TL_NO_ENTITY && tl_rule_concerns(&rule, subject);
+    g_autofree char *name = is_named ? tl_rules_dup_name(subject) : g_strdup(rule.name);
+    rule.name = name; /* in place of a pattern */
+    g_autofree char *text = tl_verdict_dup_sentence(
+        &(TlVerdict){ &rule, .has_value = true, .value = miss->value, .is_bound = miss->is_bound }, snapshot);
+    tell(series, range, llabs(miss->value - miss->rule->limit), text);
 }
 
 /* The limit is for the whole recording, not for a stretch. */
@@ -223,7 +239,8 @@ static void tell_losses(const Series *series, const TlSnapshot *snapshot, const 
         const TlSpan *loss = tl_spans_get(&snapshot->losses, i);
         n_lost += loss->value;
         if (n_lost > rule->limit && loss->value > 0)
-            tell_miss(series, snapshot, rule, n_lost, (TlRange){ loss->start_ns, loss->end_ns });
+            tell_miss(series, snapshot, &(TlVerdict){ rule, .value = n_lost },
+                      (TlRange){ loss->start_ns, loss->end_ns });
     }
 }
 
@@ -237,10 +254,13 @@ static void tell_misses(TlTriggers *self, size_t trigger, const TlAnalysis *anal
         const TlSample *miss = &g_array_index(verdict->misses, TlSample, i);
         if (i == 0 || miss->lane != miss[-1].lane)
             series = open_series(self, trigger, snapshot, &miss->lane, 1);
-        bool is_unsure = miss->range.end_ns > self->sure_until_ns && is_open(analysis, miss);
+        bool is_part = is_cut(analysis, miss);
+        bool is_unsure =
+            is_part && miss->range.end_ns >= snapshot->range.end_ns && miss->range.end_ns > self->sure_until_ns;
+        bool is_bound = is_part || miss->doubt != TL_JOB_SURE || snapshot->doubts[TL_DOUBT_SILENCE] != NULL;
         int64_t ns = is_unsure ? measure_surely(self, snapshot, miss) : miss->ns;
         if (!is_unsure || ns > most_ns)
-            tell_miss(&series, snapshot, rule, ns,
+            tell_miss(&series, snapshot, &(TlVerdict){ rule, .value = ns, .is_bound = is_bound, .worst = *miss },
                       cover_unlisted(miss->range, i, verdict->misses->len, verdict->n_misses, snapshot));
     }
 }
@@ -254,22 +274,19 @@ static void tell_verdict(TlTriggers *self, size_t trigger, const TlAnalysis *ana
     if (rule->test == TL_RULE_LOST_EVENTS) {
         tell_losses(&series, snapshot, rule, start);
     } else if (rule->test == TL_RULE_FORBID) {
-        for (guint i = 0; i < analysis->findings->len; i++)
-            if (g_array_index(analysis->findings, TlFinding, i).kind == rule->finding)
-                tell_finding(self, trigger, snapshot, &g_array_index(analysis->findings, TlFinding, i));
+        for (guint i = 0; i < analysis->findings->len && verdict->outcome == TL_OUTCOME_FAIL; i++) {
+            const TlFinding *finding = &g_array_index(analysis->findings, TlFinding, i);
+            if (is_of_rules_file(self, trigger) ? tl_rule_forbids(rule, finding->kind) : finding->kind == rule->finding)
+                tell_finding(self, trigger, snapshot, finding);
+        }
     } else if (rule->test != TL_RULE_LOAD) {
         tell_misses(self, trigger, analysis, verdict);
     } else if (verdict->outcome == TL_OUTCOME_FAIL) {
-        tell_miss(&series, snapshot, rule, verdict->value, snapshot->range);
+        tell_miss(&series, snapshot, verdict, snapshot->range);
     }
 }
 
 /* What cannot be judged */
-
-static bool is_of_rules_file(const TlTriggers *self, guint trigger)
-{
-    return self->plan->rules != NULL && trigger < self->plan->rules->len;
-}
 
 /* "Any finding" asks only for the kinds that the trace can show. */
 static bool must_be_decided(const TlTriggers *self, guint trigger)
@@ -301,18 +318,92 @@ static void note_reason(Evidence *self, const char *reason, bool spoils)
     self->is_spoilt = spoils;
 }
 
-/* A rule that has been decided before, and has no sample in an unbroken stretch, only had nothing to judge there. */
-static bool is_in_doubt(const TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlSnapshot *snapshot)
+/* The jobs that may break a rule unseen, and that the stretch before did not know better. */
+typedef struct {
+    const TlRule *rule;
+    int64_t from_ns;
+    const char *reason; /* NULL if there are none */
+    TlRange range;
+} UnsureJobs;
+
+static void note_unsure(UnsureJobs *self, TlRange range, const char *reason)
 {
-    return verdict->outcome == TL_OUTCOME_UNDECIDED && must_be_decided(self, trigger) &&
-           (verdict->has_value || tl_snapshot_lacks_events(snapshot) || !self->evidence[trigger].is_decided);
+    self->range = (TlRange){ MIN(self->range.start_ns, range.start_ns), MAX(self->range.end_ns, range.end_ns) };
+    self->reason = reason;
 }
 
-static void weigh(TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlSnapshot *snapshot)
+/* A task's state is unknown only after a loss, or from the start of a stretch until its first event. */
+static bool note_job_if_unsure(const TlJob *job, void *data)
+{
+    UnsureJobs *self = data;
+    bool is_harmless = self->rule->test == TL_RULE_MAXIMUM && tl_range_length(job->widest) <= self->rule->limit;
+    if (job->doubt != TL_JOB_SURE && job->doubt != TL_JOB_STATE_UNKNOWN && !is_harmless &&
+        job->widest.end_ns >= self->from_ns)
+        note_unsure(self, job->widest, tl_job_doubt_explain(job->doubt));
+    return true;
+}
+
+static UnsureJobs find_unsure_jobs(const TlTriggers *self, const TlRule *rule, const TlAnalysis *analysis)
+{
+    const TlSnapshot *snapshot = analysis->snapshot;
+    UnsureJobs jobs = { rule, self->trusted_from_ns, .range = { TL_TIME_MAX, TL_TIME_MIN } };
+    for (guint i = 0; i < analysis->timings->len; i++) {
+        const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
+        const TlEntity *task = &snapshot->entities[timing->subject];
+        if (task->kind != TL_ENTITY_TASK || (rule->test != TL_RULE_FORBID && !tl_rule_concerns(rule, task)))
+            continue;
+        const TlSpread *executions = &timing->spreads[TL_METRIC_EXECUTION];
+        if (rule->metric == TL_METRIC_EXECUTION && timing->n_ran_on > 0 && executions->max.ns > rule->limit)
+            note_unsure(&jobs, snapshot->range, tl_job_doubt_explain(TL_JOB_RAN_ON));
+        if (timing->n_left_out > 0 && !tl_snapshot_lacks_events(snapshot))
+            note_unsure(&jobs, snapshot->range, _("Some jobs are not recorded whole, and a miss may be among them."));
+        tl_jobs_walk(snapshot, timing->subject, note_job_if_unsure, &jobs, NULL);
+    }
+    return jobs;
+}
+
+/* A later stretch begins without the tasks' states and locks, which the one before it knew. */
+static bool doubts_only_its_start(const TlTriggers *self, const TlVerdict *verdict, const TlAnalysis *analysis)
+{
+    return self->trusted_from_ns > analysis->snapshot->range.start_ns &&
+           (g_str_equal(verdict->reason, tl_job_doubt_explain(TL_JOB_STATE_UNKNOWN)) ||
+            g_str_equal(verdict->reason, tl_job_doubt_explain(TL_JOB_WAIT_UNKNOWN))) &&
+           find_unsure_jobs(self, verdict->rule, analysis).reason == NULL;
+}
+
+/* A verdict that fails does not say what else it could not tell. */
+static void look_behind_failure(TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlAnalysis *analysis)
+{
+    const TlRule *rule = verdict->rule;
+    if (verdict->outcome != TL_OUTCOME_FAIL || rule->subject_kind != TL_ENTITY_TASK || rule->test == TL_RULE_LOAD)
+        return;
+    UnsureJobs jobs = find_unsure_jobs(self, rule, analysis);
+    if (jobs.reason != NULL)
+        leave_unjudged(self, trigger, jobs.range, jobs.reason);
+}
+
+static bool is_flawed(const TlSnapshot *snapshot)
+{
+    for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS; doubt++)
+        if (snapshot->doubts[doubt] != NULL)
+            return true;
+    return tl_snapshot_lacks_events(snapshot);
+}
+
+/* A rule that has been decided before, and has no sample in a flawless stretch, only had nothing to judge there. */
+static bool is_in_doubt(const TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlAnalysis *analysis)
+{
+    if (verdict->outcome != TL_OUTCOME_UNDECIDED || !must_be_decided(self, trigger))
+        return false;
+    return !self->evidence[trigger].is_decided || is_flawed(analysis->snapshot) ||
+           (verdict->has_value && !doubts_only_its_start(self, verdict, analysis));
+}
+
+static void weigh(TlTriggers *self, guint trigger, const TlVerdict *verdict, const TlSnapshot *snapshot, bool has_doubt)
 {
     Evidence *evidence = &self->evidence[trigger];
-    if (is_in_doubt(self, trigger, verdict, snapshot)) {
-        note_reason(evidence, verdict->reason, verdict->has_value || tl_snapshot_lacks_events(snapshot));
+    if (has_doubt) {
+        note_reason(evidence, verdict->reason, verdict->has_value || is_flawed(snapshot));
         leave_unjudged(self, trigger, snapshot->range, verdict->reason);
     }
     evidence->is_decided |= verdict->outcome != TL_OUTCOME_UNDECIDED;
@@ -362,8 +453,12 @@ static void look_for_lacks(TlTriggers *self, const TlSnapshot *snapshot)
 {
     if (only_counts_losses(self))
         return;
-    if (snapshot->doubts[TL_DOUBT_OMISSION] != NULL)
-        note_lack(self, snapshot->range, snapshot->doubts[TL_DOUBT_OMISSION]);
+    /* A message does not depend on the clock. */
+    for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS; doubt++)
+        if (snapshot->doubts[doubt] != NULL && doubt == TL_DOUBT_OMISSION)
+            note_lack(self, snapshot->range, snapshot->doubts[doubt]);
+        else if (snapshot->doubts[doubt] != NULL && self->rules->len > 0)
+            self->unjudged_func(snapshot->range, snapshot->doubts[doubt], self->data);
     for (size_t i = 0; i < tl_spans_get_length(&snapshot->losses); i++) {
         const TlSpan *loss = tl_spans_get(&snapshot->losses, i);
         if (loss->end_ns >= self->losses_from_ns)
@@ -392,7 +487,7 @@ static bool looks_back(const TlRule *rule)
     if (rule->test != TL_RULE_FORBID)
         return rule->test == TL_RULE_LOAD;
     return rule->finding != TL_FINDING_ALLOCATION_FAILED && rule->finding != TL_FINDING_STACK_LOW &&
-           rule->finding != TL_FINDING_LOST_EVENTS;
+           rule->finding != TL_FINDING_LOST_EVENTS && rule->finding != TL_FINDING_ACTIVATION_LOST;
 }
 
 /* The start of the oldest sample that @rule concerns and that has not ended, or TL_TIME_MAX. */
@@ -402,34 +497,74 @@ static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
     int64_t open_ns = TL_TIME_MAX;
     for (guint i = 0; i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
-        const TlEntity *subject = &snapshot->entities[timing->subject];
-        int64_t start_ns = get_open_start(timing, rule->metric);
-        if (subject->kind != rule->subject_kind || start_ns >= open_ns)
-            continue;
-        g_autofree char *name = tl_rules_dup_name(subject);
-        if (g_str_equal(name, rule->name))
+        int64_t start_ns = get_open_start(timing, rule->metric, snapshot);
+        if (start_ns < open_ns && tl_rule_concerns(rule, &snapshot->entities[timing->subject]))
             open_ns = start_ns;
     }
     return open_ns;
+}
+
+static void check_stretch(TlTriggers *self, guint trigger, const TlAnalysis *analysis, const TlSeam *start)
+{
+    const TlSnapshot *snapshot = analysis->snapshot;
+    const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, trigger);
+    const TlRule *rule = verdict->rule;
+    int64_t open_ns = rule->test != TL_RULE_LOAD ? find_open_start(analysis, rule) : TL_TIME_MAX;
+    if (is_whole(self) || can_judge_early(rule, snapshot))
+        tell_verdict(self, trigger, analysis, start);
+    check_overlap(self, trigger, snapshot);
+    look_behind_failure(self, trigger, verdict, analysis);
+    bool has_doubt = is_in_doubt(self, trigger, verdict, analysis);
+    if (is_whole(self)) {
+        weigh(self, trigger, verdict, snapshot, has_doubt);
+        weigh_open(self, trigger, snapshot, open_ns);
+    }
+    bool needs_all = looks_back(rule) || !can_judge_early(rule, snapshot) || has_doubt;
+    self->horizon_ns = MIN(self->horizon_ns, needs_all ? snapshot->range.start_ns : open_ns);
+}
+
+/* A least duration or number of jobs can be missed only when the recording ends. */
+static void check_least(TlTriggers *self, guint trigger, const TlAnalysis *analysis, const TlSeam *start)
+{
+    const TlSnapshot *snapshot = analysis->snapshot;
+    const TlVerdict *own = &g_array_index(analysis->verdicts, TlVerdict, trigger);
+    TlVerdict total = tl_total_judge(self->evidence[trigger].total);
+    bool has_no_scale = own->rule->test == TL_RULE_DURATION && snapshot->doubts[TL_DOUBT_SCALE] != NULL;
+    const TlVerdict *verdict = start->offset == 0 || has_no_scale ? own : &total;
+    bool is_blind = verdict->outcome == TL_OUTCOME_UNDECIDED && !verdict->has_value;
+    if (self->stage == TL_STAGE_FINAL) {
+        Series series = open_series(self, trigger, snapshot, NULL, 0);
+        if (verdict->outcome == TL_OUTCOME_FAIL)
+            tell_miss(&series, snapshot, verdict, (TlRange){ snapshot->range.end_ns, snapshot->range.end_ns });
+        weigh(self, trigger, verdict, snapshot, verdict->outcome == TL_OUTCOME_UNDECIDED);
+    } else if (is_blind && is_whole(self)) {
+        leave_unjudged(self, trigger, snapshot->range, verdict->reason);
+    } else if (is_blind) {
+        self->horizon_ns = MIN(self->horizon_ns, snapshot->range.start_ns);
+    }
+}
+
+static void check_slow_leak(TlTriggers *self, guint trigger, const TlSnapshot *snapshot)
+{
+    TlVerdict verdict = tl_total_judge(self->evidence[trigger].total);
+    if (verdict.outcome != TL_OUTCOME_UNDECIDED)
+        return;
+    leave_unjudged(self, trigger, snapshot->range, verdict.reason);
+    if (self->stage == TL_STAGE_FINAL)
+        note_reason(&self->evidence[trigger], verdict.reason, true);
 }
 
 static void check_rules(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start)
 {
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, self->rules, NULL);
     for (guint i = 0; i < self->rules->len; i++) {
-        const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
-        const TlRule *rule = verdict->rule;
-        int64_t open_ns = rule->test != TL_RULE_LOAD ? find_open_start(analysis, rule) : TL_TIME_MAX;
-        if (is_whole(self) || can_judge_early(rule, snapshot))
-            tell_verdict(self, i, analysis, start);
-        check_overlap(self, i, snapshot);
-        if (is_whole(self)) {
-            weigh(self, i, verdict, snapshot);
-            weigh_open(self, i, snapshot, open_ns);
-        }
-        bool needs_all =
-            looks_back(rule) || !can_judge_early(rule, snapshot) || is_in_doubt(self, i, verdict, snapshot);
-        self->horizon_ns = MIN(self->horizon_ns, needs_all ? snapshot->range.start_ns : open_ns);
+        TlRuleTest test = g_array_index(self->rules, TlRule, i).test;
+        bool adds_up = self->evidence[i].total != NULL && is_whole(self);
+        if (adds_up)
+            tl_total_add(self->evidence[i].total, analysis);
+        (test == TL_RULE_DURATION || test == TL_RULE_JOBS ? check_least : check_stretch)(self, i, analysis, start);
+        if (adds_up && test == TL_RULE_FORBID)
+            check_slow_leak(self, i, snapshot);
     }
 }
 

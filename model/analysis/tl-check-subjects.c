@@ -190,7 +190,18 @@ static bool matches(const char *pattern, const char *name)
     return name != NULL && g_str_has_suffix(name, *part);
 }
 
-/* Returns: (transfer container): the TlTiming of each that the rule names. A star leaves out the idle tasks. */
+/* A star leaves out the idle tasks. */
+bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
+{
+    if (entity->kind != rule->subject_kind)
+        return false;
+    g_autofree char *name = tl_rules_dup_name(entity);
+    if (strchr(rule->name, '*') == NULL)
+        return g_str_equal(rule->name, name);
+    return !(entity->flags & TL_ENTITY_IS_IDLE) && matches(rule->name, name);
+}
+
+/* Returns: (transfer container): the TlTiming of each that the rule names. */
 static GPtrArray *list_subjects(const TlCheck *check, const TlRule *rule)
 {
     GPtrArray *subjects = g_ptr_array_new();
@@ -198,10 +209,7 @@ static GPtrArray *list_subjects(const TlCheck *check, const TlRule *rule)
     const GPtrArray *namesakes = g_hash_table_lookup(check->by_name, rule->name);
     for (guint i = 0; i < (has_star ? check->timings->len : namesakes != NULL ? namesakes->len : 0); i++) {
         TlTiming *timing = has_star ? &g_array_index(check->timings, TlTiming, i) : namesakes->pdata[i];
-        const TlEntity *entity = &check->snapshot->entities[timing->subject];
-        g_autofree char *name = has_star ? tl_rules_dup_name(entity) : NULL;
-        if (entity->kind == rule->subject_kind &&
-            (!has_star || (!(entity->flags & TL_ENTITY_IS_IDLE) && matches(rule->name, name))))
+        if (tl_rule_concerns(rule, &check->snapshot->entities[timing->subject]))
             g_ptr_array_add(subjects, timing);
     }
     return subjects;

@@ -49,7 +49,7 @@ static void check_duration(const TlCheck *check, TlVerdict *self)
 }
 
 /* Between declared jobs, a lost activation is a period that went by without one. */
-static bool is_forbidden(const TlRule *rule, TlFindingKind kind)
+bool tl_rule_forbids(const TlRule *rule, TlFindingKind kind)
 {
     return kind == rule->finding || (rule->finding == TL_FINDING_MISSED_PERIOD && kind == TL_FINDING_ACTIVATION_LOST);
 }
@@ -58,7 +58,7 @@ static void check_forbidden(const TlCheck *check, TlVerdict *self)
 {
     for (guint i = 0; i < check->findings->len; i++) {
         const TlFinding *finding = &g_array_index(check->findings, TlFinding, i);
-        if (!is_forbidden(self->rule, finding->kind))
+        if (!tl_rule_forbids(self->rule, finding->kind))
             continue;
         self->outcome = TL_OUTCOME_FAIL;
         self->n_misses += finding->count;

@@ -38,6 +38,10 @@ typedef struct {
 GArray *tl_check_run(const TlSnapshot *snapshot, const GArray *rules, const GArray *timings, const GArray *findings,
                      const TlProgress *progress);
 
+/* Whether a rule is about that task or interrupt; and whether one that forbids is broken by that kind of finding. */
+bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity);
+bool tl_rule_forbids(const TlRule *rule, TlFindingKind kind);
+
 /* Why the trace may lack events, as a translated sentence; or NULL if it has them all. */
 const char *tl_check_explain_missing(const TlSnapshot *snapshot);
 

@@ -11,7 +11,7 @@ enum {
     LOW_STACK = 32,
 };
 
-static int64_t find_floor(const TlEntity *heap, TlRange range)
+int64_t tl_heap_find_floor(const TlEntity *heap, TlRange range)
 {
     TlSeriesCursor cursor;
     TlSeriesSummary summary;
@@ -43,14 +43,14 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
         return;
     TlRange range = { snapshot->range.start_ns + slice_ns, snapshot->range.end_ns };
     TlRange slice = { range.start_ns, range.start_ns + slice_ns };
-    int64_t first = find_floor(&snapshot->entities[heap], slice);
+    int64_t first = tl_heap_find_floor(&snapshot->entities[heap], slice);
     int64_t last = first;
     int n_rises = 0;
     int64_t fallen = 0;
     int64_t last_rise_ns = range.start_ns;
     for (int i = 2; i < N_SLICES; i++) {
         slice = (TlRange){ slice.end_ns, slice.end_ns + slice_ns };
-        int64_t floor = find_floor(&snapshot->entities[heap], slice);
+        int64_t floor = tl_heap_find_floor(&snapshot->entities[heap], slice);
         if (floor > last && slice.start_ns - last_rise_ns > LONGEST_LULL * slice_ns)
             return;
         fallen += MAX(last - floor, 0);

@@ -43,6 +43,9 @@ const char *tl_finding_kind_get_key(TlFindingKind kind);
 const char *tl_finding_kind_get_label(TlFindingKind kind);
 bool tl_finding_kind_parse(const char *key, TlFindingKind *kind);
 
+/* The least that @heap had in use during @range. */
+int64_t tl_heap_find_floor(const TlEntity *heap, TlRange range);
+
 /* Whether the trace has what it takes to find one. If not, finding none means nothing. */
 bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot);
 

@@ -1,5 +1,6 @@
 """Capturing from boards on pseudo-terminals, through libserialport ("usb") and the plain route ("terminal")."""
 
+import gzip
 import os
 import random
 import resource
@@ -417,6 +418,36 @@ def test_ports_have_their_usb_names(bench, cli):
 def test_a_replay_arrives_unchanged_on_standard_output(cli, replay, fixtures, name):
     port = replay(fixtures / name)
     assert cli.run("capture", "--port", port, "-o", "-", "--duration", "2s").stdout == (fixtures / name).read_bytes()
+
+
+@pytest.fixture
+def controller(fixtures, tmp_path):
+    path = tmp_path / "controller.psf"
+    path.write_bytes(gzip.decompress((fixtures / "psf" / "controller.psf.gz").read_bytes()))
+    return path
+
+
+def test_the_controllers_miss_fires_a_trigger_and_stays_in_the_ring(cli, capture, replay, controller, tmp_path):
+    (tmp_path / "rules.ini").write_text("[task Comms]\ndeadline = 5ms\n")
+    words = ["--rotate-size", "20kB", "--ring", 2, "--margin", "10ms", "--rules", tmp_path / "rules.ini"]
+    run = capture("--port", replay(controller), *words, "--on-finding", "scheduler-held")
+    run.wait_for_words("Gone Quiet")
+    run.process.send_signal(signal.SIGINT)
+    assert run.process.wait(20) == 1
+    worst = [line for line in run.said().splitlines() if "worst: " in line]
+    assert "Comms, deadline: 22.08328 ms" in worst[0] and "out-3.psf” at @2019053960" in worst[0]
+    assert len(worst) == 3 and all("Scheduler held: " in line for line in worst[1:])
+    assert (tmp_path / "out-3.psf").exists() and not run.path.exists()
+
+
+def test_the_controller_gives_the_same_answers_live(cli, capture, replay, controller):
+    run = capture("--port", replay(controller))
+    run.wait_for_words("Gone Quiet")
+    run.interrupt()
+    assert run.path.read_bytes() == controller.read_bytes()
+    for command in "timing", "findings":
+        live, filed = ({**cli.document(command, path), "warnings": None} for path in (run.path, controller))
+        assert live == filed
 
 
 def test_a_loop_has_no_seam_and_never_outruns_its_time(cli, capture, replay, fixtures):

@@ -276,6 +276,62 @@ def test_a_job_that_has_not_ended_keeps_its_files(night, tmp_path, n_jobs, size,
     assert len(run.numbers()) > 3 and run.numbers() == [*range(1, run.numbers()[-1] + 1)]
 
 
+def send_long(run, stream):
+    """A backlog would put the cuts off."""
+    for start in range(0, len(stream), 1 << 20):
+        run.send(stream[start:][: 1 << 20])
+
+
+@pytest.mark.parametrize("n_jobs", [300, 140_000])
+@pytest.mark.parametrize("excess", [0, 1])
+def test_least_rules_are_of_the_whole_recording(night, tmp_path, n_jobs, excess):
+    rules = f"[trace]\nmin-duration = {n_jobs + excess}ms\n[task F*]\nmin-jobs = {n_jobs - 1 + excess}\n"
+    (tmp_path / "night" / "rules.ini").write_text(rules)
+    run = night("--rules", "rules.ini", "--stop-on-trigger", "--margin", "1ms")
+    run.send(Firmware().run(n_jobs).take())  # the first run is start-up, and no job
+    said = run.end(excess)
+    assert said.count("worst: ") == 2 * excess and f"{4 * n_jobs + 5} events" in said
+
+
+def test_a_task_that_rests_through_a_stretch_is_no_doubt(night, tmp_path):
+    (tmp_path / "night" / "rules.ini").write_text("[task *]\ndeadline = 2ms\n[task Slow]\ndeadline = 2ms\n")
+    run = night("--rules", "rules.ini", "--rotate-size", "1MB", "--ring", 1, "--margin", "1ms")
+    board = Firmware().begin_slow_job().play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0))
+    send_long(run, board.run(140_000).take())
+    assert "warning" not in run.end(0)
+    assert len(run.numbers()) == 1
+
+
+def test_a_leak_too_slow_for_a_stretch_is_no_pass(night, tmp_path):
+    (tmp_path / "night" / "rules.ini").write_text("[trace]\nforbid = heap-growth\n")
+    board, run = Firmware().leak(0x1000), night("--rules", "rules.ini")
+    for block in range(1, 4):
+        board.run(70_000).leak(0x1000 + 16 * block)
+    run.send(board.run(40_000).take())
+    assert "too slowly for the triggers to tell" in run.end(4)
+
+
+def test_a_job_that_never_ends_is_told_as_a_bound(night, tmp_path):
+    (tmp_path / "night" / "rules.ini").write_text("[task Sl*]\ndeadline = 5ms\n")
+    run = night("--rules", "rules.ini")
+    run.send(Firmware().begin_slow_job().run(20).take())
+    assert "worst: Slow, deadline: ≥ 20.1 ms" in run.end(1)
+
+
+def test_no_trigger_fires_or_passes_on_a_guessed_time_scale(night):
+    run = night("--rotate-size", "5kB", "--ring", 1, "--margin", "1us", "--rules", "rules.ini")
+    run.send(b"#version 2.2.0\n" + text_jobs(0, 300, 700))
+    assert "The ring keeps “n.psf”" in run.end(4)
+
+
+@pytest.mark.parametrize("words", [["--on-finding", "activation-lost"], ["--rules", "rules.ini"]])
+def test_a_refused_activation_is_a_trigger(night, tmp_path, words):
+    (tmp_path / "night" / "rules.ini").write_text("[trace]\nforbid = missed-period\n")
+    run = night(*words)
+    run.send(HEADER + text_jobs(0, 20) + b"19500,Core_0,0,T,Fast,-1,mtalimitexceeded\n" + text_jobs(20, 40))
+    assert "Triggers fired 1 time.\nworst: Lost activation: " in run.end(1)
+
+
 PERIOD_RULES = "[task Fast]\nperiod = 1ms\n"
 
 
@@ -442,9 +498,7 @@ def test_hits_at_the_end_of_a_stretch_name_their_own_files(night):
     for word in words:
         board.run(60).say(word)
     run = night("--rotate-size", "20kB", *[f"--on-message={word}" for word in words])
-    stream = board.run(100).take()
-    for start in range(0, len(stream), 1 << 20):  # a backlog would put the cuts off
-        run.send(stream[start:][: 1 << 20])
+    send_long(run, board.run(100).take())
     homes = re.findall(r"worst: The board said “(.*?)”.*“(.*)”", run.end(1))
     assert [word for word, name in homes if word.encode() in (run.folder / name).read_bytes()] == words
 

@@ -76,6 +76,10 @@ class Firmware:
         self.play((0x37, SLOW, 2), (0x62, LOCKS[1], 5), (0x52, LOCKS[1]), (0x52, LOCKS[0]), (0x7A, 100))
         return self.play((0x37, IDLE, 0))
 
+    def leak(self, address):
+        self.event(0x38, address, 16, after_us=PERIOD_US - 1)
+        return self
+
     def drop(self, n_events):
         self.count += n_events
         return self
