@@ -124,6 +124,9 @@ static inline TlState apply_idling(const TlBuilder *self, TlState state, TlEntit
 void tl_builder_set_cpu_state(TlBuilder *self, TlEntityId cpu, int64_t time_ns, TlState state, TlEntityId holder)
 {
     self->drafts[holder].has_held_cpu = true;
+    if (G_UNLIKELY(self->entities[cpu].settled_ns == TL_TIME_MAX) &&
+        (state == TL_STATE_IDLE || self->entities[holder].kind == TL_ENTITY_TASK))
+        self->entities[cpu].settled_ns = time_ns;
     set(self, cpu, time_ns, apply_idling(self, state, holder), holder);
 }
 

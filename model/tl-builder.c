@@ -146,12 +146,24 @@ uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlFi
     return types->length - 1;
 }
 
+/* A job whose activation is known has just become a span. */
+static void note_finish(TlBuilder *self, const TlEvent *event)
+{
+    const TlSpans *jobs = &self->entities[event->object].spans;
+    if (tl_spans_get_length(jobs) > 0 && tl_spans_get(jobs, tl_spans_get_length(jobs) - 1)->end_ns == event->time_ns)
+        return;
+    self->entities[event->object].flags |= TL_ENTITY_ENDS_JOBS;
+    tl_builder_add_clue(self, event->object, (TlClue){ event->time_ns, TL_CLUE_FINISH });
+}
+
 G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
 {
     TlEntity *object = &self->entities[event->object];
     if ((event->kind == TL_EVENT_INTERRUPT_ENTER && object->kind == TL_ENTITY_INTERRUPT) ||
         (event->kind == TL_EVENT_JOB_ACTIVATE && object->kind == TL_ENTITY_TASK))
         *tl_column_add(&object->entries, int64_t, self->trace.arena) = event->time_ns;
+    else if (event->kind == TL_EVENT_JOB_FINISH && object->kind == TL_ENTITY_TASK)
+        note_finish(self, event);
     else if (event->kind == TL_EVENT_PRIORITY)
         tl_builder_set_priority(self, event->object, event->time_ns, (int32_t)event->value);
     else if (event->kind == TL_EVENT_COUNTER)
@@ -234,7 +246,7 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
     }
     TlEntityId id = self->trace.n_entities++;
     self->entities[id] =
-        (TlEntity){ .kind = kind, .name = tl_builder_intern(self, name), .id = "", .due_ns = TL_TIME_MAX };
+        (TlEntity){ .kind = kind, .name = tl_builder_intern(self, name), .id = "", .due_ns = TL_TIME_MAX, .settled_ns = TL_TIME_MAX };
     self->entities[id].number = self->n_of_kind[kind]++;
     self->drafts[id] = (TlEntityDraft){ 0 };
     init_series(&self->entities[id]);

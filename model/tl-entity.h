@@ -40,6 +40,7 @@ typedef enum {
     TL_ENTITY_IS_SIGNAL = 1 << 6,    /* a semaphore that was given by another than its last taker */
     TL_ENTITY_IS_PACED = 1 << 7,     /* a task that sleeps until given times, and so not at all when it is late */
     TL_ENTITY_IS_STALL = 1 << 8,     /* an object that is no lock, though a wait for it is part of a job */
+    TL_ENTITY_ENDS_JOBS = 1 << 9,    /* a task with clues of TL_CLUE_FINISH, all of whose waits lie within jobs */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -70,6 +71,7 @@ typedef enum {
     TL_CLUE_RESTART,  /* the task may have begun its next activation, without leaving the CPU */
     TL_CLUE_ITEM,     /* it took a further item from the object that had woken it */
     TL_CLUE_REFUSAL,  /* an activation was refused */
+    TL_CLUE_FINISH,   /* a job ended whose activation is not in the trace */
 } TlClueKind;
 
 typedef struct {
@@ -99,6 +101,7 @@ typedef struct {
     const char *id;                   /* what the traced system calls it, such as an address; may be "" */
     TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */
     int64_t due_ns; /* when a task's sleep is to end, or a CPU's next tick to come; else TL_TIME_MAX */
+    int64_t settled_ns; /* when it was first known which task had a CPU, if any; until then TL_TIME_MAX */
     TlTally tally;
     TlSeries series;
     TlSpans spans;

@@ -34,7 +34,7 @@ static void check_load(const TlCheck *check, TlVerdict *self, const TlTiming *ti
         self->worst = (TlSample){ .lane = timing->subject, .range = snapshot->range };
     }
     int64_t limit = self->rule->limit;
-    if (tl_share_of(load.busy_ns + load.whole_ns - load.known_ns, load.whole_ns) <= limit)
+    if (tl_share_of(load.most_ns, load.whole_ns) <= limit)
         return;
     /* Time that passed unseen would lower the share, and so might an event that is missing. */
     if (snapshot->doubts[TL_DOUBT_SILENCE] == NULL && snapshot->doubts[TL_DOUBT_OMISSION] == NULL &&

@@ -31,16 +31,28 @@ int64_t tl_loss_find_end(const TlSnapshot *snapshot, int64_t time_ns)
     return last.state == TL_STATE_NONE ? MAX(last.start_ns, snapshot->range.start_ns) : time_ns;
 }
 
+static const TlEntity *get_cpu(const TlSnapshot *snapshot, guint index)
+{
+    return &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, index)];
+}
+
 TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
 {
     range = tl_range_clip(range, snapshot->range);
     int64_t whole_ns = tl_range_length(range);
     TlCoverage self = { snapshot, range, tl_series_sum(&snapshot->lost_time, range).ns[TL_STATE_UNKNOWN] };
+    /* Until every CPU has shown its task, anybody may have run. */
+    TlRange settled = range;
+    for (guint i = 0; i < snapshot->cpus->len; i++)
+        settled.start_ns = CLAMP(get_cpu(snapshot, i)->settled_ns, settled.start_ns, range.end_ns);
+    self.unknown_ns = settled.start_ns - range.start_ns;
     for (guint i = 0; i < snapshot->cpus->len; i++) {
-        const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, i)];
-        int64_t ns = tl_series_sum(&cpu->series, range).ns[TL_STATE_UNKNOWN];
-        self.unknown_ns = MIN(self.unknown_ns + ns, whole_ns);
-        self.silent_ns = MAX(self.silent_ns, ns);
+        const TlSeries *series = &get_cpu(snapshot, i)->series;
+        self.unknown_ns = MIN(self.unknown_ns + tl_series_sum(series, settled).ns[TL_STATE_UNKNOWN], whole_ns);
+        self.silent_ns = MAX(self.silent_ns, tl_series_sum(series, range).ns[TL_STATE_UNKNOWN]);
+        TlInterval first = tl_series_at(series, range.start_ns);
+        if (first.state == TL_STATE_UNKNOWN && first.start_ns == TL_TIME_MIN)
+            self.lead_ns = MAX(self.lead_ns, MIN(first.end_ns, range.end_ns) - range.start_ns);
     }
     if (snapshot->cpus->len == 0)
         self.unknown_ns = self.silent_ns = whole_ns;
@@ -48,20 +60,25 @@ TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
 }
 
 /* A task whose own state is unknown is still known not to run while every CPU is accounted for. An interrupt is seen
- * even before the first switch, so only a loss hides it. */
+ * even before the first switch, so only a loss hides it, unless it was at work already when the trace began. */
 TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
 {
     const TlEntity *entity = &self->snapshot->entities[id];
     int64_t whole_ns = tl_range_length(self->range);
     if (self->snapshot->doubts[TL_DOUBT_WAITS] != NULL)
-        return (TlBusyShare){ .whole_ns = whole_ns };
+        return (TlBusyShare){ .whole_ns = whole_ns, .most_ns = whole_ns };
     TlStateTimes times = tl_series_sum(&entity->series, self->range);
     int64_t busy_ns = entity->kind == TL_ENTITY_INTERRUPT ? tl_stats_get_busy(self->snapshot, id, self->range)
                                                           : tl_state_times_get_busy(&times);
     int64_t unknown_ns = entity->kind == TL_ENTITY_CPU    ? times.ns[TL_STATE_UNKNOWN]
                          : entity->kind == TL_ENTITY_TASK ? MIN(times.ns[TL_STATE_UNKNOWN], self->unknown_ns)
                                                           : MIN(self->lost_ns, self->silent_ns);
-    return (TlBusyShare){ busy_ns, MAX(whole_ns - unknown_ns, MIN(busy_ns, whole_ns)), whole_ns };
+    int64_t known_ns = MAX(whole_ns - unknown_ns, MIN(busy_ns, whole_ns));
+    int64_t unseen_ns = whole_ns - known_ns;
+    TlRange lead = { self->range.start_ns, self->range.start_ns + self->lead_ns };
+    if (entity->kind == TL_ENTITY_INTERRUPT)
+        unseen_ns += MAX(self->lead_ns - tl_stats_get_busy(self->snapshot, id, lead), 0);
+    return (TlBusyShare){ busy_ns, known_ns, whole_ns, busy_ns + unseen_ns };
 }
 
 int64_t tl_share_of(int64_t part_ns, int64_t whole_ns)

@@ -14,6 +14,7 @@ typedef struct {
     int64_t busy_ns;
     int64_t known_ns; /* in which the trace shows whether it was busy */
     int64_t whole_ns;
+    int64_t most_ns; /* that it can have been busy */
 } TlBusyShare;
 
 /* What the loads of one range have in common. */
@@ -23,6 +24,7 @@ typedef struct {
     int64_t lost_ns;
     int64_t unknown_ns; /* of all CPUs together, up to the range's length */
     int64_t silent_ns;  /* of the CPU of which least is known */
+    int64_t lead_ns;    /* until every CPU has had an event */
 } TlCoverage;
 
 /* Takes time in proportion to the number of CPUs. */

@@ -53,9 +53,14 @@ static size_t find_first_pending(const TlEntity *task)
     return MAX(n_before + 1, n_finished);
 }
 
-static bool finishes_at(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns)
+/* The first end of a job without an activation after @range's start and up to its end, or TL_TIME_MAX. */
+static int64_t find_finish(const TlEntity *task, TlRange range)
 {
-    return tl_event_log_find_at(&snapshot->events, time_ns, TL_EVENT_JOB_FINISH, task, NULL);
+    size_t i = tl_column_count_until(&task->clues, sizeof(TlClue), 0, range.start_ns);
+    for (; i < task->clues.length && tl_column_get(&task->clues, TlClue, i)->time_ns <= range.end_ns; i++)
+        if (tl_column_get(&task->clues, TlClue, i)->kind == TL_CLUE_FINISH)
+            return tl_column_get(&task->clues, TlClue, i)->time_ns;
+    return TL_TIME_MAX;
 }
 
 /* Jobs whose activation is not in the trace. They come first, so they end before the first of the others starts.
@@ -66,26 +71,25 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
     int64_t first_ns = task->entries.length > 0 ? get_activation(task, 0) : TL_TIME_MAX;
     int64_t ended_ns = TL_TIME_MIN;
     TlJob job = { .task = TL_NO_ENTITY };
-    TlSeriesCursor cursor;
-    tl_series_cursor_init(&cursor, &task->series, TL_TIME_MIN);
-    while (tl_series_cursor_next(&cursor) && (job.task != TL_NO_ENTITY || cursor.interval.start_ns < first_ns)) {
-        TlRange range = tl_range_clip((TlRange){ cursor.interval.start_ns, cursor.interval.end_ns }, snapshot->range);
-        TlState state = cursor.interval.state;
-        bool is_over = state <= TL_STATE_UNKNOWN || state == TL_STATE_SUSPENDED;
+    for (int64_t now_ns = snapshot->range.start_ns; now_ns < (job.task != TL_NO_ENTITY ? TL_TIME_MAX : first_ns);) {
+        TlInterval interval = tl_series_at(&task->series, now_ns);
+        TlRange range = { now_ns, MIN(interval.end_ns, snapshot->range.end_ns) };
+        bool is_over = interval.state <= TL_STATE_UNKNOWN || interval.state == TL_STATE_SUSPENDED;
+        int64_t finish_ns = is_over ? now_ns : find_finish(task, range);
+        now_ns = is_over ? interval.end_ns : MIN(interval.end_ns, finish_ns);
         if (is_over && job.task == TL_NO_ENTITY)
             continue;
         if (job.task == TL_NO_ENTITY)
             job = (TlJob){ id, TL_JOB_JOINED, range, .has_start = true, .started_ns = range.start_ns };
-        job.range.end_ns = is_over ? range.start_ns : range.end_ns;
-        bool is_open = !is_over && !finishes_at(snapshot, id, range.end_ns);
-        if (is_open && cursor.interval.end_ns < TL_TIME_MAX)
+        job.range.end_ns = MIN(finish_ns, range.end_ns);
+        if (finish_ns == TL_TIME_MAX && now_ns < TL_TIME_MAX)
             continue;
         job = measure(snapshot, job);
         job.doubt = TL_JOB_WAKE_UP_UNKNOWN;
         job.widest.start_ns = snapshot->range.start_ns;
         job.most_execution_ns += ended_ns == TL_TIME_MIN ? job.range.start_ns - job.widest.start_ns : 0;
         ended_ns = job.range.end_ns;
-        if ((func != NULL && !func(&job, data)) || is_open)
+        if ((func != NULL && !func(&job, data)) || finish_ns == TL_TIME_MAX)
             return TL_TIME_MAX;
         job.task = TL_NO_ENTITY;
     }

@@ -54,7 +54,7 @@ static bool is_rest(const TlSnapshot *snapshot, TlEntityId task, const TlInterva
         return false;
     if (interval->state == TL_STATE_SUSPENDED)
         return is_on_cpu(previous) || previous == TL_STATE_UNKNOWN;
-    return !tl_wait_is_part_of_job(snapshot, task, interval);
+    return !(snapshot->entities[task].flags & TL_ENTITY_ENDS_JOBS) && !tl_wait_is_part_of_job(snapshot, task, interval);
 }
 
 /* Evidence */
@@ -90,11 +90,16 @@ static const TlLateness *find_lateness(Walk *self, int64_t ready_ns)
     return next != NULL && next->ready_ns == ready_ns ? next : NULL;
 }
 
+static bool has_event(const Walk *self, TlEventKind kind, int64_t time_ns)
+{
+    return tl_event_log_find_at(&self->snapshot->events, time_ns, kind, get_id(self), NULL);
+}
+
 /* A task that runs the instant it is woken has no ready interval, just as if the wake-up were not recorded. */
 static bool is_woken_at(const Walk *self, int64_t time_ns)
 {
-    return self->snapshot->facts & TL_FACT_WAKE_UPS &&
-           tl_event_log_find_at(&self->snapshot->events, time_ns, TL_EVENT_WAKE, get_id(self), NULL);
+    return self->snapshot->facts & TL_FACT_WAKE_UPS && !(self->task->flags & TL_ENTITY_ENDS_JOBS) &&
+           has_event(self, TL_EVENT_WAKE, time_ns);
 }
 
 /* Whether a task that left its CPU at @time_ns with no word of a wait was still ready. */
@@ -115,7 +120,7 @@ static bool was_preempted(const Walk *self, int64_t time_ns)
 /* A task that is made ready while it seems ready had been waiting. If it runs again without that, it had not. */
 static bool is_unseen_wait(Walk *self, const TlInterval *interval, TlState next)
 {
-    if (interval->state != TL_STATE_READY || !is_on_cpu(self->previous.state))
+    if (interval->state != TL_STATE_READY || !is_on_cpu(self->previous.state) || self->task->flags & TL_ENTITY_ENDS_JOBS)
         return false;
     self->has_waited_unseen |= next == TL_STATE_READY;
     bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS;
@@ -146,8 +151,9 @@ static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_st
     if (rest->state == TL_STATE_WAITING && !(snapshot->facts & TL_FACT_WAKE_UPS) &&
         snapshot->task_urgency == TL_URGENCY_UNKNOWN)
         return true; /* nor here */
-    if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS)
-        return has_handover(self, rest->end_ns);
+    if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS) /* what nothing has woken may only have been preempted */
+        return has_handover(self, rest->end_ns) ||
+               (rest->state == TL_STATE_WAITING && next != TL_STATE_READY && !is_woken_at(self, rest->end_ns));
     if (rest->state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, get_id(self), rest->start_ns, &object))
         return is_open && tl_semaphore_may_be_held(snapshot, object, get_id(self), rest->start_ns);
     return !(snapshot->facts & TL_FACT_LOCKS) && (!is_open || is_unusual(self, rest));
@@ -223,8 +229,8 @@ static void begin_job(Walk *self, const TlInterval *interval)
         join_job(self, job, is_woken);
     else if (is_woken)
         count_from_due(self, job);
-    else
-        doubt(job, TL_JOB_WAKE_UP_UNKNOWN, self->since_ns);
+    else /* where activations queue up, it may be older than the jobs before it */
+        doubt(job, TL_JOB_WAKE_UP_UNKNOWN, self->task->flags & TL_ENTITY_ENDS_JOBS ? self->snapshot->range.start_ns : self->since_ns);
     if (!is_blind && self->is_rest_doubtful) {
         job->may_be_sequel = true;
         job->most_execution_ns = self->chain_execution_ns;
@@ -244,8 +250,10 @@ static void note_start(TlJob *job, int64_t time_ns)
 
 static void work(TlJob *job, TlState state, TlRange range)
 {
-    if (is_on_cpu(state))
+    if (is_on_cpu(state)) {
         note_start(job, range.start_ns);
+        job->last_run_ns = range.end_ns;
+    }
     if (tl_state_is_busy(state)) {
         job->execution_ns += tl_range_length(range);
         job->most_execution_ns += tl_range_length(range);
@@ -300,6 +308,7 @@ static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlS
     if (was_working && is_doubtful) {
         doubt(job, TL_JOB_WAIT_UNKNOWN, job->widest.start_ns);
         job->widest.end_ns = range.end_ns;
+        job->may_go_on = true;
     }
     job->next_ns = next > TL_STATE_UNKNOWN ? interval->end_ns : TL_TIME_MAX;
     end_job(self, range.start_ns,
@@ -334,6 +343,11 @@ static void step(Walk *self, TlInterval interval, TlState next)
     if (is_unseen_wait(self, &interval, next))
         interval.state = TL_STATE_WAITING;
 
+    if (self->previous.state == TL_STATE_UNKNOWN && has_event(self, TL_EVENT_TASK_CREATE, interval.start_ns)) {
+        self->previous.state = TL_STATE_NONE; /* the system has started again */
+        end_life(self, range.start_ns);
+    }
+
     bool was_working = self->phase == PHASE_WORKING;
     if (interval.state == TL_STATE_NONE)
         end_life(self, range.start_ns);
@@ -353,8 +367,23 @@ static void step(Walk *self, TlInterval interval, TlState next)
         lost_ns = range.start_ns;
     if (self->phase == PHASE_WORKING)
         work(&self->job, interval.state, (TlRange){ range.start_ns, lost_ns });
-    if (has_loss)
+    if (has_loss && self->phase != PHASE_STARTING)
         go_blind(self, lost_ns, false);
+}
+
+/* A job that ends as the next begins leaves no mark in the lane. Leaves in @interval what follows the last such end. */
+static void pass_finishes(Walk *self, TlInterval *interval)
+{
+    const TlColumn *clues = &self->task->clues;
+    size_t i = tl_column_count_until(clues, sizeof(TlClue), 0, interval->start_ns - 1);
+    for (const TlClue *clue; i < clues->length && (clue = tl_column_get(clues, TlClue, i))->time_ns < interval->end_ns; i++) {
+        TlInterval before = *interval;
+        interval->start_ns = before.end_ns = clue->time_ns;
+        if (before.start_ns < before.end_ns)
+            step(self, before, TL_STATE_SUSPENDED);
+        if (clue->kind == TL_CLUE_FINISH && is_on_cpu(self->previous.state))
+            step(self, (TlInterval){ .start_ns = clue->time_ns, .end_ns = clue->time_ns, .state = TL_STATE_SUSPENDED }, interval->state);
+    }
 }
 
 /* A trace may end while the scheduler is held, before the ready events that would show who was kept waiting. */
@@ -418,6 +447,8 @@ void tl_inferred_jobs_walk(const TlSnapshot *snapshot, TlEntityId task, int64_t 
     for (bool has_next = true; has_next && self.goes_on && !tl_progress_is_cancelled(progress);) {
         TlInterval interval = cursor.interval;
         has_next = tl_series_cursor_next(&cursor) && cursor.interval.start_ns <= snapshot->range.end_ns;
+        if (self.task->flags & TL_ENTITY_ENDS_JOBS && is_on_cpu(interval.state))
+            pass_finishes(&self, &interval);
         step(&self, interval, has_next ? cursor.interval.state : TL_STATE_NONE);
     }
     finish(&self);

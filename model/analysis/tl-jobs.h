@@ -37,8 +37,10 @@ typedef struct {
     bool is_declared;
     bool is_rest;       /* of a damaged job whose first part has been reported */
     bool may_be_sequel; /* it may be the job before, going on after a lock */
+    bool may_go_on;     /* the next may be its sequel */
     int64_t ready_ns;   /* later than it was due only if the scheduler was held */
     int64_t started_ns, execution_ns;
+    int64_t last_run_ns; /* when it last left a CPU; not set for a declared job */
     int64_t previous_ns; /* when the one before became ready, or TL_TIME_MIN; always that for a declared job */
     int64_t next_ns;     /* when the wait that follows it ends, or TL_TIME_MAX */
     const TlLateness *lateness;

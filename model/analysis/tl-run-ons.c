@@ -48,7 +48,7 @@ static bool may_skip_wait(const TlSnapshot *snapshot, const TlJob *job)
 /* How many activations fell due during the job, if the one after it comes on the beat. */
 static uint64_t count_beats(const TlJob *job, int64_t period_ns)
 {
-    int64_t most = period_ns > 0 ? 1 + tl_range_length(job->range) / period_ns : 1;
+    int64_t most = period_ns > 0 ? 1 + (MAX(job->last_run_ns, job->range.start_ns) - job->range.start_ns) / period_ns : 1;
     if (most == 1 || job->next_ns == TL_TIME_MAX || !job->has_activation)
         return most + (period_ns > 0 && !job->has_activation && most > 1);
     int64_t gap_ns = job->next_ns - job->range.start_ns;
@@ -62,8 +62,8 @@ TlActivations tl_job_count_activations(const TlSnapshot *snapshot, const TlJob *
     if (job->is_declared || !job->has_start)
         return (TlActivations){ 1 };
     uint64_t n_items = count_clues(task, job, TL_CLUE_ITEM);
-    if (n_items > 0 && habit.takes_one_item)
-        return (TlActivations){ n_items + 1, true, TL_CLUE_ITEM };
+    if (n_items > 0 && habit.single_items != TL_SINGLE_ITEMS_NEVER)
+        return (TlActivations){ n_items + 1, habit.single_items == TL_SINGLE_ITEMS_MOSTLY, TL_CLUE_ITEM };
     uint64_t n_beats = count_beats(job, habit.period_ns);
     uint64_t n_restarts = count_clues(task, job, TL_CLUE_RESTART);
     if (habit.period_ns == 0 && job->outcome != TL_JOB_WHOLE)

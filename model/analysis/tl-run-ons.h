@@ -6,7 +6,12 @@
 /* What a task usually does, by which the activations of a long job are counted. */
 typedef struct {
     int64_t period_ns;   /* 0 if it keeps none */
-    bool takes_one_item; /* of the queue or semaphore that wakes it, in most jobs */
+    /* How many of its jobs take a single item of the queue or semaphore that wakes it. */
+    enum {
+        TL_SINGLE_ITEMS_NEVER,
+        TL_SINGLE_ITEMS_SOMETIMES,
+        TL_SINGLE_ITEMS_MOSTLY,
+    } single_items;
 } TlHabit;
 
 typedef struct {

@@ -119,7 +119,9 @@ static void doubt_period(TlSampling *self, int64_t most_ns, TlJobDoubt doubt)
 static void sample_execution(TlSampling *self, const TlJob *job)
 {
     TlSample sample = { TL_METRIC_EXECUTION, job->task, job->execution_ns, job->range };
-    if (job->doubt == TL_JOB_WAIT_UNKNOWN || job->most_execution_ns > job->execution_ns)
+    if (job->may_go_on || job->may_be_sequel)
+        sample.doubt = TL_JOB_WAIT_UNKNOWN;
+    else if (job->most_execution_ns > job->execution_ns)
         sample.doubt = job->doubt;
     TlActivations activations = tl_job_count_activations(self->snapshot, job, self->habit);
     self->n_ran_on += activations.count > 1 && job->outcome == TL_JOB_WHOLE;

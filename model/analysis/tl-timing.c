@@ -168,14 +168,16 @@ static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timin
 
     /* The first pass counts the jobs that take several items, to see whether those are the exception. */
     TlSampling sampling = { snapshot,     timing->subject,      .func = gather,
-                            .data = self, .progress = progress, .habit.takes_one_item = true };
+                            .data = self, .progress = progress, .habit.single_items = TL_SINGLE_ITEMS_MOSTLY };
     tl_sampling_run(&sampling);
     timing->n_instances = sampling.n_instances;
     timing->n_left_out = sampling.n_left_out;
     timing->n_sequels = sampling.n_sequels;
     timing->unfinished_ns = sampling.unfinished_ns;
-    sampling.habit.takes_one_item = sampling.n_ran_on * EXCEPTION_PARTS <= sampling.n_instances;
-    timing->n_ran_on = sampling.habit.takes_one_item ? sampling.n_ran_on : 0;
+    if (sampling.n_ran_on * EXCEPTION_PARTS > sampling.n_instances)
+        sampling.habit.single_items =
+            sampling.n_ran_on < sampling.n_instances ? TL_SINGLE_ITEMS_SOMETIMES : TL_SINGLE_ITEMS_NEVER;
+    timing->n_ran_on = sampling.habit.single_items != TL_SINGLE_ITEMS_NEVER ? sampling.n_ran_on : 0;
     if (self->periods->len > 0) {
         g_array_sort(self->periods, compare_falling);
         sampling.period_ns = timing->period_ns = g_array_index(self->periods, int64_t, self->periods->len / 2);

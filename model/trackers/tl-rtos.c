@@ -204,7 +204,7 @@ G_GNUC_NO_INLINE static void explain_wake(TlRtos *self, TlEntityId id, TlState b
         tl_builder_repeat_task_state(self->builder, id, self->now_ns);
     task->has_woken_unseen = before == TL_STATE_UNKNOWN;
     task->woke_ns = self->now_ns;
-    if (before == TL_STATE_UNKNOWN && core->stack->len == 0 && tl_rtos_follows(self, core->give, 2))
+    if (before == TL_STATE_UNKNOWN && tl_rtos_follows(self, core->give, 2) && may_be_woken_by_task(self))
         add_clue(self, id, TL_CLUE_HANDOVER, core->given);
     else if ((before == TL_STATE_UNKNOWN && is_requeue) || (!records_locks && may_be_woken_by_task(self)))
         add_clue(self, id, TL_CLUE_HANDOVER, TL_NO_ENTITY);
@@ -236,6 +236,8 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
         return;
     }
     TlState before = tl_builder_get_entity(self->builder, id)->series.latest.state;
+    if (before == TL_STATE_UNKNOWN && self->core->task == TL_NO_ENTITY && is_requeued(self))
+        return; /* it may be the one that runs */
     if (before == TL_STATE_UNKNOWN || before == TL_STATE_WAITING || before == TL_STATE_READY)
         explain_wake(self, id, before);
     task->may_wait_unseen = false;
@@ -276,7 +278,7 @@ void tl_rtos_change_priority(TlRtos *self, TlEntityId task, int32_t priority)
 }
 
 /* On one core, a task that gives way to a less urgent one cannot have been preempted, so it blocked in a call that
- * sends no event. */
+ * sends no event. On several it may be moving to another core, which is believed where calls are recorded. */
 static inline void leave(TlRtos *self, TlEntityId id, const TlRtosRunner *next)
 {
     TlRtosRunner *task = tl_rtos_get_runner(self, id);
@@ -286,8 +288,9 @@ static inline void leave(TlRtos *self, TlEntityId id, const TlRtosRunner *next)
     } else if (task->mark != TL_STATE_NONE) {
         set_state(self, id, task->mark);
     } else {
-        bool waits = self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, next);
         task->may_wait_unseen = !tl_rtos_is_more_urgent(self, next, task);
+        bool waits = self->kernel.n_cores == 1 ? tl_rtos_is_more_urgent(self, task, next)
+                                               : task->may_wait_unseen && !(tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS);
         set_state(self, id, waits ? TL_STATE_WAITING : TL_STATE_READY);
     }
 }
