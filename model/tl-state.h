@@ -47,6 +47,11 @@ static inline bool tl_state_is_busy(TlState state)
            state == TL_STATE_SOFTIRQ || state == TL_STATE_IRQ;
 }
 
+static inline bool tl_state_is_on_cpu(TlState state)
+{
+    return tl_state_is_busy(state) || state == TL_STATE_INTERRUPTED;
+}
+
 /* Whether a task in this state neither has a CPU nor wants one. */
 static inline bool tl_state_is_wait(TlState state)
 {

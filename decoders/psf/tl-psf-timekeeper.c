@@ -316,6 +316,15 @@ static int64_t catch_up(TlPsfTimekeeper *self, Step *step)
     return newest;
 }
 
+/* The doubt is raised at the end, unless the OS ticks settle it. */
+static void suspect(TlPsfTimekeeper *self, const Step *step, int64_t start)
+{
+    if (self->is_booting || self->doubted_since != NEVER)
+        return;
+    self->doubted_since = start;
+    self->doubted_offset = step->record->offset;
+}
+
 static void note_silence(TlPsfTimekeeper *self, const Step *step, int64_t start)
 {
     TlPsfOsTicks *os_ticks = &self->os_ticks;
@@ -330,11 +339,8 @@ static void note_silence(TlPsfTimekeeper *self, const Step *step, int64_t start)
         return;
 
     int64_t length = step->ticks - start;
-    if ((length >= self->doubtful_step || (sleep_limit > 0 && self->is_narrow)) && !self->is_booting &&
-        self->doubted_since == NEVER) {
-        self->doubted_since = start;
-        self->doubted_offset = step->record->offset;
-    }
+    if (length >= self->doubtful_step || (sleep_limit > 0 && self->is_narrow))
+        suspect(self, step, start);
     if (os_ticks->base.is_known || os_ticks->n_sleepers > 0)
         add_place(self, start, length >= self->long_step ? length : 0);
 }
@@ -356,6 +362,8 @@ static void note_step(TlPsfTimekeeper *self, Step *step)
 
     if (record->follows_gap) {
         tl_psf_os_ticks_break(&self->os_ticks);
+        if (self->is_narrow)
+            suspect(self, step, step->before);
         /* A header's count alone is no sign that another will come, which only a narrow timer is worth waiting for. */
         if (self->os_ticks.base.is_known && (self->is_narrow || !self->os_ticks.is_base_guessed))
             add_place(self, step->before, LOSS_WEIGHT);

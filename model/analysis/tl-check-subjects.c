@@ -10,14 +10,21 @@
 
 /* Loads */
 
-/* Some lanes go on through a loss, and what they show there proves nothing. */
+/* Some lanes go on through a loss. What they show there proves nothing, until the lane next leaves the CPU. */
 static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int64_t busy_ns)
 {
     const TlSpans *losses = &snapshot->losses;
+    int64_t stale_until_ns = TL_TIME_MIN;
     for (size_t i = 0; i < tl_spans_get_length(losses) && busy_ns > 0; i++) {
         const TlSpan *loss = tl_spans_get(losses, i);
+        TlSeriesCursor cursor;
+        tl_series_cursor_init(&cursor, &snapshot->entities[subject].series, MAX(loss->end_ns - 1, stale_until_ns));
+        stale_until_ns = MAX(stale_until_ns, loss->end_ns);
+        for (bool goes_on = stale_until_ns == loss->end_ns; goes_on && tl_state_is_on_cpu(cursor.interval.state);
+             goes_on = tl_series_cursor_next(&cursor))
+            stale_until_ns = cursor.interval.end_ns;
         busy_ns -= tl_stats_get_busy(snapshot, subject,
-                                     tl_range_clip((TlRange){ loss->start_ns, loss->end_ns }, snapshot->range));
+                                     tl_range_clip((TlRange){ loss->start_ns, stale_until_ns }, snapshot->range));
     }
     return MAX(busy_ns, 0);
 }

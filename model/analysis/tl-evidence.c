@@ -78,6 +78,8 @@ TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
     TlRange lead = { self->range.start_ns, self->range.start_ns + self->lead_ns };
     if (entity->kind == TL_ENTITY_INTERRUPT)
         unseen_ns += MAX(self->lead_ns - tl_stats_get_busy(self->snapshot, id, lead), 0);
+    else if (entity->flags & TL_ENTITY_ENDS_JOBS) /* an old job may have run while a queued one showed as ready */
+        unseen_ns = MAX(unseen_ns, self->unknown_ns);
     return (TlBusyShare){ busy_ns, known_ns, whole_ns, busy_ns + unseen_ns };
 }
 

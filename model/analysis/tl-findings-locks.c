@@ -275,5 +275,8 @@ const char *tl_doubt_deadlocks(const TlSnapshot *snapshot, const GArray *timings
 
 const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timings G_GNUC_UNUSED)
 {
+    for (TlEntityId id = 1; id < snapshot->n_entities && !(snapshot->facts & TL_FACT_WAKE_UPS); id++)
+        if (snapshot->entities[id].flags & TL_ENTITY_IS_LOCK && snapshot->entities[id].tally.count > 0)
+            return tl_job_doubt_explain(TL_JOB_WAKE_UP_UNKNOWN);
     return find_open_waits(snapshot, true).has_unknown_holder ? explain_unknown_holder() : NULL;
 }

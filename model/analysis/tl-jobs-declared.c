@@ -69,9 +69,12 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
 {
     const TlEntity *task = &snapshot->entities[id];
     int64_t first_ns = task->entries.length > 0 ? get_activation(task, 0) : TL_TIME_MAX;
+    int64_t last_ns = tl_spans_get_length(&task->spans) > 0 ? tl_spans_get(&task->spans, 0)->end_ns : TL_TIME_MAX;
     int64_t ended_ns = TL_TIME_MIN;
     TlJob job = { .task = TL_NO_ENTITY };
-    for (int64_t now_ns = snapshot->range.start_ns; now_ns < (job.task != TL_NO_ENTITY ? TL_TIME_MAX : first_ns);) {
+    for (int64_t now_ns = snapshot->range.start_ns; now_ns < TL_TIME_MAX;) {
+        if (job.task == TL_NO_ENTITY && now_ns >= first_ns && find_finish(task, (TlRange){ now_ns, last_ns }) == TL_TIME_MAX)
+            break;
         TlInterval interval = tl_series_at(&task->series, now_ns);
         TlRange range = { now_ns, MIN(interval.end_ns, snapshot->range.end_ns) };
         bool is_over = interval.state <= TL_STATE_UNKNOWN || interval.state == TL_STATE_SUSPENDED;
@@ -87,7 +90,8 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
         job = measure(snapshot, job);
         job.doubt = TL_JOB_WAKE_UP_UNKNOWN;
         job.widest.start_ns = snapshot->range.start_ns;
-        job.most_execution_ns += ended_ns == TL_TIME_MIN ? job.range.start_ns - job.widest.start_ns : 0;
+        if (ended_ns == TL_TIME_MIN)
+            job.most_execution_ns += tl_coverage_measure(snapshot, job.widest).unknown_ns;
         ended_ns = job.range.end_ns;
         if ((func != NULL && !func(&job, data)) || finish_ns == TL_TIME_MAX)
             return TL_TIME_MAX;
@@ -96,13 +100,21 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
     return ended_ns;
 }
 
-/* Only the oldest can have started: when the task first ran after the last finished one. */
+/* Only the oldest can have started: when the task first ran after the last finished one. But if events were lost since
+ * its activation, that one may be over, and it is open whose run follows. */
 static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t index)
 {
     const TlEntity *task = &snapshot->entities[id];
     size_t n_finished = tl_spans_get_length(&task->spans);
+    size_t oldest = find_first_pending(task);
     TlSpan span = { get_activation(task, index), snapshot->range.end_ns, .detail = TL_TIME_MIN };
-    if (index == find_first_pending(task)) {
+    if (index > oldest && tl_snapshot_has_loss(snapshot, (TlRange){ get_activation(task, oldest), span.start_ns })) {
+        TlJob job = read_span(snapshot, id, &span, TL_JOB_UNFINISHED);
+        job.has_start = true; /* which bounds neither its delay nor its work from below */
+        job.execution_ns = 0;
+        return job;
+    }
+    if (index == oldest) {
         int64_t free_ns =
             n_finished > 0 ? tl_spans_get(&task->spans, n_finished - 1)->end_ns : walk_joined(snapshot, id, NULL, NULL);
         free_ns = CLAMP(free_ns, span.start_ns, span.end_ns);

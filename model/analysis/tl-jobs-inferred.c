@@ -23,6 +23,7 @@ typedef struct {
     int64_t since_ns;     /* the start of that phase */
     TlInterval previous;  /* as it was understood, which may differ from the lane */
     bool is_extensible;   /* when blind: nothing can have woken the task unseen */
+    bool is_stale;        /* when blind: its lane has not left the CPU since a loss, though the task may have */
     bool has_cut_job;     /* when blind: a loss has cut a job short */
     int64_t activated_ns; /* the latest activation, if a period can begin with it */
     size_t n_lateness_passed, n_clues_passed;
@@ -33,14 +34,9 @@ typedef struct {
     int64_t chain_start_ns, chain_execution_ns;
 
     /* What the task usually does, by which its last rest is judged. */
-    int64_t longest_rest_ns, least_execution_ns;
+    int64_t longest_rest_ns, least_execution_ns, most_execution_ns;
     bool has_had_doubtful_rest, has_waited_unseen;
 } Walk;
-
-static bool is_on_cpu(TlState state)
-{
-    return tl_state_is_busy(state) || state == TL_STATE_INTERRUPTED;
-}
 
 static TlEntityId get_id(const Walk *self)
 {
@@ -53,7 +49,7 @@ static bool is_rest(const TlSnapshot *snapshot, TlEntityId task, const TlInterva
     if (!tl_state_is_wait(interval->state) || previous == TL_STATE_NONE)
         return false;
     if (interval->state == TL_STATE_SUSPENDED)
-        return is_on_cpu(previous) || previous == TL_STATE_UNKNOWN;
+        return tl_state_is_on_cpu(previous) || previous == TL_STATE_UNKNOWN;
     return !(snapshot->entities[task].flags & TL_ENTITY_ENDS_JOBS) && !tl_wait_is_part_of_job(snapshot, task, interval);
 }
 
@@ -120,7 +116,7 @@ static bool was_preempted(const Walk *self, int64_t time_ns)
 /* A task that is made ready while it seems ready had been waiting. If it runs again without that, it had not. */
 static bool is_unseen_wait(Walk *self, const TlInterval *interval, TlState next)
 {
-    if (interval->state != TL_STATE_READY || !is_on_cpu(self->previous.state) || self->task->flags & TL_ENTITY_ENDS_JOBS)
+    if (interval->state != TL_STATE_READY || !tl_state_is_on_cpu(self->previous.state) || self->task->flags & TL_ENTITY_ENDS_JOBS)
         return false;
     self->has_waited_unseen |= next == TL_STATE_READY;
     bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS;
@@ -136,7 +132,8 @@ static bool is_unusual(const Walk *self, const TlInterval *rest)
         return false;
     int64_t ns = MIN(rest->end_ns, self->snapshot->range.end_ns) - rest->start_ns;
     return self->has_had_doubtful_rest || ns > self->longest_rest_ns ||
-           self->job.execution_ns < self->least_execution_ns - self->least_execution_ns / 10;
+           self->job.execution_ns < self->least_execution_ns - self->least_execution_ns / 10 ||
+           self->job.execution_ns > 2 * self->most_execution_ns;
 }
 
 static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_state, TlState next)
@@ -225,7 +222,7 @@ static void begin_job(Walk *self, const TlInterval *interval)
     TlJob *job = &self->job;
     *job = (TlJob){ get_id(self), TL_JOB_WHOLE,       { now_ns, now_ns },
                     is_woken,     .ready_ns = now_ns, .widest = { now_ns, now_ns } };
-    if (is_blind && (!is_woken || has_handover(self, now_ns)))
+    if (is_blind && (!is_woken || has_handover(self, now_ns) || tl_wait_is_part_of_job(self->snapshot, job->task, &self->previous)))
         join_job(self, job, is_woken);
     else if (is_woken)
         count_from_due(self, job);
@@ -250,7 +247,7 @@ static void note_start(TlJob *job, int64_t time_ns)
 
 static void work(TlJob *job, TlState state, TlRange range)
 {
-    if (is_on_cpu(state)) {
+    if (tl_state_is_on_cpu(state)) {
         note_start(job, range.start_ns);
         job->last_run_ns = range.end_ns;
     }
@@ -321,15 +318,17 @@ static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlS
     self->is_rest_doubtful = is_doubtful;
     self->has_had_doubtful_rest |= is_doubtful;
     self->longest_rest_ns = MAX(self->longest_rest_ns, tl_range_length(range));
-    if (was_working && job->outcome == TL_JOB_WHOLE)
+    if (was_working && job->outcome == TL_JOB_WHOLE) {
         self->least_execution_ns = MIN(self->least_execution_ns, job->execution_ns);
+        self->most_execution_ns = MAX(self->most_execution_ns, job->execution_ns);
+    }
     enter(self, PHASE_RESTING, range.start_ns);
 }
 
 static void end_life(Walk *self, int64_t time_ns)
 {
     end_job(self, time_ns,
-            is_on_cpu(self->previous.state) ? TL_JOB_WHOLE : TL_JOB_UNFINISHED); /* else another ended it */
+            tl_state_is_on_cpu(self->previous.state) ? TL_JOB_WHOLE : TL_JOB_UNFINISHED); /* else another ended it */
     self->activated_ns = TL_TIME_MIN;
     enter(self, PHASE_STARTING, time_ns);
 }
@@ -349,13 +348,14 @@ static void step(Walk *self, TlInterval interval, TlState next)
     }
 
     bool was_working = self->phase == PHASE_WORKING;
+    self->is_stale &= tl_state_is_on_cpu(interval.state);
     if (interval.state == TL_STATE_NONE)
         end_life(self, range.start_ns);
     else if (interval.state == TL_STATE_UNKNOWN)
         go_blind(self, range.start_ns, true);
     else if (is_rest(snapshot, get_id(self), &interval, self->previous.state))
         rest(self, &interval, lane_state, next);
-    else if (interval.state != TL_STATE_SUSPENDED && (self->phase == PHASE_RESTING || self->phase == PHASE_BLIND))
+    else if (interval.state != TL_STATE_SUSPENDED && !self->is_stale && (self->phase == PHASE_RESTING || self->phase == PHASE_BLIND))
         begin_job(self, &interval);
     self->previous = interval;
 
@@ -367,8 +367,10 @@ static void step(Walk *self, TlInterval interval, TlState next)
         lost_ns = range.start_ns;
     if (self->phase == PHASE_WORKING)
         work(&self->job, interval.state, (TlRange){ range.start_ns, lost_ns });
-    if (has_loss && self->phase != PHASE_STARTING)
+    if (has_loss && self->phase != PHASE_STARTING) {
         go_blind(self, lost_ns, false);
+        self->is_stale = tl_state_is_on_cpu(interval.state);
+    }
 }
 
 /* A job that ends as the next begins leaves no mark in the lane. Leaves in @interval what follows the last such end. */
@@ -381,7 +383,7 @@ static void pass_finishes(Walk *self, TlInterval *interval)
         interval->start_ns = before.end_ns = clue->time_ns;
         if (before.start_ns < before.end_ns)
             step(self, before, TL_STATE_SUSPENDED);
-        if (clue->kind == TL_CLUE_FINISH && is_on_cpu(self->previous.state))
+        if (clue->kind == TL_CLUE_FINISH && tl_state_is_on_cpu(self->previous.state))
             step(self, (TlInterval){ .start_ns = clue->time_ns, .end_ns = clue->time_ns, .state = TL_STATE_SUSPENDED }, interval->state);
     }
 }
@@ -447,7 +449,7 @@ void tl_inferred_jobs_walk(const TlSnapshot *snapshot, TlEntityId task, int64_t 
     for (bool has_next = true; has_next && self.goes_on && !tl_progress_is_cancelled(progress);) {
         TlInterval interval = cursor.interval;
         has_next = tl_series_cursor_next(&cursor) && cursor.interval.start_ns <= snapshot->range.end_ns;
-        if (self.task->flags & TL_ENTITY_ENDS_JOBS && is_on_cpu(interval.state))
+        if (self.task->flags & TL_ENTITY_ENDS_JOBS && tl_state_is_on_cpu(interval.state))
             pass_finishes(&self, &interval);
         step(&self, interval, has_next ? cursor.interval.state : TL_STATE_NONE);
     }

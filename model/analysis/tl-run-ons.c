@@ -66,7 +66,7 @@ TlActivations tl_job_count_activations(const TlSnapshot *snapshot, const TlJob *
         return (TlActivations){ n_items + 1, habit.single_items == TL_SINGLE_ITEMS_MOSTLY, TL_CLUE_ITEM };
     uint64_t n_beats = count_beats(job, habit.period_ns);
     uint64_t n_restarts = count_clues(task, job, TL_CLUE_RESTART);
-    if (habit.period_ns == 0 && job->outcome != TL_JOB_WHOLE)
+    if (habit.period_ns == 0)
         return (TlActivations){ n_restarts + 1 };
     if (n_beats == 1 || !may_skip_wait(snapshot, job))
         return (TlActivations){ 1 };

@@ -109,9 +109,11 @@ static void check_tick(TlRtos *self, TlEntityId task, int64_t waited_from_ns)
     const TlRtosTicks *ticks = &self->ticks;
     int64_t due_ns;
     if (tl_rtos_ticks_find_held(ticks, &due_ns)) {
+        /* After the last of the ticks that were saved up, a call that is not recorded may have woken it. */
+        bool is_sure = tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS || self->now_ns - due_ns > ticks->period_ns;
         if (due_ns >= waited_from_ns)
             tl_builder_add_lateness(self->builder, task,
-                                    &(TlLateness){ self->now_ns, due_ns, due_ns, ticks->hold, self->holder });
+                                    &(TlLateness){ self->now_ns, is_sure ? due_ns : self->now_ns, due_ns, ticks->hold, self->holder });
     } else if ((!ticks->is_trusted || ticks->n_phases < TL_RTOS_N_PHASES) && self->unsettled->len < MOST_UNSETTLED) {
         g_array_append_vals(self->unsettled, &(Wake){ task, waited_from_ns, self->now_ns, ticks->number }, 1);
     }

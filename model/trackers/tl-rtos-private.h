@@ -50,6 +50,7 @@ struct TlRtosCore {
     TlRtosMoment tick;      /* the latest tick, or the latest of the wake-ups that followed it */
     TlRtosMoment give;      /* the same for a give */
     uint64_t reprioritized; /* the index of the latest change of priority */
+    TlEntityId heir;        /* who got the running task's priority by that, if anybody */
     TlEntityId given, giver;
 };
 

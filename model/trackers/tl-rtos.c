@@ -273,7 +273,10 @@ void tl_rtos_set_priority(TlRtos *self, TlEntityId task, int32_t priority)
 
 void tl_rtos_change_priority(TlRtos *self, TlEntityId task, int32_t priority)
 {
-    self->core->reprioritized = self->core->n_events;
+    TlRtosCore *core = self->core;
+    const TlRtosRunner *own = tl_rtos_get_own_task(self);
+    core->reprioritized = core->n_events;
+    core->heir = own != NULL && task != core->task && own->has_priority && own->priority == priority ? task : TL_NO_ENTITY;
     tl_rtos_set_priority(self, task, priority);
 }
 
@@ -289,8 +292,9 @@ static inline void leave(TlRtos *self, TlEntityId id, const TlRtosRunner *next)
         set_state(self, id, task->mark);
     } else {
         task->may_wait_unseen = !tl_rtos_is_more_urgent(self, next, task);
-        bool waits = self->kernel.n_cores == 1 ? tl_rtos_is_more_urgent(self, task, next)
-                                               : task->may_wait_unseen && !(tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS);
+        bool has_calls = tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS;
+        bool has_lent = !has_calls && self->core->reprioritized + 1 == self->core->n_events && self->core->heir != TL_NO_ENTITY;
+        bool waits = has_lent || ((self->kernel.n_cores == 1 || !has_calls) && tl_rtos_is_more_urgent(self, task, next));
         set_state(self, id, waits ? TL_STATE_WAITING : TL_STATE_READY);
     }
 }
