@@ -86,6 +86,13 @@ void tl_builder_repeat_task_state(TlBuilder *self, TlEntityId task, int64_t time
     push(self, task, time_ns, self->entities[task].series.latest.state, 0);
 }
 
+void tl_builder_add_pace(TlBuilder *self, TlEntityId task, int64_t step_ns)
+{
+    TlEntity *entity = &self->entities[task];
+    entity->flags |= TL_ENTITY_IS_PACED;
+    entity->pace_ns = step_ns > 0 ? MIN(entity->pace_ns, step_ns) : entity->pace_ns;
+}
+
 void tl_builder_set_due(TlBuilder *self, TlEntityId id, int64_t due_ns)
 {
     if (id != TL_NO_ENTITY)

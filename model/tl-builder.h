@@ -109,6 +109,9 @@ void tl_builder_repeat_task_state(TlBuilder *self, TlEntityId task, int64_t time
 /* When the sleep that a task is about to begin should end, or when a CPU's next tick should come. */
 void tl_builder_set_due(TlBuilder *self, TlEntityId id, int64_t due_ns);
 
+/* A task sleeps until a time that is @step_ns after the one before, or 0 if that is not known. */
+void tl_builder_add_pace(TlBuilder *self, TlEntityId task, int64_t step_ns);
+
 /* One that is older than the task's last is dropped. */
 void tl_builder_add_clue(TlBuilder *self, TlEntityId task, TlClue clue);
 void tl_builder_add_lateness(TlBuilder *self, TlEntityId task, const TlLateness *lateness);

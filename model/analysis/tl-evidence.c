@@ -43,6 +43,7 @@ TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
     TlCoverage self = { snapshot, range, tl_series_sum(&snapshot->lost_time, range).ns[TL_STATE_UNKNOWN] };
     /* Until every CPU has shown its task, anybody may have run. */
     TlRange settled = range;
+    self.unsettled = (TlRange){ range.start_ns, range.start_ns };
     for (guint i = 0; i < snapshot->cpus->len; i++)
         settled.start_ns = CLAMP(get_cpu(snapshot, i)->settled_ns, settled.start_ns, range.end_ns);
     self.unknown_ns = settled.start_ns - range.start_ns;
@@ -50,6 +51,8 @@ TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
         const TlSeries *series = &get_cpu(snapshot, i)->series;
         self.unknown_ns = MIN(self.unknown_ns + tl_series_sum(series, settled).ns[TL_STATE_UNKNOWN], whole_ns);
         self.silent_ns = MAX(self.silent_ns, tl_series_sum(series, range).ns[TL_STATE_UNKNOWN]);
+        if (get_cpu(snapshot, i)->settled_ns < TL_TIME_MAX)
+            self.unsettled.end_ns = CLAMP(get_cpu(snapshot, i)->settled_ns, self.unsettled.end_ns, range.end_ns);
         TlInterval first = tl_series_at(series, range.start_ns);
         if (first.state == TL_STATE_UNKNOWN && first.start_ns == TL_TIME_MIN)
             self.lead_ns = MAX(self.lead_ns, MIN(first.end_ns, range.end_ns) - range.start_ns);
@@ -78,8 +81,9 @@ TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
     TlRange lead = { self->range.start_ns, self->range.start_ns + self->lead_ns };
     if (entity->kind == TL_ENTITY_INTERRUPT)
         unseen_ns += MAX(self->lead_ns - tl_stats_get_busy(self->snapshot, id, lead), 0);
-    else if (entity->flags & TL_ENTITY_ENDS_JOBS) /* an old job may have run while a queued one showed as ready */
-        unseen_ns = MAX(unseen_ns, self->unknown_ns);
+    TlStateTimes early = tl_series_sum(&entity->series, self->unsettled);
+    if (entity->kind == TL_ENTITY_TASK) /* it may be made ready while it runs: as it is queued anew, or activated again */
+        unseen_ns = MAX(unseen_ns, early.ns[TL_STATE_UNKNOWN] + early.ns[TL_STATE_READY]);
     return (TlBusyShare){ busy_ns, known_ns, whole_ns, busy_ns + unseen_ns };
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     int64_t unknown_ns; /* of all CPUs together, up to the range's length */
     int64_t silent_ns;  /* of the CPU of which least is known */
     int64_t lead_ns;    /* until every CPU has had an event */
+    TlRange unsettled;  /* until every CPU that ever switches has done so */
 } TlCoverage;
 
 /* Takes time in proportion to the number of CPUs. */

@@ -30,7 +30,8 @@ static GArray *list_victims(const TlSnapshot *snapshot)
         Victim victim = { .task = id };
         for (size_t i = 0; i < task->lateness.length; i++) {
             victim.lateness = *tl_column_get(&task->lateness, TlLateness, i);
-            g_array_append_val(victims, victim);
+            if (get_delay(&victim) > 0)
+                g_array_append_val(victims, victim);
         }
         if (task->kind == TL_ENTITY_TASK && task->due_ns < snapshot->range.end_ns &&
             tl_task_find_overdue(snapshot, id, &victim.lateness))

@@ -273,10 +273,30 @@ const char *tl_doubt_deadlocks(const TlSnapshot *snapshot, const GArray *timings
     return open.has_unknown_holder && (open.has_several || open.is_long) ? explain_unknown_holder() : NULL;
 }
 
-const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timings G_GNUC_UNUSED)
+typedef struct {
+    TlFinder finder;
+    bool is_found;
+} BlindSearch;
+
+static void check_for_blindness(TlFinder *finder, TlEntityId task G_GNUC_UNUSED, TlEntityId lock, const TlInterval *interval)
 {
-    for (TlEntityId id = 1; id < snapshot->n_entities && !(snapshot->facts & TL_FACT_WAKE_UPS); id++)
-        if (snapshot->entities[id].flags & TL_ENTITY_IS_LOCK && snapshot->entities[id].tally.count > 0)
-            return tl_job_doubt_explain(TL_JOB_WAKE_UP_UNKNOWN);
-    return find_open_waits(snapshot, true).has_unknown_holder ? explain_unknown_holder() : NULL;
+    const TlSnapshot *snapshot = finder->snapshot;
+    TlRange wait = clip(interval, snapshot->range);
+    TlEntityId holder = tl_lock_find_holder(snapshot, lock, wait.start_ns);
+    TlStateTimes times = tl_series_sum(&snapshot->entities[holder].series, wait);
+    int64_t blind_ns = holder == TL_NO_ENTITY ? tl_range_length(wait) : times.ns[TL_STATE_UNKNOWN];
+    if (!(snapshot->facts & TL_FACT_WAKE_UPS)) /* it may have been ready */
+        blind_ns += times.ns[TL_STATE_BLOCKED] + times.ns[TL_STATE_WAITING];
+    ((BlindSearch *)finder)->is_found |= blind_ns > tl_range_length(wait) / LEAST_PART_OF_WAIT;
+}
+
+const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timings)
+{
+    if (find_open_waits(snapshot, true).has_unknown_holder)
+        return explain_unknown_holder();
+    BlindSearch search = { .finder.snapshot = snapshot };
+    for (guint i = 0; i < timings->len && !search.is_found; i++)
+        if (snapshot->entities[g_array_index(timings, TlTiming, i).subject].kind == TL_ENTITY_TASK)
+            for_each_lock_wait(&search.finder, g_array_index(timings, TlTiming, i).subject, check_for_blindness);
+    return search.is_found ? _("A task waited for a lock, and the trace does not show what its holder did meanwhile.") : NULL;
 }

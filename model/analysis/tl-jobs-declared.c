@@ -70,6 +70,7 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
     const TlEntity *task = &snapshot->entities[id];
     int64_t first_ns = task->entries.length > 0 ? get_activation(task, 0) : TL_TIME_MAX;
     int64_t last_ns = tl_spans_get_length(&task->spans) > 0 ? tl_spans_get(&task->spans, 0)->end_ns : TL_TIME_MAX;
+    tl_loss_find_start(snapshot, (TlRange){ first_ns, last_ns }, &last_ns);
     int64_t ended_ns = TL_TIME_MIN;
     TlJob job = { .task = TL_NO_ENTITY };
     for (int64_t now_ns = snapshot->range.start_ns; now_ns < TL_TIME_MAX;) {
@@ -77,13 +78,14 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
             break;
         TlInterval interval = tl_series_at(&task->series, now_ns);
         TlRange range = { now_ns, MIN(interval.end_ns, snapshot->range.end_ns) };
-        bool is_over = interval.state <= TL_STATE_UNKNOWN || interval.state == TL_STATE_SUSPENDED;
+        bool is_unseen = interval.state == TL_STATE_UNKNOWN && find_finish(task, range) < TL_TIME_MAX && !tl_snapshot_has_loss(snapshot, range);
+        bool is_over = !is_unseen && (interval.state <= TL_STATE_UNKNOWN || interval.state == TL_STATE_SUSPENDED);
         int64_t finish_ns = is_over ? now_ns : find_finish(task, range);
         now_ns = is_over ? interval.end_ns : MIN(interval.end_ns, finish_ns);
         if (is_over && job.task == TL_NO_ENTITY)
             continue;
         if (job.task == TL_NO_ENTITY)
-            job = (TlJob){ id, TL_JOB_JOINED, range, .has_start = true, .started_ns = range.start_ns };
+            job = (TlJob){ id, TL_JOB_JOINED, range, .has_start = !is_unseen, .started_ns = range.start_ns };
         job.range.end_ns = MIN(finish_ns, range.end_ns);
         if (finish_ns == TL_TIME_MAX && now_ns < TL_TIME_MAX)
             continue;

@@ -35,7 +35,7 @@ typedef struct {
 
     /* What the task usually does, by which its last rest is judged. */
     int64_t longest_rest_ns, least_execution_ns, most_execution_ns;
-    bool has_had_doubtful_rest, has_waited_unseen;
+    bool has_had_doubtful_rest, has_waited_unseen, has_announced_wait;
 } Walk;
 
 static TlEntityId get_id(const Walk *self)
@@ -91,6 +91,14 @@ static bool has_event(const Walk *self, TlEventKind kind, int64_t time_ns)
     return tl_event_log_find_at(&self->snapshot->events, time_ns, kind, get_id(self), NULL);
 }
 
+/* For a wake-up that is the first thing known of a task. */
+static bool may_end_lock_wait(Walk *self, int64_t time_ns)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    return has_handover(self, time_ns) || tl_wait_is_part_of_job(snapshot, get_id(self), &self->previous) ||
+           tl_snapshot_has_loss(snapshot, (TlRange){ time_ns, time_ns });
+}
+
 /* A task that runs the instant it is woken has no ready interval, just as if the wake-up were not recorded. */
 static bool is_woken_at(const Walk *self, int64_t time_ns)
 {
@@ -102,7 +110,8 @@ static bool is_woken_at(const Walk *self, int64_t time_ns)
 static bool was_preempted(const Walk *self, int64_t time_ns)
 {
     const TlSnapshot *snapshot = self->snapshot;
-    if (snapshot->facts & TL_FACT_PREEMPTIONS || (snapshot->facts & TL_FACT_WAIT_OBJECTS && snapshot->n_cpus == 1))
+    bool announces_waits = self->has_announced_wait && !self->has_waited_unseen;
+    if (snapshot->facts & TL_FACT_PREEMPTIONS || (snapshot->facts & TL_FACT_WAIT_OBJECTS && (snapshot->n_cpus == 1 || announces_waits)))
         return true;
     TlEntityId cpu = tl_snapshot_find_cpu_of(snapshot, get_id(self), self->previous.start_ns);
     TlEntityId next =
@@ -119,7 +128,8 @@ static bool is_unseen_wait(Walk *self, const TlInterval *interval, TlState next)
     if (interval->state != TL_STATE_READY || !tl_state_is_on_cpu(self->previous.state) || self->task->flags & TL_ENTITY_ENDS_JOBS)
         return false;
     self->has_waited_unseen |= next == TL_STATE_READY;
-    bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS;
+    bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS &&
+                      (next == TL_STATE_READY || !tl_snapshot_has_loss(self->snapshot, (TlRange){ interval->start_ns, interval->end_ns }));
     return is_settled ? next == TL_STATE_READY : !was_preempted(self, interval->start_ns);
 }
 
@@ -148,6 +158,8 @@ static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_st
     if (rest->state == TL_STATE_WAITING && !(snapshot->facts & TL_FACT_WAKE_UPS) &&
         snapshot->task_urgency == TL_URGENCY_UNKNOWN)
         return true; /* nor here */
+    if (!(snapshot->facts & TL_FACT_LOCKS) && !is_open && tl_snapshot_has_loss(snapshot, (TlRange){ rest->start_ns, rest->end_ns }))
+        return true; /* its waker may be lost */
     if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS) /* what nothing has woken may only have been preempted */
         return has_handover(self, rest->end_ns) ||
                (rest->state == TL_STATE_WAITING && next != TL_STATE_READY && !is_woken_at(self, rest->end_ns));
@@ -222,7 +234,7 @@ static void begin_job(Walk *self, const TlInterval *interval)
     TlJob *job = &self->job;
     *job = (TlJob){ get_id(self), TL_JOB_WHOLE,       { now_ns, now_ns },
                     is_woken,     .ready_ns = now_ns, .widest = { now_ns, now_ns } };
-    if (is_blind && (!is_woken || has_handover(self, now_ns) || tl_wait_is_part_of_job(self->snapshot, job->task, &self->previous)))
+    if (is_blind && (!is_woken || may_end_lock_wait(self, now_ns)))
         join_job(self, job, is_woken);
     else if (is_woken)
         count_from_due(self, job);
@@ -269,6 +281,8 @@ static void end_job(Walk *self, int64_t time_ns, TlJobOutcome outcome)
         note_start(job, time_ns); /* it ran, if too briefly for the clock */
     else if (job->outcome != TL_JOB_DAMAGED)
         job->outcome = outcome;
+    if (job->outcome == TL_JOB_JOINED && job->has_start) /* it may have run while it seemed ready */
+        job->most_execution_ns += sum_hidden_time(self, (TlRange){ job->ready_ns, job->started_ns });
     report(self, job);
 }
 
@@ -317,6 +331,7 @@ static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlS
     self->chain_execution_ns = was_working ? job->most_execution_ns : 0;
     self->is_rest_doubtful = is_doubtful;
     self->has_had_doubtful_rest |= is_doubtful;
+    self->has_announced_wait |= lane_state == TL_STATE_BLOCKED;
     self->longest_rest_ns = MAX(self->longest_rest_ns, tl_range_length(range));
     if (was_working && job->outcome == TL_JOB_WHOLE) {
         self->least_execution_ns = MIN(self->least_execution_ns, job->execution_ns);

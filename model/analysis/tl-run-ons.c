@@ -45,11 +45,11 @@ static bool may_skip_wait(const TlSnapshot *snapshot, const TlJob *job)
     return kind != TL_ENTITY_NONE && kind != TL_ENTITY_QUEUE && kind != TL_ENTITY_SEMAPHORE;
 }
 
-/* How many activations fell due during the job, if the one after it comes on the beat. */
-static uint64_t count_beats(const TlJob *job, int64_t period_ns)
+/* How many activations fell due during the job, if the task is known to keep the beat or the next job comes on it. */
+static uint64_t count_beats(const TlJob *job, int64_t period_ns, bool keeps_beat)
 {
     int64_t most = period_ns > 0 ? 1 + (MAX(job->last_run_ns, job->range.start_ns) - job->range.start_ns) / period_ns : 1;
-    if (most == 1 || job->next_ns == TL_TIME_MAX || !job->has_activation)
+    if (most == 1 || keeps_beat || job->next_ns == TL_TIME_MAX || !job->has_activation)
         return most + (period_ns > 0 && !job->has_activation && most > 1);
     int64_t gap_ns = job->next_ns - job->range.start_ns;
     int64_t n_periods = (gap_ns + period_ns / 2) / period_ns;
@@ -64,7 +64,7 @@ TlActivations tl_job_count_activations(const TlSnapshot *snapshot, const TlJob *
     uint64_t n_items = count_clues(task, job, TL_CLUE_ITEM);
     if (n_items > 0 && habit.single_items != TL_SINGLE_ITEMS_NEVER)
         return (TlActivations){ n_items + 1, habit.single_items == TL_SINGLE_ITEMS_MOSTLY, TL_CLUE_ITEM };
-    uint64_t n_beats = count_beats(job, habit.period_ns);
+    uint64_t n_beats = count_beats(job, habit.period_ns, task->flags & TL_ENTITY_IS_PACED && task->pace_ns == habit.period_ns);
     uint64_t n_restarts = count_clues(task, job, TL_CLUE_RESTART);
     if (habit.period_ns == 0)
         return (TlActivations){ n_restarts + 1 };

@@ -181,10 +181,12 @@ static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timin
     if (self->periods->len > 0) {
         g_array_sort(self->periods, compare_falling);
         sampling.period_ns = timing->period_ns = g_array_index(self->periods, int64_t, self->periods->len / 2);
-        sampling.habit.period_ns = timing->period_ns;
+        const TlEntity *subject = &snapshot->entities[timing->subject];
+        bool has_pace = subject->flags & TL_ENTITY_IS_PACED && subject->pace_ns < TL_TIME_MAX;
+        sampling.habit.period_ns = has_pace ? subject->pace_ns : timing->period_ns;
         sampling.func = gather_jitter;
         tl_sampling_run(&sampling);
-        if (timing->n_on_period > 1 && timing->n_on_period * 2 >= self->spreads[TL_METRIC_PERIOD].count)
+        if (has_pace || (timing->n_on_period > 1 && timing->n_on_period * 2 >= self->spreads[TL_METRIC_PERIOD].count))
             timing->n_ran_on = sampling.n_ran_on;
         else
             sampling.habit.period_ns = 0;

@@ -146,6 +146,8 @@ static void switch_out(TlLinux *self, TlLinuxThread *thread, TlLinuxParty party,
     tl_linux_count_run(thread, time_ns - since_ns);
     if (cpu->has_early_futex)
         tl_linux_begin_futex_call(self, thread, &cpu->early_futex);
+    else if (cpu->current != thread) /* it ran unseen, so its last call may be long over */
+        tl_linux_abandon_futex_call(thread);
 
     /* Within one tick of the clock, the switch to its next CPU may be reported first. */
     if (is_current_elsewhere(self, thread) && thread->cpu->switched_ns == time_ns)
@@ -202,8 +204,8 @@ static bool may_share_locks(const TlLinuxThread *a, const TlLinuxThread *b)
 static void make_ready(TlLinux *self, TlLinuxThread *thread, bool is_wake)
 {
     TlLinuxThread *waker = get_actor(self);
-    if (is_wake && waker != NULL && thread->may_wait_for_lock && may_share_locks(waker, thread) &&
-        !(self->facts & TL_FACT_LOCKS))
+    bool may_be_holder = waker != NULL ? may_share_locks(waker, thread) : !self->cpu->has_switched && self->event->task == TL_NO_ENTITY;
+    if (is_wake && may_be_holder && thread->may_wait_for_lock && !(self->facts & TL_FACT_LOCKS))
         tl_builder_add_clue(self->builder, thread->task, (TlClue){ self->event->time_ns, TL_CLUE_HANDOVER });
     thread->may_wait_for_lock = false;
     if (!is_on_cpu(thread))

@@ -64,6 +64,13 @@ static bool is_idle(const TlRtos *self, TlEntityId task)
 
 /* Ticks */
 
+/* After the last of the ticks that were saved up, it may be a call that is not recorded which wakes a task. */
+static int64_t get_latest_due(const TlRtos *self, int64_t tick_ns, int64_t ready_ns)
+{
+    bool has_calls = tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS;
+    return has_calls || ready_ns - tick_ns > self->ticks.period_ns ? tick_ns : ready_ns;
+}
+
 /* A recording may begin, or go on after a loss, in the middle of a hold. Only later ticks show that. */
 static void settle_wakes(TlRtos *self)
 {
@@ -72,7 +79,7 @@ static void settle_wakes(TlRtos *self)
         TlRange hold = { tl_rtos_ticks_get_due(&self->ticks, wake->tick), wake->ready_ns };
         if (tl_range_length(hold) <= TL_SHORTEST_HOLD_NS || hold.start_ns < wake->waited_from_ns)
             continue;
-        TlLateness lateness = { wake->ready_ns, hold.start_ns, hold.start_ns, hold, find_holder(self, hold) };
+        TlLateness lateness = { wake->ready_ns, get_latest_due(self, hold.start_ns, wake->ready_ns), hold.start_ns, hold, find_holder(self, hold) };
         if (!is_idle(self, lateness.holder))
             tl_builder_add_lateness(self->builder, wake->task, &lateness);
     }
@@ -109,11 +116,9 @@ static void check_tick(TlRtos *self, TlEntityId task, int64_t waited_from_ns)
     const TlRtosTicks *ticks = &self->ticks;
     int64_t due_ns;
     if (tl_rtos_ticks_find_held(ticks, &due_ns)) {
-        /* After the last of the ticks that were saved up, a call that is not recorded may have woken it. */
-        bool is_sure = tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS || self->now_ns - due_ns > ticks->period_ns;
         if (due_ns >= waited_from_ns)
             tl_builder_add_lateness(self->builder, task,
-                                    &(TlLateness){ self->now_ns, is_sure ? due_ns : self->now_ns, due_ns, ticks->hold, self->holder });
+                                    &(TlLateness){ self->now_ns, get_latest_due(self, due_ns, self->now_ns), due_ns, ticks->hold, self->holder });
     } else if ((!ticks->is_trusted || ticks->n_phases < TL_RTOS_N_PHASES) && self->unsettled->len < MOST_UNSETTLED) {
         g_array_append_vals(self->unsettled, &(Wake){ task, waited_from_ns, self->now_ns, ticks->number }, 1);
     }
@@ -135,8 +140,12 @@ static void begin_sleep(TlRtos *self, TlRtosSleep sleep, uint32_t n_ticks)
     task->sleep = sleep;
     task->sleep_ticks = n_ticks;
     task->slept_ns = self->now_ns;
-    if (sleep == TL_RTOS_SLEEPS_UNTIL)
-        tl_builder_add_flags(self->builder, self->core->task, TL_ENTITY_IS_PACED);
+    if (sleep == TL_RTOS_SLEEPS_UNTIL) {
+        int32_t stride = task->has_slept_until ? (int32_t)(n_ticks - task->until_tick) : 0;
+        tl_builder_add_pace(self->builder, self->core->task, MAX(stride, 0) * self->kernel.tick_ns);
+        task->has_slept_until = true;
+        task->until_tick = n_ticks;
+    }
 
     const TlRtosTicks *ticks = &self->ticks;
     if (ticks->is_trusted && ticks->n_phases > 0 && (self->has_tick_events || sleep == TL_RTOS_SLEEPS_UNTIL)) {
@@ -189,6 +198,8 @@ void tl_rtos_give(TlRtos *self, TlEntityId id)
     TlRtosCore *core = self->core;
     core->give = tl_rtos_get_moment(self);
     core->given = id;
+    core->first_give_ns = core->give_run == self->run ? core->first_give_ns : self->now_ns;
+    core->give_run = self->run;
     core->giver = (TlEntityId)tl_builder_get_entity(self->builder, core->cpu)->series.latest.value;
     TlRtosRunner *object = tl_rtos_get_runner(self, id);
     if (object->given_in_run == self->run)
@@ -206,14 +217,25 @@ static void check_give(TlRtos *self, TlEntityId task, TlEntityId awaited)
     if (object->given_in_run != self->run || self->kernel.n_cores > 1)
         return;
     object->given_in_run = 0;
+    int64_t tick_ns = tl_builder_get_entity(self->builder, core->cpu)->due_ns;
     bool is_prompt = core->given == awaited && core->giver == core->task && tl_rtos_follows(self, core->give, 2);
-    if (is_prompt || core->stack->len > 0)
+    if ((is_prompt && MAX(tick_ns, object->given_ns) > self->now_ns - TL_SHORTEST_HOLD_NS) || core->stack->len > 0)
         return;
-    TlRange hold = { MIN(object->given_ns, tl_builder_get_entity(self->builder, core->cpu)->due_ns), self->now_ns };
+    TlRange hold = { MIN(object->given_ns, tick_ns), self->now_ns };
     if (tl_range_length(hold) > TL_SHORTEST_HOLD_NS && !is_idle(self, core->task))
         tl_builder_add_lateness(
             self->builder, task,
             &(TlLateness){ self->now_ns, object->given_ns, object->given_ns, hold, core->task, object->giver });
+}
+
+/* Without the start of its wait, any of the gives since the latest switch may be what a task has waited for. */
+static void doubt_give(TlRtos *self, TlEntityId task)
+{
+    const TlRtosCore *core = self->core;
+    int64_t now_ns = self->now_ns;
+    if (core->give_run == self->run && core->stack->len == 0 && !tl_rtos_follows(self, core->give, 2) &&
+        now_ns - core->first_give_ns > TL_SHORTEST_HOLD_NS)
+        tl_builder_add_lateness(self->builder, task, &(TlLateness){ now_ns, now_ns, core->first_give_ns, { now_ns, now_ns } });
 }
 
 /* Locks on the scheduler */
@@ -269,5 +291,7 @@ void tl_rtos_check_lateness(TlRtos *self, TlEntityId id)
             check_sleep(self, id, task);
     } else if (awaited != TL_NO_ENTITY) {
         check_give(self, id, awaited);
+    } else if (wait.state == TL_STATE_UNKNOWN) {
+        doubt_give(self, id);
     }
 }

@@ -34,6 +34,8 @@ typedef struct {
 
     TlRtosSleep sleep;
     uint32_t sleep_ticks; /* the length, or the count at the end */
+    uint32_t until_tick;  /* that count, of its latest sleep of that kind */
+    bool has_slept_until;
     int64_t slept_ns;
 
     /* Of an object: the first give since the last switch that has woken nobody. */
@@ -50,7 +52,8 @@ struct TlRtosCore {
     TlRtosMoment tick;      /* the latest tick, or the latest of the wake-ups that followed it */
     TlRtosMoment give;      /* the same for a give */
     uint64_t reprioritized; /* the index of the latest change of priority */
-    TlEntityId heir;        /* who got the running task's priority by that, if anybody */
+    int64_t first_give_ns; /* since the latest switch, if `give_run` is the run in progress */
+    uint64_t give_run;
     TlEntityId given, giver;
 };
 

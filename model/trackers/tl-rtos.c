@@ -236,8 +236,6 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
         return;
     }
     TlState before = tl_builder_get_entity(self->builder, id)->series.latest.state;
-    if (before == TL_STATE_UNKNOWN && self->core->task == TL_NO_ENTITY && is_requeued(self))
-        return; /* it may be the one that runs */
     if (before == TL_STATE_UNKNOWN || before == TL_STATE_WAITING || before == TL_STATE_READY)
         explain_wake(self, id, before);
     task->may_wait_unseen = false;
@@ -273,15 +271,12 @@ void tl_rtos_set_priority(TlRtos *self, TlEntityId task, int32_t priority)
 
 void tl_rtos_change_priority(TlRtos *self, TlEntityId task, int32_t priority)
 {
-    TlRtosCore *core = self->core;
-    const TlRtosRunner *own = tl_rtos_get_own_task(self);
-    core->reprioritized = core->n_events;
-    core->heir = own != NULL && task != core->task && own->has_priority && own->priority == priority ? task : TL_NO_ENTITY;
+    self->core->reprioritized = self->core->n_events;
     tl_rtos_set_priority(self, task, priority);
 }
 
 /* On one core, a task that gives way to a less urgent one cannot have been preempted, so it blocked in a call that
- * sends no event. On several it may be moving to another core, which is believed where calls are recorded. */
+ * sends no event. */
 static inline void leave(TlRtos *self, TlEntityId id, const TlRtosRunner *next)
 {
     TlRtosRunner *task = tl_rtos_get_runner(self, id);
@@ -292,9 +287,7 @@ static inline void leave(TlRtos *self, TlEntityId id, const TlRtosRunner *next)
         set_state(self, id, task->mark);
     } else {
         task->may_wait_unseen = !tl_rtos_is_more_urgent(self, next, task);
-        bool has_calls = tl_builder_get_facts(self->builder) & TL_FACT_WAIT_OBJECTS;
-        bool has_lent = !has_calls && self->core->reprioritized + 1 == self->core->n_events && self->core->heir != TL_NO_ENTITY;
-        bool waits = has_lent || ((self->kernel.n_cores == 1 || !has_calls) && tl_rtos_is_more_urgent(self, task, next));
+        bool waits = self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, next);
         set_state(self, id, waits ? TL_STATE_WAITING : TL_STATE_READY);
     }
 }
@@ -341,6 +334,8 @@ static void mark_own_task(TlRtos *self, TlState mark, bool is_doubtful)
 
 void tl_rtos_wait(TlRtos *self, bool unless_it_wakes)
 {
+    if (self->core->task == TL_NO_ENTITY) /* whoever it is may lend its priority next */
+        self->core->reprioritized = self->core->n_events;
     mark_own_task(self, TL_STATE_BLOCKED, unless_it_wakes);
 }
 

@@ -20,8 +20,10 @@ static bool fits(TlState shown, TlTrueState real, TlSpoilers spoilers)
         return real == TRUE_RUNNING || (is_on_cpu && spoilers & SPOIL_NO_INTERRUPTS);
     if (shown == TL_STATE_INTERRUPTED)
         return real == TRUE_INTERRUPTED;
+    /* Allowance: without calls, a task that blocks as another comes may seem preempted. Its jobs must still be right. */
     if (shown == TL_STATE_READY)
-        return real == TRUE_PREEMPTED || real == TRUE_WOKEN || real == TRUE_HELD;
+        return real == TRUE_PREEMPTED || real == TRUE_WOKEN || real == TRUE_HELD ||
+               (spoilers & SPOIL_NO_CALLS && (real == TRUE_RESTING || real == TRUE_LOCKED));
     /* Allowance: this state means "off its CPU for no known cause", which is all that there is to say without those
      * events. */
     if (shown == TL_STATE_WAITING && spoilers & (SPOIL_NO_READY | SPOIL_NO_CALLS))
@@ -59,6 +61,12 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task)
         if (recording->writer->keeps_states_over_losses)
             range.end_ns = find_next_switch(recording, task, range.end_ns);
         g_array_append_val(ranges, range);
+    }
+    /* Allowance: FreeRTOS makes a running task ready when its priority changes. That shows only if it is known to run. */
+    for (guint i = 0; i <= recording->gaps->len && recording->writer->tells & TELLS_TICKS; i++) {
+        int64_t start_ns = i > 0 ? g_array_index(recording->gaps, TlRange, i - 1).end_ns : recording->range.start_ns;
+        if (tl_actor_get_state(task, start_ns) == TRUE_RUNNING && (i > 0 || recording->spoilers & SPOIL_RING))
+            g_array_append_vals(ranges, &(TlRange){ start_ns, find_next_switch(recording, task, start_ns) }, 1);
     }
     /* Allowance: a declared job that began before the trace or crosses a gap may go on unseen beside one that is seen.
      */

@@ -135,6 +135,10 @@ void tl_judge_run(const TlTruth *truth, const TlAnalysis *analysis, TlReport *re
         return;
     }
 
+    /* Allowance: a real ring would hold at least the last switch of each CPU. */
+    if (recording->spoilers & SPOIL_RING && truth->known_ns == recording->range.end_ns)
+        return;
+
     /* With a wrong clock, all else would only repeat that. */
     if (!judge_clock(&self))
         return;

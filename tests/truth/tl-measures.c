@@ -82,11 +82,15 @@ static TlTrueMeasure make_optional(TlTrueMeasure measure)
 }
 
 /* A suspended scheduler shows as ticks that stop and then come in a rush. A task that an interrupt woke meanwhile also
- * needs the event of that call. */
-static bool is_hold_shown(const TlRecording *recording, const TlTrueJob *job)
+ * needs the event of that call, and of its own wait. */
+static bool is_hold_shown(const TlRecording *recording, const TlActor *task, const TlTrueJob *job)
 {
     TlRange evidence = { job->held_since_ns - TICK_NS - recording->world.tick_latency_ns,
                          job->ready_ns + LONGEST_CATCH_UP_NS };
+    int64_t waiting_ns = evidence.start_ns;
+    for (guint i = 0; job->waker != NOBODY && i < task->jobs->len && tl_actor_get_job(task, i)->end_ns <= job->due_ns; i++)
+        waiting_ns = tl_actor_get_job(task, i)->end_ns - LONGEST_CALL_NS;
+    evidence.start_ns = MIN(evidence.start_ns, waiting_ns);
     TlSpoilers hiding = SPOIL_NO_TICKS | (job->waker != NOBODY ? SPOIL_NO_CALLS : 0);
     return job->held_since_ns != NEVER && !(recording->spoilers & hiding) && tl_recording_covers(recording, evidence);
 }
@@ -97,7 +101,7 @@ static bool is_hold_shown(const TlRecording *recording, const TlTrueJob *job)
 static TlRange get_due(const Reading *self, const TlTrueJob *job)
 {
     int64_t latest_ns = job->due_ns + self->recording->world.tick_latency_ns;
-    bool is_clear = is_hold_shown(self->recording, job) && job->ready_ns > latest_ns + 2 * LATE_TICK_NS;
+    bool is_clear = is_hold_shown(self->recording, self->subject->actor, job) && job->ready_ns > latest_ns + 2 * LATE_TICK_NS;
     return (TlRange){ job->due_ns, is_clear ? latest_ns : job->ready_ns };
 }
 
@@ -240,7 +244,7 @@ static void add_wake_delays(const Reading *self, int interrupt, const TlActor *t
         /* Allowance: only the wake-up ties a delay to an interrupt. */
         bool is_shown = self->recording->writer->tells & TELLS_WAKERS &&
                         entry.start_ns >= self->recording->range.start_ns &&
-                        (job->held_since_ns != NEVER ? is_hold_shown(self->recording, job)
+                        (job->held_since_ns != NEVER ? is_hold_shown(self->recording, task, job)
                                                      : job->ready_ns <= self->recording->range.end_ns);
         delay.is_plain = job->held_since_ns == NEVER;
         add(self, is_shown ? delay : make_optional(delay));
