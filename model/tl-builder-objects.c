@@ -188,6 +188,9 @@ static void change_level(TlBuilder *self, const TlEvent *event, int change)
 static void note_item(TlBuilder *self, const TlEvent *take)
 {
     TlEntityDraft *draft = &self->drafts[take->task];
+    if (self->entities[take->task].mentions.length == 0 && draft->source == TL_NO_ENTITY &&
+        self->entities[take->object].kind == TL_ENTITY_QUEUE)
+        draft->source = take->object; /* a guess, since its first wait was not recorded */
     if (draft->source != take->object || take->object == TL_NO_ENTITY)
         return;
     if (draft->has_taken)

@@ -100,7 +100,7 @@ typedef struct {
     const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */
     const char *id;                   /* what the traced system calls it, such as an address; may be "" */
     TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */
-    int64_t due_ns; /* when a task's sleep is to end, or a CPU's next tick to come; else TL_TIME_MAX */
+    int64_t due_ns;         /* when a task's sleep is to end, or a CPU's next tick to come; else TL_TIME_MAX */
     union {                 /* TL_TIME_MAX until it is known */
         int64_t settled_ns; /* since when a CPU shows which task has it */
         int64_t pace_ns;    /* the least step between the times until which a task sleeps */

@@ -82,7 +82,8 @@ TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
     if (entity->kind == TL_ENTITY_INTERRUPT)
         unseen_ns += MAX(self->lead_ns - tl_stats_get_busy(self->snapshot, id, lead), 0);
     TlStateTimes early = tl_series_sum(&entity->series, self->unsettled);
-    if (entity->kind == TL_ENTITY_TASK) /* it may be made ready while it runs: as it is queued anew, or activated again */
+    if (entity->kind ==
+        TL_ENTITY_TASK) /* it may be made ready while it runs: as it is queued anew, or activated again */
         unseen_ns = MAX(unseen_ns, early.ns[TL_STATE_UNKNOWN] + early.ns[TL_STATE_READY]);
     return (TlBusyShare){ busy_ns, known_ns, whole_ns, busy_ns + unseen_ns };
 }

@@ -278,7 +278,8 @@ typedef struct {
     bool is_found;
 } BlindSearch;
 
-static void check_for_blindness(TlFinder *finder, TlEntityId task G_GNUC_UNUSED, TlEntityId lock, const TlInterval *interval)
+static void check_for_blindness(TlFinder *finder, TlEntityId task G_GNUC_UNUSED, TlEntityId lock,
+                                const TlInterval *interval)
 {
     const TlSnapshot *snapshot = finder->snapshot;
     TlRange wait = clip(interval, snapshot->range);
@@ -298,5 +299,6 @@ const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timing
     for (guint i = 0; i < timings->len && !search.is_found; i++)
         if (snapshot->entities[g_array_index(timings, TlTiming, i).subject].kind == TL_ENTITY_TASK)
             for_each_lock_wait(&search.finder, g_array_index(timings, TlTiming, i).subject, check_for_blindness);
-    return search.is_found ? _("A task waited for a lock, and the trace does not show what its holder did meanwhile.") : NULL;
+    return search.is_found ? _("A task waited for a lock, and the trace does not show what its holder did meanwhile.")
+                           : NULL;
 }

@@ -74,11 +74,13 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
     int64_t ended_ns = TL_TIME_MIN;
     TlJob job = { .task = TL_NO_ENTITY };
     for (int64_t now_ns = snapshot->range.start_ns; now_ns < TL_TIME_MAX;) {
-        if (job.task == TL_NO_ENTITY && now_ns >= first_ns && find_finish(task, (TlRange){ now_ns, last_ns }) == TL_TIME_MAX)
+        if (job.task == TL_NO_ENTITY && now_ns >= first_ns &&
+            find_finish(task, (TlRange){ now_ns, last_ns }) == TL_TIME_MAX)
             break;
         TlInterval interval = tl_series_at(&task->series, now_ns);
         TlRange range = { now_ns, MIN(interval.end_ns, snapshot->range.end_ns) };
-        bool is_unseen = interval.state == TL_STATE_UNKNOWN && find_finish(task, range) < TL_TIME_MAX && !tl_snapshot_has_loss(snapshot, range);
+        bool is_unseen = interval.state == TL_STATE_UNKNOWN && find_finish(task, range) < TL_TIME_MAX &&
+                         !tl_snapshot_has_loss(snapshot, range);
         bool is_over = !is_unseen && (interval.state <= TL_STATE_UNKNOWN || interval.state == TL_STATE_SUSPENDED);
         int64_t finish_ns = is_over ? now_ns : find_finish(task, range);
         now_ns = is_over ? interval.end_ns : MIN(interval.end_ns, finish_ns);

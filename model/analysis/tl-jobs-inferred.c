@@ -111,7 +111,8 @@ static bool was_preempted(const Walk *self, int64_t time_ns)
 {
     const TlSnapshot *snapshot = self->snapshot;
     bool announces_waits = self->has_announced_wait && !self->has_waited_unseen;
-    if (snapshot->facts & TL_FACT_PREEMPTIONS || (snapshot->facts & TL_FACT_WAIT_OBJECTS && (snapshot->n_cpus == 1 || announces_waits)))
+    if (snapshot->facts & TL_FACT_PREEMPTIONS ||
+        (snapshot->facts & TL_FACT_WAIT_OBJECTS && (snapshot->n_cpus == 1 || announces_waits)))
         return true;
     TlEntityId cpu = tl_snapshot_find_cpu_of(snapshot, get_id(self), self->previous.start_ns);
     TlEntityId next =
@@ -125,11 +126,13 @@ static bool was_preempted(const Walk *self, int64_t time_ns)
 /* A task that is made ready while it seems ready had been waiting. If it runs again without that, it had not. */
 static bool is_unseen_wait(Walk *self, const TlInterval *interval, TlState next)
 {
-    if (interval->state != TL_STATE_READY || !tl_state_is_on_cpu(self->previous.state) || self->task->flags & TL_ENTITY_ENDS_JOBS)
+    if (interval->state != TL_STATE_READY || !tl_state_is_on_cpu(self->previous.state) ||
+        self->task->flags & TL_ENTITY_ENDS_JOBS)
         return false;
     self->has_waited_unseen |= next == TL_STATE_READY;
     bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS &&
-                      (next == TL_STATE_READY || !tl_snapshot_has_loss(self->snapshot, (TlRange){ interval->start_ns, interval->end_ns }));
+                      (next == TL_STATE_READY ||
+                       !tl_snapshot_has_loss(self->snapshot, (TlRange){ interval->start_ns, interval->end_ns }));
     return is_settled ? next == TL_STATE_READY : !was_preempted(self, interval->start_ns);
 }
 
@@ -158,8 +161,9 @@ static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_st
     if (rest->state == TL_STATE_WAITING && !(snapshot->facts & TL_FACT_WAKE_UPS) &&
         snapshot->task_urgency == TL_URGENCY_UNKNOWN)
         return true; /* nor here */
-    if (!(snapshot->facts & TL_FACT_LOCKS) && !is_open && tl_snapshot_has_loss(snapshot, (TlRange){ rest->start_ns, rest->end_ns }))
-        return true; /* its waker may be lost */
+    if (!(snapshot->facts & TL_FACT_LOCKS) && !is_open &&
+        tl_snapshot_has_loss(snapshot, (TlRange){ rest->start_ns, rest->end_ns }))
+        return true;                                    /* its waker may be lost */
     if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS) /* what nothing has woken may only have been preempted */
         return has_handover(self, rest->end_ns) ||
                (rest->state == TL_STATE_WAITING && next != TL_STATE_READY && !is_woken_at(self, rest->end_ns));
@@ -220,7 +224,7 @@ static void join_job(Walk *self, TlJob *job, bool is_woken)
         tl_snapshot_has_loss(snapshot, (TlRange){ self->since_ns, job->ready_ns }) ? TL_JOB_DAMAGED : TL_JOB_JOINED;
     job->is_rest = self->has_cut_job;
     job->has_activation = false;
-    job->most_execution_ns = is_woken ? 0 : sum_hidden_time(self, (TlRange){ known_ns, job->ready_ns });
+    job->most_execution_ns = sum_hidden_time(self, (TlRange){ known_ns, job->ready_ns });
     if (!is_woken && self->is_extensible)
         job->range.start_ns = known_ns;
     doubt(job, is_woken ? TL_JOB_WAIT_UNKNOWN : TL_JOB_STATE_UNKNOWN, known_ns);
@@ -239,7 +243,8 @@ static void begin_job(Walk *self, const TlInterval *interval)
     else if (is_woken)
         count_from_due(self, job);
     else /* where activations queue up, it may be older than the jobs before it */
-        doubt(job, TL_JOB_WAKE_UP_UNKNOWN, self->task->flags & TL_ENTITY_ENDS_JOBS ? self->snapshot->range.start_ns : self->since_ns);
+        doubt(job, TL_JOB_WAKE_UP_UNKNOWN,
+              self->task->flags & TL_ENTITY_ENDS_JOBS ? self->snapshot->range.start_ns : self->since_ns);
     if (!is_blind && self->is_rest_doubtful) {
         job->may_be_sequel = true;
         job->most_execution_ns = self->chain_execution_ns;
@@ -370,7 +375,8 @@ static void step(Walk *self, TlInterval interval, TlState next)
         go_blind(self, range.start_ns, true);
     else if (is_rest(snapshot, get_id(self), &interval, self->previous.state))
         rest(self, &interval, lane_state, next);
-    else if (interval.state != TL_STATE_SUSPENDED && !self->is_stale && (self->phase == PHASE_RESTING || self->phase == PHASE_BLIND))
+    else if (interval.state != TL_STATE_SUSPENDED && !self->is_stale &&
+             (self->phase == PHASE_RESTING || self->phase == PHASE_BLIND))
         begin_job(self, &interval);
     self->previous = interval;
 
@@ -393,13 +399,15 @@ static void pass_finishes(Walk *self, TlInterval *interval)
 {
     const TlColumn *clues = &self->task->clues;
     size_t i = tl_column_count_until(clues, sizeof(TlClue), 0, interval->start_ns - 1);
-    for (const TlClue *clue; i < clues->length && (clue = tl_column_get(clues, TlClue, i))->time_ns < interval->end_ns; i++) {
+    for (const TlClue *clue; i < clues->length && (clue = tl_column_get(clues, TlClue, i))->time_ns < interval->end_ns;
+         i++) {
         TlInterval before = *interval;
         interval->start_ns = before.end_ns = clue->time_ns;
         if (before.start_ns < before.end_ns)
             step(self, before, TL_STATE_SUSPENDED);
         if (clue->kind == TL_CLUE_FINISH && tl_state_is_on_cpu(self->previous.state))
-            step(self, (TlInterval){ .start_ns = clue->time_ns, .end_ns = clue->time_ns, .state = TL_STATE_SUSPENDED }, interval->state);
+            step(self, (TlInterval){ .start_ns = clue->time_ns, .end_ns = clue->time_ns, .state = TL_STATE_SUSPENDED },
+                 interval->state);
     }
 }
 

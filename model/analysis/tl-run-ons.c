@@ -34,6 +34,17 @@ static uint64_t count_clues(const TlEntity *task, const TlJob *job, TlClueKind k
     return count;
 }
 
+/* If the wait before a job is not recorded, the one after it must show that the task waits for what it took. */
+static bool is_fed_by_items(const TlSnapshot *snapshot, const TlJob *job)
+{
+    const TlEntity *task = &snapshot->entities[job->task];
+    size_t index = find_first_clue(task, job);
+    TlEntityId object;
+    return tl_wait_find_cause(snapshot, job->task, job->range.start_ns, &object) ||
+           (tl_wait_find_cause(snapshot, job->task, job->range.end_ns, &object) &&
+            object == next_clue(task, job, TL_CLUE_ITEM, &index)->object);
+}
+
 /* A sleep for a length of time always waits, and a further item of a queue would have been seen. */
 static bool may_skip_wait(const TlSnapshot *snapshot, const TlJob *job)
 {
@@ -48,7 +59,8 @@ static bool may_skip_wait(const TlSnapshot *snapshot, const TlJob *job)
 /* How many activations fell due during the job, if the task is known to keep the beat or the next job comes on it. */
 static uint64_t count_beats(const TlJob *job, int64_t period_ns, bool keeps_beat)
 {
-    int64_t most = period_ns > 0 ? 1 + (MAX(job->last_run_ns, job->range.start_ns) - job->range.start_ns) / period_ns : 1;
+    int64_t most =
+        period_ns > 0 ? 1 + (MAX(job->last_run_ns, job->range.start_ns) - job->range.start_ns) / period_ns : 1;
     if (most == 1 || keeps_beat || job->next_ns == TL_TIME_MAX || !job->has_activation)
         return most + (period_ns > 0 && !job->has_activation && most > 1);
     int64_t gap_ns = job->next_ns - job->range.start_ns;
@@ -62,9 +74,10 @@ TlActivations tl_job_count_activations(const TlSnapshot *snapshot, const TlJob *
     if (job->is_declared || !job->has_start)
         return (TlActivations){ 1 };
     uint64_t n_items = count_clues(task, job, TL_CLUE_ITEM);
-    if (n_items > 0 && habit.single_items != TL_SINGLE_ITEMS_NEVER)
+    if (n_items > 0 && habit.single_items != TL_SINGLE_ITEMS_NEVER && is_fed_by_items(snapshot, job))
         return (TlActivations){ n_items + 1, habit.single_items == TL_SINGLE_ITEMS_MOSTLY, TL_CLUE_ITEM };
-    uint64_t n_beats = count_beats(job, habit.period_ns, task->flags & TL_ENTITY_IS_PACED && task->pace_ns == habit.period_ns);
+    uint64_t n_beats =
+        count_beats(job, habit.period_ns, task->flags & TL_ENTITY_IS_PACED && task->pace_ns == habit.period_ns);
     uint64_t n_restarts = count_clues(task, job, TL_CLUE_RESTART);
     if (habit.period_ns == 0)
         return (TlActivations){ n_restarts + 1 };

@@ -5,7 +5,7 @@
 
 /* What a task usually does, by which the activations of a long job are counted. */
 typedef struct {
-    int64_t period_ns;   /* 0 if it keeps none */
+    int64_t period_ns; /* 0 if it keeps none */
     /* How many of its jobs take a single item of the queue or semaphore that wakes it. */
     enum {
         TL_SINGLE_ITEMS_NEVER,

@@ -79,7 +79,8 @@ static void settle_wakes(TlRtos *self)
         TlRange hold = { tl_rtos_ticks_get_due(&self->ticks, wake->tick), wake->ready_ns };
         if (tl_range_length(hold) <= TL_SHORTEST_HOLD_NS || hold.start_ns < wake->waited_from_ns)
             continue;
-        TlLateness lateness = { wake->ready_ns, get_latest_due(self, hold.start_ns, wake->ready_ns), hold.start_ns, hold, find_holder(self, hold) };
+        TlLateness lateness = { wake->ready_ns, get_latest_due(self, hold.start_ns, wake->ready_ns), hold.start_ns,
+                                hold, find_holder(self, hold) };
         if (!is_idle(self, lateness.holder))
             tl_builder_add_lateness(self->builder, wake->task, &lateness);
     }
@@ -118,7 +119,8 @@ static void check_tick(TlRtos *self, TlEntityId task, int64_t waited_from_ns)
     if (tl_rtos_ticks_find_held(ticks, &due_ns)) {
         if (due_ns >= waited_from_ns)
             tl_builder_add_lateness(self->builder, task,
-                                    &(TlLateness){ self->now_ns, get_latest_due(self, due_ns, self->now_ns), due_ns, ticks->hold, self->holder });
+                                    &(TlLateness){ self->now_ns, get_latest_due(self, due_ns, self->now_ns), due_ns,
+                                                   ticks->hold, self->holder });
     } else if ((!ticks->is_trusted || ticks->n_phases < TL_RTOS_N_PHASES) && self->unsettled->len < MOST_UNSETTLED) {
         g_array_append_vals(self->unsettled, &(Wake){ task, waited_from_ns, self->now_ns, ticks->number }, 1);
     }
@@ -235,7 +237,8 @@ static void doubt_give(TlRtos *self, TlEntityId task)
     int64_t now_ns = self->now_ns;
     if (core->give_run == self->run && core->stack->len == 0 && !tl_rtos_follows(self, core->give, 2) &&
         now_ns - core->first_give_ns > TL_SHORTEST_HOLD_NS)
-        tl_builder_add_lateness(self->builder, task, &(TlLateness){ now_ns, now_ns, core->first_give_ns, { now_ns, now_ns } });
+        tl_builder_add_lateness(self->builder, task,
+                                &(TlLateness){ now_ns, now_ns, core->first_give_ns, { now_ns, now_ns } });
 }
 
 /* Locks on the scheduler */

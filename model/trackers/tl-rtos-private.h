@@ -52,7 +52,7 @@ struct TlRtosCore {
     TlRtosMoment tick;      /* the latest tick, or the latest of the wake-ups that followed it */
     TlRtosMoment give;      /* the same for a give */
     uint64_t reprioritized; /* the index of the latest change of priority */
-    int64_t first_give_ns; /* since the latest switch, if `give_run` is the run in progress */
+    int64_t first_give_ns;  /* since the latest switch, if `give_run` is the run in progress */
     uint64_t give_run;
     TlEntityId given, giver;
 };

@@ -20,7 +20,8 @@ static bool fits(TlState shown, TlTrueState real, TlSpoilers spoilers)
         return real == TRUE_RUNNING || (is_on_cpu && spoilers & SPOIL_NO_INTERRUPTS);
     if (shown == TL_STATE_INTERRUPTED)
         return real == TRUE_INTERRUPTED;
-    /* Allowance: without calls, a task that blocks as another comes may seem preempted. Its jobs must still be right. */
+    /* Allowance: without calls, a task that blocks as another comes may seem preempted. Its jobs must still be right.
+     */
     if (shown == TL_STATE_READY)
         return real == TRUE_PREEMPTED || real == TRUE_WOKEN || real == TRUE_HELD ||
                (spoilers & SPOIL_NO_CALLS && (real == TRUE_RESTING || real == TRUE_LOCKED));
@@ -62,7 +63,8 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task)
             range.end_ns = find_next_switch(recording, task, range.end_ns);
         g_array_append_val(ranges, range);
     }
-    /* Allowance: FreeRTOS makes a running task ready when its priority changes. That shows only if it is known to run. */
+    /* Allowance: FreeRTOS makes a running task ready when its priority changes. That shows only if it is known to run.
+     */
     for (guint i = 0; i <= recording->gaps->len && recording->writer->tells & TELLS_TICKS; i++) {
         int64_t start_ns = i > 0 ? g_array_index(recording->gaps, TlRange, i - 1).end_ns : recording->range.start_ns;
         if (tl_actor_get_state(task, start_ns) == TRUE_RUNNING && (i > 0 || recording->spoilers & SPOIL_RING))

@@ -125,7 +125,8 @@ void tl_judge_run(const TlTruth *truth, const TlAnalysis *analysis, TlReport *re
         g_array_append_val(trace_times, event->time_ns);
     for (guint i = 0; i < recording->records->len; i++)
         g_array_append_val(true_times, tl_recording_get(recording, i)->step->time_ns);
-    /* Allowance: bytes within an event may pass for the first after a loss. The events around are then counted as lost. */
+    /* Allowance: bytes within an event may pass for the first after a loss. The events around are then counted as lost.
+     */
     if (trace_times->len < true_times->len &&
         self.snapshot->n_lost_events == (uint64_t)recording->n_lost + true_times->len - trace_times->len)
         return;

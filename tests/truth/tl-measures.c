@@ -88,7 +88,8 @@ static bool is_hold_shown(const TlRecording *recording, const TlActor *task, con
     TlRange evidence = { job->held_since_ns - TICK_NS - recording->world.tick_latency_ns,
                          job->ready_ns + LONGEST_CATCH_UP_NS };
     int64_t waiting_ns = evidence.start_ns;
-    for (guint i = 0; job->waker != NOBODY && i < task->jobs->len && tl_actor_get_job(task, i)->end_ns <= job->due_ns; i++)
+    for (guint i = 0; job->waker != NOBODY && i < task->jobs->len && tl_actor_get_job(task, i)->end_ns <= job->due_ns;
+         i++)
         waiting_ns = tl_actor_get_job(task, i)->end_ns - LONGEST_CALL_NS;
     evidence.start_ns = MIN(evidence.start_ns, waiting_ns);
     TlSpoilers hiding = SPOIL_NO_TICKS | (job->waker != NOBODY ? SPOIL_NO_CALLS : 0);
@@ -101,7 +102,8 @@ static bool is_hold_shown(const TlRecording *recording, const TlActor *task, con
 static TlRange get_due(const Reading *self, const TlTrueJob *job)
 {
     int64_t latest_ns = job->due_ns + self->recording->world.tick_latency_ns;
-    bool is_clear = is_hold_shown(self->recording, self->subject->actor, job) && job->ready_ns > latest_ns + 2 * LATE_TICK_NS;
+    bool is_clear =
+        is_hold_shown(self->recording, self->subject->actor, job) && job->ready_ns > latest_ns + 2 * LATE_TICK_NS;
     return (TlRange){ job->due_ns, is_clear ? latest_ns : job->ready_ns };
 }
 

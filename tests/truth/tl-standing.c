@@ -21,7 +21,7 @@ static TlStanding weigh_measure(const TlRecording *recording, const TlTrueMeasur
     TlStanding one = { .seen = measure->seen - period_ns, .clear = measure->high - period_ns };
     if (period_ns > 0 && measure->is_finished) {
         one.clear = MAX(one.clear, period_ns - measure->low);
-        if (measure->seen > 0 && measure->range.start_ns >= recording->range.start_ns &&
+        if (measure->seen > 0 && tl_true_measure_is_evident(measure, recording) &&
             measure->range.end_ns <= recording->range.end_ns)
             one.seen = MAX(one.seen, period_ns - measure->high);
     }

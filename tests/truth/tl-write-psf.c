@@ -211,14 +211,24 @@ static void write_record(const TlRecording *self, TlPsfWriter *psf, const TlReco
                         (const uint64_t *)record->words, record->n_words);
 }
 
+static uint32_t count_ticks(const TlWorld *world, const TlStep *until)
+{
+    uint32_t count = 0;
+    for (const TlStep *step = &g_array_index(world->steps, TlStep, 0); step->time_ns < until->time_ns; step++)
+        count = step->kind == STEP_TICK && step->boot_ns == until->boot_ns ? (uint32_t)step->value : count;
+    return count;
+}
+
 static void write_stream(const TlRecording *self, TlPsfWriter *psf)
 {
     for (guint i = 0; i < self->records->len; i++) {
         const TlRecord *record = tl_recording_get(self, i);
         if (record->code == PSF_START && record->step->kind == STEP_BOOT)
             memset(psf->counters, 0, sizeof psf->counters);
-        if (record->code == PSF_START)
+        if (record->code == PSF_START) {
+            psf->os_tick_count = count_ticks(&self->world, record->step);
             write_header(self, psf, record->step->kind == STEP_BOOT);
+        }
         write_record(self, psf, record);
     }
 }
