@@ -24,6 +24,7 @@ typedef struct {
     TlInterval previous;  /* as it was understood, which may differ from the lane */
     bool is_extensible;   /* when blind: nothing can have woken the task unseen */
     bool is_stale;        /* when blind: its lane has not left the CPU since a loss, though the task may have */
+    bool has_lost_wait;   /* when blind: its lane has gone on through a loss, which may hide what it waits for */
     bool has_cut_job;     /* when blind: a loss has cut a job short */
     int64_t activated_ns; /* the latest activation, if a period can begin with it */
     size_t n_lateness_passed, n_clues_passed;
@@ -68,7 +69,8 @@ static bool has_handover(Walk *self, int64_t time_ns)
             break;
         /* A clue may be older than the first event that shows that locks are recorded. */
         bool may_be_any = self->phase == PHASE_BLIND || !(self->snapshot->facts & TL_FACT_LOCKS);
-        bool is_lock = object->kind == TL_ENTITY_MUTEX || object->flags & TL_ENTITY_IS_LOCK;
+        bool is_lock = object->kind == TL_ENTITY_MUTEX || object->flags & TL_ENTITY_IS_LOCK ||
+                       (object->kind == TL_ENTITY_OBJECT && self->phase == PHASE_BLIND && self->has_lost_wait);
         if (clue->kind == TL_CLUE_HANDOVER && (clue->object == TL_NO_ENTITY ? may_be_any : is_lock))
             return true;
     }
@@ -144,7 +146,7 @@ static bool is_unusual(const Walk *self, const TlInterval *rest)
         rest->end_ns == TL_TIME_MAX)
         return false;
     int64_t ns = MIN(rest->end_ns, self->snapshot->range.end_ns) - rest->start_ns;
-    return self->has_had_doubtful_rest || ns > self->longest_rest_ns ||
+    return self->has_had_doubtful_rest || ns == 0 || ns > self->longest_rest_ns ||
            self->job.execution_ns < self->least_execution_ns - self->least_execution_ns / 10 ||
            self->job.execution_ns > 2 * self->most_execution_ns;
 }
@@ -303,6 +305,7 @@ static void go_blind(Walk *self, int64_t time_ns, bool is_extensible)
     self->has_cut_job = self->phase == PHASE_WORKING || (was_blind && self->has_cut_job);
     end_job(self, time_ns, TL_JOB_DAMAGED);
     self->activated_ns = TL_TIME_MIN;
+    self->has_lost_wait = !is_extensible;
     self->is_extensible = is_extensible && (!was_blind || self->is_extensible) &&
                           self->snapshot->facts & TL_FACT_EVERY_WAKE_UP &&
                           self->snapshot->doubts[TL_DOUBT_OMISSION] == NULL;

@@ -150,10 +150,9 @@ void tl_linux_note_futex_wake(TlLinux *self, TlLinuxThread *by, const TlLinuxThr
     if (by != NULL && thread->futex.awaited != NULL &&
         (by->futex.is_waking || (by->futex.woken != NULL && by->futex.woken != thread->futex.awaited)))
         release(self, thread->futex.awaited, by);
-    /* A wait that began before the recording was for a lock if the word proves to be one. */
-    if (by != NULL && by->futex.woken != NULL && thread->cpu == NULL) {
+    /* A wait that began before the recording, or in a loss, was for a lock if the word proves to be one. */
+    if (by != NULL && by->futex.woken != NULL && (thread->cpu == NULL || (thread->futex.awaited == NULL && self->lossy_until_ns > TL_TIME_MIN))) {
         name_word(self, by->futex.woken);
-        by->futex.woken->was_released |= by->futex.is_waking && by->futex.wakes_one;
         tl_builder_add_clue(self->builder, thread->task,
                             (TlClue){ self->event->time_ns, TL_CLUE_HANDOVER, by->futex.woken->entity });
     }
@@ -202,7 +201,6 @@ static void begin_wake(TlLinux *self, TlLinuxThread *thread, const TlLinuxFutex 
     word->n_misfits += !is_for_one && word->wakes_one_only;
     /* Without a process, an equal address may be another’s. Whom the call wakes then tells which word it is. */
     thread->futex.is_waking = true;
-    thread->futex.wakes_one = is_for_one;
     thread->futex.woken = word;
     if (word->entity != TL_NO_ENTITY && (word->space != 0 || word->holder == thread))
         release(self, word, thread);

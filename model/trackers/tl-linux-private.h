@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     TlLinuxWord *awaited; /* the word that it may be waiting on as a lock */
     TlLinuxWord *woken;
-    bool is_waking, wakes_one, has_slept;
+    bool is_waking, has_slept;
 } TlLinuxFutexCall;
 
 /* A thread id that is used again goes on in the same lane. */
