@@ -30,6 +30,9 @@ def test_ticks_bridge_losses_longer_than_the_timer(cli, check, folder):
 
 def test_a_wrong_frequency_is_named_with_the_right_one(cli, folder):
     trace = folder / "wrong-frequency.psf"
+    rules = "[task Fast]\ndeadline = 2ms\n[task Mid]\ndeadline = 1s\n"
+    assert cli.results(trace, rules) == ["cannot-tell"] * 2
+    assert cli.results(trace, rules, "--frequency", 25000000) == ["pass"] * 2
     [warning] = cli.document("stats", trace)["warnings"]
     assert "--frequency 25000000," in warning["message"]
     stats = cli.document("stats", trace, "--frequency", 25000000)

@@ -10,10 +10,11 @@ import resource
 import shutil
 import struct
 import zlib
+from collections import Counter
 
 import pytest
 
-from firmware import Firmware
+from firmware import FAST, LOCKS, SLOW, Firmware
 
 HEADER = "#version 2.2.0\n#timeScale ns\n"
 JOB = "1,Core_0,0,T,A,0,activate\n2,Core_0,0,T,A,0,start\n3,Core_0,0,T,A,0,terminate\n"
@@ -178,3 +179,25 @@ def test_times_near_the_ends_give_no_negative_totals(cli, trace, tmp_path, first
         assert ": -" not in cli.text(command, path, "--json", **capped()).replace('":-', '": -')
     for command, name in (("render", "out.svg"), ("export", "out.vcd"), ("export", "out.pftrace")):
         cli.run(command, path, "-o", tmp_path / name, **capped())
+
+
+def test_objects_may_be_created_and_deleted_without_end(cli, trace):
+    board = Firmware()
+    for _ in range(1_100_000):
+        board.event(0x12, 0x20003000, 0)
+        board.event(0x22, 0x20003000, 0)
+    info = cli.document("info", trace(board.take()), **capped())
+    assert (info["events"], info["warnings"]) == (2_200_005, [])
+
+
+def test_many_waiters_and_starved_tasks_are_analysed_in_linear_time(cli, trace):
+    """Thousands wait for one mutex or for the CPU, while its holder is preempted tens of thousands of times."""
+    board = Firmware().create(SLOW, "Slow").play((0x13, LOCKS[0], 0), (0x30, SLOW), (0x37, SLOW, 1), (0x62, LOCKS[0], 5))
+    for i in range(3000):
+        waiter, starved = 0x30000000 + 16 * i, 0x40000000 + 16 * i
+        board.play((0x10, starved, 1), (0x30, starved), (0x10, waiter, 9), (0x30, waiter), (0x37, waiter, 9),
+                   (0x68, LOCKS[0], 5), (0x37, SLOW, 1))
+    for _ in range(40_000):
+        board.play((0x30, FAST), (0x37, FAST, 3), (0x7A, 1), (0x37, SLOW, 1))
+    found = cli.document("findings", trace(board.take()), **capped(seconds=10))["findings"]
+    assert Counter(finding["kind"] for finding in found) == {"starvation": 3000, "priority-inversion": 3000}

@@ -2,6 +2,9 @@
 
 import json
 import subprocess
+import tempfile
+
+STATUSES = {"pass": 0, "fail": 1, "cannot-tell": 4}
 
 
 class CommandLine:
@@ -21,6 +24,21 @@ class CommandLine:
 
     def rows(self, *words, **options):
         return [json.loads(line) for line in self.text(*words, "--json", **options).split("\n") if line]
+
+    def verdicts(self, trace, rules, *words):
+        """The rows of `check` for the text of a rules file. The status must be that of the worst."""
+        with tempfile.NamedTemporaryFile("w", suffix=".ini") as file:
+            file.write(rules)
+            file.flush()
+            done = subprocess.run([self.path, "check", trace, "--rules", file.name, "--json", *map(str, words)],
+                                  capture_output=True, timeout=60, check=False)
+        assert done.returncode in STATUSES.values(), done.stderr.decode()
+        document = json.loads(done.stdout)
+        assert done.returncode == STATUSES[document["result"]]
+        return document["rules"]
+
+    def results(self, trace, rules, *words):
+        return [verdict["result"] for verdict in self.verdicts(trace, rules, *words)]
 
     def refusal(self, *words, status=3, **options):
         return self.run(*words, status=status, **options).stderr.decode()

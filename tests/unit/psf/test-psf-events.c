@@ -237,6 +237,44 @@ TL_TEST(test_facts_follow_what_the_firmware_records)
     assert_int_equal(after->facts & ~TL_FACT_EVERY_WAKE_UP, before->facts | TL_FACT_WAKE_UPS);
 }
 
+static TlSnapshot *decode_fixture(const char *name)
+{
+    g_autoptr(GBytes) file = tl_test_read_fixture(name);
+    return tl_test_decode_whole(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
+}
+
+static int64_t get_value(const TlSnapshot *trace, TlEntityKind kind, const char *name, int64_t offset_us)
+{
+    const TlSeries *series = &trace->entities[tl_test_find(trace, kind, name)].series;
+    return tl_series_at(series, trace->range.start_ns + offset_us * 1000).value;
+}
+
+TL_TEST(test_the_table_gives_the_first_values)
+{
+    g_autoptr(TlSnapshot) trace = decode_fixture("psf/table-values.psf");
+    assert_int_equal(get_value(trace, TL_ENTITY_COUNTER, "Level", 0), 90);
+    assert_int_equal(get_value(trace, TL_ENTITY_COUNTER, "Level", 9500), 5);
+    assert_string_equal(trace->entities[get_value(trace, TL_ENTITY_MACHINE, "Mode", 0)].name, "Fault");
+}
+
+TL_TEST(test_a_fifo_has_a_level)
+{
+    g_autoptr(TlSnapshot) trace = decode_fixture("psf/zephyr-fifo.psf");
+    static const int64_t levels[][2] = { { 1050, 1 }, { 1150, 2 }, { 1250, 3 }, { 1350, 4 },
+                                         { 1450, 5 }, { 2050, 4 }, { 2150, 3 } };
+    for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)
+        assert_int_equal(get_value(trace, TL_ENTITY_QUEUE, "rx_fifo", levels[i][0]), levels[i][1]);
+}
+
+TL_TEST(test_k_malloc_counts_where_only_the_outer_call_is_traced)
+{
+    g_autoptr(TlSnapshot) trace = decode_fixture("psf/zephyr-k-malloc.psf");
+    uint64_t n_blocks = 0;
+    for (TlEntityId id = 1; id < trace->n_entities; id++)
+        n_blocks += trace->entities[id].kind == TL_ENTITY_HEAP ? trace->entities[id].tally.count : 0;
+    assert_int_equal(n_blocks, 199);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -252,6 +290,9 @@ int main(void)
         cmocka_unit_test(test_intervals_pair_oldest_first_and_not_across_a_gap),
         cmocka_unit_test(test_a_runnable_ends_with_a_stop_or_the_next),
         cmocka_unit_test(test_facts_follow_what_the_firmware_records),
+        cmocka_unit_test(test_the_table_gives_the_first_values),
+        cmocka_unit_test(test_a_fifo_has_a_level),
+        cmocka_unit_test(test_k_malloc_counts_where_only_the_outer_call_is_traced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
