@@ -162,6 +162,9 @@ G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
     if ((event->kind == TL_EVENT_INTERRUPT_ENTER && object->kind == TL_ENTITY_INTERRUPT) ||
         (event->kind == TL_EVENT_JOB_ACTIVATE && object->kind == TL_ENTITY_TASK))
         *tl_column_add(&object->entries, int64_t, self->trace.arena) = event->time_ns;
+    else if (event->kind == TL_EVENT_INTERRUPT_LEAVE && object->kind == TL_ENTITY_INTERRUPT &&
+             object->entries.length == 0)
+        object->settled_ns = event->time_ns;
     else if (event->kind == TL_EVENT_JOB_FINISH && object->kind == TL_ENTITY_TASK)
         note_finish(self, event);
     else if (event->kind == TL_EVENT_PRIORITY)

@@ -41,6 +41,7 @@ typedef enum {
     TL_ENTITY_IS_PACED = 1 << 7,     /* a task that sleeps until given times, and so not at all when it is late */
     TL_ENTITY_IS_STALL = 1 << 8,     /* an object that is no lock, though a wait for it is part of a job */
     TL_ENTITY_ENDS_JOBS = 1 << 9,    /* a task with clues of TL_CLUE_FINISH, all of whose waits lie within jobs */
+    TL_ENTITY_RAN_FIRST = 1 << 10,   /* a task that a CPU's first switch names as the one that leaves */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -102,7 +103,7 @@ typedef struct {
     TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */
     int64_t due_ns;         /* when a task's sleep is to end, or a CPU's next tick to come; else TL_TIME_MAX */
     union {                 /* TL_TIME_MAX until it is known */
-        int64_t settled_ns; /* since when a CPU shows which task has it */
+        int64_t settled_ns; /* since when a CPU shows its task; when an interrupt left that had not entered */
         int64_t pace_ns;    /* the least step between the times until which a task sleeps */
     };
     TlTally tally;

@@ -19,6 +19,7 @@ TlPsfInterpreter *tl_psf_interpreter_new(TlBuilder *builder, const TlPsfHeader *
         .urgency = tl_psf_get_task_urgency(header->kernel),
         .tick_ns = header->tick_rate_hz > 0 ? tl_time_from_ticks(1, header->tick_rate_hz) : 0,
         .sleeps_extra_tick = header->kernel == TL_PSF_ZEPHYR,
+        .is_simulated = header->frequency_hz == 1000000000,
     };
     self->tracker = tl_rtos_new(builder, kernel);
     self->requests = g_hash_table_new(NULL, NULL);
@@ -181,14 +182,17 @@ void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft)
     complete_call(self, draft);
     if (draft->event.kind == TL_EVENT_GIVE || role == TL_PSF_NOTIFY)
         tl_rtos_give(self->tracker, draft->event.object);
-    if (role == TL_PSF_WAIT || role == TL_PSF_WAIT_OR_WAKE)
+    if (role == TL_PSF_WAIT || role == TL_PSF_WAIT_OR_WAKE) {
         tl_rtos_wait(self->tracker, role == TL_PSF_WAIT_OR_WAKE);
-    else if (role == TL_PSF_WAIT_END)
+        if (draft->type->timeout_word < draft->n_words)
+            tl_rtos_limit_wait(self->tracker, (uint32_t)draft->words[draft->type->timeout_word]);
+    } else if (role == TL_PSF_WAIT_END) {
         tl_rtos_end_wait(self->tracker, draft->event.object);
-    else if (draft->record->code == 0 && draft->n_words > 0 && self->header->kernel == TL_PSF_ZEPHYR)
+    } else if (draft->record->code == 0 && draft->n_words > 0 && self->header->kernel == TL_PSF_ZEPHYR) {
         tl_builder_warn(self->builder, TL_AT_BYTE(draft->record->offset),
                         _("The recorder sent an interval, counter or state machine event without its code, so it "
                           "cannot be shown. Use TraceRecorder 4.8 or later with Zephyr."));
+    }
 }
 
 void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record, int64_t time_ns)

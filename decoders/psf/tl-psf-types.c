@@ -186,6 +186,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         .value_word = TL_PSF_NO_WORD,
         .detail_word = TL_PSF_NO_WORD,
         .text_word = TL_PSF_NO_WORD,
+        .timeout_word = TL_PSF_NO_WORD,
     };
     g_auto(GStrv) names = g_strsplit(row->fields, " ", 0);
     TlField fields[TL_PSF_MAX_WORDS];
@@ -196,6 +197,8 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         const char *name = names[i];
         if (name[0] == '=' || name[0] == '@')
             *(*name++ == '=' ? &type->value_word : &type->detail_word) = i;
+        if (strcmp(name, "timeout") == 0)
+            type->timeout_word = i;
         Term term = find_term(self, name);
         fields[i] = (TlField){ name, term.format };
         type->words[i] = term.word;

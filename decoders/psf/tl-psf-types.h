@@ -29,6 +29,7 @@ typedef struct {
     uint8_t min_words;                          /* for its role or kind */
     uint8_t max_args;                           /* later words are text or padding */
     uint8_t value_word, detail_word, text_word; /* or TL_PSF_NO_WORD. The text fills the rest of the payload */
+    uint8_t timeout_word;                       /* or TL_PSF_NO_WORD */
     TlPsfWord words[TL_PSF_MAX_WORDS];
 
     bool is_fixed_message; /* its format is a handle, not a text */

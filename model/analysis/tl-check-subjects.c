@@ -69,7 +69,9 @@ static void check_job_count(const TlCheck *check, TlVerdict *self, const TlTimin
     self->has_value = tl_jobs_explain_absence(snapshot) == NULL;
     bool may_have_more = timing->n_left_out > 0 || tl_spans_get_length(&snapshot->losses) > 0 ||
                          (count == 0 && timing->spreads[TL_METRIC_RESPONSE].doubt == TL_JOB_WAKE_UP_UNKNOWN);
-    if (count < self->rule->limit && self->has_value && !may_have_more) {
+    if (count < self->rule->limit && (int64_t)timing->n_activations >= self->rule->limit) {
+        tl_verdict_doubt(self, tl_job_doubt_explain(TL_JOB_RAN_ON));
+    } else if (count < self->rule->limit && self->has_value && !may_have_more) {
         self->outcome = TL_OUTCOME_FAIL;
         self->reason = NULL;
         self->n_misses++;

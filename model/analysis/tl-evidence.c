@@ -50,16 +50,27 @@ TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
     for (guint i = 0; i < snapshot->cpus->len; i++) {
         const TlSeries *series = &get_cpu(snapshot, i)->series;
         self.unknown_ns = MIN(self.unknown_ns + tl_series_sum(series, settled).ns[TL_STATE_UNKNOWN], whole_ns);
+        TlRange since = { CLAMP(get_cpu(snapshot, i)->settled_ns, range.start_ns, range.end_ns), range.end_ns };
+        self.lapse_ns = MIN(self.lapse_ns + tl_series_sum(series, since).ns[TL_STATE_UNKNOWN], whole_ns);
         self.silent_ns = MAX(self.silent_ns, tl_series_sum(series, range).ns[TL_STATE_UNKNOWN]);
         if (get_cpu(snapshot, i)->settled_ns < TL_TIME_MAX)
             self.unsettled.end_ns = CLAMP(get_cpu(snapshot, i)->settled_ns, self.unsettled.end_ns, range.end_ns);
-        TlInterval first = tl_series_at(series, range.start_ns);
-        if (first.state == TL_STATE_UNKNOWN && first.start_ns == TL_TIME_MIN)
-            self.lead_ns = MAX(self.lead_ns, MIN(first.end_ns, range.end_ns) - range.start_ns);
     }
     if (snapshot->cpus->len == 0)
         self.unknown_ns = self.silent_ns = whole_ns;
     return self;
+}
+
+/* Where a switch names the task that leaves, no other has run before it. */
+static bool may_have_run_first(const TlSnapshot *snapshot, const TlEntity *task)
+{
+    return !(snapshot->facts & TL_FACT_PREEMPTIONS) || task->flags & TL_ENTITY_RAN_FIRST ||
+           tl_series_at(&task->series, snapshot->range.start_ns).end_ns > snapshot->range.end_ns;
+}
+
+int64_t tl_coverage_get_hidden(const TlCoverage *self, TlEntityId task)
+{
+    return may_have_run_first(self->snapshot, &self->snapshot->entities[task]) ? self->unknown_ns : self->lapse_ns;
 }
 
 /* A task whose own state is unknown is still known not to run while every CPU is accounted for. An interrupt is seen
@@ -73,18 +84,20 @@ TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
     TlStateTimes times = tl_series_sum(&entity->series, self->range);
     int64_t busy_ns = entity->kind == TL_ENTITY_INTERRUPT ? tl_stats_get_busy(self->snapshot, id, self->range)
                                                           : tl_state_times_get_busy(&times);
-    int64_t unknown_ns = entity->kind == TL_ENTITY_CPU    ? times.ns[TL_STATE_UNKNOWN]
-                         : entity->kind == TL_ENTITY_TASK ? MIN(times.ns[TL_STATE_UNKNOWN], self->unknown_ns)
-                                                          : MIN(self->lost_ns, self->silent_ns);
+    int64_t unknown_ns = entity->kind == TL_ENTITY_CPU ? times.ns[TL_STATE_UNKNOWN]
+                         : entity->kind == TL_ENTITY_TASK
+                             ? MIN(times.ns[TL_STATE_UNKNOWN], tl_coverage_get_hidden(self, id))
+                             : MIN(self->lost_ns, self->silent_ns);
     int64_t known_ns = MAX(whole_ns - unknown_ns, MIN(busy_ns, whole_ns));
     int64_t unseen_ns = whole_ns - known_ns;
-    TlRange lead = { self->range.start_ns, self->range.start_ns + self->lead_ns };
-    if (entity->kind == TL_ENTITY_INTERRUPT)
-        unseen_ns += MAX(self->lead_ns - tl_stats_get_busy(self->snapshot, id, lead), 0);
-    TlStateTimes early = tl_series_sum(&entity->series, self->unsettled);
-    if (entity->kind ==
-        TL_ENTITY_TASK) /* it may be made ready while it runs: as it is queued anew, or activated again */
+    if (entity->kind == TL_ENTITY_INTERRUPT && entity->settled_ns < TL_TIME_MAX)
+        unseen_ns += CLAMP(entity->settled_ns, self->range.start_ns, self->range.end_ns) - self->range.start_ns;
+    /* An older task may be made ready while it runs: as it is queued anew, or activated again. */
+    if (entity->kind == TL_ENTITY_TASK && entity->series.initial_state == TL_STATE_UNKNOWN &&
+        may_have_run_first(self->snapshot, entity)) {
+        TlStateTimes early = tl_series_sum(&entity->series, self->unsettled);
         unseen_ns = MAX(unseen_ns, early.ns[TL_STATE_UNKNOWN] + early.ns[TL_STATE_READY]);
+    }
     return (TlBusyShare){ busy_ns, known_ns, whole_ns, busy_ns + unseen_ns };
 }
 

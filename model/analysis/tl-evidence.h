@@ -24,12 +24,15 @@ typedef struct {
     int64_t lost_ns;
     int64_t unknown_ns; /* of all CPUs together, up to the range's length */
     int64_t silent_ns;  /* of the CPU of which least is known */
-    int64_t lead_ns;    /* until every CPU has had an event */
+    int64_t lapse_ns;   /* the part of `unknown_ns` that follows each CPU's first switch */
     TlRange unsettled;  /* until every CPU that ever switches has done so */
 } TlCoverage;
 
 /* Takes time in proportion to the number of CPUs. */
 TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range);
+
+/* The most that @task can have run unseen. */
+int64_t tl_coverage_get_hidden(const TlCoverage *self, TlEntityId task);
 
 /* @id may also be an interrupt's lane. Logarithmic. */
 TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id);

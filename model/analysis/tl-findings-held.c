@@ -7,7 +7,7 @@
 
 typedef struct {
     TlLateness lateness;
-    TlEntityId task;
+    TlEntityId task; /* or the CPU, for ticks that were lost */
 } Victim;
 
 static int64_t get_delay(const Victim *self)
@@ -30,7 +30,7 @@ static GArray *list_victims(const TlSnapshot *snapshot)
         Victim victim = { .task = id };
         for (size_t i = 0; i < task->lateness.length; i++) {
             victim.lateness = *tl_column_get(&task->lateness, TlLateness, i);
-            if (get_delay(&victim) > 0)
+            if (get_delay(&victim) > 0 || task->kind == TL_ENTITY_CPU)
                 g_array_append_val(victims, victim);
         }
         if (task->kind == TL_ENTITY_TASK && task->due_ns < snapshot->range.end_ns &&
@@ -41,19 +41,33 @@ static GArray *list_victims(const TlSnapshot *snapshot)
     return victims;
 }
 
+static char *dup_hold_sentence(const TlFinder *self, TlEntityId holder, TlRange hold)
+{
+    TlTimeText length = tl_duration_format(tl_range_length(hold));
+    if (holder == TL_NO_ENTITY)
+        return g_strdup_printf(_("The scheduler or interrupts were held for at least %s."), length.text);
+    return g_strdup_printf(self->snapshot->facts & TL_FACT_INTERRUPTS
+                               ? _("%s held the scheduler or interrupts for at least %s.")
+                               : _("%s held the scheduler or interrupts for at least %s, unless an interrupt that is "
+                                   "not recorded took that long."),
+                           tl_finder_name(self, holder), length.text);
+}
+
 static void report_hold(TlFinder *self, const Victim *worst, TlRange hold)
 {
     TlEntityId holder = worst->lateness.holder;
+    bool has_task = self->snapshot->entities[worst->task].kind == TL_ENTITY_TASK;
     TlFinding like = { TL_FINDING_SCHEDULER_HELD, { worst->task, holder }, .range = hold, .weight = get_delay(worst) };
+    if (!has_task && holder != TL_NO_ENTITY)
+        like = (TlFinding){ TL_FINDING_SCHEDULER_HELD, { holder }, .range = hold, .weight = tl_range_length(hold) };
     TlFinding *finding = tl_finder_report(self, like);
-    TlTimeText length = tl_duration_format(tl_range_length(hold));
-    TlTimeText delay = tl_duration_format(like.weight);
-    if (finding != NULL && holder != TL_NO_ENTITY)
-        tl_finding_say(finding, _("%s held the scheduler or interrupts for at least %s, which made %s %s late."),
-                       tl_finder_name(self, holder), length.text, tl_finder_name(self, worst->task), delay.text);
-    else if (finding != NULL)
-        tl_finding_say(finding, _("The scheduler or interrupts were held for at least %s, which made %s %s late."),
-                       length.text, tl_finder_name(self, worst->task), delay.text);
+    if (finding == NULL)
+        return;
+    g_autofree char *cause = dup_hold_sentence(self, holder, hold);
+    g_autofree char *effect = has_task ? g_strdup_printf(_("That made %s %s late."), tl_finder_name(self, worst->task),
+                                                         tl_duration_format(like.weight).text)
+                                       : g_strdup(_("Ticks were lost, which made every sleeping task late."));
+    tl_finding_say(finding, "%s %s", cause, effect);
 }
 
 /* One hold shows differently to each task that it keeps waiting, so those that overlap are one. */
@@ -70,6 +84,14 @@ void tl_find_holds(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
         }
         report_hold(self, worst, hold);
     }
+}
+
+const char *tl_doubt_holds(const TlSnapshot *snapshot, const GArray *timings)
+{
+    for (guint i = 0; i < timings->len; i++)
+        if (snapshot->entities[g_array_index(timings, TlTiming, i).subject].lateness.length > 0)
+            return tl_job_doubt_explain(TL_JOB_DUE_UNKNOWN);
+    return NULL;
 }
 
 void tl_find_lost_activations(TlFinder *self, TlEntityId none G_GNUC_UNUSED)

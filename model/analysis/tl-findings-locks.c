@@ -291,14 +291,33 @@ static void check_for_blindness(TlFinder *finder, TlEntityId task G_GNUC_UNUSED,
     ((BlindSearch *)finder)->is_found |= blind_ns > tl_range_length(wait) / LEAST_PART_OF_WAIT;
 }
 
+/* Whether the task was handed a lock for which it had not been seen to wait. */
+static bool has_unseen_lock_wait(const TlSnapshot *snapshot, TlEntityId task)
+{
+    const TlEntity *entity = &snapshot->entities[task];
+    for (size_t i = 0; i < entity->clues.length; i++) {
+        const TlClue *clue = tl_column_get(&entity->clues, TlClue, i);
+        if (clue->kind != TL_CLUE_HANDOVER || !(snapshot->entities[clue->object].flags & TL_ENTITY_IS_LOCK))
+            continue;
+        TlInterval wait = tl_series_at(&entity->series, clue->time_ns - 1);
+        if (tl_wait_find_lock(snapshot, task, &wait) == TL_NO_ENTITY)
+            return true;
+    }
+    return false;
+}
+
 const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timings)
 {
     if (find_open_waits(snapshot, true).has_unknown_holder)
         return explain_unknown_holder();
     BlindSearch search = { .finder.snapshot = snapshot };
-    for (guint i = 0; i < timings->len && !search.is_found; i++)
-        if (snapshot->entities[g_array_index(timings, TlTiming, i).subject].kind == TL_ENTITY_TASK)
-            for_each_lock_wait(&search.finder, g_array_index(timings, TlTiming, i).subject, check_for_blindness);
-    return search.is_found ? _("A task waited for a lock, and the trace does not show what its holder did meanwhile.")
+    for (guint i = 0; i < timings->len && !search.is_found; i++) {
+        TlEntityId id = g_array_index(timings, TlTiming, i).subject;
+        search.is_found = has_unseen_lock_wait(snapshot, id);
+        if (snapshot->entities[id].kind == TL_ENTITY_TASK)
+            for_each_lock_wait(&search.finder, id, check_for_blindness);
+    }
+    return search.is_found ? _("A task waited for a lock, and the trace does not show all of that wait, or what the "
+                               "holder did meanwhile.")
                            : NULL;
 }

@@ -29,6 +29,7 @@ void tl_find_inversions(TlFinder *self, TlEntityId task);
 
 /* These say, as a translated sentence, why there may be one although none was found; or return NULL. */
 const char *tl_doubt_deadlocks(const TlSnapshot *snapshot, const GArray *timings);
+const char *tl_doubt_holds(const TlSnapshot *snapshot, const GArray *timings);
 const char *tl_doubt_inversions(const TlSnapshot *snapshot, const GArray *timings);
 
 /* tl-findings-held.c: these look at the whole trace. */

@@ -36,7 +36,7 @@ static const struct {
     [TL_FINDING_SCHEDULER_HELD] = { "scheduler-held", N_("Scheduler held"), TL_FACT_DUE_TIMES | TL_FACT_WAKE_UPS,
                                     N_("The trace does not record what it takes to find that. Record the kernel’s "
                                        "ticks and ready events."),
-                                    TL_ENTITY_NONE, tl_find_holds },
+                                    TL_ENTITY_NONE, tl_find_holds, tl_doubt_holds },
     [TL_FINDING_ACTIVATION_LOST] = { "activation-lost", N_("Lost activation"), TL_FACT_JOBS, NEEDS_OTHER_TRACE,
                                      TL_ENTITY_NONE, tl_find_lost_activations },
     [TL_FINDING_INTERRUPT_STORM] = { "interrupt-storm", N_("Interrupt storm"), TL_FACT_INTERRUPTS,

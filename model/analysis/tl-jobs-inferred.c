@@ -191,7 +191,8 @@ static void doubt(TlJob *job, TlJobDoubt why, int64_t earliest_ns)
 /* The most that a task whose state is unknown can have run. */
 static int64_t sum_hidden_time(const Walk *self, TlRange range)
 {
-    return tl_coverage_measure(self->snapshot, range).unknown_ns;
+    TlCoverage coverage = tl_coverage_measure(self->snapshot, range);
+    return tl_coverage_get_hidden(&coverage, get_id(self));
 }
 
 static void report_possible(Walk *self, TlRange range, TlJobDoubt why)

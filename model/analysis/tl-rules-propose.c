@@ -16,7 +16,8 @@ enum {
 typedef struct {
     TlEntityKind kind;
     char *name;
-    int64_t max_ns[TL_N_METRICS]; /* -1 unless each has samples */
+    bool has_samples[TL_N_METRICS];
+    int64_t max_ns[TL_N_METRICS];
     int64_t busy_ns;
     const TlTiming *periodic;
 } Subject;
@@ -42,7 +43,7 @@ static void append_time(GString *out, const char *key, int64_t ns)
 
 static void append_maximum(GString *out, const char *key, const Subject *subject, TlMetric metric)
 {
-    if (subject->max_ns[metric] >= 0)
+    if (subject->has_samples[metric])
         append_time(out, key, add_room(subject->max_ns[metric]));
 }
 
@@ -73,11 +74,11 @@ static void take_in(Subject *self, const TlCoverage *coverage, const TlTiming *t
 {
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
         const TlSpread *spread = &timing->spreads[metric];
-        int64_t ns = spread->count > 0 ? MAX(MAX(spread->max.ns, spread->open.ns), spread->most_ns) : -1;
-        self->max_ns[metric] = is_first ? ns : MAX(self->max_ns[metric], ns);
+        self->has_samples[metric] |= spread->count > 0;
+        self->max_ns[metric] = MAX(self->max_ns[metric], MAX(MAX(spread->max.ns, spread->open.ns), spread->most_ns));
     }
     TlBusyShare load = tl_coverage_get_load(coverage, timing->subject);
-    self->busy_ns = MAX(self->busy_ns, load.busy_ns + load.whole_ns - load.known_ns);
+    self->busy_ns = MAX(self->busy_ns, load.most_ns);
     const TlSpread *periods = &timing->spreads[TL_METRIC_PERIOD];
     bool keeps_beat = periods->count >= FEWEST_PERIODS && timing->n_on_period == periods->count &&
                       MAX(periods->open.ns, periods->most_ns) <= periods->max.ns;

@@ -125,6 +125,7 @@ static void sample_execution(TlSampling *self, const TlJob *job)
         sample.doubt = job->doubt;
     TlActivations activations = tl_job_count_activations(self->snapshot, job, self->habit);
     self->n_ran_on += activations.count > 1 && job->outcome == TL_JOB_WHOLE;
+    self->n_further_activations += job->outcome == TL_JOB_WHOLE ? activations.count - 1 : 0;
     if (self->is_by_activation && activations.count > 1) {
         sample.ns = tl_job_measure_activations(self->snapshot, job, activations);
         sample.doubt = activations.is_placed ? sample.doubt : TL_JOB_RAN_ON;
@@ -399,7 +400,7 @@ static void sample_interrupt(TlSampling *self)
 
 void tl_sampling_run(TlSampling *self)
 {
-    self->n_instances = self->n_left_out = self->n_sequels = self->n_ran_on = 0;
+    self->n_instances = self->n_left_out = self->n_sequels = self->n_ran_on = self->n_further_activations = 0;
     self->unfinished_ns = self->first_activation_ns = TL_TIME_MAX;
     self->was_sequel = false;
     self->last_activation_ns = TL_TIME_MIN;

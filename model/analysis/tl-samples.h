@@ -61,12 +61,13 @@ typedef struct {
     bool is_by_activation; /* a job's execution time is that of the longest of its activations */
 
     /* These are results. */
-    uint64_t n_instances;       /* whole jobs, or whole runs of an interrupt */
-    uint64_t n_left_out;        /* those that cross a loss */
-    uint64_t n_sequels;         /* whole jobs that may be the one before, going on */
-    uint64_t n_ran_on;          /* whole jobs of several activations */
-    int64_t last_activation_ns; /* or TL_TIME_MIN */
-    int64_t unfinished_ns;      /* the start of the oldest job that has not ended, or TL_TIME_MAX */
+    uint64_t n_instances;           /* whole jobs, or whole runs of an interrupt */
+    uint64_t n_left_out;            /* those that cross a loss */
+    uint64_t n_sequels;             /* whole jobs that may be the one before, going on */
+    uint64_t n_ran_on;              /* whole jobs of several activations */
+    uint64_t n_further_activations; /* in those, besides the first of each */
+    int64_t last_activation_ns;     /* or TL_TIME_MIN */
+    int64_t unfinished_ns;          /* the start of the oldest job that has not ended, or TL_TIME_MAX */
     TlBounds bounds[TL_N_METRICS];
 
     /* These are private. */

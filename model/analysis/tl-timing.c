@@ -178,11 +178,12 @@ static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timin
         sampling.habit.single_items =
             sampling.n_ran_on < sampling.n_instances ? TL_SINGLE_ITEMS_SOMETIMES : TL_SINGLE_ITEMS_NEVER;
     timing->n_ran_on = sampling.habit.single_items != TL_SINGLE_ITEMS_NEVER ? sampling.n_ran_on : 0;
-    if (self->periods->len > 0) {
+    const TlEntity *subject = &snapshot->entities[timing->subject];
+    bool has_pace = subject->flags & TL_ENTITY_IS_PACED && subject->pace_ns < TL_TIME_MAX;
+    if (self->periods->len > 0 || has_pace) {
         g_array_sort(self->periods, compare_falling);
-        sampling.period_ns = timing->period_ns = g_array_index(self->periods, int64_t, self->periods->len / 2);
-        const TlEntity *subject = &snapshot->entities[timing->subject];
-        bool has_pace = subject->flags & TL_ENTITY_IS_PACED && subject->pace_ns < TL_TIME_MAX;
+        timing->period_ns = self->periods->len > 0 ? g_array_index(self->periods, int64_t, self->periods->len / 2) : 0;
+        sampling.period_ns = timing->period_ns;
         sampling.habit.period_ns = has_pace ? subject->pace_ns : timing->period_ns;
         sampling.func = gather_jitter;
         tl_sampling_run(&sampling);
@@ -192,6 +193,7 @@ static void measure(Gathering *self, const TlSnapshot *snapshot, TlTiming *timin
             sampling.habit.period_ns = 0;
     }
     timing->habit = sampling.habit;
+    timing->n_activations = timing->n_instances + (timing->n_ran_on > 0 ? sampling.n_further_activations : 0);
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
         TlSpread *spread = &self->spreads[metric];
         sum_up(self, metric);

@@ -29,6 +29,7 @@ bool tl_spread_is_bound(const TlSpread *self, const TlSnapshot *snapshot);
 typedef struct {
     TlEntityId subject;
     uint64_t n_instances, n_left_out, n_sequels, n_ran_on; /* as in TlSampling */
+    uint64_t n_activations;                                /* of the whole jobs, at most */
     int64_t unfinished_ns;
     TlHabit habit;
     const TlSpread *spreads; /* by metric */

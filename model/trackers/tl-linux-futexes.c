@@ -151,7 +151,8 @@ void tl_linux_note_futex_wake(TlLinux *self, TlLinuxThread *by, const TlLinuxThr
         (by->futex.is_waking || (by->futex.woken != NULL && by->futex.woken != thread->futex.awaited)))
         release(self, thread->futex.awaited, by);
     /* A wait that began before the recording, or in a loss, was for a lock if the word proves to be one. */
-    if (by != NULL && by->futex.woken != NULL && (thread->cpu == NULL || (thread->futex.awaited == NULL && self->lossy_until_ns > TL_TIME_MIN))) {
+    if (by != NULL && by->futex.woken != NULL &&
+        (thread->cpu == NULL || (thread->futex.awaited == NULL && self->lossy_until_ns > TL_TIME_MIN))) {
         name_word(self, by->futex.woken);
         tl_builder_add_clue(self->builder, thread->task,
                             (TlClue){ self->event->time_ns, TL_CLUE_HANDOVER, by->futex.woken->entity });

@@ -144,6 +144,8 @@ static void switch_out(TlLinux *self, TlLinuxThread *thread, TlLinuxParty party,
     tl_linux_set_priority(self, thread, thread->priority_call_ns >= since_ns ? thread->priority_call_ns : time_ns,
                           party.priority);
     tl_linux_count_run(thread, time_ns - since_ns);
+    if (!cpu->has_switched)
+        tl_builder_add_flags(self->builder, thread->task, TL_ENTITY_RAN_FIRST);
     if (cpu->has_early_futex)
         tl_linux_begin_futex_call(self, thread, &cpu->early_futex);
     else if (cpu->current != thread) /* it ran unseen, so its last call may be long over */

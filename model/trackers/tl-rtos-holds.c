@@ -35,17 +35,28 @@ void tl_rtos_clear_holds(TlRtos *self)
 void tl_rtos_forget_holds(TlRtos *self)
 {
     tl_rtos_ticks_forget(&self->ticks);
+    self->may_have_lost_ticks = false;
     g_array_set_size(self->unsettled, 0);
     g_array_set_size(self->locked_out, 0);
     tl_builder_set_due(self->builder, self->core->cpu, TL_TIME_MAX);
 }
 
-/* The task or interrupt with the longest stay on the CPU in @range. */
+static bool is_idle(const TlRtos *self, TlEntityId task)
+{
+    return tl_builder_get_entity(self->builder, task)->flags & TL_ENTITY_IS_IDLE;
+}
+
+/* The task or interrupt with the longest stay on the CPU in @range. But masked interrupts cost ticks, which puts off a
+ * wake-up until well after the hold: so it is whoever had the CPU at the start, if that was for as long at a stretch.
+ */
 static TlEntityId find_holder(const TlRtos *self, TlRange range)
 {
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &tl_builder_get_entity(self->builder, self->core->cpu)->series, range.start_ns);
-    TlEntityId holder = TL_NO_ENTITY;
+    TlRange stay = { MAX(cursor.interval.start_ns, TL_TIME_MIN + 1), MIN(cursor.interval.end_ns, self->now_ns) };
+    TlEntityId holder = (TlEntityId)cursor.interval.value;
+    if (holder != TL_NO_ENTITY && !is_idle(self, holder) && tl_range_length(stay) >= tl_range_length(range))
+        return holder;
     int64_t longest_ns = -1;
     int n_left = MOST_HOLDINGS;
     do {
@@ -55,11 +66,6 @@ static TlEntityId find_holder(const TlRtos *self, TlRange range)
         longest_ns = MAX(longest_ns, ns);
     } while (--n_left > 0 && cursor.interval.end_ns < range.end_ns && tl_series_cursor_next(&cursor));
     return holder;
-}
-
-static bool is_idle(const TlRtos *self, TlEntityId task)
-{
-    return tl_builder_get_entity(self->builder, task)->flags & TL_ENTITY_IS_IDLE;
 }
 
 /* Ticks */
@@ -88,7 +94,12 @@ static void settle_wakes(TlRtos *self)
 
 static void count_tick(TlRtos *self, uint32_t count)
 {
+    TlRange hold = self->ticks.hold;
     TlTickTiming timing = tl_rtos_ticks_count(&self->ticks, count, self->now_ns);
+    if (self->may_have_lost_ticks && timing != TL_TICK_IN_BURST) /* which makes every sleeper late */
+        tl_builder_add_lateness(self->builder, self->core->cpu,
+                                &(TlLateness){ hold.end_ns, hold.end_ns, hold.end_ns, hold, self->holder });
+    self->may_have_lost_ticks = false;
     if (timing == TL_TICK_SETTLED) {
         tl_builder_add_facts(self->builder, TL_FACT_DUE_TIMES);
         settle_wakes(self);
@@ -98,8 +109,11 @@ static void count_tick(TlRtos *self, uint32_t count)
     if (timing != TL_TICK_LATE)
         return;
     self->holder = find_holder(self, self->ticks.hold);
-    if (is_idle(self, self->holder))
+    int64_t n_lost = tl_range_length(self->ticks.hold) / self->ticks.period_ns;
+    if (is_idle(self, self->holder) || (self->kernel.is_simulated && n_lost < 2))
         tl_rtos_ticks_excuse(&self->ticks);
+    else
+        self->may_have_lost_ticks = self->has_tick_events && n_lost > 0;
 }
 
 void tl_rtos_tick(TlRtos *self, uint32_t count)
@@ -164,6 +178,16 @@ void tl_rtos_sleep_for(TlRtos *self, uint32_t n_ticks)
 {
     if (n_ticks > 0 && n_ticks <= INT32_MAX)
         begin_sleep(self, TL_RTOS_SLEEPS_FOR, n_ticks);
+}
+
+void tl_rtos_limit_wait(TlRtos *self, uint32_t n_ticks)
+{
+    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    if (task == NULL || self->has_tick_events || n_ticks == 0 || n_ticks > INT32_MAX)
+        return;
+    task->sleep = TL_RTOS_TIMES_OUT;
+    task->sleep_ticks = n_ticks;
+    task->slept_ns = self->now_ns;
 }
 
 void tl_rtos_sleep_until(TlRtos *self, uint32_t count)
@@ -241,6 +265,23 @@ static void doubt_give(TlRtos *self, TlEntityId task)
                                 &(TlLateness){ now_ns, now_ns, core->first_give_ns, { now_ns, now_ns } });
 }
 
+/* An interrupt that comes while the tick is overdue has been masked like that, perhaps ever since the last tick. */
+static void doubt_interrupt(TlRtos *self, TlEntityId task)
+{
+    const TlEntity *cpu = tl_builder_get_entity(self->builder, self->core->cpu);
+    int64_t entry_ns = self->core->stack->len > 0 ? cpu->series.latest.since_ns : self->now_ns;
+    const TlColumn *known = &tl_builder_get_entity(self->builder, task)->lateness;
+    if (cpu->due_ns >= entry_ns - TL_SHORTEST_HOLD_NS || !tl_rtos_follows(self, self->core->give, 2) ||
+        (known->length > 0 && tl_column_get(known, TlLateness, known->length - 1)->ready_ns == self->now_ns))
+        return;
+    TlRange hold = { cpu->due_ns, entry_ns };
+    TlEntityId holder = find_holder(self, hold);
+    if (tl_builder_get_entity(self->builder, holder)->kind == TL_ENTITY_TASK && !is_idle(self, holder) &&
+        !self->kernel.is_simulated)
+        tl_builder_add_lateness(self->builder, task,
+                                &(TlLateness){ self->now_ns, self->now_ns, self->ticks.time_ns, hold, holder });
+}
+
 /* Locks on the scheduler */
 
 void tl_rtos_lock_scheduler(TlRtos *self)
@@ -282,6 +323,9 @@ void tl_rtos_check_lateness(TlRtos *self, TlEntityId id)
     if (current->n_scheduler_locks > 0 && self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, current))
         g_array_append_vals(self->locked_out, &(Wake){ id, .ready_ns = self->now_ns }, 1);
 
+    bool has_timed_out = sleep == TL_RTOS_TIMES_OUT && tl_rtos_get_runner(self, awaited)->given_in_run != self->run &&
+                         self->now_ns >= get_latest_end(self, tl_rtos_get_runner(self, id)) - 2 * self->kernel.tick_ns;
+    task = tl_rtos_get_runner(self, id);
     int64_t waited_from_ns = wait.state == TL_STATE_UNKNOWN ? TL_TIME_MIN : wait.since_ns;
     if (tl_rtos_follows(self, self->core->tick, 0)) {
         self->core->tick = tl_rtos_get_moment(self);
@@ -289,11 +333,12 @@ void tl_rtos_check_lateness(TlRtos *self, TlEntityId id)
     } else if (sleep == TL_RTOS_SLEEPS_UNTIL && !self->has_tick_events) {
         count_tick(self, task->sleep_ticks); /* the wake-up stands in for that tick's own event */
         check_tick(self, id, waited_from_ns);
-    } else if (sleep == TL_RTOS_SLEEPS_FOR && !self->has_tick_events) {
+    } else if ((sleep == TL_RTOS_SLEEPS_FOR || has_timed_out) && !self->has_tick_events) {
         if (self->kernel.tick_ns > 0 && self->kernel.n_cores == 1)
             check_sleep(self, id, task);
     } else if (awaited != TL_NO_ENTITY) {
         check_give(self, id, awaited);
+        doubt_interrupt(self, id);
     } else if (wait.state == TL_STATE_UNKNOWN) {
         doubt_give(self, id);
     }

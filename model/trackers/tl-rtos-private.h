@@ -17,6 +17,7 @@ typedef enum {
     TL_RTOS_NO_SLEEP,
     TL_RTOS_SLEEPS_FOR,
     TL_RTOS_SLEEPS_UNTIL,
+    TL_RTOS_TIMES_OUT,
 } TlRtosSleep;
 
 /* What is known of a task, an interrupt or an object. All zeroes is nothing. */
@@ -69,6 +70,7 @@ struct TlRtos {
 
     TlRtosTicks ticks;
     bool has_tick_events;
+    bool may_have_lost_ticks; /* in that hold, unless the next tick begins a burst */
     TlEntityId holder;        /* of the ticks' latest hold */
     int64_t quickest_wake_ns; /* from a tick to a wake-up that it causes */
     int sleep_credit;         /* grows with each sleep that ends on time */

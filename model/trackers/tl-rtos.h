@@ -14,6 +14,7 @@ typedef struct {
     TlUrgency urgency;
     int64_t tick_ns;        /* 0 if the trace does not say */
     bool sleeps_extra_tick; /* so that a sleep is never shorter than was asked */
+    bool is_simulated;      /* on a PC, which delivers its ticks late now and then */
 } TlRtosKernel;
 
 typedef struct TlRtos TlRtos;
@@ -49,6 +50,9 @@ void tl_rtos_end_wait(TlRtos *self, TlEntityId object);
 /* How long the own task's wait is to last: so many ticks, or until the kernel's count of them is @count. */
 void tl_rtos_sleep_for(TlRtos *self, uint32_t n_ticks);
 void tl_rtos_sleep_until(TlRtos *self, uint32_t count);
+
+/* The wait that has just begun ends after at most so many ticks. */
+void tl_rtos_limit_wait(TlRtos *self, uint32_t n_ticks);
 
 /* The kernel has counted a tick, and now has @count. */
 void tl_rtos_tick(TlRtos *self, uint32_t count);

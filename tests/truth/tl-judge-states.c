@@ -67,7 +67,8 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task)
      */
     for (guint i = 0; i <= recording->gaps->len && recording->writer->tells & TELLS_TICKS; i++) {
         int64_t start_ns = i > 0 ? g_array_index(recording->gaps, TlRange, i - 1).end_ns : recording->range.start_ns;
-        int64_t back_ns = find_next_switch(recording, task, MIN(find_next_switch(recording, task, start_ns), NEVER - 1) + 1);
+        int64_t back_ns =
+            find_next_switch(recording, task, MIN(find_next_switch(recording, task, start_ns), NEVER - 1) + 1);
         if (tl_actor_get_state(task, start_ns) == TRUE_RUNNING && (i > 0 || recording->spoilers & SPOIL_RING))
             g_array_append_vals(ranges, &(TlRange){ start_ns, back_ns }, 1);
     }
