@@ -94,6 +94,31 @@ void tl_builder_set_awaited(TlBuilder *self, TlEntityId task, TlEntityId object)
         self->drafts[task].intent = (TlMention){ .entity = object, .is_recorded = object != TL_NO_ENTITY };
 }
 
+/* The mentions go into a new column, since snapshots share the old one. */
+void tl_builder_revise_waits(TlBuilder *self, TlEntityId task, const TlWaitRevision *revisions, size_t n_revisions)
+{
+    const TlColumn old = self->entities[task].mentions;
+    TlMention said = { 0 };
+    size_t n_copied = 0;
+    self->entities[task].mentions = (TlColumn){ 0 };
+    for (size_t i = 0; i < n_revisions; i++) {
+        TlRange range = revisions[i].range;
+        TlEntityId object = revisions[i].object;
+        while (n_copied < old.length && tl_column_get(&old, TlMention, n_copied)->time_ns < range.end_ns)
+            mention(self, task, said = *tl_column_get(&old, TlMention, n_copied++));
+        mention(self, task, (TlMention){ MAX(range.start_ns, said.time_ns), object, object != TL_NO_ENTITY });
+        if (range.end_ns == TL_TIME_MAX) {
+            self->entities[task].awaited = object;
+            continue;
+        }
+        mention(self, task, (TlMention){ range.end_ns, said.entity, said.is_recorded });
+        if (said.entity == TL_NO_ENTITY && object != TL_NO_ENTITY)
+            tl_tally_add_wait(&self->entities[object].tally, tl_range_length(range), range.start_ns, task);
+    }
+    while (n_copied < old.length)
+        mention(self, task, *tl_column_get(&old, TlMention, n_copied++));
+}
+
 static void drop_intent(TlBuilder *self, TlEntityId task)
 {
     if (!self->drafts[task].is_blocked)

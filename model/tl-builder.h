@@ -125,6 +125,15 @@ void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t prior
 /* Says what a task that is about to block waits for, in place of its last TL_EVENT_WAIT. None is "not known". */
 void tl_builder_set_awaited(TlBuilder *self, TlEntityId task, TlEntityId object);
 
+typedef struct {
+    TlRange range; /* ends at TL_TIME_MAX if the task still waits */
+    TlEntityId object;
+} TlWaitRevision;
+
+/* Says anew what some of a task's waits, in time order, were for. It copies all that is known of the task's waits, so
+ * call it once, after the last event. */
+void tl_builder_revise_waits(TlBuilder *self, TlEntityId task, const TlWaitRevision *revisions, size_t n_revisions);
+
 /* The state that a machine was in before any TL_EVENT_MACHINE_STATE. */
 void tl_builder_set_machine_state(TlBuilder *self, TlEntityId machine, int64_t time_ns, TlEntityId state);
 

@@ -42,6 +42,7 @@ typedef enum {
     TL_ENTITY_IS_STALL = 1 << 8,     /* an object that is no lock, though a wait for it is part of a job */
     TL_ENTITY_ENDS_JOBS = 1 << 9,    /* a task with clues of TL_CLUE_FINISH, all of whose waits lie within jobs */
     TL_ENTITY_RAN_FIRST = 1 << 10,   /* a task that a CPU's first switch names as the one that leaves */
+    TL_ENTITY_MAY_BE_LOCK = 1 << 11, /* an object that is waited for at the end, and may be a lock or not */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */

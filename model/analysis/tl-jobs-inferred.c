@@ -165,10 +165,11 @@ static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_st
         return true; /* nor here */
     if (!(snapshot->facts & TL_FACT_LOCKS) && !is_open &&
         tl_snapshot_has_loss(snapshot, (TlRange){ rest->start_ns, rest->end_ns }))
-        return true;                                    /* its waker may be lost */
+        return true; /* its waker may be lost */
+    if (!is_open && has_handover(self, rest->end_ns))
+        return true;
     if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS) /* what nothing has woken may only have been preempted */
-        return has_handover(self, rest->end_ns) ||
-               (rest->state == TL_STATE_WAITING && next != TL_STATE_READY && !is_woken_at(self, rest->end_ns));
+        return rest->state == TL_STATE_WAITING && next != TL_STATE_READY && !is_woken_at(self, rest->end_ns);
     if (rest->state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, get_id(self), rest->start_ns, &object))
         return is_open && tl_semaphore_may_be_held(snapshot, object, get_id(self), rest->start_ns);
     return !(snapshot->facts & TL_FACT_LOCKS) && (!is_open || is_unusual(self, rest));

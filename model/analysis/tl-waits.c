@@ -61,6 +61,8 @@ bool tl_wait_is_part_of_job(const TlSnapshot *snapshot, TlEntityId task, const T
 bool tl_semaphore_may_be_held(const TlSnapshot *snapshot, TlEntityId object, TlEntityId waiter, int64_t time_ns)
 {
     const TlEntity *semaphore = &snapshot->entities[object];
+    if (semaphore->flags & TL_ENTITY_MAY_BE_LOCK)
+        return true;
     if (semaphore->kind != TL_ENTITY_SEMAPHORE || semaphore->flags & TL_ENTITY_IS_SIGNAL)
         return false;
     int64_t taker = tl_series_at(tl_lock_get_holders(snapshot, object), time_ns).value;

@@ -1,6 +1,7 @@
 trackers_lib = static_library('trackers',
   'tl-linux.c',
   'tl-linux-cpus.c',
+  'tl-linux-futex-verdicts.c',
   'tl-linux-futexes.c',
   'tl-linux-threads.c',
   'tl-rtos.c',

@@ -6,18 +6,27 @@
 
 typedef struct TlLinuxCpu TlLinuxCpu;
 typedef struct TlLinuxWord TlLinuxWord;
+typedef struct TlLinuxWait TlLinuxWait;
+
+/* What futex calls have shown of a program’s C library. */
+typedef struct {
+    bool is_like_glibc, is_like_musl;
+} TlLinuxLibrary;
 
 typedef struct {
     uint64_t pid;
     TlEntityId entity;
     uint64_t space; /* tells its address space from every other, also from its own before an exec */
+    TlLinuxLibrary library;
 } TlLinuxProcess;
 
 /* A thread’s part in futex(). */
 typedef struct {
-    TlLinuxWord *awaited; /* the word that it may be waiting on as a lock */
+    int64_t start_ns;
+    TlLinuxWait *wait; /* if it may be for a lock */
     TlLinuxWord *woken;
-    bool is_waking, has_slept;
+    bool is_waiting, is_waking, has_slept;
+    bool gives_back; /* it wakes on a word for which it had waited */
 } TlLinuxFutexCall;
 
 /* A thread id that is used again goes on in the same lane. */
@@ -35,6 +44,14 @@ typedef struct {
     TlEntityId region; /* the one that is open for the call */
     unsigned depth;
     TlLinuxFutexCall futex;
+    TlLinuxWait *sleeps_in;
+    TlLinuxWait *last_signal; /* its latest wait that may have been on a condition variable */
+    TlLinuxLibrary library;   /* while its process is not known */
+    GArray *revisions;
+
+    int64_t state_ns;          /* when its state was set */
+    uint64_t user_ns;          /* its time outside the kernel until then */
+    uint64_t n_calls, n_rests; /* a rest is here any sleep that is not for what may be a mutex */
 
     bool has_slept_interruptibly;
     bool may_wait_for_lock; /* in a sleep that no recorded call explains */
@@ -66,7 +83,9 @@ struct TlLinux {
     TlFacts facts;
 
     GHashTable *threads, *processes, *words, *interrupts[TL_LINUX_N_LEVELS];
-    GPtrArray *cpus; /* by number; NULL if it is not recorded */
+    GPtrArray *waits, *uses;  /* of futexes, in order */
+    GHashTable *latest_waits; /* of each thread on each word */
+    GPtrArray *cpus;          /* by number; NULL if it is not recorded */
     bool is_target[TL_MAX_CPUS];
     uint64_t n_spaces;
     int64_t lossy_until_ns;
@@ -138,14 +157,19 @@ void tl_linux_close_interrupts(TlLinux *self);
 /* tl-linux-futexes.c */
 
 void tl_linux_init_futexes(TlLinux *self);
-void tl_linux_judge_futexes(TlLinux *self, int64_t end_ns);
+void tl_linux_clear_futexes(TlLinux *self);
 
 void tl_linux_begin_futex_call(TlLinux *self, TlLinuxThread *thread, const TlLinuxFutex *futex);
 void tl_linux_abandon_futex_call(TlLinuxThread *thread);
 
 /* The thread goes to sleep. Returns the futex that it may be waiting for as a lock, if any. */
-TlEntityId tl_linux_sleep_on_futex(TlLinuxThread *thread);
+TlEntityId tl_linux_sleep_on_futex(TlLinux *self, TlLinuxThread *thread);
+void tl_linux_end_futex_sleep(TlLinux *self, TlLinuxThread *thread);
 
 /* @by, outside interrupts, wakes @thread, or lends it its priority. */
-void tl_linux_note_futex_wake(TlLinux *self, TlLinuxThread *by, const TlLinuxThread *thread);
+void tl_linux_note_futex_wake(TlLinux *self, TlLinuxThread *by, TlLinuxThread *thread);
 void tl_linux_note_futex_boost(const TlLinuxThread *by, TlLinuxThread *thread);
+
+/* tl-linux-futex-verdicts.c */
+
+void tl_linux_judge_futexes(TlLinux *self, int64_t end_ns);

@@ -61,6 +61,11 @@ void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state)
 {
     if (thread == NULL)
         return;
+    if (thread->sleeps_in != NULL && state != TL_STATE_BLOCKED)
+        tl_linux_end_futex_sleep(self, thread);
+    if (thread->state == TL_STATE_RUNNING)
+        thread->user_ns += self->event->time_ns - thread->state_ns;
+    thread->state_ns = self->event->time_ns;
     thread->state = state;
     tl_builder_set_task_state(self->builder, thread->task, self->event->time_ns, state);
 }

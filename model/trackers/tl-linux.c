@@ -64,7 +64,7 @@ void tl_linux_finish(TlLinux *self)
     tl_linux_judge_futexes(self, end_ns);
     tl_linux_finish_threads(self, end_ns);
     tl_linux_finish_cpus(self);
-    g_hash_table_unref(self->words);
+    tl_linux_clear_futexes(self);
     g_free(self);
 }
 
@@ -112,7 +112,7 @@ static TlEntityId find_stall(TlLinux *self, const TlLinuxThread *thread)
 
 static void fall_asleep(TlLinux *self, TlLinuxThread *thread, bool is_interruptible)
 {
-    TlEntityId awaited = is_interruptible ? tl_linux_sleep_on_futex(thread) : find_stall(self, thread);
+    TlEntityId awaited = is_interruptible ? tl_linux_sleep_on_futex(self, thread) : find_stall(self, thread);
     thread->has_slept_interruptibly |= is_interruptible;
     thread->may_wait_for_lock = is_interruptible && (!thread->is_in_call || thread->call == TL_LINUX_CALL_MAY_BE_FUTEX);
     tl_builder_set_awaited(self->builder, thread->task, awaited);
@@ -285,8 +285,10 @@ static void take_over(TlLinux *self, TlLinuxThread *old, TlLinuxThread *thread)
 void tl_linux_exec(TlLinux *self, uint64_t old_tid, uint64_t tid)
 {
     TlLinuxProcess *process = tl_id_table_find(self->processes, tid);
-    if (process != NULL)
+    if (process != NULL) {
         process->space = ++self->n_spaces;
+        process->library = (TlLinuxLibrary){ 0 };
+    }
     if (old_tid != tid && old_tid != 0 && tid != 0) {
         TlLinuxThread *old = tl_linux_get_thread(self, old_tid);
         take_over(self, old, tl_linux_get_thread(self, tid));
@@ -348,6 +350,8 @@ static void tell_call(TlLinux *self, TlEventKind kind, TlEntityId region, TlStat
 void tl_linux_enter_call(TlLinux *self, TlEntityId region, TlLinuxCall call)
 {
     self->cpu->has_early_futex = false;
+    if (self->cpu->current != NULL && call != TL_LINUX_CALL_MAY_BE_FUTEX) /* those count once they are read */
+        self->cpu->current->n_calls++;
     tl_linux_open_call(self, self->cpu->current, region, call, true);
     tell_call(self, TL_EVENT_SYSCALL_ENTER, region, TL_STATE_SYSCALL);
 }

@@ -43,10 +43,12 @@ bool tl_lock_take(TlScheduler *self, int cpu, int mutex)
                       (TlStep){ .kind = lock->holder == NOBODY ? STEP_TAKE : STEP_TAKE_BLOCK, .object = mutex });
     if (lock->holder == NOBODY) {
         lock->holder = task;
+        lock->is_contended |= run->has_waited_for_lock; /* it cannot know whether others still wait */
+        run->has_waited_for_lock = false;
         return true;
     }
     TlLockWait wait = { task, { self->now_ns, self->now_ns }, .first_holder = lock->holder };
-    lock->is_contended = true;
+    lock->is_contended = run->has_waited_for_lock = true;
     if (self->world->inherits[mutex] && self->tasks[lock->holder].priority < run->priority)
         change_priority(self, cpu, lock->holder, run->priority);
     run->awaited = mutex;

@@ -36,10 +36,11 @@ typedef struct {
     int64_t work_ns;       /* until the next call */
     TlStepKind waiting_in; /* the call from which it has yet to return, or STEP_BOOT */
     int64_t wake_tick;
-    bool is_backlogged; /* it goes from one item to the next without a wait */
-    int level;          /* of its queue */
-    int awaited;        /* the mutex, while it is LOCKED */
-    guint wait;         /* the index of that wait */
+    bool is_backlogged;       /* it goes from one item to the next without a wait */
+    int level;                /* of its queue */
+    int awaited;              /* the mutex, while it is LOCKED */
+    guint wait;               /* the index of that wait */
+    bool has_waited_for_lock; /* and not yet got it */
 } TlTaskRun;
 
 typedef struct {

@@ -1,4 +1,5 @@
-/* Which waits of a Linux thread are part of a job. The futex calls are those of glibc 2.36, as strace shows them. */
+/* Which waits of a Linux thread are part of a job. The futex calls are those of glibc 2.36, as strace shows them,
+ * unless another library is named. */
 #include "tl-analysis.h"
 #include "tl-check.h"
 #include "tl-ctf-script.h"
@@ -14,6 +15,7 @@ enum {
     LOCK_PI = 134,
     UNLOCK_PI = 135,
     WAIT_BITSET = 393,
+    MONOTONIC_WAIT_BITSET = 137,
     SHARED_WAIT = 0,
     SHARED_WAKE = 1,
     ALL = INT32_MAX,
@@ -24,6 +26,7 @@ typedef struct {
     unsigned operation;
     uint32_t value;
     bool has_timeout;
+    uint64_t offset; /* of its word from 0x1000 */
 } Call;
 
 static bool append_job(const TlJob *job, void *data)
@@ -33,6 +36,8 @@ static bool append_job(const TlJob *job, void *data)
         return true;
     g_string_append_printf(out, "%s%" PRId64 "-%" PRId64, out->len > 0 ? " " : "", job->range.start_ns,
                            job->range.end_ns);
+    if (job->doubt == TL_JOB_WAIT_UNKNOWN)
+        g_string_append_c(out, '?');
     return true;
 }
 
@@ -59,6 +64,8 @@ static TlOutcome judge(const TlSnapshot *trace, const char *text)
 #define START \
     "1 0 lttng_statedump_process_state tid=1 pid=1 status=2\n" \
     "2 0 lttng_statedump_process_state tid=2 pid=1 status=5\n" \
+    START_WITHOUT_PROCESS
+#define START_WITHOUT_PROCESS \
     "5 0 " TL_SWITCH(0, 0, 1) \
     "10 0 " TL_SWITCH(1, 1, 0) \
     "20 0 sched_waking tid=1\n" \
@@ -66,8 +73,8 @@ static TlOutcome judge(const TlSnapshot *trace, const char *text)
 
 static void append_call(GString *events, int time, Call call)
 {
-    g_string_append_printf(events, "%d 0 syscall_entry_futex uaddr=0x1000 op=%u val=%u utime=%d\n", time,
-                           call.operation, call.value, call.has_timeout);
+    g_string_append_printf(events, "%d 0 syscall_entry_futex uaddr=%" PRIu64 " op=%u val=%u utime=%d\n", time,
+                           0x1000 + call.offset, call.operation, call.value, call.has_timeout);
 }
 
 /* t1 waits from @time + 1 until t2 wakes it at @time + 51. It is back from its call at @time + 61. */
@@ -107,6 +114,8 @@ TL_TEST(test_locks_are_told_from_other_waits)
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         g_autoptr(GString) events = g_string_new(START);
         append_round(events, 100, kinds[i].wait, kinds[i].wake);
+        if (kinds[i].is_lock && kinds[i].wake.value == 1)
+            append_call(events, 170, kinds[i].wake);
         g_autoptr(TlSnapshot) trace = load_ending_job(events);
         assert_jobs(trace, "t1", kinds[i].is_lock ? "20-900" : "20-101 151-900");
         if (kinds[i].is_lock) {
@@ -141,18 +150,168 @@ TL_TEST(test_a_lock_in_memory_that_was_something_else)
                                                          "350 entered t1, 370 none");
 }
 
-TL_TEST(test_a_timed_wait_is_a_sleep_unless_somebody_releases_the_word)
+TL_TEST(test_a_wait_that_times_out_is_in_doubt_until_somebody_releases_the_word)
 {
-    for (int is_released = 0; is_released <= 1; is_released++) {
-        g_autoptr(GString) events = g_string_new(START);
+    for (int i = 0; i < 4; i++) {
+        bool is_released = i & 1;
+        g_autoptr(GString) events = g_string_new(i & 2 ? START : START_WITHOUT_PROCESS);
         append_call(events, 100, (Call){ WAIT_BITSET, 2, true });
         g_string_append(events, "101 0 " TL_SWITCH(1, 1, 0) "200 0 sched_waking tid=1\n210 0 " TL_SWITCH(0, 0, 1)
                                 "220 0 syscall_exit_futex ret=-110\n230 1 " TL_SWITCH(0, 0, 2));
         if (is_released)
             g_string_append(events, "300 1 syscall_entry_futex uaddr=0x1000 op=129 val=1 utime=0\n");
         g_autoptr(TlSnapshot) trace = load_ending_job(events);
-        assert_jobs(trace, "t1", is_released ? "20-900" : "20-101 200-900");
+        assert_jobs(trace, "t1", is_released ? "20-900" : "20-101? 200-900?");
+        if (is_released)
+            assert_lane(trace, MUTEX, "futex 0x1000", HOLDER, 0, "100 entered t2, 300 none");
         assert_events(trace, TL_EVENT_WAIT_FAILED, "220 by t1: futex 0x1000 0");
+    }
+}
+
+/* What t1 does, one letter in each 100 ns from 100 on:
+ *   w  waits on the word, until t2 wakes it      r  releases the word         m  releases another, a mutex
+ *   o  waits on the word for good                c  makes some other call     s  sleeps for 50 ns
+ *   t  waits on the word, and times out          x  exits                     g  shows that it uses glibc
+ *   z  waits as for a semaphore, until woken */
+static TlSnapshot *load_story(const char *story, Call wait)
+{
+    g_autoptr(GString) events = g_string_new(START);
+    Call wake = { WAKE, 1, .offset = wait.offset };
+    int time = 100;
+    for (const char *step = story; *step != '\0'; step++, time += 100) {
+        if (*step == 'w' || *step == 'z')
+            append_round(events, time, *step == 'w' ? wait : (Call){ WAIT_BITSET, 0 }, wake);
+        else if (*step == 'r' || *step == 'm')
+            append_call(events, time, (Call){ WAKE, 1, .offset = *step == 'r' ? wait.offset : 64 });
+        else if (*step == 'g')
+            append_call(events, time, (Call){ WAIT_BITSET, 4711, .offset = 128 });
+        else if (*step == 'c' || *step == 's')
+            g_string_append_printf(events, "%d 0 syscall_entry_read\n", time);
+        else if (*step != 'x')
+            append_call(events, time, wait);
+
+        if (strchr("sto", *step) != NULL)
+            g_string_append_printf(events, "%d 0 " TL_SWITCH(1, 1, 0), time + 1);
+        else if (*step == 'x')
+            g_string_append_printf(events, "%d 0 " TL_SWITCH(1, 16, 0), time + 1);
+        if (strchr("st", *step) != NULL)
+            g_string_append_printf(events, "%d 0 sched_waking tid=1\n%d 0 " TL_SWITCH(0, 0, 1), time + 51, time + 60);
+        if (strchr("wzox", *step) == NULL)
+            g_string_append_printf(events, "%d 0 syscall_exit_futex ret=%d\n", time + 61, *step == 't' ? -110 : 0);
+    }
+    g_string_append_printf(events, "%d 0 other\n", time);
+    return tl_ctf_script_load(LINUX("6.1"), events->str);
+}
+
+TL_TEST(test_each_wait_is_judged_by_what_follows_it)
+{
+    const Call two = { WAIT, 2 };
+    const Call on_stack = { WAIT, 2, .offset = 0x7f0000000000 };
+    const Call empty = { WAIT_BITSET, 0 };
+    const struct {
+        const char *story;
+        Call wait;
+        const char *jobs;
+    } stories[] = {
+        { "wr",      on_stack, "20-300" },
+        { "wwwr",    on_stack, "20-500" },                   /* others were quicker */
+        { "wsr",     on_stack, "20-201 251-400" },           /* held over a sleep */
+        { "wrco",    on_stack, "20-500" },
+        { "wcwr",    on_stack, "20-101? 151-500?" },         /* a signal handler, or memory that is used again */
+        { "zmswr",   two,      "20-101 151-301 351-600" },   /* a condition variable, and then a mutex */
+        { "wrszm",   two,      "20-301 351-401 451-600" },
+        { "wcwcwco", on_stack, "20-101 151-301 351-501 551-701" }, /* musl’s condition variable */
+        { "tctco",   on_stack, "20-101 151-301 351-501" },
+        { "wx",      on_stack, "20-101 151-201" },
+        { "ws",      two,      "20-101? 151-201? 251-300" }, /* it may still hold a mutex */
+        { "o",       on_stack, "20-101?" },
+        { "go",      on_stack, "20-300" },
+        { "o",       { MONOTONIC_WAIT_BITSET, 2 },       "20-101?" }, /* Rust’s mutex, or its condition variable */
+        { "wr",      { MONOTONIC_WAIT_BITSET, 2 },       "20-300" },
+        { "tco",     { MONOTONIC_WAIT_BITSET, 2, true }, "20-101? 151-301?" },
+        { "tcwr",    { WAIT_BITSET, 2, true },           "20-500" },
+        { "wrs",     empty, "20-301 351-400" },              /* a semaphore as a lock */
+        { "wrs",     { WAIT, UINT32_MAX }, "20-301 351-400" }, /* musl’s */
+        { "wsr",     empty, "20-101? 151-201? 251-400" },
+        { "wrswrsw", empty, "20-301 351-601 651-701? 751-800?" }, /* a post that nobody waits for is no call */
+        { "wswso",   empty, "20-101 151-201 251-301 351-401 451-501" }, /* a semaphore as a signal */
+        { "wrmwrmo", empty, "20-101 151-401 451-701" },      /* a condition variable that both sides signal */
+        { "wwwrwo",  empty, "20-101 151-201 251-301? 351-501? 551-601" }, /* a worker that once adds to its queue */
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(stories); i++) {
+        g_autoptr(TlSnapshot) trace = load_story(stories[i].story, stories[i].wait);
+        assert_jobs(trace, "t1", stories[i].jobs);
+    }
+}
+
+TL_TEST(test_a_wait_in_doubt_neither_passes_nor_fails)
+{
+    static const struct {
+        const char *story, *rule;
+        TlOutcome outcome;
+    } kinds[] = {
+        { "ws",         "[task t1]\ndeadline = 150ns\n",          TL_OUTCOME_UNDECIDED },
+        { "ws",         "[task t1]\ndeadline = 250ns\n",          TL_OUTCOME_PASS },
+        { "ws",         "[trace]\nforbid = priority-inversion\n", TL_OUTCOME_UNDECIDED },
+        { "o",          "[task t1]\ndeadline = 150ns\n",          TL_OUTCOME_UNDECIDED },
+        { "o",          "[trace]\nforbid = deadlock\n",           TL_OUTCOME_UNDECIDED },
+        { "wsssssssss", "[task t1]\ndeadline = 150ns\n",          TL_OUTCOME_PASS },
+        { "wcwco",      "[trace]\nforbid = deadlock\n",           TL_OUTCOME_PASS },
+        { "wcwco",      "[trace]\nforbid = priority-inversion\n", TL_OUTCOME_PASS },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autoptr(TlSnapshot) trace = load_story(kinds[i].story, (Call){ WAIT, 2, .offset = 0x7f0000000000 });
+        assert_int_equal(judge(trace, kinds[i].rule), kinds[i].outcome);
+    }
+}
+
+TL_TEST(test_a_thread_that_only_computes_between_signals)
+{
+    g_autoptr(GString) events = g_string_new(START);
+    for (int time = 100; time < 3000000; time += 1000000)
+        append_round(events, time, (Call){ WAIT, 2 }, (Call){ WAKE, 1 });
+    g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"), events->str);
+    assert_jobs(trace, "t1", "20-101 151-1000101 1000151-2000101 2000151-2000161");
+}
+
+TL_TEST(test_a_semaphore_is_a_lock_if_its_poster_had_taken_it)
+{
+    g_autoptr(GString) events = g_string_new(START
+        "40 0 " TL_SWITCH(1, 0, 2)
+        "41 0 syscall_entry_futex uaddr=4096 op=393 val=0 utime=0\n"
+        "42 0 syscall_exit_futex ret=-11\n"
+        "43 0 " TL_SWITCH(2, 0, 1));
+    append_round(events, 100, (Call){ WAIT_BITSET, 0 }, (Call){ WAKE, 1 });
+    g_autoptr(TlSnapshot) trace = load_ending_job(events);
+    assert_jobs(trace, "t1", "20-900");
+    TlEntityId lock = tl_test_find(trace, TL_ENTITY_MUTEX, "futex 0x1000");
+    assert_int_equal(tl_lock_find_holder(trace, lock, 101), tl_test_find(trace, TL_ENTITY_TASK, "t2"));
+    assert_int_equal(trace->entities[lock].tally.total, 50);
+}
+
+TL_TEST(test_a_wait_from_before_the_recording)
+{
+#define SLEEP "5100 0 syscall_entry_nanosleep\n5101 0 " TL_SWITCH(1, 1, 2)
+    static const struct {
+        const char *sequel;
+        TlOutcome outcome;
+    } kinds[] = {
+        { "5050 0 syscall_entry_futex uaddr=0x1000 op=129 val=1\n" SLEEP, TL_OUTCOME_UNDECIDED }, /* a mutex */
+        { "",                                                             TL_OUTCOME_UNDECIDED },
+        { "5050 0 syscall_entry_futex uaddr=0x2000 op=129 val=1\n" SLEEP, TL_OUTCOME_PASS }, /* a condition variable */
+        { SLEEP,                                                          TL_OUTCOME_PASS }, /* a semaphore */
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_autofree char *events = g_strconcat(
+            "10 0 " TL_SWITCH(0, 0, 2)
+            "5000 0 syscall_entry_futex uaddr=0x1000 op=129 val=1\n"
+            "5001 0 sched_waking tid=1\n"
+            "5002 0 syscall_exit_futex ret=1\n"
+            "5010 0 " TL_SWITCH(2, 0, 1)
+            "5011 0 syscall_exit_futex ret=0\n", kinds[i].sequel, NULL);
+        g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("6.1"), events);
+        assert_int_equal(judge(trace, "[task t1]\ndeadline = 1us\n"), kinds[i].outcome);
+        assert_int_equal(judge(trace, "[trace]\nforbid = priority-inversion\n"), kinds[i].outcome);
     }
 }
 
@@ -250,6 +409,7 @@ TL_TEST(test_an_uninterruptible_sleep_is_part_of_a_job)
             "100 0 sched_switch prev_tid=1 prev_state=%d next_tid=0\n"
             "200 0 sched_waking tid=1\n"
             "210 0 sched_switch prev_tid=0 prev_state=0 next_tid=1\n"
+            "290 0 syscall_entry_nanosleep\n"
             "300 0 sched_switch prev_tid=1 prev_state=1 next_tid=0\n", kinds[i].type, kinds[i].rest, kinds[i].state);
         g_autoptr(TlSnapshot) trace = tl_ctf_script_load(LINUX("4.15"), events);
         assert_jobs(trace, "t1", kinds[i].jobs);
@@ -283,7 +443,12 @@ int main(void)
         cmocka_unit_test(test_locks_are_told_from_other_waits),
         cmocka_unit_test(test_a_counter_that_passes_through_2_is_no_lock),
         cmocka_unit_test(test_a_lock_in_memory_that_was_something_else),
-        cmocka_unit_test(test_a_timed_wait_is_a_sleep_unless_somebody_releases_the_word),
+        cmocka_unit_test(test_a_wait_that_times_out_is_in_doubt_until_somebody_releases_the_word),
+        cmocka_unit_test(test_each_wait_is_judged_by_what_follows_it),
+        cmocka_unit_test(test_a_wait_in_doubt_neither_passes_nor_fails),
+        cmocka_unit_test(test_a_thread_that_only_computes_between_signals),
+        cmocka_unit_test(test_a_semaphore_is_a_lock_if_its_poster_had_taken_it),
+        cmocka_unit_test(test_a_wait_from_before_the_recording),
         cmocka_unit_test(test_a_wait_that_did_not_sleep_explains_no_later_sleep),
         cmocka_unit_test(test_an_open_wait_is_a_lock_wait_that_may_be_a_deadlock),
         cmocka_unit_test(test_inheritance_names_the_holder),
