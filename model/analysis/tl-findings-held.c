@@ -5,6 +5,8 @@
 
 #include <glib/gi18n.h>
 
+#define LONG_INTERRUPT_NS 1000000 /* a shorter one that delays the tick does only what interrupts do */
+
 typedef struct {
     TlLateness lateness;
     TlEntityId task; /* or the CPU, for ticks that were lost */
@@ -30,7 +32,9 @@ static GArray *list_victims(const TlSnapshot *snapshot)
         Victim victim = { .task = id };
         for (size_t i = 0; i < task->lateness.length; i++) {
             victim.lateness = *tl_column_get(&task->lateness, TlLateness, i);
-            if (get_delay(&victim) > 0 || task->kind == TL_ENTITY_CPU)
+            bool is_ordinary = snapshot->entities[victim.lateness.holder].kind == TL_ENTITY_INTERRUPT &&
+                               tl_range_length(victim.lateness.hold) < LONG_INTERRUPT_NS;
+            if ((get_delay(&victim) > 0 && !is_ordinary) || task->kind == TL_ENTITY_CPU)
                 g_array_append_val(victims, victim);
         }
         if (task->kind == TL_ENTITY_TASK && task->due_ns < snapshot->range.end_ns &&
@@ -88,9 +92,12 @@ void tl_find_holds(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
 
 const char *tl_doubt_holds(const TlSnapshot *snapshot, const GArray *timings)
 {
-    for (guint i = 0; i < timings->len; i++)
-        if (snapshot->entities[g_array_index(timings, TlTiming, i).subject].lateness.length > 0)
-            return tl_job_doubt_explain(TL_JOB_DUE_UNKNOWN);
+    for (guint i = 0; i < timings->len; i++) {
+        const TlColumn *column = &snapshot->entities[g_array_index(timings, TlTiming, i).subject].lateness;
+        for (size_t j = 0; j < column->length; j++)
+            if (get_delay(&(Victim){ *tl_column_get(column, TlLateness, j) }) == 0)
+                return tl_job_doubt_explain(TL_JOB_DUE_UNKNOWN);
+    }
     return NULL;
 }
 

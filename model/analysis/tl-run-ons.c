@@ -61,7 +61,11 @@ static uint64_t count_beats(const TlJob *job, int64_t period_ns, bool keeps_beat
 {
     int64_t most =
         period_ns > 0 ? 1 + (MAX(job->last_run_ns, job->range.start_ns) - job->range.start_ns) / period_ns : 1;
-    if (most == 1 || keeps_beat || job->next_ns == TL_TIME_MAX || !job->has_activation)
+    if (keeps_beat && job->doubt == TL_JOB_WAKE_UP_UNKNOWN) /* it may have been due long before it ran */
+        most = MAX(most, (job->last_run_ns - job->widest.start_ns + period_ns / 2) / period_ns);
+    if (keeps_beat && most > 1)
+        return most;
+    if (most == 1 || job->next_ns == TL_TIME_MAX || !job->has_activation)
         return most + (period_ns > 0 && !job->has_activation && most > 1);
     int64_t gap_ns = job->next_ns - job->range.start_ns;
     int64_t n_periods = (gap_ns + period_ns / 2) / period_ns;

@@ -54,8 +54,7 @@ const char *tl_job_doubt_explain(TlJobDoubt doubt)
         return _("A wait of the task may have been for a lock, and so within a longer job. Record the calls that take "
                  "and give locks, from before it starts.");
     case TL_JOB_DUE_UNKNOWN:
-        return _("The scheduler was held, and the trace does not say just when the task was due. Record the ticks, "
-                 "and for longer.");
+        return _("The scheduler or interrupts were held, and the trace does not say just when the task was due.");
     case TL_JOB_RAN_ON:
         return _("Several activations ran on as one job, and the trace does not say where each ended.");
     case TL_JOB_SURE:

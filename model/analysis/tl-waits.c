@@ -68,11 +68,8 @@ bool tl_semaphore_may_be_held(const TlSnapshot *snapshot, TlEntityId object, TlE
     int64_t taker = tl_series_at(tl_lock_get_holders(snapshot, object), time_ns).value;
     if (snapshot->entities[taker].kind == TL_ENTITY_TASK)
         return taker != waiter;
-    /* It may have been taken before the recording, if this is not where the waiter usually rests. */
-    const TlEntity *task = &snapshot->entities[waiter];
-    size_t count = tl_column_count_until(&task->mentions, sizeof(TlMention), 0, time_ns);
-    return count > 1 && tl_column_get(&task->mentions, TlMention, count - 2)->entity != object &&
-           semaphore->tally.count == 0 && tl_series_at(&task->series, TL_TIME_MIN).state == TL_STATE_UNKNOWN;
+    /* If it has never ended a wait, it may have been taken before the recording. */
+    return semaphore->tally.count == 0 && snapshot->entities[waiter].series.initial_state == TL_STATE_UNKNOWN;
 }
 
 bool tl_task_find_overdue(const TlSnapshot *snapshot, TlEntityId task, TlLateness *lateness)

@@ -59,7 +59,7 @@ def test_both_holds_name_their_culprit(cli, trace):
 def test_what_held_passes(cli, trace):
     rules = "[trace]\nforbid = deadlock\nmin-duration = 6s\n[task *]\ndeadline = 24ms\n[task Control]\nmin-jobs = 667\n"
     assert cli.results(trace, rules) == ["pass"] * 4
-    assert cli.results(trace, rules.replace("6s", "7s").replace("24", "23").replace("667", "668")) == [
+    assert cli.results(trace, rules.replace("6s", "7s").replace("24", "23").replace("667", "700")) == [
         "pass", "fail", "fail", "fail"]
 
 

@@ -97,3 +97,18 @@ def test_a_wait_for_a_lock_from_before_the_recording_is_no_rest(cli, save):
     board.play((0x30, SLOW), (0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0))
     assert cli.results(save(board), "[task Slow]\ndeadline = 1ms\n[task Slow]\ndeadline = 1s\n") == [
         "cannot-tell", "pass"]
+
+
+def test_a_semaphore_may_have_been_taken_before_the_recording(cli, save):
+    board = Firmware()
+    board.event(0x03, SLOW, text=b"Slow")
+    board.run(3).play((0x30, SLOW), (0x37, SLOW, 2), (0x67, LOCKS[0], 0xFFFFFFFF, 0), (0x37, IDLE, 0)).run(10)
+    assert cli.results(save(board), "[task Slow]\ndeadline = 5ms\n") == ["cannot-tell"]
+
+
+@pytest.mark.parametrize("name", [
+    "psf/freertos-4.6.6-lifecycle.psf", "psf/freertos-4.6.6-nested-isr.psf", "psf/freertos-4.11.1-messages.psf",
+    "psf/zephyr-4.10.3-smp-64bit.psf", "psf/controller.psf.gz", "psf/controller-crash-ram.bin.gz",
+    "btf/libbtf-3cores.btf", "ctf/linux-6.1-inversion", "vads/be32-plain.vlog.gz"])
+def test_a_whole_recording_passes_the_rules_made_from_it(cli, fixtures, name):
+    assert set(cli.results(fixtures / name, cli.text("rules", fixtures / name))) == {"pass"}

@@ -17,7 +17,7 @@ def test_the_table_the_key_and_the_chart_lead_to_jobs(launch, fixtures):
     window.view()
     window.key("ctrl+2")
     window.wait_for_rows("Timing", "Name: Mid; Count: 11; Minimum: 2.607 ms; Mean: 2.612 ms; 99th: 2.621 ms")
-    window.wait_for_text("From becoming ready to finishing the job")
+    window.wait_for_text("From being due to finishing the job")
     window.key("Down", "Down", "n")
     for text in ("No. 1 of 11", "2.62136 ms", "42.4006 ms"):
         window.wait_for_text(text)
@@ -64,3 +64,26 @@ def test_a_rule_is_missed_while_recording(launch, tmp_path):
     window.wait_for_text("events/s · line")
     window.key("ctrl+r")
     window.wait_for_text("Saved in ~/Tracelane")
+
+
+def test_the_controllers_faults_are_told(launch, fixtures, tmp_path):
+    rules = tmp_path / "rules.ini"
+    rules.write_text("[task Comms]\ndeadline = 5ms\n")
+    window = launch(fixtures / "psf" / "controller.psf.gz", "--rules", rules)
+    window.view()
+    window.key("ctrl+8")
+    window.wait_for_rows("Rules", "Fail; Name: Comms; Rule: deadline; Value: 22.08328 ms")
+    window.key("ctrl+1")
+    window.wait_for_rows("Findings", "Logger held the scheduler or interrupts for at least 8.099 ms")
+    window.key("ctrl+2")
+    window.wait_for_rows("Timing", "Name: Radio; Count: 1; Minimum: 12.23 ms")
+
+
+def test_bounds_and_partial_loads_are_marked(launch, fixtures):
+    window = launch(fixtures / "psf" / "controller-slow-uart.psf.gz")
+    window.view()
+    window.key("ctrl+2")
+    window.wait_for_rows("Timing", "≥ 115.2 ms")
+    window.key("ctrl+5")
+    window.wait_for_rows("Statistics", "Name: Control; Share: 10.1%")
+    window.wait_for_text("For 81.6% of the time, the trace does not show")

@@ -49,8 +49,8 @@ static void assert_held(const TlPsfWriter *psf, int64_t response_us, bool is_hel
     unsigned n_holds = 0;
     for (guint i = 0; i < analysis->findings->len; i++) {
         const TlFinding *finding = &g_array_index(analysis->findings, TlFinding, i);
-        n_holds += finding->kind == TL_FINDING_SCHEDULER_HELD &&
-                   finding->entities[1] == tl_test_find(trace, TL_ENTITY_TASK, "Hog");
+        TlEntityId holder = finding->entities[finding->entities[1] != TL_NO_ENTITY];
+        n_holds += finding->kind == TL_FINDING_SCHEDULER_HELD && holder == tl_test_find(trace, TL_ENTITY_TASK, "Hog");
     }
     assert_int_equal(n_holds, is_held);
 }
@@ -94,6 +94,39 @@ TL_TEST(test_a_send_that_wakes_only_later_dates_the_job)
     assert_held(&psf, 2100, true);
 }
 
+TL_TEST(test_a_time_out_that_comes_late_gives_a_bound)
+{
+    g_auto(TlPsfWriter) psf = begin(TL_PSF_WRITER_FREERTOS);
+    tl_psf_write(&psf, 0, 0x11, QUEUE, 4);
+    for (uint32_t tick = 10; tick <= 300; tick += 10) {
+        uint32_t ready_us = tick * 1000 + (tick >= 200 ? 4000 : 0);
+        tl_psf_write(&psf, ready_us, PSF_READY, FAST);
+        tl_psf_write(&psf, ready_us + 5, PSF_SWITCH, FAST, 5);
+        tl_psf_write(&psf, ready_us + 95, FREERTOS_RECEIVE_BLOCK, QUEUE, 10, 0);
+        tl_psf_write(&psf, ready_us + 100, PSF_SWITCH, HOG, 1);
+    }
+    assert_held(&psf, 4000 - 95 + 100, true);
+}
+
+/* The interrupt may have been raised at any time since the last tick. */
+TL_TEST(test_masked_interrupts_leave_the_task_that_one_wakes_in_doubt)
+{
+    g_auto(TlPsfWriter) psf = begin(TL_PSF_WRITER_FREERTOS);
+    tl_psf_write(&psf, 0, 0x11, QUEUE, 4);
+    run_job(&psf, 100, FREERTOS_RECEIVE_BLOCK, QUEUE, HOG);
+    for (uint32_t tick = 1; tick <= 20; tick++)
+        tl_psf_write(&psf, tick * 1000, PSF_TICK, tick);
+    tl_psf_write(&psf, 27200, FREERTOS_SEND_FROM_ISR, QUEUE, 1);
+    run_job(&psf, 27210, FREERTOS_RECEIVE_BLOCK, QUEUE, HOG);
+    tl_psf_write(&psf, 27320, PSF_TICK, 21);
+    tl_psf_write(&psf, 28000, PSF_TICK, 22);
+    assert_held(&psf, 100, true);
+    g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
+    g_autoptr(TlAnalysis) analysis = tl_analysis_new(trace, NULL, NULL);
+    const TlTiming *timing = tl_timing_find(analysis->timings, tl_test_find(trace, TL_ENTITY_TASK, "Fast"));
+    assert_int_equal(timing->spreads[TL_METRIC_RESPONSE].most_ns, 7310000);
+}
+
 TL_TEST(test_zephyr_says_when_its_scheduler_is_locked)
 {
     g_auto(TlPsfWriter) psf = begin(TL_PSF_WRITER_ZEPHYR);
@@ -116,6 +149,8 @@ int main(void)
         cmocka_unit_test(test_a_cpu_that_sleeps_holds_nobody),
         cmocka_unit_test(test_a_sleep_that_ends_late_gives_a_bound),
         cmocka_unit_test(test_a_send_that_wakes_only_later_dates_the_job),
+        cmocka_unit_test(test_a_time_out_that_comes_late_gives_a_bound),
+        cmocka_unit_test(test_masked_interrupts_leave_the_task_that_one_wakes_in_doubt),
         cmocka_unit_test(test_zephyr_says_when_its_scheduler_is_locked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
