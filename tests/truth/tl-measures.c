@@ -117,11 +117,12 @@ static bool is_running_on_shown(const Reading *self, const TlTrueJob *job)
     bool shows_period = self->subject->actor->period_ns == 0;
     for (guint i = 2; i < jobs->len; i++) {
         const TlTrueJob *next = &g_array_index(jobs, TlTrueJob, i);
-        shows_period |= !next->runs_on && !next[-1].runs_on && !next[-1].is_start_up &&
-                        tl_recording_covers(self->recording, (TlRange){ next[-2].end_ns - LONGEST_CALL_NS, next[-1].end_ns });
+        shows_period |=
+            !next->runs_on && !next[-1].runs_on && !next[-1].is_start_up &&
+            tl_recording_covers(self->recording, (TlRange){ next[-2].end_ns - LONGEST_CALL_NS, next[-1].end_ns });
     }
-    return shows_period && self->recording->writer->tells & TELLS_TICKS && tl_truth_is_intact(self->truth) && job->is_finished &&
-           tl_recording_covers(self->recording, evidence);
+    return shows_period && self->recording->writer->tells & TELLS_TICKS && tl_truth_is_intact(self->truth) &&
+           job->is_finished && tl_recording_covers(self->recording, evidence);
 }
 
 /* By the docs, activations that ran on are one job, but a limit on execution time holds for each. Allowance: no event

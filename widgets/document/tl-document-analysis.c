@@ -134,9 +134,13 @@ void tl_document_go_to_finding(TlDocument *self, const TlFinding *finding, TlRan
     for (size_t i = 0; i < TL_FINDING_MOST_ENTITIES; i++)
         tl_document_summon(self, find_telling_lane(snapshot, finding, finding->entities[i]));
     TlEntityId first = find_telling_lane(snapshot, finding, finding->entities[0]);
-    tl_document_select(self, finding->kind == TL_FINDING_LOST_EVENTS
-                                 ? tl_item_find_loss(snapshot, place.start_ns, 0)
-                                 : tl_item_for_moment(snapshot, first, place.start_ns));
+    TlItem item = tl_item_for_moment(snapshot, first, place.start_ns);
+    TlJob job;
+    if (finding->kind == TL_FINDING_LOST_EVENTS)
+        item = tl_item_find_loss(snapshot, place.start_ns, 0);
+    else if (finding->kind == TL_FINDING_SCHEDULER_HELD && tl_job_find(snapshot, first, place.end_ns, &job, NULL))
+        item = tl_item_for_sample(&(TlSample){ TL_METRIC_RESPONSE, first, tl_range_length(job.range), job.range });
+    tl_document_select(self, item);
     if (finding->kind == TL_FINDING_INTERRUPT_STORM || finding->kind == TL_FINDING_HEAP_GROWTH)
         tl_document_set_measure(self, place);
     if (tl_range_length(place) > 0)

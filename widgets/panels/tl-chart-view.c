@@ -55,7 +55,9 @@ static void on_distributed(void *owner, const void *data, void *distribution)
     g_free(self->title);
     self->distribution = distribution;
     g_autofree char *name = tl_text_dup_printable(request->analysis->snapshot->entities[request->subject].name);
-    self->title = g_strdup_printf("%s · %s", name, tl_metric_get_label(request->metric));
+    g_autofree char *note = tl_timing_dup_note(
+        request->analysis->snapshot, tl_timing_find(request->analysis->timings, request->subject), request->metric);
+    self->title = g_strjoin(" · ", name, tl_metric_get_label(request->metric), note, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, self->title, -1);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }

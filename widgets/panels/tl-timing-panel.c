@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 enum {
-    LEAST_TABLE_WIDTH = 480,
+    LEAST_TABLE_WIDTH = 560,
 };
 
 struct _TlTimingPanel {
@@ -44,8 +44,7 @@ static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlTiming *
     add_time(sheet, _("Mean"), spread, spread->mean_ns, NULL);
     add_time(sheet, C_("percentile", "99th"), spread, spread->p99_ns, NULL);
     add_worst(sheet, snapshot, spread);
-    g_autofree char *note = tl_timing_dup_note(snapshot, timing, metric);
-    tl_sheet_add_text(sheet, _("Note"), note);
+    tl_sheet_add_unless_zero(sheet, _("Left Out"), TL_CELL_NUMBER, (int64_t)timing->n_left_out);
     tl_sheet_end_row(sheet);
 }
 
