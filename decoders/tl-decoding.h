@@ -47,6 +47,7 @@ struct TlDecoding {
     /* Set by the loader */
     void (*progress)(TlDecoding *self, double fraction);
     void *progress_data;
+    const char *path; /* of the input; may be NULL */
     TlInputs *inputs; /* a format that opens further files notes them here; may be NULL */
 };
 

@@ -235,6 +235,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .options = input->load->options,
         .cancellable = input->load->cancellable,
         .symbols = input->symbols,
+        .path = input->load->path,
         .inputs = input->load->inputs,
         .order = *order,
         .is_live = input->load->follow != NULL,

@@ -233,7 +233,8 @@ unsigned tl_builder_open_region(TlBuilder *self, TlEntityId owner, int64_t time_
     if (owner == TL_NO_ENTITY || region == TL_NO_ENTITY)
         return TL_MAX_REGION_DEPTH;
     if (depth == TL_MAX_REGION_DEPTH) {
-        tl_builder_warn(self, TL_NOWHERE, _("A region was nested more than 1,024 deep, and is left out."));
+        tl_builder_doubt(self, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("A region was nested more than 1,024 deep, and is left out."));
         return depth;
     }
 

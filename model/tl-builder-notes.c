@@ -84,9 +84,15 @@ void tl_builder_warn(TlBuilder *self, TlPlace place, const char *message)
     tl_builder_warn_times(self, place, 1, message);
 }
 
+const char *tl_builder_get_doubt(const TlBuilder *self, TlDoubt doubt)
+{
+    return self->trace.doubts[doubt];
+}
+
 void tl_builder_doubt(TlBuilder *self, TlDoubt doubt, TlPlace place, const char *message)
 {
     tl_builder_warn(self, place, message);
-    if (self->trace.doubts[doubt] == NULL)
-        self->trace.doubts[doubt] = tl_builder_intern(self, message);
+    for (TlDoubt each = 0; each < TL_N_DOUBTS; each++)
+        if (self->trace.doubts[each] == NULL && (each == doubt || (doubt == TL_DOUBT_ORDER && each != TL_DOUBT_WAITS)))
+            self->trace.doubts[each] = tl_builder_intern(self, message);
 }

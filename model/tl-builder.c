@@ -193,8 +193,8 @@ G_GNUC_NO_INLINE static void log_first_or_misplaced_event(TlBuilder *self, const
     TlSnapshot *trace = &self->trace;
     int64_t earliest_ns = trace->events.length > 0 ? trace->range.end_ns : TL_TIME_MIN + 1;
     if (event.time_ns < earliest_ns || event.time_ns >= TL_TIME_MAX)
-        tl_builder_warn(self, TL_NOWHERE,
-                        _("An event’s time was impossible; it is shown at the nearest possible time."));
+        tl_builder_doubt(self, TL_DOUBT_SILENCE, TL_NOWHERE,
+                         _("An event’s time was impossible; it is shown at the nearest possible time."));
     event.time_ns = CLAMP(event.time_ns, earliest_ns, TL_TIME_MAX - 1);
     if (trace->events.length == 0)
         trace->range.start_ns = event.time_ns;

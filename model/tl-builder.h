@@ -196,4 +196,7 @@ void tl_builder_warn_times(TlBuilder *self, TlPlace place, uint64_t count, const
 /* A warning that verdicts heed. It is their reason too, so it should say what to do about it. */
 void tl_builder_doubt(TlBuilder *self, TlDoubt doubt, TlPlace place, const char *message);
 
+/* The first message of that kind, or NULL. */
+const char *tl_builder_get_doubt(const TlBuilder *self, TlDoubt doubt);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlBuilder, tl_builder_free)

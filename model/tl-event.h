@@ -32,7 +32,7 @@ typedef enum {
     TL_EVENT_JOB_ACTIVATE,      /* object: the task or interrupt; value: a number that tells its jobs apart */
     TL_EVENT_JOB_START,         /* the same */
     TL_EVENT_JOB_FINISH,        /* the same */
-    TL_EVENT_JOB_REFUSED,       /* object: the task, which had too many activations pending to take this one */
+    TL_EVENT_JOB_REFUSED,       /* object: the task or interrupt, which had too many activations pending */
     TL_EVENT_REGION_ENTER,      /* object: the region */
     TL_EVENT_REGION_LEAVE,      /* object: the region, if known */
     TL_EVENT_SEND,              /* a message between tasks; value: bytes, or -1 */

@@ -138,6 +138,30 @@ void tl_inputs_add_members(TlInputs *self, const char *folder, const char *patte
     }
 }
 
+static void add_other_numbers(TlInputs *self, const char *path, unsigned count)
+{
+    const char *slash = strrchr(path, '/');
+    for (const char *digits = slash != NULL ? slash : path; (digits = strpbrk(digits, "0123456789")) != NULL;) {
+        char *rest;
+        bool is_part = g_ascii_strtoull(digits, &rest, 10) < count;
+        int width = digits[0] == '0' ? (int)(rest - digits) : 1;
+        for (unsigned number = 0; is_part && number < count; number++) {
+            g_autofree char *other = g_strdup_printf("%.*s%0*u%s", (int)(digits - path), path, width, number, rest);
+            tl_inputs_add(self, TL_INPUT_TRACE, other);
+        }
+        digits = rest;
+    }
+}
+
+void tl_inputs_add_numbered(TlInputs *self, const char *path, unsigned count)
+{
+    if (self == NULL || path == NULL)
+        return;
+    g_autofree char *target = tl_path_dup_link_target(path);
+    add_other_numbers(self, path, count);
+    add_other_numbers(self, target, count);
+}
+
 char *tl_path_dup_link_target(const char *path)
 {
     char *target = g_strdup(path);

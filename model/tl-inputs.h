@@ -24,6 +24,10 @@ void tl_inputs_add(TlInputs *self, TlInputKind kind, const char *path);
  * is refused too, since it would be read as part of the trace. */
 void tl_inputs_add_members(TlInputs *self, const char *folder, const char *pattern);
 
+/* For a trace with a file for each of @count parts: the files whose names are that of @path, but for a part's number.
+ */
+void tl_inputs_add_numbered(TlInputs *self, const char *path, unsigned count);
+
 /* Returns: (transfer full): a set of that one path. */
 TlInputs *tl_inputs_new_for_path(TlInputKind kind, const char *path);
 

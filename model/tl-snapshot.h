@@ -29,6 +29,7 @@ typedef enum {
     TL_DOUBT_SILENCE,  /* time may have passed unseen, as in a timer's wrap: every length is only a lower bound */
     TL_DOUBT_SCALE,    /* every length may be wrong by a factor: none passes or fails */
     TL_DOUBT_WAITS,    /* waits look like running: no load, job or time of execution is known */
+    TL_DOUBT_ORDER,    /* events that lay far apart may be mixed: the first three at once, and no finding is sure */
     TL_N_DOUBTS,
 } TlDoubt;
 

@@ -121,6 +121,10 @@ static const char *get_lapse_text(void)
 
 static void turn_ring(Keeper *self, int64_t horizon_ns)
 {
+    const char *disorder =
+        self->triggers != NULL && self->watch != NULL ? tl_watch_get_census(self->watch)->disorder : NULL;
+    if (disorder != NULL && self->ring.doubted_until_ns < TL_TIME_MAX)
+        tl_ring_spare(&self->ring, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, disorder);
     tl_ring_trim(&self->ring, horizon_ns);
     const TlCaptureFile *file = self->ring.first_spared;
     if (file == NULL || self->has_told_spared)

@@ -111,6 +111,8 @@ static void count(TlWatch *self)
     TlCensus *census = &self->census;
     const TlBuilder *builder = self->decoding.builder;
     census->format = tl_intake_get_format(self->intake);
+    if (census->disorder == NULL)
+        census->disorder = g_intern_string(tl_builder_get_doubt(builder, TL_DOUBT_ORDER));
     if (tl_builder_get_n_events(builder) == 0)
         return;
     TlRange range = tl_builder_get_range(builder);

@@ -13,10 +13,11 @@ typedef struct {
     const TlFormat *format; /* NULL until it is known */
     uint64_t n_events, n_lost_events;
     TlRange range;
-    GArray *warnings; /* TlWarning; those of the current stretch come only at the end */
-    GError *refusal;  /* why it cannot be decoded, for now */
-    bool is_partial;  /* some of it went unseen, for want of seams */
-    bool has_lapsed;  /* for either reason there was no stretch at some time, even if there is one again */
+    GArray *warnings;     /* TlWarning; those of the current stretch come only at the end */
+    GError *refusal;      /* why it cannot be decoded, for now */
+    bool is_partial;      /* some of it went unseen, for want of seams */
+    bool has_lapsed;      /* for either reason there was no stretch at some time, even if there is one again */
+    const char *disorder; /* why its times no longer tell what has been judged: an interned sentence, or NULL */
 } TlCensus;
 
 typedef struct TlWatch TlWatch;

@@ -335,12 +335,17 @@ static void follow_event(TlExportBtfSchedule *self, const TlEvent *event)
     bool activates = event->kind == TL_EVENT_JOB_ACTIVATE;
     bool starts = event->kind == TL_EVENT_JOB_START || event->kind == TL_EVENT_INTERRUPT_ENTER;
     bool finishes = event->kind == TL_EVENT_JOB_FINISH || (event->kind == TL_EVENT_INTERRUPT_LEAVE && self->has_jobs);
-    if (!activates && !starts && !finishes)
+    bool refuses = event->kind == TL_EVENT_JOB_REFUSED;
+    if (!activates && !starts && !finishes && !refuses)
         return;
     Process *process = self->processes[tl_walk_get_runner(self->walk, event->object, event->cpu)];
     if (process == NULL)
         return;
-    if (activates)
+    if (refuses)
+        tl_export_btf_append(self->walk, self->now_ns,
+                             &(TlExportBtfLine){ self->stimulus, UNDECLARED, get_type(process), process->name,
+                                                 UNDECLARED, "mtalimitexceeded" });
+    else if (activates)
         activate(self, process, event->value);
     else if (starts)
         start(self, process, event->value, self->cpus[event->cpu]);

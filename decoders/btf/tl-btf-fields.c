@@ -1,7 +1,5 @@
 #include "tl-btf-fields.h"
 
-#include "tl-btf-words.h"
-
 typedef struct {
     const char *next, *end;
     char separator;
@@ -91,24 +89,20 @@ TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separa
     const char only[] = { separator, '\0' };
     TlBtfTimeForm form = TL_BTF_TIME_NONE;
     self->time.has_comma = false;
-    for (const char *tried = separator != '\0' ? only : ",;\t"; *tried != '\0' && form == TL_BTF_TIME_NONE; tried++)
+    for (const char *tried = separator != '\0' ? only : TL_BTF_SEPARATORS; *tried != '\0' && form == TL_BTF_TIME_NONE;
+         tried++)
         form = split_at(self, line, *tried, scratch);
     return form;
 }
 
-bool tl_btf_is_part_of_event(TlBtfText line, char separator, char *scratch)
+size_t tl_btf_split_any(TlBtfText line, char separator, char *scratch, TlBtfText *fields, size_t most)
 {
     Splitter splitter = { line.data, line.data + line.size, separator, scratch };
-    bool has_time = false;
-    bool has_verb = false;
-    size_t n_fields = 0;
-    for (; splitter.next < splitter.end && n_fields < 2 * TL_BTF_N_FIELDS; n_fields++) {
-        TlBtfText field = take_field(&splitter);
-        splitter.next += splitter.next < splitter.end;
-        has_time |= n_fields == 0 && tl_btf_time_parse(&(TlBtfTime){ 0 }, field) == TL_BTF_TIME_EXACT;
-        has_verb |= n_fields > 0 && tl_btf_verb_find(field) != TL_BTF_VERB_UNKNOWN;
+    for (size_t n_fields = 0;; splitter.next++) {
+        fields[n_fields++] = take_field(&splitter);
+        if (splitter.next == splitter.end || n_fields == most)
+            return n_fields;
     }
-    return n_fields >= 3 && (has_time || has_verb);
 }
 
 /* A spreadsheet fills every row up with separators. */

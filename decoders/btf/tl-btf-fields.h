@@ -3,6 +3,8 @@
 
 #include "tl-btf-time.h"
 
+#define TL_BTF_SEPARATORS ",;\t"
+
 typedef enum {
     TL_BTF_FIELD_TIME,
     TL_BTF_FIELD_SOURCE,
@@ -26,8 +28,8 @@ typedef struct {
  * With @separator as 0, each possible one is tried. Quoted fields go to @scratch, which must be as long as the line. */
 TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separator, char *scratch);
 
-/* Whether a line that is no event looks like what damage has left of one, and not like a console's text. */
-bool tl_btf_is_part_of_event(TlBtfText line, char separator, char *scratch);
+/* Splits a line of any form into at least one field and at most @most, and returns how many. */
+size_t tl_btf_split_any(TlBtfText line, char separator, char *scratch, TlBtfText *fields, size_t most);
 
 typedef struct {
     TlBtfText key; /* empty for a comment */

@@ -114,7 +114,8 @@ static inline bool pass_on(TlBtfLines *self, TlBtfLine *line, bool is_ascii, GEr
     TlBtfText text = line->text;
     if (!is_ascii || text.size == 0 || is_padding(text.data[0]) || is_padding(text.data[text.size - 1]))
         line->text = tl_btf_trim_line(text);
-    if (!is_ascii && !is_utf8(line->text))
+    line->is_converted = !is_ascii && !is_utf8(line->text);
+    if (line->is_converted)
         line->text = convert_windows_1252(self, line->text);
     if (line->text.size == 0)
         return true;

@@ -20,6 +20,7 @@ typedef struct {
     TlBtfText text;  /* trimmed, and never empty */
     uint64_t number; /* from 1 */
     bool is_too_long;
+    bool is_converted; /* it was not UTF-8 */
     bool lacks_end;    /* the input ended in it */
     bool follows_hole; /* a run of zeros stands in the place of lines, as where a disk lost a block */
 } TlBtfLine;

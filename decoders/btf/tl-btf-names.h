@@ -12,6 +12,14 @@ typedef struct TlBtfLabel TlBtfLabel;
 typedef struct TlBtfProcess TlBtfProcess;
 
 typedef struct TlBtfName TlBtfName;
+
+/* The latest line that put a process on a core. */
+typedef struct {
+    const TlBtfName *core;
+    int64_t time_ns, instance;
+    uint64_t n_breaks; /* in the input before it */
+} TlBtfArrival;
+
 struct TlBtfName {
     TlBtfText text; /* terminated, unlike other texts */
     uint32_t index; /* counts the names from 0 */
@@ -20,6 +28,9 @@ struct TlBtfName {
     TlBtfName *mapped_entity, *mapped_type; /* what it stands for as a number in a table */
     TlBtfAction *latest_action;             /* as an event's name */
     TlBtfType process_type;                 /* TASK or ISR, once a line has had it as such a target */
+    TlBtfArrival arrivals[2];               /* by `resume`, and by `start` */
+    bool has_gone_back;                     /* a later line on the same core had an earlier time */
+    uint64_t back_line;                     /* where, or 0 */
 
     /* Known when its events are applied, in the order of time */
     TlBtfProcess *process;

@@ -21,7 +21,7 @@ static const Transition transitions[TL_BTF_N_VERBS] = {
     [TL_BTF_VERB_PARK] = { TL_STATE_PARKING, true },
     [TL_BTF_VERB_POLL_PARKING] = { TL_STATE_POLLING, true, TL_EVENT_SWITCH },
     [TL_BTF_VERB_TERMINATE] = { TL_STATE_SUSPENDED, true, TL_EVENT_JOB_FINISH, TL_EVENT_INTERRUPT_LEAVE },
-    [TL_BTF_VERB_REFUSE] = { TL_STATE_NONE, false, TL_EVENT_JOB_REFUSED },
+    [TL_BTF_VERB_REFUSE] = { TL_STATE_NONE, false, TL_EVENT_JOB_REFUSED, TL_EVENT_JOB_REFUSED },
 };
 
 /* "idle" in any case, perhaps with a number and in square brackets. */
@@ -167,6 +167,7 @@ TlEntityId tl_btf_apply_process_event(TlBtfSystem *self, const TlBtfRecord *reco
     TlBtfProcess *process = tl_btf_find_process(self, target);
     process->has_been_target = true;
     self->has_task_event[verb] |= !process->is_interrupt;
+    tl_btf_follow_numbering(self, process, verb, record->deed.instance);
     event->kind = process->is_interrupt ? transition->interrupt_kind : transition->task_kind;
     if (transition->names_core) {
         TlBtfCore *core = resolve_core(self, record->deed.source);

@@ -14,6 +14,7 @@ struct TlBtfAction {
     TlBtfKey key; /* the type's name, and the index of the event's */
     TlBtfType type;
     TlBtfVerb verb;
+    TlBtfWording wording;
     uint32_t event_type;
 };
 
@@ -51,6 +52,23 @@ typedef struct {
     bool is_overtaken;  /* a younger one has started while this was on another core; it is then not in `instances` */
 } TlBtfInstance;
 
+/* The numbers of a process's activations, or of its starts while it has had none. */
+typedef struct {
+    bool has_latest, is_by_activation;
+    int64_t latest;
+    int64_t n_refused;              /* each may have used up a number */
+    uint64_t n_steps, n_exceptions; /* to the next number, and to any other */
+    uint64_t n_gaps;                /* exceptions that went forwards, and have not been reported */
+    TlPlace gap_place;
+} TlBtfNumbering;
+
+/* The numbers of all processes together. */
+typedef struct {
+    int64_t highest;
+    uint64_t recent; /* bit N: `highest` - N has been used */
+    bool is_refuted;
+} TlBtfSharedCount;
+
 /* A task or an interrupt routine. */
 struct TlBtfProcess {
     TlBtfName *name;
@@ -69,6 +87,7 @@ struct TlBtfProcess {
     TlBtfGroup own_group; /* so that a process with one live number needs no hashing */
     size_t n_other_groups;
     int64_t next_job;
+    TlBtfNumbering numbering;
 };
 
 struct TlBtfCore {
@@ -108,6 +127,9 @@ struct TlBtfSystem {
     bool is_broken;   /* until the next event */
     bool has_hole;    /* likewise */
     int64_t shift_ns; /* what restarts have added to the times */
+    uint64_t n_breaks;
+    TlBtfSharedCount shared_count;
+    bool has_doubted_order;
     bool has_task_event[TL_BTF_N_VERBS];
     bool has_discarded_task;
     uint64_t n_unannounced_starts; /* of tasks that had ended, with no activation since */
@@ -185,6 +207,18 @@ void tl_btf_check_transition(TlBtfSystem *self, const TlBtfInstance *instance, T
 
 /* At the end of the trace. */
 void tl_btf_doubt_missing_kinds(TlBtfSystem *self);
+
+/* tl-btf-numbering.c */
+
+/* For each `start`, `resume` and `terminate` of a process, in the order of the input. */
+void tl_btf_check_file_order(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlPlace place);
+
+/* For each event of a process, in the order of time. */
+void tl_btf_follow_numbering(TlBtfSystem *self, TlBtfProcess *process, TlBtfVerb verb, int64_t number);
+
+/* At the end. Where a process went back in time on one core, the sorting stands only if its numbers now count by one.
+ */
+void tl_btf_check_sorting(TlBtfSystem *self);
 
 /* tl-btf-cores.c */
 

@@ -67,7 +67,7 @@ static void forget_states(TlBtfSystem *self)
         for (TlBtfInstance *instance; (instance = g_queue_peek_head(&process->instances)) != NULL;)
             tl_btf_end_instance(self, instance);
         process->row = TL_STATE_UNKNOWN;
-        process->has_started_job = false;
+        process->has_started_job = process->numbering.has_latest = false;
         if (!process->is_interrupt)
             tl_builder_set_task_state(self->builder, process->entity, self->now_ns, TL_STATE_UNKNOWN);
     }
@@ -146,6 +146,23 @@ void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect)
                            TL_URGENCY_UNKNOWN);
 }
 
+static TlBtfWording judge_wording(const TlBtfTypeInfo *info, TlBtfVerb verb, TlBtfText event)
+{
+    if (info == NULL)
+        return verb >= TL_BTF_VERB_ACTIVATE && verb <= TL_BTF_VERB_REFUSE ? TL_BTF_WORDING_OF_UNKNOWN_TYPE
+                                                                          : TL_BTF_WORDING_FOREIGN;
+    if (verb != TL_BTF_VERB_UNKNOWN)
+        return TL_BTF_WORDING_KNOWN;
+    bool has_states =
+        info->type == TL_BTF_TYPE_TASK || info->type == TL_BTF_TYPE_ISR || info->type == TL_BTF_TYPE_RUNNABLE;
+    return has_states && tl_btf_verb_is_garbled(event) ? TL_BTF_WORDING_GARBLED : TL_BTF_WORDING_FOREIGN;
+}
+
+TlBtfWording tl_btf_action_get_wording(const TlBtfAction *self)
+{
+    return self->wording;
+}
+
 static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfName *type, const TlBtfName *event)
 {
     const TlBtfTypeInfo *info = tl_btf_type_find(type->text);
@@ -160,6 +177,7 @@ static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfName 
     action->key = key;
     action->type = info != NULL ? info->type : TL_BTF_TYPE_OTHER;
     action->verb = tl_btf_verb_find(event->text);
+    action->wording = judge_wording(info, action->verb, event->text);
     action->event_type = tl_builder_add_event_type(self->builder, event->text.data, fields, G_N_ELEMENTS(fields));
     g_hash_table_add(self->actions, action);
     return action;
@@ -194,6 +212,7 @@ void tl_btf_system_break(TlBtfSystem *self)
     if (self->is_broken || self->n_applied == 0)
         return;
     self->is_broken = true;
+    self->n_breaks++;
     forget_states(self);
 }
 
@@ -245,8 +264,12 @@ void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed
         end_break(self, time_ns, place);
 
     time_ns = shift(self, time_ns);
+    TlBtfVerb verb = deed->action->verb;
+    if ((verb == TL_BTF_VERB_START || verb == TL_BTF_VERB_RESUME || verb == TL_BTF_VERB_TERMINATE) &&
+        (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
+        tl_btf_check_file_order(self, time_ns, deed, place);
     release_activation(self, deed, time_ns);
-    self->holds_activation = deed->action->verb == TL_BTF_VERB_ACTIVATE;
+    self->holds_activation = verb == TL_BTF_VERB_ACTIVATE;
     TlBtfRecord *record = self->holds_activation ? self->activation : self->scratch;
     *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT), self->has_hole };
     self->has_hole = false;
@@ -265,6 +288,7 @@ bool tl_btf_system_finish(TlBtfSystem *self, GError **error)
     tl_sorter_flush(self->sorter);
     tl_btf_add_declared_cores(self);
     tl_btf_doubt_missing_kinds(self);
+    tl_btf_check_sorting(self);
     if (self->is_broken)
         tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
                          _("The link went down or the recording started again, and no event came after that."));

@@ -21,6 +21,16 @@ typedef struct {
     int64_t source_instance, instance;
 } TlBtfDeed;
 
+/* How far an action's two words are BTF's own. */
+typedef enum {
+    TL_BTF_WORDING_KNOWN,
+    TL_BTF_WORDING_FOREIGN,
+    TL_BTF_WORDING_OF_UNKNOWN_TYPE, /* but the event is one of a process */
+    TL_BTF_WORDING_GARBLED,         /* the event of a process or a runnable */
+} TlBtfWording;
+
+TlBtfWording tl_btf_action_get_wording(const TlBtfAction *self);
+
 typedef struct TlBtfSystem TlBtfSystem;
 
 /* Borrows @names. */
@@ -40,6 +50,9 @@ void tl_btf_system_break(TlBtfSystem *self);
 
 /* The same between the next event and the one before it in time, for an input whose clock goes on. */
 void tl_btf_system_mark_hole(TlBtfSystem *self);
+
+/* Time has jumped, so that sorting may mix events that lay far apart. */
+void tl_btf_system_doubt_order(TlBtfSystem *self, TlPlace place);
 
 /* Before the first event: goes on from where the previous file of a capture ended. */
 void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns);

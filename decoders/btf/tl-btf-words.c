@@ -96,3 +96,38 @@ bool tl_btf_verb_may_go_on(TlBtfText word)
     }
     return false;
 }
+
+static size_t count_common_end(TlBtfText word, TlBtfText other)
+{
+    size_t count = 0;
+    while (count < MIN(word.size, other.size) &&
+           g_ascii_tolower(word.data[word.size - 1 - count]) == other.data[other.size - 1 - count])
+        count++;
+    return count;
+}
+
+bool tl_btf_verb_ends_with(TlBtfText word)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
+        if (count_common_end(word, tl_btf_text(verbs[i].word)) == word.size)
+            return true;
+    return false;
+}
+
+bool tl_btf_verb_is_garbled(TlBtfText word)
+{
+    for (size_t i = 0; i < word.size; i++)
+        if (g_ascii_iscntrl(word.data[i]))
+            return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs) && verbs[i].verb <= TL_BTF_VERB_SUSPEND; i++) {
+        TlBtfText other = tl_btf_text(verbs[i].word);
+        size_t n_same = 0;
+        while (n_same < MIN(word.size, other.size) && g_ascii_tolower(word.data[n_same]) == other.data[n_same])
+            n_same++;
+        n_same += count_common_end(word, other);
+        size_t length = g_utf8_strlen(word.data, (gssize)word.size);
+        if (n_same >= word.size || n_same + 1 >= MAX(length, other.size))
+            return true;
+    }
+    return false;
+}

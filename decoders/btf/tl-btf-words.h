@@ -51,3 +51,9 @@ TlBtfVerb tl_btf_verb_find(TlBtfText word);
 
 /* Whether @word is also the start of a longer event's name, as "wait" is. */
 bool tl_btf_verb_may_go_on(TlBtfText word);
+
+/* Whether @word is the end of the name of an event that changes something, or all of it. */
+bool tl_btf_verb_ends_with(TlBtfText word);
+
+/* Whether an unknown @word is such a name with a stretch left out or one character wrong, or is no word at all. */
+bool tl_btf_verb_is_garbled(TlBtfText word);

@@ -1,6 +1,7 @@
 #include "tl-btf.h"
 
 #include "tl-btf-cutter.h"
+#include "tl-btf-damage.h"
 #include "tl-btf-header.h"
 #include "tl-btf-lines.h"
 #include "tl-btf-probe.h"
@@ -18,7 +19,7 @@ typedef struct {
     size_t magic_size;
     char separator; /* 0 until the first event */
     bool has_skipped_commas;
-    bool is_in_header;
+    bool has_header, is_in_header;
     bool is_from_board; /* its lines are in the order in which they were sent */
     TlBtfRepeats repeats;
     char scratch[TL_BTF_MAX_UTF8_SIZE];
@@ -58,6 +59,7 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
             self->header.clock.counter = (TlBtfCounter){ 0 };
         }
     }
+    self->has_header |= tl_btf_header_find_key(meta->key) >= 0;
     int64_t shift_ns;
     if (!has_events(self) && tl_btf_seam_read(meta, &shift_ns, &self->header.clock.counter)) {
         tl_btf_system_resume(self->system, shift_ns);
@@ -112,11 +114,7 @@ G_GNUC_NO_INLINE static void tell_counter_news(const Decoder *self, const TlBtfL
                          _("The times overflow, and a silence is long enough to hide a whole turn of their counter. "
                            "Record an event more often, or use a wider counter."));
     } else {
-        tl_builder_doubt(self->decoding->builder, TL_DOUBT_SCALE, get_place(self, line),
-                         _("The time jumps, and it is not clear whether a counter overflowed, the clock started again "
-                           "or the lines are out of order. Record with a wider counter, or sort the lines by time."));
-        tl_builder_doubt(self->decoding->builder, TL_DOUBT_SILENCE, get_place(self, line),
-                         _("It is not known how much time passed at that jump, so no load is certain."));
+        tl_btf_system_doubt_order(self->system, get_place(self, line));
     }
 }
 
@@ -131,6 +129,35 @@ static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTi
     if (G_UNLIKELY(self->header.clock.news != TL_BTF_COUNTER_NO_NEWS))
         tell_counter_news(self, line);
     self->is_in_header = false;
+}
+
+/* What is cut off before the trace begins, or at its very end, only makes the trace shorter. */
+static void skip_line(Decoder *self, const TlBtfLine *line)
+{
+    bool is_inside = (has_events(self) || self->has_header) && !line->lacks_end;
+    bool was_event = false;
+    for (const char *tried = TL_BTF_SEPARATORS; is_inside && *tried != '\0'; tried++)
+        was_event |= tl_btf_may_have_been_event(line, *tried, self->scratch);
+    if (was_event)
+        warn_of_damage(self, line,
+                       _("A line was skipped that may have been an event. Check that the link loses no bytes, and that "
+                         "no other output breaks into a line."));
+    else
+        warn(self, line, _("A line that is not a BTF event was skipped."));
+}
+
+/* Such a line is logged as it stands, but the event that it was meant to be is missing.
+ * Call this last: it overwrites the quoted fields. */
+static bool is_garbled(Decoder *self, const TlBtfLine *line, const TlBtfFields *fields, const TlBtfDeed *deed)
+{
+    TlBtfWording wording = tl_btf_action_get_wording(deed->action);
+    if (wording == TL_BTF_WORDING_GARBLED ||
+        (wording == TL_BTF_WORDING_OF_UNKNOWN_TYPE && deed->target->process_type != TL_BTF_TYPE_OTHER))
+        return true;
+    TlBtfText note = fields->texts[TL_BTF_FIELD_NOTE];
+    return note.size > 0 &&
+           (wording != TL_BTF_WORDING_KNOWN || memchr(note.data, fields->separator, note.size) != NULL) &&
+           tl_btf_holds_second_event(line->text, fields->separator, self->scratch);
 }
 
 /* If the line is an event, @slot may remember it by @rest. */
@@ -156,9 +183,7 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
                        _("A line was skipped, since its time has a comma or several points. Write a decimal point, and "
                          "nothing between thousands."));
     } else if (form == TL_BTF_TIME_NONE) {
-        bool was_event =
-            has_events(self) && !line->lacks_end && tl_btf_is_part_of_event(line->text, self->separator, self->scratch);
-        (was_event ? warn_of_damage : warn)(self, line, _("A line that is not a BTF event was skipped."));
+        skip_line(self, line);
     } else if (line->lacks_end && !fields.has_note &&
                tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
         warn(self, line, _("The last line is cut short, and was skipped."));
@@ -170,11 +195,15 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
                                                 : tl_btf_verb_may_go_on(fields.texts[TL_BTF_FIELD_EVENT])))
             warn(self, line, _("The last line has no line end, so its last field may be cut short."));
         self->separator = fields.separator;
-        if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
-            tl_btf_repeats_store(&self->repeats, slot, rest, &deed);
         bool has_known_names = self->is_from_board || (deed.source->is_in_event && deed.target->is_in_event);
         deed.source->is_in_event = deed.target->is_in_event = true;
         add_event(self, line, &fields.time, &deed, fields.texts[TL_BTF_FIELD_NOTE], has_known_names);
+        if (is_garbled(self, line, &fields, &deed))
+            warn_of_damage(self, line,
+                           _("A line has a garbled type or event name, or runs into the next, so an event is missing. "
+                             "Check that the link loses no bytes."));
+        else if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
+            tl_btf_repeats_store(&self->repeats, slot, rest, &deed);
     }
     return true;
 }

@@ -17,6 +17,7 @@ enum {
 
 enum {
     TYPE_DATA = 0,
+    TYPE_END = 1,
     TYPE_SEGMENT = 2,
     TYPE_UPPER_ADDRESS = 4,
 };
@@ -34,6 +35,7 @@ typedef struct {
     GArray *runs;
     uint64_t base_address;
     bool follows_bad_line;
+    bool has_ended; /* the latest record says so, and other text after it is no data */
 
     uint64_t n_lines;
     size_t line_size;             /* without white space */
@@ -113,13 +115,14 @@ static void read_record(Hex *self, const uint8_t *bytes, size_t n_bytes)
     for (size_t i = 0; i < n_bytes; i++)
         sum += bytes[i];
     if (sum != 0)
-        tl_builder_warn(self->decoding->builder, TL_AT_LINE(self->n_lines),
-                        _("A line of Intel HEX has a wrong checksum, and is used as it is. Save the memory again."));
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(self->n_lines),
+                         _("A line of Intel HEX has a wrong checksum, and is used as it is. Save the memory again."));
 
     TlCursor cursor = { .data = bytes, .size = n_bytes, .big_endian = true };
     size_t size = tl_cursor_read_uint(&cursor, 1);
     uint64_t address = self->base_address + tl_cursor_read_uint(&cursor, 2);
     unsigned type = tl_cursor_read_uint(&cursor, 1);
+    self->has_ended = type == TYPE_END;
     if (type == TYPE_DATA && size > 0)
         add_data(self, address, tl_cursor_take(&cursor, size), size);
     else if (type == TYPE_SEGMENT || type == TYPE_UPPER_ADDRESS)
@@ -133,10 +136,10 @@ static void end_line(Hex *self)
     size_t n_bytes = parse_line(self->line + start, self->line_size - start, bytes);
     if (n_bytes > 0) {
         read_record(self, bytes, n_bytes);
-    } else if (self->line_size > 0) {
+    } else if (self->line_size > 0 && (!self->has_ended || self->line[0] == ':')) {
         self->follows_bad_line = true;
-        tl_builder_warn(self->decoding->builder, TL_AT_LINE(self->n_lines),
-                        _("A line is not Intel HEX; any data in it is missing. Save the memory again."));
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(self->n_lines),
+                         _("A line is not Intel HEX; any data in it is missing. Save the memory again."));
     }
     self->line_size = 0;
 }

@@ -221,8 +221,8 @@ void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record,
     if (G_LIKELY(record->n_words >= type->min_words)) {
         tl_psf_roles[type->role](self, &draft);
     } else {
-        tl_builder_warn(self->builder, TL_AT_BYTE(record->offset),
-                        _("An event is too short for its code; it is listed, but changes nothing."));
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
+                         _("An event is too short for its code; it is listed, but changes nothing."));
         draft.event.kind = TL_EVENT_OTHER;
         tl_psf_fill_arguments(self, &draft);
     }

@@ -109,11 +109,13 @@ static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
             g_propagate_error(error, g_steal_pointer(&self->damage));
             return false;
         }
-        if (self->is_further_core)
+        if (self->is_further_core) {
+            tl_inputs_add_numbered(self->decoding->inputs, self->decoding->path, TL_PSF_MAX_CORES);
             return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                              _("The file has PSF events but no header. It is probably one core’s file of a recording "
                                "with a file for each core: append it to the one with the header, as in “cat trace0.psf "
                                "trace1.psf > all.psf”. If not, record again from before the board starts tracing."));
+        }
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("No PSF header was found. Record again from before the board starts tracing."));
     }
@@ -221,6 +223,8 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
         return false;
 
     header->is_dump = self->is_dump;
+    if (header->has_stream_per_core && !self->is_dump && header->n_cores > 1)
+        tl_inputs_add_numbered(decoding->inputs, decoding->path, header->n_cores);
     /* A dump is in memory anyway, and its cores follow each other whole. */
     if (self->is_dump)
         decoding->order = (TlSorterBounds){ .slack_ns = INT64_MAX, .max_held = SIZE_MAX };

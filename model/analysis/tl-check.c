@@ -97,7 +97,9 @@ static bool depends_on_clock(const TlRule *rule)
 static void heed_clock(const TlSnapshot *snapshot, TlVerdict *self)
 {
     const TlRule *rule = self->rule;
-    if (depends_on_clock(rule) && snapshot->doubts[TL_DOUBT_SCALE] != NULL) {
+    bool is_mixed = snapshot->doubts[TL_DOUBT_ORDER] != NULL &&
+                    (rule->test != TL_RULE_FORBID || rule->finding != TL_FINDING_ACTIVATION_LOST);
+    if (is_mixed || (depends_on_clock(rule) && snapshot->doubts[TL_DOUBT_SCALE] != NULL)) {
         self->outcome = TL_OUTCOME_UNDECIDED;
         self->reason = snapshot->doubts[TL_DOUBT_SCALE];
         self->n_misses = 0;

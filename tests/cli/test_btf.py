@@ -1,6 +1,7 @@
 """BTF whose scale is not named, whose counter wraps, or which lacks events: no rule may pass on a guess."""
 
 import random
+import re
 import subprocess
 
 import pytest
@@ -117,7 +118,90 @@ def test_a_stored_seam_carries_the_counter_on(cli, fixtures):
     assert times == [(2 * 2**32 + time) * 1000 + 7 for time in (-3, 5, 500)]
 
 
+@pytest.mark.parametrize("numbered", [True, False])
+@pytest.mark.parametrize("times", ["restart", "wrap"])
+def test_no_verdict_on_two_mixed_runs_of_a_clock(cli, write, check, times, numbered):
+    events = ([*jobs(20), *jobs(20, 3500)] if times == "restart" else
+              [(time % 10**6, rest) for time, rest in jobs(25, period=101000)])
+    trace = write(text(events) if numbered else re.sub(r"Ctl,\d+", "Ctl,0", text(events)))
+    assert "not clear whether" in warnings(cli.document("info", trace))
+    for rule in ["max-load = 2%", "max-load = 15%", "max-load = 90%", "period = 101ms", "deadline = 1s"]:
+        assert check(trace, f"[task Ctl]\n{rule}\n") == CANNOT_TELL, rule
+    assert check(trace, "[trace]\nforbid = missed-period\n") == CANNOT_TELL
+
+
+def test_a_wrap_inside_the_last_job_passes_no_rule(write, check):
+    trace = write(text((time % 10**6, rest) for time, rest in jobs(20, 904000)))
+    assert check(trace, "[task Ctl]\ndeadline = 2ms\n") == CANNOT_TELL
+
+
+def test_numbered_jobs_in_any_order_are_sorted(cli, write, check):
+    events = [*jobs(30), *jobs(30, 7, task="Other", core="Core_1")]
+    random.Random(1).shuffle(events)
+    assert cli.document("info", write(text(events)))["warnings"] == []
+    assert check(write(text(events)), "[task Ctl]\ndeadline = 3ms\n") == PASSED
+
+
+def test_a_task_on_one_core_after_the_other_is_sorted(cli, write):
+    lines = text([*jobs(10, 0, 10000), *jobs(10, 5000, 10000, core="Core_1")])
+    assert cli.document("info", write(re.sub(r"Ctl,\d+", "Ctl,0", lines)))["warnings"] == []
+
+
+# Damage
+
+
+def damage_a_job(damage):
+    """The jobs have no numbers, which would give the loss away."""
+    lines = re.sub(r"Ctl,\d+", "Ctl,0", text(jobs(10))).splitlines(keepends=True)
+    return "".join([*lines[:13], *map(damage, lines[13:16]), *lines[16:]])
+
+
+@pytest.mark.parametrize("damage", [
+    lambda line: line[:3] + "\n", lambda line: line[:7] + "\n", lambda line: line[-4:], lambda line: line[-9:],
+    lambda line: line[6:-10] + "\n", lambda line: "x\x01~\n", lambda line: "\ufffd~\n",
+    lambda line: line[:2] + "Battery low\n", lambda line: line[:-3] + "\n", lambda line: line[:-3] + "%" + line[-2:],
+    lambda line: line.replace(",T,", ",U,"), lambda line: line[:12], lambda line: line[:-1]])
+def test_no_rule_passes_over_garbled_lines(write, check, damage):
+    assert check(write(damage_a_job(damage)), "[task Ctl]\ndeadline = 3ms\n") == CANNOT_TELL
+
+
+@pytest.mark.parametrize("other", ["Warning: battery low", "28 events sent.", "done.", "-----", "Sensor, error",
+                                   "\x1b[32mOK\x1b[0m", "12:00:01 25 °C", "20000,,0,C,,0,idle",
+                                   "20000,Core_0,0,T,Ctl,0,checkpoint,1,2"])
+def test_other_output_leaves_a_pass(write, check, other):
+    assert check(write(damage_a_job(lambda line: f"{other}\n{line}")), "[task Ctl]\ndeadline = 3ms\n") == PASSED
+
+
+def test_cut_first_and_last_lines_leave_a_pass(write, check):
+    trace = write("0,T,Ctl,7,terminate\n" + text(jobs(10), header="") + "50000,S,0,T,C")
+    assert check(trace, "[task Ctl]\ndeadline = 3ms\n", "--time-scale", "us") == PASSED
+
+
+@pytest.mark.parametrize("lost", [1, 5, 18])
+def test_a_number_that_is_left_out_is_a_lost_job(cli, write, check, lost):
+    events = sorted([*jobs(20), *jobs(20, 7, task="Other", core="Core_1")])
+    trace = write(text(event for event in events if f",Ctl,{lost}," not in event[1]))
+    assert "leave some out" in warnings(cli.document("info", trace))
+    assert check(trace, "[task Ctl]\ndeadline = 3ms\n") == CANNOT_TELL
+
+
+@pytest.mark.parametrize("number", [lambda job: job, lambda job: job * 2, lambda job: 0, lambda job: job % 2 * 2])
+def test_other_ways_to_number_are_no_loss(cli, write, number):
+    """Every tenth job is another task's."""
+    events = [(time, re.sub(r"Ctl,(\d+)", lambda x: f"{'AB'[x[1][-1] == '9']},{number(int(x[1]))}", rest))
+              for time, rest in jobs(60)]
+    assert cli.document("info", write(text(events)))["warnings"] == []
+
+
 # Activations
+
+
+@pytest.mark.parametrize("target", ["I,Rx", "T,Ctl"])
+def test_a_refusal_is_a_lost_activation_in_an_export_too(cli, write, check, tmp_path, target):
+    trace = write(text([*jobs(3), (19000, "Core_0,0,I,Rx,0,start"), (20000, f"S,0,{target},3,mtalimitexceeded")]))
+    cli.run("export", trace, "-o", tmp_path / "export.btf")
+    for each in trace, tmp_path / "export.btf":
+        assert check(each, "[trace]\nforbid = activation-lost\n") == FAILED
 
 
 @pytest.mark.parametrize("announces", [False, True])

@@ -30,6 +30,8 @@ def home(fixtures, tmp_path, monkeypatch):
     for name in "gaps-1.btf", "gaps-1.btf.gaps":
         shutil.copy(fixtures / "stored" / name, tmp_path)
     shutil.copy(fixtures / "btf" / "plain.btf", tmp_path / "other.btf")
+    for name in "core-0.psf", "core-1.psf":
+        shutil.copy(fixtures / "psf" / name, tmp_path)
     (tmp_path / "rules.ini").write_text(RULES)
     monkeypatch.chdir(tmp_path)
     return tmp_path
@@ -59,6 +61,7 @@ def assert_refused(cli, home, part, *words, **options):
         ("session/kernel/channel0_0", "session/kernel/metadata"),
         ("session/kernel/metadata", "session/kernel/index/channel0_0.idx"),
         (RANK + "0", RANK + "1"),
+        ("core-0.psf", "core-1.psf"),
     ],
 )
 def test_no_file_of_the_trace_is_replaced_under_any_name(cli, home, writer, source, output):
@@ -66,6 +69,12 @@ def test_no_file_of_the_trace_is_replaced_under_any_name(cli, home, writer, sour
     os.link(output, "hard")
     for name in output, "soft", "hard":
         assert_refused(cli, home, "overwrite the trace", *WRITERS[writer], name, source)
+
+
+def test_the_report_on_a_core_without_a_header_spares_the_core_with_it(cli, home):
+    before = contents(home)
+    assert subprocess.run([cli.path, *WRITERS["check"], "core-0.psf", "core-1.psf"], capture_output=True).returncode > 1
+    assert contents(home) == before
 
 
 def test_a_member_that_is_a_link_keeps_its_target(cli, home):

@@ -259,6 +259,19 @@ def test_the_ring_deletes_what_was_judged(night, words):
     assert run.numbers() == [7]
 
 
+@pytest.mark.parametrize("middle, resumes_ms, why", [(b"300000\n", 301, "may have been an event"),
+                                                     (b"", 0, "The time jumps")])
+def test_the_ring_keeps_garbled_text_and_a_clock_that_started_again(night, middle, resumes_ms, why):
+    run = night("--rotate-size", "5kB", "--ring", 1, "--margin", "1ms", "--rules", "rules.ini")
+    run.send(HEADER + text_jobs(0, 300))
+    wait_until(lambda: run.numbers()[0] > 1, "the ring to turn")
+    rest = middle + text_jobs(resumes_ms, resumes_ms + 250)
+    run.send(rest)
+    assert why in run.end(4)
+    kept = b"".join(line for path in run.files() for line in path.read_bytes().splitlines(True) if line[:1] != b"#")
+    assert kept.endswith(rest)
+
+
 def test_a_miss_does_not_excuse_a_loss_elsewhere(night):
     run = night(*HUNDRED_JOBS, "--ring", 1, "--margin", "1ms", "--rules", "rules.ini")
     run.send(Firmware().run(50).run(1, work_us=700).run(400).drop(4).run(200).take())

@@ -68,7 +68,8 @@ TL_TEST(test_other_lines_are_counted)
                                                      "4.,Core_0,0,T,A,0,preempt\n"
                                                      "5,Core_0,0,T,A,0\n");
     assert_int_equal(trace->events.length, 1);
-    assert_warned(trace, "not a BTF event", 5, 1);
+    assert_warned(trace, "not a BTF event", 1, 1);
+    assert_warned(trace, "may have been an event", 4, 4);
 }
 
 TL_TEST(test_a_broken_event_is_damage_but_a_console_line_is_not)

@@ -94,7 +94,7 @@ TL_TEST(test_a_later_line_replaces_an_earlier)
     assert_is_recording(decode_lines(lines));
 }
 
-TL_TEST(test_bad_lines_are_warnings)
+TL_TEST(test_bad_lines_are_doubts)
 {
     g_autoptr(GPtrArray) lines = encode(4, 0, LINE_SIZE);
     g_autoptr(TlSnapshot) sound = decode_lines(lines);
@@ -107,6 +107,8 @@ TL_TEST(test_bad_lines_are_warnings)
     assert_int_equal(tl_test_find_warning(trace, "wrong checksum")->first.number, 4);
     assert_int_equal(tl_test_find_warning(trace, "not Intel HEX")->first.number, 7);
     assert_int_equal(tl_test_find_warning(trace, "not Intel HEX")->count, 2);
+    assert_false(tl_snapshot_lacks_events(sound));
+    assert_true(tl_snapshot_lacks_events(trace));
 }
 
 TL_TEST(test_an_unreadable_line_does_not_move_the_rest)
@@ -151,7 +153,7 @@ int main(void)
         cmocka_unit_test(test_windows_text_in_lower_case),
         cmocka_unit_test(test_data_comes_in_address_order_without_holes),
         cmocka_unit_test(test_a_later_line_replaces_an_earlier),
-        cmocka_unit_test(test_bad_lines_are_warnings),
+        cmocka_unit_test(test_bad_lines_are_doubts),
         cmocka_unit_test(test_an_unreadable_line_does_not_move_the_rest),
         cmocka_unit_test(test_refuses_a_file_without_a_trace),
         cmocka_unit_test(test_mutated_text_gives_the_same_in_pieces),

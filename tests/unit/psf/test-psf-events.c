@@ -137,6 +137,7 @@ TL_TEST(test_an_event_that_is_too_short_changes_nothing)
     g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
     assert_task(trace, "A", "0 running");
     assert_int_equal(tl_test_find_warning(trace, "too short")->count, 2);
+    assert_true(tl_snapshot_lacks_events(trace));
 }
 
 TL_TEST(test_a_deleted_object_does_not_lend_its_name)

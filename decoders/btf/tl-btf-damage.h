@@ -1,0 +1,10 @@
+/* Tells what damage has left of an event from a console's text, and from a producer's own words. */
+#pragma once
+
+#include "tl-btf-lines.h"
+
+/* Whether a line that is no event may have been one. @scratch must be as long as the line. */
+bool tl_btf_may_have_been_event(const TlBtfLine *line, char separator, char *scratch);
+
+/* Whether an event's line holds a further event, as when the end of the first was lost. */
+bool tl_btf_holds_second_event(TlBtfText line, char separator, char *scratch);
