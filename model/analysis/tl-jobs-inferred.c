@@ -116,12 +116,10 @@ static bool was_preempted(const Walk *self, int64_t time_ns)
     if (snapshot->facts & TL_FACT_PREEMPTIONS ||
         (snapshot->facts & TL_FACT_WAIT_OBJECTS && (snapshot->n_cpus == 1 || announces_waits)))
         return true;
-    TlEntityId cpu = tl_snapshot_find_cpu_of(snapshot, get_id(self), self->previous.start_ns);
-    TlEntityId next =
-        (TlEntityId)tl_series_at(
-            &snapshot->entities[snapshot->n_cpus == 1 ? g_array_index(snapshot->cpus, TlEntityId, 0) : cpu].series,
-            time_ns)
-            .value;
+    if (snapshot->cpus->len != 1) /* on several, a task that waits is followed by any other */
+        return false;
+    const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, 0)];
+    TlEntityId next = (TlEntityId)tl_series_at(&cpu->series, time_ns).value;
     return tl_snapshot_compare_urgency(snapshot, next, get_id(self), time_ns) > 0;
 }
 
