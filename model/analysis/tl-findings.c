@@ -18,38 +18,39 @@ static void find_losses(TlFinder *self, TlEntityId none);
 #define NEEDS_OTHER_TRACE N_("This kind of trace does not record what it takes to find that.")
 
 static const struct {
-    const char *key, *label;
+    const char *key, *label, *needs;
     TlFacts facts;
-    const char *needs;
     TlEntityKind subject;
     void (*find)(TlFinder *self, TlEntityId subject);
     const char *(*doubt)(const TlSnapshot *snapshot, const GArray *timings);
 } kinds[TL_N_FINDING_KINDS] = {
-    [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS, NEEDS_LOCKS,
+    [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), NEEDS_LOCKS, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS,
                               TL_ENTITY_TASK, tl_find_deadlocks, tl_doubt_deadlocks },
-    [TL_FINDING_PRIORITY_INVERSION] = { "priority-inversion", N_("Priority inversion"), LOCK_FACTS, NEEDS_LOCKS,
+    [TL_FINDING_PRIORITY_INVERSION] = { "priority-inversion", N_("Priority inversion"), NEEDS_LOCKS, LOCK_FACTS,
                                         TL_ENTITY_TASK, tl_find_inversions, tl_doubt_inversions },
-    [TL_FINDING_STARVATION] = { "starvation", N_("Starvation"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS, NEEDS_WAKE_UPS,
+    [TL_FINDING_STARVATION] = { "starvation", N_("Starvation"), NEEDS_WAKE_UPS, TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS,
                                 TL_ENTITY_TASK, tl_find_starvation, tl_doubt_starvation },
-    [TL_FINDING_MISSED_PERIOD] = { "missed-period", N_("Missed period"), TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS,
-                                   NEEDS_WAKE_UPS, TL_ENTITY_TASK, tl_find_missed_periods, tl_doubt_missed_periods },
-    [TL_FINDING_SCHEDULER_HELD] = { "scheduler-held", N_("Scheduler held"), TL_FACT_DUE_TIMES | TL_FACT_WAKE_UPS,
+    [TL_FINDING_MISSED_PERIOD] = { "missed-period", N_("Missed period"), NEEDS_WAKE_UPS,
+                                   TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS, TL_ENTITY_TASK, tl_find_missed_periods,
+                                   tl_doubt_missed_periods },
+    [TL_FINDING_SCHEDULER_HELD] = { "scheduler-held", N_("Scheduler held"),
                                     N_("The trace does not record what it takes to find that. Record the kernel’s "
                                        "ticks and ready events."),
-                                    TL_ENTITY_NONE, tl_find_holds, tl_doubt_holds },
-    [TL_FINDING_ACTIVATION_LOST] = { "activation-lost", N_("Lost activation"), TL_FACT_JOBS, NEEDS_OTHER_TRACE,
+                                    TL_FACT_DUE_TIMES | TL_FACT_WAKE_UPS, TL_ENTITY_NONE, tl_find_holds,
+                                    tl_doubt_holds },
+    [TL_FINDING_ACTIVATION_LOST] = { "activation-lost", N_("Lost activation"), NEEDS_OTHER_TRACE, TL_FACT_JOBS,
                                      TL_ENTITY_NONE, tl_find_lost_activations },
-    [TL_FINDING_INTERRUPT_STORM] = { "interrupt-storm", N_("Interrupt storm"), TL_FACT_INTERRUPTS,
+    [TL_FINDING_INTERRUPT_STORM] = { "interrupt-storm", N_("Interrupt storm"),
                                      N_("The trace does not record what it takes to find that. Record interrupts."),
-                                     TL_ENTITY_INTERRUPT, tl_find_storms },
-    [TL_FINDING_HEAP_GROWTH] = { "heap-growth", N_("Heap growth"), TL_FACT_ALLOCATIONS, NEEDS_HEAP, TL_ENTITY_HEAP,
+                                     TL_FACT_INTERRUPTS, TL_ENTITY_INTERRUPT, tl_find_storms },
+    [TL_FINDING_HEAP_GROWTH] = { "heap-growth", N_("Heap growth"), NEEDS_HEAP, TL_FACT_ALLOCATIONS, TL_ENTITY_HEAP,
                                  tl_find_heap_growth },
-    [TL_FINDING_ALLOCATION_FAILED] = { "allocation-failed", N_("Failed allocation"), TL_FACT_ALLOCATIONS, NEEDS_HEAP,
+    [TL_FINDING_ALLOCATION_FAILED] = { "allocation-failed", N_("Failed allocation"), NEEDS_HEAP, TL_FACT_ALLOCATIONS,
                                        TL_ENTITY_HEAP, tl_find_failed_allocations },
-    [TL_FINDING_STACK_LOW] = { "stack-low", N_("Low stack"), 0,
+    [TL_FINDING_STACK_LOW] = { "stack-low", N_("Low stack"),
                                N_("The trace does not record what it takes to find that. Turn the stack monitor on."),
-                               TL_ENTITY_STACK_LANE, tl_find_low_stack, tl_doubt_low_stacks },
-    [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), TL_FACT_LOSSES, NEEDS_OTHER_TRACE, TL_ENTITY_NONE,
+                               0, TL_ENTITY_STACK_LANE, tl_find_low_stack, tl_doubt_low_stacks },
+    [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), NEEDS_OTHER_TRACE, TL_FACT_LOSSES, TL_ENTITY_NONE,
                                  find_losses },
 };
 

@@ -1,48 +1,6 @@
 /* Jobs from a task's states: each runs from the end of one rest to the start of the next. A rest is a wait that is not
  * part of the work. */
-#include "tl-jobs-private.h"
-
-#include "tl-evidence.h"
-#include "tl-waits.h"
-
-typedef enum {
-    PHASE_STARTING, /* not created yet, or in start-up */
-    PHASE_BLIND,    /* it may be in a job or not */
-    PHASE_RESTING,
-    PHASE_WORKING,
-} Phase;
-
-typedef struct {
-    const TlSnapshot *snapshot;
-    const TlEntity *task;
-    TlJobFunc func;
-    void *data;
-    bool goes_on;
-
-    Phase phase;
-    int64_t since_ns;     /* the start of that phase */
-    TlInterval previous;  /* as it was understood, which may differ from the lane */
-    bool is_extensible;   /* when blind: nothing can have woken the task unseen */
-    bool is_stale;        /* when blind: its lane has not left the CPU since a loss, though the task may have */
-    bool has_lost_wait;   /* when blind: its lane has gone on through a loss, which may hide what it waits for */
-    bool has_cut_job;     /* when blind: a loss has cut a job short */
-    int64_t activated_ns; /* the latest activation, if a period can begin with it */
-    size_t n_lateness_passed, n_clues_passed;
-    TlJob job;
-
-    /* Where the rest in progress may be a wait for a lock: when the job would have begun, and its work so far. */
-    bool is_rest_doubtful;
-    int64_t chain_start_ns, chain_execution_ns;
-
-    /* What the task usually does, by which its last rest is judged. */
-    int64_t longest_rest_ns, least_execution_ns, most_execution_ns;
-    bool has_had_doubtful_rest, has_waited_unseen, has_announced_wait;
-} Walk;
-
-static TlEntityId get_id(const Walk *self)
-{
-    return (TlEntityId)(self->task - self->snapshot->entities);
-}
+#include "tl-job-walk-private.h"
 
 /* A task that is suspended by another, while it is ready or waits for a lock, has not finished its work. */
 static bool is_rest(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval, TlState previous)
@@ -54,128 +12,7 @@ static bool is_rest(const TlSnapshot *snapshot, TlEntityId task, const TlInterva
     return !(snapshot->entities[task].flags & TL_ENTITY_ENDS_JOBS) && !tl_wait_is_part_of_job(snapshot, task, interval);
 }
 
-/* Evidence */
-
-static bool has_handover(Walk *self, int64_t time_ns)
-{
-    const TlColumn *clues = &self->task->clues;
-    if (self->n_clues_passed == clues->length)
-        return false;
-    self->n_clues_passed = tl_column_count_until(clues, sizeof(TlClue), self->n_clues_passed, time_ns - 1);
-    for (size_t i = self->n_clues_passed; i < clues->length; i++) {
-        const TlClue *clue = tl_column_get(clues, TlClue, i);
-        const TlEntity *object = &self->snapshot->entities[clue->object];
-        if (clue->time_ns > time_ns)
-            break;
-        /* A clue may be older than the first event that shows that locks are recorded. */
-        bool may_be_any = self->phase == PHASE_BLIND || !(self->snapshot->facts & TL_FACT_LOCKS);
-        bool is_lock = object->kind == TL_ENTITY_MUTEX || object->flags & TL_ENTITY_IS_LOCK ||
-                       (object->kind == TL_ENTITY_OBJECT && self->phase == PHASE_BLIND && self->has_lost_wait);
-        if (clue->kind == TL_CLUE_HANDOVER && (clue->object == TL_NO_ENTITY ? may_be_any : is_lock))
-            return true;
-    }
-    return false;
-}
-
-static const TlLateness *find_lateness(Walk *self, int64_t ready_ns)
-{
-    const TlColumn *column = &self->task->lateness;
-    if (self->n_lateness_passed == column->length)
-        return NULL;
-    self->n_lateness_passed = tl_column_count_until(column, sizeof(TlLateness), self->n_lateness_passed, ready_ns - 1);
-    const TlLateness *next =
-        self->n_lateness_passed < column->length ? tl_column_get(column, TlLateness, self->n_lateness_passed) : NULL;
-    return next != NULL && next->ready_ns == ready_ns ? next : NULL;
-}
-
-static bool has_event(const Walk *self, TlEventKind kind, int64_t time_ns)
-{
-    return tl_event_log_find_at(&self->snapshot->events, time_ns, kind, get_id(self), NULL);
-}
-
-/* For a wake-up that is the first thing known of a task. */
-static bool may_end_lock_wait(Walk *self, int64_t time_ns)
-{
-    const TlSnapshot *snapshot = self->snapshot;
-    return has_handover(self, time_ns) || tl_wait_is_part_of_job(snapshot, get_id(self), &self->previous) ||
-           tl_snapshot_has_loss(snapshot, (TlRange){ time_ns, time_ns });
-}
-
-/* A task that runs the instant it is woken has no ready interval, just as if the wake-up were not recorded. */
-static bool is_woken_at(const Walk *self, int64_t time_ns)
-{
-    return self->snapshot->facts & TL_FACT_WAKE_UPS && !(self->task->flags & TL_ENTITY_ENDS_JOBS) &&
-           has_event(self, TL_EVENT_WAKE, time_ns);
-}
-
-/* Whether a task that left its CPU at @time_ns with no word of a wait was still ready. */
-static bool was_preempted(const Walk *self, int64_t time_ns)
-{
-    const TlSnapshot *snapshot = self->snapshot;
-    bool announces_waits = self->has_announced_wait && !self->has_waited_unseen;
-    if (snapshot->facts & TL_FACT_PREEMPTIONS ||
-        (snapshot->facts & TL_FACT_WAIT_OBJECTS && (snapshot->n_cpus == 1 || announces_waits)))
-        return true;
-    if (snapshot->cpus->len != 1) /* on several, a task that waits is followed by any other */
-        return false;
-    const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, 0)];
-    TlEntityId next = (TlEntityId)tl_series_at(&cpu->series, time_ns).value;
-    return tl_snapshot_compare_urgency(snapshot, next, get_id(self), time_ns) > 0;
-}
-
-/* A task that is made ready while it seems ready had been waiting. If it runs again without that, it had not. */
-static bool is_unseen_wait(Walk *self, const TlInterval *interval, TlState next)
-{
-    if (interval->state != TL_STATE_READY || !tl_state_is_on_cpu(self->previous.state) ||
-        self->task->flags & TL_ENTITY_ENDS_JOBS)
-        return false;
-    self->has_waited_unseen |= next == TL_STATE_READY;
-    bool is_settled = next > TL_STATE_UNKNOWN && self->snapshot->facts & TL_FACT_WAKE_UPS &&
-                      (next == TL_STATE_READY ||
-                       !tl_snapshot_has_loss(self->snapshot, (TlRange){ interval->start_ns, interval->end_ns }));
-    return is_settled ? next == TL_STATE_READY : !was_preempted(self, interval->start_ns);
-}
-
-/* A rest that outlasts the recording has no waker to go by. It counts as a rest if it looks like those before it. */
-static bool is_unusual(const Walk *self, const TlInterval *rest)
-{
-    const TlColumn *clues = &self->task->clues;
-    if (clues->length > 0 && tl_column_get(clues, TlClue, clues->length - 1)->kind == TL_CLUE_REST &&
-        rest->end_ns == TL_TIME_MAX)
-        return false;
-    int64_t ns = MIN(rest->end_ns, self->snapshot->range.end_ns) - rest->start_ns;
-    return self->has_had_doubtful_rest || ns == 0 || ns > self->longest_rest_ns ||
-           self->job.execution_ns < self->least_execution_ns - self->least_execution_ns / 10 ||
-           self->job.execution_ns > 2 * self->most_execution_ns;
-}
-
-static bool may_be_lock_wait(Walk *self, const TlInterval *rest, TlState lane_state, TlState next)
-{
-    const TlSnapshot *snapshot = self->snapshot;
-    bool is_open = next <= TL_STATE_UNKNOWN;
-    TlEntityId object;
-    if (rest->state == TL_STATE_SUSPENDED)
-        return false;
-    if (lane_state == TL_STATE_READY && (is_open ? !self->has_waited_unseen : next != TL_STATE_READY))
-        return true; /* it may not have waited at all */
-    if (rest->state == TL_STATE_WAITING && !(snapshot->facts & TL_FACT_WAKE_UPS) &&
-        snapshot->task_urgency == TL_URGENCY_UNKNOWN)
-        return true; /* nor here */
-    if (!(snapshot->facts & TL_FACT_LOCKS) && !is_open &&
-        tl_snapshot_has_loss(snapshot, (TlRange){ rest->start_ns, rest->end_ns }))
-        return true; /* its waker may be lost */
-    if (!is_open && has_handover(self, rest->end_ns))
-        return true;
-    if (!is_open && snapshot->facts & TL_FACT_WAKE_UPS) /* what nothing has woken may only have been preempted */
-        return rest->state == TL_STATE_WAITING && next != TL_STATE_READY && !is_woken_at(self, rest->end_ns);
-    if (rest->state == TL_STATE_BLOCKED && tl_wait_find_cause(snapshot, get_id(self), rest->start_ns, &object))
-        return is_open && tl_semaphore_may_be_held(snapshot, object, get_id(self), rest->start_ns);
-    return !(snapshot->facts & TL_FACT_LOCKS) && (!is_open || is_unusual(self, rest));
-}
-
-/* Jobs */
-
-static void report(Walk *self, const TlJob *job)
+static void report(TlJobWalk *self, const TlJob *job)
 {
     self->goes_on = self->goes_on && self->func(job, self->data);
 }
@@ -188,24 +25,26 @@ static void doubt(TlJob *job, TlJobDoubt why, int64_t earliest_ns)
 }
 
 /* The most that a task whose state is unknown can have run. */
-static int64_t sum_hidden_time(const Walk *self, TlRange range)
+static int64_t sum_hidden_time(const TlJobWalk *self, TlRange range)
 {
     TlCoverage coverage = tl_coverage_measure(self->snapshot, range);
-    return tl_coverage_get_hidden(&coverage, get_id(self));
+    return tl_coverage_get_hidden(&coverage, tl_job_walk_get_task(self));
 }
 
-static void report_possible(Walk *self, TlRange range, TlJobDoubt why)
+static void report_possible(TlJobWalk *self, TlRange range, TlJobDoubt why)
 {
-    TlJob job = { get_id(self), TL_JOB_POSSIBLE, { range.end_ns, range.end_ns }, .doubt = why, .widest = range };
+    TlJob job = {
+        tl_job_walk_get_task(self), TL_JOB_POSSIBLE, { range.end_ns, range.end_ns }, .doubt = why, .widest = range
+    };
     job.previous_ns = TL_TIME_MIN;
     job.most_execution_ns = why == TL_JOB_STATE_UNKNOWN ? sum_hidden_time(self, range) : 0;
     if (tl_range_length(range) > 0)
         report(self, &job);
 }
 
-static void count_from_due(Walk *self, TlJob *job)
+static void count_from_due(TlJobWalk *self, TlJob *job)
 {
-    const TlLateness *lateness = job->lateness = find_lateness(self, job->ready_ns);
+    const TlLateness *lateness = job->lateness = tl_job_walk_find_lateness(self, job->ready_ns);
     if (lateness == NULL)
         return;
     int64_t known_ns = tl_loss_find_end(self->snapshot, job->ready_ns);
@@ -217,7 +56,7 @@ static void count_from_due(Walk *self, TlJob *job)
 }
 
 /* The task turns up in a job whose start the trace does not show. */
-static void join_job(Walk *self, TlJob *job, bool is_woken)
+static void join_job(TlJobWalk *self, TlJob *job, bool is_woken)
 {
     const TlSnapshot *snapshot = self->snapshot;
     int64_t known_ns = MAX(self->since_ns, tl_loss_find_end(snapshot, job->ready_ns));
@@ -232,15 +71,16 @@ static void join_job(Walk *self, TlJob *job, bool is_woken)
     doubt(job, is_woken ? TL_JOB_WAIT_UNKNOWN : TL_JOB_STATE_UNKNOWN, known_ns);
 }
 
-static void begin_job(Walk *self, const TlInterval *interval)
+static void begin_job(TlJobWalk *self, const TlInterval *interval)
 {
     int64_t now_ns = MAX(interval->start_ns, self->snapshot->range.start_ns);
-    bool is_blind = self->phase == PHASE_BLIND;
-    bool is_woken = (interval->state == TL_STATE_READY && !is_blind) || is_woken_at(self, interval->start_ns);
+    bool is_blind = self->phase == TL_PHASE_BLIND;
+    bool is_woken =
+        (interval->state == TL_STATE_READY && !is_blind) || tl_job_walk_is_woken_at(self, interval->start_ns);
     TlJob *job = &self->job;
-    *job = (TlJob){ get_id(self), TL_JOB_WHOLE,       { now_ns, now_ns },
-                    is_woken,     .ready_ns = now_ns, .widest = { now_ns, now_ns } };
-    if (is_blind && (!is_woken || may_end_lock_wait(self, now_ns)))
+    *job = (TlJob){ tl_job_walk_get_task(self),  TL_JOB_WHOLE, { now_ns, now_ns }, is_woken, .ready_ns = now_ns,
+                    .widest = { now_ns, now_ns } };
+    if (is_blind && (!is_woken || tl_job_walk_may_end_lock_wait(self, now_ns)))
         join_job(self, job, is_woken);
     else if (is_woken)
         count_from_due(self, job);
@@ -254,7 +94,7 @@ static void begin_job(Walk *self, const TlInterval *interval)
     }
     job->previous_ns = job->has_activation ? self->activated_ns : TL_TIME_MIN;
     self->activated_ns = job->has_activation ? now_ns : TL_TIME_MIN;
-    self->phase = PHASE_WORKING;
+    self->phase = TL_PHASE_WORKING;
 }
 
 static void note_start(TlJob *job, int64_t time_ns)
@@ -276,10 +116,10 @@ static void work(TlJob *job, TlState state, TlRange range)
     }
 }
 
-static void end_job(Walk *self, int64_t time_ns, TlJobOutcome outcome)
+static void end_job(TlJobWalk *self, int64_t time_ns, TlJobOutcome outcome)
 {
     TlJob *job = &self->job;
-    if (self->phase != PHASE_WORKING)
+    if (self->phase != TL_PHASE_WORKING)
         return;
     job->range.end_ns = time_ns;
     job->widest.end_ns = MAX(job->widest.end_ns, time_ns);
@@ -293,36 +133,36 @@ static void end_job(Walk *self, int64_t time_ns, TlJobOutcome outcome)
     report(self, job);
 }
 
-static void enter(Walk *self, Phase phase, int64_t time_ns)
+static void enter(TlJobWalk *self, TlJobPhase phase, int64_t time_ns)
 {
     self->phase = phase;
     self->since_ns = time_ns;
 }
 
-static void go_blind(Walk *self, int64_t time_ns, bool is_extensible)
+static void go_blind(TlJobWalk *self, int64_t time_ns, bool is_extensible)
 {
-    bool was_blind = self->phase == PHASE_BLIND;
-    self->has_cut_job = self->phase == PHASE_WORKING || (was_blind && self->has_cut_job);
+    bool was_blind = self->phase == TL_PHASE_BLIND;
+    self->has_cut_job = self->phase == TL_PHASE_WORKING || (was_blind && self->has_cut_job);
     end_job(self, time_ns, TL_JOB_DAMAGED);
     self->activated_ns = TL_TIME_MIN;
     self->has_lost_wait = !is_extensible;
     self->is_extensible = is_extensible && (!was_blind || self->is_extensible) &&
                           self->snapshot->facts & TL_FACT_EVERY_WAKE_UP &&
                           self->snapshot->doubts[TL_DOUBT_OMISSION] == NULL;
-    enter(self, PHASE_BLIND, was_blind ? self->since_ns : time_ns);
+    enter(self, TL_PHASE_BLIND, was_blind ? self->since_ns : time_ns);
 }
 
-static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlState next)
+static void rest(TlJobWalk *self, const TlInterval *interval, TlState lane_state, TlState next)
 {
     TlRange range = tl_range_clip((TlRange){ interval->start_ns, interval->end_ns }, self->snapshot->range);
     TlJob *job = &self->job;
-    if (self->phase == PHASE_BLIND && interval->state == TL_STATE_WAITING) { /* a list of the tasks says so */
+    if (self->phase == TL_PHASE_BLIND && interval->state == TL_STATE_WAITING) { /* a list of the tasks says so */
         self->is_extensible = false;
         return;
     }
-    bool was_working = self->phase == PHASE_WORKING;
-    bool is_doubtful = may_be_lock_wait(self, interval, lane_state, next);
-    if (self->phase == PHASE_BLIND)
+    bool was_working = self->phase == TL_PHASE_WORKING;
+    bool is_doubtful = tl_job_walk_may_be_lock_wait(self, interval, lane_state, next);
+    if (self->phase == TL_PHASE_BLIND)
         report_possible(self, (TlRange){ self->since_ns, range.start_ns }, TL_JOB_STATE_UNKNOWN);
     if (was_working && is_doubtful) {
         doubt(job, TL_JOB_WAIT_UNKNOWN, job->widest.start_ns);
@@ -333,9 +173,9 @@ static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlS
     end_job(self, range.start_ns,
             lane_state == TL_STATE_READY && is_doubtful && next <= TL_STATE_UNKNOWN ? TL_JOB_UNFINISHED : TL_JOB_WHOLE);
 
-    self->chain_start_ns = was_working                  ? job->widest.start_ns
-                           : self->phase == PHASE_BLIND ? self->since_ns
-                                                        : range.start_ns;
+    self->chain_start_ns = was_working                     ? job->widest.start_ns
+                           : self->phase == TL_PHASE_BLIND ? self->since_ns
+                                                           : range.start_ns;
     self->chain_execution_ns = was_working ? job->most_execution_ns : 0;
     self->is_rest_doubtful = is_doubtful;
     self->has_had_doubtful_rest |= is_doubtful;
@@ -345,60 +185,61 @@ static void rest(Walk *self, const TlInterval *interval, TlState lane_state, TlS
         self->least_execution_ns = MIN(self->least_execution_ns, job->execution_ns);
         self->most_execution_ns = MAX(self->most_execution_ns, job->execution_ns);
     }
-    enter(self, PHASE_RESTING, range.start_ns);
+    enter(self, TL_PHASE_RESTING, range.start_ns);
 }
 
-static void end_life(Walk *self, int64_t time_ns)
+static void end_life(TlJobWalk *self, int64_t time_ns)
 {
     end_job(self, time_ns,
             tl_state_is_on_cpu(self->previous.state) ? TL_JOB_WHOLE : TL_JOB_UNFINISHED); /* else another ended it */
     self->activated_ns = TL_TIME_MIN;
-    enter(self, PHASE_STARTING, time_ns);
+    enter(self, TL_PHASE_STARTING, time_ns);
 }
 
 /* @next is NONE after the last interval. */
-static void step(Walk *self, TlInterval interval, TlState next)
+static void step(TlJobWalk *self, TlInterval interval, TlState next)
 {
     const TlSnapshot *snapshot = self->snapshot;
     TlRange range = tl_range_clip((TlRange){ interval.start_ns, interval.end_ns }, snapshot->range);
     TlState lane_state = interval.state;
-    if (is_unseen_wait(self, &interval, next))
+    if (tl_job_walk_is_unseen_wait(self, &interval, next))
         interval.state = TL_STATE_WAITING;
 
-    if (self->previous.state == TL_STATE_UNKNOWN && has_event(self, TL_EVENT_TASK_CREATE, interval.start_ns)) {
+    if (self->previous.state == TL_STATE_UNKNOWN &&
+        tl_job_walk_has_event(self, TL_EVENT_TASK_CREATE, interval.start_ns)) {
         self->previous.state = TL_STATE_NONE; /* the system has started again */
         end_life(self, range.start_ns);
     }
 
-    bool was_working = self->phase == PHASE_WORKING;
+    bool was_working = self->phase == TL_PHASE_WORKING;
     self->is_stale &= tl_state_is_on_cpu(interval.state);
     if (interval.state == TL_STATE_NONE)
         end_life(self, range.start_ns);
     else if (interval.state == TL_STATE_UNKNOWN)
         go_blind(self, range.start_ns, true);
-    else if (is_rest(snapshot, get_id(self), &interval, self->previous.state))
+    else if (is_rest(snapshot, tl_job_walk_get_task(self), &interval, self->previous.state))
         rest(self, &interval, lane_state, next);
     else if (interval.state != TL_STATE_SUSPENDED && !self->is_stale &&
-             (self->phase == PHASE_RESTING || self->phase == PHASE_BLIND))
+             (self->phase == TL_PHASE_RESTING || self->phase == TL_PHASE_BLIND))
         begin_job(self, &interval);
     self->previous = interval;
 
     /* Some lanes go on through a loss, but what they show there may be stale. */
     int64_t lost_ns = range.end_ns;
-    TlRange inside = { range.start_ns + (was_working && self->phase == PHASE_WORKING ? 0 : 1), range.end_ns - 1 };
+    TlRange inside = { range.start_ns + (was_working && self->phase == TL_PHASE_WORKING ? 0 : 1), range.end_ns - 1 };
     bool has_loss = interval.state > TL_STATE_UNKNOWN && tl_loss_find_start(snapshot, inside, &lost_ns);
     if (has_loss && lost_ns == inside.start_ns)
         lost_ns = range.start_ns;
-    if (self->phase == PHASE_WORKING)
+    if (self->phase == TL_PHASE_WORKING)
         work(&self->job, interval.state, (TlRange){ range.start_ns, lost_ns });
-    if (has_loss && self->phase != PHASE_STARTING) {
+    if (has_loss && self->phase != TL_PHASE_STARTING) {
         go_blind(self, lost_ns, false);
         self->is_stale = tl_state_is_on_cpu(interval.state);
     }
 }
 
 /* A job that ends as the next begins leaves no mark in the lane. Leaves in @interval what follows the last such end. */
-static void pass_finishes(Walk *self, TlInterval *interval)
+static void pass_finishes(TlJobWalk *self, TlInterval *interval)
 {
     const TlColumn *clues = &self->task->clues;
     size_t i = tl_column_count_until(clues, sizeof(TlClue), 0, interval->start_ns - 1);
@@ -415,13 +256,13 @@ static void pass_finishes(Walk *self, TlInterval *interval)
 }
 
 /* A trace may end while the scheduler is held, before the ready events that would show who was kept waiting. */
-static void report_overdue(Walk *self)
+static void report_overdue(TlJobWalk *self)
 {
     int64_t end_ns = self->snapshot->range.end_ns;
     TlLateness lateness;
-    if (tl_task_find_overdue(self->snapshot, get_id(self), &lateness)) {
+    if (tl_task_find_overdue(self->snapshot, tl_job_walk_get_task(self), &lateness)) {
         TlRange range = { lateness.due_ns, end_ns };
-        report(self, &(TlJob){ get_id(self), TL_JOB_UNFINISHED, range, true, .ready_ns = end_ns,
+        report(self, &(TlJob){ tl_job_walk_get_task(self), TL_JOB_UNFINISHED, range, true, .ready_ns = end_ns,
                                .previous_ns = TL_TIME_MIN, .next_ns = TL_TIME_MAX, .widest = range });
     } else if (lateness.hold.start_ns < end_ns &&
                (self->task->due_ns >= TL_TIME_MAX || self->task->awaited != TL_NO_ENTITY)) {
@@ -429,30 +270,30 @@ static void report_overdue(Walk *self)
     }
 }
 
-static void finish(Walk *self)
+static void finish(TlJobWalk *self)
 {
     const TlSnapshot *snapshot = self->snapshot;
     TlRange last = { self->since_ns, snapshot->range.end_ns };
-    if (self->phase == PHASE_BLIND && self->previous.state == TL_STATE_UNKNOWN)
+    if (self->phase == TL_PHASE_BLIND && self->previous.state == TL_STATE_UNKNOWN)
         report_possible(self, last, TL_JOB_STATE_UNKNOWN);
-    else if (self->phase == PHASE_RESTING && !(snapshot->facts & TL_FACT_WAKE_UPS))
+    else if (self->phase == TL_PHASE_RESTING && !(snapshot->facts & TL_FACT_WAKE_UPS))
         report_possible(self, last, TL_JOB_WAKE_UP_UNKNOWN);
-    else if (self->phase == PHASE_RESTING && self->previous.state != TL_STATE_SUSPENDED)
+    else if (self->phase == TL_PHASE_RESTING && self->previous.state != TL_STATE_SUSPENDED)
         report_overdue(self);
     end_job(self, last.end_ns, TL_JOB_UNFINISHED);
 }
 
 /* The start of the last interval up to @time_ns from which a walk sees what one from the very start would: where the
  * rest before it leaves no doubt. Returns the state before that in @before. */
-static int64_t find_foothold(Walk *self, int64_t time_ns, TlInterval *before)
+static int64_t find_foothold(TlJobWalk *self, int64_t time_ns, TlInterval *before)
 {
     const TlSeries *series = &self->task->series;
     TlInterval interval = tl_series_at(series, time_ns);
     int n_rests = 0;
     for (; interval.start_ns > TL_TIME_MIN; interval = *before) {
         *before = tl_series_at(series, interval.start_ns - 1);
-        bool is_boundary =
-            interval.state <= TL_STATE_UNKNOWN || is_rest(self->snapshot, get_id(self), &interval, before->state);
+        bool is_boundary = interval.state <= TL_STATE_UNKNOWN ||
+                           is_rest(self->snapshot, tl_job_walk_get_task(self), &interval, before->state);
         if (is_boundary && (interval.state <= TL_STATE_UNKNOWN || ++n_rests == 2))
             return interval.start_ns;
     }
@@ -463,13 +304,13 @@ static int64_t find_foothold(Walk *self, int64_t time_ns, TlInterval *before)
 void tl_inferred_jobs_walk(const TlSnapshot *snapshot, TlEntityId task, int64_t from_ns, TlJobFunc func, void *data,
                            const TlProgress *progress)
 {
-    Walk self = { snapshot,
-                  &snapshot->entities[task],
-                  func,
-                  data,
-                  true,
-                  .activated_ns = TL_TIME_MIN,
-                  .least_execution_ns = INT64_MAX };
+    TlJobWalk self = { snapshot,
+                       &snapshot->entities[task],
+                       func,
+                       data,
+                       true,
+                       .activated_ns = TL_TIME_MIN,
+                       .least_execution_ns = INT64_MAX };
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &self.task->series, find_foothold(&self, from_ns, &self.previous));
     for (bool has_next = true; has_next && self.goes_on && !tl_progress_is_cancelled(progress);) {

@@ -75,7 +75,9 @@ static uint64_t count_beats(const TlJob *job, int64_t period_ns, bool keeps_beat
 TlActivations tl_job_count_activations(const TlSnapshot *snapshot, const TlJob *job, TlHabit habit)
 {
     const TlEntity *task = &snapshot->entities[job->task];
-    if (job->is_declared || !job->has_start)
+    bool is_plain =
+        task->clues.length == 0 && job->doubt == TL_JOB_SURE && tl_range_length(job->range) < habit.period_ns;
+    if (job->is_declared || !job->has_start || is_plain)
         return (TlActivations){ 1 };
     uint64_t n_items = count_clues(task, job, TL_CLUE_ITEM);
     if (n_items > 0 && habit.single_items != TL_SINGLE_ITEMS_NEVER && is_fed_by_items(snapshot, job))

@@ -29,8 +29,8 @@ TlEntityId tl_rtos_move_to(TlRtos *self, int64_t time_ns, unsigned core);
 bool tl_rtos_is_on_cpu(TlRtos *self, TlEntityId task);
 
 void tl_rtos_create(TlRtos *self, TlEntityId task);
-void tl_rtos_ready(TlRtos *self, TlEntityId task);
-void tl_rtos_suspend(TlRtos *self, TlEntityId task);
+void tl_rtos_ready(TlRtos *self, TlEntityId id);
+void tl_rtos_suspend(TlRtos *self, TlEntityId id);
 void tl_rtos_delete(TlRtos *self, TlEntityId task);
 
 /* The priority with which a task runs; and an event that changes it. */
@@ -58,7 +58,7 @@ void tl_rtos_limit_wait(TlRtos *self, uint32_t n_ticks);
 void tl_rtos_tick(TlRtos *self, uint32_t count);
 
 /* Something was put into @object, or it was released. A notification gives the task itself. */
-void tl_rtos_give(TlRtos *self, TlEntityId object);
+void tl_rtos_give(TlRtos *self, TlEntityId id);
 
 /* For kernels that report when the own task forbids and allows preemption. */
 void tl_rtos_lock_scheduler(TlRtos *self);
