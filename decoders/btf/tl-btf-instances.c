@@ -26,7 +26,7 @@ void tl_btf_count_instance(TlBtfSystem *self, TlBtfInstance *instance, TlState s
     process->n_counted[state] += state != TL_STATE_NONE;
     instance->counted = state;
 
-    TlState row = find_row(process);
+    TlState row = state == TL_STATE_RUNNING ? state : find_row(process);
     if (row == process->row)
         return;
     process->row = row;

@@ -116,7 +116,8 @@ static TlState refine_state(TlBtfSystem *self, const TlBtfRecord *record, const 
 }
 
 /* Returns the number of the job that the event concerns. */
-static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProcess *process, TlBtfCore *core)
+__attribute__((flatten)) static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record,
+                                                       TlBtfProcess *process, TlBtfCore *core)
 {
     TlBtfVerb verb = record->deed.action->verb;
     TlState state = refine_state(self, record, process, transitions[verb].state);

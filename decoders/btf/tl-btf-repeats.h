@@ -29,7 +29,7 @@ static inline TlBtfRepeat *tl_btf_repeats_get_slot(TlBtfRepeats *self, TlBtfText
         return NULL;
     uint64_t hash = tl_btf_load_word(text.data + text.size - 8);
     for (size_t i = 0; i + 8 < text.size; i += 8)
-        hash = (hash ^ hash >> 32) * factor + tl_btf_load_word(text.data + i);
+        hash = (hash << 21 | hash >> 43) + tl_btf_load_word(text.data + i);
     return &self->slots[(hash ^ hash >> 32) * factor >> (64 - TL_BTF_REPEAT_BITS)];
 }
 

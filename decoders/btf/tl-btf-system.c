@@ -84,7 +84,8 @@ static void apply(int64_t time_ns, const void *item, void *data)
         tl_builder_add_loss(self->builder, TL_NO_ENTITY, (TlRange){ self->now_ns, time_ns }, 0);
     }
     self->now_ns = time_ns;
-    self->place = record->place;
+    self->place.unit = record->place.unit; /* one wide read would wait for the two writes just before it */
+    self->place.number = record->place.number;
     if (self->declared_cores->len > 0 && self->is_dialect_settled)
         tl_btf_add_declared_cores(self);
 

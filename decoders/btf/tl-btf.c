@@ -36,7 +36,7 @@ static void warn(const Decoder *self, const TlBtfLine *line, const char *message
     tl_builder_warn(self->decoding->builder, get_place(self, line), message);
 }
 
-static void warn_of_damage(const Decoder *self, const TlBtfLine *line, const char *message)
+G_GNUC_NO_INLINE static void warn_of_damage(const Decoder *self, const TlBtfLine *line, const char *message)
 {
     tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, get_place(self, line), message);
 }
@@ -208,7 +208,7 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
     return true;
 }
 
-static bool read_line(const TlBtfLine *line, void *data, GError **error)
+__attribute__((flatten)) static bool read_line(const TlBtfLine *line, void *data, GError **error)
 {
     Decoder *self = data;
     if (G_UNLIKELY(line->follows_hole) && has_events(self)) {
