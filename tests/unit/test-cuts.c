@@ -99,7 +99,8 @@ static void write_start(const char *path, const char *data, size_t size)
 }
 
 /* A cut between two records looks like a shorter recording. So it may go unremarked, but only once for each length
- * of the trace; in text, once more for a line's last comma and for its end. */
+ * of the trace; in text, once more for a line's last comma and for its end. A zero after a PSF record passes for
+ * padding. */
 static void cut_file(const char *path, const char *trace, size_t stride)
 {
     g_autofree char *data = NULL;
@@ -123,7 +124,9 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
             continue;
-        if (part->events.length == silent_length && (data[cut - 1] == '\0' || strchr(",\r\n", data[cut - 1]) == NULL))
+        bool may_be_silent =
+            data[cut - 1] == '\0' ? g_str_has_suffix(path, ".psf") : strchr(",\r\n", data[cut - 1]) != NULL;
+        if (part->events.length == silent_length && !may_be_silent)
             fail_msg("%s, cut at %zu, has no warning", path, cut);
         silent_length = part->events.length;
     }
