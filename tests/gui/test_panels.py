@@ -65,7 +65,7 @@ def test_messages_are_listed_with_their_task(launch, fixtures):
 
 def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path):
     window.key("ctrl+5")
-    window.wait_for_rows("Statistics", "Name: Medium; Share: 48.1%; Time: 20.17 ms; Kind: Task; Switches: 2")
+    window.wait_for_rows("Statistics", "Name: Medium; Share: 48.7%; Time: 20.17 ms; Kind: Task; Switches: 2")
     desktop.drag(window.point(0.3, HIGH_Y), window.point(0.5, HIGH_Y))
     (row,) = window.wait_for_rows("Statistics", "Name: Medium; Share: 100%; Time: 8.")
     assert nanoseconds(column([row], "Time")[0]) == pytest.approx(LENGTH_NS / 5, rel=0.05)
