@@ -192,7 +192,8 @@ def test_objects_may_be_created_and_deleted_without_end(cli, trace):
 
 def test_many_waiters_and_starved_tasks_are_analysed_in_linear_time(cli, trace):
     """Thousands wait for one mutex or for the CPU, while its holder is preempted tens of thousands of times."""
-    board = Firmware().create(SLOW, "Slow").play((0x13, LOCKS[0], 0), (0x30, SLOW), (0x37, SLOW, 1), (0x62, LOCKS[0], 5))
+    board = Firmware().create(SLOW, "Slow")
+    board.play((0x13, LOCKS[0], 0), (0x30, SLOW), (0x37, SLOW, 1), (0x62, LOCKS[0], 5))
     for i in range(3000):
         waiter, starved = 0x30000000 + 16 * i, 0x40000000 + 16 * i
         board.play((0x10, starved, 1), (0x30, starved), (0x10, waiter, 9), (0x30, waiter), (0x37, waiter, 9),

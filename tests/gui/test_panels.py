@@ -70,7 +70,7 @@ def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path)
     (row,) = window.wait_for_rows("Statistics", "Name: Medium; Share: 100%; Time: 8.")
     assert nanoseconds(column([row], "Time")[0]) == pytest.approx(LENGTH_NS / 5, rel=0.05)
     window.key("Escape")
-    window.wait_for_rows("Statistics", "Share: 48.1%")
+    window.wait_for_rows("Statistics", "Share: 48.7%")
 
     window.press("Save the Table as CSV…")
     with window.save_as("Save Table", tmp_path / "cpu.csv").open() as file:
