@@ -87,7 +87,11 @@ static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc 
         if (is_over && job.task == TL_NO_ENTITY)
             continue;
         if (job.task == TL_NO_ENTITY)
-            job = (TlJob){ id, TL_JOB_JOINED, range, .has_start = !is_unseen, .started_ns = range.start_ns };
+            job = (TlJob){ id, TL_JOB_JOINED, range };
+        if (!job.has_start) {
+            job.has_start = tl_state_is_on_cpu(interval.state);
+            job.started_ns = range.start_ns;
+        }
         job.range.end_ns = MIN(finish_ns, range.end_ns);
         if (finish_ns == TL_TIME_MAX && now_ns < TL_TIME_MAX)
             continue;

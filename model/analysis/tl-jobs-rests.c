@@ -12,8 +12,10 @@ static bool has_handover(TlJobWalk *self, int64_t time_ns)
         const TlEntity *object = &self->snapshot->entities[clue->object];
         if (clue->time_ns > time_ns)
             break;
-        /* A clue may be older than the first event that shows that locks are recorded. */
-        bool may_be_any = self->phase == TL_PHASE_BLIND || !(self->snapshot->facts & TL_FACT_LOCKS);
+        /* A clue may be older than the first event that shows that locks are recorded. A kernel that does not
+         * name preemptions also gives one where it may only have queued the task anew. */
+        bool may_be_any = !(self->snapshot->facts & TL_FACT_LOCKS) ||
+                          (self->phase == TL_PHASE_BLIND && !(self->snapshot->facts & TL_FACT_PREEMPTIONS));
         bool is_lock = object->kind == TL_ENTITY_MUTEX || object->flags & TL_ENTITY_IS_LOCK ||
                        (object->kind == TL_ENTITY_OBJECT && self->phase == TL_PHASE_BLIND && self->has_lost_wait);
         if (clue->kind == TL_CLUE_HANDOVER && (clue->object == TL_NO_ENTITY ? may_be_any : is_lock))
@@ -60,10 +62,13 @@ static bool was_preempted(const TlJobWalk *self, int64_t time_ns)
     if (snapshot->facts & TL_FACT_PREEMPTIONS ||
         (snapshot->facts & TL_FACT_WAIT_OBJECTS && (snapshot->n_cpus == 1 || announces_waits)))
         return true;
-    if (snapshot->cpus->len != 1) /* on several, a task that waits is followed by any other */
+    /* Without wake-ups every switch comes here, and the search for its CPU would take most of the time. */
+    if (snapshot->cpus->len != 1 && !(snapshot->facts & TL_FACT_WAKE_UPS))
         return false;
-    const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, 0)];
-    TlEntityId next = (TlEntityId)tl_series_at(&cpu->series, time_ns).value;
+    TlEntityId cpu = snapshot->cpus->len == 1
+                         ? g_array_index(snapshot->cpus, TlEntityId, 0)
+                         : tl_snapshot_find_cpu_of(snapshot, tl_job_walk_get_task(self), self->previous.start_ns);
+    TlEntityId next = (TlEntityId)tl_series_at(&snapshot->entities[cpu].series, time_ns).value;
     return tl_snapshot_compare_urgency(snapshot, next, tl_job_walk_get_task(self), time_ns) > 0;
 }
 

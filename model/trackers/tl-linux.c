@@ -208,7 +208,9 @@ static void make_ready(TlLinux *self, TlLinuxThread *thread, bool is_wake)
     TlLinuxThread *waker = get_actor(self);
     bool may_be_holder =
         waker != NULL ? may_share_locks(waker, thread) : !self->cpu->has_switched && self->event->task == TL_NO_ENTITY;
-    if (is_wake && may_be_holder && thread->may_wait_for_lock && !(self->facts & TL_FACT_LOCKS))
+    /* Of a wait from before the recording, only the call that ends it can say more. */
+    bool may_wait = thread->may_wait_for_lock || (thread->cpu == NULL && (waker == NULL || !waker->is_in_call));
+    if (is_wake && may_be_holder && may_wait && !(self->facts & TL_FACT_LOCKS))
         tl_builder_add_clue(self->builder, thread->task, (TlClue){ self->event->time_ns, TL_CLUE_HANDOVER });
     thread->may_wait_for_lock = false;
     if (!is_on_cpu(thread))

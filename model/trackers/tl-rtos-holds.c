@@ -131,7 +131,7 @@ static void check_tick(TlRtos *self, TlEntityId task, int64_t waited_from_ns)
     const TlRtosTicks *ticks = &self->ticks;
     int64_t due_ns;
     if (tl_rtos_ticks_find_held(ticks, &due_ns)) {
-        if (due_ns >= waited_from_ns)
+        if (due_ns >= waited_from_ns && self->now_ns - due_ns > TL_SHORTEST_HOLD_NS)
             tl_builder_add_lateness(self->builder, task,
                                     &(TlLateness){ self->now_ns, get_latest_due(self, due_ns, self->now_ns), due_ns,
                                                    ticks->hold, self->holder });
@@ -219,9 +219,10 @@ static void check_sleep(TlRtos *self, TlEntityId id, const TlRtosRunner *task)
 
 /* Gives */
 
-void tl_rtos_give(TlRtos *self, TlEntityId id)
+void tl_rtos_give(TlRtos *self, TlEntityId id, bool is_from_interrupt)
 {
     TlRtosCore *core = self->core;
+    core->is_given_by_interrupt = is_from_interrupt || core->stack->len > 0;
     core->give = tl_rtos_get_moment(self);
     core->given = id;
     core->first_give_ns = core->give_run == self->run ? core->first_give_ns : self->now_ns;
@@ -271,7 +272,8 @@ static void doubt_interrupt(TlRtos *self, TlEntityId task)
     const TlEntity *cpu = tl_builder_get_entity(self->builder, self->core->cpu);
     int64_t entry_ns = self->core->stack->len > 0 ? cpu->series.latest.since_ns : self->now_ns;
     const TlColumn *known = &tl_builder_get_entity(self->builder, task)->lateness;
-    if (cpu->due_ns >= entry_ns - TL_SHORTEST_HOLD_NS || !tl_rtos_follows(self, self->core->give, 2) ||
+    if (cpu->due_ns >= entry_ns - TL_SHORTEST_HOLD_NS || !self->core->is_given_by_interrupt ||
+        !tl_rtos_follows(self, self->core->give, 2) ||
         (known->length > 0 && tl_column_get(known, TlLateness, known->length - 1)->ready_ns == self->now_ns))
         return;
     TlRange hold = { cpu->due_ns, entry_ns };

@@ -56,6 +56,7 @@ struct TlRtosCore {
     int64_t first_give_ns;  /* since the latest switch, if `give_run` is the run in progress */
     uint64_t give_run;
     TlEntityId given, giver;
+    bool is_given_by_interrupt; /* which need not be recorded itself */
 };
 
 struct TlRtos {

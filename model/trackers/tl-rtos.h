@@ -58,7 +58,7 @@ void tl_rtos_limit_wait(TlRtos *self, uint32_t n_ticks);
 void tl_rtos_tick(TlRtos *self, uint32_t count);
 
 /* Something was put into @object, or it was released. A notification gives the task itself. */
-void tl_rtos_give(TlRtos *self, TlEntityId id);
+void tl_rtos_give(TlRtos *self, TlEntityId id, bool is_from_interrupt);
 
 /* For kernels that report when the own task forbids and allows preemption. */
 void tl_rtos_lock_scheduler(TlRtos *self);
