@@ -1,5 +1,6 @@
 """Fixtures for the tests that run the built programs. TRACELANE_BUILD names the build folder."""
 
+import gzip
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
 from desktop import Desktop  # noqa: E402
 from logind import Logind  # noqa: E402
+from waiting import stop  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -70,3 +72,28 @@ def desktop(tmp_path_factory):
 @pytest.fixture
 def inversion(fixtures):
     return fixtures / "psf" / "zephyr-4.6.6-inversion.psf"
+
+
+@pytest.fixture
+def replay(cli, tmp_path):
+    """Returns the link to the virtual board."""
+    started = []
+
+    def start(*words):
+        command = [cli.path, "replay", *map(str, words), "--link", tmp_path / "board"]
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        assert started[-1].stdout.readline().strip() == os.readlink(tmp_path / "board")
+        return tmp_path / "board"
+
+    yield start
+    for process in started:
+        stop(process)
+        process.stdout.close()
+        assert process.returncode == 0 and not (tmp_path / "board").is_symlink()
+
+
+@pytest.fixture
+def controller(fixtures, tmp_path):
+    path = tmp_path / "controller.psf"
+    path.write_bytes(gzip.decompress((fixtures / "psf" / "controller.psf.gz").read_bytes()))
+    return path

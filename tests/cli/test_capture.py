@@ -1,6 +1,5 @@
 """Capturing from boards on pseudo-terminals, through libserialport ("usb") and the plain route ("terminal")."""
 
-import gzip
 import os
 import random
 import resource
@@ -65,24 +64,6 @@ def plug(request, bench):
 @pytest.fixture
 def stream(fixtures):
     return (fixtures / "psf" / "freertos-4.6.6-periodic.psf").read_bytes()
-
-
-@pytest.fixture
-def replay(cli, tmp_path):
-    """Returns the link to the virtual board."""
-    started = []
-
-    def start(*words):
-        command = [cli.path, "replay", *map(str, words), "--link", tmp_path / "board"]
-        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        assert started[-1].stdout.readline().strip() == os.readlink(tmp_path / "board")
-        return tmp_path / "board"
-
-    yield start
-    for process in started:
-        stop(process)
-        process.stdout.close()
-        assert process.returncode == 0 and not (tmp_path / "board").is_symlink()
 
 
 @pytest.mark.parametrize("end", ["interrupt", "kill", "unplug"])
@@ -418,13 +399,6 @@ def test_ports_have_their_usb_names(bench, cli):
 def test_a_replay_arrives_unchanged_on_standard_output(cli, replay, fixtures, name):
     port = replay(fixtures / name)
     assert cli.run("capture", "--port", port, "-o", "-", "--duration", "2s").stdout == (fixtures / name).read_bytes()
-
-
-@pytest.fixture
-def controller(fixtures, tmp_path):
-    path = tmp_path / "controller.psf"
-    path.write_bytes(gzip.decompress((fixtures / "psf" / "controller.psf.gz").read_bytes()))
-    return path
 
 
 def test_the_controllers_miss_fires_a_trigger_and_stays_in_the_ring(cli, capture, replay, controller, tmp_path):

@@ -183,3 +183,15 @@ def test_sleep_is_inhibited_for_as_long_as_it_records(logind, launch):
     assert logind.list_held() == [("sleep", "Tracelane", "A board is being recorded.", "block")]
     window.press("Stop")
     wait_until(lambda: logind.list_held() == [], "the lock to be let go")
+
+
+def test_the_controller_gives_its_own_values_live(launch, replay, controller, tmp_path):
+    rules = tmp_path / "rules.ini"
+    rules.write_text("[task Comms]\ndeadline = 5ms\n")
+    window = launch("--port", replay(controller), "--rules", rules)
+    window.view()
+    window.key("ctrl+1")
+    window.wait_for_rows("Findings", "Comms waited 21.7 ms for SpiBus", "That made Control 6.117 ms late.")
+    window.key("ctrl+8")
+    window.wait_for_rows("Rules", "Fail; Name: Comms; Rule: deadline; Value: 22.08328 ms")
+    window.close()
