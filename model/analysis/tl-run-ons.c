@@ -66,7 +66,7 @@ static uint64_t count_beats(const TlJob *job, int64_t period_ns, bool keeps_beat
     if (keeps_beat && most > 1)
         return most;
     if (most == 1 || job->next_ns == TL_TIME_MAX || !job->has_activation)
-        return most + (period_ns > 0 && !job->has_activation && most > 1);
+        return most + (!job->has_activation && most > 1);
     int64_t gap_ns = job->next_ns - job->range.start_ns;
     int64_t n_periods = (gap_ns + period_ns / 2) / period_ns;
     return llabs(gap_ns - n_periods * period_ns) <= period_ns / ON_BEAT_PARTS ? CLAMP(n_periods, 1, most) : 1;

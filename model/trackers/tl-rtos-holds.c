@@ -182,12 +182,8 @@ void tl_rtos_sleep_for(TlRtos *self, uint32_t n_ticks)
 
 void tl_rtos_limit_wait(TlRtos *self, uint32_t n_ticks)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
-    if (task == NULL || self->has_tick_events || n_ticks == 0 || n_ticks > INT32_MAX)
-        return;
-    task->sleep = TL_RTOS_TIMES_OUT;
-    task->sleep_ticks = n_ticks;
-    task->slept_ns = self->now_ns;
+    if (!self->has_tick_events && n_ticks > 0 && n_ticks <= INT32_MAX)
+        begin_sleep(self, TL_RTOS_TIMES_OUT, n_ticks);
 }
 
 void tl_rtos_sleep_until(TlRtos *self, uint32_t count)
