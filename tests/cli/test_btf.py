@@ -2,7 +2,6 @@
 
 import random
 import re
-import subprocess
 
 import pytest
 
@@ -36,13 +35,8 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def check(cli, tmp_path):
-    def check(trace, rules, *more):
-        (tmp_path / "rules.ini").write_text(rules)
-        return subprocess.run([cli.path, "check", trace, "--rules", tmp_path / "rules.ini", *more],
-                              capture_output=True).returncode
-
-    return check
+def check(cli):
+    return lambda *words: cli.check(*words).returncode
 
 
 # The scale

@@ -10,22 +10,14 @@ def folder(fixtures):
     return fixtures / "psf"
 
 
-@pytest.fixture
-def check(cli, tmp_path):
-    def run(trace, rules, status):
-        (tmp_path / "rules.ini").write_text(rules)
-        cli.run("check", trace, "--rules", tmp_path / "rules.ini", status=status)
-    return run
-
-
 def length_us(stats):
     return (stats["end_ns"] - stats["start_ns"]) // 1000
 
 
-def test_ticks_bridge_losses_longer_than_the_timer(cli, check, folder):
+def test_ticks_bridge_losses_longer_than_the_timer(cli, folder):
     stats = cli.document("stats", folder / "systick-slow-uart.psf")
     assert (length_us(stats), stats["lost_events"]) == (10_000_310, 4411)
-    check(folder / "systick-slow-uart.psf", "[trace]\nmax-lost-events = 5000\n", 0)
+    assert cli.check(folder / "systick-slow-uart.psf", "[trace]\nmax-lost-events = 5000\n").returncode == 0
 
 
 def test_a_wrong_frequency_is_named_with_the_right_one(cli, folder):
@@ -47,22 +39,22 @@ def test_a_stream_in_an_archive_is_the_stream(cli, folder, tmp_path):
     assert all(packed[key] == alone[key] for key in ("events", "lost_events", "gaps", "end_ns", "tasks"))
 
 
-def test_no_rule_passes_with_a_recording_left_out(check, folder, tmp_path):
+def test_no_rule_passes_with_a_recording_left_out(cli, folder, tmp_path):
     trace, joined = folder / "freertos-4.6.6-periodic.psf", tmp_path / "joined.psf"
     joined.write_bytes(trace.read_bytes() + (folder / "zephyr-4.6.6-inversion.psf").read_bytes())
-    check(trace, "[task Fast]\ndeadline = 2ms\n", 0)
-    check(joined, "[task Fast]\ndeadline = 2ms\n", 4)
+    assert cli.check(trace, "[task Fast]\ndeadline = 2ms\n").returncode == 0
+    assert cli.check(joined, "[task Fast]\ndeadline = 2ms\n").returncode == 4
 
 
-def test_a_core_without_its_file_is_unknown(cli, check, folder, tmp_path):
+def test_a_core_without_its_file_is_unknown(cli, folder, tmp_path):
     first, second, joined = folder / "core-0.psf", folder / "core-1.psf", tmp_path / "joined.psf"
     for instant in cli.document("state", first, "--at", "@0", "--at", "@50000000")["instants"]:
         assert [cpu["state"] == "unknown" for cpu in instant["cpus"]] == [False, True]
-    check(first, "[trace]\nmax-lost-events = 0\n", 4)
+    assert cli.check(first, "[trace]\nmax-lost-events = 0\n").returncode == 4
     assert "one core’s file" in cli.refusal("stats", second)
 
     joined.write_bytes(first.read_bytes() + second.read_bytes())
     stats = cli.document("stats", joined)
     assert (stats["events"], stats["warnings"]) == (609, [])
     assert "70.2%" in cli.text("stats", joined)
-    check(joined, "[trace]\nmax-lost-events = 0\n", 0)
+    assert cli.check(joined, "[trace]\nmax-lost-events = 0\n").returncode == 0

@@ -177,17 +177,16 @@ def test_rotated_chunks_are_one_trace(cli, scratch, monkeypatch):
 # Verdicts
 
 
-def check(cli, trace, tmp_path, rules):
+def check(cli, trace, rules):
     """The words of each verdict’s line."""
-    (tmp_path / "rules.ini").write_text(rules)
-    done = subprocess.run([cli.path, "check", trace, "--rules", tmp_path / "rules.ini"], capture_output=True, text=True)
-    return [" ".join(line.split()) for line in done.stdout.split("\n\n")[0].splitlines()[1:]]
+    table = cli.check(trace, rules).stdout.decode().split("\n\n")[0]
+    return [" ".join(line.split()) for line in table.splitlines()[1:]]
 
 
-def test_a_real_inversion_on_a_futex(cli, scratch, fixtures, tmp_path):
+def test_a_real_inversion_on_a_futex(cli, scratch, fixtures):
     trace = fixtures / "ctf/linux-6.1-inversion"
     rules = "[trace]\nforbid = deadlock\n[task high]\ndeadline = 5ms\n[task pi-high]\ndeadline = 9ms\n"
-    deadlock, high, inheriting = check(cli, trace, tmp_path, rules)
+    deadlock, high, inheriting = check(cli, trace, rules)
     assert deadlock.startswith("Pass")
     assert high.startswith("Fail high deadline 38.096196 ms")
     assert inheriting.startswith("Pass pi-high deadline 8.076688 ms")
@@ -209,9 +208,9 @@ def test_no_rule_passes_where_one_cpu_lacks_a_part(cli, scratch, monkeypatch, tm
         struct.pack_into("<Q", data, len(data) - 4096 + 40, 10**9)
         stream.write_bytes(data)
     rules = "[trace]\nmax-lost-events = 0\n"
-    assert check(cli, scratch, tmp_path, rules)[0].startswith("Pass")
+    assert check(cli, scratch, rules)[0].startswith("Pass")
     rewrite(scratch / "channel0_2", lambda data: data[part])
-    assert check(cli, scratch, tmp_path, rules)[0].startswith("Cannot tell")
+    assert check(cli, scratch, rules)[0].startswith("Cannot tell")
 
 
 # Fields

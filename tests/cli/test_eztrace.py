@@ -287,33 +287,27 @@ def test_a_rate_that_is_not_stated_can_be_given(cli, write_otf2):
 # Verdicts
 
 
-def check(cli, trace, tmp_path, rules, *more):
-    (tmp_path / "rules.ini").write_text(rules)
-    return subprocess.run([cli.path, "check", trace, "--rules", tmp_path / "rules.ini", *more],
-                          capture_output=True).returncode
-
-
-def test_waits_that_are_not_recorded_give_no_load_and_no_verdict(cli, traces, otf2, tmp_path):
+def test_waits_that_are_not_recorded_give_no_load_and_no_verdict(cli, traces, otf2):
     trace = traces / "openmp-no-waits"
     assert "waits are not recorded" in warnings(cli.document("info", trace))
     assert "%" not in cli.text("stats", trace)
     for rules in ("[task P#0T#1]\nmax-load = 50%", "[task P#0T#1]\ndeadline = 1s", "[trace]\nforbid = deadlock"):
-        assert check(cli, trace, tmp_path, rules) == 4
+        assert cli.check(trace, rules).returncode == 4
     assert cli.document("info", traces / "omp-opari_eztrace_log_rank_1")["warnings"] == []
 
 
-def test_no_rule_passes_without_a_rank(cli, traces, tmp_path):
+def test_no_rule_passes_without_a_rank(cli, traces):
     rank = traces / "mpi-halo/demo_eztrace_log_rank_2"
     rules = "[task P#2T#0]\nmax-load = 100%"
-    assert check(cli, rank, tmp_path, rules) == 4
-    assert check(cli, rank, tmp_path, rules, "--siblings") == 0
+    assert cli.check(rank, rules).returncode == 4
+    assert cli.check(rank, rules, "--siblings").returncode == 0
 
 
-def test_no_rule_passes_without_a_thread(cli, sync, tmp_path):
+def test_no_rule_passes_without_a_thread(cli, sync):
     rules = "[trace]\nforbid = deadlock"
-    assert check(cli, sync, tmp_path, rules) == 0
+    assert cli.check(sync, rules).returncode == 0
     (sync / "eztrace_log/3.evt").unlink()
-    assert check(cli, sync, tmp_path, rules) == 4
+    assert cli.check(sync, rules).returncode == 4
 
 
 # Damage

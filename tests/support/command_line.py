@@ -25,13 +25,17 @@ class CommandLine:
     def rows(self, *words, **options):
         return [json.loads(line) for line in self.text(*words, "--json", **options).split("\n") if line]
 
-    def verdicts(self, trace, rules, *words):
-        """The rows of `check` for the text of a rules file. The status must be that of the worst."""
+    def check(self, trace, rules, *words):
+        """Runs `check` with the text of a rules file, whatever its status."""
         with tempfile.NamedTemporaryFile("w", suffix=".ini") as file:
             file.write(rules)
             file.flush()
-            done = subprocess.run([self.path, "check", trace, "--rules", file.name, "--json", *map(str, words)],
+            return subprocess.run([self.path, "check", trace, "--rules", file.name, *map(str, words)],
                                   capture_output=True, timeout=60, check=False)
+
+    def verdicts(self, trace, rules, *words):
+        """The rows of `check`. The status must be that of the worst."""
+        done = self.check(trace, rules, "--json", *words)
         assert done.returncode in STATUSES.values(), done.stderr.decode()
         document = json.loads(done.stdout)
         assert done.returncode == STATUSES[document["result"]]
