@@ -35,9 +35,13 @@ void tl_cutter_free(TlCutter *self)
 
 static void detect(TlCutter *self, const uint8_t *data, size_t size)
 {
-    bool is_refused = !tl_intake_feed(self->intake, data, size, NULL);
+    g_autoptr(GError) error = NULL;
+    bool is_refused = !tl_intake_feed(self->intake, data, size, &error);
     const TlFormat *format = tl_intake_get_format(self->intake);
-    if (is_refused || (format != NULL && format != &tl_btf_format))
+    /* Text is cut after a damaged line, so it must not matter that one came in the same piece as its start. */
+    bool is_damaged = format != NULL && g_error_matches(error, TL_DECODE_ERROR, TL_DECODE_ERROR_DAMAGED) &&
+                      self->decoding.needed_option == NULL;
+    if ((is_refused && !is_damaged) || (format != NULL && format != &tl_btf_format))
         g_clear_pointer(&self->text, tl_btf_cutter_free);
     if (is_refused || (format != NULL && format != &tl_psf_format))
         g_clear_pointer(&self->intake, tl_intake_free);

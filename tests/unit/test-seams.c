@@ -175,12 +175,26 @@ TL_TEST(test_an_unsigned_counter_goes_on_through_every_seam)
         assert_cuts_change_nothing(stream, step);
 }
 
+TL_TEST(test_damage_in_the_first_piece_of_a_text_does_not_end_its_cutting)
+{
+    g_autoptr(GString) text = g_string_new("#version 2.2.0\n#timeScale us\n");
+    for (int i = 0; i < 300; i++)
+        g_string_append_printf(text, "%d,Core_0,0,T,Fast,%d,activate\n", i * 1000, i);
+    g_string_append(text, "3.1E+5,Core_0,0,T,Fast,0,start\n");
+    TlSeamRequest request = { UINT64_MAX };
+    TlCutter *cutter = tl_cutter_new(NULL, &request);
+    tl_cutter_feed(cutter, (const uint8_t *)text->str, text->len);
+    assert_false(tl_cutter_has_given_up(cutter));
+    tl_cutter_free(cutter);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_files_hold_the_events_of_the_stream),
         cmocka_unit_test(test_a_clock_that_has_overflowed_goes_on),
         cmocka_unit_test(test_an_unsigned_counter_goes_on_through_every_seam),
+        cmocka_unit_test(test_damage_in_the_first_piece_of_a_text_does_not_end_its_cutting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
