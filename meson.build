@@ -52,7 +52,7 @@ glib_pch = meson.project_source_root() / 'model/pch/tl-glib.h'
 gio_pch = meson.project_source_root() / 'decoders/pch/tl-gio.h'
 adwaita_pch = meson.project_source_root() / 'widgets/pch/tl-adwaita.h'
 
-# A folder sees the headers of the folders that it depends on, and no others.
+# Each room is a library with its public headers in include/. It sees those of the rooms that it depends on, and no others.
 subdir('model')
 subdir('decoders')
 subdir('widgets')

@@ -1,8 +1,8 @@
 #include "tl-options.h"
 
-#include "btf/tl-btf-time.h"
+#include "tl-btf-time.h"
 #include "tl-registry.h"
-#include "vads/tl-vads.h"
+#include "tl-vads.h"
 
 #include <glib/gi18n.h>
 #include <string.h>

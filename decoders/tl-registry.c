@@ -1,15 +1,15 @@
 #include "tl-registry.h"
 
-#include "btf/tl-btf.h"
-#include "btf/tl-parallella.h"
-#include "ctf/tl-ctf.h"
-#include "eztrace/tl-litl.h"
-#include "eztrace/tl-otf2.h"
-#include "hex/tl-intel-hex.h"
-#include "psf/tl-psf.h"
-#include "snapshot/tl-recorder-snapshot.h"
+#include "tl-btf.h"
+#include "tl-ctf.h"
 #include "tl-gzip.h"
-#include "vads/tl-vads.h"
+#include "tl-intel-hex.h"
+#include "tl-litl.h"
+#include "tl-otf2.h"
+#include "tl-parallella.h"
+#include "tl-psf.h"
+#include "tl-recorder-snapshot.h"
+#include "tl-vads.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 <gresources>
   <gresource prefix="/app/tracelane/Tracelane">
     <file>panels/tl-panel.ui</file>
-    <file>tl-details.ui</file>
+    <file>panels/tl-details.ui</file>
     <file>tl-trace-view.ui</file>
-    <file>tl-why-view.ui</file>
+    <file>panels/tl-why-view.ui</file>
   </gresource>
 </gresources>

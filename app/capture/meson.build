@@ -1,4 +1,5 @@
-capture_dependencies = [analysis, decoders, dependency('libserialport', include_type: 'system')]
+subdir('transports')
+
 capture_lib = static_library('capture',
   'tl-capture.c',
   'tl-capture-file.c',
@@ -11,12 +12,9 @@ capture_lib = static_library('capture',
   'tl-diagnosis.c',
   'tl-handshake.c',
   'tl-inhibitor.c',
-  'tl-link.c',
   'tl-moments.c',
-  'tl-ports.c',
   'tl-pulse.c',
   'tl-ring.c',
-  'tl-serial.c',
   'tl-total.c',
   'tl-triggers.c',
   'tl-triggers-doubts.c',
@@ -25,6 +23,7 @@ capture_lib = static_library('capture',
   'tl-virtual-board.c',
   'tl-watch.c',
   c_pch: gio_pch,
-  dependencies: capture_dependencies,
+  include_directories: 'include',
+  dependencies: [analysis, decoders, transports],
 )
-capture = declare_dependency(link_with: capture_lib, include_directories: '.', dependencies: capture_dependencies)
+capture = declare_dependency(link_with: capture_lib, include_directories: 'include', dependencies: [analysis, decoders, transports])

@@ -2,7 +2,7 @@
  * triggers and turns the ring. It comes to each byte only when that is safe in a file. */
 #include "tl-capture-keeper.h"
 
-#include "board/tl-board.h"
+#include "tl-board.h"
 
 #include <glib/gi18n.h>
 

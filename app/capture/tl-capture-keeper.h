@@ -1,8 +1,8 @@
 /* Shared by the files that make up the keeper, the thread that follows a capture on disk. */
 #pragma once
 
-#include "board/tl-cutter.h"
 #include "tl-capture-private.h"
+#include "tl-cutter.h"
 #include "tl-pulse.h"
 #include "tl-ring.h"
 

@@ -1,6 +1,6 @@
 #include "tl-diagnosis.h"
 
-#include "board/tl-board.h"
+#include "tl-board.h"
 
 #include <glib/gi18n.h>
 

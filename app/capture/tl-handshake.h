@@ -5,7 +5,7 @@
  * quiet, and wakes one that was reset. */
 #pragma once
 
-#include "board/tl-board.h"
+#include "tl-board.h"
 
 /* A zeroed one begins with "stop". */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "tl-virtual-board.h"
 
-#include "board/tl-board.h"
-#include "board/tl-playback.h"
+#include "tl-board.h"
+#include "tl-playback.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -72,7 +72,7 @@ static bool check_request(Session *self, GError **error)
         return tl_usage_error(error, _("Name the capture file with -o."));
     if (self->link.baud < 1 || self->link.baud > TL_MAX_BAUD)
         return tl_usage_error(error, _("The baud rate must be from 1 to %d."), TL_MAX_BAUD);
-    if (self->flow != NULL && !tl_flow_from_name(self->flow, &self->link.flow))
+    if (self->flow != NULL && !tl_flow_control_from_name(self->flow, &self->link.flow))
         return tl_usage_error(error, _("The flow control is none, rts-cts or xon-xoff."));
     if (!parse_line_level(self->dtr, &self->link.lowers_dtr) || !parse_line_level(self->rts, &self->link.lowers_rts))
         return tl_usage_error(error, _("--dtr and --rts are on or off."));

@@ -9,6 +9,7 @@ export_lib = static_library('export',
   'tl-span-edges.c',
   'tl-walk.c',
   c_pch: gio_pch,
-  dependencies: [model, gio],
+  include_directories: 'include',
+  dependencies: trace,
 )
-export = declare_dependency(link_with: export_lib, include_directories: '.', dependencies: [model, gio])
+export = declare_dependency(link_with: export_lib, include_directories: 'include', dependencies: trace)

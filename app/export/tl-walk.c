@@ -204,7 +204,7 @@ TlWalk *tl_walk_new(const TlExport *request, TlSink *sink)
     };
     for (TlEntityId id = 1; id < snapshot->n_entities; id++)
         add_entity(self, id);
-    add_spans(self, TL_STEP_LINK, TL_NO_ENTITY, &snapshot->links);
+    add_spans(self, TL_STEP_FLOW, TL_NO_ENTITY, &snapshot->flows);
     add_spans(self, TL_STEP_LOSS, TL_NO_ENTITY, &snapshot->losses);
 
     TlEventReader *reader = g_new(TlEventReader, 1);

@@ -16,7 +16,7 @@ typedef enum {
     TL_STEP_ENTER,    /* the opposite of LEAVE; the outermost first */
     TL_STEP_VALUE,    /* of a counter, or the level of a queue, a semaphore or a heap */
     TL_STEP_INTERVAL, /* this and the next two: an edge of a span. The entity is the region */
-    TL_STEP_LINK,
+    TL_STEP_FLOW,
     TL_STEP_LOSS,
     TL_STEP_NOTE,
 } TlStepKind;

@@ -1,6 +1,6 @@
 #include "tl-recording.h"
 
-#include "board/tl-board.h"
+#include "tl-board.h"
 #include "tl-inhibitor.h"
 #include "tl-settings.h"
 #include "tl-virtual-board.h"

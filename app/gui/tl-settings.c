@@ -53,7 +53,7 @@ TlLinkSettings tl_settings_dup_link(void)
     };
     if (link.baud < 1 || link.baud > TL_MAX_BAUD)
         link.baud = TL_DEFAULT_BAUD;
-    tl_flow_from_name(flow, &link.flow);
+    tl_flow_control_from_name(flow, &link.flow);
     return link;
 }
 
@@ -63,7 +63,7 @@ void tl_settings_set_link(const TlLinkSettings *link)
     g_key_file_set_string(file, RECORD, "address", link->address);
     g_key_file_set_boolean(file, RECORD, "tcp", link->is_tcp);
     g_key_file_set_integer(file, RECORD, "baud", link->baud);
-    g_key_file_set_string(file, RECORD, "flow", tl_flow_get_name(link->flow));
+    g_key_file_set_string(file, RECORD, "flow", tl_flow_control_get_name(link->flow));
     g_key_file_set_boolean(file, RECORD, "lower-dtr", link->lowers_dtr);
     g_key_file_set_boolean(file, RECORD, "lower-rts", link->lowers_rts);
     g_key_file_set_boolean(file, RECORD, "listen-only", link->only_listens);

@@ -1,8 +1,8 @@
 #include "tl-board.h"
 
-#include "psf/tl-psf-record.h"
-#include "psf/tl-psf-seam.h"
-#include "psf/tl-psf.h"
+#include "tl-psf-record.h"
+#include "tl-psf-seam.h"
+#include "tl-psf.h"
 
 enum {
     LEAST_RUN = 6, /* records in counter sequence, which noise does not have */

@@ -1,10 +1,10 @@
 #include "tl-cutter.h"
 
-#include "btf/tl-btf-cutter.h"
-#include "btf/tl-btf.h"
-#include "psf/tl-psf-cutter.h"
-#include "psf/tl-psf.h"
+#include "tl-btf-cutter.h"
+#include "tl-btf.h"
 #include "tl-intake.h"
+#include "tl-psf-cutter.h"
+#include "tl-psf.h"
 
 /* Both formats' cutters listen until the intake knows which it is. PSF's is fed by that format's own decoder, so the
  * two cannot disagree about headers and damage. Either pointer is NULL once it is of no more use. */

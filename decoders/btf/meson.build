@@ -1,4 +1,5 @@
-decoder_sources += files(
+btf_lib = static_library('btf',
+  'tl-btf.c',
   'tl-btf-calls.c',
   'tl-btf-cores.c',
   'tl-btf-counter.c',
@@ -18,7 +19,11 @@ decoder_sources += files(
   'tl-btf-system.c',
   'tl-btf-time.c',
   'tl-btf-words.c',
-  'tl-btf.c',
-  'tl-parallella-records.c',
   'tl-parallella.c',
+  'tl-parallella-records.c',
+  c_args: hot_args,
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: input,
 )
+btf = declare_dependency(link_with: btf_lib, include_directories: 'include', dependencies: input)

@@ -1,12 +1,14 @@
-decoder_sources += files('tl-child.c')
-decoder_dependencies += declare_dependency(
-  compile_args: '-DTL_LIBEXEC_DIR="@0@"'.format(prefix / get_option('libexecdir')),
+child_lib = static_library('child', 'tl-child.c',
+  c_args: hot_args + ['-DTL_LIBEXEC_DIR="@0@"'.format(prefix / get_option('libexecdir'))],
+  include_directories: 'include',
+  dependencies: input,
 )
+child = declare_dependency(link_with: child_lib, include_directories: 'include', dependencies: input)
 
 # The libraries that may hang or abort are linked into this program alone. Each mode adds to these two lists.
 frame_writer_sources = files('tl-frame-writer.c')
 reader_sources = files('main.c') + frame_writer_sources
-reader_dependencies = [model]
+reader_dependencies = [trace]
 
 otf2 = dependency('otf2', version: '>= 3.0', required: get_option('otf2'), include_type: 'system')
 if otf2.found()
@@ -37,7 +39,7 @@ endif
 
 reader = executable('tracelane-reader', reader_sources,
   c_args: hot_args,
-  include_directories: '..',
+  include_directories: 'include',
   dependencies: reader_dependencies,
   install: true,
   install_dir: get_option('libexecdir'),

@@ -1,4 +1,4 @@
-decoder_sources += files(
+ctf_lib = static_library('ctf',
   'tl-ctf.c',
   'tl-ctf-folders.c',
   'tl-ctf-kernel.c',
@@ -9,4 +9,9 @@ decoder_sources += files(
   'tl-ctf-type.c',
   'tl-ctf-user.c',
   'tl-ctf-zephyr.c',
+  c_args: hot_args,
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: child,
 )
+ctf = declare_dependency(link_with: ctf_lib, include_directories: 'include', dependencies: child)

@@ -1,6 +1,6 @@
 #include "tl-ctf-receiver.h"
 
-#include "child/tl-child.h"
+#include "tl-child.h"
 #include "tl-ctf-kernel.h"
 #include "tl-ctf-repair.h"
 #include "tl-ctf-user.h"

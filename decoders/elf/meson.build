@@ -1,3 +1,9 @@
 libelf = dependency('libelf', required: get_option('elf'), include_type: 'system')
-decoder_dependencies += libelf
-decoder_sources += files('tl-symbols.c', libelf.found() ? 'tl-elf-file.c' : 'tl-elf-file-absent.c')
+elf_lib = static_library('elf',
+  'tl-symbols.c',
+  libelf.found() ? 'tl-elf-file.c' : 'tl-elf-file-absent.c',
+  c_pch: gio_pch,
+  include_directories: ['include', '../input/include'],
+  dependencies: [trace, libelf],
+)
+elf = declare_dependency(link_with: elf_lib, include_directories: 'include', dependencies: [trace, libelf])

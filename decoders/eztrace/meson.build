@@ -1,4 +1,4 @@
-decoder_sources += files(
+eztrace_lib = static_library('eztrace',
   'tl-ez-calls.c',
   'tl-ez-clocks.c',
   'tl-ez-folder.c',
@@ -15,4 +15,9 @@ decoder_sources += files(
   'tl-otf2.c',
   'tl-otf2-events.c',
   'tl-otf2-receiver.c',
+  c_args: hot_args,
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: child,
 )
+eztrace = declare_dependency(link_with: eztrace_lib, include_directories: 'include', dependencies: child)

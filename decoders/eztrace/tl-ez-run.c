@@ -86,7 +86,7 @@ static void add_link(const TlEzMessage *message, void *data)
     self->n_backward += message->receive_ns < message->send_ns;
     self->n_guessed += message->is_guess;
     tl_ez_clocks_note_message(self->clocks, message);
-    tl_builder_add_link(self->builder, message->from->task, message->send_ns, message->to->task, message->receive_ns,
+    tl_builder_add_flow(self->builder, message->from->task, message->send_ns, message->to->task, message->receive_ns,
                         message->tag, message->bytes);
 }
 

@@ -140,7 +140,7 @@ static Rank *get_rank(TlLitlMpi *self, TlLitlProcess *process)
             .requests = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
         };
         g_hash_table_insert(self->ranks, process, rank);
-        tl_builder_add_facts(self->run->builder, TL_FACT_MESSAGES_BETWEEN_TASKS);
+        tl_builder_add_facts(self->run->builder, TL_FACT_FLOWS);
     }
     return rank;
 }

@@ -363,7 +363,7 @@ TlOtf2Type *tl_otf2_type_new(TlBuilder *builder, TlOtf2Action action, const char
         return NULL;
     }
     if (actions[action].is_message) {
-        tl_builder_add_facts(builder, TL_FACT_MESSAGES_BETWEEN_TASKS);
+        tl_builder_add_facts(builder, TL_FACT_FLOWS);
         tl_builder_set_system(builder, "MPI");
     }
     self->id = tl_builder_add_event_type(builder, name, shown, n_fields);

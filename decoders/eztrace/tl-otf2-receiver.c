@@ -1,6 +1,6 @@
 #include "tl-otf2-receiver.h"
 
-#include "child/tl-child.h"
+#include "tl-child.h"
 #include "tl-otf2-events.h"
 
 #include <glib/gi18n.h>

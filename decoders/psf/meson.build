@@ -1,4 +1,5 @@
-decoder_sources += files(
+psf_lib = static_library('psf',
+  'tl-psf.c',
   'tl-psf-clock.c',
   'tl-psf-codes-freertos.c',
   'tl-psf-codes-generic.c',
@@ -21,5 +22,9 @@ decoder_sources += files(
   'tl-psf-sequencer.c',
   'tl-psf-timekeeper.c',
   'tl-psf-types.c',
-  'tl-psf.c',
+  c_args: hot_args,
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: input,
 )
+psf = declare_dependency(link_with: psf_lib, include_directories: 'include', dependencies: input)

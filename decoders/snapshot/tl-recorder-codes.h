@@ -1,8 +1,8 @@
 /* What each code of a snapshot means. They are not the codes of a stream, but events have the same names here. */
 #pragma once
 
-#include "psf/tl-psf-codes.h"
 #include "tl-entity.h"
+#include "tl-psf-codes.h"
 #include "tl-recorder-image.h"
 
 enum {

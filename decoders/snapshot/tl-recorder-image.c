@@ -1,7 +1,7 @@
 #include "tl-recorder-image.h"
 
-#include "psf/tl-psf-header.h"
 #include "tl-decoding.h"
+#include "tl-psf-header.h"
 
 #include <glib/gi18n.h>
 

@@ -1,6 +1,6 @@
 #include "tl-recorder-interpreter.h"
 
-#include "psf/tl-psf-handles.h"
+#include "tl-psf-handles.h"
 #include "tl-recorder-codes.h"
 #include "tl-recorder-message.h"
 #include "tl-rtos.h"

@@ -1,6 +1,6 @@
 #include "tl-recorder-message.h"
 
-#include "psf/tl-psf-message.h"
+#include "tl-psf-message.h"
 #include "tl-text.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Finds the snapshot among the bytes, and reads it once all of it is there. */
 #include "tl-recorder-snapshot.h"
 
-#include "psf/tl-psf-notes.h"
+#include "tl-psf-notes.h"
 #include "tl-recorder-interpreter.h"
 
 #include <glib/gi18n.h>

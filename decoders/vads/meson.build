@@ -1,4 +1,5 @@
-decoder_sources += files(
+vads_lib = static_library('vads',
+  'tl-vads.c',
   'tl-vads-codes.c',
   'tl-vads-interpreter.c',
   'tl-vads-layout.c',
@@ -9,5 +10,9 @@ decoder_sources += files(
   'tl-vads-scheduler.c',
   'tl-vads-tasks.c',
   'tl-vads-types.c',
-  'tl-vads.c',
+  c_args: hot_args,
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: input,
 )
+vads = declare_dependency(link_with: vads_lib, include_directories: 'include', dependencies: input)

@@ -218,8 +218,8 @@ static void apply_link(Interpreter *self, const Draft *draft)
     if (end.remote != TL_VADS_LOCAL)
         tl_vads_links_add(&self->links, end, draft->record.node, draft->words[0], draft->words[1]);
     else if (draft->type->code->role == TL_VADS_CALL)
-        tl_builder_add_link(self->builder, end.task, end.time_ns, tl_vads_task_get_entity(draft->act.target),
-                            end.time_ns, (int64_t)draft->words[1], TL_LINK_UNKNOWN);
+        tl_builder_add_flow(self->builder, end.task, end.time_ns, tl_vads_task_get_entity(draft->act.target),
+                            end.time_ns, (int64_t)draft->words[1], TL_FLOW_UNKNOWN);
 }
 
 static void begin_draft(Interpreter *self, const TlVadsEntry *entry, Draft *draft)

@@ -30,6 +30,6 @@ void tl_vads_links_add(TlVadsLinks *self, TlVadsLinkEnd end, unsigned node, uint
         return;
     }
     TlVadsLinkEnd from = is_sent ? end : pending->end, to = is_sent ? pending->end : end;
-    tl_builder_add_link(self->builder, from.task, from.time_ns, to.task, to.time_ns, (int64_t)number, TL_LINK_UNKNOWN);
+    tl_builder_add_flow(self->builder, from.task, from.time_ns, to.task, to.time_ns, (int64_t)number, TL_FLOW_UNKNOWN);
     g_tree_remove(self->ends, pending);
 }

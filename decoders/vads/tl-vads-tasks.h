@@ -4,7 +4,7 @@
  * had a state for some time. Every function that takes a task does nothing for NULL. */
 #pragma once
 
-#include "elf/tl-symbols.h"
+#include "tl-symbols.h"
 #include "tl-vads-codes.h"
 #include "tl-vads-map.h"
 

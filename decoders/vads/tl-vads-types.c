@@ -106,6 +106,6 @@ TlVadsType *tl_vads_type_new(TlBuilder *builder, TlVadsKind kind, unsigned code,
         self->n_fields = TL_VADS_N_ARGS; /* without names, they show in hexadecimal */
     tl_builder_add_facts(builder, facts_shown_by[self->kind]);
     if (row->role == TL_VADS_CALL || self->remote != TL_VADS_LOCAL)
-        tl_builder_add_facts(builder, TL_FACT_MESSAGES_BETWEEN_TASKS);
+        tl_builder_add_facts(builder, TL_FACT_FLOWS);
     return self;
 }

@@ -28,6 +28,7 @@ analysis_lib = static_library('analysis',
   'tl-why.c',
   'tl-why-words.c',
   c_pch: glib_pch,
-  dependencies: model,
+  include_directories: 'include',
+  dependencies: trace,
 )
-analysis = declare_dependency(link_with: analysis_lib, include_directories: '.', dependencies: model)
+analysis = declare_dependency(link_with: analysis_lib, include_directories: 'include', dependencies: trace)

@@ -22,13 +22,14 @@ static void for_each_lock_wait(TlFinder *self, TlEntityId id, WaitFunc func)
     const TlEntity *task = &self->snapshot->entities[id];
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &task->series, TL_TIME_MIN);
-    for (size_t i = 0; i < task->mentions.length && !tl_progress_is_cancelled(self->progress); i++) {
-        const TlMention *mention = tl_column_get(&task->mentions, TlMention, i);
-        if (!(self->snapshot->entities[mention->entity].flags & TL_ENTITY_IS_LOCK))
+    for (size_t i = 0; i < task->counterparts.length && !tl_progress_is_cancelled(self->progress); i++) {
+        const TlCounterpart *counterpart = tl_column_get(&task->counterparts, TlCounterpart, i);
+        if (!(self->snapshot->entities[counterpart->entity].flags & TL_ENTITY_IS_LOCK))
             continue;
-        int64_t end_ns =
-            i + 1 < task->mentions.length ? tl_column_get(&task->mentions, TlMention, i + 1)->time_ns : TL_TIME_MAX;
-        tl_series_cursor_advance(&cursor, mention->time_ns);
+        int64_t end_ns = i + 1 < task->counterparts.length
+                             ? tl_column_get(&task->counterparts, TlCounterpart, i + 1)->time_ns
+                             : TL_TIME_MAX;
+        tl_series_cursor_advance(&cursor, counterpart->time_ns);
         while (cursor.interval.start_ns < end_ns && !tl_progress_is_cancelled(self->progress)) {
             TlEntityId lock = tl_wait_find_lock(self->snapshot, id, &cursor.interval);
             if (lock != TL_NO_ENTITY)

@@ -323,7 +323,7 @@ static void sample_runs(Runs *self)
 }
 
 /* While the scheduler is held, a wake-up comes long after the give that causes it. */
-static int64_t find_give(const TlSampling *self, const TlMention *wake)
+static int64_t find_give(const TlSampling *self, const TlCounterpart *wake)
 {
     const TlColumn *column = &self->snapshot->entities[wake->entity].lateness;
     size_t count = tl_column_count_until(column, sizeof(TlLateness), 0, wake->time_ns);
@@ -334,7 +334,7 @@ static int64_t find_give(const TlSampling *self, const TlMention *wake)
 
 /* When the run in which @wake happened began: on the lane that was at work then, and on the right CPU if several were.
  */
-static bool find_entry(const TlSampling *self, const TlMention *wake, int64_t *entry_ns)
+static bool find_entry(const TlSampling *self, const TlCounterpart *wake, int64_t *entry_ns)
 {
     const TlSnapshot *snapshot = self->snapshot;
     const TlEntity *interrupt = &snapshot->entities[self->subject];
@@ -360,7 +360,7 @@ static bool find_entry(const TlSampling *self, const TlMention *wake, int64_t *e
     return true;
 }
 
-static void sample_wake(TlSampling *self, const TlMention *wake)
+static void sample_wake(TlSampling *self, const TlCounterpart *wake)
 {
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &self->snapshot->entities[wake->entity].series, wake->time_ns - 1);
@@ -393,8 +393,8 @@ static void sample_interrupt(TlSampling *self)
         sample_runs(
             &(Runs){ self, interrupt, lane, lane == first && next == TL_NO_ENTITY, .previous_start_ns = TL_TIME_MIN });
     }
-    for (size_t i = 0; i < interrupt->mentions.length && !tl_progress_is_cancelled(self->progress); i++)
-        sample_wake(self, tl_column_get(&interrupt->mentions, TlMention, i));
+    for (size_t i = 0; i < interrupt->counterparts.length && !tl_progress_is_cancelled(self->progress); i++)
+        sample_wake(self, tl_column_get(&interrupt->counterparts, TlCounterpart, i));
 }
 
 void tl_sampling_run(TlSampling *self)

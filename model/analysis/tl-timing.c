@@ -138,7 +138,7 @@ static uint64_t count_steps(const TlSnapshot *snapshot, TlEntityId id)
     const TlEntity *entity = &snapshot->entities[id];
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &entity->series, TL_TIME_MAX - 1);
-    uint64_t n_wakes = entity->kind == TL_ENTITY_INTERRUPT ? entity->mentions.length : 0;
+    uint64_t n_wakes = entity->kind == TL_ENTITY_INTERRUPT ? entity->counterparts.length : 0;
     return MAX(MAX(entity->entries.length, n_wakes), cursor.index / 2 + 1);
 }
 

@@ -18,9 +18,11 @@ static void read_up_to(TlEventReader *reader, const TlSnapshot *snapshot, int64_
 bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns, TlEntityId *object)
 {
     const TlEntity *entity = &snapshot->entities[task];
-    size_t count =
-        entity->kind == TL_ENTITY_TASK ? tl_column_count_until(&entity->mentions, sizeof(TlMention), 0, start_ns) : 0;
-    TlMention cause = count > 0 ? *tl_column_get(&entity->mentions, TlMention, count - 1) : (TlMention){ 0 };
+    size_t count = entity->kind == TL_ENTITY_TASK
+                       ? tl_column_count_until(&entity->counterparts, sizeof(TlCounterpart), 0, start_ns)
+                       : 0;
+    TlCounterpart cause =
+        count > 0 ? *tl_column_get(&entity->counterparts, TlCounterpart, count - 1) : (TlCounterpart){ 0 };
     *object = cause.entity;
     return cause.is_recorded;
 }
@@ -54,7 +56,7 @@ bool tl_wait_is_part_of_job(const TlSnapshot *snapshot, TlEntityId task, const T
         id == TL_NO_ENTITY)
         return false;
     if (snapshot->entities[id].kind == TL_ENTITY_TASK)
-        return id != task && snapshot->facts & TL_FACT_MESSAGES_BETWEEN_TASKS;
+        return id != task && snapshot->facts & TL_FACT_FLOWS;
     return snapshot->entities[id].flags & TL_ENTITY_IS_STALL || tl_wait_find_lock(snapshot, task, wait) != TL_NO_ENTITY;
 }
 

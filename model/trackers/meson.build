@@ -9,6 +9,7 @@ trackers_lib = static_library('trackers',
   'tl-rtos-ticks.c',
   c_args: hot_args,
   c_pch: glib_pch,
-  dependencies: model,
+  include_directories: 'include',
+  dependencies: trace,
 )
-trackers = declare_dependency(link_with: trackers_lib, include_directories: '.', dependencies: model)
+trackers = declare_dependency(link_with: trackers_lib, include_directories: 'include', dependencies: trace)

@@ -1,8 +1,8 @@
 #include "tl-targets.h"
 
-#include "board/tl-cutter.h"
-#include "child/tl-frame.h"
+#include "tl-cutter.h"
 #include "tl-exercise.h"
+#include "tl-frame.h"
 #include "tl-test.h"
 #include "tl-view-search.h"
 

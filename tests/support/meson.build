@@ -5,8 +5,12 @@ support_lib = static_library('support', 'tl-test.c', 'tl-test-events.c',
 # Every build compiles this, so that the linters see it.
 tsan_lib = static_library('glib-for-tsan', 'glib-for-tsan.c', dependencies: glib)
 leaks_lib = static_library('known-leaks', 'known-leaks.c')
+# A unit test may look inside a room.
+insides = include_directories('../../app/capture', '../../decoders/child', '../../decoders/eztrace', '../../decoders/psf',
+  '../../widgets/document', '../../widgets/paint')
 support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? tsan_lib : leaks_lib,
-  link_with: support_lib, link_args: plain_link_args, include_directories: '.', dependencies: [capture, document, export, cmocka])
+  link_with: support_lib, link_args: plain_link_args, include_directories: ['.', insides],
+  dependencies: [capture, document, export, psf, btf, eztrace, ctf, snapshot, vads, cmocka])
 
 shared_module('fake-serial', 'fake-serial.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')
 failing_writes = files('tl-failing-writes.c')

@@ -149,7 +149,7 @@ char *tl_test_dump(const TlSnapshot *snapshot)
                                entity->parent, entity->number, entity->priority, entity->name, entity->id, steps);
         dump_spans(out, "span", &entity->spans);
     }
-    dump_spans(out, "link", &snapshot->links);
+    dump_spans(out, "link", &snapshot->flows);
     dump_spans(out, "loss", &snapshot->losses);
 
     TlEventReader reader;

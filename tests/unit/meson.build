@@ -15,7 +15,8 @@ subdir('snapshot')
 subdir('vads')
 
 foreach name, sources : unit_tests
-  test(name, executable('test-' + name, sources, dependencies: support), suite: 'unit', timeout: 120, env: test_env)
+  test(name, executable('test-' + name, sources, include_directories: ['psf', 'elf'], dependencies: support),
+    suite: 'unit', timeout: 120, env: test_env)
 endforeach
 
 is_quick = get_option('b_sanitize') == 'none' and get_option('optimization') in ['2', '3']

@@ -1,9 +1,9 @@
 /* The handshake, the virtual board's laps, and that a live trace equals its file. */
 #include "tl-test.h"
 
-#include "board/tl-playback.h"
 #include "tl-capture.h"
 #include "tl-handshake.h"
+#include "tl-playback.h"
 #include "tl-ports.h"
 #include "tl-pulse.h"
 

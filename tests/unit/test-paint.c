@@ -138,15 +138,15 @@ static void test_an_arrow_that_crosses_the_view_is_found_among_thousands(void **
     Picture *self = *state;
     TlEntityId other = tl_builder_add_entity(self->builder, TL_ENTITY_TASK, "unto");
     for (int64_t offset_ns = 0; offset_ns < 400000000; offset_ns += 10000)
-        tl_builder_add_link(self->builder, self->task, START_NS + offset_ns, other, START_NS + offset_ns + 5, 0, 0);
-    tl_builder_add_link(self->builder, self->task, START_NS, other, START_NS + LENGTH_NS, 7, 0);
+        tl_builder_add_flow(self->builder, self->task, START_NS + offset_ns, other, START_NS + offset_ns + 5, 0, 0);
+    tl_builder_add_flow(self->builder, self->task, START_NS, other, START_NS + LENGTH_NS, 7, 0);
     draw(self, LENGTH_NS / 2 - 5, LENGTH_NS / 2 + 5);
 
     int between = self->lanes.top + tl_layout_get_row_of(self->layout, other)->top;
-    TlItem item = tl_painter_find_link(self->painter, &self->scene, 600, between);
-    assert_int_equal(item.kind, TL_ITEM_LINK);
+    TlItem item = tl_painter_find_flow(self->painter, &self->scene, 600, between);
+    assert_int_equal(item.kind, TL_ITEM_FLOW);
     assert_int_equal(tl_item_get_span(&item, self->snapshot)->value, 7);
-    assert_int_equal(tl_painter_find_link(self->painter, &self->scene, 600, between + 8).kind, TL_ITEM_NONE);
+    assert_int_equal(tl_painter_find_flow(self->painter, &self->scene, 600, between + 8).kind, TL_ITEM_NONE);
 }
 
 int main(void)

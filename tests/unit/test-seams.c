@@ -1,7 +1,7 @@
 /* Streams that are cut at their seams, held against the same streams whole. */
 #include "tl-test.h"
 
-#include "board/tl-cutter.h"
+#include "tl-cutter.h"
 
 typedef struct {
     GBytes *stream;

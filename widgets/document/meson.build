@@ -8,7 +8,8 @@ document_lib = static_library('document',
   'tl-facts.c',
   'tl-stored-view.c',
   'tl-view-search.c',
-  'tl-worker.c',
-  dependencies: [paint, gio],
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: paint,
 )
-document = declare_dependency(link_with: document_lib, include_directories: '.', dependencies: [paint, gio])
+document = declare_dependency(link_with: document_lib, include_directories: 'include', dependencies: paint)

@@ -194,7 +194,7 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
     return self;
 }
 
-static TlDescription *describe_link(const TlSnapshot *snapshot, const TlSpan *link)
+static TlDescription *describe_flow(const TlSnapshot *snapshot, const TlSpan *link)
 {
     TlDescription *self = tl_description_new(
         _("Message"), link->reversed ? _("It arrived before it was sent: the two clocks disagree") : "");
@@ -204,9 +204,9 @@ static TlDescription *describe_link(const TlSnapshot *snapshot, const TlSpan *li
                        tl_duration_format_exact((link->end_ns - link->start_ns) * (link->reversed ? -1 : 1)).text);
     add_time(self, _("Sent"), snapshot, link->reversed ? link->end_ns : link->start_ns);
     add_time(self, _("Received"), snapshot, link->reversed ? link->start_ns : link->end_ns)->is_minor = true;
-    if (link->value != TL_LINK_UNKNOWN)
+    if (link->value != TL_FLOW_UNKNOWN)
         add_number(self, _("Tag"), link->value);
-    if (link->detail != TL_LINK_UNKNOWN)
+    if (link->detail != TL_FLOW_UNKNOWN)
         add_number(self, _("Bytes"), link->detail);
     return self;
 }
@@ -325,8 +325,8 @@ TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlI
         return describe_lane(snapshot, item->lane);
     case TL_ITEM_INTERVAL:
         return describe_interval(snapshot, item);
-    case TL_ITEM_LINK:
-        return describe_link(snapshot, tl_item_get_span(item, snapshot));
+    case TL_ITEM_FLOW:
+        return describe_flow(snapshot, tl_item_get_span(item, snapshot));
     case TL_ITEM_SPAN:
     case TL_ITEM_LOSS:
         return describe_span(snapshot, item);

@@ -13,8 +13,8 @@ paint_lib = static_library('paint',
   'tl-labels.c',
   'tl-layout.c',
   'tl-paint-findings.c',
+  'tl-paint-flows.c',
   'tl-paint-legend.c',
-  'tl-paint-links.c',
   'tl-paint-marks.c',
   'tl-paint-names.c',
   'tl-paint-overview.c',
@@ -28,6 +28,7 @@ paint_lib = static_library('paint',
   'tl-ruler.c',
   'tl-viewport.c',
   c_pch: glib_pch,
+  include_directories: 'include',
   dependencies: paint_dependencies,
 )
-paint = declare_dependency(link_with: paint_lib, include_directories: '.', dependencies: paint_dependencies)
+paint = declare_dependency(link_with: paint_lib, include_directories: 'include', dependencies: paint_dependencies)

@@ -129,7 +129,7 @@ TlItem tl_item_find_loss(const TlSnapshot *snapshot, int64_t time_ns, int64_t re
 
 static const TlSpans *get_spans(const TlItem *self, const TlSnapshot *snapshot)
 {
-    return self->kind == TL_ITEM_LINK   ? &snapshot->links
+    return self->kind == TL_ITEM_FLOW   ? &snapshot->flows
            : self->kind == TL_ITEM_LOSS ? &snapshot->losses
                                         : &snapshot->entities[self->lane].spans;
 }

@@ -43,7 +43,7 @@ static void add_arrow(Legend *self)
 {
     TlPaint *paint = self->paint;
     const char *thinned = _("Messages (zoom in to see all)");
-    TlBox box = add_entry(self, paint->has_thinned_links ? thinned : _("Message"), thinned);
+    TlBox box = add_entry(self, paint->has_thinned_flows ? thinned : _("Message"), thinned);
     if (tl_box_is_empty(box))
         return;
     TlBox shaft = tl_box_center(box, tl_paint_px(paint, 1));
@@ -79,7 +79,7 @@ int tl_paint_legend(TlPaint *self)
     if (tl_spans_get_length(&self->snapshot->losses) > 0)
         tl_paint_shape(self, &self->canvas, add_entry(&legend, _("Events Lost"), _("Events Lost")), TL_STATE_UNKNOWN,
                        palette->warning, palette->background);
-    if (tl_spans_get_length(&self->snapshot->links) > 0)
+    if (tl_spans_get_length(&self->snapshot->flows) > 0)
         add_arrow(&legend);
     if (self->scene->layout->has_failed_allocations) {
         TlBox box = add_entry(&legend, _("Failed Allocation"), _("Failed Allocation"));

@@ -23,7 +23,7 @@ typedef struct {
     TlRange shown;       /* the part of the trace that is in view */
     TlCoverage coverage; /* of that */
     double px_per_ns;
-    bool has_thinned_links;
+    bool has_thinned_flows;
 } TlPaint;
 
 /* Without a @cr, the picture can be measured but not drawn. */
@@ -95,7 +95,7 @@ void tl_paint_bookmarks(TlPaint *self, bool has_notes);
 void tl_paint_findings(TlPaint *self, bool is_overview);
 void tl_paint_finding_shape(const TlPaint *self, TlBox row, bool is_missed_rule);
 
-void tl_paint_links(TlPaint *self);
+void tl_paint_flows(TlPaint *self);
 void tl_paint_name(TlPaint *self, const TlRow *row);
 int tl_paint_measure_names(TlPainter *painter, const TlScene *scene);
 void tl_paint_grid(TlPaint *self, TlBox box);

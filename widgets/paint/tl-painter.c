@@ -195,7 +195,7 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
     tl_paint_bookmarks(&paint, true);
     tl_paint_matches(&paint);
     draw_selection(&paint);
-    tl_paint_links(&paint);
+    tl_paint_flows(&paint);
 
     draw_rows(&paint, geometry->names, tl_paint_name);
     tl_canvas_clip(&paint.canvas, paint.canvas.bounds);

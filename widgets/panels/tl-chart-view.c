@@ -1,8 +1,8 @@
 #include "tl-chart-view.h"
 
 #include "tl-chart.h"
-#include "tl-easel.h"
 #include "tl-text.h"
+#include "tl-widget-painter.h"
 #include "tl-worker.h"
 
 #include <glib/gi18n.h>
@@ -20,7 +20,7 @@ typedef struct {
 struct _TlChartView {
     GtkWidget parent_instance;
     TlDocument *document;
-    TlEasel easel;
+    TlWidgetPainter drawing;
     TlWorker *worker;
     Request *asked;
     TlDistribution *distribution;
@@ -80,7 +80,7 @@ void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subj
 
 static TlChart get_chart(TlChartView *self)
 {
-    TlScene scene = tl_easel_get_scene(&self->easel, self->document);
+    TlScene scene = tl_widget_painter_get_scene(&self->drawing, self->document);
     return (
         TlChart){ self->distribution, self->title, scene.width, scene.height, tl_viewport_get_range(&scene.viewport),
                   scene.selection };
@@ -92,11 +92,11 @@ static void tl_chart_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (self->distribution == NULL)
         return;
     TlChart chart = get_chart(self);
-    cairo_t *cr = tl_easel_begin(&self->easel, chart.width, chart.height);
+    cairo_t *cr = tl_widget_painter_begin(&self->drawing, chart.width, chart.height);
     if (cr == NULL)
         return;
-    tl_painter_draw_chart(tl_easel_get_painter(&self->easel), cr, &chart);
-    tl_easel_end(&self->easel, cr, snapshot);
+    tl_painter_draw_chart(tl_widget_painter_get_painter(&self->drawing), cr, &chart);
+    tl_widget_painter_end(&self->drawing, cr, snapshot);
 }
 
 static const TlSample *find_sample(TlChartView *self, double x, double y, const TlBucket **bin)
@@ -105,7 +105,7 @@ static const TlSample *find_sample(TlChartView *self, double x, double y, const 
         return NULL;
     TlChart chart = get_chart(self);
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    return tl_painter_find_sample(tl_easel_get_painter(&self->easel), &chart, x * scale, y * scale, bin);
+    return tl_painter_find_sample(tl_widget_painter_get_painter(&self->drawing), &chart, x * scale, y * scale, bin);
 }
 
 static void on_pressed(TlChartView *self, int n_presses G_GNUC_UNUSED, double x, double y)
@@ -144,7 +144,7 @@ static void tl_chart_view_finalize(GObject *object)
 {
     TlChartView *self = TL_CHART_VIEW(object);
     tl_worker_free(self->worker);
-    tl_easel_clear(&self->easel);
+    tl_widget_painter_clear(&self->drawing);
     g_clear_pointer(&self->asked, request_free);
     g_free(self->distribution);
     g_free(self->title);
@@ -164,7 +164,7 @@ static void tl_chart_view_init(TlChartView *self)
 {
     static const TlWorkerFuncs funcs = { distribute, on_distributed, request_free, g_free };
     self->worker = tl_worker_new(&funcs, self);
-    tl_easel_init(&self->easel, GTK_WIDGET(self));
+    tl_widget_painter_init(&self->drawing, GTK_WIDGET(self));
     GtkGesture *click = gtk_gesture_click_new();
     g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));

@@ -1,8 +1,8 @@
 /* Turns the library’s traces, event classes and events into frames. All that a class decides is decided once. */
 #pragma once
 
-#include "child/tl-frame-writer.h"
-#include "ctf/tl-ctf-frames.h"
+#include "tl-ctf-frames.h"
+#include "tl-frame-writer.h"
 
 #include <babeltrace2/babeltrace.h>
 

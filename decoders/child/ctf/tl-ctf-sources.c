@@ -1,6 +1,6 @@
 #include "tl-ctf-sources.h"
 
-#include "ctf/tl-ctf-frames.h"
+#include "tl-ctf-frames.h"
 
 #include <sys/stat.h>
 

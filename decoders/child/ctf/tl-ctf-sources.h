@@ -1,7 +1,7 @@
 /* Makes a source component of each trace. The chunks of a rotated trace, each in its folder, are one trace. */
 #pragma once
 
-#include "child/tl-frame-writer.h"
+#include "tl-frame-writer.h"
 #include "tl-time.h"
 
 #include <babeltrace2/babeltrace.h>

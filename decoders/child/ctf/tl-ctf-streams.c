@@ -1,9 +1,9 @@
 #include "tl-ctf-streams.h"
 
-#include "eztrace/tl-merge.h"
 #include "tl-builder.h"
 #include "tl-ctf-encoder.h"
 #include "tl-ctf-values.h"
+#include "tl-merge.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "tl-ctf-values.h"
 
-#include "ctf/tl-ctf-frames.h"
+#include "tl-ctf-frames.h"
 #include "tl-event.h"
 #include "tl-text.h"
 

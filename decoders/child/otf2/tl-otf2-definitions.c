@@ -1,6 +1,6 @@
 #include "tl-otf2-definitions.h"
 
-#include "eztrace/tl-otf2-frames.h"
+#include "tl-otf2-frames.h"
 
 #include <inttypes.h>
 

@@ -4,7 +4,7 @@
  * EZTrace repeats some; the first definition holds. */
 #pragma once
 
-#include "child/tl-frame-writer.h"
+#include "tl-frame-writer.h"
 
 #include <otf2/otf2.h>
 

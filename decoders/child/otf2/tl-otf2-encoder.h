@@ -1,8 +1,8 @@
 /* Turns OTF2 records into frames. What an event needs announced first goes straight to the loader. */
 #pragma once
 
-#include "eztrace/tl-otf2-frames.h"
 #include "tl-otf2-definitions.h"
+#include "tl-otf2-frames.h"
 
 typedef struct {
     const char *name;

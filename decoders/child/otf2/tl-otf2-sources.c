@@ -1,6 +1,6 @@
 #include "tl-otf2-sources.h"
 
-#include "eztrace/tl-merge.h"
+#include "tl-merge.h"
 #include "tl-otf2-records.h"
 #include "tl-time.h"
 

@@ -1,7 +1,7 @@
 /* From bytes to events: encodings, fields, meta lines, times, and recognition. */
 #include "tl-btf-test.h"
 
-#include "btf/tl-btf.h"
+#include "tl-btf.h"
 
 #define START "1,Core_0,0,T,A,0,start"
 #define THREE_EVENTS START "\n2,Core_0,0,T,A,0,preempt\n3,Core_0,0,T,A,0,resume\n"

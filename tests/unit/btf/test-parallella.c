@@ -1,7 +1,7 @@
 /* RTFParallella: the dialect of its host program, and its raw records. */
 #include "tl-btf-test.h"
 
-#include "btf/tl-parallella.h"
+#include "tl-parallella.h"
 
 enum {
     TASK = 0,

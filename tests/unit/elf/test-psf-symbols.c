@@ -1,6 +1,6 @@
 /* What an ELF file adds to a PSF trace. */
-#include "../psf/tl-psf-writer.h"
 #include "tl-elf-writer.h"
+#include "tl-psf-writer.h"
 
 enum {
     FIXED_MESSAGE = PSF_MESSAGE + 8,

@@ -1,9 +1,9 @@
 /* The loader’s side of the pipe, against shell scripts that stand in for the reader program. */
 #include "tl-test.h"
 
-#include "child/tl-child.h"
-#include "child/tl-frame-writer.h"
-#include "eztrace/tl-otf2-frames.h"
+#include "tl-child.h"
+#include "tl-frame-writer.h"
+#include "tl-otf2-frames.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>

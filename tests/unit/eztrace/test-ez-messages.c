@@ -1,9 +1,9 @@
 /* Matching messages, merging sources and aligning clocks, each against plain arithmetic. */
 #include "tl-test.h"
 
-#include "eztrace/tl-ez-clocks.h"
-#include "eztrace/tl-ez-messages.h"
-#include "eztrace/tl-merge.h"
+#include "tl-ez-clocks.h"
+#include "tl-ez-messages.h"
+#include "tl-merge.h"
 
 enum {
     N = 600,

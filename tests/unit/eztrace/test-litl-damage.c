@@ -1,7 +1,7 @@
 /* LiTL’s chunks and tables, and what becomes of damage to them. */
 #include "tl-litl-sample.h"
 
-#include "eztrace/tl-litl.h"
+#include "tl-litl.h"
 
 #include <string.h>
 

@@ -48,11 +48,11 @@ static void receive(TlSample *sample, uint64_t end_ns, int peer, int tag, int64_
 }
 
 /* Each link as "sender@time>receiver@time tag bytes". */
-static void assert_links(const TlSnapshot *snapshot, const char *expected)
+static void assert_flows(const TlSnapshot *snapshot, const char *expected)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < tl_spans_get_length(&snapshot->links); i++) {
-        const TlSpan *link = tl_spans_get(&snapshot->links, i);
+    for (size_t i = 0; i < tl_spans_get_length(&snapshot->flows); i++) {
+        const TlSpan *link = tl_spans_get(&snapshot->flows, i);
         g_string_append_printf(
             text, "%s%c@%d>%c@%d %d %d", i > 0 ? ", " : "", snapshot->entities[link->from].name[2],
             (int)(link->reversed ? link->end_ns : link->start_ns), snapshot->entities[link->to].name[2],
@@ -76,7 +76,7 @@ TL_TEST(test_wildcards_take_the_earliest_send_and_then_the_lower_rank)
     receive(&sample, 40, 2, ANY, WORLD);
     g_autoptr(TlSnapshot) snapshot = tl_sample_decode(&sample);
 
-    assert_links(snapshot, "1@10>0@20 5 10, 2@11>0@30 6 21, 2@10>0@40 5 20");
+    assert_flows(snapshot, "1@10>0@20 5 10, 2@11>0@30 6 21, 2@10>0@40 5 20");
     assert_int_equal(snapshot->n_warnings, 1);
     assert_int_equal(tl_test_find_warning(snapshot, "is a guess")->count, 1);
 }
@@ -99,7 +99,7 @@ TL_TEST(test_communicators_are_known_by_members_and_order)
     receive(&sample, 40, 0, 0, WORLD);
     g_autoptr(TlSnapshot) snapshot = tl_sample_decode(&sample);
 
-    assert_links(snapshot, "0@12>1@20 0 3, 0@11>1@30 0 2, 0@10>1@40 0 1");
+    assert_flows(snapshot, "0@12>1@20 0 3, 0@11>1@30 0 2, 0@10>1@40 0 1");
     assert_non_null(tl_test_find_warning(snapshot, "does not define"));
 }
 
@@ -126,7 +126,7 @@ TL_TEST(test_requests)
     tl_sample_pack(&sample, 60, WAIT_END, "l", 0xd);
     g_autoptr(TlSnapshot) snapshot = tl_sample_decode(&sample);
 
-    assert_links(snapshot, "0@13>1@30 0 3, 0@11>1@40 0 1, 0@12>1@40 0 2, 0@14>1@60 0 4");
+    assert_flows(snapshot, "0@13>1@30 0 3, 0@11>1@40 0 1, 0@12>1@40 0 2, 0@14>1@60 0 4");
     assert_int_equal(snapshot->n_warnings, 0);
 }
 
@@ -142,7 +142,7 @@ TL_TEST(test_sendrecv_sends_at_its_first_record)
     receive(&sample, 30, 0, 4, WORLD + 1);
     g_autoptr(TlSnapshot) snapshot = tl_sample_decode(&sample);
 
-    assert_links(snapshot, "0@10>0@20 4 8");
+    assert_flows(snapshot, "0@10>0@20 4 8");
     assert_non_null(tl_test_find_warning(snapshot, "does not have the length"));
 }
 
@@ -159,12 +159,12 @@ TL_TEST(test_clocks_align_at_the_first_barrier_of_all)
     g_autoptr(TlOptions) options = tl_options_new();
     tl_options_set(options, "raw-clocks", "1", NULL);
     g_autoptr(TlSnapshot) skewed = tl_test_decode(sample.bytes->data, sample.bytes->len, 4096, options, NULL);
-    assert_links(skewed, "0@1010>1@130 0 8");
+    assert_flows(skewed, "0@1010>1@130 0 8");
     assert_non_null(tl_test_find_warning(skewed, "before it was sent"));
     assert_string_equal(skewed->offers[0].option, "align-clocks");
 
     g_autoptr(TlSnapshot) aligned = tl_sample_decode(&sample);
-    assert_links(aligned, "0@1010>1@1030 0 8");
+    assert_flows(aligned, "0@1010>1@1030 0 8");
     assert_non_null(tl_test_find_warning(aligned, "that of P#1 was 900 ns behind"));
     assert_string_equal(aligned->offers[0].option, "raw-clocks");
     assert_contains(tl_snapshot_get_property(aligned, "clock"), "up to 900 ns, going by their first barrier");

@@ -1,7 +1,7 @@
 /* What the event log says: names, arguments, neutral kinds, messages; and the lanes that come from them. */
 #include "tl-psf-writer.h"
 
-#include "psf/tl-psf-codes.h"
+#include "tl-psf-codes.h"
 
 #include <inttypes.h>
 

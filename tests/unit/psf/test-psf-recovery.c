@@ -1,8 +1,8 @@
 /* Gaps, damage and cuts; and real recordings, whole and mutilated. */
 #include "tl-psf-writer.h"
 
-#include "psf/tl-psf-framer.h"
 #include "tl-intake.h"
+#include "tl-psf-framer.h"
 
 enum {
     RECORD_SIZE = 12,

@@ -1,7 +1,7 @@
 /* What the OS ticks say about the timer, and what stays in doubt. */
 #include "tl-psf-writer.h"
 
-#include "board/tl-cutter.h"
+#include "tl-cutter.h"
 
 enum {
     PSF_LOW_POWER_BEGIN = 0x3A,

@@ -86,8 +86,8 @@ TL_TEST(test_calls_and_remote_requests_are_links)
     tl_vads_write(&log, 5, 1, VADS_SURROGATE_END, 0, 7);
     g_autoptr(TlSnapshot) trace = tl_vads_writer_decode(&log);
     g_autoptr(GString) links = g_string_new(NULL);
-    for (size_t i = 0; i < tl_spans_get_length(&trace->links); i++) {
-        const TlSpan *link = tl_spans_get(&trace->links, i);
+    for (size_t i = 0; i < tl_spans_get_length(&trace->flows); i++) {
+        const TlSpan *link = tl_spans_get(&trace->flows, i);
         g_string_append_printf(links, "%s>%s %" PRId64 " %" PRId64 " tag %" PRId64 "%s\n",
                                trace->entities[link->from].id, trace->entities[link->to].id, link->start_ns,
                                link->end_ns, link->value, link->reversed ? " reversed" : "");

@@ -1,7 +1,7 @@
 /* Detection of the layout, the order and times of records, and damage. */
 #include "tl-vads-writer.h"
 
-#include "vads/tl-vads.h"
+#include "tl-vads.h"
 
 static void write_rounds(TlVadsWriter *log, unsigned n_rounds)
 {
@@ -158,7 +158,7 @@ TL_TEST(test_a_whole_log)
     g_autoptr(GBytes) file = tl_test_read_fixture("vads/be32-two-nodes.vlog");
     g_autoptr(TlSnapshot) trace = tl_test_decode_whole(g_bytes_get_data(file, NULL), g_bytes_get_size(file));
     assert_int_equal(trace->events.length, 1068);
-    assert_int_equal(tl_spans_get_length(&trace->links), 40 + 2 * 10);
+    assert_int_equal(tl_spans_get_length(&trace->flows), 40 + 2 * 10);
     const TlEntity *task = &trace->entities[tl_test_find(trace, TL_ENTITY_TASK, "node 0 task 5")];
     TlStateTimes times = tl_series_sum(&task->series, trace->range);
     assert_int_equal(times.ns[TL_STATE_RUNNING], 41645000);

@@ -1,5 +1,5 @@
 /* What an ELF file adds to a VADS log. */
-#include "../elf/tl-elf-writer.h"
+#include "tl-elf-writer.h"
 #include "tl-vads-writer.h"
 
 static const TlElfWriterSymbol symbols[] = {

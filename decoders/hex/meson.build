@@ -1,1 +1,0 @@
-decoder_sources += files('tl-intel-hex.c')

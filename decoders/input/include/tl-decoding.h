@@ -1,0 +1,60 @@
+/* One attempt to read one input: what a decoder is given, and what it can tell the loader. */
+#pragma once
+
+#include "tl-builder.h"
+#include "tl-inputs.h"
+#include "tl-options.h"
+#include "tl-sorter.h"
+#include "tl-symbols.h"
+
+#include <gio/gio.h>
+
+/* An error refuses the whole input. Damage that leaves anything to show is a warning instead. A message is whole
+ * sentences that say what is wrong, where, and what to do; it does not name the file. */
+#define TL_DECODE_ERROR (tl_decode_error_quark())
+typedef enum {
+    TL_DECODE_ERROR_UNRECOGNIZED,
+    TL_DECODE_ERROR_UNSUPPORTED,
+    TL_DECODE_ERROR_DAMAGED,
+    TL_DECODE_ERROR_NEEDS_OPTION,
+    TL_DECODE_ERROR_LIMIT,    /* the loader keeps what was read, if anything was, and makes this a doubt */
+    TL_DECODE_ERROR_NO_ROOM,  /* the same */
+    TL_DECODE_ERROR_DISORDER, /* never reaches a user: the loader reads again */
+} TlDecodeError;
+
+GQuark tl_decode_error_quark(void);
+
+typedef struct TlDecoding TlDecoding;
+struct TlDecoding {
+    TlBuilder *builder;
+    const TlOptions *options;
+    GCancellable *cancellable;
+    TlSymbols *symbols;            /* from the option "elf", or NULL */
+    TlSorterBounds order;          /* for tl_sorter_new() */
+    uint64_t first_offset;         /* of the first byte that is fed; detection may have passed over some */
+    unsigned wrapper_depth;        /* how many wrappers, such as gzip, lie around the bytes */
+    uint64_t n_packed, n_unpacked; /* what went into the outermost, and what came out of them all */
+
+    bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
+    bool is_live;    /* the input is still growing */
+    void *cutter;    /* of board/tl-cutter.c: takes a binary stream's records, which then give no events */
+
+    /* Set by decoders */
+    const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */
+    uint64_t n_starts;              /* how often the stream has announced a start, by a header */
+    uint64_t next_recording_offset; /* where a recording begins that cannot join this one, or 0 */
+
+    /* Set by the loader */
+    void (*progress)(TlDecoding *self, double fraction);
+    void *progress_data;
+    const char *path; /* of the input; may be NULL */
+    TlInputs *inputs; /* a format that opens further files notes them here; may be NULL */
+};
+
+/* A decoder that reads by itself, or works long in one call, calls this every few thousand events. It lets the window
+ * see what has been read. @fraction is from 0 to 1, or negative if it is not known.
+ * Returns false if the decoder must stop and pass the error on: after a Cancel, or past a limit. */
+bool tl_decoding_keep_going(TlDecoding *self, double fraction, GError **error);
+
+/* Sets the error and returns false. */
+bool tl_refuse(GError **error, TlDecodeError code, const char *format, ...) G_GNUC_PRINTF(3, 4);

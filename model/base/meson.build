@@ -1,0 +1,14 @@
+base_lib = static_library('base',
+  'tl-inputs.c',
+  'tl-installation.c',
+  'tl-memory-limit.c',
+  'tl-sink.c',
+  'tl-text.c',
+  'tl-time.c',
+  'tl-worker.c',
+  c_args: hot_args,
+  c_pch: glib_pch,
+  include_directories: 'include',
+  dependencies: [gio, libm],
+)
+base = declare_dependency(link_with: base_lib, include_directories: 'include', dependencies: [gio, libm])

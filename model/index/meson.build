@@ -1,0 +1,15 @@
+index_lib = static_library('index',
+  'tl-arena.c',
+  'tl-column.c',
+  'tl-event.c',
+  'tl-event-log.c',
+  'tl-peaks.c',
+  'tl-series.c',
+  'tl-spans.c',
+  'tl-state.c',
+  c_args: hot_args,
+  c_pch: glib_pch,
+  include_directories: 'include',
+  dependencies: base,
+)
+index = declare_dependency(link_with: index_lib, include_directories: 'include', dependencies: base)

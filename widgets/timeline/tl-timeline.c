@@ -1,0 +1,223 @@
+/* The timeline's drawing, scrolling, tooltips and accessible description. */
+#include "tl-timeline-private.h"
+
+#include "tl-description.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    REACH_PX = 3,
+    ROW_STEP = 24,
+    ANNOUNCE_DELAY_MS = 100,
+};
+
+G_DEFINE_FINAL_TYPE(TlTimeline, tl_timeline, GTK_TYPE_WIDGET)
+
+static bool has_trace(TlTimeline *self)
+{
+    return tl_document_get_snapshot(self->document) != NULL;
+}
+
+static TlScene get_scene(TlTimeline *self)
+{
+    TlScene scene = tl_widget_painter_get_scene(&self->drawing, self->document);
+    scene.scroll_y = gtk_adjustment_get_value(self->rows);
+    if (self->has_pointer)
+        scene.pointer_x = (int)(self->pointer_x * gtk_widget_get_scale_factor(GTK_WIDGET(self)));
+    return scene;
+}
+
+TlSpot tl_timeline_locate(TlTimeline *self, double x, double y)
+{
+    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    TlSpot spot = { .scene = get_scene(self), .x = x * scale, .y = y * scale };
+    spot.geometry = tl_painter_measure(tl_widget_painter_get_painter(&self->drawing), &spot.scene);
+    TlBox lanes = spot.geometry.lanes;
+    int width = MAX(lanes.right - lanes.left, 1);
+    spot.place = (spot.x - lanes.left) / width;
+    spot.time_ns = tl_viewport_get_time(&spot.scene.viewport, CLAMP(spot.place, 0, 1));
+    spot.pixel_ns = spot.scene.viewport.span_ns * scale / width;
+    spot.is_on_names = spot.x < lanes.left;
+
+    size_t index =
+        tl_layout_find_row_at(spot.scene.layout, spot.scene.scroll_y + (spot.y - lanes.top) / spot.geometry.unit);
+    if (spot.y >= lanes.top && spot.y < lanes.bottom && index < spot.scene.layout->n_rows)
+        spot.row = &spot.scene.layout->rows[index];
+    return spot;
+}
+
+TlItem tl_timeline_find_item(TlTimeline *self, const TlSpot *spot)
+{
+    const TlSnapshot *snapshot = spot->scene.snapshot;
+    int64_t reach_ns = (int64_t)MIN(REACH_PX * spot->pixel_ns, (double)TL_TIME_MAX / 2);
+    TlItem item = { .kind = TL_ITEM_NONE };
+    if (spot->is_on_names) {
+        if (spot->row != NULL && spot->row->lane != TL_NO_ENTITY)
+            item = (TlItem){ .kind = TL_ITEM_LANE, .lane = spot->row->lane };
+        return item;
+    }
+    if (spot->y < spot->geometry.lanes.top)
+        return tl_item_find_loss(snapshot, spot->time_ns, reach_ns);
+    if (spot->row == NULL)
+        return item;
+
+    TlPainter *painter = tl_widget_painter_get_painter(&self->drawing);
+    item = tl_painter_find_event(painter, &spot->scene, spot->row, spot->x, spot->y);
+    if (item.kind == TL_ITEM_NONE)
+        item = tl_painter_find_flow(painter, &spot->scene, spot->x, spot->y);
+    if (item.kind == TL_ITEM_NONE && spot->row->kind == TL_ROW_CPU) {
+        item = tl_item_find_loss(snapshot, spot->time_ns, 0);
+        TlEntityId cpu = item.kind == TL_ITEM_LOSS ? tl_item_get_span(&item, snapshot)->from : TL_NO_ENTITY;
+        if (cpu != TL_NO_ENTITY && cpu != spot->row->lane)
+            item.kind = TL_ITEM_NONE;
+    }
+    return item.kind != TL_ITEM_NONE ? item : tl_item_find(snapshot, spot->row, spot->time_ns, reach_ns);
+}
+
+static void tl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    TlTimeline *self = TL_TIMELINE(widget);
+    if (!has_trace(self))
+        return;
+    TlScene scene = get_scene(self);
+    tl_widget_painter_draw(&self->drawing, snapshot, tl_painter_draw, &scene);
+}
+
+static void update_rows(TlTimeline *self)
+{
+    if (!has_trace(self))
+        return;
+    TlSpot spot = tl_timeline_locate(self, 0, 0);
+    double page = (spot.geometry.lanes.bottom - spot.geometry.lanes.top) / spot.geometry.unit;
+    double upper = MAX(spot.scene.layout->height, page);
+    gtk_adjustment_configure(self->rows, MIN(spot.scene.scroll_y, upper - page), 0, upper, ROW_STEP, page * 0.9, page);
+}
+
+static void tl_timeline_size_allocate(GtkWidget *widget, int width G_GNUC_UNUSED, int height G_GNUC_UNUSED,
+                                      int baseline G_GNUC_UNUSED)
+{
+    update_rows(TL_TIMELINE(widget));
+    gtk_popover_present(GTK_POPOVER(TL_TIMELINE(widget)->menu));
+}
+
+static gboolean tl_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
+{
+    TlTimeline *self = TL_TIMELINE(widget);
+    if (by_keyboard || !has_trace(self) || self->drag.kind != TL_DRAG_NONE)
+        return FALSE;
+    TlSpot spot = tl_timeline_locate(self, x, y);
+    TlItem item = tl_timeline_find_item(self, &spot);
+    if (item.kind == TL_ITEM_NONE || (item.kind == TL_ITEM_LANE && !spot.is_on_names))
+        return FALSE;
+
+    g_autoptr(TlDescription) description = NULL;
+    if (item.kind == TL_ITEM_INTERVAL) {
+        TlRange column = { spot.time_ns, tl_timeline_locate(self, x + 1, y).time_ns };
+        description = tl_description_new_for_column(spot.scene.snapshot, item.lane, column);
+    }
+    if (description == NULL)
+        description = tl_description_new_for_item(spot.scene.snapshot, &item);
+    g_autofree char *markup = tl_description_dup_markup(description);
+    gtk_tooltip_set_markup(tooltip, markup);
+    gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){ x - 8, y - 8, 16, 16 });
+    return TRUE;
+}
+
+static void announce(void *data)
+{
+    TlTimeline *self = data;
+    self->announce_source = 0;
+    TlScene scene = get_scene(self);
+    TlRange trace = scene.snapshot->range;
+    TlRange view = tl_range_clip(tl_viewport_get_range(&scene.viewport), trace);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, _("Showing %s to %s."), tl_duration_format_exact(view.start_ns - trace.start_ns).text,
+                    tl_duration_format_exact(view.end_ns - trace.start_ns).text);
+    if (scene.selection.kind != TL_ITEM_NONE) {
+        g_autoptr(TlDescription) description = tl_description_new_for_item(scene.snapshot, &scene.selection);
+        g_autofree char *selected = tl_description_dup_text(description);
+        g_string_append_printf(text, "\n%s", selected);
+    }
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
+}
+
+static void on_changed(TlTimeline *self, TlChanges changes)
+{
+    if (changes & TL_CHANGED_LAYOUT)
+        update_rows(self);
+    if (changes & TL_CHANGED_SELECTION && self->drag.kind == TL_DRAG_NONE) {
+        const TlRow *row = tl_layout_get_row_of(tl_document_get_layout(self->document),
+                                                tl_document_get_selection(self->document).lane);
+        if (row != NULL)
+            gtk_adjustment_clamp_page(self->rows, row->top, row->top + row->height);
+    }
+    if (self->announce_source == 0)
+        self->announce_source = g_timeout_add_once(ANNOUNCE_DELAY_MS, announce, self);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void tl_timeline_dispose(GObject *object)
+{
+    g_clear_pointer(&TL_TIMELINE(object)->menu, gtk_widget_unparent);
+    G_OBJECT_CLASS(tl_timeline_parent_class)->dispose(object);
+}
+
+static void tl_timeline_finalize(GObject *object)
+{
+    TlTimeline *self = TL_TIMELINE(object);
+    g_clear_handle_id(&self->announce_source, g_source_remove);
+    tl_widget_painter_clear(&self->drawing);
+    g_clear_object(&self->rows);
+    g_clear_object(&self->document);
+    G_OBJECT_CLASS(tl_timeline_parent_class)->finalize(object);
+}
+
+static void tl_timeline_class_init(TlTimelineClass *klass)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
+    G_OBJECT_CLASS(klass)->dispose = tl_timeline_dispose;
+    G_OBJECT_CLASS(klass)->finalize = tl_timeline_finalize;
+    widget_class->snapshot = tl_timeline_snapshot;
+    widget_class->size_allocate = tl_timeline_size_allocate;
+    widget_class->query_tooltip = tl_timeline_query_tooltip;
+    gtk_widget_class_set_css_name(widget_class, "timeline");
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void tl_timeline_init(TlTimeline *self)
+{
+    tl_widget_painter_init(&self->drawing, GTK_WIDGET(self));
+    self->rows = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
+    g_signal_connect_object(self->rows, "value-changed", G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+    gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
+    gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
+    tl_timeline_add_input(self);
+}
+
+void tl_timeline_set_document(TlTimeline *self, TlDocument *document)
+{
+    self->document = g_object_ref(document);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+}
+
+GtkAdjustment *tl_timeline_get_rows_adjustment(TlTimeline *self)
+{
+    return self->rows;
+}
+
+void tl_timeline_set_menu(TlTimeline *self, GMenuModel *menu)
+{
+    self->menu =
+        g_object_new(GTK_TYPE_POPOVER_MENU, "menu-model", menu, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+    gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
+}
+
+GBytes *tl_timeline_encode(TlTimeline *self, TlPictureFormat format, GError **error)
+{
+    TlPainter *painter = tl_widget_painter_get_painter(&self->drawing);
+    TlScene scene = get_scene(self);
+    int64_t full_height = tl_painter_measure_full_height(painter, &scene);
+    scene.height = (int)MIN(scene.height, full_height);
+    scene.pointer_x = 0;
+    return tl_picture_encode(painter, &scene, format, error);
+}
