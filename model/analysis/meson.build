@@ -1,4 +1,5 @@
 analysis_lib = static_library('analysis',
+  'tl-analyser.c',
   'tl-analysis.c',
   'tl-check.c',
   'tl-check-subjects.c',

@@ -85,6 +85,7 @@ TlSnapshot *tl_builder_snapshot(TlBuilder *self)
 
 void tl_builder_finish(TlBuilder *self)
 {
+    self->trace.is_finished = true;
     if (self->idling_changed)
         tl_builder_rewrite_idling(self);
 }

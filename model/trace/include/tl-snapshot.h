@@ -77,6 +77,7 @@ typedef struct {
     const char *format; /* for scripts */
     const char *system; /* what was traced, in a word or two for a title; may be "" */
     TlRange range;      /* from the first event to the last */
+    bool is_finished;   /* nothing more will come */
     TlFacts facts;
     const char *doubts[TL_N_DOUBTS]; /* the first warning of each kind, or NULL */
     TlUrgency task_urgency, interrupt_urgency;
