@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
@@ -17,6 +17,10 @@ enum {
     HUGE_PAGE_SIZE = 2 << 20,
     MOST_IN_SMALL_PAGES = 192 << 20,
     PAGING_STEP = 512 << 10,
+    FIRST_LEAN_FILE_CHUNK_SIZE = 4 << 20,
+    MOST_LEAN_READ_FAULTS = 192,   /* each may map 64 kB */
+    MOST_LEAN_WRITE_FAULTS = 1024, /* each maps one page */
+    READS_PER_LOOK = 32,
 };
 
 typedef struct {
@@ -34,6 +38,11 @@ struct TlArena {
     bool is_urgent;
     int fd, failure;
     uint64_t file_size;
+
+    char *spare_folder; /* NULL unless it is lean */
+    GMutex lock;        /* for `chunks` and the count of faults, since readers let go of pages too */
+    long n_faults;      /* of the process, when they last did */
+    atomic_uint n_reads;
 };
 
 static atomic_size_t bytes_in_memory;
@@ -56,6 +65,7 @@ TlArena *tl_arena_new(void)
     g_array_set_clear_func(self->chunks, clear_chunk);
     self->chunk_size = FIRST_CHUNK_SIZE;
     self->fd = -1;
+    g_mutex_init(&self->lock);
     return self;
 }
 
@@ -63,6 +73,25 @@ TlArena *tl_arena_new_urgent(void)
 {
     TlArena *self = tl_arena_new();
     self->is_urgent = true;
+    return self;
+}
+
+TlArena *tl_arena_new_lean(const char *spare_folder)
+{
+    TlArena *self = tl_arena_new();
+    self->spare_folder = g_strdup(spare_folder);
+    return self;
+}
+
+bool tl_arena_is_lean(const TlArena *self)
+{
+    return self->spare_folder != NULL;
+}
+
+TlArena *tl_arena_new_like(const TlArena *other)
+{
+    TlArena *self = tl_arena_new_lean(other->spare_folder);
+    self->is_urgent = other->is_urgent;
     return self;
 }
 
@@ -75,6 +104,8 @@ static void clear(void *data)
 {
     TlArena *self = data;
     g_array_unref(self->chunks);
+    g_free(self->spare_folder);
+    g_mutex_clear(&self->lock);
     if (self->fd >= 0)
         close(self->fd);
 }
@@ -93,14 +124,29 @@ static void ask_for_huge_pages(char *chunk, size_t size)
         madvise(chunk + unaligned, (size - unaligned) / HUGE_PAGE_SIZE * HUGE_PAGE_SIZE, MADV_HUGEPAGE);
 }
 
-static int open_file(void)
+static int open_nameless_file(const char *folder)
 {
-    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "tracelane", NULL);
     g_autofree char *path = g_build_filename(folder, "index-XXXXXX", NULL);
     int fd = g_mkdir_with_parents(folder, 0700) == 0 ? g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600) : -1;
     if (fd >= 0)
         unlink(path);
     return fd;
+}
+
+static bool open_file(TlArena *self)
+{
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "tracelane", NULL);
+    self->fd = open_nameless_file(folder);
+    if (self->fd < 0 && self->spare_folder != NULL)
+        self->fd = open_nameless_file(self->spare_folder);
+    return self->fd >= 0;
+}
+
+/* The capture that the index is of may be on the same disk, and matters more. */
+static bool leaves_half_of_disk(const TlArena *self, size_t size)
+{
+    struct statvfs disk;
+    return fstatvfs(self->fd, &disk) != 0 || self->file_size + 2 * size <= (uint64_t)disk.f_bavail * disk.f_frsize;
 }
 
 /* Returns an errno, or 0. The room is reserved first, since a mapped page that finds the disk full kills the process.
@@ -110,8 +156,10 @@ static int map_chunk(TlArena *self, Chunk *chunk)
     struct rlimit file_size;
     if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && self->file_size + chunk->size > file_size.rlim_cur)
         return EFBIG;
-    if (self->fd < 0 && (self->fd = open_file()) < 0)
+    if (self->fd < 0 && !open_file(self))
         return errno;
+    if (tl_arena_is_lean(self) && !leaves_half_of_disk(self, chunk->size))
+        return ENOSPC;
     int failure;
     while ((failure = posix_fallocate(self->fd, (off_t)self->file_size, (off_t)chunk->size)) == EINTR)
         ;
@@ -120,6 +168,8 @@ static int map_chunk(TlArena *self, Chunk *chunk)
     void *data = mmap(NULL, chunk->size, PROT_READ | PROT_WRITE, MAP_SHARED, self->fd, (off_t)self->file_size);
     if (data == MAP_FAILED)
         return errno;
+    if (tl_arena_is_lean(self)) /* or one fault may map megabytes */
+        madvise(data, chunk->size, MADV_RANDOM);
     self->file_size += chunk->size;
     *chunk = (Chunk){ data, chunk->size, true };
     return 0;
@@ -133,8 +183,31 @@ static void let_go_of_old_chunk(const TlArena *self)
         madvise(old->data, old->size, MADV_DONTNEED);
 }
 
+static void let_go_of_pages(TlArena *self, long least_faults)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (usage.ru_minflt + usage.ru_majflt - self->n_faults < least_faults)
+        return;
+    self->n_faults = usage.ru_minflt + usage.ru_majflt;
+    for (guint i = 0; i < self->chunks->len; i++) {
+        const Chunk *chunk = &g_array_index(self->chunks, Chunk, i);
+        if (chunk->is_in_file)
+            madvise(chunk->data, chunk->size, MADV_DONTNEED);
+    }
+}
+
+void tl_arena_note_read(TlArena *self)
+{
+    if (atomic_fetch_add_explicit(&self->n_reads, 1, memory_order_relaxed) % READS_PER_LOOK == 0)
+        let_go_of_pages(self, MOST_LEAN_READ_FAULTS);
+}
+
 static bool fits_in_memory(const TlArena *self, size_t size)
 {
+    if (tl_arena_is_lean(self))
+        return self->chunk_size < FIRST_LEAN_FILE_CHUNK_SIZE;
     uint64_t limit = tl_memory_get_limit();
     return bytes_in_memory + size <= limit + (self->is_urgent ? limit / 4 : 0);
 }
@@ -144,7 +217,7 @@ static void add_chunk(TlArena *self, size_t least_size)
     Chunk chunk = { .size = (least_size + self->chunk_size - 1) / self->chunk_size * self->chunk_size };
     if (self->failure == 0 && self->chunk_size >= LEAST_SPILLED_SIZE && !fits_in_memory(self, chunk.size))
         self->failure = map_chunk(self, &chunk);
-    self->unpaged_room = 0;
+    self->unpaged_room = chunk.is_in_file && tl_arena_is_lean(self) ? chunk.size : 0;
     if (chunk.data == NULL) {
         chunk.data = g_malloc0(chunk.size);
         bytes_in_memory += chunk.size;
@@ -154,7 +227,9 @@ static void add_chunk(TlArena *self, size_t least_size)
             self->unpaged_room = chunk.size;
     }
     let_go_of_old_chunk(self);
+    g_mutex_lock(&self->lock);
     g_array_append_val(self->chunks, chunk);
+    g_mutex_unlock(&self->lock);
     self->next = chunk.data;
     self->room = chunk.size - self->unpaged_room;
     self->chunk_size = MIN(self->chunk_size * 2, LARGEST_CHUNK_SIZE);
@@ -176,6 +251,8 @@ G_GNUC_NO_INLINE static void make_room(TlArena *self, size_t size)
 {
     if (size > self->room + self->unpaged_room)
         add_chunk(self, size);
+    if (tl_arena_is_lean(self))
+        let_go_of_pages(self, MOST_LEAN_WRITE_FAULTS);
     if (size > self->room)
         page_in(self, MIN(size - self->room + PAGING_STEP, self->unpaged_room));
 }

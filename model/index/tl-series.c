@@ -324,6 +324,13 @@ bool tl_series_cursor_next(TlSeriesCursor *self)
     return step(self);
 }
 
+void tl_series_cursor_resume(TlSeriesCursor *self, const TlSeries *series, TlSeriesPlace place)
+{
+    tl_series_cursor_init(self, series, place.index > 0 ? place.start_ns - 1 : TL_TIME_MIN);
+    while (self->index < place.index && step(self))
+        ;
+}
+
 static inline size_t count_blocks_until(const TlSeriesCursor *self, int64_t time_ns)
 {
     const TlColumn *blocks = &self->series->blocks;

@@ -2,52 +2,6 @@
 #include "tl-builder-private.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
-
-TlEntityId tl_builder_add_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind, uint32_t number)
-{
-    TlEntityId lane = tl_builder_add_entity(self, kind, "");
-    if (lane == TL_NO_ENTITY)
-        return lane;
-    self->entities[lane].parent = owner;
-    self->entities[lane].number = number;
-    TlEntityId last = self->drafts[owner].last_lane;
-    *(last != TL_NO_ENTITY ? &self->entities[last].next_lane : &self->entities[owner].first_lane) = lane;
-    self->drafts[owner].last_lane = lane;
-    return lane;
-}
-
-TlEntityId tl_builder_get_own_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind)
-{
-    if (owner != TL_NO_ENTITY && self->drafts[owner].own_lane == TL_NO_ENTITY) {
-        TlEntityId lane = tl_builder_add_lane(self, owner, kind, 0);
-        self->drafts[owner].own_lane = lane;
-    }
-    return self->drafts[owner].own_lane;
-}
-
-TlEntityId tl_builder_get_paired_lane(TlBuilder *self, TlEntityId owner, TlEntityId other, TlEntityKind kind)
-{
-    int64_t key = (int64_t)owner * TL_MAX_ENTITIES + other;
-    TlEntityId lane = GPOINTER_TO_UINT(g_hash_table_lookup(self->paired_lanes, &key));
-    if (lane == TL_NO_ENTITY && owner != TL_NO_ENTITY && kind != TL_ENTITY_NONE) {
-        lane = tl_builder_add_lane(self, owner, kind, other);
-        g_hash_table_insert(self->paired_lanes, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(lane));
-    }
-    return lane;
-}
-
-static inline void set(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
-{
-    if (id != TL_NO_ENTITY)
-        tl_series_set(&self->entities[id].series, self->trace.arena, time_ns, state, value);
-}
-
-static inline void push(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
-{
-    if (id != TL_NO_ENTITY)
-        tl_series_push(&self->entities[id].series, self->trace.arena, time_ns, state, value);
-}
 
 void tl_builder_set_preexisting(TlBuilder *self, TlEntityId task)
 {
@@ -67,9 +21,9 @@ static bool begins_other_wait(const TlBuilder *self, TlEntityId task, int64_t ti
 G_GNUC_NO_INLINE static void set_state_at_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state)
 {
     if (state == TL_STATE_BLOCKED && begins_other_wait(self, task, time_ns))
-        push(self, task, time_ns, state, 0);
+        tl_builder_push_step(self, task, time_ns, state, 0);
     else
-        set(self, task, time_ns, state, 0);
+        tl_builder_set_step(self, task, time_ns, state, 0);
     tl_builder_follow_wait(self, task, time_ns, state);
 }
 
@@ -78,12 +32,12 @@ void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns
     if ((state == TL_STATE_BLOCKED) != self->drafts[task].is_blocked)
         set_state_at_wait(self, task, time_ns, state);
     else
-        set(self, task, time_ns, state, 0);
+        tl_builder_set_step(self, task, time_ns, state, 0);
 }
 
 void tl_builder_repeat_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns)
 {
-    push(self, task, time_ns, self->entities[task].series.latest.state, 0);
+    tl_builder_push_step(self, task, time_ns, self->entities[task].series.latest.state, 0);
 }
 
 void tl_builder_add_pace(TlBuilder *self, TlEntityId task, int64_t step_ns)
@@ -99,31 +53,6 @@ void tl_builder_set_due(TlBuilder *self, TlEntityId id, int64_t due_ns)
         self->entities[id].due_ns = CLAMP(due_ns, TL_TIME_MIN, TL_TIME_MAX);
 }
 
-/* Both kinds of item begin with their time. */
-static void append_in_order(TlBuilder *self, TlColumn *column, const void *item, size_t size)
-{
-    if (column->length == 0 ||
-        *(const int64_t *)tl_column_get_item(column, size, column->length - 1) <= *(const int64_t *)item)
-        memcpy(tl_column_add_item(column, size, self->trace.arena), item, size);
-}
-
-void tl_builder_add_clue(TlBuilder *self, TlEntityId task, TlClue clue)
-{
-    if (task != TL_NO_ENTITY)
-        append_in_order(self, &self->entities[task].clues, &clue, sizeof clue);
-}
-
-void tl_builder_add_lateness(TlBuilder *self, TlEntityId task, const TlLateness *lateness)
-{
-    if (task == TL_NO_ENTITY)
-        return;
-    append_in_order(self, &self->entities[task].lateness, lateness, sizeof *lateness);
-    TlEntity *waker = &self->entities[lateness->waker];
-    if (waker->kind == TL_ENTITY_INTERRUPT)
-        *tl_column_add(&waker->counterparts, TlCounterpart, self->trace.arena) =
-            (TlCounterpart){ lateness->ready_ns, task, true };
-}
-
 static inline TlState apply_idling(const TlBuilder *self, TlState state, TlEntityId holder)
 {
     return self->entities[holder].flags & TL_ENTITY_IS_IDLE ? TL_STATE_IDLE : state;
@@ -132,10 +61,11 @@ static inline TlState apply_idling(const TlBuilder *self, TlState state, TlEntit
 void tl_builder_set_cpu_state(TlBuilder *self, TlEntityId cpu, int64_t time_ns, TlState state, TlEntityId holder)
 {
     self->drafts[holder].has_held_cpu = true;
+    tl_builder_note_write(self, holder, time_ns);
     if (G_UNLIKELY(self->entities[cpu].settled_ns == TL_TIME_MAX) &&
         (state == TL_STATE_IDLE || self->entities[holder].kind == TL_ENTITY_TASK))
         self->entities[cpu].settled_ns = time_ns;
-    set(self, cpu, time_ns, apply_idling(self, state, holder), holder);
+    tl_builder_set_step(self, cpu, time_ns, apply_idling(self, state, holder), holder);
 }
 
 static void rewrite_idling_of(TlBuilder *self, TlEntityId cpu)
@@ -162,15 +92,15 @@ void tl_builder_rewrite_idling(TlBuilder *self)
 
 void tl_builder_set_cpu_raised(TlBuilder *self, TlEntityId cpu, int64_t time_ns, bool raised)
 {
-    set(self, tl_builder_get_own_lane(self, cpu, TL_ENTITY_RAISED_LANE), time_ns,
-        raised ? TL_STATE_SOFTIRQ : TL_STATE_NONE, 0);
+    tl_builder_set_step(self, tl_builder_get_own_lane(self, cpu, TL_ENTITY_RAISED_LANE), time_ns,
+                        raised ? TL_STATE_SOFTIRQ : TL_STATE_NONE, 0);
 }
 
 void tl_builder_set_interrupt_state(TlBuilder *self, TlEntityId interrupt, TlEntityId cpu, int64_t time_ns,
                                     TlState state)
 {
     TlEntityKind kind = state != TL_STATE_NONE ? TL_ENTITY_INTERRUPT_LANE : TL_ENTITY_NONE;
-    set(self, tl_builder_get_paired_lane(self, interrupt, cpu, kind), time_ns, state, 0);
+    tl_builder_set_step(self, tl_builder_get_paired_lane(self, interrupt, cpu, kind), time_ns, state, 0);
 }
 
 G_GNUC_NO_INLINE static void change_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority)
@@ -184,10 +114,13 @@ G_GNUC_NO_INLINE static void change_priority(TlBuilder *self, TlEntityId id, int
     }
     /* Most tasks keep their priority, and so need no lane for it. */
     int32_t first = entity->priority;
-    if (priority != first && self->drafts[id].own_lane == TL_NO_ENTITY)
-        set(self, tl_builder_get_own_lane(self, id, TL_ENTITY_PRIORITY_LANE), MIN(self->trace.range.start_ns, time_ns),
-            TL_STATE_RUNNING, first);
-    set(self, self->drafts[id].own_lane, time_ns, TL_STATE_RUNNING, priority);
+    if (priority != first && self->drafts[id].own_lane == TL_NO_ENTITY) {
+        TlEntityId lane = tl_builder_get_own_lane(self, id, TL_ENTITY_PRIORITY_LANE);
+        if (lane != TL_NO_ENTITY) /* this repeats what was known, so it revises nothing */
+            tl_series_set(&self->entities[lane].series, self->trace.arena, MIN(self->trace.range.start_ns, time_ns),
+                          TL_STATE_RUNNING, first);
+    }
+    tl_builder_set_step(self, self->drafts[id].own_lane, time_ns, TL_STATE_RUNNING, priority);
 }
 
 void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority)
@@ -207,13 +140,13 @@ void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t prior
 void tl_builder_set_machine_state(TlBuilder *self, TlEntityId machine, int64_t time_ns, TlEntityId state)
 {
     if (self->entities[machine].kind == TL_ENTITY_MACHINE)
-        push(self, machine, time_ns, TL_REGION_ENTERED, state);
+        tl_builder_push_step(self, machine, time_ns, TL_REGION_ENTERED, state);
 }
 
 void tl_builder_add_sample(TlBuilder *self, TlEntityId counter, int64_t time_ns, int64_t value)
 {
     if (self->entities[counter].kind == TL_ENTITY_COUNTER)
-        push(self, counter, time_ns, TL_STATE_RUNNING, value);
+        tl_builder_push_step(self, counter, time_ns, TL_STATE_RUNNING, value);
 }
 
 static TlEntityId find_region_lane(const TlBuilder *self, TlEntityId owner, unsigned depth)
@@ -248,7 +181,7 @@ unsigned tl_builder_open_region(TlBuilder *self, TlEntityId owner, int64_t time_
             self->drafts[owner].indexed_lanes = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
         g_array_append_val(self->drafts[owner].indexed_lanes, lane);
     }
-    push(self, lane, time_ns, phase, region);
+    tl_builder_push_step(self, lane, time_ns, phase, region);
     self->drafts[owner].region_depth++;
     return depth;
 }
@@ -260,12 +193,12 @@ void tl_builder_set_region_phase(TlBuilder *self, TlEntityId owner, unsigned dep
     const TlSeriesStep *call = get_call(self, lane);
     bool goes_on_anyway = call->state == TL_REGION_ENTERED && phase == TL_REGION_CONTINUED;
     if (call->state != TL_REGION_NONE && !goes_on_anyway)
-        set(self, lane, time_ns, phase, call->value);
+        tl_builder_set_step(self, lane, time_ns, phase, call->value);
 }
 
 void tl_builder_close_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns)
 {
-    set(self, find_region_lane(self, owner, depth), time_ns, TL_REGION_NONE, TL_NO_ENTITY);
+    tl_builder_set_step(self, find_region_lane(self, owner, depth), time_ns, TL_REGION_NONE, TL_NO_ENTITY);
     unsigned *open = &self->drafts[owner].region_depth;
     while (*open > 0 && get_call(self, find_region_lane(self, owner, *open - 1))->state == TL_REGION_NONE)
         (*open)--;
@@ -275,7 +208,7 @@ void tl_builder_abandon_region(TlBuilder *self, TlEntityId owner, unsigned depth
 {
     TlEntityId lane = find_region_lane(self, owner, depth);
     if (get_call(self, lane)->state != TL_REGION_NONE)
-        tl_series_amend(&self->entities[lane].series, TL_REGION_UNFINISHED);
+        tl_builder_amend_step(self, lane, TL_REGION_UNFINISHED);
     tl_builder_close_region(self, owner, depth, time_ns);
 }
 
@@ -288,8 +221,10 @@ static void append_span(TlBuilder *self, TlSpans *spans, TlSpan span)
 
 void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span)
 {
-    if (owner != TL_NO_ENTITY)
-        append_span(self, &self->entities[owner].spans, *span);
+    if (owner == TL_NO_ENTITY)
+        return;
+    tl_builder_note_write(self, owner, span->end_ns);
+    append_span(self, &self->entities[owner].spans, *span);
 }
 
 void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task)
@@ -301,13 +236,14 @@ void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task)
 void tl_builder_add_flow(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
                          int64_t tag, int64_t bytes)
 {
-    TlSpan link = { MIN(send_ns, receive_ns), MAX(send_ns, receive_ns), from, to, tag, bytes, receive_ns < send_ns };
+    TlSpan flow = { MIN(send_ns, receive_ns), MAX(send_ns, receive_ns), from, to, tag, bytes, receive_ns < send_ns };
     if (from != TL_NO_ENTITY && to != TL_NO_ENTITY)
-        append_span(self, &self->trace.flows, link);
+        append_span(self, &self->trace.flows, flow);
 }
 
 void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_t n_events)
 {
+    tl_builder_note_write(self, TL_NO_ENTITY, range.start_ns);
     n_events = MIN(n_events, INT64_MAX - self->trace.n_lost_events);
     append_span(self, &self->trace.losses, (TlSpan){ range.start_ns, range.end_ns, cpu, .value = (int64_t)n_events });
     self->trace.n_lost_events += n_events;

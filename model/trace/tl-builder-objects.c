@@ -25,16 +25,11 @@ void tl_builder_init_objects(TlBuilder *self)
     self->used_objects = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
 }
 
-static void set(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
-{
-    if (id != TL_NO_ENTITY)
-        tl_series_set(&self->entities[id].series, self->trace.arena, time_ns, state, value);
-}
-
 /* Waits. A call that may block names its object; the wait is the time that the task then really is blocked. */
 
-static void counterpart(TlBuilder *self, TlEntityId owner, TlCounterpart counterpart)
+static void add_counterpart(TlBuilder *self, TlEntityId owner, TlCounterpart counterpart)
 {
+    tl_builder_note_write(self, counterpart.entity, counterpart.time_ns);
     *tl_column_add(&self->entities[owner].counterparts, TlCounterpart, self->trace.arena) = counterpart;
 }
 
@@ -51,7 +46,7 @@ static void begin_wait(TlBuilder *self, TlEntityId task, int64_t time_ns)
     int64_t since_ns = self->entities[task].series.latest.since_ns;
     bool is_first = self->entities[task].counterparts.length == 0;
     draft->intent.time_ns = is_first ? since_ns : MAX(since_ns, draft->last_counterpart.time_ns);
-    counterpart(self, task, draft->last_counterpart = draft->intent);
+    add_counterpart(self, task, draft->last_counterpart = draft->intent);
 }
 
 static void end_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, bool is_seen)
@@ -106,18 +101,19 @@ void tl_builder_revise_waits(TlBuilder *self, TlEntityId task, const TlWaitRevis
         TlRange range = revisions[i].range;
         TlEntityId object = revisions[i].object;
         while (n_copied < old.length && tl_column_get(&old, TlCounterpart, n_copied)->time_ns < range.end_ns)
-            counterpart(self, task, said = *tl_column_get(&old, TlCounterpart, n_copied++));
-        counterpart(self, task, (TlCounterpart){ MAX(range.start_ns, said.time_ns), object, object != TL_NO_ENTITY });
+            add_counterpart(self, task, said = *tl_column_get(&old, TlCounterpart, n_copied++));
+        add_counterpart(self, task,
+                        (TlCounterpart){ MAX(range.start_ns, said.time_ns), object, object != TL_NO_ENTITY });
         if (range.end_ns == TL_TIME_MAX) {
             self->entities[task].awaited = object;
             continue;
         }
-        counterpart(self, task, (TlCounterpart){ range.end_ns, said.entity, said.is_recorded });
+        add_counterpart(self, task, (TlCounterpart){ range.end_ns, said.entity, said.is_recorded });
         if (said.entity == TL_NO_ENTITY && object != TL_NO_ENTITY)
             tl_tally_add_wait(&self->entities[object].tally, tl_range_length(range), range.start_ns, task);
     }
     while (n_copied < old.length)
-        counterpart(self, task, *tl_column_get(&old, TlCounterpart, n_copied++));
+        add_counterpart(self, task, *tl_column_get(&old, TlCounterpart, n_copied++));
 }
 
 static void drop_intent(TlBuilder *self, TlEntityId task)
@@ -130,7 +126,7 @@ static void note_wake(TlBuilder *self, const TlEvent *event)
 {
     drop_intent(self, event->object);
     if (self->entities[event->task].kind == TL_ENTITY_INTERRUPT && self->entities[event->object].kind == TL_ENTITY_TASK)
-        counterpart(self, event->task, (TlCounterpart){ event->time_ns, event->object, true });
+        add_counterpart(self, event->task, (TlCounterpart){ event->time_ns, event->object, true });
 }
 
 /* Holders and levels */
@@ -152,9 +148,9 @@ static void take_lock(TlBuilder *self, const TlEvent *event)
         lock->flags |= TL_ENTITY_IS_LOCK;
     draft->n_holds = lock->kind == TL_ENTITY_MUTEX && draft->holder == event->task ? draft->n_holds + 1 : 1;
     draft->holder = event->task;
-    if (draft->n_holds == 1 && lane != TL_NO_ENTITY)
-        tl_series_push(&self->entities[lane].series, self->trace.arena, event->time_ns,
-                       lock->flags & TL_ENTITY_IS_LOCK ? TL_REGION_ENTERED : TL_REGION_NONE, event->task);
+    if (draft->n_holds == 1)
+        tl_builder_push_step(self, lane, event->time_ns,
+                             lock->flags & TL_ENTITY_IS_LOCK ? TL_REGION_ENTERED : TL_REGION_NONE, event->task);
 }
 
 /* A mutex that is given although no take was seen has been held since the recording began, or went on after a loss. But
@@ -181,8 +177,8 @@ static void give_lock(TlBuilder *self, const TlEvent *event)
     if (draft->holder == TL_NO_ENTITY || (lock->kind == TL_ENTITY_MUTEX && (!is_holder || --draft->n_holds > 0)))
         return;
     lock->flags |= is_holder ? TL_ENTITY_IS_LOCK : 0;
-    tl_series_amend(&self->entities[draft->own_lane].series, is_holder ? TL_REGION_ENTERED : TL_REGION_NONE);
-    set(self, draft->own_lane, event->time_ns, TL_REGION_NONE, TL_NO_ENTITY);
+    tl_builder_amend_step(self, draft->own_lane, is_holder ? TL_REGION_ENTERED : TL_REGION_NONE);
+    tl_builder_set_step(self, draft->own_lane, event->time_ns, TL_REGION_NONE, TL_NO_ENTITY);
     draft->holder = TL_NO_ENTITY;
 }
 
@@ -192,8 +188,8 @@ void tl_builder_add_hold(TlBuilder *self, TlEntityId lock, TlEntityId holder, Tl
     if (lane == TL_NO_ENTITY)
         return;
     self->entities[lock].flags |= TL_ENTITY_IS_LOCK;
-    set(self, lane, range.start_ns, TL_REGION_ENTERED, holder);
-    set(self, lane, range.end_ns, TL_REGION_NONE, TL_NO_ENTITY);
+    tl_builder_set_step(self, lane, range.start_ns, TL_REGION_ENTERED, holder);
+    tl_builder_set_step(self, lane, range.end_ns, TL_REGION_NONE, TL_NO_ENTITY);
 }
 
 /* A counted level is briefly out of bounds where a kernel hands an item straight to a waiter. */
@@ -207,8 +203,8 @@ static void change_level(TlBuilder *self, const TlEvent *event, int change)
     draft->level = is_counted ? MIN(draft->level, INT64_MAX - 1) + change : event->value;
     int64_t shown =
         is_counted ? CLAMP(draft->level, 0, draft->capacity > 0 ? draft->capacity : INT64_MAX) : draft->level;
-    set(self, event->object, event->time_ns, draft->is_level_known ? TL_STATE_RUNNING : TL_STATE_NONE,
-        draft->is_level_known ? shown : 0);
+    tl_builder_set_step(self, event->object, event->time_ns, draft->is_level_known ? TL_STATE_RUNNING : TL_STATE_NONE,
+                        draft->is_level_known ? shown : 0);
 }
 
 static void note_item(TlBuilder *self, const TlEvent *take)
@@ -244,16 +240,16 @@ static void create_queue(TlBuilder *self, const TlEvent *event)
     draft->capacity = event->value;
     draft->level = 0;
     draft->is_level_known = true;
-    set(self, event->object, event->time_ns, TL_STATE_RUNNING, 0);
+    tl_builder_set_step(self, event->object, event->time_ns, TL_STATE_RUNNING, 0);
 }
 
 static void forget_object(TlBuilder *self, TlEntityId id, int64_t time_ns)
 {
     TlEntityDraft *draft = &self->drafts[id];
     if (draft->holder != TL_NO_ENTITY)
-        set(self, draft->own_lane, time_ns, TL_REGION_NONE, TL_NO_ENTITY);
+        tl_builder_set_step(self, draft->own_lane, time_ns, TL_REGION_NONE, TL_NO_ENTITY);
     if (draft->is_level_known)
-        set(self, id, time_ns, TL_STATE_NONE, 0);
+        tl_builder_set_step(self, id, time_ns, TL_STATE_NONE, 0);
     draft->holder = TL_NO_ENTITY;
     draft->is_level_known = false;
 }
@@ -279,7 +275,7 @@ static void count_block(TlBuilder *self, const Block *block, int sign, const TlE
         tally->total += sign * block->bytes;
         tl_tally_note_peak(tally, tally->total, event->time_ns, event->task);
     }
-    set(self, block->heap, event->time_ns, TL_STATE_RUNNING, self->entities[block->heap].tally.total);
+    tl_builder_set_step(self, block->heap, event->time_ns, TL_STATE_RUNNING, self->entities[block->heap].tally.total);
 }
 
 static void use_heap(TlBuilder *self, const TlEvent *event)
@@ -314,7 +310,7 @@ static void note_stack(TlBuilder *self, const TlEvent *event)
     TlTally *tally = &self->entities[lane].tally;
     if (tally->count++ == 0 || event->value < tally->peak)
         *tally = (TlTally){ tally->count, .peak = event->value, .peak_ns = event->time_ns };
-    set(self, lane, event->time_ns, TL_STATE_RUNNING, event->value);
+    tl_builder_set_step(self, lane, event->time_ns, TL_STATE_RUNNING, event->value);
 }
 
 void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)

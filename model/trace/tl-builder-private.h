@@ -3,6 +3,27 @@
 
 #include "tl-builder.h"
 
+/* What is known of an entity for all of its life, so that a change of it revises the past. */
+typedef struct {
+    TlEntityKind kind;
+    TlEntityFlags flags;
+    const char *name;
+    int64_t settled_ns;
+    TlEntityId next_lane;
+    uint32_t number;
+    unsigned initial_state;
+    bool has_ended_wait;
+} TlEntityTraits;
+
+/* The same for the trace as a whole. */
+typedef struct {
+    int64_t start_ns;
+    TlFacts facts;
+    TlUrgency task_urgency;
+    unsigned doubts; /* a bit for each */
+    uint32_t n_cpus;
+} TlTraceTraits;
+
 /* What the builder keeps about an entity beyond what snapshots see. */
 typedef struct {
     TlEntityId last_lane;
@@ -10,6 +31,8 @@ typedef struct {
     GArray *indexed_lanes; /* TlEntityId: region lanes by depth */
     unsigned region_depth; /* one more than that of the deepest open call */
     bool has_held_cpu;
+    int64_t since_ns;         /* nothing before this time concerns it */
+    TlEntityTraits published; /* by the last snapshot; of no kind before its first */
 
     TlEntityId stack_lane;
     TlCounterpart intent;           /* what a task has said that it may wait for */
@@ -43,16 +66,58 @@ struct TlBuilder {
     GString *scratch;
     GArray *warnings, *properties, *offers;
 
+    int64_t published_ns; /* the end of the last snapshot */
+    int64_t revised_ns;   /* the earliest time before that which has been written since, or TL_TIME_MAX */
+    TlTraceTraits published;
+
     const char *exceeded_limit;
     bool idling_changed;
     unsigned n_idling_rewrites;
 };
 
+/* Each file below calls only those above it, and tl-builder.c calls them all. */
+
+/* tl-builder-revisions.c */
+
+/* Every write to the index tells its time, and the entity that it concerns. */
+static inline void tl_builder_note_write(TlBuilder *self, TlEntityId id, int64_t time_ns)
+{
+    if (G_UNLIKELY(time_ns < self->published_ns)) {
+        self->revised_ns = MIN(self->revised_ns, time_ns);
+        self->drafts[id].since_ns = MIN(self->drafts[id].since_ns, time_ns);
+    }
+}
+
+/* Call it before each snapshot. */
+void tl_builder_publish_revisions(TlBuilder *self);
+
+/* These do what tl_series_set(), tl_series_push() and tl_series_amend() do, to an entity's series. */
+static inline void tl_builder_set_step(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
+{
+    if (id == TL_NO_ENTITY)
+        return;
+    tl_builder_note_write(self, id, time_ns);
+    tl_series_set(&self->entities[id].series, self->trace.arena, time_ns, state, value);
+}
+
+static inline void tl_builder_push_step(TlBuilder *self, TlEntityId id, int64_t time_ns, unsigned state, int64_t value)
+{
+    if (id == TL_NO_ENTITY)
+        return;
+    tl_builder_note_write(self, id, time_ns);
+    tl_series_push(&self->entities[id].series, self->trace.arena, time_ns, state, value);
+}
+
+static inline void tl_builder_amend_step(TlBuilder *self, TlEntityId id, unsigned state)
+{
+    TlSeries *series = &self->entities[id].series;
+    if (series->latest.state != state)
+        tl_builder_note_write(self, id, series->latest.since_ns);
+    tl_series_amend(series, state);
+}
+
+/* tl-builder-entities.c */
 const char *tl_builder_intern(TlBuilder *self, const char *text);
-
-/* Rewrites the CPU lanes after a task that has already run turned out to be idle, or not to be. */
-void tl_builder_rewrite_idling(TlBuilder *self);
-
 TlEntityId tl_builder_add_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind, uint32_t number);
 TlEntityId tl_builder_get_own_lane(TlBuilder *self, TlEntityId owner, TlEntityKind kind);
 
@@ -64,3 +129,6 @@ void tl_builder_init_objects(TlBuilder *self);
 void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event);
 void tl_builder_follow_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state);
 void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns);
+
+/* tl-builder-lanes.c: rewrites the CPU lanes after a task that has already run turned out to be idle, or not to be. */
+void tl_builder_rewrite_idling(TlBuilder *self);

@@ -27,6 +27,17 @@ void tl_snapshot_unref(TlSnapshot *self)
     g_atomic_rc_box_release_full(self, clear);
 }
 
+int64_t tl_snapshot_find_agreement(const TlSnapshot *self, const TlSnapshot *earlier)
+{
+    if (self->arena != earlier->arena || self->events.length < earlier->events.length ||
+        self->n_entities < earlier->n_entities || self->revisions.length < earlier->revisions.length)
+        return TL_TIME_MIN;
+    int64_t time_ns = earlier->range.end_ns;
+    for (size_t i = earlier->revisions.length; i < self->revisions.length; i++)
+        time_ns = MIN(time_ns, *tl_column_get(&self->revisions, int64_t, i));
+    return time_ns;
+}
+
 static int compare_numbers(const void *a, const void *b, void *data)
 {
     const TlEntity *entities = data;

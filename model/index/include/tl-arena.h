@@ -6,6 +6,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct TlArena TlArena;
 
@@ -13,6 +14,18 @@ TlArena *tl_arena_new(void);
 
 /* For a writer that must not wait for the disk, as the main loop. It may pass the limit by a quarter. */
 TlArena *tl_arena_new_urgent(void);
+
+/* This one goes to its file after the first few megabytes, and keeps only a few megabytes of that in the process's
+ * memory. The file lies in @spare_folder if it cannot be in the cache. It takes at most half of the disk's free room.
+ */
+TlArena *tl_arena_new_lean(const char *spare_folder);
+bool tl_arena_is_lean(const TlArena *self);
+
+/* Reading brings pages back, so any thread that reads much of a lean arena calls this as it goes. */
+void tl_arena_note_read(TlArena *self);
+
+/* An empty one of the same sort. */
+TlArena *tl_arena_new_like(const TlArena *other);
 
 TlArena *tl_arena_ref(TlArena *self);
 void tl_arena_unref(TlArena *self);

@@ -89,6 +89,20 @@ void tl_series_cursor_init(TlSeriesCursor *self, const TlSeries *series, int64_t
 /* The same, but starts at the first interval of no length at @time_ns if there is one. */
 void tl_series_cursor_init_before(TlSeriesCursor *self, const TlSeries *series, int64_t time_ns);
 
+/* Where a cursor stands, in a form that outlasts the snapshot. A zeroed one is at the first interval. */
+typedef struct {
+    int64_t start_ns;
+    uint64_t index;
+} TlSeriesPlace;
+
+static inline TlSeriesPlace tl_series_cursor_get_place(const TlSeriesCursor *self)
+{
+    return (TlSeriesPlace){ self->interval.start_ns, self->index };
+}
+
+/* For a later snapshot of the series, which has not changed up to that place. */
+void tl_series_cursor_resume(TlSeriesCursor *self, const TlSeries *series, TlSeriesPlace place);
+
 /* Returns false, and stays, at the last interval. */
 bool tl_series_cursor_next(TlSeriesCursor *self);
 

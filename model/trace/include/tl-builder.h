@@ -18,6 +18,10 @@ enum {
 typedef struct TlBuilder TlBuilder;
 
 TlBuilder *tl_builder_new(void);
+
+/* For a trace that must take little memory, however long it grows: see tl_arena_new_lean(). */
+TlBuilder *tl_builder_new_lean(const char *spare_folder);
+
 void tl_builder_free(TlBuilder *self);
 
 /* Forgets all that it was told. Snapshots stay valid. */

@@ -3,6 +3,7 @@
 
 #include "tl-entity.h"
 #include "tl-event-log.h"
+#include "tl-progress.h"
 
 /* What the recorder writes down when it happens. Without a fact, an answer is "not recorded", not "none". */
 typedef enum {
@@ -102,13 +103,27 @@ typedef struct {
 
     const char *unshifted_key; /* tl_event_log_dup_old_key() of the recorded times, if they were shifted; or NULL */
 
+    TlColumn revisions; /* int64_t: for each snapshot that changed the past, the earliest time that it changed */
     TlArena *arena;
+    bool is_lean; /* of that arena */
 } TlSnapshot;
 
 #define TL_FLOW_UNKNOWN INT64_MIN
 
 TlSnapshot *tl_snapshot_ref(TlSnapshot *self);
 void tl_snapshot_unref(TlSnapshot *self);
+
+/* Up to which time @self says just what @earlier says. It is TL_TIME_MIN unless that is an earlier snapshot of the same
+ * trace. */
+int64_t tl_snapshot_find_agreement(const TlSnapshot *self, const TlSnapshot *earlier);
+
+/* Each step of a long walk through the trace asks this, which also keeps a lean trace out of memory. */
+static inline bool tl_snapshot_keep_going(const TlSnapshot *self, const TlProgress *progress)
+{
+    if (G_UNLIKELY(self->is_lean))
+        tl_arena_note_read(self->arena);
+    return !tl_progress_is_cancelled(progress);
+}
 
 static inline const TlEntity *tl_snapshot_get_entity(const TlSnapshot *self, TlEntityId id)
 {
