@@ -7,11 +7,12 @@ enum {
     PROGRESS_PERIOD = 4096, /* steps */
 };
 
-struct TlWalkSource {
+typedef struct Source Source;
+struct Source {
     TlStep step;
-    int64_t order; /* among steps of one instant and kind */
+    uint32_t index;
     /* Makes `step` the next one. Returns false if there is none. */
-    bool (*advance)(TlWalkSource *self, const TlWalk *walk);
+    bool (*advance)(Source *self, const TlWalk *walk);
     bool has_begun;
     const TlSpans *spans;
     TlSpanEdges *edges;
@@ -22,13 +23,13 @@ struct TlWalkSource {
 
 static void source_free(void *data)
 {
-    TlWalkSource *self = data;
+    Source *self = data;
     g_clear_pointer(&self->edges, tl_span_edges_free);
     g_free(self->reader);
     g_free(self);
 }
 
-static bool begin_interval(TlWalkSource *self, const TlWalk *walk, const TlInterval *interval)
+static bool begin_interval(Source *self, const TlWalk *walk, const TlInterval *interval)
 {
     self->step.interval = interval;
     self->step.time_ns = MAX(interval->start_ns, walk->range.start_ns);
@@ -36,13 +37,13 @@ static bool begin_interval(TlWalkSource *self, const TlWalk *walk, const TlInter
     return interval->start_ns <= walk->range.end_ns;
 }
 
-static bool advance_series(TlWalkSource *self, const TlWalk *walk)
+static bool advance_series(Source *self, const TlWalk *walk)
 {
     return (!self->has_begun || tl_series_cursor_next(&self->cursor)) &&
            begin_interval(self, walk, &self->cursor.interval);
 }
 
-static void leave_piece(TlWalkSource *self, const TlWalk *walk)
+static void leave_piece(Source *self, const TlWalk *walk)
 {
     const TlInterval *next = &self->cursor.interval;
     self->step.kind = TL_STEP_LEAVE;
@@ -53,10 +54,8 @@ static void leave_piece(TlWalkSource *self, const TlWalk *walk)
                          (next->state == TL_REGION_CONTINUED || next->state == TL_REGION_PAUSED);
 }
 
-static bool advance_calls(TlWalkSource *self, const TlWalk *walk)
+static bool advance_calls(Source *self, const TlWalk *walk)
 {
-    if (self->has_begun)
-        self->order = -self->order;
     if (self->has_begun && self->step.kind == TL_STEP_ENTER) {
         leave_piece(self, walk);
         return true;
@@ -71,7 +70,7 @@ static bool advance_calls(TlWalkSource *self, const TlWalk *walk)
     return begin_interval(self, walk, &self->piece);
 }
 
-static bool advance_events(TlWalkSource *self, const TlWalk *walk)
+static bool advance_events(Source *self, const TlWalk *walk)
 {
     const TlEvent *event = self->step.event = tl_event_reader_next(self->reader);
     if (event == NULL)
@@ -80,7 +79,7 @@ static bool advance_events(TlWalkSource *self, const TlWalk *walk)
     return event->time_ns <= walk->range.end_ns;
 }
 
-static bool advance_spans(TlWalkSource *self, const TlWalk *walk G_GNUC_UNUSED)
+static bool advance_spans(Source *self, const TlWalk *walk G_GNUC_UNUSED)
 {
     const TlSpanEdge *edge = tl_span_edges_next(self->edges);
     if (edge == NULL)
@@ -93,51 +92,42 @@ static bool advance_spans(TlWalkSource *self, const TlWalk *walk G_GNUC_UNUSED)
     return true;
 }
 
-static bool advance_note(TlWalkSource *self, const TlWalk *walk)
+static bool advance_note(Source *self, const TlWalk *walk)
 {
     return !self->has_begun && self->step.time_ns >= walk->range.start_ns && self->step.time_ns <= walk->range.end_ns;
 }
 
-static inline bool is_before(const TlWalkSource *a, const TlWalkSource *b)
+/* Steps of one instant are ordered by their kind, and then by their source. Lanes are made from the outermost on, so
+ * that is also the order of depth, which is reversed for leaving. */
+static TlHeapItem make_item(const Source *source)
 {
-    if (a->step.time_ns != b->step.time_ns)
-        return a->step.time_ns < b->step.time_ns;
-    return a->step.kind != b->step.kind ? a->step.kind < b->step.kind : a->order < b->order;
+    uint32_t rank = source->step.kind == TL_STEP_LEAVE ? ~source->index : source->index;
+    return (TlHeapItem){ source->step.time_ns, (uint64_t)source->step.kind << 32 | rank };
 }
 
-static void sift_down(GPtrArray *heap, size_t place)
+static Source *get_first_source(const TlWalk *self)
 {
-    void **items = heap->pdata;
-    void *moving = items[place];
-    for (size_t child; (child = 2 * place + 1) < heap->len; place = child) {
-        child += child + 1 < heap->len && is_before(items[child + 1], items[child]);
-        if (!is_before(items[child], moving))
-            break;
-        items[place] = items[child];
-    }
-    items[place] = moving;
+    uint64_t id = self->heap.items[0].id;
+    return self->sources->pdata[(uint32_t)(id >> 32 == TL_STEP_LEAVE ? ~id : id)];
 }
 
-/* Lanes are made from the outermost on, so the order of adding is that of depth too. */
-static void add_source(TlWalk *self, const TlWalkSource *draft)
+static void add_source(TlWalk *self, const Source *draft)
 {
-    TlWalkSource *source = g_memdup2(draft, sizeof *draft);
-    source->order = self->heap->len;
-    if (source->advance(source, self)) {
-        source->has_begun = true;
-        g_ptr_array_add(self->heap, source);
-    } else {
-        source_free(source);
-    }
+    Source *source = g_memdup2(draft, sizeof *draft);
+    source->index = self->sources->len;
+    g_ptr_array_add(self->sources, source);
+    if (source->advance(source, self))
+        tl_heap_add(&self->heap, make_item(source));
+    source->has_begun = true;
 }
 
 static void add_spans(TlWalk *self, TlStepKind kind, TlEntityId id, const TlSpans *spans)
 {
     if (tl_spans_get_length(spans) > 0)
-        add_source(self, &(TlWalkSource){ { .kind = kind, .entity = id },
-                                          .advance = advance_spans,
-                                          .spans = spans,
-                                          .edges = tl_span_edges_new(spans, self->range) });
+        add_source(self, &(Source){ { .kind = kind, .entity = id },
+                                    .advance = advance_spans,
+                                    .spans = spans,
+                                    .edges = tl_span_edges_new(spans, self->range) });
 }
 
 bool tl_walk_get_step_kind(const TlEntity *entity, TlStepKind *kind)
@@ -175,8 +165,8 @@ static void add_entity(TlWalk *self, TlEntityId id)
     const TlEntity *entity = &self->snapshot->entities[id];
     TlStepKind kind;
     if (tl_walk_get_step_kind(entity, &kind)) {
-        TlWalkSource source = { { .kind = kind, .entity = id },
-                                .advance = kind == TL_STEP_ENTER ? advance_calls : advance_series };
+        Source source = { { .kind = kind, .entity = id },
+                          .advance = kind == TL_STEP_ENTER ? advance_calls : advance_series };
         tl_series_cursor_init_before(&source.cursor, &entity->series, self->range.start_ns);
         add_source(self, &source);
     }
@@ -199,7 +189,7 @@ TlWalk *tl_walk_new(const TlExport *request, TlSink *sink)
         .out = tl_sink_get_buffer(sink),
         .request = request,
         .sink = sink,
-        .heap = g_ptr_array_new_with_free_func(source_free),
+        .sources = g_ptr_array_new_with_free_func(source_free),
         .interrupt_lanes = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
     };
     for (TlEntityId id = 1; id < snapshot->n_entities; id++)
@@ -209,20 +199,19 @@ TlWalk *tl_walk_new(const TlExport *request, TlSink *sink)
 
     TlEventReader *reader = g_new(TlEventReader, 1);
     tl_event_reader_init(reader, &snapshot->events, tl_event_log_find(&snapshot->events, self->range.start_ns));
-    add_source(self, &(TlWalkSource){ { .kind = TL_STEP_EVENT }, .advance = advance_events, .reader = reader });
+    add_source(self, &(Source){ { .kind = TL_STEP_EVENT }, .advance = advance_events, .reader = reader });
     for (size_t i = 0; i < request->n_notes; i++) {
         TlStep step = { request->notes[i].time_ns, TL_STEP_NOTE, .note = request->notes[i].text };
-        add_source(self, &(TlWalkSource){ step, .advance = advance_note });
+        add_source(self, &(Source){ step, .advance = advance_note });
     }
-    for (size_t place = self->heap->len / 2; place-- > 0;)
-        sift_down(self->heap, place);
     return self;
 }
 
 void tl_walk_free(TlWalk *self)
 {
     g_hash_table_unref(self->interrupt_lanes);
-    g_ptr_array_unref(self->heap);
+    g_ptr_array_unref(self->sources);
+    tl_heap_clear(&self->heap);
     g_free(self);
 }
 
@@ -237,17 +226,16 @@ static bool report_progress(const TlWalk *self, int64_t time_ns)
 
 const TlStep *tl_walk_next(TlWalk *self)
 {
-    GPtrArray *heap = self->heap;
-    if (self->n_steps++ > 0 && heap->len > 0) {
-        TlWalkSource *given = heap->pdata[0];
-        if (!given->advance(given, self))
-            g_ptr_array_remove_index_fast(heap, 0);
-        if (heap->len > 0)
-            sift_down(heap, 0);
+    if (self->n_steps++ > 0 && self->heap.length > 0) {
+        Source *previous = get_first_source(self);
+        if (previous->advance(previous, self))
+            tl_heap_replace_first(&self->heap, make_item(previous));
+        else
+            tl_heap_remove_first(&self->heap);
     }
-    if (heap->len == 0 || !tl_sink_drain(self->sink))
+    if (self->heap.length == 0 || !tl_sink_drain(self->sink))
         return NULL;
-    const TlWalkSource *first = heap->pdata[0];
+    const Source *first = get_first_source(self);
     return self->n_steps % PROGRESS_PERIOD != 0 || report_progress(self, first->step.time_ns) ? &first->step : NULL;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tl-export.h"
+#include "tl-heap.h"
 #include "tl-sink.h"
 
 /* Steps of one instant come in this order, but a call of no length is left right after it is entered. */
@@ -37,8 +38,6 @@ typedef struct {
     };
 } TlStep;
 
-typedef struct TlWalkSource TlWalkSource;
-
 /* Only the members before the blank line are public. */
 struct TlWalk {
     const TlSnapshot *snapshot;
@@ -48,7 +47,8 @@ struct TlWalk {
 
     const TlExport *request;
     TlSink *sink;
-    GPtrArray *heap; /* of TlWalkSource */
+    GPtrArray *sources; /* each gives steps in time order */
+    TlHeap heap;        /* the next step of each source */
     GHashTable *interrupt_lanes;
     uint64_t n_steps;
 };

@@ -1,8 +1,8 @@
 #include "tl-litl.h"
 
 #include "tl-ez-folder.h"
+#include "tl-heap.h"
 #include "tl-litl-events.h"
-#include "tl-merge.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -146,20 +146,20 @@ static GPtrArray *start_threads(const GPtrArray *processes, GError **error)
 static bool merge_threads(TlEzRun *run, const GPtrArray *threads, uint64_t total_size, GError **error)
 {
     g_autoptr(TlLitlEvents) events = tl_litl_events_new(run);
-    g_autoptr(GArray) heap = tl_merge_new();
+    g_auto(TlHeap) heap = { 0 };
     for (size_t i = 0; i < threads->len; i++)
-        tl_merge_add(heap, (TlMergeItem){ ((const TlLitlThread *)threads->pdata[i])->time_ns, i });
+        tl_heap_add(&heap, (TlHeapItem){ ((const TlLitlThread *)threads->pdata[i])->time_ns, i });
 
     uint64_t size = 0;
-    for (uint64_t n = 1; heap->len > 0; n++) {
-        size_t index = tl_merge_get_first(heap).source;
+    for (uint64_t n = 1; heap.length > 0; n++) {
+        size_t index = heap.items[0].id;
         TlLitlThread *thread = threads->pdata[index];
         tl_litl_events_add(events, thread);
         size += thread->reader.record.size;
         if (tl_litl_thread_advance(thread))
-            tl_merge_replace_first(heap, (TlMergeItem){ thread->time_ns, index });
+            tl_heap_replace_first(&heap, (TlHeapItem){ thread->time_ns, index });
         else
-            tl_merge_remove_first(heap);
+            tl_heap_remove_first(&heap);
         if (n % RECORDS_PER_CHECK == 0 &&
             !tl_decoding_keep_going(run->decoding, (double)size / (double)total_size, error))
             return false;

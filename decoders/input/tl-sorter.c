@@ -1,5 +1,7 @@
 #include "tl-sorter.h"
 
+#include "tl-heap.h"
+
 #include <string.h>
 
 /* Records lie in one buffer in order of arrival, so an offset is also the tie-breaker. Those that arrive in time order
@@ -14,11 +16,6 @@ typedef struct {
     } place;
 } Header;
 
-typedef struct {
-    int64_t time_ns;
-    size_t offset;
-} Straggler;
-
 enum {
     RECORDS_UNTIL_TRUST = 1 << 16,
     FIRST_CAPACITY = 4 << 10, /* records cycle through all of it, and through the cache */
@@ -32,8 +29,7 @@ struct TlSorter {
     char *buffer;
     size_t used, capacity;
     size_t queue_head; /* the first QUEUED record, or `used` */
-    Straggler *heap;
-    size_t n_stragglers, heap_capacity;
+    TlHeap stragglers; /* an id is the offset of a record */
     size_t n_held;
 
     uint64_t n_until_trust; /* UINT64_MAX for never */
@@ -65,44 +61,13 @@ TlSorter *tl_sorter_new(TlSorterBounds *bounds, unsigned n_sources, TlSorterFunc
 void tl_sorter_free(TlSorter *self)
 {
     g_free(self->buffer);
-    g_free(self->heap);
+    tl_heap_clear(&self->stragglers);
     g_free(self);
 }
 
 static inline Header *header_at(const TlSorter *self, size_t offset)
 {
     return (Header *)(self->buffer + offset);
-}
-
-static inline bool precedes(Straggler a, Straggler b)
-{
-    return a.time_ns < b.time_ns || (a.time_ns == b.time_ns && a.offset < b.offset);
-}
-
-static void add_straggler(TlSorter *self, Straggler straggler)
-{
-    if (self->n_stragglers == self->heap_capacity) {
-        self->heap_capacity = MAX(64, 2 * self->heap_capacity);
-        self->heap = g_renew(Straggler, self->heap, self->heap_capacity);
-    }
-    size_t i = self->n_stragglers++;
-    for (; i > 0 && precedes(straggler, self->heap[(i - 1) / 2]); i = (i - 1) / 2)
-        self->heap[i] = self->heap[(i - 1) / 2];
-    self->heap[i] = straggler;
-}
-
-static void remove_first_straggler(TlSorter *self)
-{
-    Straggler last = self->heap[--self->n_stragglers];
-    size_t i = 0;
-    for (size_t child = 1; child < self->n_stragglers; child = 2 * i + 1) {
-        child += child + 1 < self->n_stragglers && precedes(self->heap[child + 1], self->heap[child]);
-        if (!precedes(self->heap[child], last))
-            break;
-        self->heap[i] = self->heap[child];
-        i = child;
-    }
-    self->heap[i] = last;
 }
 
 static inline void find_queue_head(TlSorter *self)
@@ -115,12 +80,12 @@ static inline void find_queue_head(TlSorter *self)
 static void make_room(TlSorter *self, size_t needed)
 {
     size_t kept = 0;
-    size_t offset = self->n_stragglers > 0 ? 0 : self->queue_head;
-    self->n_stragglers = 0;
+    size_t offset = self->stragglers.length > 0 ? 0 : self->queue_head;
+    self->stragglers.length = 0;
     while (offset < self->used) {
         Header header = *header_at(self, offset);
         if (header.place == STRAGGLER)
-            add_straggler(self, (Straggler){ header.time_ns, kept });
+            tl_heap_add(&self->stragglers, (TlHeapItem){ header.time_ns, kept });
         if (header.place != GONE) {
             memmove(self->buffer + kept, self->buffer + offset, header.size);
             kept += header.size;
@@ -147,7 +112,7 @@ static inline void hold(TlSorter *self, int64_t time_ns, const void *record, siz
     *header = (Header){ time_ns, padded, time_ns < self->newest_ns ? STRAGGLER : QUEUED };
     memcpy(header + 1, record, size);
     if (header->place == STRAGGLER)
-        add_straggler(self, (Straggler){ time_ns, self->used });
+        tl_heap_add(&self->stragglers, (TlHeapItem){ time_ns, self->used });
     self->used += padded;
     self->n_held++;
     find_queue_head(self);
@@ -165,20 +130,20 @@ static inline void deliver(TlSorter *self, int64_t time_ns, const void *record)
 static inline void release(TlSorter *self, int64_t until_ns)
 {
     while (self->n_held > 0) {
-        Straggler first = { INT64_MAX, SIZE_MAX };
+        TlHeapItem first = { INT64_MAX, SIZE_MAX };
         if (self->queue_head < self->used)
-            first = (Straggler){ header_at(self, self->queue_head)->time_ns, self->queue_head };
-        bool straggles = self->n_stragglers > 0 && precedes(self->heap[0], first);
+            first = (TlHeapItem){ header_at(self, self->queue_head)->time_ns, self->queue_head };
+        bool straggles = self->stragglers.length > 0 && tl_heap_item_precedes(self->stragglers.items[0], first);
         if (straggles)
-            first = self->heap[0];
+            first = self->stragglers.items[0];
         if (first.time_ns > until_ns && self->n_held <= self->bounds->max_held)
             return;
 
-        Header *header = header_at(self, first.offset);
+        Header *header = header_at(self, first.id);
         header->place = GONE;
         self->n_held--;
         if (straggles)
-            remove_first_straggler(self);
+            tl_heap_remove_first(&self->stragglers);
         else
             find_queue_head(self);
         deliver(self, first.time_ns, header + 1);
@@ -194,7 +159,7 @@ static inline void advance_source(TlSorter *self, unsigned source, int64_t time_
     self->safe_ns = safe_ns;
 }
 
-G_GNUC_NO_INLINE static void push_warily(TlSorter *self, unsigned source, int64_t time_ns, const void *record,
+G_GNUC_NO_INLINE static void push_slowly(TlSorter *self, unsigned source, int64_t time_ns, const void *record,
                                          size_t size)
 {
     if (source < self->n_sources)
@@ -225,7 +190,7 @@ void tl_sorter_push(TlSorter *self, unsigned source, int64_t time_ns, const void
     if (self->n_until_trust == 0 && time_ns >= self->newest_ns && (uintptr_t)record % 8 == 0)
         self->func(self->released_ns = self->newest_ns = time_ns, record, self->data);
     else
-        push_warily(self, source, time_ns, record, size);
+        push_slowly(self, source, time_ns, record, size);
 }
 
 void tl_sorter_look_ahead(TlSorter *self)

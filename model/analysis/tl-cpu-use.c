@@ -1,5 +1,7 @@
 #include "tl-cpu-use.h"
 
+#include "tl-heap.h"
+
 typedef struct {
     TlSeriesCursor cursor;
     TlEntityId cpu, task; /* the task that has it, also under an interrupt */
@@ -35,20 +37,6 @@ static void count_interval(TlCpuUse *self, Lane *lane, TlRange range, TlEntityId
     last_cpus[holder] = lane->cpu;
 }
 
-/* The lanes are a heap by the start of their intervals, since a migration shows only in time order. */
-static void sift_down(Lane **heap, size_t length, size_t i)
-{
-    for (size_t child = 2 * i + 1; child < length; i = child, child = 2 * i + 1) {
-        child +=
-            child + 1 < length && heap[child + 1]->cursor.interval.start_ns < heap[child]->cursor.interval.start_ns;
-        if (heap[i]->cursor.interval.start_ns <= heap[child]->cursor.interval.start_ns)
-            return;
-        Lane *lane = heap[i];
-        heap[i] = heap[child];
-        heap[child] = lane;
-    }
-}
-
 TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range, const TlProgress *progress)
 {
     TlCpuUse *self = g_new0(TlCpuUse, 1);
@@ -57,19 +45,20 @@ TlCpuUse *tl_cpu_use_new(const TlSnapshot *snapshot, TlRange range, const TlProg
     g_autoptr(GArray) cpus = tl_snapshot_list(snapshot, TL_ENTITY_CPU);
     g_autofree TlEntityId *last_cpus = g_new0(TlEntityId, snapshot->n_entities);
     g_autofree Lane *lanes = g_new0(Lane, cpus->len);
-    g_autofree Lane **heap = g_new0(Lane *, cpus->len);
-    size_t length = cpus->len;
-    for (size_t i = length; i-- > 0;) {
+    g_auto(TlHeap) heap = { 0 }; /* a migration shows only if the lanes are read in time order */
+    for (size_t i = 0; i < cpus->len; i++) {
         lanes[i].cpu = g_array_index(cpus, TlEntityId, i);
         tl_series_cursor_init(&lanes[i].cursor, &snapshot->entities[lanes[i].cpu].series, range.start_ns);
-        heap[i] = &lanes[i];
-        sift_down(heap, length, i);
+        tl_heap_add(&heap, (TlHeapItem){ lanes[i].cursor.interval.start_ns, i });
     }
-    while (length > 0 && !tl_progress_is_cancelled(progress)) {
-        count_interval(self, heap[0], range, last_cpus);
-        if (heap[0]->cursor.interval.end_ns > range.end_ns || !tl_series_cursor_next(&heap[0]->cursor))
-            heap[0] = heap[--length];
-        sift_down(heap, length, 0);
+    while (heap.length > 0 && !tl_progress_is_cancelled(progress)) {
+        size_t index = heap.items[0].id;
+        TlSeriesCursor *cursor = &lanes[index].cursor;
+        count_interval(self, &lanes[index], range, last_cpus);
+        if (cursor->interval.end_ns <= range.end_ns && tl_series_cursor_next(cursor))
+            tl_heap_replace_first(&heap, (TlHeapItem){ cursor->interval.start_ns, index });
+        else
+            tl_heap_remove_first(&heap);
     }
     return self;
 }

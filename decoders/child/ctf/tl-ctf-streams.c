@@ -3,7 +3,7 @@
 #include "tl-builder.h"
 #include "tl-ctf-encoder.h"
 #include "tl-ctf-values.h"
-#include "tl-merge.h"
+#include "tl-heap.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -262,11 +262,11 @@ static void open_stream(Stream *stream, bt_self_component_sink *sink, const TlCt
         fail(stream);
 }
 
-/* Among equal times the lower source goes first, so it holds the CPU above the stream’s index. */
-static TlMergeItem make_item(const Stream *streams, size_t n_streams, size_t index)
+/* Events of one instant go in the order of their CPUs, so the id is made of the CPU and then the stream’s index. */
+static TlHeapItem make_item(const Stream *streams, size_t n_streams, size_t index)
 {
     const TlCtfEvent *event = &streams[index].event;
-    return (TlMergeItem){ event->time_ns, MIN(event->cpu, TL_MAX_CPUS) * n_streams + index };
+    return (TlHeapItem){ event->time_ns, MIN(event->cpu, TL_MAX_CPUS) * n_streams + index };
 }
 
 void tl_ctf_streams_send(bt_self_component_sink *sink, const TlCtfSources *sources, TlFrameWriter *writer)
@@ -274,24 +274,24 @@ void tl_ctf_streams_send(bt_self_component_sink *sink, const TlCtfSources *sourc
     size_t n_streams = sources->ports->len;
     g_autofree Stream *streams = g_new(Stream, n_streams);
     g_autoptr(TlCtfEncoder) encoder = tl_ctf_encoder_new(&writer->frames);
-    g_autoptr(GArray) heap = tl_merge_new();
+    g_auto(TlHeap) heap = { 0 };
     Reader reader = { writer, encoder, sources->range, TL_TIME_MIN };
     for (size_t i = 0; i < n_streams; i++) {
         open_stream(&streams[i], sink, sources, i);
         if (advance(&reader, &streams[i]))
-            tl_merge_add(heap, make_item(streams, n_streams, i));
+            tl_heap_add(&heap, make_item(streams, n_streams, i));
     }
     if (reader.lacks_clock)
         tl_ctf_send_refusal(&writer->frames, TL_CTF_NO_CLOCK);
 
-    while (!reader.lacks_clock && n_streams > 0 && heap->len > 0) {
-        size_t first = tl_merge_get_first(heap).source % n_streams;
+    while (!reader.lacks_clock && n_streams > 0 && heap.length > 0) {
+        size_t first = heap.items[0].id % n_streams;
         reader.time_ns = streams[first].event.time_ns;
         tl_ctf_encoder_send(encoder, &streams[first].event);
         if (advance(&reader, &streams[first]))
-            tl_merge_replace_first(heap, make_item(streams, n_streams, first));
+            tl_heap_replace_first(&heap, make_item(streams, n_streams, first));
         else
-            tl_merge_remove_first(heap);
+            tl_heap_remove_first(&heap);
     }
     for (size_t i = 0; i < n_streams; i++) {
         g_free(streams[i].path);

@@ -1,6 +1,6 @@
 #include "tl-otf2-sources.h"
 
-#include "tl-merge.h"
+#include "tl-heap.h"
 #include "tl-otf2-records.h"
 #include "tl-time.h"
 
@@ -252,21 +252,21 @@ static void end_source(Merger *self, Source *source)
 
 static void merge(Merger *self, Source *sources, size_t n_sources)
 {
-    g_autoptr(GArray) heap = tl_merge_new();
-    for (TlMergeItem item = { 0 }; item.source < n_sources; item.source++)
-        if (peek(self, &sources[item.source], &item.time_ns))
-            tl_merge_add(heap, item);
-    tl_otf2_send_problem(self->writer, TL_OTF2_NO_EVENTS, heap->len == 0, "");
+    g_auto(TlHeap) heap = { 0 };
+    for (TlHeapItem item = { 0 }; item.id < n_sources; item.id++)
+        if (peek(self, &sources[item.id], &item.time_ns))
+            tl_heap_add(&heap, item);
+    tl_otf2_send_problem(self->writer, TL_OTF2_NO_EVENTS, heap.length == 0, "");
 
-    for (uint64_t n = 1; heap->len > 0; n++) {
-        TlMergeItem item = tl_merge_get_first(heap);
-        Source *source = &sources[item.source];
+    for (uint64_t n = 1; heap.length > 0; n++) {
+        TlHeapItem item = heap.items[0];
+        Source *source = &sources[item.id];
         send_event(self, source);
         if (peek(self, source, &item.time_ns)) {
-            tl_merge_replace_first(heap, item);
+            tl_heap_replace_first(&heap, item);
         } else {
             end_source(self, source);
-            tl_merge_remove_first(heap);
+            tl_heap_remove_first(&heap);
         }
         if (n % EVENTS_PER_CHECK == 0)
             keep_going(self);

@@ -3,7 +3,6 @@
 
 #include "tl-ez-clocks.h"
 #include "tl-ez-messages.h"
-#include "tl-merge.h"
 
 enum {
     N = 600,
@@ -81,29 +80,6 @@ TL_TEST(test_matching_in_reverse_costs_linear_time)
     tl_ez_messages_free(messages);
 }
 
-TL_TEST(test_merge_gives_the_earliest)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(3);
-    g_autoptr(GArray) heap = tl_merge_new();
-    int64_t times_ns[N];
-    for (size_t i = 0; i < N; i++) {
-        times_ns[i] = g_rand_int_range(random, 0, 50);
-        tl_merge_add(heap, (TlMergeItem){ times_ns[i], i });
-    }
-    while (heap->len > 0) {
-        size_t earliest = 0;
-        for (size_t i = 0; i < N; i++)
-            earliest = times_ns[i] < times_ns[earliest] ? i : earliest;
-        assert_int_equal(tl_merge_get_first(heap).source, earliest);
-        bool ends = g_rand_int(random) % 5 == 0;
-        times_ns[earliest] = ends ? INT64_MAX : times_ns[earliest] + g_rand_int_range(random, 0, 20);
-        if (ends)
-            tl_merge_remove_first(heap);
-        else
-            tl_merge_replace_first(heap, (TlMergeItem){ times_ns[earliest], earliest });
-    }
-}
-
 static void note_barrier(TlEzClocks *clocks, size_t process, int64_t end_ns)
 {
     TlEzThread thread = { .process = &(TlEzProcess){ process } };
@@ -158,7 +134,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_matching_agrees_with_a_plain_search),
         cmocka_unit_test(test_matching_in_reverse_costs_linear_time),
-        cmocka_unit_test(test_merge_gives_the_earliest),
         cmocka_unit_test(test_messages_correct_the_barrier),
         cmocka_unit_test(test_messages_alone_shift_a_chain),
         cmocka_unit_test(test_drifting_clocks_get_a_near_answer),
