@@ -9,7 +9,7 @@ typedef struct {
 } TlCaptureSample;
 
 struct TlCapture {
-    TlLinkSettings settings;
+    TlConnectionSettings settings;
     char *path;
     TlIfExists if_exists;
     TlPlan plan;
@@ -17,7 +17,7 @@ struct TlCapture {
     GCancellable *stopping;
 
     GMutex write_lock; /* taken first; held to change the last file on disk, and which one that is */
-    GMutex lock;       /* for all below */
+    GMutex lock;       /* for all below. The main loop takes it, so it is never held during I/O */
     GCond changed;
 
     GPtrArray *files; /* TlCaptureFile. The reader adds the first, and the keeper the others */
@@ -25,6 +25,7 @@ struct TlCapture {
 
     /* Written by the reader. Bytes are the board's, and count over all files */
     uint64_t n_bytes;
+    uint8_t latest_bytes[2048]; /* for the diagnosis; the newest is last */
     int64_t connected_us, last_byte_us;
     int64_t stopped_us; /* when it ceased to expect bytes, or 0 */
     bool is_unplugged, is_link_closed;

@@ -1,24 +1,24 @@
-/* The thread that moves bytes from the link to the file, and keeps the link going. It never looks at them. */
+/* The thread that moves bytes from the connection to the file, and keeps the connection going. It never looks at them.
+ */
 #include "tl-capture-private.h"
 
 #include "tl-handshake.h"
 
 #include <errno.h>
-#include <glib/gi18n.h>
 #include <poll.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
     BUFFER_SIZE = 256 << 10,
-    RETRY_MS = 200,
-    TCP_RETRY_MS = 1000,
+    LONGEST_WAIT_MS = 200,
     LAST_QUIET_MS = 60,     /* after "stop", the board's last bytes are awaited this long, */
     LAST_BYTES_US = 400000, /* and taken for at most this long */
 };
 
 typedef struct {
     TlCapture *capture;
-    TlLink *link;
+    TlConnection *connection;
     GPollFD stop_fd;
     TlHandshake handshake;
     GError *error;
@@ -26,27 +26,35 @@ typedef struct {
 } Reader;
 
 typedef enum {
-    LINK_QUIET,
-    LINK_GAVE_BYTES,
-    LINK_DOWN,
-} LinkNews;
+    CONNECTION_QUIET,
+    CONNECTION_GAVE_BYTES,
+    CONNECTION_DOWN,
+} ConnectionNews;
 
 static bool goes_on(const Reader *self)
 {
     return self->error == NULL && !g_cancellable_is_cancelled(self->capture->stopping);
 }
 
-/* An unplugged port reads as no bytes, like a quiet one; only poll() tells them apart. */
-static LinkNews transfer(Reader *self, int timeout_ms)
+static void keep_latest_bytes(TlCapture *capture, const uint8_t *data, size_t size)
 {
-    struct pollfd fds[] = { { tl_link_get_fd(self->link), POLLIN, 0 }, { self->stop_fd.fd, POLLIN, 0 } };
+    size_t n_new = MIN(size, sizeof capture->latest_bytes);
+    size_t n_old = sizeof capture->latest_bytes - n_new;
+    memmove(capture->latest_bytes, capture->latest_bytes + n_new, n_old);
+    memcpy(capture->latest_bytes + n_old, data + size - n_new, n_new);
+}
+
+/* An unplugged port reads as no bytes, like a quiet one; only poll() tells them apart. */
+static ConnectionNews transfer(Reader *self, int timeout_ms)
+{
+    struct pollfd fds[] = { { self->connection->fd, POLLIN, 0 }, { self->stop_fd.fd, POLLIN, 0 } };
     if (poll(fds, goes_on(self) ? 2 : 1, timeout_ms) <= 0 || fds[0].revents == 0)
-        return LINK_QUIET;
+        return CONNECTION_QUIET;
     ssize_t size = read(fds[0].fd, self->buffer, sizeof self->buffer);
     if (size < 0 && (errno == EAGAIN || errno == EINTR) && !(fds[0].revents & (POLLHUP | POLLERR)))
-        return LINK_QUIET;
+        return CONNECTION_QUIET;
     if (size <= 0)
-        return LINK_DOWN;
+        return CONNECTION_DOWN;
 
     TlCapture *capture = self->capture;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
@@ -57,8 +65,9 @@ static LinkNews transfer(Reader *self, int timeout_ms)
     capture->last_byte_us = g_get_monotonic_time();
     file->size += n_written;
     capture->n_bytes += n_written;
+    keep_latest_bytes(capture, self->buffer, n_written);
     tl_capture_unlock_and_tell(capture);
-    return LINK_GAVE_BYTES;
+    return CONNECTION_GAVE_BYTES;
 }
 
 static bool sends_commands(const Reader *self)
@@ -69,14 +78,14 @@ static bool sends_commands(const Reader *self)
 static void send_command(Reader *self, TlBoardCommand command)
 {
     if (command != TL_BOARD_NO_COMMAND)
-        tl_link_send(self->link, tl_board_get_command(command), TL_BOARD_COMMAND_SIZE);
+        self->connection->transport->send(self->connection, tl_board_get_command(command), TL_BOARD_COMMAND_SIZE);
 }
 
-/* Returns how long the link may be waited for. */
+/* Returns how long the connection may be waited for. */
 static int shake_hands(Reader *self)
 {
     TlCapture *capture = self->capture;
-    int64_t wait_us = RETRY_MS * G_TIME_SPAN_MILLISECOND;
+    int64_t wait_us = LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND;
     g_mutex_lock(&capture->lock);
     TlHandshakeInput input = {
         .now_us = g_get_monotonic_time(),
@@ -85,7 +94,7 @@ static int shake_hands(Reader *self)
         .n_fruitful_bytes = capture->n_fruitful_bytes,
         .is_decoder_behind =
             capture->n_decoded_bytes <= self->handshake.n_bytes_then && capture->n_decoded_bytes < capture->n_bytes,
-        .baud = capture->settings.is_tcp ? 0 : capture->settings.baud,
+        .baud = capture->settings.transport->has_baud ? capture->settings.baud : 0,
     };
     TlBoardCommand command =
         sends_commands(self) ? tl_handshake_step(&self->handshake, &input, &wait_us) : TL_BOARD_NO_COMMAND;
@@ -94,7 +103,7 @@ static int shake_hands(Reader *self)
     return (int)(wait_us / G_TIME_SPAN_MILLISECOND);
 }
 
-static void take_leave(Reader *self)
+static void stop_board(Reader *self)
 {
     g_mutex_lock(&self->capture->lock);
     self->capture->stopped_us = g_get_monotonic_time();
@@ -103,12 +112,12 @@ static void take_leave(Reader *self)
     g_mutex_unlock(&self->capture->lock);
     send_command(self, stops_board ? TL_BOARD_STOP : TL_BOARD_NO_COMMAND);
     int64_t deadline_us = g_get_monotonic_time() + LAST_BYTES_US;
-    while (self->error == NULL && transfer(self, LAST_QUIET_MS) == LINK_GAVE_BYTES &&
+    while (self->error == NULL && transfer(self, LAST_QUIET_MS) == CONNECTION_GAVE_BYTES &&
            g_get_monotonic_time() < deadline_us)
         ;
 }
 
-/* Returns true if the link went down, and false at the end of the capture. */
+/* Returns true if the connection went down, and false at the end of the capture. */
 static bool record(Reader *self)
 {
     TlCapture *capture = self->capture;
@@ -119,17 +128,17 @@ static bool record(Reader *self)
     tl_capture_unlock_and_tell(capture);
 
     while (goes_on(self))
-        if (transfer(self, shake_hands(self)) == LINK_DOWN)
+        if (transfer(self, shake_hands(self)) == CONNECTION_DOWN)
             return true;
-    take_leave(self);
+    stop_board(self);
     return false;
 }
 
 static bool reconnect(Reader *self)
 {
     TlCapture *capture = self->capture;
-    tl_link_close(self->link);
-    bool can_return = tl_link_can_return(self->link);
+    const TlTransport *transport = self->connection->transport;
+    bool can_return = transport->disconnect(self->connection, &self->error);
     g_mutex_lock(&capture->lock);
     TlCaptureFile *file = tl_capture_get_last_file(capture);
     if (can_return)
@@ -137,23 +146,21 @@ static bool reconnect(Reader *self)
     capture->is_unplugged = true;
     capture->stopped_us = can_return ? 0 : g_get_monotonic_time();
     tl_capture_unlock_and_tell(capture);
-    if (!can_return) {
-        g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CLOSED,
-                    _("The pseudo-terminal was closed. To go on across such gaps, record from a link to it."));
+    if (!can_return)
         return false;
-    }
 
     /* Any failure may pass: a port that has just appeared is root's alone for a moment. */
     do {
-        g_poll(&self->stop_fd, 1, capture->settings.is_tcp ? TCP_RETRY_MS : RETRY_MS);
-    } while (goes_on(self) && !tl_link_open(self->link, capture->stopping, NULL));
+        g_poll(&self->stop_fd, 1, transport->retry_ms);
+    } while (goes_on(self) && !transport->reopen(self->connection, capture->stopping));
     return goes_on(self);
 }
 
 static bool begin(Reader *self)
 {
     TlCapture *capture = self->capture;
-    if (!tl_link_open(self->link, capture->stopping, &self->error))
+    self->connection = capture->settings.transport->open(&capture->settings, capture->stopping, &self->error);
+    if (self->connection == NULL)
         return false;
     TlCaptureFile *file = tl_capture_file_new(capture->path, capture->if_exists, &self->error);
     if (file == NULL)
@@ -168,12 +175,12 @@ void *tl_capture_read(void *capture)
 {
     g_autofree Reader *self = g_new0(Reader, 1);
     self->capture = capture;
-    self->link = tl_link_new(&self->capture->settings);
     g_cancellable_make_pollfd(self->capture->stopping, &self->stop_fd);
     if (begin(self))
         while (record(self) && reconnect(self))
             ;
-    tl_link_free(self->link);
+    if (self->connection != NULL)
+        self->connection->transport->free(self->connection);
     g_cancellable_release_fd(self->capture->stopping);
 
     if (self->error != NULL)

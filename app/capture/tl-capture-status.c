@@ -12,10 +12,9 @@ enum {
     PATIENCE_US = 2000000, /* before silence is explained */
     QUIET_US = 5000000,    /* the same, for bytes that give no more events, or a board whose pace is not known */
     RECENT_US = 3000000,
-    FULL_US = 1000000, /* the mean rate of a faster link passes through that of a full line as it starts */
+    FULL_US = 1000000, /* the mean rate of a faster connection passes through that of a full line as it starts */
     BITS_PER_BYTE = 10,
     LEAST_TO_JUDGE = 16, /* fewer bytes are the noise of plugging in */
-    MOST_TO_JUDGE = 2048,
 };
 
 static void measure(TlCapture *self, int64_t now_us, TlCaptureStatus *status)
@@ -32,7 +31,7 @@ static void measure(TlCapture *self, int64_t now_us, TlCaptureStatus *status)
     double seconds = (double)MAX(now_us - then->time_us, SAMPLE_US) / G_USEC_PER_SEC;
     status->bytes_per_s = (double)(now.n_bytes - then->n_bytes) / seconds;
     status->events_per_s = (double)(now.n_events - then->n_events) / seconds;
-    double fill = self->settings.is_tcp ? -1 : status->bytes_per_s * BITS_PER_BYTE / self->settings.baud;
+    double fill = self->settings.transport->has_baud ? status->bytes_per_s * BITS_PER_BYTE / self->settings.baud : -1;
     status->line_fill = fill > IMPOSSIBLE_FILL ? -1 : MIN(fill, 1);
     if (status->line_fill < SATURATED_FILL)
         self->last_room_us = now_us;
@@ -40,17 +39,17 @@ static void measure(TlCapture *self, int64_t now_us, TlCaptureStatus *status)
 
 static TlDiagnosis explain_silence(const TlCapture *self)
 {
-    const TlCaptureFile *file = tl_capture_get_last_file(self);
-    uint8_t bytes[MOST_TO_JUDGE];
-    size_t size = MIN(MIN(self->n_bytes - self->n_fruitful_bytes, file->size - file->preamble_size), sizeof bytes);
-    if (size < LEAST_TO_JUDGE || tl_capture_file_read(file, file->size - size, bytes, size) != size)
+    size_t size = MIN(self->n_bytes - self->n_fruitful_bytes, sizeof self->latest_bytes);
+    const uint8_t *bytes = self->latest_bytes + sizeof self->latest_bytes - size;
+    if (size < LEAST_TO_JUDGE)
         return self->last_event_us > self->connected_us ? TL_DIAGNOSIS_FALLEN_SILENT : TL_DIAGNOSIS_NO_BYTES;
     /* The format is known, so these bytes are a trace. Its newest events may only be held back for sorting. */
     if (self->has_no_commands)
         return TL_DIAGNOSIS_FALLEN_SILENT;
-    TlDiagnosis diagnosis = tl_diagnose_bytes(bytes, size, !self->settings.is_tcp);
+    TlDiagnosis diagnosis = tl_diagnose_bytes(bytes, size, self->settings.transport->has_baud);
     /* A stream that stops in mid-event leaves a few bytes that are nothing by themselves. */
-    return self->last_event_us > self->connected_us && size < MOST_TO_JUDGE && diagnosis != TL_DIAGNOSIS_CONSOLE_TEXT
+    return self->last_event_us > self->connected_us && size < sizeof self->latest_bytes &&
+                   diagnosis != TL_DIAGNOSIS_CONSOLE_TEXT
                ? TL_DIAGNOSIS_FALLEN_SILENT
                : diagnosis;
 }
@@ -88,6 +87,7 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
                                .n_lost_events = self->n_lost_events };
     measure(self, now_us, &status);
     status.diagnosis = status.is_ending ? TL_DIAGNOSIS_NONE : diagnose(self, now_us);
+    status.advice = tl_diagnosis_get_advice(status.diagnosis, self->settings.transport);
     return status;
 }
 

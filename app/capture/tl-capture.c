@@ -16,8 +16,8 @@ static void free_account(void *data)
     g_free(account);
 }
 
-TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, TlIfExists if_exists, const TlPlan *plan,
-                            const TlOptions *options)
+TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *path, TlIfExists if_exists,
+                            const TlPlan *plan, const TlOptions *options)
 {
     TlCapture *self = g_atomic_rc_box_new0(TlCapture);
     self->settings = *settings;

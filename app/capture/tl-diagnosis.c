@@ -10,14 +10,8 @@ static const struct {
     [TL_DIAGNOSIS_NONE] = { N_("Waiting for the Board…"), N_("The timeline appears with the first events.") },
     [TL_DIAGNOSIS_UNPLUGGED] = { N_("The Board Is Disconnected"),
                                  N_("Recording goes on when it is back. What it sends meanwhile is lost.") },
-    [TL_DIAGNOSIS_NO_BYTES] = { N_("No Bytes Arrive"), N_("Check that this is the right port, that the board’s "
-                                                          "transmit pin is wired to it, and that "
-                                                          "the firmware starts its recorder. Some firmware waits for "
-                                                          "DTR, or for the start command.") },
-    [TL_DIAGNOSIS_CONSOLE_TEXT] = { N_("The Port Carries Console Text"),
-                                    N_("The baud rate is right, but this is no trace. Choose the board’s other port, "
-                                       "or give "
-                                       "the recorder a line of its own.") },
+    [TL_DIAGNOSIS_NO_BYTES] = { N_("No Bytes Arrive") }, /* the transport has the advice for these two */
+    [TL_DIAGNOSIS_CONSOLE_TEXT] = { N_("The Port Carries Console Text") },
     [TL_DIAGNOSIS_WRONG_BAUD] = { N_("The Baud Rate Is Probably Wrong"),
                                   N_("The bytes are neither text nor events. Set the rate that the firmware uses.") },
     [TL_DIAGNOSIS_NO_HEADER] = { N_("Bytes Arrive, but No Header"), N_("The board seems to be tracing already and has "
@@ -57,7 +51,11 @@ const char *tl_diagnosis_get_title(TlDiagnosis diagnosis)
     return _(texts[diagnosis].title);
 }
 
-const char *tl_diagnosis_get_advice(TlDiagnosis diagnosis)
+const char *tl_diagnosis_get_advice(TlDiagnosis diagnosis, const TlTransport *transport)
 {
+    if (diagnosis == TL_DIAGNOSIS_NO_BYTES)
+        return _(transport->no_bytes_advice);
+    if (diagnosis == TL_DIAGNOSIS_CONSOLE_TEXT)
+        return _(transport->console_advice);
     return _(texts[diagnosis].advice);
 }

@@ -1,4 +1,4 @@
-/* When to tell a board to start and stop. It sees only clocks and counts, so it is tested without a link.
+/* When to tell a board to start and stop. It sees only clocks and counts, so it is tested without a board.
  *
  * A board that is already recording sends no header on "start". So: stop, wait for quiet, start, and repeat, ever
  * more patiently, until events come. If they cease, "start" is sent again: that does nothing to a board that is only
@@ -26,7 +26,7 @@ typedef struct {
     uint64_t n_bytes;
     uint64_t n_fruitful_bytes; /* up to the latest that the decoder got events from */
     bool is_decoder_behind;
-    int baud; /* 0 if the link has none */
+    int baud; /* 0 if the transport has none */
 } TlHandshakeInput;
 
 /* Returns what to send now. Call it again within @wait_us. */

@@ -23,9 +23,10 @@ enum {
 
 typedef struct {
     TlCommand *command;
-    char *port, *tcp, *path, *flow, *dtr, *rts, *duration;
+    GPtrArray *addresses; /* what was given for each transport of the list, or NULL */
+    char *path, *flow, *dtr, *rts, *duration;
     gboolean only_listens, replaces;
-    TlLinkSettings link;
+    TlConnectionSettings settings;
     int64_t duration_ns;
     TlNight night;
 
@@ -50,9 +51,8 @@ static void session_clear(Session *self)
         g_rmdir(self->scratch);
     g_clear_pointer(&self->capture, tl_capture_unref);
     tl_night_clear(&self->night);
-    char *texts[] = {
-        self->port, self->tcp, self->path, self->flow, self->dtr, self->rts, self->duration, self->scratch
-    };
+    g_ptr_array_unref(self->addresses);
+    char *texts[] = { self->path, self->flow, self->dtr, self->rts, self->duration, self->scratch };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -64,23 +64,52 @@ static bool parse_line_level(const char *text, bool *is_low)
     return text == NULL || *is_low || strcmp(text, "on") == 0;
 }
 
+/* Returns: (transfer full): a flag for each transport, and then @others. */
+static GOptionEntry *dup_entries(Session *self, const GOptionEntry *others, size_t n_others)
+{
+    const TlTransport *const *transports = tl_transport_list();
+    for (size_t i = 0; transports[i] != NULL; i++)
+        g_ptr_array_add(self->addresses, NULL);
+    GOptionEntry *entries = g_new(GOptionEntry, self->addresses->len + n_others);
+    for (size_t i = 0; i < self->addresses->len; i++)
+        entries[i] = (GOptionEntry){ transports[i]->name, .arg = G_OPTION_ARG_FILENAME, &self->addresses->pdata[i],
+                                     transports[i]->description, transports[i]->placeholder };
+    memcpy(entries + self->addresses->len, others, n_others * sizeof *others);
+    return entries;
+}
+
+static bool choose_transport(Session *self, GError **error)
+{
+    g_autoptr(GString) flags = g_string_new(NULL);
+    size_t n_given = 0;
+    for (size_t i = 0; i < self->addresses->len; i++) {
+        const TlTransport *transport = tl_transport_list()[i];
+        g_string_append_printf(flags, "%s--%s %s", i > 0 ? ", " : "", transport->name, _(transport->placeholder));
+        if (self->addresses->pdata[i] != NULL) {
+            self->settings.transport = transport;
+            self->settings.address = self->addresses->pdata[i];
+            n_given++;
+        }
+    }
+    return n_given == 1 || tl_usage_error(error, _("Say where the board is, with one of these: %s."), flags->str);
+}
+
 static bool check_request(Session *self, GError **error)
 {
-    if ((self->port == NULL) == (self->tcp == NULL))
-        return tl_usage_error(error, _("Give either --port DEVICE or --tcp HOST:PORT."));
+    if (!choose_transport(self, error))
+        return false;
     if (self->path == NULL)
         return tl_usage_error(error, _("Name the capture file with -o."));
-    if (self->link.baud < 1 || self->link.baud > TL_MAX_BAUD)
+    if (self->settings.baud < 1 || self->settings.baud > TL_MAX_BAUD)
         return tl_usage_error(error, _("The baud rate must be from 1 to %d."), TL_MAX_BAUD);
-    if (self->flow != NULL && !tl_flow_control_from_name(self->flow, &self->link.flow))
+    if (self->flow != NULL && !tl_flow_control_from_name(self->flow, &self->settings.flow))
         return tl_usage_error(error, _("The flow control is none, rts-cts or xon-xoff."));
-    if (!parse_line_level(self->dtr, &self->link.lowers_dtr) || !parse_line_level(self->rts, &self->link.lowers_rts))
+    if (!parse_line_level(self->dtr, &self->settings.lowers_dtr) ||
+        !parse_line_level(self->rts, &self->settings.lowers_rts))
         return tl_usage_error(error, _("--dtr and --rts are on or off."));
     if (self->duration != NULL && !tl_duration_parse(self->duration, &self->duration_ns))
         return tl_usage_error(error, _("“%s” is not a duration such as 10s, 5min or 12h."), self->duration);
-    self->link.is_tcp = self->tcp != NULL;
-    self->link.address = self->tcp != NULL ? self->tcp : self->port;
-    self->link.only_listens = self->only_listens;
+    self->settings.only_listens = self->only_listens;
     return tl_night_make_plan(&self->night, strcmp(self->path, "-") == 0, error);
 }
 
@@ -93,7 +122,7 @@ static bool start(Session *self, GError **error)
         g_free(path);
         path = g_build_filename(self->scratch, "capture", NULL);
     }
-    self->capture = tl_capture_start(&self->link, path, self->replaces ? TL_IF_EXISTS_REPLACE : TL_IF_EXISTS_FAIL,
+    self->capture = tl_capture_start(&self->settings, path, self->replaces ? TL_IF_EXISTS_REPLACE : TL_IF_EXISTS_FAIL,
                                      &self->night.plan, self->command->options);
     return true;
 }
@@ -194,8 +223,7 @@ static void show_status(Session *self, const TlCaptureStatus *status)
             tl_print_notice(_("The board is sending again."));
         self->n_quiet_bytes = status->n_bytes;
         if (status->diagnosis != TL_DIAGNOSIS_NONE)
-            tl_print_notice("%s. %s", tl_diagnosis_get_title(status->diagnosis),
-                            tl_diagnosis_get_advice(status->diagnosis));
+            tl_print_notice("%s. %s", tl_diagnosis_get_title(status->diagnosis), status->advice);
     }
     self->diagnosis = status->diagnosis;
     if (isatty(STDERR_FILENO) && !status->has_ended) {
@@ -229,15 +257,13 @@ static void watch(Session *self)
 
 bool tl_command_capture(TlCommand *command, GError **error)
 {
-    g_auto(Session) self = { command, .link.baud = TL_DEFAULT_BAUD };
+    g_auto(Session) self = { command, g_ptr_array_new_with_free_func(g_free), .settings.baud = TL_DEFAULT_BAUD };
     const GOptionEntry entries[] = {
-        { "port", 0, 0, G_OPTION_ARG_FILENAME, &self.port, N_("The serial port or pseudo-terminal"), N_("DEVICE") },
-        { "tcp", 0, 0, G_OPTION_ARG_STRING, &self.tcp, N_("Connect to this address instead"), N_("HOST:PORT") },
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self.path, N_("The capture file"), N_("OUT") },
         { "force", 0, 0, G_OPTION_ARG_NONE, &self.replaces, N_("Replace the file if it exists"), NULL },
         { "duration", 0, 0, G_OPTION_ARG_FILENAME, &self.duration, N_("Stop after this long, not only on Ctrl+C"),
           N_("DURATION") },
-        { "baud", 0, 0, G_OPTION_ARG_INT, &self.link.baud, N_("115200 by default"), N_("N") },
+        { "baud", 0, 0, G_OPTION_ARG_INT, &self.settings.baud, N_("115200 by default"), N_("N") },
         { "flow", 0, 0, G_OPTION_ARG_STRING, &self.flow,
           N_("Flow control: none (the default), rts-cts, or xon-xoff for text"), N_("NAME") },
         { "dtr", 0, 0, G_OPTION_ARG_STRING, &self.dtr, N_("The DTR line; on by default"), "on|off" },
@@ -245,7 +271,8 @@ bool tl_command_capture(TlCommand *command, GError **error)
         { "listen-only", 0, 0, G_OPTION_ARG_NONE, &self.only_listens, N_("Send nothing to the board"), NULL },
         { NULL },
     };
-    g_autofree GOptionEntry *all_entries = tl_night_dup_entries(&self.night, entries);
+    g_autofree GOptionEntry *own_entries = dup_entries(&self, entries, G_N_ELEMENTS(entries));
+    g_autofree GOptionEntry *all_entries = tl_night_dup_entries(&self.night, own_entries);
     if (!tl_command_parse(command, all_entries, error) || !check_request(&self, error))
         return false;
     g_autofree char *gaps_path = g_strconcat(self.path, TL_GAPS_SUFFIX, NULL);
@@ -254,7 +281,7 @@ bool tl_command_capture(TlCommand *command, GError **error)
     tl_hold_interrupts();
     if (!start(&self, error))
         return false;
-    g_autoptr(GUnixFDList) inhibitor = tl_inhibit_sleep(_("A board is being recorded."));
+    g_autoptr(TlInhibitor) inhibitor = tl_inhibitor_new(_("A board is being recorded."));
     watch(&self);
 
     g_autoptr(GError) failure = tl_capture_dup_error(self.capture);

@@ -100,15 +100,17 @@ static int tl_application_handle_local_options(GApplication *application G_GNUC_
 static void record_if_asked(TlWindow *window, GApplicationCommandLine *command_line, const TlOptions *options)
 {
     GVariantDict *given = g_application_command_line_get_options_dict(command_line);
+    const TlTransport *const *transport = tl_transport_list();
     const char *address;
-    bool is_tcp = g_variant_dict_lookup(given, "tcp", "&s", &address);
-    if (!is_tcp && !g_variant_dict_lookup(given, "port", "^&ay", &address))
+    while (*transport != NULL && !g_variant_dict_lookup(given, (*transport)->name, "^&ay", &address))
+        transport++;
+    if (*transport == NULL)
         return;
     g_autoptr(GFile) device = g_application_command_line_create_file_for_arg(command_line, address);
-    TlLinkSettings settings = tl_settings_dup_link();
+    TlConnectionSettings settings = tl_settings_dup_link();
     g_free(settings.address);
-    settings.address = (char *)(is_tcp || g_file_peek_path(device) == NULL ? address : g_file_peek_path(device));
-    settings.is_tcp = is_tcp;
+    settings.transport = *transport;
+    settings.address = (char *)((*transport)->is_path && g_file_is_native(device) ? g_file_peek_path(device) : address);
     g_variant_dict_lookup(given, "baud", "i", &settings.baud);
     tl_window_record(window, &settings, options);
 }
@@ -205,12 +207,11 @@ static void tl_application_init(TlApplication *self)
                                   _("Open at this time, such as 1.5s or @1200"), _("TIME"));
     g_application_add_main_option(application, "rules", 0, 0, G_OPTION_ARG_FILENAME,
                                   _("Mark where these timing rules are missed"), _("RULES"));
-    g_application_add_main_option(application, "port", 0, 0, G_OPTION_ARG_FILENAME, _("Record from this serial port"),
-                                  _("DEVICE"));
+    for (const TlTransport *const *each = tl_transport_list(); *each != NULL; each++)
+        g_application_add_main_option(application, (*each)->name, 0, 0, G_OPTION_ARG_FILENAME, _((*each)->description),
+                                      _((*each)->placeholder));
     g_application_add_main_option(application, "baud", 0, 0, G_OPTION_ARG_INT,
                                   _("The port’s baud rate, if not the last one used"), _("N"));
-    g_application_add_main_option(application, "tcp", 0, 0, G_OPTION_ARG_STRING, _("Record from this address"),
-                                  _("HOST:PORT"));
     for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
         bool is_flag = option->kind == TL_OPTION_FLAG;
         g_application_add_main_option(application, option->name, 0, 0,

@@ -96,8 +96,7 @@ static void show_live(TlCaptureBar *self)
 {
     const TlCaptureStatus *status = tl_recording_get_status(self->recording);
     g_autofree char *figures = tl_capture_status_dup_text(status);
-    g_autofree char *trouble = g_strdup_printf("%s. %s", tl_diagnosis_get_title(status->diagnosis),
-                                               tl_diagnosis_get_advice(status->diagnosis));
+    g_autofree char *trouble = g_strdup_printf("%s. %s", tl_diagnosis_get_title(status->diagnosis), status->advice);
     /* Before the first events, the page below has room to say it. */
     bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && tl_document_get_snapshot(self->document) != NULL;
     show_text(self->state, tl_recording_get_title(self->recording));

@@ -6,7 +6,6 @@
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
 
 enum {
     SETTLE_MS = 300, /* a new device's USB names and permissions follow its node */
@@ -32,14 +31,14 @@ G_DEFINE_FINAL_TYPE(TlRecordDialog, tl_record_dialog, ADW_TYPE_WINDOW)
 static guint record_signal;
 
 /* Returns whether the settings are complete. The caller frees the address. */
-static bool read_settings(TlRecordDialog *self, TlLinkSettings *settings)
+static bool read_settings(TlRecordDialog *self, TlConnectionSettings *settings)
 {
     bool is_typed = gtk_check_button_get_active(self->other_check);
     const char *address = is_typed ? gtk_editable_get_text(self->other) : self->last_device;
     g_autofree char *digits = g_strstrip(g_strdup(gtk_editable_get_text(self->baud)));
     guint64 baud = TL_DEFAULT_BAUD;
     bool has_baud = g_ascii_string_to_unsigned(digits, 10, 1, TL_MAX_BAUD, &baud, NULL);
-    *settings = (TlLinkSettings){
+    *settings = (TlConnectionSettings){
         .address = g_strstrip(g_strdup(address)),
         .baud = (int)baud,
         .flow = adw_combo_row_get_selected(self->flow),
@@ -47,15 +46,15 @@ static bool read_settings(TlRecordDialog *self, TlLinkSettings *settings)
         .lowers_rts = !gtk_switch_get_active(self->rts),
         .only_listens = gtk_switch_get_active(self->listen),
     };
-    settings->is_tcp = strchr(settings->address, ':') != NULL && strchr(settings->address, '/') == NULL;
-    return settings->address[0] != '\0' && (has_baud || settings->is_tcp);
+    settings->transport = tl_transport_for_address(settings->address);
+    return settings->address[0] != '\0' && (has_baud || !settings->transport->has_baud);
 }
 
 static void on_edited(TlRecordDialog *self)
 {
-    TlLinkSettings settings;
+    TlConnectionSettings settings;
     gtk_widget_set_sensitive(self->record_button, read_settings(self, &settings));
-    gtk_widget_set_sensitive(self->serial_group, !settings.is_tcp);
+    gtk_widget_set_sensitive(self->serial_group, settings.transport->has_baud);
     g_free(settings.address);
 }
 
@@ -77,7 +76,7 @@ static void on_port_toggled(TlRecordDialog *self, GtkCheckButton *check)
 
 static void on_record(TlRecordDialog *self)
 {
-    TlLinkSettings settings;
+    TlConnectionSettings settings;
     if (read_settings(self, &settings)) {
         tl_settings_set_link(&settings);
         tl_overnight_row_save(self->overnight);
@@ -183,7 +182,7 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
 
 static void tl_record_dialog_init(TlRecordDialog *self)
 {
-    TlLinkSettings last = tl_settings_dup_link();
+    TlConnectionSettings last = tl_settings_dup_link();
     self->last_device = last.address;
     gtk_widget_init_template(GTK_WIDGET(self));
     g_autofree char *baud = g_strdup_printf("%d", last.baud);

@@ -27,7 +27,7 @@ struct _TlRecording {
     char *unfinished_path, *trouble;
     GPtrArray *warnings;
     guint tick_source, inhibit_cookie;
-    GUnixFDList *sleep_lock;
+    TlInhibitor *inhibitor;
     TlInputs *inputs;
 };
 
@@ -70,7 +70,7 @@ static void update(TlRecording *self)
     GApplication *application = g_application_get_default();
     if (self->inhibit_cookie != 0 && application != NULL && g_application_get_is_registered(application))
         gtk_application_uninhibit(GTK_APPLICATION(application), self->inhibit_cookie);
-    g_clear_object(&self->sleep_lock);
+    g_clear_pointer(&self->inhibitor, tl_inhibitor_free);
     g_clear_pointer(&self->board, tl_virtual_board_free);
     GStatBuf file;
     if (path != NULL && self->status.n_bytes == 0 && g_stat(path, &file) == 0 && file.st_size == 0)
@@ -137,11 +137,11 @@ static void keep_awake(TlRecording *self)
     GtkApplication *application = GTK_APPLICATION(g_application_get_default());
     self->inhibit_cookie = gtk_application_inhibit(application, gtk_application_get_active_window(application),
                                                    GTK_APPLICATION_INHIBIT_SUSPEND, reason);
-    self->sleep_lock = tl_inhibit_sleep(reason);
+    self->inhibitor = tl_inhibitor_new(reason);
 }
 
-static TlRecording *start(const TlLinkSettings *settings, const char *prefix, const char *source, const TlPlan *plan,
-                          const TlOptions *options)
+static TlRecording *start(const TlConnectionSettings *settings, const char *prefix, const char *source,
+                          const TlPlan *plan, const TlOptions *options)
 {
     TlRecording *self = g_object_new(TL_TYPE_RECORDING, NULL);
     g_autofree char *name = source != NULL ? g_filename_display_name(source) : NULL;
@@ -149,12 +149,13 @@ static TlRecording *start(const TlLinkSettings *settings, const char *prefix, co
         name != NULL ? g_strdup_printf(_("Recording from %s"), name) : g_strdup(_("Recording from a simulated board"));
     self->planned_path = plan_path(prefix);
     self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER, plan, options);
+    self->status = tl_capture_get_status(self->capture);
     keep_awake(self);
     self->tick_source = g_timeout_add(TICK_MS, on_tick, self);
     return self;
 }
 
-TlRecording *tl_recording_start(const TlLinkSettings *settings, const TlOptions *options)
+TlRecording *tl_recording_start(const TlConnectionSettings *settings, const TlOptions *options)
 {
     g_auto(TlOvernight) chosen = tl_settings_dup_overnight();
     g_autoptr(GError) error = NULL;
@@ -184,7 +185,8 @@ TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error)
         tl_virtual_board_start(stream, &(TlVirtualBoardSettings){ SIMULATED_BAUD, .loops = true }, error);
     if (board == NULL)
         return NULL;
-    TlLinkSettings settings = { (char *)tl_virtual_board_get_device(board), .baud = SIMULATED_BAUD };
+    TlConnectionSettings settings = { tl_transport_find("port"), (char *)tl_virtual_board_get_device(board),
+                                      .baud = SIMULATED_BAUD };
     TlRecording *self =
         start(&settings, "simulated", NULL, &(TlPlan){ (uint64_t)TL_DEFAULT_MEGABYTES * MEGABYTE }, NULL);
     self->board = board;

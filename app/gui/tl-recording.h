@@ -10,7 +10,7 @@
 G_DECLARE_FINAL_TYPE(TlRecording, tl_recording, TL, RECORDING, GObject)
 
 /* Files and triggers are as the settings say. It stops when it is finalized, if not before. @options may be NULL. */
-TlRecording *tl_recording_start(const TlLinkSettings *settings, const TlOptions *options);
+TlRecording *tl_recording_start(const TlConnectionSettings *settings, const TlOptions *options);
 
 /* Records a virtual board that plays @stream for ever. */
 TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error);

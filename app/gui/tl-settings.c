@@ -39,13 +39,13 @@ static char *dup_text(GKeyFile *file, const char *group, const char *key, const 
     return text != NULL ? text : g_strdup(fallback);
 }
 
-TlLinkSettings tl_settings_dup_link(void)
+TlConnectionSettings tl_settings_dup_link(void)
 {
     g_autoptr(GKeyFile) file = load();
     g_autofree char *flow = dup_text(file, RECORD, "flow", "");
-    TlLinkSettings link = {
+    TlConnectionSettings link = {
         .address = dup_text(file, RECORD, "address", ""),
-        .is_tcp = g_key_file_get_boolean(file, RECORD, "tcp", NULL),
+        .transport = tl_transport_find(g_key_file_get_boolean(file, RECORD, "tcp", NULL) ? "tcp" : "port"),
         .baud = g_key_file_get_integer(file, RECORD, "baud", NULL),
         .lowers_dtr = g_key_file_get_boolean(file, RECORD, "lower-dtr", NULL),
         .lowers_rts = g_key_file_get_boolean(file, RECORD, "lower-rts", NULL),
@@ -57,13 +57,13 @@ TlLinkSettings tl_settings_dup_link(void)
     return link;
 }
 
-void tl_settings_set_link(const TlLinkSettings *link)
+void tl_settings_set_link(const TlConnectionSettings *link)
 {
     g_autoptr(GKeyFile) file = load();
     g_key_file_set_string(file, RECORD, "address", link->address);
-    g_key_file_set_boolean(file, RECORD, "tcp", link->is_tcp);
+    g_key_file_set_boolean(file, RECORD, "tcp", !link->transport->has_baud);
     g_key_file_set_integer(file, RECORD, "baud", link->baud);
-    g_key_file_set_string(file, RECORD, "flow", tl_flow_control_get_name(link->flow));
+    g_key_file_set_string(file, RECORD, "flow", (const char *[]){ "none", "rts-cts", "xon-xoff" }[link->flow]);
     g_key_file_set_boolean(file, RECORD, "lower-dtr", link->lowers_dtr);
     g_key_file_set_boolean(file, RECORD, "lower-rts", link->lowers_rts);
     g_key_file_set_boolean(file, RECORD, "listen-only", link->only_listens);

@@ -4,12 +4,12 @@
  * file that cannot be read or written only means that the defaults hold. */
 #pragma once
 
-#include "tl-link.h"
 #include "tl-plan.h"
+#include "tl-transport.h"
 
 /* The caller frees `address`, which is "" before the first recording. */
-TlLinkSettings tl_settings_dup_link(void);
-void tl_settings_set_link(const TlLinkSettings *link);
+TlConnectionSettings tl_settings_dup_link(void);
+void tl_settings_set_link(const TlConnectionSettings *link);
 
 /* What the window offers of a TlPlan. A number of 0 is no limit, and a text of "" no trigger. */
 typedef struct {

@@ -173,7 +173,7 @@ static void on_recording_changed(TlTab *self)
 {
     TlDiagnosis diagnosis = tl_recording_get_status(self->recording)->diagnosis;
     adw_status_page_set_title(self->loading_page, tl_diagnosis_get_title(diagnosis));
-    g_autofree char *markup = g_markup_escape_text(tl_diagnosis_get_advice(diagnosis), -1);
+    g_autofree char *markup = g_markup_escape_text(tl_recording_get_status(self->recording)->advice, -1);
     if (g_strcmp0(markup, adw_status_page_get_description(self->loading_page)) != 0)
         adw_status_page_set_description(self->loading_page, markup);
     take_recording_file(self);

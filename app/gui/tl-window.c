@@ -130,13 +130,13 @@ void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const
     add_tab(self, tl_tab_new(file, options, at));
 }
 
-void tl_window_record(TlWindow *self, const TlLinkSettings *settings, const TlOptions *options)
+void tl_window_record(TlWindow *self, const TlConnectionSettings *settings, const TlOptions *options)
 {
     g_autoptr(TlRecording) recording = tl_recording_start(settings, options);
     add_tab(self, tl_tab_new_live(recording, 0, options));
 }
 
-static void on_record_chosen(TlWindow *self, const TlLinkSettings *settings)
+static void on_record_chosen(TlWindow *self, const TlConnectionSettings *settings)
 {
     tl_window_record(self, settings, NULL);
 }
@@ -150,7 +150,7 @@ ACTION(on_record)
 
 ACTION(on_record_again)
 {
-    TlLinkSettings last = tl_settings_dup_link();
+    TlConnectionSettings last = tl_settings_dup_link();
     if (last.address[0] != '\0')
         tl_window_record(self, &last, NULL);
     else

@@ -12,7 +12,7 @@ TlWindow *tl_window_new(GtkApplication *application);
 void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at);
 
 /* Records a board in a new tab. */
-void tl_window_record(TlWindow *self, const TlLinkSettings *settings, const TlOptions *options);
+void tl_window_record(TlWindow *self, const TlConnectionSettings *settings, const TlOptions *options);
 
 /* For every trace that is opened or recorded from now on. */
 void tl_window_set_rules(TlWindow *self, GFile *file);

@@ -553,6 +553,6 @@ def test_sleep_is_inhibited_for_as_long_as_it_records(logind, night):
     run = night("--on-message", "hello")
     run.send(Firmware().say("hello").run(1).take())
     run.wait_for_words("trigger:")
-    assert logind.list_held() == [("sleep", "Tracelane", "A board is being recorded.", "block")]
+    assert wait_until(logind.list_held, "the lock") == [("sleep", "Tracelane", "A board is being recorded.", "block")]
     run.end(1)
     wait_until(lambda: logind.list_held() == [], "the lock to be let go")

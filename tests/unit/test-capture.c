@@ -151,7 +151,7 @@ static int plug(const Live *self)
     return master;
 }
 
-static void wait_for_link(const Live *self, bool is_up)
+static void wait_for_connection(const Live *self, bool is_up)
 {
     while (tl_capture_get_n_parts(self->capture) == 0 ||
            (tl_capture_get_status(self->capture).diagnosis != TL_DIAGNOSIS_UNPLUGGED) != is_up)
@@ -167,7 +167,7 @@ static void *play_board(void *data)
     const uint8_t *bytes = g_bytes_get_data(self->stream, &size);
     uint64_t n_sent = 0;
     for (int half = 0; half < 2; half++) {
-        wait_for_link(self, true);
+        wait_for_connection(self, true);
         for (size_t offset = half * (size / 2 + 100), end = half ? size : size / 2; offset < end; g_usleep(4000)) {
             size_t piece = g_rand_int_range(random, 1, (int)size / 20);
             ssize_t n_written = write(self->master, bytes + offset, MIN(piece, end - offset));
@@ -177,7 +177,7 @@ static void *play_board(void *data)
         while (tl_capture_get_status(self->capture).n_bytes < n_sent)
             g_usleep(2000);
         close(self->master);
-        wait_for_link(self, false);
+        wait_for_connection(self, false);
         if (half == 0)
             self->master = plug(self);
     }
@@ -220,9 +220,9 @@ TL_TEST(test_what_is_seen_live_is_what_the_file_gives)
         g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
         Live live = { link, stream, .seen = seen };
         live.master = plug(&live);
-        g_autoptr(TlCapture) capture = live.capture =
-            tl_capture_start(&(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
-                             TL_IF_EXISTS_REPLACE, NULL, NULL);
+        g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
+            &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true },
+            path, TL_IF_EXISTS_REPLACE, NULL, NULL);
         GThread *board = g_thread_new("board", play_board, &live);
         TlLoad load = { .progress = keep_snapshot, .progress_data = &live, .wants_snapshots = true };
         g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &load, NULL);
@@ -249,9 +249,9 @@ TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
     g_autoptr(GBytes) stream = tl_test_read_fixture("psf/freertos-4.11.1-dropped.psf");
     Live live = { link, stream };
     live.master = plug(&live);
-    g_autoptr(TlCapture) capture = live.capture =
-        tl_capture_start(&(TlLinkSettings){ link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
-                         TL_IF_EXISTS_REPLACE, NULL, NULL);
+    g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
+        &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
+        TL_IF_EXISTS_REPLACE, NULL, NULL);
     play_board(&live);
     tl_capture_wait(capture);
 
@@ -267,24 +267,25 @@ TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
     g_rmdir(folder);
 }
 
-TL_TEST(test_a_tcp_link_gives_a_dead_peer_only_seconds)
+TL_TEST(test_a_tcp_connection_gives_a_dead_peer_only_seconds)
 {
     g_autoptr(GSocket) server = g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, NULL);
     g_autoptr(GSocketAddress) loopback = g_inet_socket_address_new_from_string("127.0.0.1", 0);
     assert_true(g_socket_bind(server, loopback, FALSE, NULL) && g_socket_listen(server, NULL));
     g_autoptr(GSocketAddress) bound = g_socket_get_local_address(server, NULL);
     g_autofree char *address = g_socket_connectable_to_string(G_SOCKET_CONNECTABLE(bound));
-    TlLink *link = tl_link_new(&(TlLinkSettings){ address, .is_tcp = true });
-    assert_true(tl_link_open(link, NULL, NULL));
+    TlConnectionSettings settings = { tl_transport_for_address(address), address };
+    TlConnection *connection = settings.transport->open(&settings, NULL, NULL);
+    assert_non_null(connection);
     static const int limits[][2] = {
         { TCP_KEEPIDLE, 5 }, { TCP_KEEPINTVL, 1 }, { TCP_KEEPCNT, 5 }, { TCP_USER_TIMEOUT, 10000 }
     };
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         int value = 0;
-        getsockopt(tl_link_get_fd(link), IPPROTO_TCP, limits[i][0], &value, &(socklen_t){ sizeof value });
+        getsockopt(connection->fd, IPPROTO_TCP, limits[i][0], &value, &(socklen_t){ sizeof value });
         assert_in_range(value, 1, limits[i][1]);
     }
-    tl_link_free(link);
+    connection->transport->free(connection);
 }
 
 int main(void)
@@ -296,7 +297,7 @@ int main(void)
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),
         cmocka_unit_test(test_what_is_seen_live_is_what_the_file_gives),
         cmocka_unit_test(test_reading_a_capture_again_counts_no_loss_twice),
-        cmocka_unit_test(test_a_tcp_link_gives_a_dead_peer_only_seconds),
+        cmocka_unit_test(test_a_tcp_connection_gives_a_dead_peer_only_seconds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

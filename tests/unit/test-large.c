@@ -193,8 +193,8 @@ TL_TEST(test_snapshots_are_read_while_a_board_is_captured_and_watched)
     assert_true(grantpt(board.master) == 0 && unlockpt(board.master) == 0);
     g_autofree char *path = dup_scratch_path("capture");
     g_autoptr(TlCapture) capture = board.capture = tl_capture_start(
-        &(TlLinkSettings){ .address = ptsname(board.master), .baud = 115200 }, path, TL_IF_EXISTS_REPLACE,
-        &(TlPlan){ .file_size = 2 << 20, .finding_kinds = TL_ALL_FINDING_KINDS }, NULL);
+        &(TlConnectionSettings){ tl_transport_find("port"), ptsname(board.master), .baud = 115200 }, path,
+        TL_IF_EXISTS_REPLACE, &(TlPlan){ .file_size = 2 << 20, .finding_kinds = TL_ALL_FINDING_KINDS }, NULL);
     GThread *player = g_thread_new("board", play_board, &board);
     Reader reader;
     TlLoad load = start_reader(&reader);

@@ -10,16 +10,16 @@
 
 #include "tl-capture-file.h"
 #include "tl-diagnosis.h"
-#include "tl-link.h"
 #include "tl-load.h"
 #include "tl-moments.h"
+#include "tl-transport.h"
 #include "tl-watch.h"
 
 typedef struct TlCapture TlCapture;
 
 /* Returns at once. The file is made only when the link has opened. @plan and @options are copied, and may be NULL. */
-TlCapture *tl_capture_start(const TlLinkSettings *settings, const char *path, TlIfExists if_exists, const TlPlan *plan,
-                            const TlOptions *options);
+TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *path, TlIfExists if_exists,
+                            const TlPlan *plan, const TlOptions *options);
 TlCapture *tl_capture_ref(TlCapture *self);
 
 /* The last reference stops the capture, and waits for that. */
@@ -77,9 +77,10 @@ typedef struct {
     bool has_ended, is_stopped_by_trigger;
     bool is_uncuttable; /* though the plan rotates */
     TlDiagnosis diagnosis;
+    const char *advice; /* translated: what to try about that */
     uint64_t n_bytes, n_lost_events, n_hits;
     double bytes_per_s, events_per_s;
-    double line_fill; /* from 0 to 1, or negative where a baud rate does not limit the link */
+    double line_fill; /* from 0 to 1, or negative where a baud rate does not limit the transport */
 } TlCaptureStatus;
 
 /* Rates are over the last second or so of calls, so call it a few times a second. */

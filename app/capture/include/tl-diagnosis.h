@@ -1,9 +1,7 @@
 /* Why a live capture shows nothing, or not all, and what to try. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "tl-transport.h"
 
 typedef enum {
     TL_DIAGNOSIS_NONE,
@@ -17,9 +15,9 @@ typedef enum {
     TL_DIAGNOSIS_DROPPING,
 } TlDiagnosis;
 
-/* From the latest bytes that gave no events. A link without a baud rate cannot have the wrong one. */
+/* From the latest bytes that gave no events. A transport without a baud rate cannot have the wrong one. */
 TlDiagnosis tl_diagnose_bytes(const uint8_t *data, size_t size, bool has_baud);
 
 /* Translated: a heading, and sentences on what to try. */
 const char *tl_diagnosis_get_title(TlDiagnosis diagnosis);
-const char *tl_diagnosis_get_advice(TlDiagnosis diagnosis);
+const char *tl_diagnosis_get_advice(TlDiagnosis diagnosis, const TlTransport *transport);

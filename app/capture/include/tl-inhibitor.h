@@ -1,9 +1,12 @@
-/* Keeps the computer from suspending, with or without a desktop. */
+/* Keeps the computer from suspending, with or without a desktop, for as long as it is held. */
 #pragma once
 
-#include <gio/gio.h>
-#include <gio/gunixfdlist.h>
+#include <glib.h>
 
-/* Asks logind on the system bus. Returns: (transfer full): what must be held for as long as it is to last; NULL if
- * there is no such service, or if it declines. */
-GUnixFDList *tl_inhibit_sleep(const char *reason);
+typedef struct TlInhibitor TlInhibitor;
+
+/* Neither waits: logind is asked on a thread. If there is no such service, or it declines, nothing happens. */
+TlInhibitor *tl_inhibitor_new(const char *reason);
+void tl_inhibitor_free(TlInhibitor *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlInhibitor, tl_inhibitor_free)

@@ -1,4 +1,4 @@
-#include "tl-serial.h"
+#include "tl-tty.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,6 @@
 #include <libserialport.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -15,11 +14,6 @@ enum {
     DRAIN_TRIES = 20,
     DRAIN_PAUSE_US = 10000,
     MOST_BAUD_ERROR_PERCENT = 5, /* half a bit in a byte's ten */
-};
-
-struct TlSerial {
-    struct sp_port *port; /* NULL on the plain route */
-    int fd;
 };
 
 static char *dup_group_name(const char *device)
@@ -58,7 +52,7 @@ static bool fail(const char *device, int number, GError **error)
 }
 
 /* This comes last on both routes: libserialport leaves XON on unless told, and writes CRTSCTS to the wrong field. */
-static bool make_raw(int fd, const TlLinkSettings *settings, bool sets_speed)
+static bool make_raw(int fd, const TlConnectionSettings *settings, bool sets_speed)
 {
     struct termios mode;
     if (tcgetattr(fd, &mode) < 0)
@@ -90,22 +84,22 @@ static bool check_baud(struct sp_port *port, const char *device, int baud, GErro
     return false;
 }
 
-static bool set_up_port(TlSerial *self, const char *device, const TlLinkSettings *settings, GError **error)
+static bool set_up_port(TlTty *self, const char *device, const TlConnectionSettings *settings, GError **error)
 {
     /* The first descriptor stays open meanwhile, or DTR would drop and reset the board a second time. */
-    int first_fd = self->fd;
+    int first_fd = self->base.fd;
     flock(first_fd, LOCK_UN);
     if (sp_open(self->port, SP_MODE_READ_WRITE) != SP_OK) {
         fail(device, errno, error);
         g_clear_pointer(&self->port, sp_free_port);
         return false;
     }
-    sp_get_port_handle(self->port, &self->fd);
+    sp_get_port_handle(self->port, &self->base.fd);
     close(first_fd);
-    if (flock(self->fd, LOCK_EX | LOCK_NB) < 0)
+    if (flock(self->base.fd, LOCK_EX | LOCK_NB) < 0)
         return fail(device, errno, error);
-    fcntl(self->fd, F_SETFD, FD_CLOEXEC);
-    ioctl(self->fd, TIOCEXCL);
+    fcntl(self->base.fd, F_SETFD, FD_CLOEXEC);
+    ioctl(self->base.fd, TIOCEXCL);
 
     if (sp_set_flowcontrol(self->port, SP_FLOWCONTROL_NONE) != SP_OK ||
         sp_set_baudrate(self->port, settings->baud) != SP_OK) {
@@ -119,59 +113,59 @@ static bool set_up_port(TlSerial *self, const char *device, const TlLinkSettings
     int lines[2] = { 0 };
     lines[settings->lowers_dtr] |= TIOCM_DTR;
     lines[settings->lowers_rts && settings->flow != TL_FLOW_CONTROL_HARDWARE] |= TIOCM_RTS;
-    ioctl(self->fd, TIOCMBIS, &lines[false]);
-    ioctl(self->fd, TIOCMBIC, &lines[true]);
+    ioctl(self->base.fd, TIOCMBIS, &lines[false]);
+    ioctl(self->base.fd, TIOCMBIC, &lines[true]);
     return true;
 }
 
-static bool set_up(TlSerial *self, const char *device, const TlLinkSettings *settings, GError **error)
+static bool set_up(TlTty *self, const char *device, const TlConnectionSettings *settings, GError **error)
 {
     /* The lock comes before any setting, which would disturb whoever has the port. */
-    if (self->fd < 0 || !isatty(self->fd) || flock(self->fd, LOCK_EX | LOCK_NB) < 0)
+    if (self->base.fd < 0 || !isatty(self->base.fd) || flock(self->base.fd, LOCK_EX | LOCK_NB) < 0)
         return fail(device, errno, error);
     /* sp_open() fails if the driver has no modem lines to report, so such a port takes the plain route. */
     int lines;
-    if (ioctl(self->fd, TIOCMGET, &lines) < 0 || sp_get_port_by_name(device, &self->port) != SP_OK)
+    if (ioctl(self->base.fd, TIOCMGET, &lines) < 0 || sp_get_port_by_name(device, &self->port) != SP_OK)
         self->port = NULL;
     if (self->port != NULL && !set_up_port(self, device, settings, error))
         return false;
-    return make_raw(self->fd, settings, self->port == NULL) || fail(device, errno, error);
+    return make_raw(self->base.fd, settings, self->port == NULL) || fail(device, errno, error);
 }
 
-static void release(TlSerial *self)
+static void release(TlTty *self)
 {
     if (self->port != NULL) {
-        ioctl(self->fd, TIOCNXCL);
+        ioctl(self->base.fd, TIOCNXCL);
         sp_close(self->port);
         sp_free_port(self->port);
-    } else if (self->fd >= 0) {
-        close(self->fd);
+    } else if (self->base.fd >= 0) {
+        close(self->base.fd);
     }
-    g_free(self);
+    self->port = NULL;
+    self->base.fd = -1;
 }
 
-TlSerial *tl_serial_open(const char *device, const TlLinkSettings *settings, GError **error)
+bool tl_tty_open(TlTty *self, const char *device, GError **error)
 {
-    TlSerial *self = g_new0(TlSerial, 1);
-    self->fd = open(device, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
-    if (set_up(self, device, settings, error))
-        return self;
+    self->base.fd = open(device, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+    if (set_up(self, device, self->base.settings, error))
+        return true;
     release(self);
-    return NULL;
+    return false;
 }
 
-void tl_serial_close(TlSerial *self)
+void tl_tty_close(TlTty *self)
 {
     /* The last command should get out, but close() would wait half a minute for a board that holds the line. */
     int n_unsent = 0;
-    for (int i = 0; i < DRAIN_TRIES && ioctl(self->fd, TIOCOUTQ, &n_unsent) == 0 && n_unsent > 0; i++)
+    for (int i = 0; i < DRAIN_TRIES && ioctl(self->base.fd, TIOCOUTQ, &n_unsent) == 0 && n_unsent > 0; i++)
         g_usleep(DRAIN_PAUSE_US);
     if (n_unsent > 0)
-        tcflush(self->fd, TCOFLUSH);
+        tcflush(self->base.fd, TCOFLUSH);
     release(self);
 }
 
-int tl_serial_get_fd(const TlSerial *self)
+void tl_tty_send(TlConnection *self, const uint8_t *data, size_t size)
 {
-    return self->fd;
+    ssize_t n_sent G_GNUC_UNUSED = write(self->fd, data, size);
 }
