@@ -37,7 +37,7 @@ G_DEFINE_FINAL_TYPE(TlTraceView, tl_trace_view, ADW_TYPE_BIN)
 
 static void on_filter_changed(TlTraceView *self)
 {
-    tl_document_set_filter(self->document, gtk_editable_get_text(self->filter));
+    tl_lanes_set_filter(self->document->lanes, gtk_editable_get_text(self->filter));
 }
 
 static void on_filter_stopped(TlTraceView *self)
@@ -136,12 +136,11 @@ static void count_in_title(TlTraceView *self, const char *name, const char *titl
         gtk_stack_page_set_title(page, count > 0 ? counted : title);
 }
 
-/* The findings of a first analysis come to the front, unless the user is busy with a table already. */
-static void on_changed(TlTraceView *self, TlChanges changes)
+/* The findings of a file, or the first of a recording, come to the front, unless the user is busy with a table already.
+ */
+static void on_analysed(TlTraceView *self)
 {
-    if (!(changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING)))
-        return;
-    const TlAnalysis *analysis = tl_document_get_analysis(self->document);
+    const TlAnalysis *analysis = tl_results_get_analysis(self->document->results);
     unsigned n_findings = analysis != NULL ? analysis->findings->len : 0;
     unsigned n_failures = 0;
     for (guint i = 0; analysis != NULL && analysis->verdicts != NULL && i < analysis->verdicts->len; i++)
@@ -150,7 +149,8 @@ static void on_changed(TlTraceView *self, TlChanges changes)
     count_in_title(self, "rules", _("Rules"), n_failures);
     if (n_findings > 0 && !self->has_chosen_panel && gtk_widget_get_focus_child(self->lower) == NULL)
         gtk_stack_set_visible_child_name(self->panels, "findings");
-    self->has_chosen_panel |= analysis != NULL;
+    self->has_chosen_panel |=
+        analysis != NULL && (analysis->snapshot->is_finished || tl_navigator_is_live(self->document->navigator));
 }
 
 void tl_trace_view_load_rules(TlTraceView *self, GFile *file)
@@ -159,18 +159,49 @@ void tl_trace_view_load_rules(TlTraceView *self, GFile *file)
     gtk_stack_set_visible_child_name(self->panels, "rules");
 }
 
+static void on_panel(GSimpleAction *action G_GNUC_UNUSED, GVariant *name, void *self)
+{
+    tl_trace_view_show_panel(self, g_variant_get_string(name, NULL));
+}
+
+static void on_search(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED, void *self)
+{
+    tl_trace_view_focus_search(self);
+}
+
+static void on_history(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED, void *data)
+{
+    TlTraceView *self = data;
+    tl_events_panel_set_subject(TL_EVENTS_PANEL(gtk_stack_get_child_by_name(self->panels, "events")),
+                                tl_selection_get_subject(self->document->selection));
+    tl_trace_view_show_panel(self, "events");
+}
+
+static void on_focus_timeline(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED, void *self)
+{
+    tl_trace_view_focus_timeline(self);
+}
+
 void tl_trace_view_set_document(TlTraceView *self, TlDocument *document)
 {
+    static const GActionEntry entries[] = {
+        { "panel", on_panel, "s" },
+        { "search", on_search },
+        { "history", on_history },
+        { "focus-timeline", on_focus_timeline },
+    };
     self->document = g_object_ref(document);
     tl_overview_set_document(self->overview, document);
     tl_timeline_set_document(self->timeline, document);
     tl_details_set_document(self->details, document);
     add_panels(self);
     gtk_box_insert_child_after(self->toolbar, tl_analysis_status_new(document), GTK_WIDGET(self->overview));
-    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "replaced", G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->results, "changed", G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
     self->actions = tl_navigation_new_actions(document);
-    tl_view_actions_add(G_ACTION_MAP(self->actions), self);
-    g_signal_connect_object(document, "store-failed", G_CALLBACK(on_store_failed), self, G_CONNECT_SWAPPED);
+    g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
+    tl_view_actions_add(G_ACTION_MAP(self->actions), self->timeline);
+    g_signal_connect_object(document->store, "failed", G_CALLBACK(on_store_failed), self, G_CONNECT_SWAPPED);
 }
 
 void tl_trace_view_set_details_shown(TlTraceView *self, bool shown)

@@ -1,6 +1,6 @@
-/* The commands that need a question, the clipboard or a panel. */
+/* The commands that need a dialog, a toast or the clipboard. */
 #pragma once
 
-#include "tl-trace-view.h"
+#include "tl-timeline.h"
 
-void tl_view_actions_add(GActionMap *actions, TlTraceView *view);
+void tl_view_actions_add(GActionMap *actions, TlTimeline *timeline);

@@ -1,6 +1,7 @@
 #include "tl-application.h"
 
 #include "tl-installation.h"
+#include "tl-view-store.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -14,5 +15,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size then fails a write, as a full disk does */
 
     g_autoptr(TlApplication) application = tl_application_new();
-    return g_application_run(G_APPLICATION(application), argc, argv);
+    int status = g_application_run(G_APPLICATION(application), argc, argv);
+    tl_view_store_wait_for_all();
+    return status;
 }

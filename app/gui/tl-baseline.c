@@ -12,7 +12,7 @@ static void on_finished(TlLoader *loader, TlSnapshot *snapshot, const GError *er
     if (loader != g_object_get_data(G_OBJECT(view), "baseline-loader"))
         return;
     if (snapshot != NULL)
-        tl_document_set_baseline(tl_trace_view_get_document(view), snapshot, title);
+        tl_results_set_baseline(tl_trace_view_get_document(view)->results, snapshot, title);
     else
         tl_tell(GTK_WIDGET(view), _("Could not read “%s”: %s"), title, error->message);
 }

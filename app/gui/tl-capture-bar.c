@@ -35,9 +35,9 @@ static void show_text(GtkLabel *label, const char *text)
 
 static void update_follow_button(TlCaptureBar *self)
 {
-    bool has_trace = tl_document_get_snapshot(self->document) != NULL;
+    bool has_trace = self->document->snapshot != NULL;
     gtk_widget_set_visible(self->follow_button, has_trace && tl_recording_is_live(self->recording, self->part) &&
-                                                    !tl_document_is_following(self->document));
+                                                    !tl_navigator_is_following(self->document->navigator));
 }
 
 static char *dup_moment_text(const TlMoment *moment)
@@ -98,7 +98,7 @@ static void show_live(TlCaptureBar *self)
     g_autofree char *figures = tl_capture_status_dup_text(status);
     g_autofree char *trouble = g_strdup_printf("%s. %s", tl_diagnosis_get_title(status->diagnosis), status->advice);
     /* Before the first events, the page below has room to say it. */
-    bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && tl_document_get_snapshot(self->document) != NULL;
+    bool tells_trouble = status->diagnosis != TL_DIAGNOSIS_NONE && self->document->snapshot != NULL;
     show_text(self->state, tl_recording_get_title(self->recording));
     show_text(self->figures, figures);
     show_trouble(self, tells_trouble ? trouble : NULL);

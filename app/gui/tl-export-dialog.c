@@ -95,7 +95,7 @@ static void add_ranges(GtkBox *group, TlTab *tab, Choice *choice)
 {
     TlDocument *document = tl_trace_view_get_document(tl_tab_get_view(tab));
     TlRange all = tl_tab_get_snapshot(tab)->range;
-    bool has_selection = tl_document_get_chosen_range(document, &choice->selection);
+    bool has_selection = tl_selection_get_range(document->selection, &choice->selection);
     int64_t selected_ns = has_selection ? tl_range_length(tl_range_clip(choice->selection, all)) : 0;
     choice->is_whole = selected_ns == 0;
 

@@ -32,7 +32,7 @@ static GArray *list_notes(TlTab *tab, TlRange range)
     g_array_set_clear_func(notes, clear_note);
     size_t n_bookmarks;
     const TlBookmark *bookmarks =
-        tl_document_get_bookmarks(tl_trace_view_get_document(tl_tab_get_view(tab)), &n_bookmarks);
+        tl_bookmarks_get_all(tl_trace_view_get_document(tl_tab_get_view(tab))->bookmarks, &n_bookmarks);
     for (size_t i = 0; i < n_bookmarks; i++) {
         TlRange marked = bookmarks[i].range;
         TlExportNote note = { CLAMP(range.start_ns, marked.start_ns, marked.end_ns), g_strdup(bookmarks[i].note) };

@@ -58,7 +58,7 @@ TlRecording *tl_tab_get_live_recording(TlTab *self)
 TlSnapshot *tl_tab_get_snapshot(TlTab *self)
 {
     bool shows_trace = g_strcmp0(gtk_stack_get_visible_child_name(self->stack), "trace") == 0;
-    return shows_trace ? tl_document_get_snapshot(self->document) : NULL;
+    return shows_trace ? self->document->snapshot : NULL;
 }
 
 static void take_recording_file(TlTab *self)
@@ -97,12 +97,12 @@ static void show_snapshot(TlTab *self, TlLoader *loader, TlSnapshot *snapshot)
     bool is_first = tl_tab_get_snapshot(self) == NULL;
     bool is_other_trace = g_strcmp0(self->shown_path, tl_loader_get_path(loader)) != 0;
     if (is_other_trace)
-        tl_document_close_store(self->document);
+        tl_view_store_close(self->document->store);
     tl_document_set_snapshot(self->document, snapshot);
     if (is_other_trace) {
         g_free(self->shown_path);
         self->shown_path = g_strdup(tl_loader_get_path(loader));
-        tl_document_open_draft(self->document, self->shown_path);
+        tl_view_store_open_draft(self->document->store, self->shown_path);
     }
     show_notices(self, snapshot, self->loader == NULL);
     gtk_stack_set_visible_child_name(self->stack, "trace");
@@ -138,8 +138,9 @@ static void go_to_requested_time(TlTab *self, const TlSnapshot *snapshot)
         return;
     int64_t half_ns = MIN(tl_range_length(snapshot->range) / AT_VIEW_PARTS, AT_VIEW_MOST_NS) / 2;
     time_ns = CLAMP(time_ns, snapshot->range.start_ns, snapshot->range.end_ns);
-    tl_document_set_viewport(self->document, tl_viewport_around((TlRange){ time_ns - half_ns, time_ns + half_ns }, 0));
-    tl_document_set_measure(self->document, (TlRange){ time_ns, time_ns });
+    tl_navigator_set_viewport(self->document->navigator,
+                              tl_viewport_around((TlRange){ time_ns - half_ns, time_ns + half_ns }, 0));
+    tl_selection_set_measure(self->document->selection, (TlRange){ time_ns, time_ns });
 }
 
 static void show_progress(TlTab *self, double fraction)
@@ -156,8 +157,8 @@ static void show_progress(TlTab *self, double fraction)
 static bool should_linger(TlTab *self, const TlSnapshot *next)
 {
     const TlSnapshot *shown = tl_tab_get_snapshot(self);
-    return tl_tab_get_live_recording(self) != NULL && !tl_document_is_following(self->document) && shown != NULL &&
-           next->range.start_ns > shown->range.start_ns;
+    return tl_tab_get_live_recording(self) != NULL && !tl_navigator_is_following(self->document->navigator) &&
+           shown != NULL && next->range.start_ns > shown->range.start_ns;
 }
 
 static void on_progress(TlTab *self, TlSnapshot *snapshot, double fraction)
@@ -182,7 +183,7 @@ static void on_recording_changed(TlTab *self)
 
 static void continue_recording(TlTab *self)
 {
-    tl_document_set_live(self->document, false);
+    tl_navigator_set_live(self->document->navigator, false);
     if (self->has_continued || self->part + 1 >= tl_capture_get_n_parts(tl_recording_get_capture(self->recording)))
         return;
     self->has_continued = true;
@@ -197,10 +198,9 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
         take_recording_file(self);
     if (snapshot != NULL) {
         show_snapshot(self, loader, snapshot);
-        tl_document_set_live(self->document, false);
+        tl_navigator_set_live(self->document->navigator, false);
         if (!tl_loader_is_cancelled(loader))
-            tl_document_open_store(self->document);
-        tl_document_analyse(self->document);
+            tl_view_store_open(self->document->store);
         go_to_requested_time(self, snapshot);
         tl_recent_add(self->file);
     } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
@@ -247,7 +247,7 @@ void tl_tab_reload(TlTab *self)
         self->loader = tl_loader_start(path, self->options);
     g_clear_pointer(&self->inputs, tl_inputs_unref);
     self->inputs = tl_inputs_ref(tl_loader_get_inputs(self->loader));
-    tl_document_set_live(self->document, tl_tab_get_live_recording(self) != NULL);
+    tl_navigator_set_live(self->document->navigator, tl_tab_get_live_recording(self) != NULL);
     g_signal_connect_swapped(self->loader, "progress", G_CALLBACK(on_progress), self);
     g_signal_connect_swapped(self->loader, "finished", G_CALLBACK(on_finished), self);
     g_signal_emit(self, changed_signal, 0);
@@ -303,7 +303,7 @@ static void tl_tab_dispose(GObject *object)
         g_file_monitor_cancel(self->monitor);
     g_clear_object(&self->monitor);
     if (self->document != NULL)
-        tl_document_close_store(self->document);
+        tl_view_store_close(self->document->store);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(tl_tab_parent_class)->dispose(object);
 }

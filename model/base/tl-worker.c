@@ -9,7 +9,7 @@ enum {
 
 typedef struct {
     const TlWorkerFuncs *funcs;
-    TlWorker *worker; /* NULL once it is given up */
+    TlWorker *worker; /* NULL once that is freed */
     void *request, *result;
     TlProgress progress;
     int64_t start_us;
@@ -20,8 +20,11 @@ struct TlWorker {
     void *owner;
     Run *run;
     void *queued;
+    bool skips_rest; /* before the queued request */
     guint rest_source;
 };
+
+static void start_next(TlWorker *self);
 
 TlWorker *tl_worker_new(const TlWorkerFuncs *funcs, void *owner)
 {
@@ -30,18 +33,18 @@ TlWorker *tl_worker_new(const TlWorkerFuncs *funcs, void *owner)
 
 void tl_worker_cancel(TlWorker *self)
 {
-    if (self->run != NULL) {
+    if (self->run != NULL)
         tl_progress_cancel(&self->run->progress);
-        self->run->worker = NULL;
-    }
-    self->run = NULL;
     g_clear_pointer(&self->queued, self->funcs->free_request);
     g_clear_handle_id(&self->rest_source, g_source_remove);
+    self->skips_rest = false;
 }
 
 void tl_worker_free(TlWorker *self)
 {
     tl_worker_cancel(self);
+    if (self->run != NULL)
+        self->run->worker = NULL;
     g_free(self);
 }
 
@@ -57,29 +60,35 @@ static void end_rest(void *data)
 {
     TlWorker *self = data;
     self->rest_source = 0;
-    if (self->queued != NULL)
-        tl_worker_start(self, g_steal_pointer(&self->queued));
+    start_next(self);
 }
 
 static void on_worked(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC_UNUSED, void *data)
 {
     Run *run = data;
     TlWorker *self = run->worker;
+    bool is_wanted = !tl_progress_is_cancelled(&run->progress);
     if (self != NULL) {
         int64_t worked_ms = (g_get_monotonic_time() - run->start_us) / 1000;
         self->run = NULL;
-        self->rest_source = g_timeout_add_once(MAX(worked_ms * REST_PER_WORK, LEAST_REST_MS), end_rest, self);
-        run->funcs->done(self->owner, run->request, g_steal_pointer(&run->result));
+        if (is_wanted && !self->skips_rest)
+            self->rest_source = g_timeout_add_once(MAX(worked_ms * REST_PER_WORK, LEAST_REST_MS), end_rest, self);
+        start_next(self);
+        if (is_wanted)
+            run->funcs->done(self->owner, run->request, g_steal_pointer(&run->result));
     }
     g_clear_pointer(&run->result, run->funcs->free_result);
     run->funcs->free_request(run->request);
     g_free(run);
 }
 
-void tl_worker_start(TlWorker *self, void *request)
+static void start_next(TlWorker *self)
 {
-    tl_worker_cancel(self);
-    self->run = g_memdup2(&(Run){ self->funcs, self, request, .start_us = g_get_monotonic_time() }, sizeof(Run));
+    if (self->queued == NULL || self->run != NULL || self->rest_source != 0)
+        return;
+    Run run = { self->funcs, self, g_steal_pointer(&self->queued), .start_us = g_get_monotonic_time() };
+    self->run = g_memdup2(&run, sizeof run);
+    self->skips_rest = false;
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_worked, self->run);
     g_task_set_task_data(task, self->run, NULL);
     g_task_run_in_thread(task, work);
@@ -88,13 +97,26 @@ void tl_worker_start(TlWorker *self, void *request)
 void tl_worker_queue(TlWorker *self, void *request)
 {
     g_clear_pointer(&self->queued, self->funcs->free_request);
-    if (self->run == NULL && self->rest_source == 0)
-        tl_worker_start(self, request);
-    else
-        self->queued = request;
+    self->queued = request;
+    start_next(self);
+}
+
+void tl_worker_skip_rest(TlWorker *self)
+{
+    g_clear_handle_id(&self->rest_source, g_source_remove);
+    self->skips_rest = self->queued != NULL;
+    start_next(self);
+}
+
+void tl_worker_start(TlWorker *self, void *request)
+{
+    tl_worker_cancel(self);
+    tl_worker_queue(self, request);
 }
 
 double tl_worker_get_progress(const TlWorker *self)
 {
-    return self->run != NULL ? tl_progress_get(&self->run->progress) : -1;
+    if (self->run != NULL && !tl_progress_is_cancelled(&self->run->progress))
+        return tl_progress_get(&self->run->progress);
+    return self->queued != NULL ? 0 : -1;
 }

@@ -128,7 +128,8 @@ static TlDocument *open_sample(void)
 {
     TlDocument *document = tl_document_new();
     tl_document_set_snapshot(document, get_sample());
-    tl_document_open_store(document);
+    tl_view_store_open(document->store);
+    tl_view_store_wait_for_all();
     return document;
 }
 
@@ -143,15 +144,16 @@ static void run_bookmarks(const TlTarget *self G_GNUC_UNUSED, const uint8_t *dat
     g_autoptr(TlDocument) document = open_sample();
     tl_exercise_scene(tl_document_get_scene(document));
     size_t n_bookmarks;
-    const TlBookmark *bookmarks = tl_document_get_bookmarks(document, &n_bookmarks);
+    const TlBookmark *bookmarks = tl_bookmarks_get_all(document->bookmarks, &n_bookmarks);
     if (n_bookmarks > 0)
-        tl_document_reveal(document, bookmarks[0].range);
-    tl_document_zoom(document, 2, 0.5);
-    tl_document_close_store(document);
+        tl_navigator_reveal(document->navigator, bookmarks[0].range);
+    tl_navigator_zoom(document->navigator, 2, 0.5);
+    tl_view_store_close(document->store);
+    tl_view_store_wait_for_all();
 
     g_autoptr(TlDocument) again = open_sample();
     for (size_t i = 0; i < n_bookmarks; i++)
-        g_assert_cmpstr(tl_document_get_note(again, bookmarks[i].range), ==, bookmarks[i].note);
+        g_assert_cmpstr(tl_bookmarks_get_note(again->bookmarks, bookmarks[i].range), ==, bookmarks[i].note);
 }
 
 const TlTarget tl_targets[] = {

@@ -22,9 +22,10 @@ static void count_complaint(void)
 static TlDocument *open_document(void)
 {
     TlDocument *document = tl_document_new();
-    g_signal_connect(document, "store-failed", count_complaint, NULL);
+    g_signal_connect(document->store, "failed", count_complaint, NULL);
     tl_document_set_snapshot(document, snapshot);
-    tl_document_open_store(document);
+    tl_view_store_open(document->store);
+    tl_view_store_wait_for_all();
     return document;
 }
 
@@ -33,7 +34,7 @@ static void assert_stored(const char *expected)
     g_autoptr(TlDocument) document = open_document();
     g_autoptr(GString) notes = g_string_new(NULL);
     size_t n_bookmarks;
-    const TlBookmark *bookmarks = tl_document_get_bookmarks(document, &n_bookmarks);
+    const TlBookmark *bookmarks = tl_bookmarks_get_all(document->bookmarks, &n_bookmarks);
     for (size_t i = 0; i < n_bookmarks; i++)
         g_string_append_printf(notes, "%s;", bookmarks[i].note);
     assert_string_equal(notes->str, expected);
@@ -42,12 +43,14 @@ static void assert_stored(const char *expected)
 static void mark(TlRange range, const char *note)
 {
     g_autoptr(TlDocument) document = open_document();
-    tl_document_set_bookmark(document, range, note);
-    tl_document_close_store(document);
+    tl_bookmarks_set_note(document->bookmarks, range, note);
+    tl_view_store_close(document->store);
+    tl_view_store_wait_for_all();
 }
 
 static void start_afresh(void)
 {
+    tl_view_store_wait_for_all();
     g_unlink(path);
     n_complaints = 0;
     mark(first, "old");
@@ -81,13 +84,14 @@ TL_TEST(test_two_windows_keep_each_others_changes)
     g_autoptr(TlDocument) left = open_document();
     g_autoptr(TlDocument) right = open_document();
     g_autoptr(TlDocument) onlooker = open_document();
-    tl_document_set_bookmark(left, second, "left");
-    tl_document_set_bookmark(left, first, NULL);
-    tl_document_set_bookmark(right, third, "right");
-    tl_document_zoom(onlooker, 2, 0.5);
-    tl_document_close_store(left);
-    tl_document_close_store(right);
-    tl_document_close_store(onlooker);
+    tl_bookmarks_set_note(left->bookmarks, second, "left");
+    tl_bookmarks_set_note(left->bookmarks, first, NULL);
+    tl_bookmarks_set_note(right->bookmarks, third, "right");
+    tl_navigator_zoom(onlooker->navigator, 2, 0.5);
+    tl_view_store_close(left->store);
+    tl_view_store_close(right->store);
+    tl_view_store_close(onlooker->store);
+    tl_view_store_wait_for_all();
     assert_stored("left;right;");
 }
 
@@ -126,13 +130,15 @@ TL_TEST(test_those_that_could_not_be_stored_outlast_a_reload)
 {
     start_afresh();
     g_autoptr(TlDocument) document = open_document();
-    tl_document_set_bookmark(document, second, "new");
+    tl_bookmarks_set_note(document->bookmarks, second, "new");
     tl_fail_write(1, true);
     tl_document_set_snapshot(document, snapshot);
+    tl_view_store_wait_for_all();
     tl_fail_write(0, false);
     assert_stored("old;");
-    tl_document_open_store(document);
-    tl_document_close_store(document);
+    tl_view_store_open(document->store);
+    tl_view_store_close(document->store);
+    tl_view_store_wait_for_all();
     assert_stored("old;new;");
 }
 
@@ -152,6 +158,7 @@ int main(void)
         cmocka_unit_test(test_those_that_could_not_be_stored_outlast_a_reload),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
+    tl_view_store_wait_for_all();
     tl_test_remove_tree(home);
     return n_failed;
 }

@@ -46,34 +46,39 @@ static TlDocument *begin_loading(const char *name, const char *part, bool is_liv
 {
     TlDocument *document = tl_document_new();
     g_autoptr(TlSnapshot) snapshot = tl_load_run(&(TlLoad){ get_path(part) }, NULL);
-    tl_document_set_live(document, is_live);
+    tl_navigator_set_live(document->navigator, is_live);
     tl_document_set_snapshot(document, snapshot);
-    tl_document_open_draft(document, get_path(name));
+    tl_view_store_open_draft(document->store, get_path(name));
+    tl_view_store_wait_for_all();
     return document;
 }
 
 static TlDocument *load(const char *name)
 {
     TlDocument *document = begin_loading(name, name, false);
-    tl_document_open_store(document);
+    tl_view_store_open(document->store);
+    tl_view_store_wait_for_all();
     return document;
 }
 
 /* Takes @document, and closes it. */
 static void mark(TlDocument *document, int64_t time_ns, const char *note)
 {
-    tl_document_set_bookmark(document, (TlRange){ time_ns, time_ns }, note);
+    tl_bookmarks_set_note(document->bookmarks, (TlRange){ time_ns, time_ns }, note);
     g_object_unref(document);
+    tl_view_store_wait_for_all();
 }
 
 static char *dup_notes(const char *name)
 {
-    g_autoptr(TlDocument) document = load(name);
+    TlDocument *document = load(name);
     GString *notes = g_string_new(NULL);
     size_t n_bookmarks;
-    const TlBookmark *bookmarks = tl_document_get_bookmarks(document, &n_bookmarks);
+    const TlBookmark *bookmarks = tl_bookmarks_get_all(document->bookmarks, &n_bookmarks);
     for (size_t i = 0; i < n_bookmarks; i++)
         g_string_append_printf(notes, "%s;", bookmarks[i].note);
+    g_object_unref(document);
+    tl_view_store_wait_for_all();
     return g_string_free(notes, FALSE);
 }
 
@@ -85,6 +90,7 @@ static char *dup_notes(const char *name)
 
 static int forget_views(void **state G_GNUC_UNUSED)
 {
+    tl_view_store_wait_for_all();
     if (g_file_test(views, G_FILE_TEST_EXISTS))
         tl_test_remove_tree(views);
     return g_mkdir_with_parents(views, 0700);
@@ -225,8 +231,8 @@ static void save_inversion(const char *name, int n_runs)
 static void assert_view_of_fixture(const char *name)
 {
     g_autoptr(TlDocument) document = load(name);
-    assert_int_equal(tl_document_get_viewport(document).start_ns, 5104280);
-    assert_int_equal(tl_document_get_viewport(document).span_ns, 30000000);
+    assert_int_equal(tl_navigator_get_viewport(document->navigator).start_ns, 5104280);
+    assert_int_equal(tl_navigator_get_viewport(document->navigator).span_ns, 30000000);
 }
 
 /* Version 1 named the bookmarks of an unfinished load by the trace's URI and first time. */
@@ -266,8 +272,9 @@ TL_TEST(test_version_1_opens_on_ranks_whose_clocks_are_now_aligned)
     assert_int_not_equal(aligned->events.digest, raw->events.digest);
     g_autoptr(TlDocument) document = tl_document_new();
     tl_document_set_snapshot(document, aligned);
-    tl_document_open_store(document);
-    assert_string_equal(tl_document_get_note(document, (TlRange){ 5, 5 }), "old");
+    tl_view_store_open(document->store);
+    tl_view_store_wait_for_all();
+    assert_string_equal(tl_bookmarks_get_note(document->bookmarks, (TlRange){ 5, 5 }), "old");
 }
 
 TL_TEST(test_version_2_opens)
@@ -299,6 +306,7 @@ int main(void)
         cmocka_unit_test_setup(test_version_2_opens, forget_views),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
+    tl_view_store_wait_for_all();
     tl_test_remove_tree(home);
     return n_failed;
 }

@@ -132,9 +132,10 @@ static void clear_found(void *data)
     g_key_file_unref(found->file);
 }
 
-static void add(const Search *self, const char *path, GKeyFile *file, bool is_outdated, bool is_spent)
+static void add(const Search *self, const char *path, GKeyFile *file, bool is_outdated, bool is_mergeable)
 {
-    g_array_append_vals(self->found, &(TlFoundView){ g_strdup(path), g_key_file_ref(file), is_outdated, is_spent }, 1);
+    g_array_append_vals(self->found, &(TlFoundView){ g_strdup(path), g_key_file_ref(file), is_outdated, is_mergeable },
+                        1);
 }
 
 /* Whether the stored last times all occur, in order, soon after @row. */
@@ -169,10 +170,10 @@ static void try_view(const Search *self, const char *path, const char *name)
     TlPrefix all = { g_ascii_strtoull(parts[0], NULL, 16), g_ascii_strtoull(parts[1], NULL, 16) };
     TlPrefix settled = { count_settled(all.n_events), g_ascii_strtoull(parts[2], NULL, 16) };
     bool is_prefix = tl_prefix_begins(all, self->snapshot);
-    bool may_be_mingled = self->snapshot->n_cpus != 1 && all.n_events < self->snapshot->events.length &&
-                          tl_prefix_begins(settled, self->snapshot);
-    g_autoptr(GKeyFile) file = is_prefix || may_be_mingled ? tl_stored_view_read(path) : NULL;
-    if (is_prefix || (may_be_mingled && has_last_times(self, file, settled.n_events)))
+    bool may_be_interleaved = self->snapshot->n_cpus != 1 && all.n_events < self->snapshot->events.length &&
+                              tl_prefix_begins(settled, self->snapshot);
+    g_autoptr(GKeyFile) file = is_prefix || may_be_interleaved ? tl_stored_view_read(path) : NULL;
+    if (is_prefix || (may_be_interleaved && has_last_times(self, file, settled.n_events)))
         add(self, path, file, false, false);
 }
 
@@ -193,18 +194,19 @@ static void try_draft(const Search *self, const char *path)
         return;
     }
     TlPrefix prefix = { get_number(file, "events"), get_number(file, "digest") };
+    bool is_of_all = self->is_whole && prefix.n_events == self->snapshot->events.length;
     if (self->is_whole && prefix.n_events > self->snapshot->events.length)
         prefix = (TlPrefix){ get_number(file, "sure-events"), get_number(file, "sure-digest") };
     if (prefix.n_events > 0 && tl_prefix_begins(prefix, self->snapshot))
-        add(self, path, file, false, false);
+        add(self, path, file, false, is_of_all);
 }
 
-static void try_version_1(const Search *self, const char *key, bool is_spent)
+static void try_version_1(const Search *self, const char *key, bool is_mergeable)
 {
     g_autofree char *path = dup_path_of(key);
     g_autoptr(GKeyFile) file = g_file_test(path, G_FILE_TEST_EXISTS) ? tl_stored_view_read(path) : NULL;
     if (file != NULL)
-        add(self, path, file, true, is_spent);
+        add(self, path, file, true, is_mergeable);
 }
 
 /* Version 1 named a draft by the SHA-256 of the trace's URI and first time. */
@@ -226,12 +228,12 @@ static void try_version_1_view(const Search *self)
         try_version_1(self, self->snapshot->unshifted_key, false);
 }
 
-/* A draft that stays must not bring back what was removed since; one that is spent is news. Within a rank the names
- * sort views by their number of events, and drafts by age. */
+/* A draft that can be merged holds edits that no view has yet, so it overrules them all. Any other draft stays for
+ * good, and must not bring back what was removed since. Within a rank, names sort views by length and drafts by age. */
 static int get_rank(const TlFoundView *self)
 {
     bool is_draft = g_str_has_prefix(strrchr(self->path, '/') + 1, DRAFT_PREFIX);
-    return self->is_spent ? 3 : self->is_outdated ? 0 : is_draft ? 1 : 2;
+    return self->is_mergeable ? 3 : self->is_outdated ? 0 : is_draft ? 1 : 2;
 }
 
 static int compare_found(const void *a, const void *b)

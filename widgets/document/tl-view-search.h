@@ -37,8 +37,8 @@ void tl_view_search_describe_draft(GKeyFile *file, const TlSnapshot *snapshot, u
 typedef struct {
     char *path;
     GKeyFile *file;
-    bool is_outdated; /* of version 1, and found only while the trace stays as it is */
-    bool is_spent;    /* a draft of this very file: it can go once the trace's own view has its bookmarks */
+    bool is_outdated;  /* of version 1, and found only while the trace stays as it is */
+    bool is_mergeable; /* a draft of this very trace: it can go once the trace's own view has its bookmarks */
 } TlFoundView;
 
 /* Returns: (transfer full): the TlFoundView of the trace at @path, which may be NULL. Later ones overrule earlier.

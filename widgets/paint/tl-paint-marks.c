@@ -159,8 +159,8 @@ void tl_paint_matches(TlPaint *self)
 void tl_paint_bookmarks(TlPaint *self, bool has_notes)
 {
     const TlScene *scene = self->scene;
-    for (size_t i = 0; i < scene->n_bookmarks + (scene->passing_mark.note != NULL); i++) {
-        const TlBookmark *bookmark = i < scene->n_bookmarks ? &scene->bookmarks[i] : &scene->passing_mark;
+    for (size_t i = 0; i < scene->n_bookmarks + (scene->temporary_mark.note != NULL); i++) {
+        const TlBookmark *bookmark = i < scene->n_bookmarks ? &scene->bookmarks[i] : &scene->temporary_mark;
         TlBox box = tl_paint_get_range_box(self, self->geometry.lanes, bookmark->range);
         int line = tl_paint_px(self, 1);
         if (tl_box_is_empty(tl_box_intersect(box, self->geometry.lanes)))

@@ -18,8 +18,8 @@ G_DEFINE_FINAL_TYPE(TlAnalysisStatus, tl_analysis_status, GTK_TYPE_BOX)
 static gboolean show(void *data)
 {
     TlAnalysisStatus *self = data;
-    double fraction = tl_document_get_analysis_progress(self->document);
-    gtk_widget_set_visible(data, fraction >= 0 || tl_document_is_analysis_cancelled(self->document));
+    double fraction = tl_results_get_progress(self->document->results);
+    gtk_widget_set_visible(data, fraction >= 0 || tl_results_is_cancelled(self->document->results));
     gtk_widget_set_visible(self->bar, fraction >= 0);
     gtk_progress_bar_set_fraction(GTK_PROGRESS_BAR(self->bar), MAX(fraction, 0));
     gtk_button_set_label(GTK_BUTTON(self->button), fraction >= 0 ? _("Cancel the Analysis") : _("Analyse"));
@@ -27,12 +27,10 @@ static gboolean show(void *data)
 }
 
 /* One that is over before the first tick is never shown. */
-static void on_changed(TlAnalysisStatus *self, TlChanges changes)
+static void on_changed(TlAnalysisStatus *self)
 {
-    if (!(changes & TL_CHANGED_ANALYSIS))
-        return;
     g_clear_handle_id(&self->tick_source, g_source_remove);
-    if (tl_document_get_analysis_progress(self->document) >= 0)
+    if (tl_results_get_progress(self->document->results) >= 0)
         self->tick_source = g_timeout_add(TICK_MS, show, self);
     if (self->tick_source == 0 || gtk_widget_get_visible(GTK_WIDGET(self)))
         show(self);
@@ -40,8 +38,7 @@ static void on_changed(TlAnalysisStatus *self, TlChanges changes)
 
 static void on_clicked(TlAnalysisStatus *self)
 {
-    (tl_document_is_analysis_cancelled(self->document) ? tl_document_analyse
-                                                       : tl_document_cancel_analysis)(self->document);
+    tl_results_set_cancelled(self->document->results, !tl_results_is_cancelled(self->document->results));
 }
 
 static void tl_analysis_status_dispose(GObject *object)
@@ -69,5 +66,6 @@ GtkWidget *tl_analysis_status_new(TlDocument *document)
     TlAnalysisStatus *self = g_object_new(TL_TYPE_ANALYSIS_STATUS, "visible", FALSE, "spacing", 6, NULL);
     self->document = document;
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->results, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     return GTK_WIDGET(self);
 }

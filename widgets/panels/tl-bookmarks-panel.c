@@ -11,11 +11,11 @@ G_DEFINE_FINAL_TYPE(TlBookmarksPanel, tl_bookmarks_panel, TL_TYPE_PANEL)
 
 static TlSheet *make_sheet(TlDocument *document)
 {
-    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
+    const TlSnapshot *snapshot = document->snapshot;
     TlSheet *sheet =
         tl_sheet_new(snapshot, _("Select a bar or drag a range, then press Shift+M to keep it with a note."));
     size_t n_bookmarks;
-    const TlBookmark *bookmarks = tl_document_get_bookmarks(document, &n_bookmarks);
+    const TlBookmark *bookmarks = tl_bookmarks_get_all(document->bookmarks, &n_bookmarks);
     for (size_t i = 0; i < n_bookmarks; i++) {
         tl_sheet_add(sheet, _("Time"), TL_CELL_TIME, bookmarks[i].range.start_ns - snapshot->range.start_ns)
             ->target.range = bookmarks[i].range;
@@ -26,22 +26,27 @@ static TlSheet *make_sheet(TlDocument *document)
     return tl_sheet_finish(sheet);
 }
 
-static void tl_bookmarks_panel_update(TlPanel *panel, TlChanges changes)
+static void update_buttons(TlPanel *panel)
 {
     TlBookmarksPanel *self = TL_BOOKMARKS_PANEL(panel);
     TlDocument *document = tl_panel_get_document(panel);
     TlRange range;
-    bool is_chosen = tl_document_get_chosen_range(document, &range) && tl_document_get_note(document, range) != NULL;
+    bool is_chosen = tl_selection_get_range(document->selection, &range) &&
+                     tl_bookmarks_get_note(document->bookmarks, range) != NULL;
     gtk_widget_set_sensitive(self->edit_button, is_chosen);
     gtk_widget_set_sensitive(self->remove_button, is_chosen);
-    if (changes & (TL_CHANGED_BOOKMARKS | TL_CHANGED_READING))
-        tl_panel_take_sheet(panel, make_sheet(document), true);
+}
+
+static void update(TlPanel *panel)
+{
+    tl_panel_take_sheet(panel, make_sheet(tl_panel_get_document(panel)), true);
+    update_buttons(panel);
 }
 
 static void tl_bookmarks_panel_choose(TlPanel *panel, const TlItem *target)
 {
-    tl_document_set_measure(tl_panel_get_document(panel), target->range);
-    tl_document_reveal(tl_panel_get_document(panel), target->range);
+    tl_selection_set_measure(tl_panel_get_document(panel)->selection, target->range);
+    tl_navigator_reveal(tl_panel_get_document(panel)->navigator, target->range);
 }
 
 static void on_edit(GtkWidget *self)
@@ -52,13 +57,12 @@ static void on_edit(GtkWidget *self)
 static void on_remove(TlPanel *self)
 {
     TlRange range;
-    if (tl_document_get_chosen_range(tl_panel_get_document(self), &range))
-        tl_document_set_bookmark(tl_panel_get_document(self), range, NULL);
+    if (tl_selection_get_range(tl_panel_get_document(self)->selection, &range))
+        tl_bookmarks_set_note(tl_panel_get_document(self)->bookmarks, range, NULL);
 }
 
 static void tl_bookmarks_panel_class_init(TlBookmarksPanelClass *klass)
 {
-    TL_PANEL_CLASS(klass)->update = tl_bookmarks_panel_update;
     TL_PANEL_CLASS(klass)->choose = tl_bookmarks_panel_choose;
 }
 
@@ -71,6 +75,8 @@ GtkWidget *tl_bookmarks_panel_new(TlDocument *document, const char *title)
     TlBookmarksPanel *self = g_object_new(TL_TYPE_BOOKMARKS_PANEL, NULL);
     TlPanel *panel = TL_PANEL(self);
     tl_panel_set_up(panel, document, title);
+    tl_panel_observe(panel, document->bookmarks, update);
+    tl_panel_observe(panel, document->selection, update_buttons);
     self->edit_button =
         tl_panel_add_control(panel, gtk_button_new_with_label(_("Edit Note…")), NULL, "clicked", G_CALLBACK(on_edit));
     self->remove_button =

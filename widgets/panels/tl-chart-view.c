@@ -1,6 +1,7 @@
 #include "tl-chart-view.h"
 
 #include "tl-chart.h"
+#include "tl-go-to.h"
 #include "tl-text.h"
 #include "tl-widget-painter.h"
 #include "tl-worker.h"
@@ -20,7 +21,7 @@ typedef struct {
 struct _TlChartView {
     GtkWidget parent_instance;
     TlDocument *document;
-    TlWidgetPainter drawing;
+    TlWidgetPainter painter;
     TlWorker *worker;
     Request *asked;
     TlDistribution *distribution;
@@ -80,7 +81,7 @@ void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subj
 
 static TlChart get_chart(TlChartView *self)
 {
-    TlScene scene = tl_widget_painter_get_scene(&self->drawing, self->document);
+    TlScene scene = tl_widget_painter_get_scene(&self->painter, self->document);
     return (
         TlChart){ self->distribution, self->title, scene.width, scene.height, tl_viewport_get_range(&scene.viewport),
                   scene.selection };
@@ -92,11 +93,11 @@ static void tl_chart_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (self->distribution == NULL)
         return;
     TlChart chart = get_chart(self);
-    cairo_t *cr = tl_widget_painter_begin(&self->drawing, chart.width, chart.height);
+    cairo_t *cr = tl_widget_painter_begin(&self->painter, chart.width, chart.height);
     if (cr == NULL)
         return;
-    tl_painter_draw_chart(tl_widget_painter_get_painter(&self->drawing), cr, &chart);
-    tl_widget_painter_end(&self->drawing, cr, snapshot);
+    tl_painter_draw_chart(tl_widget_painter_get_painter(&self->painter), cr, &chart);
+    tl_widget_painter_end(&self->painter, cr, snapshot);
 }
 
 static const TlSample *find_sample(TlChartView *self, double x, double y, const TlBucket **bin)
@@ -105,7 +106,7 @@ static const TlSample *find_sample(TlChartView *self, double x, double y, const 
         return NULL;
     TlChart chart = get_chart(self);
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    return tl_painter_find_sample(tl_widget_painter_get_painter(&self->drawing), &chart, x * scale, y * scale, bin);
+    return tl_painter_find_sample(tl_widget_painter_get_painter(&self->painter), &chart, x * scale, y * scale, bin);
 }
 
 static void on_pressed(TlChartView *self, int n_presses G_GNUC_UNUSED, double x, double y)
@@ -113,7 +114,7 @@ static void on_pressed(TlChartView *self, int n_presses G_GNUC_UNUSED, double x,
     const TlBucket *bin;
     const TlSample *sample = find_sample(self, x, y, &bin);
     if (sample != NULL)
-        tl_document_go_to(self->document, tl_item_for_sample(sample));
+        tl_go_to_item(self->document, tl_item_for_sample(sample));
 }
 
 static gboolean tl_chart_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
@@ -134,17 +135,11 @@ static gboolean tl_chart_view_query_tooltip(GtkWidget *widget, int x, int y, gbo
     return TRUE;
 }
 
-static void on_changed(GtkWidget *self, TlChanges changes)
-{
-    if (changes & (TL_CHANGED_VIEW | TL_CHANGED_SELECTION))
-        gtk_widget_queue_draw(self);
-}
-
 static void tl_chart_view_finalize(GObject *object)
 {
     TlChartView *self = TL_CHART_VIEW(object);
     tl_worker_free(self->worker);
-    tl_widget_painter_clear(&self->drawing);
+    tl_widget_painter_clear(&self->painter);
     g_clear_pointer(&self->asked, request_free);
     g_free(self->distribution);
     g_free(self->title);
@@ -164,7 +159,7 @@ static void tl_chart_view_init(TlChartView *self)
 {
     static const TlWorkerFuncs funcs = { distribute, on_distributed, request_free, g_free };
     self->worker = tl_worker_new(&funcs, self);
-    tl_widget_painter_init(&self->drawing, GTK_WIDGET(self));
+    tl_widget_painter_init(&self->painter, GTK_WIDGET(self));
     GtkGesture *click = gtk_gesture_click_new();
     g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
     gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
@@ -175,6 +170,6 @@ TlChartView *tl_chart_view_new(TlDocument *document)
 {
     TlChartView *self = g_object_new(TL_TYPE_CHART_VIEW, "has-tooltip", TRUE, "width-request", LEAST_WIDTH, NULL);
     self->document = g_object_ref(document);
-    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    tl_document_observe_scene(document, G_CALLBACK(gtk_widget_queue_draw), self);
     return self;
 }

@@ -46,14 +46,13 @@ static int compare_changes(const void *a, const void *b)
     return get_rank(a) - get_rank(b);
 }
 
-static void tl_compare_panel_update(TlPanel *panel, TlChanges changes)
+static void update(TlPanel *panel)
 {
-    const TlAnalysis *after =
-        changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING) ? tl_panel_require_analysis(panel) : NULL;
+    const TlAnalysis *after = tl_panel_require_analysis(panel);
     if (after == NULL)
         return;
     const char *title;
-    const TlAnalysis *before = tl_document_get_baseline(tl_panel_get_document(panel), &title);
+    const TlAnalysis *before = tl_results_get_baseline(tl_panel_get_document(panel)->results, &title);
     TlSheet *sheet = tl_sheet_new(
         after->snapshot, before != NULL
                              ? _("Neither trace has anything to compare.")
@@ -70,19 +69,13 @@ static void tl_compare_panel_update(TlPanel *panel, TlChanges changes)
     tl_panel_take_sheet(panel, tl_sheet_finish(sheet), false);
 }
 
-static void on_threshold_chosen(TlPanel *panel)
-{
-    tl_compare_panel_update(panel, TL_CHANGED_ANALYSIS);
-}
-
 static void on_choose(GtkWidget *self)
 {
     gtk_widget_activate_action(self, "tab.compare", NULL);
 }
 
-static void tl_compare_panel_class_init(TlComparePanelClass *klass)
+static void tl_compare_panel_class_init(TlComparePanelClass *klass G_GNUC_UNUSED)
 {
-    TL_PANEL_CLASS(klass)->update = tl_compare_panel_update;
 }
 
 static void tl_compare_panel_init(TlComparePanel *self G_GNUC_UNUSED)
@@ -94,6 +87,7 @@ GtkWidget *tl_compare_panel_new(TlDocument *document, const char *title)
     TlComparePanel *self = g_object_new(TL_TYPE_COMPARE_PANEL, NULL);
     TlPanel *panel = TL_PANEL(self);
     tl_panel_set_up(panel, document, title);
+    tl_panel_observe(panel, document->results, update);
     tl_panel_add_control(panel, gtk_button_new_with_label(_("Choose an Earlier Trace…")), NULL, "clicked",
                          G_CALLBACK(on_choose));
     GtkStringList *names = gtk_string_list_new(NULL);
@@ -101,7 +95,6 @@ GtkWidget *tl_compare_panel_new(TlDocument *document, const char *title)
         gtk_string_list_take(names, g_strdup_printf(_("Worse from +%d%%"), thresholds_percent[i]));
     GtkWidget *threshold = gtk_drop_down_new(G_LIST_MODEL(names), NULL);
     gtk_drop_down_set_selected(GTK_DROP_DOWN(threshold), DEFAULT_THRESHOLD);
-    self->threshold =
-        tl_panel_add_control(panel, threshold, _("Threshold"), "notify::selected", G_CALLBACK(on_threshold_chosen));
+    self->threshold = tl_panel_add_control(panel, threshold, _("Threshold"), "notify::selected", G_CALLBACK(update));
     return GTK_WIDGET(self);
 }

@@ -19,8 +19,8 @@ G_DEFINE_FINAL_TYPE(TlDetails, tl_details, ADW_TYPE_BIN)
 /* The lanes of the selection that have no row unless they are pinned. */
 static GArray *list_extra_lanes(TlDetails *self)
 {
-    const TlSnapshot *snapshot = tl_document_get_snapshot(self->document);
-    TlEntityId id = tl_snapshot_get_subject(snapshot, tl_document_get_selection(self->document).lane);
+    const TlSnapshot *snapshot = self->document->snapshot;
+    TlEntityId id = tl_selection_get_subject(self->document->selection);
     const TlEntity *subject = &snapshot->entities[id];
     const TlEntityId lanes[] = {
         subject->flags & TL_ENTITY_IS_LOCK ? tl_snapshot_next_lane(snapshot, id, TL_ENTITY_HOLDER_LANE, TL_NO_ENTITY)
@@ -43,28 +43,28 @@ static void on_lanes_clicked(TlDetails *self)
     g_autoptr(GArray) lanes = list_extra_lanes(self);
     for (guint i = 0; i < lanes->len; i++) {
         TlEntityId lane = g_array_index(lanes, TlEntityId, i);
-        tl_document_set_pinned(self->document, lane, !tl_document_is_pinned(self->document, lane));
+        tl_lanes_set_pinned(self->document->lanes, lane, !tl_lanes_is_pinned(self->document->lanes, lane));
     }
 }
 
 static void update_buttons(TlDetails *self)
 {
     TlRange range;
-    bool has_lane = tl_document_get_selection(self->document).lane != TL_NO_ENTITY &&
-                    !tl_document_get_measure(self->document, &range);
+    bool has_lane = tl_selection_get_item(self->document->selection).lane != TL_NO_ENTITY &&
+                    !tl_selection_get_measure(self->document->selection, &range);
     g_autoptr(GArray) lanes = list_extra_lanes(self);
     gtk_widget_set_visible(self->history_button, has_lane);
-    gtk_widget_set_visible(self->bookmark_button, tl_document_get_chosen_range(self->document, &range));
+    gtk_widget_set_visible(self->bookmark_button, tl_selection_get_range(self->document->selection, &range));
     gtk_widget_set_visible(self->lanes_button, has_lane && lanes->len > 0);
     if (lanes->len == 0)
         return;
     TlEntityId lane = g_array_index(lanes, TlEntityId, 0);
-    TlEntityKind kind = tl_document_get_snapshot(self->document)->entities[lane].kind;
+    TlEntityKind kind = self->document->snapshot->entities[lane].kind;
     gtk_button_set_label(GTK_BUTTON(self->lanes_button),
-                         tl_document_is_pinned(self->document, lane) ? _("Remove the Pinned Lane")
-                         : kind == TL_ENTITY_HOLDER_LANE             ? _("Show Its Holders as a Lane")
-                         : kind == TL_ENTITY_STACK_LANE              ? _("Show Its Stack as a Lane")
-                                                                     : _("Show Its Level as a Lane"));
+                         tl_lanes_is_pinned(self->document->lanes, lane) ? _("Remove the Pinned Lane")
+                         : kind == TL_ENTITY_HOLDER_LANE                 ? _("Show Its Holders as a Lane")
+                         : kind == TL_ENTITY_STACK_LANE                  ? _("Show Its Stack as a Lane")
+                                                                         : _("Show Its Level as a Lane"));
 }
 
 static void tl_details_class_init(TlDetailsClass *klass)
@@ -89,14 +89,13 @@ static void tl_details_init(TlDetails *self)
     gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-static void on_changed(TlDetails *self, TlChanges changes, TlDocument *document)
+static void on_changed(TlDetails *self)
 {
-    if (!(changes & (TL_CHANGED_SELECTION | TL_CHANGED_TRACE)))
-        return;
-    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
-    TlItem selection = tl_document_get_selection(document);
+    TlDocument *document = self->document;
+    const TlSnapshot *snapshot = document->snapshot;
+    TlItem selection = tl_selection_get_item(document->selection);
     TlRange range;
-    g_autoptr(TlDescription) description = tl_document_get_measure(document, &range)
+    g_autoptr(TlDescription) description = tl_selection_get_measure(document->selection, &range)
                                                ? tl_description_new_for_range(snapshot, range)
                                                : tl_description_new_for_item(snapshot, &selection);
     tl_label_update(self->title, description->title);
@@ -117,4 +116,6 @@ void tl_details_set_document(TlDetails *self, TlDocument *document)
     self->document = document;
     tl_why_view_set_document(self->why, document);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->selection, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->lanes, "moved", G_CALLBACK(update_buttons), self, G_CONNECT_SWAPPED);
 }

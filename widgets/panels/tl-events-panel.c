@@ -37,6 +37,7 @@ struct _TlEventsPanel {
     GtkDropDown *choice; /* of a group of kinds, or of a channel */
     GArray *channels;    /* TlEntityId, as the drop-down lists them; the first is none */
     GtkButton *subject_button;
+    TlEntityId subject;
 
     TlSnapshot *snapshot; /* the one that the search has seen */
     TlEventSearch *search;
@@ -136,10 +137,10 @@ static gboolean search_slice(void *data)
                                                                   : _("Nothing matches.");
     tl_panel_set_remark(TL_PANEL(self), remark);
     tl_panel_set_rows(TL_PANEL(self), &self->rows, false);
-    if (tl_document_is_following(get_document(self)) && count > 0)
+    if (tl_navigator_is_following(get_document(self)->navigator) && count > 0)
         tl_table_view_scroll_to(table, count - 1);
     if (gtk_widget_get_mapped(GTK_WIDGET(self)))
-        tl_document_set_matches(get_document(self), tl_event_search_get_text_matches(self->search));
+        tl_highlights_set_matches(get_document(self)->highlights, tl_event_search_get_text_matches(self->search));
     if (done >= 1)
         self->search_source = 0;
     return done < 1;
@@ -147,7 +148,7 @@ static gboolean search_slice(void *data)
 
 static void go_on(TlEventsPanel *self)
 {
-    TlSnapshot *snapshot = tl_snapshot_ref(tl_document_get_snapshot(get_document(self)));
+    TlSnapshot *snapshot = tl_snapshot_ref(get_document(self)->snapshot);
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
     self->snapshot = snapshot;
     self->rows.time_unit_ns = tl_duration_get_unit(tl_range_length(snapshot->range));
@@ -161,7 +162,7 @@ static void restart(TlEventsPanel *self)
     guint choice = gtk_drop_down_get_selected(self->choice);
     TlEventFilter filter = {
         .text = gtk_editable_get_text(GTK_EDITABLE(self->entry)),
-        .subject = !self->only_messages           ? tl_document_get_event_subject(get_document(self))
+        .subject = !self->only_messages           ? self->subject
                    : choice < self->channels->len ? g_array_index(self->channels, TlEntityId, choice)
                                                   : TL_NO_ENTITY,
         .kinds = self->only_messages ? TL_KIND(MESSAGE) : kind_groups[choice].kinds,
@@ -170,37 +171,44 @@ static void restart(TlEventsPanel *self)
     };
     g_autoptr(TlEventSearch) old = self->search;
     self->search = tl_event_search_new(&filter);
-    self->searched_range = filter.range;
+    self->searched_range = filter.has_range ? filter.range : (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
     self->rows.length = self->next_show_us = 0;
     self->rows.empty_text = "";
     tl_panel_set_rows(panel, &self->rows, true);
     go_on(self);
     if (old != NULL && tl_event_search_get_text_matches(old) != NULL)
-        tl_document_set_matches(get_document(self), NULL);
+        tl_highlights_set_matches(get_document(self)->highlights, NULL);
 }
 
-static void show_subject(TlEventsPanel *self)
+static void on_scope_moved(TlEventsPanel *self)
 {
-    TlEntityId subject = tl_document_get_event_subject(get_document(self));
-    g_autofree char *label =
-        g_strdup_printf(_("Only %.40s ✕"), tl_document_get_snapshot(get_document(self))->entities[subject].name);
+    TlRange range = tl_panel_get_scope(TL_PANEL(self));
+    if (memcmp(&range, &self->searched_range, sizeof range) != 0)
+        restart(self);
+}
+
+void tl_events_panel_set_subject(TlEventsPanel *self, TlEntityId subject)
+{
+    g_autofree char *label = g_strdup_printf(_("Only %.40s ✕"), get_document(self)->snapshot->entities[subject].name);
     g_autofree char *valid = g_utf8_make_valid(label, -1);
     gtk_button_set_label(self->subject_button, valid);
     gtk_widget_set_visible(GTK_WIDGET(self->subject_button), subject != TL_NO_ENTITY);
+    self->subject = subject;
+    restart(self);
 }
 
 static void on_subject_cleared(TlEventsPanel *self)
 {
-    tl_document_set_event_subject(get_document(self), TL_NO_ENTITY);
+    tl_events_panel_set_subject(self, TL_NO_ENTITY);
 }
 
 /* The index of the selected event, or of the first one after the selection or in view. */
 static uint64_t find_place(TlEventsPanel *self, bool *is_exact)
 {
-    TlItem selection = tl_document_get_selection(get_document(self));
+    TlItem selection = tl_selection_get_item(get_document(self)->selection);
     TlRange range;
-    if (!tl_document_get_chosen_range(get_document(self), &range))
-        range.start_ns = tl_document_get_viewport(get_document(self)).start_ns;
+    if (!tl_selection_get_range(get_document(self)->selection, &range))
+        range.start_ns = tl_navigator_get_viewport(get_document(self)->navigator).start_ns;
     uint64_t row =
         selection.kind == TL_ITEM_EVENT ? selection.index : tl_event_log_find(&self->snapshot->events, range.start_ns);
     uint64_t index = tl_event_search_find(self->search, row);
@@ -209,13 +217,14 @@ static uint64_t find_place(TlEventsPanel *self, bool *is_exact)
     return index;
 }
 
-static void follow_selection(TlEventsPanel *self)
+static void follow_selection(TlPanel *panel)
 {
-    TlTableView *table = tl_panel_get_table(TL_PANEL(self));
+    TlEventsPanel *self = TL_EVENTS_PANEL(panel);
+    TlTableView *table = tl_panel_get_table(panel);
     bool is_exact;
     uint64_t index = find_place(self, &is_exact);
     tl_table_view_select(table, is_exact ? (int64_t)index : -1);
-    if (tl_document_get_chosen_range(get_document(self), &(TlRange){ 0 }))
+    if (tl_selection_get_range(get_document(self)->selection, &(TlRange){ 0 }))
         tl_table_view_scroll_to(table, index);
 }
 
@@ -245,31 +254,29 @@ static void on_search_stopped(TlEventsPanel *self)
     gtk_widget_activate_action(GTK_WIDGET(self), "view.focus-timeline", NULL);
 }
 
-static void tl_events_panel_update(TlPanel *panel, TlChanges changes)
+static void on_grown(TlPanel *panel)
+{
+    if (tl_panel_is_narrowed(panel))
+        on_scope_moved(TL_EVENTS_PANEL(panel));
+    go_on(TL_EVENTS_PANEL(panel));
+}
+
+static void tl_events_panel_reset(TlPanel *panel)
 {
     TlEventsPanel *self = TL_EVENTS_PANEL(panel);
-    TlRange range = tl_panel_get_scope(panel);
-    if (changes & TL_CHANGED_READING && self->only_messages) {
-        GtkStringList *names = GTK_STRING_LIST(gtk_drop_down_get_model(self->choice));
-        guint n_channels = self->channels->len - 1;
-        g_array_set_size(self->channels, 1);
-        gtk_string_list_splice(names, 1, n_channels, NULL);
+    if (!self->only_messages) {
+        on_subject_cleared(self);
+        return;
     }
-    bool has_new_subject = changes & (TL_CHANGED_READING | TL_CHANGED_EVENT_SUBJECT) && !self->only_messages;
-    if (has_new_subject)
-        show_subject(self);
-    if (changes & TL_CHANGED_READING || has_new_subject ||
-        (tl_panel_is_narrowed(panel) && memcmp(&range, &self->searched_range, sizeof range) != 0))
-        restart(self);
-    else if (changes & TL_CHANGED_TRACE)
-        go_on(self);
-    if (changes & TL_CHANGED_SELECTION)
-        follow_selection(self);
+    guint n_channels = self->channels->len - 1;
+    g_array_set_size(self->channels, 1);
+    gtk_string_list_splice(GTK_STRING_LIST(gtk_drop_down_get_model(self->choice)), 1, n_channels, NULL);
+    restart(self);
 }
 
 static void tl_events_panel_unmap(GtkWidget *widget)
 {
-    tl_document_set_matches(get_document(TL_EVENTS_PANEL(widget)), NULL);
+    tl_highlights_set_matches(get_document(TL_EVENTS_PANEL(widget))->highlights, NULL);
     GTK_WIDGET_CLASS(tl_events_panel_parent_class)->unmap(widget);
 }
 
@@ -294,7 +301,7 @@ static void tl_events_panel_class_init(TlEventsPanelClass *klass)
     G_OBJECT_CLASS(klass)->dispose = tl_events_panel_dispose;
     G_OBJECT_CLASS(klass)->finalize = tl_events_panel_finalize;
     GTK_WIDGET_CLASS(klass)->unmap = tl_events_panel_unmap;
-    TL_PANEL_CLASS(klass)->update = tl_events_panel_update;
+    TL_PANEL_CLASS(klass)->reset = tl_events_panel_reset;
 }
 
 static void tl_events_panel_init(TlEventsPanel *self)
@@ -329,7 +336,7 @@ static void add_controls(TlEventsPanel *self)
     self->choice = tl_panel_add_control(panel, gtk_drop_down_new(G_LIST_MODEL(names), NULL),
                                         self->only_messages ? _("Channel") : _("Kind of Event"), "notify::selected",
                                         G_CALLBACK(restart));
-    tl_panel_add_scope(panel, G_CALLBACK(restart));
+    tl_panel_add_scope(panel, G_CALLBACK(on_scope_moved));
     if (!self->only_messages)
         self->subject_button =
             tl_panel_add_control(panel, gtk_button_new(), NULL, "clicked", G_CALLBACK(on_subject_cleared));
@@ -351,6 +358,8 @@ GtkWidget *tl_events_panel_new(TlDocument *document, const char *title, bool onl
     };
     tl_panel_set_up(TL_PANEL(self), document, title);
     add_controls(self);
+    tl_panel_observe(TL_PANEL(self), document, on_grown);
+    tl_panel_observe(TL_PANEL(self), document->selection, follow_selection);
     return GTK_WIDGET(self);
 }
 

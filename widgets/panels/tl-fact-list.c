@@ -1,5 +1,7 @@
 #include "tl-fact-list.h"
 
+#include "tl-go-to.h"
+
 enum {
     LONGEST_LINE = 26, /* letters of label and value that fit side by side */
     LEAST_WRAPPED_LINE = 12,
@@ -14,19 +16,19 @@ struct _TlFactList {
 
 G_DEFINE_FINAL_TYPE(TlFactList, tl_fact_list, GTK_TYPE_BOX)
 
-static void go_to_flow(void *data)
+static void follow_link(void *data)
 {
     g_autoptr(GtkLabel) label = data;
     TlFactList *self = TL_FACT_LIST(gtk_widget_get_ancestor(GTK_WIDGET(label), TL_TYPE_FACT_LIST));
     guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(label), "index"));
     if (self != NULL && index < self->targets->len)
-        tl_document_go_to(self->document, g_array_index(self->targets, TlItem, index));
+        tl_go_to_item(self->document, g_array_index(self->targets, TlItem, index));
 }
 
 /* Going there rewrites the label, which GTK still uses while it tells of the click. */
 static gboolean on_link(GtkLabel *label)
 {
-    g_idle_add_once(go_to_flow, g_object_ref(label));
+    g_idle_add_once(follow_link, g_object_ref(label));
     return TRUE;
 }
 

@@ -1,5 +1,7 @@
 #include "tl-findings-panel.h"
 
+#include "tl-go-to.h"
+
 #include <glib/gi18n.h>
 
 struct _TlFindingsPanel {
@@ -26,10 +28,8 @@ static TlSheet *make_sheet(const TlAnalysis *analysis)
     return tl_sheet_finish(sheet);
 }
 
-static void tl_findings_panel_update(TlPanel *panel, TlChanges changes)
+static void update(TlPanel *panel)
 {
-    if (!(changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING)))
-        return;
     const TlAnalysis *analysis = tl_panel_require_analysis(panel);
     if (analysis != NULL)
         tl_panel_take_sheet(panel, make_sheet(analysis), false);
@@ -38,17 +38,16 @@ static void tl_findings_panel_update(TlPanel *panel, TlChanges changes)
 static void tl_findings_panel_choose(TlPanel *panel, const TlItem *target)
 {
     TlDocument *document = tl_panel_get_document(panel);
-    const TlFinding *finding = &g_array_index(tl_document_get_analysis(document)->findings, TlFinding, target->index);
+    const TlFinding *finding =
+        &g_array_index(tl_results_get_analysis(document->results)->findings, TlFinding, target->index);
     unsigned n_repeats = tl_panel_count_repeats(panel, target->index);
-    tl_document_go_to_finding(document, finding,
-                              n_repeats > 0
-                                  ? g_array_index(finding->places, TlRange, (n_repeats - 1) % finding->places->len)
-                                  : finding->range);
+    tl_go_to_finding(document, finding,
+                     n_repeats > 0 ? g_array_index(finding->places, TlRange, (n_repeats - 1) % finding->places->len)
+                                   : finding->range);
 }
 
 static void tl_findings_panel_class_init(TlFindingsPanelClass *klass)
 {
-    TL_PANEL_CLASS(klass)->update = tl_findings_panel_update;
     TL_PANEL_CLASS(klass)->choose = tl_findings_panel_choose;
 }
 
@@ -60,5 +59,6 @@ GtkWidget *tl_findings_panel_new(TlDocument *document, const char *title)
 {
     TlPanel *panel = g_object_new(TL_TYPE_FINDINGS_PANEL, NULL);
     tl_panel_set_up(panel, document, title);
+    tl_panel_observe(panel, document->results, update);
     return GTK_WIDGET(panel);
 }

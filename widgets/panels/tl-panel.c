@@ -2,6 +2,7 @@
 
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
+#include "tl-go-to.h"
 #include "tl-scrollbar.h"
 #include "tl-sink.h"
 
@@ -13,8 +14,13 @@ enum {
 };
 
 typedef struct {
+    void *source;
+    void (*update)(TlPanel *self);
+} Observation;
+
+typedef struct {
     TlDocument *document;
-    TlChanges missed;
+    GArray *observations;
     GtkDropDown *scope;
     TlSheet *sheet;
     uint64_t chosen_key;
@@ -137,10 +143,10 @@ void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new)
 TlAnalysis *tl_panel_require_analysis(TlPanel *self)
 {
     TlDocument *document = get(self)->document;
-    const char *text = tl_document_is_analysis_cancelled(document) ? _("The analysis was cancelled.") : _("Analysing…");
-    if (tl_document_get_analysis(document) == NULL)
-        tl_panel_take_sheet(self, tl_sheet_finish(tl_sheet_new(tl_document_get_snapshot(document), text)), true);
-    return tl_document_get_analysis(document);
+    const char *text = tl_results_is_cancelled(document->results) ? _("The analysis was cancelled.") : _("Analysing…");
+    if (tl_results_get_analysis(document->results) == NULL)
+        tl_panel_take_sheet(self, tl_sheet_finish(tl_sheet_new(document->snapshot, text)), true);
+    return tl_results_get_analysis(document->results);
 }
 
 unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key)
@@ -156,16 +162,29 @@ void tl_panel_set_side(TlPanel *self, GtkWidget *widget)
     gtk_paned_set_end_child(get(self)->paned, widget);
 }
 
-static void on_changed(TlPanel *self, TlChanges changes)
+static TlScope get_chosen_scope(TlPanel *self)
 {
-    get(self)->missed |= changes;
-    /* What refers to another reading of the trace cannot wait, hidden or not. */
-    if ((!gtk_widget_get_mapped(GTK_WIDGET(self)) && !(changes & TL_CHANGED_READING)) ||
-        tl_document_get_snapshot(get(self)->document) == NULL)
+    return get(self)->scope != NULL ? gtk_drop_down_get_selected(get(self)->scope) : TL_SCOPE_WHOLE;
+}
+
+/* A @source of NULL stands for all. */
+static void on_changed(TlPanel *self, void *source)
+{
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || get(self)->document->snapshot == NULL)
         return;
-    changes = get(self)->missed;
-    get(self)->missed = 0;
-    TL_PANEL_GET_CLASS(self)->update(self, changes);
+    for (guint i = 0; i < get(self)->observations->len; i++) {
+        const Observation *observation = &g_array_index(get(self)->observations, Observation, i);
+        if (source == NULL || source == observation->source)
+            observation->update(self);
+    }
+}
+
+static void on_replaced(TlPanel *self)
+{
+    tl_panel_take_sheet(self, NULL, true);
+    if (TL_PANEL_GET_CLASS(self)->reset != NULL)
+        TL_PANEL_GET_CLASS(self)->reset(self);
+    on_changed(self, NULL);
 }
 
 /* GTK 4.8 offers a screen reader every page of a stack. */
@@ -185,7 +204,7 @@ static void tl_panel_map(GtkWidget *widget)
 {
     set_offered(TL_PANEL(widget), true);
     GTK_WIDGET_CLASS(tl_panel_parent_class)->map(widget);
-    on_changed(TL_PANEL(widget), TL_CHANGED_TRACE);
+    on_changed(TL_PANEL(widget), NULL);
 }
 
 static void on_chosen(TlPanel *self, const TlItem *target)
@@ -196,17 +215,16 @@ static void on_chosen(TlPanel *self, const TlItem *target)
 /* Going through the table of a measured range must not lose that range. */
 static void go_to_target(TlPanel *self, const TlItem *target)
 {
-    if (tl_panel_get_scope_changes(self) == TL_CHANGED_SELECTION)
-        tl_document_select_within_measure(get(self)->document, *target);
+    if (get_chosen_scope(self) == TL_SCOPE_MEASURED)
+        tl_selection_set_item_within_measure(get(self)->document->selection, *target);
     else
-        tl_document_go_to(get(self)->document, *target);
+        tl_go_to_item(get(self)->document, *target);
 }
 
 static void tl_panel_dispose(GObject *object)
 {
     stop_saving(TL_PANEL(object));
-    if (get(object)->document != NULL)
-        g_signal_handlers_disconnect_by_data(get(object)->document, object);
+    g_clear_pointer(&get(object)->observations, g_array_unref);
     g_clear_object(&get(object)->document);
     G_OBJECT_CLASS(tl_panel_parent_class)->dispose(object);
     g_clear_pointer(&get(object)->sheet, tl_sheet_free);
@@ -234,6 +252,7 @@ static void tl_panel_class_init(TlPanelClass *klass)
 
 static void tl_panel_init(TlPanel *self)
 {
+    get(self)->observations = g_array_new(FALSE, FALSE, sizeof(Observation));
     gtk_widget_init_template(GTK_WIDGET(self));
     tl_scrollbar_follow(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->table));
 }
@@ -243,7 +262,14 @@ void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title)
     g_autofree char *label = g_strdup_printf(_("Table of %s"), title);
     gtk_accessible_update_property(GTK_ACCESSIBLE(get(self)->table), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     get(self)->document = g_object_ref(document);
-    g_signal_connect_swapped(document, "changed", G_CALLBACK(on_changed), self);
+    g_signal_connect_object(document, "replaced", G_CALLBACK(on_replaced), self, G_CONNECT_SWAPPED);
+}
+
+void tl_panel_observe(TlPanel *self, void *source, void (*update)(TlPanel *self))
+{
+    if (g_signal_handler_find(source, G_SIGNAL_MATCH_FUNC | G_SIGNAL_MATCH_DATA, 0, 0, NULL, on_changed, self) == 0)
+        g_signal_connect_object(source, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_array_append_vals(get(self)->observations, &(Observation){ source, update }, 1);
 }
 
 TlDocument *tl_panel_get_document(TlPanel *self)
@@ -266,8 +292,22 @@ void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label,
     return control;
 }
 
+static void on_view_moved(TlPanel *self)
+{
+    if (get_chosen_scope(self) == TL_SCOPE_VIEW)
+        g_object_notify(G_OBJECT(get(self)->scope), "selected");
+}
+
+static void on_selected(TlPanel *self)
+{
+    if (get_chosen_scope(self) == TL_SCOPE_MEASURED)
+        g_object_notify(G_OBJECT(get(self)->scope), "selected");
+}
+
 GtkDropDown *tl_panel_add_scope(TlPanel *self, GCallback callback)
 {
+    tl_panel_observe(self, get(self)->document->navigator, on_view_moved);
+    tl_panel_observe(self, get(self)->document->selection, on_selected);
     const char *const names[] = { [TL_SCOPE_WHOLE] = _("Whole Trace"),
                                   [TL_SCOPE_VIEW] = _("In View"),
                                   [TL_SCOPE_MEASURED] = _("Measured Range"),
@@ -279,25 +319,19 @@ GtkDropDown *tl_panel_add_scope(TlPanel *self, GCallback callback)
 TlRange tl_panel_get_scope(TlPanel *self)
 {
     TlDocument *document = get(self)->document;
-    TlRange whole = tl_document_get_snapshot(document)->range;
-    TlViewport viewport = tl_document_get_viewport(document);
+    TlRange whole = document->snapshot->range;
+    TlViewport viewport = tl_navigator_get_viewport(document->navigator);
     TlRange measure;
-    if (tl_panel_get_scope_changes(self) == TL_CHANGED_VIEW)
+    if (get_chosen_scope(self) == TL_SCOPE_VIEW)
         return tl_range_clip(tl_viewport_get_range(&viewport), whole);
-    return tl_panel_get_scope_changes(self) == TL_CHANGED_SELECTION && tl_document_get_measure(document, &measure)
+    return get_chosen_scope(self) == TL_SCOPE_MEASURED && tl_selection_get_measure(document->selection, &measure)
                ? measure
                : whole;
 }
 
 bool tl_panel_is_narrowed(TlPanel *self)
 {
-    return tl_panel_get_scope_changes(self) != 0;
-}
-
-TlChanges tl_panel_get_scope_changes(TlPanel *self)
-{
-    guint scope = get(self)->scope != NULL ? gtk_drop_down_get_selected(get(self)->scope) : TL_SCOPE_WHOLE;
-    return scope == TL_SCOPE_VIEW ? TL_CHANGED_VIEW : scope == TL_SCOPE_MEASURED ? TL_CHANGED_SELECTION : 0;
+    return get_chosen_scope(self) != TL_SCOPE_WHOLE;
 }
 
 void tl_panel_set_remark(TlPanel *self, const char *text)

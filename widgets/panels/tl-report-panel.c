@@ -48,12 +48,12 @@ static void on_made(void *owner, const void *data, void *result)
     tl_panel_set_remark(owner, remark);
 }
 
-static void refresh(TlReportPanel *self)
+static void refresh(TlPanel *panel)
 {
+    TlReportPanel *self = TL_REPORT_PANEL(panel);
     if (!gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    TlPanel *panel = TL_PANEL(self);
-    Request request = { tl_snapshot_ref(tl_document_get_snapshot(tl_panel_get_document(panel))), self->chosen,
+    Request request = { tl_snapshot_ref(tl_panel_get_document(panel)->snapshot), self->chosen,
                         tl_panel_get_scope(panel) };
     /* Only a growing trace must let each report finish, or none ever would. */
     bool has_grown = request.snapshot->events.length != self->n_events;
@@ -64,11 +64,12 @@ static void refresh(TlReportPanel *self)
 }
 
 /* Dragging a range is asking about it, and clearing it goes back to the whole. */
-static void follow_measure(TlReportPanel *self)
+static void follow_measure(TlPanel *panel)
 {
+    TlReportPanel *self = TL_REPORT_PANEL(panel);
     TlRange measure;
     bool has_measure =
-        tl_document_get_measure(tl_panel_get_document(TL_PANEL(self)), &measure) && tl_range_length(measure) > 0;
+        tl_selection_get_measure(tl_panel_get_document(panel)->selection, &measure) && tl_range_length(measure) > 0;
     if (has_measure && (measure.start_ns != self->last_measure.start_ns || measure.end_ns != self->last_measure.end_ns))
         gtk_drop_down_set_selected(self->scope, TL_SCOPE_MEASURED);
     else if (!has_measure && gtk_drop_down_get_selected(self->scope) == TL_SCOPE_MEASURED)
@@ -76,17 +77,9 @@ static void follow_measure(TlReportPanel *self)
     self->last_measure = has_measure ? measure : (TlRange){ 0 };
 }
 
-static void tl_report_panel_update(TlPanel *panel, TlChanges changes)
+static void tl_report_panel_reset(TlPanel *panel)
 {
-    TlReportPanel *self = TL_REPORT_PANEL(panel);
-    if (changes & TL_CHANGED_READING) {
-        tl_worker_cancel(self->worker);
-        tl_panel_take_sheet(panel, NULL, true);
-    }
-    if (changes & TL_CHANGED_SELECTION && self->scope != NULL)
-        follow_measure(self);
-    if (changes & (TL_CHANGED_TRACE | tl_panel_get_scope_changes(panel)))
-        refresh(self);
+    tl_worker_cancel(TL_REPORT_PANEL(panel)->worker);
 }
 
 static void on_report_toggled(TlReportPanel *self, GtkToggleButton *button)
@@ -95,7 +88,7 @@ static void on_report_toggled(TlReportPanel *self, GtkToggleButton *button)
         return;
     self->chosen = &self->reports[GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(button), "index"))];
     tl_worker_cancel(self->worker);
-    refresh(self);
+    refresh(TL_PANEL(self));
 }
 
 static void tl_report_panel_dispose(GObject *object)
@@ -107,7 +100,7 @@ static void tl_report_panel_dispose(GObject *object)
 static void tl_report_panel_class_init(TlReportPanelClass *klass)
 {
     G_OBJECT_CLASS(klass)->dispose = tl_report_panel_dispose;
-    TL_PANEL_CLASS(klass)->update = tl_report_panel_update;
+    TL_PANEL_CLASS(klass)->reset = tl_report_panel_reset;
 }
 
 static void tl_report_panel_init(TlReportPanel *self)
@@ -129,7 +122,10 @@ GtkWidget *tl_report_panel_new(TlDocument *document, const char *title, const Tl
         tl_panel_add_control(TL_PANEL(self), button, NULL, "toggled", G_CALLBACK(on_report_toggled));
         first = first != NULL ? first : GTK_TOGGLE_BUTTON(button);
     }
-    if (has_scope)
+    if (has_scope) {
+        tl_panel_observe(TL_PANEL(self), document->selection, follow_measure);
         self->scope = tl_panel_add_scope(TL_PANEL(self), G_CALLBACK(refresh));
+    }
+    tl_panel_observe(TL_PANEL(self), document, refresh);
     return GTK_WIDGET(self);
 }

@@ -1,6 +1,7 @@
 #include "tl-rules-panel.h"
 
 #include "tl-dialogs.h"
+#include "tl-go-to.h"
 #include "tl-inputs.h"
 #include "tl-sink.h"
 #include "tl-text.h"
@@ -61,10 +62,9 @@ static TlSheet *make_sheet(const TlRulesPanel *self, const TlAnalysis *analysis)
     return tl_sheet_finish(sheet);
 }
 
-static void tl_rules_panel_update(TlPanel *panel, TlChanges changes)
+static void update(TlPanel *panel)
 {
-    const TlAnalysis *analysis =
-        changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING) ? tl_panel_require_analysis(panel) : NULL;
+    const TlAnalysis *analysis = tl_panel_require_analysis(panel);
     if (analysis != NULL)
         tl_panel_take_sheet(panel, make_sheet(TL_RULES_PANEL(panel), analysis), false);
 }
@@ -73,20 +73,20 @@ static void tl_rules_panel_update(TlPanel *panel, TlChanges changes)
 static void tl_rules_panel_choose(TlPanel *panel, const TlItem *target)
 {
     TlDocument *document = tl_panel_get_document(panel);
-    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
-    const TlVerdict *verdict = &g_array_index(tl_document_get_analysis(document)->verdicts, TlVerdict, target->index);
+    const TlSnapshot *snapshot = document->snapshot;
+    const TlVerdict *verdict =
+        &g_array_index(tl_results_get_analysis(document->results)->verdicts, TlVerdict, target->index);
     unsigned n_repeats = tl_panel_count_repeats(panel, target->index);
     const TlSample *sample = n_repeats > 0 && verdict->misses->len > 0
                                  ? &g_array_index(verdict->misses, TlSample, (n_repeats - 1) % verdict->misses->len)
                                  : &verdict->worst;
     if (verdict->finding != NULL)
-        tl_document_go_to_finding(document, verdict->finding, verdict->finding->range);
+        tl_go_to_finding(document, verdict->finding, verdict->finding->range);
     else if (!verdict->has_moment)
-        tl_document_go_to(document, tl_item_for_entity(snapshot, sample->lane));
+        tl_go_to_item(document, tl_item_for_entity(snapshot, sample->lane));
     else
-        tl_document_go_to(document, sample->lane != TL_NO_ENTITY
-                                        ? tl_item_for_sample(sample)
-                                        : tl_item_find_loss(snapshot, sample->range.start_ns, 0));
+        tl_go_to_item(document, sample->lane != TL_NO_ENTITY ? tl_item_for_sample(sample)
+                                                             : tl_item_find_loss(snapshot, sample->range.start_ns, 0));
 }
 
 static void read_rules(TlRulesPanel *self)
@@ -96,7 +96,7 @@ static void read_rules(TlRulesPanel *self)
     g_autofree char *old_failure = self->failure;
     self->failure = error != NULL ? tl_text_dup_printable(error->message) : NULL;
     tl_panel_take_sheet(TL_PANEL(self), NULL, true);
-    tl_document_set_rules(tl_panel_get_document(TL_PANEL(self)), rules);
+    tl_results_set_rules(tl_panel_get_document(TL_PANEL(self))->results, rules);
 }
 
 static void on_file_changed(TlRulesPanel *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED,
@@ -143,7 +143,7 @@ static void on_open(GtkWidget *self)
 
 static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    const TlAnalysis *analysis = tl_document_get_analysis(tl_panel_get_document(TL_PANEL(self)));
+    const TlAnalysis *analysis = tl_results_get_analysis(tl_panel_get_document(TL_PANEL(self))->results);
     if (analysis == NULL) {
         tl_tell(self, _("Nothing was saved, since the trace has not been analysed yet."));
         return;
@@ -171,7 +171,6 @@ static void tl_rules_panel_dispose(GObject *object)
 static void tl_rules_panel_class_init(TlRulesPanelClass *klass)
 {
     G_OBJECT_CLASS(klass)->dispose = tl_rules_panel_dispose;
-    TL_PANEL_CLASS(klass)->update = tl_rules_panel_update;
     TL_PANEL_CLASS(klass)->choose = tl_rules_panel_choose;
 }
 
@@ -183,6 +182,7 @@ GtkWidget *tl_rules_panel_new(TlDocument *document, const char *title)
 {
     TlPanel *panel = g_object_new(TL_TYPE_RULES_PANEL, NULL);
     tl_panel_set_up(panel, document, title);
+    tl_panel_observe(panel, document->results, update);
     tl_panel_add_control(panel, gtk_button_new_with_label(_("Open Rules…")), NULL, "clicked", G_CALLBACK(on_open));
     tl_panel_add_control(panel, gtk_button_new_with_label(_("Save Rules from This Trace…")), NULL, "clicked",
                          G_CALLBACK(on_save));

@@ -80,14 +80,15 @@ static TlSheet *make_sheet(const TlAnalysis *analysis, TlMetric metric)
 }
 
 /* The chart follows the selection to any task that has samples, and else stays, or shows the first that has. */
-static void choose_subject(TlTimingPanel *self, TlAnalysis *analysis, TlMetric metric)
+static void update_chart(TlPanel *panel)
 {
-    TlDocument *document = tl_panel_get_document(TL_PANEL(self));
-    const TlEntityId wishes[] = { tl_snapshot_get_subject(tl_document_get_snapshot(document),
-                                                          tl_document_get_selection(document).lane),
-                                  self->subject };
+    TlTimingPanel *self = TL_TIMING_PANEL(panel);
+    TlDocument *document = tl_panel_get_document(panel);
+    TlAnalysis *analysis = tl_results_get_analysis(document->results);
+    TlMetric metric = gtk_drop_down_get_selected(self->metrics);
+    const TlEntityId wishes[] = { tl_selection_get_subject(document->selection), self->subject };
     const TlTiming *chosen = NULL;
-    for (size_t i = 0; chosen == NULL && i < G_N_ELEMENTS(wishes) + analysis->timings->len; i++) {
+    for (size_t i = 0; analysis != NULL && chosen == NULL && i < G_N_ELEMENTS(wishes) + analysis->timings->len; i++) {
         const TlTiming *timing = i < G_N_ELEMENTS(wishes)
                                      ? tl_timing_find(analysis->timings, wishes[i])
                                      : &g_array_index(analysis->timings, TlTiming, i - G_N_ELEMENTS(wishes));
@@ -97,31 +98,24 @@ static void choose_subject(TlTimingPanel *self, TlAnalysis *analysis, TlMetric m
     tl_chart_view_show(self->chart, analysis, self->subject, metric);
 }
 
-static void tl_timing_panel_update(TlPanel *panel, TlChanges changes)
+static void update(TlPanel *panel)
 {
-    TlTimingPanel *self = TL_TIMING_PANEL(panel);
-    if (!(changes & (TL_CHANGED_ANALYSIS | TL_CHANGED_READING | TL_CHANGED_SELECTION)))
-        return;
-    TlAnalysis *analysis = tl_panel_require_analysis(panel);
-    TlMetric metric = gtk_drop_down_get_selected(self->metrics);
-    if (analysis == NULL) {
-        tl_chart_view_show(self->chart, NULL, TL_NO_ENTITY, metric);
-        return;
-    }
-    if (changes & TL_CHANGED_ANALYSIS)
-        tl_panel_take_sheet(panel, make_sheet(analysis, metric), false);
-    choose_subject(self, analysis, metric);
+    const TlAnalysis *analysis = tl_panel_require_analysis(panel);
+    if (analysis != NULL)
+        tl_panel_take_sheet(panel, make_sheet(analysis, gtk_drop_down_get_selected(TL_TIMING_PANEL(panel)->metrics)),
+                            false);
+    update_chart(panel);
 }
 
 static void on_metric_chosen(TlPanel *panel)
 {
     tl_panel_take_sheet(panel, NULL, true);
-    tl_timing_panel_update(panel, TL_CHANGED_ANALYSIS);
+    update(panel);
 }
 
 static void tl_timing_panel_class_init(TlTimingPanelClass *klass)
 {
-    TL_PANEL_CLASS(klass)->update = tl_timing_panel_update;
+    TL_PANEL_CLASS(klass)->reset = update_chart;
 }
 
 static void tl_timing_panel_init(TlTimingPanel *self G_GNUC_UNUSED)
@@ -133,6 +127,8 @@ GtkWidget *tl_timing_panel_new(TlDocument *document, const char *title)
     TlTimingPanel *self = g_object_new(TL_TYPE_TIMING_PANEL, NULL);
     TlPanel *panel = TL_PANEL(self);
     tl_panel_set_up(panel, document, title);
+    tl_panel_observe(panel, document->results, update);
+    tl_panel_observe(panel, document->selection, update_chart);
     GtkStringList *names = gtk_string_list_new(NULL);
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
         gtk_string_list_take(

@@ -109,7 +109,7 @@ static void add_part(const TlWhyView *self, TlDescription *description, const Tl
 
 static void show_rank(TlWhyView *self)
 {
-    const TlAnalysis *analysis = tl_document_get_analysis(self->document);
+    const TlAnalysis *analysis = tl_results_get_analysis(self->document->results);
     const TlTiming *timing = analysis != NULL ? tl_timing_find(analysis->timings, self->shown->job.task) : NULL;
     bool is_selected = self->shown->item.kind == TL_ITEM_SAMPLE;
     unsigned rank = timing != NULL && is_selected ? tl_timing_find_rank(timing, self->shown->job.range) : 0;
@@ -171,22 +171,31 @@ static void on_answered(void *owner, const void *request G_GNUC_UNUSED, void *an
     show(self);
 }
 
-static void on_changed(TlWhyView *self, TlChanges changes)
+static void on_selected(TlWhyView *self)
 {
-    TlSnapshot *snapshot = tl_document_get_snapshot(self->document);
-    TlItem item = tl_document_get_selection(self->document);
+    TlSnapshot *snapshot = self->document->snapshot;
+    TlItem item = tl_selection_get_item(self->document->selection);
     bool is_in_job = item.kind == TL_ITEM_INTERVAL || (item.kind == TL_ITEM_SAMPLE && tl_metric_is_of_jobs(item.index));
-    if (!is_in_job || snapshot->entities[item.lane].kind != TL_ENTITY_TASK ||
-        tl_document_get_measure(self->document, &(TlRange){ 0 })) {
+    if (is_in_job && snapshot->entities[item.lane].kind == TL_ENTITY_TASK &&
+        !tl_selection_get_measure(self->document->selection, &(TlRange){ 0 })) {
+        tl_worker_start(self->worker, question_new(snapshot, item));
+    } else {
         tl_worker_cancel(self->worker);
         on_answered(self, NULL, NULL);
-    } else if (changes & TL_CHANGED_SELECTION) {
-        tl_worker_start(self->worker, question_new(snapshot, item));
-    } else if (changes & TL_CHANGED_TRACE && self->shown != NULL && self->shown->job.outcome == TL_JOB_UNFINISHED) {
-        tl_worker_queue(self->worker, question_new(snapshot, item));
-    } else if (changes & TL_CHANGED_ANALYSIS && self->shown != NULL) {
-        show_rank(self);
     }
+}
+
+static void on_grown(TlWhyView *self)
+{
+    if (self->shown != NULL && self->shown->job.outcome == TL_JOB_UNFINISHED)
+        tl_worker_queue(self->worker,
+                        question_new(self->document->snapshot, tl_selection_get_item(self->document->selection)));
+}
+
+static void on_analysed(TlWhyView *self)
+{
+    if (self->shown != NULL)
+        show_rank(self);
 }
 
 static void tl_why_view_dispose(GObject *object)
@@ -222,5 +231,8 @@ static void tl_why_view_init(TlWhyView *self)
 void tl_why_view_set_document(TlWhyView *self, TlDocument *document)
 {
     self->document = document;
-    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "replaced", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "changed", G_CALLBACK(on_grown), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->selection, "changed", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->results, "changed", G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
 }

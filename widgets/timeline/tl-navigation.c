@@ -12,18 +12,13 @@ typedef enum {
     FORTH = 1,
 } Direction;
 
-static TlRange get_trace_range(TlDocument *document)
-{
-    return tl_document_get_snapshot(document)->range;
-}
-
 /* The middle of the part of the selection that is in view, else of the view. */
 static int64_t get_focus_time(TlDocument *document)
 {
-    TlViewport viewport = tl_document_get_viewport(document);
+    TlViewport viewport = tl_navigator_get_viewport(document->navigator);
     TlRange view = tl_viewport_get_range(&viewport);
     TlRange range;
-    if (tl_document_get_chosen_range(document, &range) && range.end_ns >= view.start_ns &&
+    if (tl_selection_get_range(document->selection, &range) && range.end_ns >= view.start_ns &&
         range.start_ns <= view.end_ns)
         view = tl_range_clip(range, view);
     return view.start_ns + tl_range_length(view) / 2;
@@ -31,38 +26,41 @@ static int64_t get_focus_time(TlDocument *document)
 
 static void zoom(TlDocument *document, Direction direction)
 {
-    TlViewport viewport = tl_document_get_viewport(document);
-    double place = tl_document_get_pointer(document);
+    TlViewport viewport = tl_navigator_get_viewport(document->navigator);
+    double place = tl_navigator_get_pointer(document->navigator);
     if (place < 0)
         place = tl_viewport_get_place(&viewport, get_focus_time(document));
     double factor = direction == FORTH ? ZOOM_STEP : 1 / ZOOM_STEP;
-    tl_document_zoom(document, factor, place);
+    tl_navigator_zoom(document->navigator, factor, place);
 }
 
 static void pan(TlDocument *document, Direction direction)
 {
-    TlViewport viewport = tl_document_get_viewport(document);
-    tl_document_set_viewport(document, tl_viewport_pan(viewport, get_trace_range(document), direction * PAN_STEP));
+    TlViewport viewport = tl_navigator_get_viewport(document->navigator);
+    tl_navigator_set_viewport(document->navigator,
+                              tl_viewport_pan(viewport, document->snapshot->range, direction * PAN_STEP));
 }
 
 static void go_to_edge(TlDocument *document, Direction direction)
 {
     if (direction == FORTH)
-        tl_document_go_to_end(document);
+        tl_navigator_go_to_end(document->navigator);
     else
-        tl_document_set_viewport(document, (TlViewport){ TL_TIME_MIN, 0, tl_document_get_viewport(document).span_ns });
+        tl_navigator_set_viewport(
+            document->navigator,
+            (TlViewport){ TL_TIME_MIN, 0, tl_navigator_get_viewport(document->navigator).span_ns });
 }
 
 static void show_whole(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
-    tl_document_set_viewport(document, tl_viewport_whole(get_trace_range(document)));
+    tl_navigator_set_viewport(document->navigator, tl_viewport_whole(document->snapshot->range));
 }
 
 void tl_navigation_frame(TlDocument *document)
 {
     TlRange range;
-    if (tl_document_get_chosen_range(document, &range))
-        tl_document_set_viewport(document, tl_viewport_around(range, FRAME_MARGIN));
+    if (tl_selection_get_range(document->selection, &range))
+        tl_navigator_set_viewport(document->navigator, tl_viewport_around(range, FRAME_MARGIN));
     else
         show_whole(document, FORTH);
 }
@@ -72,36 +70,37 @@ static void frame(TlDocument *document, Direction direction G_GNUC_UNUSED)
     tl_navigation_frame(document);
 }
 
-static void retrace(TlDocument *document, Direction direction)
+static void step_history(TlDocument *document, Direction direction)
 {
-    (direction == BACK ? tl_document_undo_view : tl_document_redo_view)(document);
+    (direction == BACK ? tl_navigator_undo : tl_navigator_redo)(document->navigator);
 }
 
 static void clear(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
-    tl_document_dismiss_lanes(document);
-    tl_document_select(document, (TlItem){ .kind = TL_ITEM_NONE });
+    tl_lanes_drop_temporary_pins(document->lanes);
+    tl_selection_set_item(document->selection, (TlItem){ .kind = TL_ITEM_NONE });
 }
 
 static void bring_into_view(TlDocument *document, int64_t time_ns)
 {
-    TlViewport viewport = tl_document_get_viewport(document);
+    TlViewport viewport = tl_navigator_get_viewport(document->navigator);
     double place = tl_viewport_get_place(&viewport, time_ns);
     if (place < 0 || place > 1) {
         TlViewport moved = { time_ns, 0, viewport.span_ns };
-        tl_document_set_viewport(document, tl_viewport_pan(moved, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, -0.5));
+        tl_navigator_set_viewport(document->navigator,
+                                  tl_viewport_pan(moved, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, -0.5));
     }
 }
 
 static void select_in_row(TlDocument *document, const TlRow *row)
 {
-    tl_document_select(document, tl_item_find(tl_document_get_snapshot(document), row, get_focus_time(document), 0));
+    tl_selection_set_item(document->selection, tl_item_find(document->snapshot, row, get_focus_time(document), 0));
 }
 
 static void step_row(TlDocument *document, Direction direction)
 {
-    const TlLayout *layout = tl_document_get_layout(document);
-    const TlRow *current = tl_layout_get_row_of(layout, tl_document_get_selection(document).lane);
+    const TlLayout *layout = tl_lanes_get_layout(document->lanes);
+    const TlRow *current = tl_layout_get_row_of(layout, tl_selection_get_item(document->selection).lane);
     size_t index = current != NULL      ? (size_t)(current - layout->rows) + direction
                    : direction == FORTH ? 0
                                         : layout->n_rows - 1;
@@ -114,8 +113,8 @@ static void step_row(TlDocument *document, Direction direction)
 /* From a row with nothing selected in it, the nearest interval that way. */
 static TlItem find_next(TlDocument *document, Direction direction)
 {
-    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
-    TlItem item = tl_document_get_selection(document);
+    const TlSnapshot *snapshot = document->snapshot;
+    TlItem item = tl_selection_get_item(document->selection);
     if (item.kind != TL_ITEM_LANE)
         return tl_item_step(item, snapshot, direction == FORTH);
     return tl_item_find_beside(snapshot, item.lane, get_focus_time(document), direction == FORTH);
@@ -123,12 +122,12 @@ static TlItem find_next(TlDocument *document, Direction direction)
 
 static void step_state(TlDocument *document, Direction direction)
 {
-    if (tl_document_get_selection(document).kind == TL_ITEM_NONE) {
+    if (tl_selection_get_item(document->selection).kind == TL_ITEM_NONE) {
         step_row(document, FORTH);
         return;
     }
     TlItem item = find_next(document, direction);
-    tl_document_select(document, item);
+    tl_selection_set_item(document->selection, item);
     if (item.kind != TL_ITEM_LANE)
         bring_into_view(document, direction == FORTH ? item.range.start_ns : item.range.end_ns);
 }
@@ -136,32 +135,32 @@ static void step_state(TlDocument *document, Direction direction)
 static void extend(TlDocument *document, Direction direction)
 {
     TlRange range;
-    bool had_range = tl_document_get_chosen_range(document, &range);
+    bool had_range = tl_selection_get_range(document->selection, &range);
     step_state(document, direction);
     TlRange next;
-    if (had_range && tl_document_get_chosen_range(document, &next))
-        tl_document_set_measure(document,
-                                (TlRange){ MIN(range.start_ns, next.start_ns), MAX(range.end_ns, next.end_ns) });
+    if (had_range && tl_selection_get_range(document->selection, &next))
+        tl_selection_set_measure(document->selection,
+                                 (TlRange){ MIN(range.start_ns, next.start_ns), MAX(range.end_ns, next.end_ns) });
 }
 
 static void next_loss(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
-    const TlSpans *losses = &tl_document_get_snapshot(document)->losses;
-    TlItem item = tl_document_get_selection(document);
+    const TlSpans *losses = &document->snapshot->losses;
+    TlItem item = tl_selection_get_item(document->selection);
     if (tl_spans_get_length(losses) == 0)
         return;
     size_t index = item.kind == TL_ITEM_LOSS ? (item.index + 1) % tl_spans_get_length(losses) : 0;
     const TlSpan *loss = tl_spans_get(losses, index);
     TlRange range = { loss->start_ns, loss->end_ns };
-    tl_document_select(document, (TlItem){ TL_ITEM_LOSS, TL_NO_ENTITY, range, index });
-    tl_document_set_viewport(document, tl_viewport_around(range, LOSS_MARGIN));
+    tl_selection_set_item(document->selection, (TlItem){ TL_ITEM_LOSS, TL_NO_ENTITY, range, index });
+    tl_navigator_set_viewport(document->navigator, tl_viewport_around(range, LOSS_MARGIN));
 }
 
 /* Back is to whoever woke the selected task, as it did so; forth is to the task that the selection woke. */
 static void follow_wake(TlDocument *document, Direction direction)
 {
-    const TlSnapshot *snapshot = tl_document_get_snapshot(document);
-    TlItem item = tl_document_get_selection(document);
+    const TlSnapshot *snapshot = document->snapshot;
+    TlItem item = tl_selection_get_item(document->selection);
     TlEntityId subject = tl_snapshot_get_subject(snapshot, item.lane);
     if (item.kind != TL_ITEM_INTERVAL)
         return;
@@ -169,7 +168,8 @@ static void follow_wake(TlDocument *document, Direction direction)
                                     : tl_wake_find_by(snapshot, subject, item.range);
     if (wake.waker == TL_NO_ENTITY)
         return;
-    tl_document_select(document, direction == BACK ? tl_item_for_moment(snapshot, wake.waker, wake.time_ns - 1)
+    tl_selection_set_item(document->selection, direction == BACK
+                                                   ? tl_item_for_moment(snapshot, wake.waker, wake.time_ns - 1)
                                                    : tl_item_for_moment(snapshot, wake.woken, wake.time_ns));
     bring_into_view(document, wake.time_ns);
 }
@@ -177,65 +177,66 @@ static void follow_wake(TlDocument *document, Direction direction)
 static void mark(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
     TlRange range;
-    tl_document_set_passing_mark(document, tl_document_get_chosen_range(document, &range) ? &range : NULL);
+    tl_highlights_set_mark(document->highlights, tl_selection_get_range(document->selection, &range) ? &range : NULL);
 }
 
 static TlEntityId get_selected_lane(TlDocument *document)
 {
-    const TlRow *row = tl_layout_get_row_of(tl_document_get_layout(document), tl_document_get_selection(document).lane);
+    const TlRow *row =
+        tl_layout_get_row_of(tl_lanes_get_layout(document->lanes), tl_selection_get_item(document->selection).lane);
     return row == NULL || row->kind == TL_ROW_PROCESS ? TL_NO_ENTITY
-           : row->kind == TL_ROW_REGIONS ? tl_item_for_entity(tl_document_get_snapshot(document), row->subject).lane
-                                         : row->lane;
+           : row->kind == TL_ROW_REGIONS              ? tl_item_for_entity(document->snapshot, row->subject).lane
+                                                      : row->lane;
 }
 
 static void toggle_pin(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
     TlEntityId lane = get_selected_lane(document);
     if (lane != TL_NO_ENTITY)
-        tl_document_set_pinned(document, lane, !tl_document_is_pinned(document, lane));
+        tl_lanes_set_pinned(document->lanes, lane, !tl_lanes_is_pinned(document->lanes, lane));
 }
 
 static void hide(TlDocument *document, Direction direction)
 {
     if (direction == BACK)
-        tl_document_show_hidden(document);
-    else
-        tl_document_hide(document, get_selected_lane(document));
+        tl_lanes_show_hidden(document->lanes);
+    else if (tl_lanes_hide(document->lanes, get_selected_lane(document)))
+        tl_selection_set_item(document->selection, (TlItem){ .kind = TL_ITEM_NONE });
 }
 
 static void move_lane(TlDocument *document, Direction direction)
 {
-    const TlLayout *layout = tl_document_get_layout(document);
+    const TlLayout *layout = tl_lanes_get_layout(document->lanes);
     TlEntityId lane = get_selected_lane(document);
     const TlRow *row = tl_layout_get_row_of(layout, lane);
     for (size_t i = row != NULL ? (size_t)(row - layout->rows) + direction : SIZE_MAX; i < layout->n_rows;
          i += direction)
-        if (layout->rows[i].kind == TL_ROW_HEADING || tl_document_move_lane(document, lane, layout->rows[i].lane))
+        if (layout->rows[i].kind == TL_ROW_HEADING || tl_lanes_move(document->lanes, lane, layout->rows[i].lane))
             return;
 }
 
 static void toggle_fold(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
-    const TlLayout *layout = tl_document_get_layout(document);
-    const TlRow *row = tl_layout_get_row_of(layout, tl_document_get_selection(document).lane);
+    const TlLayout *layout = tl_lanes_get_layout(document->lanes);
+    const TlRow *row = tl_layout_get_row_of(layout, tl_selection_get_item(document->selection).lane);
     if (row != NULL && row->kind == TL_ROW_REGIONS) {
         row = tl_layout_get_row_of(layout, row->subject);
         select_in_row(document, row);
     }
     if (row != NULL && row->fold_key != 0)
-        tl_document_set_folded(document, &row->fold_key, 1, !row->is_folded);
+        tl_lanes_set_folded(document->lanes, &row->fold_key, 1, !row->is_folded);
 }
 
 /* Unfolding shows everything; folding leaves the sections open. */
 static void fold_all(TlDocument *document, Direction direction)
 {
-    const TlLayout *layout = tl_document_get_layout(document);
+    const TlLayout *layout = tl_lanes_get_layout(document->lanes);
     g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (const TlRow *row = layout->rows; row < layout->rows + layout->n_rows; row++)
         if (row->fold_key != 0 &&
             (direction == FORTH ? row->is_folded : row->kind == TL_ROW_TASK || row->kind == TL_ROW_INTERRUPT))
             g_array_append_val(keys, row->fold_key);
-    tl_document_set_folded(document, (const uint32_t *)keys->data, keys->len, direction == BACK);
+    tl_lanes_set_folded(document->lanes, (const uint32_t *)keys->data, keys->len, direction == BACK);
 }
 
 static const struct Command {
@@ -250,8 +251,8 @@ static const struct Command {
     { "pan-forth", pan, FORTH, "d" },
     { "whole", show_whole, FORTH, "<Control>0|<Control>KP_0" },
     { "frame", frame, FORTH, "f" },
-    { "undo", retrace, BACK, "<Alt>Left|<Control>z" },
-    { "redo", retrace, FORTH, "<Alt>Right|<Control><Shift>z" },
+    { "undo", step_history, BACK, "<Alt>Left|<Control>z" },
+    { "redo", step_history, FORTH, "<Alt>Right|<Control><Shift>z" },
     { "to-waker", follow_wake, BACK, "bracketleft" },
     { "to-woken", follow_wake, FORTH, "bracketright" },
     { "mark", mark, FORTH, "m" },
@@ -287,11 +288,11 @@ static const struct Command {
 static void on_command(GSimpleAction *action, GVariant *parameter G_GNUC_UNUSED, TlDocument *document)
 {
     const struct Command *command = g_object_get_data(G_OBJECT(action), "command");
-    if (tl_document_get_snapshot(document) != NULL)
+    if (document->snapshot != NULL)
         command->run(document, command->direction);
 }
 
-static void on_order(GSimpleAction *action, GVariant *state, void *document)
+static void on_order(GSimpleAction *action, GVariant *state, void *lanes)
 {
     static const char *const names[] = {
         [TL_ORDER_AUTOMATIC] = "automatic",
@@ -301,19 +302,19 @@ static void on_order(GSimpleAction *action, GVariant *state, void *document)
     };
     for (TlOrder order = 0; order < G_N_ELEMENTS(names); order++)
         if (strcmp(names[order], g_variant_get_string(state, NULL)) == 0)
-            tl_document_set_order(document, order);
+            tl_lanes_set_order(lanes, order);
     g_simple_action_set_state(action, state);
 }
 
-static void on_only_active(GSimpleAction *action, GVariant *state, void *document)
+static void on_only_active(GSimpleAction *action, GVariant *state, void *lanes)
 {
-    tl_document_set_only_active(document, g_variant_get_boolean(state));
+    tl_lanes_set_only_active(lanes, g_variant_get_boolean(state));
     g_simple_action_set_state(action, state);
 }
 
-static void on_show_events(GSimpleAction *action, GVariant *state, void *document)
+static void on_show_events(GSimpleAction *action, GVariant *state, void *lanes)
 {
-    tl_document_set_events_shown(document, g_variant_get_boolean(state));
+    tl_lanes_set_events_shown(lanes, g_variant_get_boolean(state));
     g_simple_action_set_state(action, state);
 }
 
@@ -326,7 +327,7 @@ GActionGroup *tl_navigation_new_actions(TlDocument *document)
     };
     GSimpleActionGroup *group = g_simple_action_group_new();
     g_object_set_data_full(G_OBJECT(group), "document", g_object_ref(document), g_object_unref);
-    g_action_map_add_action_entries(G_ACTION_MAP(group), settings, G_N_ELEMENTS(settings), document);
+    g_action_map_add_action_entries(G_ACTION_MAP(group), settings, G_N_ELEMENTS(settings), document->lanes);
     for (size_t i = 0; i < G_N_ELEMENTS(commands) && commands[i].run != NULL; i++) {
         g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
         g_object_set_data(G_OBJECT(action), "command", (void *)&commands[i]);

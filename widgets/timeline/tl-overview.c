@@ -11,7 +11,7 @@ enum {
 struct _TlOverview {
     GtkWidget parent_instance;
     TlDocument *document;
-    TlWidgetPainter drawing;
+    TlWidgetPainter painter;
     TlViewport dragged; /* as it was when the drag began */
     double drag_start_x;
 };
@@ -21,47 +21,48 @@ G_DEFINE_FINAL_TYPE(TlOverview, tl_overview, GTK_TYPE_WIDGET)
 static void tl_overview_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     TlOverview *self = TL_OVERVIEW(widget);
-    if (tl_document_get_snapshot(self->document) == NULL)
+    if (self->document->snapshot == NULL)
         return;
-    TlScene scene = tl_widget_painter_get_scene(&self->drawing, self->document);
-    tl_widget_painter_draw(&self->drawing, snapshot, tl_painter_draw_overview, &scene);
+    TlScene scene = tl_widget_painter_get_scene(&self->painter, self->document);
+    tl_widget_painter_draw(&self->painter, snapshot, tl_painter_draw_overview, &scene);
 }
 
 static int64_t get_time(TlOverview *self, double x)
 {
-    TlViewport whole = tl_viewport_whole(tl_document_get_snapshot(self->document)->range);
+    TlViewport whole = tl_viewport_whole(self->document->snapshot->range);
     return tl_viewport_get_time(&whole, x / gtk_widget_get_width(GTK_WIDGET(self)));
 }
 
 /* While the whole trace is in view there is nothing to move, so a drag picks the part to zoom to. */
 static void on_drag_update(TlOverview *self, double dx)
 {
-    TlRange trace = tl_document_get_snapshot(self->document)->range;
+    TlRange trace = self->document->snapshot->range;
     int64_t from_ns = get_time(self, self->drag_start_x);
     int64_t to_ns = get_time(self, self->drag_start_x + dx);
     if (!tl_viewport_shows_whole(&self->dragged, trace))
-        tl_document_set_viewport(
-            self->document, tl_viewport_pan(self->dragged, trace, (double)(to_ns - from_ns) / self->dragged.span_ns));
+        tl_navigator_set_viewport(
+            self->document->navigator,
+            tl_viewport_pan(self->dragged, trace, (double)(to_ns - from_ns) / self->dragged.span_ns));
     else if (fabs(dx) >= LEAST_DRAG_PX)
-        tl_document_set_viewport(self->document,
-                                 tl_viewport_around((TlRange){ MIN(from_ns, to_ns), MAX(from_ns, to_ns) }, 0));
+        tl_navigator_set_viewport(self->document->navigator,
+                                  tl_viewport_around((TlRange){ MIN(from_ns, to_ns), MAX(from_ns, to_ns) }, 0));
 }
 
 static void on_drag_begin(TlOverview *self, double x)
 {
-    TlViewport viewport = tl_document_get_viewport(self->document);
+    TlViewport viewport = tl_navigator_get_viewport(self->document->navigator);
     double place = tl_viewport_get_place(&viewport, get_time(self, x));
     if (place < 0 || place > 1)
-        tl_document_set_viewport(
-            self->document, tl_viewport_pan(viewport, tl_document_get_snapshot(self->document)->range, place - 0.5));
-    self->dragged = tl_document_get_viewport(self->document);
+        tl_navigator_set_viewport(self->document->navigator,
+                                  tl_viewport_pan(viewport, self->document->snapshot->range, place - 0.5));
+    self->dragged = tl_navigator_get_viewport(self->document->navigator);
     self->drag_start_x = x;
 }
 
 static void tl_overview_finalize(GObject *object)
 {
     TlOverview *self = TL_OVERVIEW(object);
-    tl_widget_painter_clear(&self->drawing);
+    tl_widget_painter_clear(&self->painter);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(tl_overview_parent_class)->finalize(object);
 }
@@ -76,7 +77,7 @@ static void tl_overview_class_init(TlOverviewClass *klass)
 
 static void tl_overview_init(TlOverview *self)
 {
-    tl_widget_painter_init(&self->drawing, GTK_WIDGET(self));
+    tl_widget_painter_init(&self->painter, GTK_WIDGET(self));
     GtkGesture *drag = gtk_gesture_drag_new();
     g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
     g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
@@ -84,14 +85,8 @@ static void tl_overview_init(TlOverview *self)
     gtk_widget_set_overflow(GTK_WIDGET(self), GTK_OVERFLOW_HIDDEN);
 }
 
-static void on_changed(GtkWidget *self, TlChanges changes)
-{
-    if (changes & (TL_CHANGED_VIEW | TL_CHANGED_MARKS | TL_CHANGED_ANALYSIS))
-        gtk_widget_queue_draw(self);
-}
-
 void tl_overview_set_document(TlOverview *self, TlDocument *document)
 {
     self->document = g_object_ref(document);
-    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    tl_document_observe_scene(document, G_CALLBACK(gtk_widget_queue_draw), self);
 }

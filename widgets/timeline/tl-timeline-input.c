@@ -38,7 +38,7 @@ static void on_motion(TlTimeline *self, double x, double y)
     self->pointer_x = x;
     self->pointer_y = y;
     TlSpot spot = tl_timeline_locate(self, x, y);
-    tl_document_set_pointer(self->document, MIN(spot.place, 1));
+    tl_navigator_set_pointer(self->document->navigator, MIN(spot.place, 1));
     if (self->drag.kind == TL_DRAG_NONE && is_on_divider(&spot) != (gtk_widget_get_cursor(GTK_WIDGET(self)) != NULL))
         gtk_widget_set_cursor_from_name(GTK_WIDGET(self), is_on_divider(&spot) ? "col-resize" : NULL);
     gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -47,14 +47,14 @@ static void on_motion(TlTimeline *self, double x, double y)
 static void on_leave(TlTimeline *self)
 {
     self->has_pointer = false;
-    tl_document_set_pointer(self->document, -1);
+    tl_navigator_set_pointer(self->document->navigator, -1);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
 static void pan_by(TlTimeline *self, const TlSpot *spot, TlViewport from, double pixels)
 {
-    tl_document_set_viewport(
-        self->document, tl_viewport_pan(from, spot->scene.snapshot->range, pixels * spot->pixel_ns / from.span_ns));
+    tl_navigator_set_viewport(self->document->navigator, tl_viewport_pan(from, spot->scene.snapshot->range,
+                                                                         pixels * spot->pixel_ns / from.span_ns));
 }
 
 static void scroll_by(TlTimeline *self, const TlSpot *spot, double from_y, double pixels)
@@ -70,7 +70,7 @@ static gboolean on_scroll(TlTimeline *self, double dx, double dy, GtkEventContro
     GdkModifierType modifiers = get_modifiers(controller);
     if (modifiers & GDK_CONTROL_MASK) {
         double factor = pow(WHEEL_ZOOM, -dy * pixels / PIXELS_PER_NOTCH);
-        tl_document_zoom(self->document, factor, CLAMP(spot.place, 0, 1));
+        tl_navigator_zoom(self->document->navigator, factor, CLAMP(spot.place, 0, 1));
     } else if (modifiers & GDK_SHIFT_MASK || fabs(dx) > fabs(dy)) {
         pan_by(self, &spot, spot.scene.viewport, (fabs(dx) > fabs(dy) ? dx : dy) * pixels * 1.5);
     } else {
@@ -90,7 +90,7 @@ static void on_pinch(TlTimeline *self, double scale, GtkGesture *gesture)
     double y = self->pointer_y;
     gtk_gesture_get_bounding_box_center(gesture, &x, &y);
     TlSpot spot = tl_timeline_locate(self, x, y);
-    tl_document_zoom(self->document, pow(scale / self->pinch_scale, 2), CLAMP(spot.place, 0, 1));
+    tl_navigator_zoom(self->document->navigator, pow(scale / self->pinch_scale, 2), CLAMP(spot.place, 0, 1));
     self->pinch_scale = scale;
 }
 
@@ -111,9 +111,9 @@ static void on_drag_begin(TlTimeline *self, double x, double y, GtkGesture *gest
     TlSpot spot = tl_timeline_locate(self, x, y);
     TlRange measure;
     if (button == GDK_BUTTON_SECONDARY) {
-        if (!tl_document_get_measure(self->document, &measure) || spot.time_ns < measure.start_ns ||
+        if (!tl_selection_get_measure(self->document->selection, &measure) || spot.time_ns < measure.start_ns ||
             spot.time_ns > measure.end_ns)
-            tl_document_select(self->document, tl_timeline_find_item(self, &spot));
+            tl_selection_set_item(self->document->selection, tl_timeline_find_item(self, &spot));
         show_menu(self, x, y);
     }
     if (button != GDK_BUTTON_PRIMARY && button != GDK_BUTTON_MIDDLE)
@@ -123,7 +123,7 @@ static void on_drag_begin(TlTimeline *self, double x, double y, GtkGesture *gest
     self->drag.kind = pans ? TL_DRAG_PAN : is_on_divider(&spot) ? TL_DRAG_DIVIDER : TL_DRAG_CLICK;
     self->drag.x = x;
     self->drag.y = y;
-    self->drag.viewport = tl_document_get_viewport(self->document);
+    self->drag.viewport = tl_navigator_get_viewport(self->document->navigator);
     self->drag.scroll_y = gtk_adjustment_get_value(self->rows);
     self->drag.time_ns = get_snapped_time(self, x, y, gesture);
     if (pans)
@@ -144,12 +144,12 @@ static void on_drag_update(TlTimeline *self, double dx, double dy, GtkGesture *g
     } else if (self->drag.kind == TL_DRAG_DIVIDER || self->drag.kind == TL_DRAG_LANE) {
         TlSpot now = tl_timeline_locate(self, self->drag.x + dx, self->drag.y + dy);
         if (self->drag.kind == TL_DRAG_DIVIDER)
-            tl_document_set_names_width(self->document, (int)MAX(now.x / now.geometry.unit, 1));
+            tl_lanes_set_names_width(self->document->lanes, (int)MAX(now.x / now.geometry.unit, 1));
         else if (now.row != NULL)
-            tl_document_move_lane(self->document, self->drag.lane, now.row->lane);
+            tl_lanes_move(self->document->lanes, self->drag.lane, now.row->lane);
     } else if (self->drag.kind == TL_DRAG_MEASURE) {
         int64_t end_ns = get_snapped_time(self, self->drag.x + dx, self->drag.y + dy, gesture);
-        tl_document_set_measure(self->document, (TlRange){ self->drag.time_ns, end_ns });
+        tl_selection_set_measure(self->document->selection, (TlRange){ self->drag.time_ns, end_ns });
     }
 }
 
@@ -161,9 +161,9 @@ static void click(TlTimeline *self, double x, double y)
                  (row->kind == TL_ROW_HEADING ||
                   (spot.is_on_names && (row->kind == TL_ROW_PROCESS || spot.x < EXPANDER_REACH * spot.geometry.unit)));
     if (folds)
-        tl_document_set_folded(self->document, &row->fold_key, 1, !row->is_folded);
+        tl_lanes_set_folded(self->document->lanes, &row->fold_key, 1, !row->is_folded);
     else
-        tl_document_select(self->document, tl_timeline_find_item(self, &spot));
+        tl_selection_set_item(self->document->selection, tl_timeline_find_item(self, &spot));
 }
 
 static void on_drag_end(TlTimeline *self)

@@ -16,7 +16,7 @@ typedef enum {
 struct _TlTimeline {
     GtkWidget parent_instance;
     TlDocument *document;
-    TlWidgetPainter drawing;
+    TlWidgetPainter painter;
     GtkAdjustment *rows;
     GtkWidget *menu;
     guint announce_source;

@@ -15,12 +15,12 @@ G_DEFINE_FINAL_TYPE(TlTimeline, tl_timeline, GTK_TYPE_WIDGET)
 
 static bool has_trace(TlTimeline *self)
 {
-    return tl_document_get_snapshot(self->document) != NULL;
+    return self->document->snapshot != NULL;
 }
 
 static TlScene get_scene(TlTimeline *self)
 {
-    TlScene scene = tl_widget_painter_get_scene(&self->drawing, self->document);
+    TlScene scene = tl_widget_painter_get_scene(&self->painter, self->document);
     scene.scroll_y = gtk_adjustment_get_value(self->rows);
     if (self->has_pointer)
         scene.pointer_x = (int)(self->pointer_x * gtk_widget_get_scale_factor(GTK_WIDGET(self)));
@@ -31,7 +31,7 @@ TlSpot tl_timeline_locate(TlTimeline *self, double x, double y)
 {
     int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
     TlSpot spot = { .scene = get_scene(self), .x = x * scale, .y = y * scale };
-    spot.geometry = tl_painter_measure(tl_widget_painter_get_painter(&self->drawing), &spot.scene);
+    spot.geometry = tl_painter_measure(tl_widget_painter_get_painter(&self->painter), &spot.scene);
     TlBox lanes = spot.geometry.lanes;
     int width = MAX(lanes.right - lanes.left, 1);
     spot.place = (spot.x - lanes.left) / width;
@@ -61,7 +61,7 @@ TlItem tl_timeline_find_item(TlTimeline *self, const TlSpot *spot)
     if (spot->row == NULL)
         return item;
 
-    TlPainter *painter = tl_widget_painter_get_painter(&self->drawing);
+    TlPainter *painter = tl_widget_painter_get_painter(&self->painter);
     item = tl_painter_find_event(painter, &spot->scene, spot->row, spot->x, spot->y);
     if (item.kind == TL_ITEM_NONE)
         item = tl_painter_find_flow(painter, &spot->scene, spot->x, spot->y);
@@ -80,7 +80,7 @@ static void tl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (!has_trace(self))
         return;
     TlScene scene = get_scene(self);
-    tl_widget_painter_draw(&self->drawing, snapshot, tl_painter_draw, &scene);
+    tl_widget_painter_draw(&self->painter, snapshot, tl_painter_draw, &scene);
 }
 
 static void update_rows(TlTimeline *self)
@@ -141,17 +141,17 @@ static void announce(void *data)
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
 }
 
-static void on_changed(TlTimeline *self, TlChanges changes)
+static void scroll_to_selection(TlTimeline *self)
 {
-    if (changes & TL_CHANGED_LAYOUT)
-        update_rows(self);
-    if (changes & TL_CHANGED_SELECTION && self->drag.kind == TL_DRAG_NONE) {
-        const TlRow *row = tl_layout_get_row_of(tl_document_get_layout(self->document),
-                                                tl_document_get_selection(self->document).lane);
-        if (row != NULL)
-            gtk_adjustment_clamp_page(self->rows, row->top, row->top + row->height);
-    }
-    if (self->announce_source == 0)
+    const TlRow *row = tl_layout_get_row_of(tl_lanes_get_layout(self->document->lanes),
+                                            tl_selection_get_item(self->document->selection).lane);
+    if (row != NULL && self->drag.kind == TL_DRAG_NONE)
+        gtk_adjustment_clamp_page(self->rows, row->top, row->top + row->height);
+}
+
+static void on_scene_changed(TlTimeline *self)
+{
+    if (self->announce_source == 0 && has_trace(self))
         self->announce_source = g_timeout_add_once(ANNOUNCE_DELAY_MS, announce, self);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
@@ -166,7 +166,7 @@ static void tl_timeline_finalize(GObject *object)
 {
     TlTimeline *self = TL_TIMELINE(object);
     g_clear_handle_id(&self->announce_source, g_source_remove);
-    tl_widget_painter_clear(&self->drawing);
+    tl_widget_painter_clear(&self->painter);
     g_clear_object(&self->rows);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(tl_timeline_parent_class)->finalize(object);
@@ -186,7 +186,7 @@ static void tl_timeline_class_init(TlTimelineClass *klass)
 
 static void tl_timeline_init(TlTimeline *self)
 {
-    tl_widget_painter_init(&self->drawing, GTK_WIDGET(self));
+    tl_widget_painter_init(&self->painter, GTK_WIDGET(self));
     self->rows = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
     g_signal_connect_object(self->rows, "value-changed", G_CALLBACK(gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
     gtk_widget_set_focusable(GTK_WIDGET(self), TRUE);
@@ -197,7 +197,16 @@ static void tl_timeline_init(TlTimeline *self)
 void tl_timeline_set_document(TlTimeline *self, TlDocument *document)
 {
     self->document = g_object_ref(document);
-    g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->lanes, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->lanes, "moved", G_CALLBACK(scroll_to_selection), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->selection, "changed", G_CALLBACK(scroll_to_selection), self, G_CONNECT_SWAPPED);
+    tl_document_observe_scene(document, G_CALLBACK(on_scene_changed), self);
+}
+
+TlDocument *tl_timeline_get_document(TlTimeline *self)
+{
+    return self->document;
 }
 
 GtkAdjustment *tl_timeline_get_rows_adjustment(TlTimeline *self)
@@ -214,7 +223,7 @@ void tl_timeline_set_menu(TlTimeline *self, GMenuModel *menu)
 
 GBytes *tl_timeline_encode(TlTimeline *self, TlPictureFormat format, GError **error)
 {
-    TlPainter *painter = tl_widget_painter_get_painter(&self->drawing);
+    TlPainter *painter = tl_widget_painter_get_painter(&self->painter);
     TlScene scene = get_scene(self);
     int64_t full_height = tl_painter_measure_full_height(painter, &scene);
     scene.height = (int)MIN(scene.height, full_height);

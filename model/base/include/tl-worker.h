@@ -1,4 +1,5 @@
-/* Answers requests on a thread, one at a time, and only ever the newest. */
+/* Answers requests on a thread, and only ever the newest. It works on one at a time, even if that one was cancelled, so
+ * requests may share state without a lock. */
 #pragma once
 
 #include "tl-progress.h"
@@ -22,7 +23,10 @@ void tl_worker_free(TlWorker *self);
 void tl_worker_start(TlWorker *self, void *request);
 void tl_worker_queue(TlWorker *self, void *request);
 
+/* For the last request of a growing trace: it starts as soon as the one in progress is done. */
+void tl_worker_skip_rest(TlWorker *self);
+
 void tl_worker_cancel(TlWorker *self);
 
-/* From 0 to 1; negative while nothing is in progress. */
+/* From 0 to 1; negative while no answer is awaited. */
 double tl_worker_get_progress(const TlWorker *self);

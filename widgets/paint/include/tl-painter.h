@@ -39,7 +39,7 @@ typedef struct {
     const TlAnalysis *analysis; /* may be NULL */
     const TlBookmark *bookmarks;
     size_t n_bookmarks;
-    TlBookmark passing_mark; /* there is one if it has a note */
+    TlBookmark temporary_mark; /* there is one if it has a note */
 } TlScene;
 
 typedef struct {

@@ -17,13 +17,17 @@ G_DECLARE_DERIVABLE_TYPE(TlPanel, tl_panel, TL, PANEL, AdwBin)
 
 struct _TlPanelClass {
     AdwBinClass parent_class;
-    /* Changes gather while the panel is hidden, and come when it is shown. */
-    void (*update)(TlPanel *self, TlChanges changes);
+    /* Optional: drops what refers to a trace that has been replaced. The table has been emptied. */
+    void (*reset)(TlPanel *self);
     void (*choose)(TlPanel *self, const TlItem *target); /* by default it goes there */
 };
 
 /* Once, right after making it. */
 void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title);
+
+/* Calls @update when @source, the document or one of its parts, has changed. A hidden panel is spared that, so it is
+ * also called whenever the panel is shown; and when the trace has been replaced. */
+void tl_panel_observe(TlPanel *self, void *source, void (*update)(TlPanel *self));
 
 TlDocument *tl_panel_get_document(TlPanel *self);
 TlTableView *tl_panel_get_table(TlPanel *self);
@@ -32,13 +36,11 @@ TlTableView *tl_panel_get_table(TlPanel *self);
 void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal,
                            GCallback callback);
 
-/* A drop-down of the whole trace, the view and the measured range; and the range that it stands for now. */
+/* A drop-down of the whole trace, the view and the measured range; and the range that it stands for now.
+ * @callback is also called when the view or the measured range that it stands for may have moved. */
 GtkDropDown *tl_panel_add_scope(TlPanel *self, GCallback callback);
 TlRange tl_panel_get_scope(TlPanel *self);
 bool tl_panel_is_narrowed(TlPanel *self);
-
-/* Which changes move that range. */
-TlChanges tl_panel_get_scope_changes(TlPanel *self);
 
 void tl_panel_set_remark(TlPanel *self, const char *text);
 

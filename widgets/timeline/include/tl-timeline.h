@@ -11,6 +11,7 @@ G_DECLARE_FINAL_TYPE(TlTimeline, tl_timeline, TL, TIMELINE, GtkWidget)
 
 /* Once, before the widget is shown. */
 void tl_timeline_set_document(TlTimeline *self, TlDocument *document);
+TlDocument *tl_timeline_get_document(TlTimeline *self);
 
 /* For a scrollbar: which rows are in view, in the layout's units. */
 GtkAdjustment *tl_timeline_get_rows_adjustment(TlTimeline *self);

@@ -1,0 +1,62 @@
+#include "tl-go-to.h"
+
+#define SAMPLE_MARGIN 0.3
+#define FINDING_MARGIN 0.2
+
+void tl_go_to_item(TlDocument *document, TlItem item)
+{
+    if (item.kind == TL_ITEM_NONE)
+        return;
+    tl_selection_set_item(document->selection, item);
+    if (item.kind == TL_ITEM_SAMPLE && tl_range_length(item.range) > 0)
+        tl_navigator_set_viewport(document->navigator, tl_viewport_around(item.range, SAMPLE_MARGIN));
+    else if (item.kind != TL_ITEM_LANE)
+        tl_navigator_reveal(document->navigator, item.range);
+}
+
+/* The lane that shows best what a finding says of an entity: a stack's level, a lock's holders, or the entity's own. */
+static TlEntityId find_lane(const TlSnapshot *snapshot, const TlFinding *finding, TlEntityId id)
+{
+    TlEntityKind kind = finding->kind == TL_FINDING_STACK_LOW ? TL_ENTITY_STACK_LANE : TL_ENTITY_HOLDER_LANE;
+    TlEntityId lane = tl_snapshot_next_lane(snapshot, id, kind, TL_NO_ENTITY);
+    return lane != TL_NO_ENTITY ? lane : tl_item_for_entity(snapshot, id).lane;
+}
+
+static TlItem find_item(const TlSnapshot *snapshot, const TlFinding *finding, TlRange place)
+{
+    TlEntityId lane = find_lane(snapshot, finding, finding->entities[0]);
+    TlJob job;
+    if (finding->kind == TL_FINDING_LOST_EVENTS)
+        return tl_item_find_loss(snapshot, place.start_ns, 0);
+    if (finding->kind == TL_FINDING_SCHEDULER_HELD && tl_job_find(snapshot, lane, place.end_ns, &job, NULL))
+        return tl_item_for_sample(&(TlSample){ TL_METRIC_RESPONSE, lane, tl_range_length(job.range), job.range });
+    return tl_item_for_moment(snapshot, lane, place.start_ns);
+}
+
+void tl_go_to_finding(TlDocument *document, const TlFinding *finding, TlRange place)
+{
+    tl_lanes_drop_temporary_pins(document->lanes);
+    for (size_t i = 0; i < TL_FINDING_MOST_ENTITIES; i++)
+        tl_lanes_pin_temporarily(document->lanes, find_lane(document->snapshot, finding, finding->entities[i]));
+    tl_selection_set_item(document->selection, find_item(document->snapshot, finding, place));
+    if (finding->kind == TL_FINDING_INTERRUPT_STORM || finding->kind == TL_FINDING_HEAP_GROWTH)
+        tl_selection_set_measure(document->selection, place);
+    if (tl_range_length(place) > 0)
+        tl_navigator_set_viewport(document->navigator, tl_viewport_around(place, FINDING_MARGIN));
+    else
+        tl_navigator_reveal(document->navigator, place);
+}
+
+bool tl_go_to_worst(TlDocument *document, int step)
+{
+    const TlAnalysis *analysis = tl_results_get_analysis(document->results);
+    const TlTiming *timing =
+        analysis != NULL ? tl_timing_find(analysis->timings, tl_selection_get_subject(document->selection)) : NULL;
+    if (timing == NULL || timing->worst->len == 0)
+        return false;
+    TlItem selected = tl_selection_get_item(document->selection);
+    guint rank = selected.kind == TL_ITEM_SAMPLE ? tl_timing_find_rank(timing, selected.range) : 0;
+    guint index = rank > 0 ? (rank - 1 + timing->worst->len + step) % timing->worst->len : 0;
+    tl_go_to_item(document, tl_item_for_sample(&g_array_index(timing->worst, TlSample, index)));
+    return true;
+}
