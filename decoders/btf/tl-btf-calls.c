@@ -40,7 +40,7 @@ struct TlBtfCaller {
 
 static bool is_stopped(const TlBtfProcess *process)
 {
-    return !tl_state_is_busy(process->row) && process->row != TL_STATE_UNKNOWN;
+    return !tl_state_is_busy(process->state) && process->state != TL_STATE_UNKNOWN;
 }
 
 static TlBtfCaller *get_caller(TlBtfSystem *self, TlBtfName *source)
@@ -141,7 +141,7 @@ static void hide_inner_calls(TlBtfSystem *self, TlBtfCaller *caller)
     }
 }
 
-void tl_btf_follow_row(TlBtfSystem *self, const TlBtfProcess *process)
+void tl_btf_update_calls(TlBtfSystem *self, const TlBtfProcess *process)
 {
     TlBtfCaller *caller = process->name->caller;
     if (caller == NULL || caller->is_stopped == is_stopped(process))
@@ -176,7 +176,6 @@ TlEntityId tl_btf_apply_runnable_event(TlBtfSystem *self, const TlBtfRecord *rec
     TlBtfVerb verb = tl_btf_system_get_verb(self, record);
     if (runnable->region == TL_NO_ENTITY)
         runnable->region = tl_builder_get_region(self->builder, runnable->text.data);
-    tl_btf_locate_event(self, record->deed.source, event);
     bool may_open = verb == TL_BTF_VERB_START || verb == TL_BTF_VERB_RESUME;
     if (!may_open && record->deed.source->caller == NULL)
         return runnable->region;

@@ -72,7 +72,6 @@ void tl_btf_add_declared_cores(TlBtfSystem *self)
 TlEntityId tl_btf_apply_core_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     TlBtfName *name = record->deed.target;
-    tl_btf_locate_event(self, record->deed.source, event);
     if (self->is_dialect_settled || name->core != NULL)
         return event->cpu = tl_btf_get_core(self, name)->entity;
     if (!name->is_declared_core)

@@ -142,7 +142,7 @@ static bool parse_priority(TlBtfText note, int64_t *priority)
 static void create_task(TlBtfSystem *self, TlBtfProcess *task, TlBtfText note)
 {
     int64_t priority;
-    if (task->row == TL_STATE_UNKNOWN)
+    if (task->state == TL_STATE_UNKNOWN)
         tl_btf_put_off_core(self, tl_btf_get_instance(self, task, 0), TL_STATE_READY);
     if (parse_priority(note, &priority))
         tl_builder_set_priority(self->builder, task->entity, self->now_ns, (int32_t)priority);
@@ -175,7 +175,7 @@ static TlEntityId apply_task_event(TlBtfSystem *self, const TlBtfRecord *record,
         create_task(self, task, note);
         return task->entity;
     }
-    if (!task->is_interrupt && task->row == TL_STATE_UNKNOWN)
+    if (!task->is_interrupt && task->state == TL_STATE_UNKNOWN)
         tl_builder_set_preexisting(self->builder, task->entity);
     if (record->deed.action->verb == TL_BTF_VERB_RESUME || record->deed.action->verb == TL_BTF_VERB_PREEMPT)
         switch_task(self, record, task, event);

@@ -1,43 +1,9 @@
-/* The live instances of a process: which one an event means, and the one row that shows them all.
+/* The live instances of a process, and which one an event means.
  *
  * An overloaded task queues thousands, under one number or under many, so nothing here walks a list more than once. */
 #include "tl-btf-system-private.h"
 
 #include <glib/gi18n.h>
-
-/* A row shows the first of these that any instance is in. */
-static const TlState row_order[] = {
-    TL_STATE_RUNNING, TL_STATE_POLLING, TL_STATE_INTERRUPTED, TL_STATE_PARKING,
-    TL_STATE_BLOCKED, TL_STATE_READY,   TL_STATE_WAITING,     TL_STATE_UNKNOWN,
-};
-
-static TlState find_row(const TlBtfProcess *process)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(row_order); i++)
-        if (process->n_counted[row_order[i]] > 0)
-            return row_order[i];
-    return TL_STATE_SUSPENDED;
-}
-
-void tl_btf_count_instance(TlBtfSystem *self, TlBtfInstance *instance, TlState state)
-{
-    TlBtfProcess *process = instance->process;
-    process->n_counted[instance->counted] -= instance->counted != TL_STATE_NONE;
-    process->n_counted[state] += state != TL_STATE_NONE;
-    instance->counted = state;
-
-    TlState row = state == TL_STATE_RUNNING ? state : find_row(process);
-    if (row == process->row)
-        return;
-    process->row = row;
-    if (process->is_interrupt) {
-        TlState lane = row == TL_STATE_RUNNING ? TL_STATE_IRQ : row == TL_STATE_SUSPENDED ? TL_STATE_NONE : row;
-        tl_builder_set_interrupt_state(self->builder, process->entity, TL_NO_ENTITY, self->now_ns, lane);
-    } else {
-        tl_builder_set_task_state(self->builder, process->entity, self->now_ns, row);
-    }
-    tl_btf_follow_row(self, process);
-}
 
 /* A new group is empty, and the caller must fill it. */
 static TlBtfGroup *get_group(TlBtfSystem *self, TlBtfProcess *process, int64_t number)

@@ -69,7 +69,6 @@ static void synchronize(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
 TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     TlBtfType type = record->deed.action->type;
-    tl_btf_locate_event(self, record->deed.source, event);
     TlBtfText channel = record->deed.target->text;
     if (type == TL_BTF_TYPE_STIMULUS && tl_btf_text_skip(&channel, "Message:")) { /* from Tracelane's export */
         event->kind = TL_EVENT_MESSAGE;

@@ -46,7 +46,7 @@ TlBtfProcess *tl_btf_add_process(TlBtfSystem *self, TlBtfName *name, bool is_int
     process->name = name;
     process->entity = tl_builder_add_entity(self->builder, is_interrupt ? TL_ENTITY_INTERRUPT : TL_ENTITY_TASK, "");
     process->is_interrupt = is_interrupt;
-    process->row = TL_STATE_UNKNOWN;
+    process->state = TL_STATE_UNKNOWN;
     tl_btf_name_process(self, process, name->text.data);
     tl_builder_add_facts(self->builder, TL_FACT_SCHEDULING | (is_interrupt ? TL_FACT_INTERRUPTS : 0));
     return process;
@@ -71,7 +71,7 @@ void tl_btf_locate_event(TlBtfSystem *self, TlBtfName *source, TlEvent *event)
     const TlBtfCore *core = source->core;
     if (process != NULL) {
         event->task = process->entity;
-        core = tl_state_is_busy(process->row) ? process->latest_core : NULL;
+        core = tl_state_is_busy(process->state) ? process->latest_core : NULL;
     }
     if (core != NULL)
         event->cpu = core->entity;

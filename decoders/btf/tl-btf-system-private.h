@@ -78,7 +78,7 @@ struct TlBtfProcess {
     bool has_terminated;
     bool has_started_job; /* one whose activation was seen, since the trace began or broke off */
     bool is_held;         /* FreeRTOS: suspended or deleted */
-    TlState row;
+    TlState state;        /* as its lane shows it */
     TlBtfCore *latest_core;
     TlBtfName *awaited;
 
@@ -197,7 +197,9 @@ TlBtfInstance *tl_btf_get_instance(TlBtfSystem *self, TlBtfProcess *process, int
 
 void tl_btf_end_instance(TlBtfSystem *self, TlBtfInstance *instance);
 
-/* Counts the instance as being in @state, and brings its process's row up to date. */
+/* tl-btf-states.c */
+
+/* Counts the instance as being in @state, and brings its process's state up to date. */
 void tl_btf_count_instance(TlBtfSystem *self, TlBtfInstance *instance, TlState state);
 
 /* tl-btf-omissions.c: events that must have happened, but are not in the trace. The standard dialect only. */
@@ -243,7 +245,7 @@ void tl_btf_unstack_task(TlBtfSystem *self, TlBtfCore *core);
 
 /* tl-btf-calls.c. These do nothing for a process that has called no runnable. */
 
-void tl_btf_follow_row(TlBtfSystem *self, const TlBtfProcess *process);
+void tl_btf_update_calls(TlBtfSystem *self, const TlBtfProcess *process);
 void tl_btf_adopt_calls(TlBtfSystem *self, const TlBtfProcess *process);
 void tl_btf_close_calls(TlBtfSystem *self, const TlBtfProcess *process);
 

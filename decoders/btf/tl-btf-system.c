@@ -26,17 +26,16 @@ static TlEntityId dispatch(TlBtfSystem *self, const TlBtfRecord *record, TlEvent
     if (self->dialect == TL_BTF_DIALECT_FREERTOS)
         return tl_btf_apply_freertos_event(self, record, event);
 
-    switch (record->deed.action->type) {
-    case TL_BTF_TYPE_TASK:
-    case TL_BTF_TYPE_ISR:
+    TlBtfType type = record->deed.action->type;
+    if (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR)
         return tl_btf_apply_process_event(self, record, event);
-    case TL_BTF_TYPE_RUNNABLE:
+
+    tl_btf_locate_event(self, record->deed.source, event);
+    if (type == TL_BTF_TYPE_RUNNABLE)
         return tl_btf_apply_runnable_event(self, record, event);
-    case TL_BTF_TYPE_CORE:
+    if (type == TL_BTF_TYPE_CORE)
         return tl_btf_apply_core_event(self, record, event);
-    default:
-        return tl_btf_apply_mark(self, record, event);
-    }
+    return tl_btf_apply_mark(self, record, event);
 }
 
 static uint64_t show_instance(int64_t instance)
@@ -66,7 +65,7 @@ static void forget_states(TlBtfSystem *self)
         TlBtfProcess *process = self->processes->pdata[i];
         for (TlBtfInstance *instance; (instance = g_queue_peek_head(&process->instances)) != NULL;)
             tl_btf_end_instance(self, instance);
-        process->row = TL_STATE_UNKNOWN;
+        process->state = TL_STATE_UNKNOWN;
         process->has_started_job = process->numbering.has_latest = false;
         if (!process->is_interrupt)
             tl_builder_set_task_state(self->builder, process->entity, self->now_ns, TL_STATE_UNKNOWN);

@@ -1,5 +1,6 @@
 ctf_lib = static_library('ctf',
   'tl-ctf.c',
+  'tl-ctf-file.c',
   'tl-ctf-folders.c',
   'tl-ctf-kernel.c',
   'tl-ctf-metadata.c',

@@ -1,9 +1,9 @@
 #include "tl-ctf-folders.h"
 
+#include "tl-ctf-file.h"
 #include "tl-ctf-metadata.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,26 +17,6 @@ typedef struct {
     GHashTable *seen; /* "DEVICE:INODE" of each folder, since links may lead in circles */
     size_t n_entries;
 } Search;
-
-int tl_ctf_open_file(const char *path, uint64_t *size)
-{
-    struct stat status;
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return -1;
-    *size = status.st_size;
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-}
-
-size_t tl_ctf_read_start(const char *path, void *buffer, size_t size)
-{
-    uint64_t file_size = 0;
-    int fd = tl_ctf_open_file(path, &file_size);
-    if (fd < 0)
-        return 0;
-    ssize_t n_read = read(fd, buffer, size);
-    close(fd);
-    return MAX(n_read, 0);
-}
 
 bool tl_ctf_file_has_packets(const char *path)
 {

@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TL_CTF_METADATA "metadata"
 #define TL_CTF_PACKET_MAGIC 0xc1fc1fc1U
 
 enum {
@@ -34,12 +33,6 @@ GPtrArray *tl_ctf_folder_list_streams(const char *path);
 
 /* Returns: (transfer full): what to call a file of the folder in a message. */
 char *tl_ctf_folder_dup_file_name(const TlCtfFolder *self, const char *file);
-
-/* Opens a regular file to read. For anything else, such as a pipe that would block, it gives -1. */
-int tl_ctf_open_file(const char *path, uint64_t *size);
-
-/* Returns how many bytes of a regular file’s start there are, up to @size. */
-size_t tl_ctf_read_start(const char *path, void *buffer, size_t size);
 
 /* Whether the file, or any stream of the folder, begins with a packet’s magic number in either byte order. */
 bool tl_ctf_file_has_packets(const char *path);

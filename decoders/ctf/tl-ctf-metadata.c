@@ -1,8 +1,9 @@
 #include "tl-ctf-metadata.h"
 
-#include "tl-ctf-folders.h"
+#include "tl-ctf-file.h"
 #include "tl-cursor.h"
 
+#include <glib.h>
 #include <unistd.h>
 
 #define MAGIC 0x75d11d57U

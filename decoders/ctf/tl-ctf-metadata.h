@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define TL_CTF_METADATA "metadata"
 #define TL_CTF_SIGNATURE "/* CTF 1.8"
 
 typedef enum {

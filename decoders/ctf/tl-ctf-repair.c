@@ -1,5 +1,6 @@
 #include "tl-ctf-repair.h"
 
+#include "tl-ctf-file.h"
 #include "tl-ctf-metadata.h"
 #include "tl-cursor.h"
 
