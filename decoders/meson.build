@@ -7,10 +7,9 @@ subdir('eztrace')
 subdir('ctf')
 subdir('snapshot')
 subdir('vads')
-subdir('board')
 
 # Only the registry sees the formats. Its users see the input room alone.
 decoders_lib = static_library('decoders', 'tl-options.c', 'tl-registry.c',
   dependencies: [psf, btf, eztrace, ctf, snapshot, vads],
 )
-decoders = declare_dependency(link_with: [decoders_lib, board_lib], include_directories: 'board/include', dependencies: input)
+decoders = declare_dependency(link_with: decoders_lib, dependencies: input)

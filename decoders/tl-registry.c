@@ -48,6 +48,11 @@ TlMatch tl_registry_match_path(const char *path, const TlOptions *options)
     return best;
 }
 
+const TlLiveFormat *tl_registry_get_default_live(void)
+{
+    return tl_psf_format.live;
+}
+
 GStrv tl_registry_dup_names(void)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();

@@ -151,8 +151,8 @@ static bool append_from(TlCaptureFile *self, const TlCaptureFile *source, uint64
     return true;
 }
 
-/* A new part may be long under way when it is noticed, so it is synced first. What follows a seam is fresh, and a sync
- * at each would hold the reader up. */
+/* A new recording may be long under way when it is noticed, so it is synced first. What follows a seam is fresh, and a
+ * sync at each would hold the reader up. */
 static bool move_tail(const TlCaptureFile *self, uint64_t offset, TlCaptureFile *next, GError **error)
 {
     if (!append_from(next, self, offset, self->size, error))

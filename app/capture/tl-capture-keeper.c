@@ -2,8 +2,6 @@
  * triggers and turns the ring. It comes to each byte only when that is safe in a file. */
 #include "tl-capture-keeper.h"
 
-#include "tl-board.h"
-
 #include <glib/gi18n.h>
 
 enum {
@@ -17,18 +15,18 @@ enum {
 
 /* Files */
 
-/* Goes on in a new file from @seam, which is of a new part if it has no preamble. */
+/* Goes on in a new file from @seam, which is of a new recording if it has no preamble. */
 static bool cut(Keeper *self, const TlSeam *seam)
 {
     TlCapture *capture = self->capture;
-    uint64_t offset = tl_capture_file_locate(self->file, self->part_offset + seam->offset);
+    uint64_t offset = tl_capture_file_locate(self->file, self->recording_offset + seam->offset);
     GError *error = NULL;
     if (!tl_keeper_secure_file(self))
         return false;
     g_mutex_lock(&capture->write_lock);
     TlCaptureFile *next = tl_capture_file_split(self->file, offset, seam->preamble, capture->path, &error);
     if (next != NULL) {
-        next->part = self->file->part + (seam->preamble == NULL);
+        next->recording = self->file->recording + (seam->preamble == NULL);
         next->start_ns = seam->preamble != NULL ? seam->time_ns : TL_TIME_MIN;
         g_mutex_lock(&capture->lock);
         tl_capture_file_hand_over(self->file, offset, next);
@@ -62,7 +60,7 @@ static uint64_t get_due_offset(Keeper *self)
     if ((backlog > MOST_MOVED_SIZE && self->file->stream_offset + backlog > self->offset) ||
         self->capture->error != NULL)
         return UINT64_MAX;
-    uint64_t start = self->file->stream_offset - self->part_offset;
+    uint64_t start = self->file->stream_offset - self->recording_offset;
     if (plan->file_duration_ns > 0 && (g_get_monotonic_time() - self->file_start_us) * 1000 >= plan->file_duration_ns)
         return start + 1;
     return plan->file_size > 0 ? start + plan->file_size : UINT64_MAX;
@@ -76,9 +74,9 @@ static void ask_for_seam(Keeper *self)
 /* Only once for each file, or a board that pauses after each event could put the cut off for ever. */
 static bool puts_off_cut(Keeper *self, const TlSeam *seam)
 {
-    if (self->pinned_offset == 0 && self->part_offset + seam->offset < self->named_offset)
+    if (self->pinned_offset == 0 && self->recording_offset + seam->offset < self->named_offset)
         self->pinned_offset = self->named_offset;
-    return self->part_offset + seam->offset < self->pinned_offset;
+    return self->recording_offset + seam->offset < self->pinned_offset;
 }
 
 static void on_seam(const TlSeam *seam, void *data)
@@ -158,7 +156,7 @@ static void judge_if_silent(Keeper *self, bool has_news)
     }
 }
 
-/* Once for each part, since a want of room comes back with every stretch. */
+/* Once for each recording, since a want of room comes back with every stretch. */
 static void tell_lapse(Keeper *self)
 {
     const TlCensus *census = tl_watch_get_census(self->watch);
@@ -190,7 +188,7 @@ static void judge_if_due(Keeper *self)
     capture->is_stopped_by_trigger = true;
 }
 
-/* Parts */
+/* Recordings */
 
 static void report(Keeper *self)
 {
@@ -209,33 +207,36 @@ static void report(Keeper *self)
     capture->n_events = self->n_earlier_events + census->n_events;
     capture->n_lost_events = self->n_earlier_lost_events + census->n_lost_events;
     if (census->format != NULL)
-        capture->has_no_commands = !tl_board_obeys_commands(census->format);
+        capture->live = census->format->live;
     capture->is_refused = census->refusal != NULL;
-    capture->is_uncuttable = tl_plan_rotates(self->plan) && tl_cutter_has_given_up(self->cutter);
+    capture->is_uncuttable = tl_plan_rotates(self->plan) && self->cutting.seams == NULL;
 }
 
-static void clear_part(Keeper *self)
+static void clear_recording(Keeper *self)
 {
     g_clear_pointer(&self->watch, tl_watch_free);
     g_clear_pointer(&self->triggers, tl_triggers_free);
-    g_clear_pointer(&self->cutter, tl_cutter_free);
+    g_clear_pointer(&self->cutter, tl_intake_free);
+    g_clear_pointer(&self->cutting.builder, tl_builder_free);
 }
 
 /* From the start of the last file. */
-static void begin_part(Keeper *self)
+static void begin_recording(Keeper *self)
 {
-    clear_part(self);
+    clear_recording(self);
     self->first_file = self->file;
-    self->offset = self->part_offset = self->file->stream_offset;
+    self->offset = self->recording_offset = self->file->stream_offset;
     self->n_gaps = 0;
     self->has_told_lapse = false;
     self->pulse = (TlPulse){ 0 };
-    self->cutter = tl_cutter_new(self->options, &self->request);
+    self->cutting =
+        (TlDecoding){ tl_builder_new(), self->options, .is_capture = true, .is_live = true, .seams = &self->request };
+    self->cutter = tl_intake_new(&self->cutting);
     self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, on_unjudged, self) : NULL;
     self->watch = tl_watch_new(self->options, self->triggers);
 }
 
-static void end_part(Keeper *self, bool is_last)
+static void end_recording(Keeper *self, bool is_last)
 {
     TlRange unjudged;
     if (tl_watch_finish(self->watch, &unjudged))
@@ -297,8 +298,8 @@ static bool shows_life(const Keeper *self, size_t size, uint64_t n_events_before
 {
     const TlCensus *census = tl_watch_get_census(self->watch);
     return census->n_events > n_events_before || census->n_events == 0 || census->has_lapsed ||
-           census->format == NULL || !tl_board_obeys_commands(census->format) ||
-           tl_board_is_fragment(self->buffer, size);
+           census->format == NULL || census->format->live == NULL || census->format->live->is_fragment == NULL ||
+           census->format->live->is_fragment(self->buffer, size);
 }
 
 static void take_piece(Keeper *self, Piece piece)
@@ -312,10 +313,12 @@ static void take_piece(Keeper *self, Piece piece)
     tl_watch_feed(self->watch, self->buffer, piece.size);
     self->has_sign_of_life |= piece.size > 0 && shows_life(self, piece.size, n_events);
     ask_for_seam(self);
-    tl_cutter_feed(self->cutter, self->buffer, piece.size);
+    if (self->cutting.seams != NULL && !tl_intake_feed(self->cutter, self->buffer, piece.size, NULL))
+        self->cutting.seams = NULL;
     self->offset += piece.size;
     if (piece.ends_in_gap) {
-        tl_cutter_mark_gap(self->cutter);
+        if (self->cutting.seams != NULL)
+            tl_intake_mark_gap(self->cutter, NULL);
         tl_watch_mark_gap(self->watch);
     }
     tell_lapse(self); /* while its reason is known */
@@ -324,7 +327,7 @@ static void take_piece(Keeper *self, Piece piece)
         on_unjudged(unjudged, get_lapse_text(), self);
 }
 
-/* A part that was refused has not been cut, so it can be read again from its file. */
+/* A recording that was refused has not been cut, so it can be read again from its file. */
 static void take_new_options(Keeper *self)
 {
     g_mutex_lock(&self->capture->lock);
@@ -332,22 +335,22 @@ static void take_new_options(Keeper *self)
     g_mutex_unlock(&self->capture->lock);
     if (options == NULL || self->file != self->first_file)
         return;
-    clear_part(self);
+    clear_recording(self);
     g_clear_pointer(&self->options, tl_options_free);
     self->options = g_steal_pointer(&options);
-    begin_part(self);
+    begin_recording(self);
 }
 
 /* Returns false if a further recording could not be given a file. */
-static bool pass_to_next_part(Keeper *self)
+static bool pass_to_next_recording(Keeper *self)
 {
-    uint64_t end = tl_cutter_get_end(self->cutter);
+    uint64_t end = self->cutting.wrapper_depth == 0 ? self->cutting.next_recording_offset : 0;
     if (end == 0)
         return true;
-    end_part(self, false);
+    end_recording(self, false);
     if (!cut(self, &(TlSeam){ end }))
         return false;
-    begin_part(self);
+    begin_recording(self);
     return true;
 }
 
@@ -357,7 +360,7 @@ static void follow(Keeper *self)
     take_new_options(self);
     for (Piece piece; !(piece = wait_for_piece(self)).is_last && tl_keeper_secure_file(self); take_new_options(self)) {
         take_piece(self, piece);
-        if (!pass_to_next_part(self))
+        if (!pass_to_next_recording(self))
             return;
         report(self);
         tl_keeper_take_pulse(self);
@@ -366,7 +369,7 @@ static void follow(Keeper *self)
         if (piece.size > 0 && piece.size < PIECE_SIZE)
             g_usleep(REST_US);
     }
-    end_part(self, true);
+    end_recording(self, true);
     tl_keeper_store_gaps(self, self->file, true);
     if (!self->has_lost_file)
         turn_ring(self, INT64_MAX);
@@ -391,7 +394,7 @@ void *tl_capture_keep(void *data)
     g_mutex_unlock(&capture->lock);
     if (self->file != NULL)
         follow(self);
-    clear_part(self);
+    clear_recording(self);
     g_clear_pointer(&self->options, tl_options_free);
 
     g_thread_join(capture->reader);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tl-capture-private.h"
-#include "tl-cutter.h"
+#include "tl-intake.h"
 #include "tl-pulse.h"
 #include "tl-ring.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     bool has_told_spared, has_lost_file;
 
     /* Offsets count the board's bytes over all files */
-    uint64_t offset, part_offset;
+    uint64_t offset, recording_offset;
     TlCaptureFile *file; /* the last */
     size_t n_gaps;       /* of that file, that have been passed */
     gssize n_stored_gaps;
@@ -26,10 +26,11 @@ typedef struct {
     uint64_t named_offset;  /* a hit in silence has named the file for the bytes up to here */
     uint64_t pinned_offset; /* so they are not moved; 0 until a cut of this file has been put off */
 
-    /* Of the last part */
+    /* Of the last recording */
     const TlCaptureFile *first_file;
     TlSeamRequest request;
-    TlCutter *cutter;
+    TlDecoding cutting;
+    TlIntake *cutter;
     TlTriggers *triggers;
     TlWatch *watch;
     uint64_t n_earlier_events, n_earlier_lost_events;
@@ -49,7 +50,7 @@ typedef struct {
 /* Brings the list of gaps beside the last file up to date, if the link has been down since. */
 void tl_keeper_store_new_gaps(Keeper *self);
 
-/* Writes that list for any file of the last part. If it is the last try, a failure ends the capture. */
+/* Writes that list for any file of the last recording. If it is the last try, a failure ends the capture. */
 void tl_keeper_store_gaps(Keeper *self, const TlCaptureFile *file, bool is_last_try);
 
 /* Returns whether the last file holds the board's bytes and has a name, if need be a new one. Otherwise the capture
@@ -63,9 +64,9 @@ void tl_keeper_tell_missing_files(Keeper *self);
 /* Call it after each piece, and a few times a second while none comes. */
 void tl_keeper_take_pulse(Keeper *self);
 
-/* At the end of a part, with all its events decoded. Returns: (transfer full): a sentence on its last silence, or
+/* At the end of a recording, with all its events decoded. Returns: (transfer full): a sentence on its last silence, or
  * NULL. */
-char *tl_keeper_settle_silences(Keeper *self, bool is_last_part);
+char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording);
 
 /* Translated: what a silence means for the triggers. */
 const char *tl_keeper_get_silence_text(void);

@@ -37,15 +37,15 @@ struct TlCapture {
     int64_t last_event_us, last_loss_us;
     int64_t patience_us; /* with a pause */
     bool is_silent;
-    bool has_no_commands; /* by its format */
-    bool is_refused;      /* the board has answered, with something that cannot be decoded */
+    const TlLiveFormat *live; /* the default until the format is known; then NULL if boards do not stream that */
+    bool is_refused;          /* the board has answered, with something that cannot be decoded */
     bool is_uncuttable, is_stopped_by_trigger, has_ended;
-    GPtrArray *accounts; /* TlAccount of each part that has ended */
+    GPtrArray *accounts; /* TlAccount of each recording that has ended */
     GArray *moments;
     uint64_t n_hits;
     GQueue warnings; /* until they are taken */
 
-    TlOptions *new_options; /* for the keeper to take, and begin the part again with */
+    TlOptions *new_options; /* for the keeper to take, and begin the recording again with */
 
     TlCaptureSample samples[5]; /* oldest first */
     int64_t last_room_us;       /* when the line was last seen not to be full */

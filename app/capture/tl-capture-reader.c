@@ -21,6 +21,7 @@ typedef struct {
     TlConnection *connection;
     GPollFD stop_fd;
     TlHandshake handshake;
+    const TlLiveFormat *live; /* the capture's, when its lock was last held */
     GError *error;
     uint8_t buffer[BUFFER_SIZE];
 } Reader;
@@ -72,13 +73,15 @@ static ConnectionNews transfer(Reader *self, int timeout_ms)
 
 static bool sends_commands(const Reader *self)
 {
-    return !self->capture->settings.only_listens && !self->capture->has_no_commands && !self->capture->is_refused;
+    return !self->capture->settings.only_listens && tl_live_format_has_commands(self->live) &&
+           !self->capture->is_refused;
 }
 
 static void send_command(Reader *self, TlBoardCommand command)
 {
+    const TlLiveFormat *live = self->live;
     if (command != TL_BOARD_NO_COMMAND)
-        self->connection->transport->send(self->connection, tl_board_get_command(command), TL_BOARD_COMMAND_SIZE);
+        self->connection->transport->send(self->connection, live->commands[command], live->command_size);
 }
 
 /* Returns how long the connection may be waited for. */
@@ -87,6 +90,7 @@ static int shake_hands(Reader *self)
     TlCapture *capture = self->capture;
     int64_t wait_us = LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND;
     g_mutex_lock(&capture->lock);
+    self->live = capture->live;
     TlHandshakeInput input = {
         .now_us = g_get_monotonic_time(),
         .last_byte_us = capture->last_byte_us,
@@ -107,8 +111,9 @@ static void stop_board(Reader *self)
 {
     g_mutex_lock(&self->capture->lock);
     self->capture->stopped_us = g_get_monotonic_time();
+    self->live = self->capture->live;
     bool stops_board = !self->capture->settings.only_listens && self->handshake.phase != TL_HANDSHAKE_NEW &&
-                       !self->capture->has_no_commands;
+                       tl_live_format_has_commands(self->live);
     g_mutex_unlock(&self->capture->lock);
     send_command(self, stops_board ? TL_BOARD_STOP : TL_BOARD_NO_COMMAND);
     int64_t deadline_us = g_get_monotonic_time() + LAST_BYTES_US;

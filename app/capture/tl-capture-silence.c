@@ -80,11 +80,11 @@ void tl_keeper_take_pulse(Keeper *self)
     capture->patience_us = tl_pulse_get_patience_us(&self->pulse);
 }
 
-char *tl_keeper_settle_silences(Keeper *self, bool is_last_part)
+char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording)
 {
     tl_keeper_take_pulse(self);
     g_mutex_lock(&self->capture->lock);
-    bool is_disconnected = is_last_part && self->capture->is_unplugged;
+    bool is_disconnected = is_last_recording && self->capture->is_unplugged;
     g_mutex_unlock(&self->capture->lock);
     const TlCensus *census = tl_watch_get_census(self->watch);
     TlSilence *going_on = self->pulse.is_silent ? get_last_silence(self->file) : NULL;
@@ -97,7 +97,7 @@ char *tl_keeper_settle_silences(Keeper *self, bool is_last_part)
 
     for (size_t i = self->capture->files->len; i-- > 0;) {
         const TlCaptureFile *file = self->capture->files->pdata[i];
-        if (file->part == self->file->part && get_last_silence(file) != NULL)
+        if (file->recording == self->file->recording && get_last_silence(file) != NULL)
             return tl_silence_dup_text(get_last_silence(file));
     }
     return NULL;

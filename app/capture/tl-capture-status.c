@@ -44,7 +44,7 @@ static TlDiagnosis explain_silence(const TlCapture *self)
     if (size < LEAST_TO_JUDGE)
         return self->last_event_us > self->connected_us ? TL_DIAGNOSIS_FALLEN_SILENT : TL_DIAGNOSIS_NO_BYTES;
     /* The format is known, so these bytes are a trace. Its newest events may only be held back for sorting. */
-    if (self->has_no_commands)
+    if (!tl_live_format_has_commands(self->live))
         return TL_DIAGNOSIS_FALLEN_SILENT;
     TlDiagnosis diagnosis = tl_diagnose_bytes(bytes, size, self->settings.transport->has_baud);
     /* A stream that stops in mid-event leaves a few bytes that are nothing by themselves. */

@@ -1,6 +1,8 @@
 /* A capture's life, and the side of whoever follows it. */
 #include "tl-capture-private.h"
 
+#include "tl-registry.h"
+
 enum {
     FRAME_US = 16000,  /* news is passed on at most this often */
     CHECK_US = 250000, /* a Cancel is noticed within this */
@@ -24,6 +26,7 @@ TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *pa
     self->settings.address = g_strdup(settings->address);
     self->path = g_strdup(path);
     self->if_exists = if_exists;
+    self->live = tl_registry_get_default_live();
     self->stopping = g_cancellable_new();
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)tl_capture_file_free);
     self->accounts = g_ptr_array_new_with_free_func(free_account);
@@ -96,32 +99,32 @@ void tl_capture_wait(TlCapture *self)
         g_cond_wait(&self->changed, &self->lock);
 }
 
-size_t tl_capture_get_n_parts(TlCapture *self)
+size_t tl_capture_get_n_recordings(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    return self->files->len > 0 ? tl_capture_get_last_file(self)->part + 1 : 0;
+    return self->files->len > 0 ? tl_capture_get_last_file(self)->recording + 1 : 0;
 }
 
-static const TlCaptureFile *find_latest_file(const TlCapture *self, size_t part)
+static const TlCaptureFile *find_latest_file(const TlCapture *self, size_t recording)
 {
     for (size_t i = self->files->len; i-- > 0;)
-        if (((const TlCaptureFile *)self->files->pdata[i])->part == part)
+        if (((const TlCaptureFile *)self->files->pdata[i])->recording == recording)
             return self->files->pdata[i];
     return NULL;
 }
 
-char *tl_capture_dup_path(TlCapture *self, size_t part)
+char *tl_capture_dup_path(TlCapture *self, size_t recording)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    const TlCaptureFile *file = find_latest_file(self, part);
+    const TlCaptureFile *file = find_latest_file(self, recording);
     return file != NULL ? g_strdup(file->path) : NULL;
 }
 
 size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, size_t size)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    for (size_t part = 0; part < self->files->len; part++) {
-        const TlCaptureFile *file = self->files->pdata[part];
+    for (size_t recording = 0; recording < self->files->len; recording++) {
+        const TlCaptureFile *file = self->files->pdata[recording];
         if (offset < file->size)
             return tl_capture_file_read(file, offset, buffer, size);
         offset -= file->size;
@@ -135,10 +138,10 @@ GError *tl_capture_dup_error(TlCapture *self)
     return self->error != NULL ? g_error_copy(self->error) : NULL;
 }
 
-const TlAccount *tl_capture_get_account(TlCapture *self, size_t part)
+const TlAccount *tl_capture_get_account(TlCapture *self, size_t recording)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    return part < self->accounts->len ? self->accounts->pdata[part] : NULL;
+    return recording < self->accounts->len ? self->accounts->pdata[recording] : NULL;
 }
 
 GArray *tl_capture_dup_moments(TlCapture *self)
@@ -185,11 +188,11 @@ static TlStretch follow(const TlReading *reading, void *data)
     return stretch;
 }
 
-static const TlCaptureFile *wait_for_file(TlCapture *self, size_t part, const TlOptions *options, GError **error)
+static const TlCaptureFile *wait_for_file(TlCapture *self, size_t recording, const TlOptions *options, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     const TlCaptureFile *file;
-    while ((file = find_latest_file(self, part)) == NULL && !self->has_ended)
+    while ((file = find_latest_file(self, recording)) == NULL && !self->has_ended)
         g_cond_wait(&self->changed, &self->lock);
     if (file == NULL)
         g_propagate_error(error, g_error_copy(self->error));
@@ -198,25 +201,27 @@ static const TlCaptureFile *wait_for_file(TlCapture *self, size_t part, const Tl
     return file;
 }
 
-/* Returns the file that follows the one that @load has ended with, or NULL if that was its part's last. A file that
- * was rescued meanwhile follows itself. */
+/* Returns the file that follows the one that @load has ended with, or NULL if that was its recording's last. A file
+ * that was rescued meanwhile follows itself. */
 static const TlCaptureFile *find_sequel(TlCapture *self, const TlCaptureFile *file, const TlLoad *load)
 {
-    /* The loader may have met the end of a file that is being cut, or the next part, before the keeper has told. */
+    /* The loader may have met the end of a file that is being cut, or the next recording, before the keeper has told.
+     */
     g_mutex_lock(&self->write_lock);
     g_mutex_unlock(&self->write_lock);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    while (load->next_recording_offset > 0 && tl_capture_get_last_file(self)->part == file->part && !self->has_ended)
+    while (load->next_recording_offset > 0 && tl_capture_get_last_file(self)->recording == file->recording &&
+           !self->has_ended)
         g_cond_wait(&self->changed, &self->lock);
     while (file->fd >= 0 && file->path == load->path && !tl_capture_file_is_in_place(file))
         g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + CHECK_US);
-    const TlCaptureFile *latest = find_latest_file(self, file->part);
+    const TlCaptureFile *latest = find_latest_file(self, file->recording);
     return latest->path != load->path && !g_cancellable_is_cancelled(load->cancellable) ? latest : NULL;
 }
 
-TlSnapshot *tl_capture_follow(TlCapture *self, size_t part, TlLoad *load, GError **error)
+TlSnapshot *tl_capture_follow(TlCapture *self, size_t recording, TlLoad *load, GError **error)
 {
-    Follower follower = { self, wait_for_file(self, part, load->options, error) };
+    Follower follower = { self, wait_for_file(self, recording, load->options, error) };
     g_autoptr(TlSnapshot) snapshot = NULL;
     g_autoptr(GError) failure = NULL;
     load->follow = follow;

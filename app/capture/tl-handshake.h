@@ -5,7 +5,7 @@
  * quiet, and wakes one that was reset. */
 #pragma once
 
-#include "tl-board.h"
+#include "tl-live-format.h"
 
 /* A zeroed one begins with "stop". */
 typedef struct {

@@ -13,7 +13,7 @@ static TlCaptureFile *get_file(const TlRing *self, size_t index)
 void tl_ring_admit(TlRing *self)
 {
     TlCaptureFile *file = get_file(self, self->files->len - 1);
-    if (file->start_ns == TL_TIME_MIN) { /* a new part, on another clock */
+    if (file->start_ns == TL_TIME_MIN) { /* a new recording, on another clock */
         self->kept_until_ns = self->doubted_until_ns = TL_TIME_MIN;
         return;
     }
@@ -57,7 +57,7 @@ void tl_ring_trim(TlRing *self, int64_t horizon_ns)
 {
     for (; self->plan->n_files > 0 && self->files->len - self->n_passed > self->plan->n_files; self->n_passed++) {
         TlCaptureFile *file = get_file(self, self->n_passed);
-        bool is_of_last_part = file->part == get_file(self, self->files->len - 1)->part;
+        bool is_of_last_recording = file->recording == get_file(self, self->files->len - 1)->recording;
         if (file->is_kept)
             continue;
         if (file->doubt != NULL) {
@@ -65,7 +65,7 @@ void tl_ring_trim(TlRing *self, int64_t horizon_ns)
                 self->first_spared = file;
             continue;
         }
-        if (is_of_last_part && get_file(self, self->n_passed + 1)->start_ns + self->plan->margin_ns >= horizon_ns)
+        if (is_of_last_recording && get_file(self, self->n_passed + 1)->start_ns + self->plan->margin_ns >= horizon_ns)
             return;
         tl_capture_file_discard(file);
     }

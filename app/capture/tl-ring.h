@@ -10,7 +10,7 @@ typedef struct {
     const GPtrArray *files; /* TlCaptureFile, oldest first */
     size_t n_passed;        /* have left the ring, one way or the other */
 
-    /* In the last part */
+    /* In the last recording */
     int64_t kept_until_ns, doubted_until_ns;
     const char *doubt;
 
@@ -24,8 +24,8 @@ TlRing tl_ring_make(const TlPlan *plan, const GPtrArray *files);
 /* Call it when a file has been added. */
 void tl_ring_admit(TlRing *self);
 
-/* Keeps the files of the last part that are within the margin of @range. Returns the one in which that starts, or the
- * nearest that is left. */
+/* Keeps the files of the last recording that are within the margin of @range. Returns the one in which that starts, or
+ * the nearest that is left. */
 const TlCaptureFile *tl_ring_keep(TlRing *self, TlRange range);
 
 /* The same for what the triggers could not judge, with sentences on why. */

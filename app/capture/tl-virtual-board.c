@@ -1,6 +1,5 @@
 #include "tl-virtual-board.h"
 
-#include "tl-board.h"
 #include "tl-playback.h"
 
 #include <errno.h>
@@ -28,7 +27,7 @@ struct TlVirtualBoard {
     GCancellable *stopping;
     GThread *thread;
 
-    uint8_t heard[TL_BOARD_COMMAND_SIZE]; /* the latest bytes from the host */
+    uint8_t heard[TL_MOST_COMMAND_SIZE]; /* the latest bytes from the host */
     bool is_playing, has_host;
     int64_t start_us;
     double line_free_us; /* when the bytes so far will have left */
@@ -42,14 +41,21 @@ static void play_from_start(TlVirtualBoard *self)
     self->line_free_us = (double)self->start_us;
 }
 
+static bool obeys_commands(const TlVirtualBoard *self)
+{
+    return tl_live_format_has_commands(tl_playback_get_live_format(self->playback));
+}
+
 static bool has_heard(const TlVirtualBoard *self, TlBoardCommand command)
 {
-    return memcmp(self->heard, tl_board_get_command(command), sizeof self->heard) == 0;
+    const TlLiveFormat *live = tl_playback_get_live_format(self->playback);
+    const uint8_t *latest = self->heard + sizeof self->heard - live->command_size;
+    return memcmp(latest, live->commands[command], live->command_size) == 0;
 }
 
 static void listen_to_host(TlVirtualBoard *self)
 {
-    for (uint8_t byte; read(self->master, &byte, 1) == 1 && tl_playback_obeys_commands(self->playback);) {
+    for (uint8_t byte; read(self->master, &byte, 1) == 1 && obeys_commands(self);) {
         memmove(self->heard, self->heard + 1, sizeof self->heard - 1);
         self->heard[sizeof self->heard - 1] = byte;
         if (has_heard(self, TL_BOARD_STOP)) {
@@ -92,7 +98,7 @@ static void *run(void *data)
         listen_to_host(self);
         bool had_host = self->has_host;
         self->has_host = !(fds[1].revents & POLLHUP);
-        if (self->has_host && !had_host && !tl_playback_obeys_commands(self->playback))
+        if (self->has_host && !had_host && !obeys_commands(self))
             play_from_start(self);
         if (!self->has_host)
             poll(fds, 1, NO_HOST_WAIT_MS);

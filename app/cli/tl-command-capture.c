@@ -36,15 +36,16 @@ typedef struct {
     TlCapture *capture;
     TlDiagnosis diagnosis;
     uint64_t n_quiet_bytes; /* when that last changed */
-    size_t n_told_parts;
+    size_t n_told_recordings;
 } Session;
 
 static void session_clear(Session *self)
 {
     bool removes_scratch = self->scratch != NULL && !self->keeps_scratch;
-    for (size_t part = 0; removes_scratch && self->capture != NULL && part < tl_capture_get_n_parts(self->capture);
-         part++) {
-        g_autofree char *path = tl_capture_dup_path(self->capture, part);
+    for (size_t recording = 0;
+         removes_scratch && self->capture != NULL && recording < tl_capture_get_n_recordings(self->capture);
+         recording++) {
+        g_autofree char *path = tl_capture_dup_path(self->capture, recording);
         tl_capture_file_delete(path);
     }
     if (removes_scratch)
@@ -164,20 +165,20 @@ static void tell_account(const Session *self, const TlAccount *account)
                           "format. To keep such marks, record to a file."));
 }
 
-static void tell_ended_parts(Session *self, bool has_ended)
+static void tell_ended_recordings(Session *self, bool has_ended)
 {
     g_autoptr(GError) failure = tl_capture_dup_error(self->capture);
     bool is_last_kept = has_ended && !tl_capture_error_is_loss(failure);
-    size_t n_parts = tl_capture_get_n_parts(self->capture);
-    for (; self->n_told_parts + !is_last_kept < n_parts; self->n_told_parts++) {
+    size_t n_recordings = tl_capture_get_n_recordings(self->capture);
+    for (; self->n_told_recordings + !is_last_kept < n_recordings; self->n_told_recordings++) {
         tl_clear_status_line();
-        tell_account(self, tl_capture_get_account(self->capture, self->n_told_parts));
-        if (self->n_told_parts + 1 < n_parts)
+        tell_account(self, tl_capture_get_account(self->capture, self->n_told_recordings));
+        if (self->n_told_recordings + 1 < n_recordings)
             tl_print_notice(_("The board began a recording with another clock or kernel, which goes to a new file."));
     }
 }
 
-/* The parts, end to end, are the board's stream; so copying goes by its bytes, wherever a split has moved them.
+/* The recordings, end to end, are the board's stream; so copying goes by its bytes, wherever a split has moved them.
  * Takes at most a tick: a pipe that polls as writable takes PIPE_BUF bytes without blocking. */
 static void copy_to_output(Session *self)
 {
@@ -245,7 +246,7 @@ static void watch(Session *self)
             tl_capture_stop(self->capture);
         status = tl_capture_get_status(self->capture);
         tl_night_tell_news(&self->night, self->capture, &status);
-        tell_ended_parts(self, status.has_ended);
+        tell_ended_recordings(self, status.has_ended);
         show_status(self, &status);
         if (self->scratch != NULL)
             copy_to_output(self);

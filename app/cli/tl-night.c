@@ -171,14 +171,14 @@ static TlOutcome tell_doubts(TlCapture *capture)
 {
     TlOutcome outcome = TL_OUTCOME_PASS;
     const TlAccount *account;
-    size_t part = 0;
-    for (; (account = tl_capture_get_account(capture, part)) != NULL; part++) {
+    size_t recording = 0;
+    for (; (account = tl_capture_get_account(capture, recording)) != NULL; recording++) {
         if (account->doubt != NULL) {
             tl_print_notice("%s", account->doubt);
             outcome = TL_OUTCOME_UNDECIDED;
         }
     }
-    if (part > 0 && outcome == TL_OUTCOME_PASS)
+    if (recording > 0 && outcome == TL_OUTCOME_PASS)
         tl_print_notice(_("No trigger fired."));
     return outcome;
 }

@@ -15,7 +15,7 @@ enum {
 struct _TlCaptureBar {
     AdwBin parent_instance;
     TlRecording *recording;
-    size_t part;
+    size_t recording_index;
     TlDocument *document;
     GArray *listed; /* the TlMoment of each row of `moments` */
 
@@ -36,7 +36,8 @@ static void show_text(GtkLabel *label, const char *text)
 static void update_follow_button(TlCaptureBar *self)
 {
     bool has_trace = self->document->snapshot != NULL;
-    gtk_widget_set_visible(self->follow_button, has_trace && tl_recording_is_live(self->recording, self->part) &&
+    gtk_widget_set_visible(self->follow_button, has_trace &&
+                                                    tl_recording_is_live(self->recording, self->recording_index) &&
                                                     !tl_navigator_is_following(self->document->navigator));
 }
 
@@ -107,13 +108,13 @@ static void show_live(TlCaptureBar *self)
 static void show_ended(TlCaptureBar *self)
 {
     TlCapture *capture = tl_recording_get_capture(self->recording);
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
     g_autoptr(GError) error = tl_capture_dup_error(capture);
     g_autofree char *folder = tl_file_dup_folder_title(file);
     g_autofree char *place = g_strdup_printf(_("Saved in %s"), folder);
-    bool is_last = self->part + 1 >= tl_capture_get_n_parts(capture);
+    bool is_last = self->recording_index + 1 >= tl_capture_get_n_recordings(capture);
     const TlCaptureStatus *status = tl_recording_get_status(self->recording);
-    const TlAccount *account = tl_capture_get_account(capture, self->part);
+    const TlAccount *account = tl_capture_get_account(capture, self->recording_index);
     const char *doubt = account == NULL ? NULL : account->silence != NULL ? account->silence : account->doubt;
     show_text(self->state, !is_last ? _("The board’s clock or kernel changed, and recording went on in a new tab")
                            : status->is_stopped_by_trigger ? _("A trigger stopped the recording")
@@ -125,7 +126,7 @@ static void show_ended(TlCaptureBar *self)
 
 static void update(TlCaptureBar *self)
 {
-    bool is_live = tl_recording_is_live(self->recording, self->part);
+    bool is_live = tl_recording_is_live(self->recording, self->recording_index);
     (is_live ? show_live : show_ended)(self);
     gtk_widget_set_visible(self->dot, is_live);
     gtk_widget_set_visible(self->stop_button, is_live);
@@ -142,7 +143,7 @@ static void on_stop(TlCaptureBar *self)
 
 static void on_show_folder(TlCaptureBar *self)
 {
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
     g_autoptr(GFile) folder = g_file_get_parent(file);
     g_autofree char *uri = g_file_get_uri(folder);
     gtk_show_uri(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), uri, GDK_CURRENT_TIME);
@@ -173,7 +174,7 @@ static void on_save_chosen(GtkWidget *widget, GListModel *files, void *data G_GN
     g_autoptr(GFile) target = g_list_model_get_item(files, 0);
     if (g_file_peek_path(target) == NULL)
         return;
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
     const char *paths[] = { g_file_peek_path(file), g_file_peek_path(target), NULL };
     g_application_hold(g_application_get_default()); /* quitting waits for the copy */
     g_autoptr(GTask) task = g_task_new(self, NULL, on_copied, g_application_get_default());
@@ -183,7 +184,7 @@ static void on_save_chosen(GtkWidget *widget, GListModel *files, void *data G_GN
 
 static void on_save_as(TlCaptureBar *self)
 {
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
     g_autofree char *name = tl_file_dup_title(file);
     tl_ask_for_files(GTK_WIDGET(self), _("Save Capture"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_save_chosen, NULL);
 }
@@ -225,11 +226,11 @@ static void tl_capture_bar_init(TlCaptureBar *self)
     gtk_widget_init_template(GTK_WIDGET(self));
 }
 
-GtkWidget *tl_capture_bar_new(TlRecording *recording, size_t part, TlDocument *document)
+GtkWidget *tl_capture_bar_new(TlRecording *recording, size_t recording_index, TlDocument *document)
 {
     TlCaptureBar *self = g_object_new(TL_TYPE_CAPTURE_BAR, NULL);
     self->recording = g_object_ref(recording);
-    self->part = part;
+    self->recording_index = recording_index;
     self->document = g_object_ref(document);
     g_signal_connect_object(recording, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "changed", G_CALLBACK(update_follow_button), self, G_CONNECT_SWAPPED);

@@ -9,4 +9,4 @@
 #define TL_TYPE_CAPTURE_BAR (tl_capture_bar_get_type())
 G_DECLARE_FINAL_TYPE(TlCaptureBar, tl_capture_bar, TL, CAPTURE_BAR, AdwBin)
 
-GtkWidget *tl_capture_bar_new(TlRecording *recording, size_t part, TlDocument *document);
+GtkWidget *tl_capture_bar_new(TlRecording *recording, size_t recording_index, TlDocument *document);

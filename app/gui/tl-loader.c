@@ -4,7 +4,7 @@ struct _TlLoader {
     GObject parent_instance;
     char *path;
     TlCapture *capture; /* in place of the path */
-    size_t part;
+    size_t recording_index;
     TlOptions *options;
     TlLoad load;
     char *delivered_path;
@@ -95,9 +95,9 @@ static void on_progress(TlSnapshot *snapshot, double fraction, void *self)
 static void *run(void *data)
 {
     g_autoptr(TlLoader) self = data;
-    g_autoptr(TlSnapshot) snapshot = self->capture != NULL
-                                         ? tl_capture_follow(self->capture, self->part, &self->load, &self->error)
-                                         : tl_load_run(&self->load, &self->error);
+    g_autoptr(TlSnapshot) snapshot =
+        self->capture != NULL ? tl_capture_follow(self->capture, self->recording_index, &self->load, &self->error)
+                              : tl_load_run(&self->load, &self->error);
     post(self, snapshot, 1, true);
     return NULL;
 }
@@ -125,11 +125,11 @@ TlLoader *tl_loader_start(const char *path, const TlOptions *options)
     return start(self, options);
 }
 
-TlLoader *tl_loader_start_following(TlCapture *capture, size_t part, const TlOptions *options)
+TlLoader *tl_loader_start_following(TlCapture *capture, size_t recording_index, const TlOptions *options)
 {
     TlLoader *self = g_object_new(TL_TYPE_LOADER, NULL);
     self->capture = tl_capture_ref(capture);
-    self->part = part;
+    self->recording_index = recording_index;
     return start(self, options);
 }
 

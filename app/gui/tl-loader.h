@@ -10,7 +10,7 @@
 G_DECLARE_FINAL_TYPE(TlLoader, tl_loader, TL, LOADER, GObject)
 
 TlLoader *tl_loader_start(const char *path, const TlOptions *options);
-TlLoader *tl_loader_start_following(TlCapture *capture, size_t part, const TlOptions *options);
+TlLoader *tl_loader_start_following(TlCapture *capture, size_t recording_index, const TlOptions *options);
 
 /* "finished" follows, with what had been read. */
 void tl_loader_cancel(TlLoader *self);

@@ -1,7 +1,7 @@
 #include "tl-recording.h"
 
-#include "tl-board.h"
 #include "tl-inhibitor.h"
+#include "tl-registry.h"
 #include "tl-settings.h"
 #include "tl-virtual-board.h"
 
@@ -63,7 +63,7 @@ static void update(TlRecording *self)
 {
     self->status = tl_capture_get_status(self->capture);
     take_warnings(self);
-    g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_parts(self->capture) - 1);
+    g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_recordings(self->capture) - 1);
     set_unfinished(self, self->status.has_ended ? NULL : path);
     if (!self->status.has_ended)
         return;
@@ -127,7 +127,7 @@ static char *plan_path(const char *prefix)
         folder = tl_capture_dup_spare_folder();
         g_mkdir_with_parents(folder, 0777);
     }
-    return g_strdup_printf("%s/%s-%s" TL_BOARD_FILE_SUFFIX, folder, prefix, stamp);
+    return g_strdup_printf("%s/%s-%s%s", folder, prefix, stamp, tl_registry_get_default_live()->suffix);
 }
 
 /* GTK reaches only some desktops, and a sandbox does not reach logind. */
@@ -218,14 +218,14 @@ char *tl_recording_dup_trouble(TlRecording *self)
     return g_strchug(g_string_free(text, FALSE));
 }
 
-bool tl_recording_is_live(TlRecording *self, size_t part)
+bool tl_recording_is_live(TlRecording *self, size_t recording_index)
 {
-    return !self->status.has_ended && part + 1 >= tl_capture_get_n_parts(self->capture);
+    return !self->status.has_ended && recording_index + 1 >= tl_capture_get_n_recordings(self->capture);
 }
 
-GFile *tl_recording_dup_file(TlRecording *self, size_t part)
+GFile *tl_recording_dup_file(TlRecording *self, size_t recording_index)
 {
-    g_autofree char *path = tl_capture_dup_path(self->capture, part);
+    g_autofree char *path = tl_capture_dup_path(self->capture, recording_index);
     return g_file_new_for_path(path != NULL ? path : self->planned_path);
 }
 

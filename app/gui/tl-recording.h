@@ -24,11 +24,11 @@ const char *tl_recording_get_title(TlRecording *self);
 /* Lines on what lasts: why the chosen rules are not being watched, and the capture's latest warnings. May be "". */
 char *tl_recording_dup_trouble(TlRecording *self);
 
-/* Whether that part is the one being written. */
-bool tl_recording_is_live(TlRecording *self, size_t part);
+/* Whether that recording is the one being written. */
+bool tl_recording_is_live(TlRecording *self, size_t recording_index);
 
-/* Returns: (transfer full): the part's latest file, or the one planned while the link is being opened. */
-GFile *tl_recording_dup_file(TlRecording *self, size_t part);
+/* Returns: (transfer full): the recording's latest file, or the one planned while the link is being opened. */
+GFile *tl_recording_dup_file(TlRecording *self, size_t recording_index);
 
 /* Returns: (transfer full): the paths of captures that a crash cut short. Each is given once. */
 GStrv tl_recording_take_interrupted(void);

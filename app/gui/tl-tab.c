@@ -32,7 +32,7 @@ struct _TlTab {
     char *told_omission;
     int64_t load_start_us;
     TlRecording *recording;
-    size_t part;
+    size_t recording_index;
     bool has_continued;
 
     GtkStack *stack; /* these are owned by the template */
@@ -52,7 +52,8 @@ static guint changed_signal, continued_signal;
 
 TlRecording *tl_tab_get_live_recording(TlTab *self)
 {
-    return self->recording != NULL && tl_recording_is_live(self->recording, self->part) ? self->recording : NULL;
+    return self->recording != NULL && tl_recording_is_live(self->recording, self->recording_index) ? self->recording
+                                                                                                   : NULL;
 }
 
 TlSnapshot *tl_tab_get_snapshot(TlTab *self)
@@ -63,7 +64,7 @@ TlSnapshot *tl_tab_get_snapshot(TlTab *self)
 
 static void take_recording_file(TlTab *self)
 {
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->part);
+    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
     g_set_object(&self->file, file);
 }
 
@@ -184,10 +185,12 @@ static void on_recording_changed(TlTab *self)
 static void continue_recording(TlTab *self)
 {
     tl_navigator_set_live(self->document->navigator, false);
-    if (self->has_continued || self->part + 1 >= tl_capture_get_n_parts(tl_recording_get_capture(self->recording)))
+    if (self->has_continued ||
+        self->recording_index + 1 >= tl_capture_get_n_recordings(tl_recording_get_capture(self->recording)))
         return;
     self->has_continued = true;
-    g_signal_emit(self, continued_signal, 0, tl_tab_new_live(self->recording, self->part + 1, self->options));
+    g_signal_emit(self, continued_signal, 0,
+                  tl_tab_new_live(self->recording, self->recording_index + 1, self->options));
 }
 
 static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
@@ -242,7 +245,8 @@ void tl_tab_reload(TlTab *self)
         gtk_stack_set_visible_child_name(self->stack, "loading");
     self->load_start_us = g_get_monotonic_time();
     if (self->recording != NULL)
-        self->loader = tl_loader_start_following(tl_recording_get_capture(self->recording), self->part, self->options);
+        self->loader =
+            tl_loader_start_following(tl_recording_get_capture(self->recording), self->recording_index, self->options);
     else
         self->loader = tl_loader_start(path, self->options);
     g_clear_pointer(&self->inputs, tl_inputs_unref);
@@ -286,7 +290,7 @@ static void tl_tab_dispose(GObject *object)
 {
     TlTab *self = TL_TAB(object);
     abandon_loader(self);
-    if (tl_tab_get_live_recording(self) != NULL) { /* an earlier part's tab may hold it too */
+    if (tl_tab_get_live_recording(self) != NULL) { /* an earlier recording's tab may hold it too */
         tl_capture_stop(tl_recording_get_capture(self->recording));
         tl_capture_wait(tl_recording_get_capture(self->recording)); /* bookmarks go by the file as it is left */
         g_signal_handlers_disconnect_by_data(self->recording, self);
@@ -379,15 +383,15 @@ TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
     return self;
 }
 
-TlTab *tl_tab_new_live(TlRecording *recording, size_t part, const TlOptions *options)
+TlTab *tl_tab_new_live(TlRecording *recording, size_t recording_index, const TlOptions *options)
 {
     TlTab *self = g_object_new(TL_TYPE_TAB, NULL);
     self->recording = g_object_ref(recording);
-    self->part = part;
+    self->recording_index = recording_index;
     self->options = tl_options_copy(options);
     gtk_widget_set_visible(self->cancel_button, FALSE);
     adw_status_page_set_icon_name(self->loading_page, "network-wired-symbolic");
-    adw_bin_set_child(self->capture_slot, tl_capture_bar_new(recording, part, self->document));
+    adw_bin_set_child(self->capture_slot, tl_capture_bar_new(recording, recording_index, self->document));
     g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self, G_CONNECT_SWAPPED);
     on_recording_changed(self);
     tl_tab_reload(self);

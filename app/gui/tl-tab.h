@@ -13,8 +13,8 @@ G_DECLARE_FINAL_TYPE(TlTab, tl_tab, TL, TAB, AdwBin)
 /* @options and @at, a time to go to, may be NULL. */
 TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at);
 
-/* Shows a part of a recording as it grows. The recording stops when its last tab is closed. */
-TlTab *tl_tab_new_live(TlRecording *recording, size_t part, const TlOptions *options);
+/* Shows one recording of a capture as it grows. The capture stops when its last tab is closed. */
+TlTab *tl_tab_new_live(TlRecording *recording, size_t recording_index, const TlOptions *options);
 
 /* NULL unless the tab is recording now. */
 TlRecording *tl_tab_get_live_recording(TlTab *self);

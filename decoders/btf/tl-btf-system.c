@@ -227,6 +227,11 @@ void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns)
     self->is_resumed = true;
 }
 
+int64_t tl_btf_system_get_shift(const TlBtfSystem *self)
+{
+    return self->is_broken || self->has_hole ? -1 : self->shift_ns;
+}
+
 static int64_t shift(const TlBtfSystem *self, int64_t time_ns)
 {
     return time_ns > TL_TIME_MAX - self->shift_ns ? TL_TIME_MAX : time_ns + self->shift_ns;

@@ -56,3 +56,6 @@ void tl_btf_system_doubt_order(TlBtfSystem *self, TlPlace place);
 
 /* Before the first event: goes on from where the previous file of a capture ended. */
 void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns);
+
+/* What is added to the next event's time; or -1 after a gap, where that event decides it. */
+int64_t tl_btf_system_get_shift(const TlBtfSystem *self);

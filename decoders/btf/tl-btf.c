@@ -14,6 +14,7 @@ typedef struct {
     TlBtfLines *lines;
     TlBtfNames *names;
     TlBtfSystem *system;
+    TlBtfCutter *cutter; /* NULL unless seams are wanted */
     TlBtfHeader header;
     uint8_t magic[2];
     size_t magic_size;
@@ -54,11 +55,15 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
     if (!self->is_in_header && tl_btf_text_is_in_any_case(meta->key, "version")) {
         self->is_in_header = true;
         self->decoding->n_starts++;
+        if (self->cutter != NULL)
+            tl_btf_cutter_begin_header(self->cutter);
         if (self->decoding->is_capture) {
             tl_btf_system_break(self->system);
             self->header.clock.counter = (TlBtfCounter){ 0 };
         }
     }
+    if (self->cutter != NULL)
+        tl_btf_cutter_take_meta(self->cutter, line->text, meta, self->is_in_header);
     self->has_header |= tl_btf_header_find_key(meta->key) >= 0;
     int64_t shift_ns;
     if (!has_events(self) && tl_btf_seam_read(meta, &shift_ns, &self->header.clock.counter)) {
@@ -118,10 +123,21 @@ G_GNUC_NO_INLINE static void tell_counter_news(const Decoder *self, const TlBtfL
     }
 }
 
+G_GNUC_NO_INLINE static void show_cutter(const Decoder *self, const TlBtfTime *time, bool has_known_names)
+{
+    TlBtfClock after = self->header.clock;
+    int64_t time_ns;
+    if (tl_btf_clock_read(&after, time, has_known_names, &time_ns))
+        tl_btf_cutter_take_event(self->cutter, &self->header.clock.counter, time_ns,
+                                 tl_btf_system_get_shift(self->system));
+}
+
 static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTime *time, const TlBtfDeed *deed,
                              TlBtfText note, bool has_known_names)
 {
     int64_t time_ns;
+    if (G_UNLIKELY(self->cutter != NULL))
+        show_cutter(self, time, has_known_names);
     if (tl_btf_clock_read(&self->header.clock, time, has_known_names, &time_ns))
         tl_btf_system_add(self->system, time_ns, deed, note, get_place(self, line));
     else
@@ -234,6 +250,7 @@ static void *create(TlDecoding *decoding)
     self->lines = tl_btf_lines_new(read_line, self);
     self->names = tl_btf_names_new();
     self->system = tl_btf_system_new(decoding, self->names);
+    self->cutter = decoding->seams != NULL ? tl_btf_cutter_new(decoding) : NULL;
     self->is_from_board = decoding->is_capture;
     tl_btf_header_init(&self->header, decoding, self->names);
     if (decoding->first_offset > 0)
@@ -250,7 +267,8 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
         return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
                          _("This is BPF type data, which shares the name BTF with the Best Trace Format but is not a "
                            "trace. Read it with “bpftool btf dump”."));
-    return tl_btf_lines_feed(self->lines, data, size, error);
+    return self->cutter != NULL ? tl_btf_cutter_feed(self->cutter, self->lines, data, size, error)
+                                : tl_btf_lines_feed(self->lines, data, size, error);
 }
 
 static void mark_gap(void *decoder)
@@ -279,6 +297,7 @@ static bool finish(void *decoder, GError **error)
 static void destroy(void *decoder)
 {
     Decoder *self = decoder;
+    g_clear_pointer(&self->cutter, tl_btf_cutter_free);
     tl_btf_system_free(self->system);
     tl_btf_names_free(self->names);
     tl_btf_lines_free(self->lines);
@@ -294,4 +313,5 @@ const TlFormat tl_btf_format = {
     .finish = finish,
     .destroy = destroy,
     .mark_gap = mark_gap,
+    .live = &(const TlLiveFormat){ .suffix = ".btf" },
 };

@@ -86,6 +86,7 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_LIMIT, _("The file is packed more than three times. Unpack it first."));
 
     decoding->first_offset = self->n_dropped;
+    decoding->seams = format->live != NULL ? decoding->seams : NULL;
     self->format = format;
     if (format->create != NULL)
         self->decoder = format->create(decoding);

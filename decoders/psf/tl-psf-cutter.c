@@ -10,8 +10,8 @@ enum {
 
 struct TlPsfCutter {
     const TlDecoding *decoding;
-    TlSeamRequest *request;
     const TlPsfHeader *header;
+    TlBuilder *type_store; /* keeps `types` out of the trace, which has its own */
     TlPsfTypes *types;
     TlPsfRoster *roster;
     TlPsfTimekeeper *timekeeper;
@@ -27,17 +27,18 @@ struct TlPsfCutter {
     bool is_clock_current; /* that in `state` is just past the previous record */
 };
 
-TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, TlSeamRequest *request)
+TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, const TlPsfHeader *header)
 {
     TlPsfCutter *self = g_new(TlPsfCutter, 1);
-    *self = (TlPsfCutter){ decoding, request, .roster = tl_psf_roster_new() };
+    *self = (TlPsfCutter){ decoding, header, tl_builder_new(), .roster = tl_psf_roster_new() };
+    self->types = tl_psf_types_new(self->type_store, header, false);
     return self;
 }
 
 void tl_psf_cutter_free(TlPsfCutter *self)
 {
-    g_clear_pointer(&self->timekeeper, tl_psf_timekeeper_free);
-    g_clear_pointer(&self->types, tl_psf_types_free);
+    tl_psf_types_free(self->types);
+    tl_builder_free(self->type_store);
     tl_psf_roster_free(self->roster);
     g_free(self);
 }
@@ -71,14 +72,14 @@ static void cut_before(TlPsfCutter *self, const TlPsfRecord *record)
     TlSeam seam = { record->offset, preamble, tl_time_from_ticks(MAX(ticks, 0), self->frequency_hz), self->n_events,
                     self->n_lost_events };
     self->n_waited = 0;
-    self->request->func(&seam, self->request->data);
+    self->decoding->seams->func(&seam, self->decoding->seams->data);
 }
 
 static bool is_time_to_cut(TlPsfCutter *self, const TlPsfRecord *record)
 {
     bool is_calm = (self->interrupted_cores | self->leaving_cores) == 0;
-    return record->offset >= self->request->offset && record->offset == self->end_offset && !record->follows_damage &&
-           self->n_events >= self->n_events_at_header + LEAST_RECORDS && self->decoding->wrapper_depth == 0 &&
+    return record->offset >= self->decoding->seams->offset && record->offset == self->end_offset &&
+           !record->follows_damage && self->n_events >= self->n_events_at_header + LEAST_RECORDS &&
            self->is_clock_current && tl_psf_timekeeper_is_plain(self->timekeeper, record) &&
            ((is_calm && tl_psf_timekeeper_can_begin_at(self->timekeeper, record)) || ++self->n_waited > PATIENCE);
 }
@@ -133,10 +134,8 @@ static void follow_cores(TlPsfCutter *self, TlPsfRole role, unsigned core, const
     }
 }
 
-static void take(int64_t ticks, const void *timed, void *cutter)
+void tl_psf_cutter_take(TlPsfCutter *self, int64_t ticks, const TlPsfRecord *record)
 {
-    const TlPsfRecord *record = timed;
-    TlPsfCutter *self = cutter;
     if (is_time_to_cut(self, record))
         cut_before(self, record);
     count(self, record, ticks);
@@ -152,24 +151,16 @@ static void take(int64_t ticks, const void *timed, void *cutter)
         tl_psf_roster_declare_extensions(self->roster, self->types);
 }
 
-TlPsfTimekeeper *tl_psf_cutter_begin(TlPsfCutter *self, const TlPsfHeader *header, const uint8_t *data, size_t size)
+void tl_psf_cutter_begin(TlPsfCutter *self, TlPsfTimekeeper *timekeeper, const uint8_t *data, size_t size)
 {
     uint64_t chosen_hz = tl_options_get_number(self->decoding->options, "frequency");
-    self->header = header;
     self->n_events_at_header = self->n_events;
-    self->frequency_hz = chosen_hz != 0 ? chosen_hz : header->frequency_hz;
+    self->frequency_hz = chosen_hz != 0 ? chosen_hz : self->header->frequency_hz;
     self->state = (TlPsfSeam){ 0 };
     self->interrupted_cores = self->leaving_cores = 0;
-    bool is_first = self->types == NULL;
-    if (is_first) {
-        self->types = tl_psf_types_new(self->decoding->builder, header, false);
-        self->timekeeper = tl_psf_timekeeper_new(self->decoding->builder, header, chosen_hz, take, self);
-    }
-    if (is_first && tl_psf_seam_read(&self->state, header, data)) /* a later file of a capture is being replayed */
-        tl_psf_seam_set_clock(&self->state, self->timekeeper);
-    else
-        tl_psf_timekeeper_start(self->timekeeper, true);
-    tl_psf_roster_read_header(self->roster, header, data, size);
+    if (self->timekeeper == NULL) /* the stream itself may begin at a seam */
+        tl_psf_seam_read(&self->state, self->header, data);
+    self->timekeeper = timekeeper;
+    tl_psf_roster_read_header(self->roster, self->header, data, size);
     tl_psf_roster_declare_extensions(self->roster, self->types);
-    return self->timekeeper;
 }

@@ -30,6 +30,7 @@ struct TlPsfSequencer {
     int64_t tick_ns;
     uint64_t most_whole_ticks; /* 0 unless a tick is whole nanoseconds, which spares each event a division */
     TlPsfTimekeeper *timekeeper;
+    TlPsfCutter *cutter;
 
     /* For several cores. The sorter is given ticks, since two of them can fall in one nanosecond. */
     TlSorter *sorter;
@@ -206,19 +207,26 @@ static void sort(int64_t ticks, const void *timed, void *data)
     report_lateness(self);
 }
 
+static void show_cutter_first(int64_t ticks, const void *timed, void *data)
+{
+    TlPsfSequencer *self = data;
+    tl_psf_cutter_take(self->cutter, ticks, timed);
+    (self->sorter != NULL ? sort : deliver)(ticks, timed, self);
+}
+
 TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t chosen_hz,
-                                     TlPsfInterpreter *interpreter)
+                                     TlPsfInterpreter *interpreter, TlPsfCutter *cutter)
 {
     uint64_t frequency_hz = chosen_hz != 0 ? chosen_hz : header->frequency_hz;
     TlPsfSequencer *self = g_new(TlPsfSequencer, 1);
-    *self = (TlPsfSequencer){ decoding, header, interpreter, frequency_hz, .order = decoding->order };
+    *self = (TlPsfSequencer){ decoding, header, interpreter, frequency_hz, .cutter = cutter, .order = decoding->order };
     double slack_ticks = (double)self->order.slack_ns / 1e9 * (double)frequency_hz;
     if (self->order.slack_ns != INT64_MAX)
         self->order.slack_ns = slack_ticks < (double)TL_TIME_MAX ? (int64_t)slack_ticks : INT64_MAX;
     if (header->n_cores > 1)
         self->sorter = tl_sorter_new(&self->order, header->n_cores, deliver, self);
-    self->timekeeper =
-        tl_psf_timekeeper_new(decoding->builder, header, chosen_hz, self->sorter != NULL ? sort : deliver, self);
+    TlPsfTimedFunc func = cutter != NULL ? show_cutter_first : self->sorter != NULL ? sort : deliver;
+    self->timekeeper = tl_psf_timekeeper_new(decoding->builder, header, chosen_hz, func, self);
     tl_psf_timekeeper_start(self->timekeeper, !header->is_dump);
     return self;
 }

@@ -2,14 +2,14 @@
  * each record to the interpreter. */
 #pragma once
 
-#include "tl-decoding.h"
+#include "tl-psf-cutter.h"
 #include "tl-psf-seam.h"
 
 typedef struct TlPsfSequencer TlPsfSequencer;
 
-/* @header and @interpreter are borrowed. @chosen_hz is the user's frequency, or 0. */
+/* @header, @interpreter and @cutter, which may be NULL, are borrowed. @chosen_hz is the user's frequency, or 0. */
 TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *header, uint64_t chosen_hz,
-                                     TlPsfInterpreter *interpreter);
+                                     TlPsfInterpreter *interpreter, TlPsfCutter *cutter);
 void tl_psf_sequencer_free(TlPsfSequencer *self);
 
 /* Before the first record: goes on from where the previous file of a capture ended. */

@@ -4,6 +4,7 @@
 #include "tl-psf-clock.h"
 #include "tl-psf-cutter.h"
 #include "tl-psf-framer.h"
+#include "tl-psf-live.h"
 #include "tl-psf-notes.h"
 #include "tl-psf-ring.h"
 #include "tl-psf-sequencer.h"
@@ -38,7 +39,8 @@ typedef struct {
     TlPsfHeader header;
     TlPsfFramer *framer;
     TlPsfSequencer *sequencer;   /* NULL before the first header */
-    TlPsfTimekeeper *timekeeper; /* the sequencer's, or the cutter's */
+    TlPsfTimekeeper *timekeeper; /* the sequencer's */
+    TlPsfCutter *cutter;         /* NULL unless seams are wanted */
     TlPsfInterpreter *interpreter;
 } Psf;
 
@@ -83,6 +85,7 @@ static void destroy(void *decoder)
     Psf *self = decoder;
     g_clear_pointer(&self->framer, tl_psf_framer_free);
     g_clear_pointer(&self->sequencer, tl_psf_sequencer_free);
+    g_clear_pointer(&self->cutter, tl_psf_cutter_free);
     g_clear_pointer(&self->interpreter, tl_psf_interpreter_free);
     g_clear_error(&self->damage);
     g_byte_array_unref(self->bytes);
@@ -156,10 +159,9 @@ static void begin_events(Psf *self, const TlPsfWindow *window)
     tl_psf_interpreter_read_tables(self->interpreter, window->data, self->is_dump);
     self->needed_offset += self->header.size;
     self->phase = self->is_dump ? IN_DUMP : IN_STREAM;
-    TlPsfCutter *cutter = self->decoding->cutter;
-    self->timekeeper = !self->is_dump && cutter != NULL
-                           ? tl_psf_cutter_begin(cutter, &self->header, window->data, window->end - window->start)
-                           : tl_psf_sequencer_get_timekeeper(self->sequencer);
+    self->timekeeper = tl_psf_sequencer_get_timekeeper(self->sequencer);
+    if (self->cutter != NULL)
+        tl_psf_cutter_begin(self->cutter, self->timekeeper, window->data, window->end - window->start);
     if (!self->is_dump)
         self->framer = tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset,
                                          tl_psf_timekeeper_push, self->timekeeper);
@@ -231,7 +233,9 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
     uint64_t chosen_hz = tl_options_get_number(decoding->options, "frequency");
     tl_psf_add_notes(decoding->builder, header, self->is_dump, chosen_hz);
     self->interpreter = tl_psf_interpreter_new(decoding->builder, header, decoding->symbols);
-    self->sequencer = tl_psf_sequencer_new(decoding, header, chosen_hz, self->interpreter);
+    decoding->seams = self->is_dump ? NULL : decoding->seams;
+    self->cutter = decoding->seams != NULL ? tl_psf_cutter_new(decoding, header) : NULL;
+    self->sequencer = tl_psf_sequencer_new(decoding, header, chosen_hz, self->interpreter, self->cutter);
     TlPsfSeam seam;
     if (!self->is_dump && tl_psf_seam_read(&seam, header, window->data)) {
         tl_psf_sequencer_resume(self->sequencer, &seam);
@@ -370,4 +374,5 @@ const TlFormat tl_psf_format = {
     .feed = feed,
     .finish = finish,
     .destroy = destroy,
+    .live = &tl_psf_live_format,
 };

@@ -1,6 +1,5 @@
 #include "tl-targets.h"
 
-#include "tl-cutter.h"
 #include "tl-exercise.h"
 #include "tl-frame.h"
 #include "tl-test.h"
@@ -79,12 +78,7 @@ static void run_stream(const TlTarget *self, const uint8_t *data, size_t size)
     if (!tl_exercise_is_due(get_seed(data, size), TL_STAGE_CUTTING))
         return;
     TlSeamRequest request = { SEAM_SPACING, take_seam, &request };
-    TlCutter *cutter = tl_cutter_new(NULL, &request);
-    tl_cutter_feed(cutter, data, size / 2);
-    if (size % 3 == 0)
-        tl_cutter_mark_gap(cutter);
-    tl_cutter_feed(cutter, data + size / 2, size - size / 2);
-    tl_cutter_free(cutter);
+    tl_test_cut(data, size, size / 2 + 1, &request);
 }
 
 /* The first byte is 'o' for the frames of OTF2, or any other for those of CTF. A script stands in for the reader

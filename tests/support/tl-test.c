@@ -71,6 +71,16 @@ TlSnapshot *tl_test_decode(const void *data, size_t size, size_t piece_size, con
     return tl_builder_snapshot(builder);
 }
 
+void tl_test_cut(const void *data, size_t size, size_t piece_size, TlSeamRequest *request)
+{
+    g_autoptr(TlBuilder) builder = tl_builder_new();
+    TlDecoding decoding = { builder, .order = { INT64_MAX, SIZE_MAX }, .is_capture = true, .is_live = true, request };
+    g_autoptr(TlIntake) intake = tl_intake_new(&decoding);
+    for (size_t offset = 0; offset < size; offset += piece_size)
+        if (!tl_intake_feed(intake, (const uint8_t *)data + offset, MIN(piece_size, size - offset), NULL))
+            return;
+}
+
 TlSnapshot *tl_test_decode_whole(const void *data, size_t size)
 {
     g_autoptr(GError) error = NULL;

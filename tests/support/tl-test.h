@@ -26,6 +26,9 @@ TlSnapshot *tl_test_decode(const void *data, size_t size, size_t piece_size, con
 /* The same, all at once; the test fails on a refusal. */
 TlSnapshot *tl_test_decode_whole(const void *data, size_t size);
 
+/* Decodes a stream as a capture does, only for its seams. */
+void tl_test_cut(const void *data, size_t size, size_t piece_size, TlSeamRequest *request);
+
 /* Returns: (transfer full): everything in a snapshot as text, to compare with another's. */
 char *tl_test_dump(const TlSnapshot *snapshot);
 

@@ -153,7 +153,7 @@ static int plug(const Live *self)
 
 static void wait_for_connection(const Live *self, bool is_up)
 {
-    while (tl_capture_get_n_parts(self->capture) == 0 ||
+    while (tl_capture_get_n_recordings(self->capture) == 0 ||
            (tl_capture_get_status(self->capture).diagnosis != TL_DIAGNOSIS_UNPLUGGED) != is_up)
         g_usleep(2000);
 }

@@ -176,7 +176,7 @@ static void *play_board(void *data)
 {
     const Board *self = data;
     g_autoptr(GString) text = make_text(-1);
-    while (tl_capture_get_n_parts(self->capture) == 0)
+    while (tl_capture_get_n_recordings(self->capture) == 0)
         g_usleep(2000);
     ssize_t size = 0;
     for (size_t sent = 0; sent < text->len && size >= 0; sent += size)

@@ -1,8 +1,6 @@
 /* Streams that are cut at their seams, held against the same streams whole. */
 #include "tl-test.h"
 
-#include "tl-cutter.h"
-
 typedef struct {
     GBytes *stream;
     size_t step;
@@ -113,10 +111,7 @@ static void assert_cuts_change_nothing(GBytes *stream, size_t step)
     list_events(whole, expected, false);
 
     Cutting self = { stream, step, { step, on_seam, &self }, .events = found };
-    TlCutter *cutter = tl_cutter_new(NULL, &self.request);
-    for (size_t offset = 0; offset < size; offset += 7)
-        tl_cutter_feed(cutter, data + offset, MIN(size - offset, 7));
-    tl_cutter_free(cutter);
+    tl_test_cut(data, size, 7, &self.request);
     read_file(&self, size);
 
     if (whole->n_cpus > 1) { /* cores send in chunks, so neighbouring files overlap in time */
@@ -175,26 +170,12 @@ TL_TEST(test_an_unsigned_counter_goes_on_through_every_seam)
         assert_cuts_change_nothing(stream, step);
 }
 
-TL_TEST(test_damage_in_the_first_piece_of_a_text_does_not_end_its_cutting)
-{
-    g_autoptr(GString) text = g_string_new("#version 2.2.0\n#timeScale us\n");
-    for (int i = 0; i < 300; i++)
-        g_string_append_printf(text, "%d,Core_0,0,T,Fast,%d,activate\n", i * 1000, i);
-    g_string_append(text, "3.1E+5,Core_0,0,T,Fast,0,start\n");
-    TlSeamRequest request = { UINT64_MAX };
-    TlCutter *cutter = tl_cutter_new(NULL, &request);
-    tl_cutter_feed(cutter, (const uint8_t *)text->str, text->len);
-    assert_false(tl_cutter_has_given_up(cutter));
-    tl_cutter_free(cutter);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_files_hold_the_events_of_the_stream),
         cmocka_unit_test(test_a_clock_that_has_overflowed_goes_on),
         cmocka_unit_test(test_an_unsigned_counter_goes_on_through_every_seam),
-        cmocka_unit_test(test_damage_in_the_first_piece_of_a_text_does_not_end_its_cutting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,10 +16,10 @@ typedef struct {
     unsigned number;  /* in its name; 1 for none */
     uint64_t device, inode;
 
-    size_t part;
+    size_t recording;
     uint64_t stream_offset; /* how many of the board's bytes came before it */
     size_t preamble_size;
-    int64_t start_ns;  /* TL_TIME_MIN for the first of a part */
+    int64_t start_ns;  /* TL_TIME_MIN for the first of a recording */
     bool is_kept;      /* by a trigger */
     const char *doubt; /* why it is kept though none fired: an interned sentence, or NULL */
     bool is_discarded;
@@ -28,7 +28,7 @@ typedef struct {
 typedef enum {
     TL_IF_EXISTS_FAIL,
     TL_IF_EXISTS_REPLACE,
-    TL_IF_EXISTS_NUMBER, /* "name-2.psf", "name-3.psf" and so on */
+    TL_IF_EXISTS_NUMBER, /* "NAME-2.SUFFIX", "NAME-3.SUFFIX" and so on */
 } TlIfExists;
 
 TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GError **error);

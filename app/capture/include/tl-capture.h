@@ -4,8 +4,8 @@
  * file and carries out the plan. Whoever wants to see the trace follows it too, with the ordinary loader, so what is
  * seen live is what the file gives when it is opened again.
  *
- * A recording that cannot join the one before it is a further "part". A part is one file, or several if the plan
- * rotates. Any thread may call these. */
+ * A capture is one recording, unless the board begins one that cannot join it, as with another clock. A recording is
+ * one file, or several if the plan rotates. Any thread may call these. */
 #pragma once
 
 #include "tl-capture-file.h"
@@ -29,17 +29,18 @@ void tl_capture_unref(TlCapture *self);
 void tl_capture_stop(TlCapture *self);
 void tl_capture_wait(TlCapture *self);
 
-/* Loads a part as it grows, until it ends; @load gives all but the path. When a file is finished it begins afresh with
- * the latest, and it returns the last. If the link could not be opened, that is the error. If the part has been refused
- * so far, the capture tries it again with the options of @load. */
-TlSnapshot *tl_capture_follow(TlCapture *self, size_t part, TlLoad *load, GError **error);
+/* Loads a recording as it grows, until it ends; @load gives all but the path. When a file is finished it begins afresh
+ * with the latest, and it returns the last. If the link could not be opened, that is the error. If the recording has
+ * been refused so far, the capture tries it again with the options of @load. */
+TlSnapshot *tl_capture_follow(TlCapture *self, size_t recording, TlLoad *load, GError **error);
 
-size_t tl_capture_get_n_parts(TlCapture *self);
+size_t tl_capture_get_n_recordings(TlCapture *self);
 
-/* Returns: (transfer full): that of its latest file; NULL if there is no such part yet. */
-char *tl_capture_dup_path(TlCapture *self, size_t part);
+/* Returns: (transfer full): that of its latest file; NULL if there is no such recording yet. */
+char *tl_capture_dup_path(TlCapture *self, size_t recording);
 
-/* For a capture that does not rotate: reads from @offset of all parts end to end. Returns 0 if nothing is there yet. */
+/* For a capture that does not rotate: reads from @offset of all recordings end to end. Returns 0 if nothing is there
+ * yet. */
 size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, size_t size);
 
 /* Returns: (transfer full): why it ended by itself, or NULL. */
@@ -51,7 +52,7 @@ static inline bool tl_capture_error_is_loss(const GError *error)
     return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG);
 }
 
-/* What a part came to. */
+/* What a recording came to. */
 typedef struct {
     const char *first_path, *last_path;
     TlCensus census;
@@ -59,8 +60,8 @@ typedef struct {
     char *doubt;   /* why it proves nothing that no trigger fired, or NULL */
 } TlAccount;
 
-/* NULL until the part has ended. It lasts as long as the capture. */
-const TlAccount *tl_capture_get_account(TlCapture *self, size_t part);
+/* NULL until the recording has ended. It lasts as long as the capture. */
+const TlAccount *tl_capture_get_account(TlCapture *self, size_t recording);
 
 /* Returns: (transfer full): TlMoment, by trigger and with the worst first. */
 GArray *tl_capture_dup_moments(TlCapture *self);

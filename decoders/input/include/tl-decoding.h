@@ -4,6 +4,7 @@
 #include "tl-builder.h"
 #include "tl-inputs.h"
 #include "tl-options.h"
+#include "tl-seam.h"
 #include "tl-sorter.h"
 #include "tl-symbols.h"
 
@@ -37,7 +38,8 @@ struct TlDecoding {
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
     bool is_live;    /* the input is still growing */
-    void *cutter;    /* of board/tl-cutter.c: takes a binary stream's records, which then give no events */
+    /* May be NULL. It becomes that once the stream shows that it cannot be cut. */
+    TlSeamRequest *seams;
 
     /* Set by decoders */
     const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-decoding.h"
+#include "tl-live-format.h"
 
 /* Any value between these will do; the greatest wins, and then the first in the registry. */
 enum {
@@ -34,6 +35,7 @@ typedef struct {
     /* Optional, for a stream whose bytes cannot show that some are missing: the link was down after those fed so far.
      */
     void (*mark_gap)(void *decoder);
+    const TlLiveFormat *live; /* NULL unless boards stream it */
 
     /* Or, for folders and for files that need seeking. `probe_path` is asked about a folder, and about a file that no
      * `probe` is sure of, since it may be part of a trace's folder. A stream is opened from a temporary copy. */

@@ -12,6 +12,9 @@ typedef struct {
 TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options);
 TlMatch tl_registry_match_path(const char *path, const TlOptions *options);
 
+/* What a board is taken to send until its stream shows otherwise. It has commands, and knows its fragments. */
+const TlLiveFormat *tl_registry_get_default_live(void);
+
 GStrv tl_registry_dup_names(void);
 
 /* Returns: (transfer full): the formats' titles, as a list for a sentence. */

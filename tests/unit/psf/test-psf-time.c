@@ -1,8 +1,6 @@
 /* What the OS ticks say about the timer, and what stays in doubt. */
 #include "tl-psf-writer.h"
 
-#include "tl-cutter.h"
-
 enum {
     PSF_LOW_POWER_BEGIN = 0x3A,
     PSF_LOW_POWER_END = 0x3B,
@@ -227,9 +225,7 @@ TL_TEST(test_the_files_of_a_capture_keep_repaired_times)
         g_autoptr(GByteArray) file = g_byte_array_new();
         g_autoptr(GString) times = g_string_new(NULL);
         Cutting cutting = { board.psf.bytes, { 300, on_seam, &cutting }, file, .times = times };
-        TlCutter *cutter = tl_cutter_new(NULL, &cutting.request);
-        tl_cutter_feed(cutter, board.psf.bytes->data, board.psf.bytes->len);
-        tl_cutter_free(cutter);
+        tl_test_cut(board.psf.bytes->data, board.psf.bytes->len, 4096, &cutting.request);
         read_file(&cutting, board.psf.bytes->len);
         assert_true(cutting.offset > 0);
         assert_true_times(&board, times->str);

@@ -1,8 +1,7 @@
-#include "tl-board.h"
+#include "tl-psf-live.h"
 
 #include "tl-psf-record.h"
 #include "tl-psf-seam.h"
-#include "tl-psf.h"
 
 enum {
     LEAST_RUN = 6, /* records in counter sequence, which noise does not have */
@@ -10,21 +9,6 @@ enum {
     TIMESTAMP_OFFSET = 4,
     OS_TICK_SHIFT = 24,
 };
-
-const uint8_t *tl_board_get_command(TlBoardCommand command)
-{
-    /* A code, five parameters, and 0xFFFF less their sum. */
-    static const uint8_t commands[][TL_BOARD_COMMAND_SIZE] = {
-        [TL_BOARD_START] = { 1, 1, 0, 0, 0, 0, 0xFD, 0xFF },
-        [TL_BOARD_STOP] = { 1, 0, 0, 0, 0, 0, 0xFE, 0xFF },
-    };
-    return commands[command];
-}
-
-bool tl_board_obeys_commands(const TlFormat *format)
-{
-    return format == &tl_psf_format;
-}
 
 static bool has_run_at(TlCursor cursor, const TlPsfHeader *header)
 {
@@ -43,7 +27,7 @@ static bool has_run_at(TlCursor cursor, const TlPsfHeader *header)
     return true;
 }
 
-bool tl_board_is_fragment(const uint8_t *data, size_t size)
+static bool is_fragment(const uint8_t *data, size_t size)
 {
     for (unsigned variant = 0; variant < 4; variant++) {
         /* The 16-bit counter of a single core passes for a core's number and a 12-bit counter. */
@@ -98,7 +82,7 @@ static uint32_t advance_timestamp(const Survey *self, uint32_t timestamp)
     return (timestamp + (counts_down ? cycle - self->ticks % cycle : self->ticks % cycle)) % cycle;
 }
 
-bool tl_board_advance_lap(uint8_t *data, size_t size, TlLap *lap)
+static bool advance_lap(uint8_t *data, size_t size, TlLap *lap)
 {
     Survey survey = { 0 };
     const TlPsfHeader *header = &survey.header;
@@ -122,3 +106,13 @@ bool tl_board_advance_lap(uint8_t *data, size_t size, TlLap *lap)
     *lap = (TlLap){ header->size, size, tl_time_from_ticks(survey.ticks, header->frequency_hz) };
     return true;
 }
+
+const TlLiveFormat tl_psf_live_format = {
+    .suffix = ".psf",
+    /* A code, five parameters, and 0xFFFF less their sum. */
+    .command_size = 8,
+    .commands[TL_BOARD_START] = { 1, 1, 0, 0, 0, 0, 0xFD, 0xFF },
+    .commands[TL_BOARD_STOP] = { 1, 0, 0, 0, 0, 0, 0xFE, 0xFF },
+    .is_fragment = is_fragment,
+    .advance_lap = advance_lap,
+};

@@ -1,6 +1,5 @@
 #include "tl-playback.h"
 
-#include "tl-board.h"
 #include "tl-intake.h"
 
 #include <glib/gi18n.h>
@@ -19,7 +18,8 @@ typedef struct {
 struct TlPlayback {
     GBytes *stream;
     GArray *cues;
-    bool obeys_commands, loops;
+    const TlLiveFormat *live;
+    bool loops;
 
     uint8_t *data; /* of the current lap */
     size_t offset, cue;
@@ -53,7 +53,7 @@ static bool find_cues(TlPlayback *self, const TlOptions *options, GError **error
         return tl_refuse(
             error, TL_DECODE_ERROR_UNSUPPORTED,
             _("Only a stream as a board sends it can be replayed, not a dump, an archive or a packed file."));
-    self->obeys_commands = tl_board_obeys_commands(tl_intake_get_format(intake));
+    self->live = tl_intake_get_format(intake)->live;
     return true;
 }
 
@@ -66,9 +66,10 @@ TlPlayback *tl_playback_new(GBytes *stream, const TlOptions *options, bool loops
     if (!find_cues(self, options, error))
         return NULL;
     tl_playback_rewind(self);
-    if (loops && !tl_board_advance_lap(self->data, g_bytes_get_size(stream), &(TlLap){ 0 })) {
+    if (loops && (self->live == NULL || self->live->advance_lap == NULL ||
+                  !self->live->advance_lap(self->data, g_bytes_get_size(stream), &(TlLap){ 0 }))) {
         tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
-                  _("Only a PSF stream with one header, no loss and no damage can be played in a loop."));
+                  _("Only a binary stream with one header, no loss and no damage can be played in a loop."));
         return NULL;
     }
     tl_playback_rewind(self);
@@ -83,9 +84,9 @@ void tl_playback_free(TlPlayback *self)
     g_free(self);
 }
 
-bool tl_playback_obeys_commands(const TlPlayback *self)
+const TlLiveFormat *tl_playback_get_live_format(const TlPlayback *self)
 {
-    return self->obeys_commands;
+    return self->live;
 }
 
 void tl_playback_rewind(TlPlayback *self)
@@ -109,7 +110,7 @@ size_t tl_playback_peek(TlPlayback *self, int64_t elapsed_ns, const uint8_t **da
 {
     size_t size = g_bytes_get_size(self->stream);
     TlLap lap;
-    if (self->offset == size && self->loops && !self->is_stopping && tl_board_advance_lap(self->data, size, &lap)) {
+    if (self->offset == size && self->loops && !self->is_stopping && self->live->advance_lap(self->data, size, &lap)) {
         self->offset = lap.start;
         self->cue = 0;
         self->lap_start_ns += lap.length_ns;

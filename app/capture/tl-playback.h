@@ -1,6 +1,7 @@
 /* A stream's bytes, each with the time at which its board would have sent it. */
 #pragma once
 
+#include "tl-live-format.h"
 #include "tl-options.h"
 
 typedef struct TlPlayback TlPlayback;
@@ -9,7 +10,8 @@ typedef struct TlPlayback TlPlayback;
 TlPlayback *tl_playback_new(GBytes *stream, const TlOptions *options, bool loops, GError **error);
 void tl_playback_free(TlPlayback *self);
 
-bool tl_playback_obeys_commands(const TlPlayback *self);
+/* NULL if boards do not stream its format. */
+const TlLiveFormat *tl_playback_get_live_format(const TlPlayback *self);
 
 void tl_playback_rewind(TlPlayback *self);
 
