@@ -9,13 +9,11 @@
 
 enum {
     MAX_HEADER_SIZE = 4 << 20,
-    START_SIZE = 64, /* decides the encoding, so the lines in it come late */
 };
 
 struct TlBtfCutter {
     TlDecoding *decoding;
     uint64_t offset, line_offset; /* among the bytes fed: of the next, and of the line in progress */
-    uint8_t start[START_SIZE];
     uint64_t n_events;
 
     GString *header;
@@ -54,16 +52,14 @@ void tl_btf_cutter_free(TlBtfCutter *self)
 /* Lines do not say where they began, so they are fed one at a time. */
 bool tl_btf_cutter_feed(TlBtfCutter *self, TlBtfLines *lines, const uint8_t *data, size_t size, GError **error)
 {
-    if (self->offset < START_SIZE)
-        memcpy(self->start + self->offset, data, MIN(size, START_SIZE - self->offset));
-    if (self->offset + size >= START_SIZE && tl_btf_detect_encoding(self->start, START_SIZE) != TL_BTF_ENCODING_BYTES)
-        self->decoding->seams = NULL;
     for (size_t start = 0, end = 0; start < size; start = end) {
         bool ends_line = false;
         for (; end < size && !ends_line; end++)
             ends_line = data[end] == '\n' || data[end] == '\r';
         if (!tl_btf_lines_feed(lines, data + start, end - start, error))
             return false;
+        if (tl_btf_lines_are_wide(lines))
+            self->decoding->seams = NULL;
         self->offset += end - start;
         if (ends_line)
             self->line_offset = self->offset;
@@ -106,8 +102,7 @@ void tl_btf_cutter_take_event(TlBtfCutter *self, const TlBtfCounter *counter, in
 {
     const TlSeamRequest *request = self->decoding->seams;
     uint64_t offset = self->decoding->first_offset + self->line_offset;
-    if (request != NULL && offset >= request->offset && self->offset >= START_SIZE && self->n_events > 0 &&
-        shift_ns >= 0) {
+    if (request != NULL && offset >= request->offset && self->n_events > 0 && shift_ns >= 0) {
         g_autoptr(GBytes) preamble = dup_preamble(self, counter, shift_ns);
         request->func(&(TlSeam){ offset, preamble, MIN(time_ns + shift_ns, TL_TIME_MAX), self->n_events },
                       request->data);

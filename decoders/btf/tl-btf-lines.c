@@ -3,9 +3,7 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
-    START_SIZE = 64,     /* decides the encoding */
     MIN_HOLE_SIZE = 256, /* a zeroed sector, in UTF-16 */
-    REPLACEMENT = 0xfffd,
 };
 
 struct TlBtfLines {
@@ -17,25 +15,13 @@ struct TlBtfLines {
     uint64_t hole_line; /* the number of the line with a hole that is still to be told of, or 0 */
     bool has_passed_line;
 
-    uint8_t start[START_SIZE];
+    uint8_t start[TL_ENCODING_START_SIZE];
     size_t start_size;
-    TlBtfEncoding encoding;
-
-    uint8_t first_half; /* of a UTF-16 unit */
-    bool has_first_half;
-    gunichar high_surrogate;
+    TlEncoding *encoding; /* NULL until the start has come */
 
     size_t held_size; /* of a line that began in an earlier piece */
     bool is_too_long;
     char held[TL_BTF_MAX_LINE_SIZE];
-    char converted[TL_BTF_MAX_UTF8_SIZE];
-};
-
-/* Windows-1252 differs from Latin-1 only from 0x80 to 0x9f. */
-static const uint16_t windows_1252[32] = {
-    0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-    0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178,
 };
 
 TlBtfLines *tl_btf_lines_new(TlBtfLineFunc func, void *data)
@@ -48,21 +34,13 @@ TlBtfLines *tl_btf_lines_new(TlBtfLineFunc func, void *data)
 
 void tl_btf_lines_free(TlBtfLines *self)
 {
+    g_clear_pointer(&self->encoding, tl_encoding_free);
     g_free(self);
 }
 
-TlBtfEncoding tl_btf_detect_encoding(const uint8_t *data, size_t size)
+bool tl_btf_lines_are_wide(const TlBtfLines *self)
 {
-    if (size <= 2)
-        return TL_BTF_ENCODING_BYTES;
-    if (data[0] == 0xff && data[1] == 0xfe)
-        return TL_BTF_ENCODING_UTF16LE;
-    if (data[0] == 0xfe && data[1] == 0xff)
-        return TL_BTF_ENCODING_UTF16BE;
-    /* One zero alone is not UTF-16, but what a serial line gives when its board is reset. */
-    if ((data[0] == 0) == (data[1] == 0) || memchr(data + 2, 0, MIN(size, START_SIZE) - 2) == NULL)
-        return TL_BTF_ENCODING_BYTES;
-    return data[1] == 0 ? TL_BTF_ENCODING_UTF16LE : TL_BTF_ENCODING_UTF16BE;
+    return self->encoding != NULL && tl_encoding_is_wide(self->encoding);
 }
 
 static inline bool is_padding(char c)
@@ -85,38 +63,13 @@ TlBtfText tl_btf_trim_line(TlBtfText line)
     }
 }
 
-/* Unlike GLib's test, this lets NULs pass. */
-static bool is_utf8(TlBtfText text)
-{
-    const char *bad;
-    while (!g_utf8_validate_len(text.data, text.size, &bad)) {
-        if (*bad != '\0')
-            return false;
-        tl_btf_text_take(&text, bad + 1 - text.data);
-    }
-    return true;
-}
-
-static TlBtfText convert_windows_1252(TlBtfLines *self, TlBtfText text)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = text.data[i];
-        size +=
-            g_unichar_to_utf8(byte >= 0x80 && byte < 0xa0 ? windows_1252[byte - 0x80] : byte, self->converted + size);
-    }
-    return (TlBtfText){ self->converted, size };
-}
-
 static inline bool pass_on(TlBtfLines *self, TlBtfLine *line, bool is_ascii, GError **error)
 {
     line->number = ++self->n_lines;
     TlBtfText text = line->text;
     if (!is_ascii || text.size == 0 || is_padding(text.data[0]) || is_padding(text.data[text.size - 1]))
         line->text = tl_btf_trim_line(text);
-    line->is_converted = !is_ascii && !is_utf8(line->text);
-    if (line->is_converted)
-        line->text = convert_windows_1252(self, line->text);
+    line->is_converted = !is_ascii && tl_encoding_convert_lines(self->encoding, &line->text);
     if (line->text.size == 0)
         return true;
     if (G_UNLIKELY(self->hole_line != 0) && line->number > self->hole_line) {
@@ -142,10 +95,6 @@ static void hold(TlBtfLines *self, TlBtfText text)
 static bool pass_on_held(TlBtfLines *self, bool lacks_end, GError **error)
 {
     TlBtfLine line = { { self->held, self->held_size }, .is_too_long = self->is_too_long, .lacks_end = lacks_end };
-    /* Half a character at the cut would make the whole line look like Windows-1252. */
-    const char *last = line.is_too_long ? g_utf8_find_prev_char(self->held, self->held + self->held_size) : NULL;
-    if (last != NULL)
-        line.text.size = last - self->held;
     self->held_size = 0;
     self->is_too_long = false;
     return pass_on(self, &line, false, error);
@@ -219,64 +168,31 @@ static bool split_at_holes(TlBtfLines *self, TlBtfText rest, GError **error)
     return true;
 }
 
-/* Writes up to six bytes, and returns how many. */
-static size_t convert_utf16_unit(TlBtfLines *self, gunichar unit, char *out)
-{
-    gunichar high = self->high_surrogate;
-    bool is_low = unit >= 0xdc00 && unit < 0xe000;
-    self->high_surrogate = unit >= 0xd800 && unit < 0xdc00 ? unit : 0;
-    if (high != 0 && is_low)
-        return g_unichar_to_utf8(0x10000 + ((high - 0xd800) << 10) + (unit - 0xdc00), out);
-    size_t size = high != 0 ? g_unichar_to_utf8(REPLACEMENT, out) : 0;
-    return self->high_surrogate != 0 ? size : size + g_unichar_to_utf8(is_low ? REPLACEMENT : unit, out + size);
-}
-
 static bool decode(TlBtfLines *self, const uint8_t *data, size_t size, GError **error)
 {
-    if (self->encoding == TL_BTF_ENCODING_BYTES)
-        return split_at_holes(self, (TlBtfText){ (const char *)data, size }, error);
-
-    for (size_t i = 0; i < size;) {
-        char utf8[4096];
-        size_t used = 0;
-        for (; i < size && used < sizeof utf8 - 6; i++) {
-            gunichar unit = self->encoding == TL_BTF_ENCODING_UTF16LE ? self->first_half | data[i] << 8
-                                                                      : self->first_half << 8 | data[i];
-            if (self->has_first_half)
-                used += convert_utf16_unit(self, unit, utf8 + used);
-            self->first_half = data[i];
-            self->has_first_half = !self->has_first_half;
-        }
-        if (!split_at_holes(self, (TlBtfText){ utf8, used }, error))
-            return false;
-    }
-    return true;
+    return split_at_holes(self, tl_encoding_convert_stream(self->encoding, data, size), error);
 }
 
 static bool decode_start(TlBtfLines *self, GError **error)
 {
-    self->encoding = tl_btf_detect_encoding(self->start, self->start_size);
+    self->encoding = tl_encoding_new(self->start, self->start_size);
     return decode(self, self->start, self->start_size, error);
 }
 
 bool tl_btf_lines_feed(TlBtfLines *self, const uint8_t *data, size_t size, GError **error)
 {
-    size_t taken = MIN(size, START_SIZE - self->start_size);
-    if (taken > 0) {
-        memcpy(self->start + self->start_size, data, taken);
-        self->start_size += taken;
-        if (self->start_size == START_SIZE && !decode_start(self, error))
+    for (; self->encoding == NULL && size > 0; size--) {
+        self->start[self->start_size++] = *data++;
+        if (self->start_size == sizeof self->start && !decode_start(self, error))
             return false;
     }
-    return size == taken || decode(self, data + taken, size - taken, error);
+    return size == 0 || decode(self, data, size, error);
 }
 
 void tl_btf_lines_mark_gap(TlBtfLines *self)
 {
-    if (self->start_size > 0 && self->start_size < START_SIZE) { /* the lines held there came before the gap */
+    if (self->encoding == NULL && self->start_size > 0)
         decode_start(self, NULL);
-        self->start_size = START_SIZE;
-    }
     self->held_size = 0;
     self->is_too_long = false;
     self->follows_gap = true;
@@ -284,7 +200,5 @@ void tl_btf_lines_mark_gap(TlBtfLines *self)
 
 bool tl_btf_lines_finish(TlBtfLines *self, GError **error)
 {
-    if (self->start_size < START_SIZE && !decode_start(self, error))
-        return false;
-    return pass_on_held(self, true, error);
+    return (self->encoding != NULL || decode_start(self, error)) && pass_on_held(self, true, error);
 }

@@ -1,20 +1,15 @@
 /* Turns bytes, in pieces of any size, into lines of UTF-8, in a fixed amount of memory.
  *
- * The input is UTF-16 of either order, or else line by line UTF-8 or Windows-1252. A line ends at LF, CR LF or CR. */
+ * The input is in any encoding. A line ends at LF, CR LF or CR, and is passed on by the call that brings its end. */
 #pragma once
 
 #include "tl-btf-text.h"
+#include "tl-encoding.h"
 
 enum {
-    TL_BTF_MAX_LINE_SIZE = 64 << 10,                 /* as it is read; a longer line is cut */
-    TL_BTF_MAX_UTF8_SIZE = 3 * TL_BTF_MAX_LINE_SIZE, /* as it is passed on */
+    TL_BTF_MAX_LINE_SIZE = 64 << 10,                                      /* as it is read; a longer line is cut */
+    TL_BTF_MAX_UTF8_SIZE = TL_ENCODING_MAX_GROWTH * TL_BTF_MAX_LINE_SIZE, /* as it is passed on */
 };
-
-typedef enum {
-    TL_BTF_ENCODING_BYTES,
-    TL_BTF_ENCODING_UTF16LE,
-    TL_BTF_ENCODING_UTF16BE,
-} TlBtfEncoding;
 
 typedef struct {
     TlBtfText text;  /* trimmed, and never empty */
@@ -40,8 +35,8 @@ void tl_btf_lines_mark_gap(TlBtfLines *self);
 
 bool tl_btf_lines_finish(TlBtfLines *self, GError **error);
 
-/* Judges by the first bytes of an input. */
-TlBtfEncoding tl_btf_detect_encoding(const uint8_t *data, size_t size);
+/* Whether the input is UTF-16 or UTF-32, where no single byte ends a line. */
+bool tl_btf_lines_are_wide(const TlBtfLines *self);
 
 /* Takes blanks, NULs and byte order marks off both ends. */
 TlBtfText tl_btf_trim_line(TlBtfText line);

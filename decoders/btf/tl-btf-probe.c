@@ -2,12 +2,10 @@
 
 #include "tl-btf-header.h"
 #include "tl-btf-lines.h"
-#include "tl-cursor.h"
 
 enum {
     MIN_LINE_SIZE = sizeof "#creator" - 1,
     MAX_LINE_SIZE = 4096,
-    MAX_UTF16_UNITS = 32 << 10,
     BPF_VERSION = 1,
 
     /* A binary trace can hold a few lines of text: a dump of memory has the strings of its firmware. So after more
@@ -116,25 +114,10 @@ static int probe_text(TlBtfText text, bool at_end)
     return evidence.score;
 }
 
-/* Only the ASCII in it matters here. */
-static int probe_utf16(const TlHead *head, bool big_endian)
-{
-    TlCursor cursor = { head->data, head->size, .big_endian = big_endian };
-    char narrow[MAX_UTF16_UNITS];
-    size_t size = MIN(head->size / 2, sizeof narrow);
-    for (size_t i = 0; i < size; i++) {
-        uint64_t unit = tl_cursor_read_uint(&cursor, 2);
-        narrow[i] = (char)(unit < 0x80 ? unit : unit == 0xfeff ? ' ' : '?');
-    }
-    return probe_text((TlBtfText){ narrow, size }, head->at_end && size < sizeof narrow);
-}
-
 int tl_btf_probe(const TlHead *head)
 {
     if (head->at_start && tl_btf_is_bpf(head->data, head->size))
         return head->size > 2 && head->data[2] == BPF_VERSION ? TL_MATCH_SURE : TL_MATCH_WEAK;
-    TlBtfEncoding encoding = tl_btf_detect_encoding(head->data, head->size);
-    if (encoding != TL_BTF_ENCODING_BYTES)
-        return probe_utf16(head, encoding == TL_BTF_ENCODING_UTF16BE);
-    return probe_text((TlBtfText){ (const char *)head->data, head->size }, head->at_end);
+    g_autoptr(TlEncoding) encoding = tl_encoding_new(head->data, head->size);
+    return probe_text(tl_encoding_convert_stream(encoding, head->data, head->size), head->at_end);
 }

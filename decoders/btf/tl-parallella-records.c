@@ -90,7 +90,8 @@ TlParallellaLayout tl_parallella_detect_layout(const uint8_t *data, size_t size)
     if (layout.form != TL_PARALLELLA_FORM_NONE)
         return layout;
     TlBtfText bytes = { (const char *)data, MIN(size, TL_PARALLELLA_IMAGE_SIZE) };
-    TlBtfText text = bytes;
+    g_autoptr(TlEncoding) encoding = tl_encoding_new(bytes.data, bytes.size);
+    TlBtfText text = tl_encoding_convert_stream(encoding, bytes.data, bytes.size);
     TlParallellaRecord first;
     if (take_record(&bytes, false, &first) && tl_parallella_record_is_valid(&first))
         layout.form = TL_PARALLELLA_FORM_STREAM;
@@ -109,6 +110,9 @@ int tl_parallella_probe(const TlHead *head)
     bool is_text = layout.form == TL_PARALLELLA_FORM_TEXT;
     TlBtfText rest = { (const char *)head->data + layout.batch_offset,
                        layout.form == TL_PARALLELLA_FORM_IMAGE ? layout.batch_size : MIN(head->size, PROBED_SIZE) };
+    g_autoptr(TlEncoding) encoding = tl_encoding_new(rest.data, rest.size);
+    if (is_text)
+        rest = tl_encoding_convert_stream(encoding, rest.data, rest.size);
     int n_records = 0;
     int n_valid = 0;
     for (TlParallellaRecord record; rest.size > 0; n_records++)

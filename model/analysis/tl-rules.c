@@ -1,6 +1,7 @@
 /* Reads a rules file. GKeyFile would not do: it tells no line numbers, and merges what is repeated. */
 #include "tl-rules.h"
 
+#include "tl-encoding.h"
 #include "tl-text.h"
 
 #include <errno.h>
@@ -218,18 +219,18 @@ static bool parse_line(Parser *self, char *line, GError **error)
     return line[0] == ';' || strip_comment(line, "#")[0] == '\0' || parse_key(self, line, error);
 }
 
-/* UTF-16 with its mark, UTF-8, or else Windows-1252, in which people's µ often is. Spaces of any kind become plain. */
+/* Returns: (transfer full): UTF-8, with spaces of any kind made plain, and a line feed at each line's end. */
 static char *dup_text(const char *bytes, size_t size, GError **error)
 {
-    bool is_utf16 = size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
-    const char *encoding = is_utf16 ? "UTF-16" : g_utf8_validate_len(bytes, size, NULL) ? "UTF-8" : "WINDOWS-1252";
-    size_t length;
-    g_autofree char *text = g_convert(size > 0 ? bytes : "", (gssize)size, "UTF-8", encoding, NULL, &length, NULL);
-    if (text == NULL || strlen(text) != length) {
+    g_autoptr(TlEncoding) encoding = tl_encoding_new(bytes, size);
+    TlSlice utf8 = tl_encoding_convert_stream(encoding, bytes, size);
+    tl_encoding_convert_lines(encoding, &utf8);
+    g_autofree char *text = g_strndup(utf8.size > 0 ? utf8.data : "", utf8.size);
+    if (strlen(text) != utf8.size) {
         refuse(error, _("This is not a text file. Save it as UTF-8."));
         return NULL;
     }
-    GString *plain = g_string_sized_new(length);
+    GString *plain = g_string_sized_new(utf8.size);
     for (const char *c = text; *c != '\0'; c = g_utf8_next_char(c)) {
         gunichar letter = g_utf8_get_char(c);
         if (letter == '\r' && c[1] == '\n')

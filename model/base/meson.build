@@ -1,4 +1,6 @@
+uchardet = dependency('uchardet', include_type: 'system')
 base_lib = static_library('base',
+  'tl-encoding.c',
   'tl-inputs.c',
   'tl-installation.c',
   'tl-memory-limit.c',
@@ -9,6 +11,6 @@ base_lib = static_library('base',
   c_args: hot_args,
   c_pch: glib_pch,
   include_directories: 'include',
-  dependencies: [gio, libm],
+  dependencies: [gio, libm, uchardet],
 )
 base = declare_dependency(link_with: base_lib, include_directories: 'include', dependencies: [gio, libm])

@@ -90,6 +90,8 @@ SAVINGS = {
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "western": lambda text: re.sub(r"(?m)(?<=[0-9 ])us$", "µs", text).encode("cp1252"),
     "no last line end": lambda text: text.rstrip().encode(),
     "empty rows": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
     "spaces": lambda text: re.sub("([,=])", r" \1\t", text).replace("\n", "  \n").encode(),

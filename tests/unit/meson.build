@@ -4,7 +4,7 @@ foreach name : ['builder', 'capture', 'columns', 'event-log', 'large', 'load', '
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
 unit_tests += {'bookmarks': files('test-bookmarks.c') + failing_writes}
-unit_tests += {'heap': files('test-heap.c')}
+unit_tests += {'encoding': files('test-encoding.c'), 'heap': files('test-heap.c')}
 subdir('analysis')
 subdir('psf')
 subdir('btf')

@@ -1,15 +1,14 @@
 /* A borrowed piece of a line. It is not terminated, and may hold any bytes. */
 #pragma once
 
+#include "tl-slice.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-typedef struct {
-    const char *data;
-    size_t size;
-} TlBtfText;
+typedef TlSlice TlBtfText;
 
 enum {
     TL_BTF_MAX_DIGITS = 18, /* so many always fit an int64_t, with room to count on */
