@@ -285,7 +285,8 @@ static bool is_job_waiting(Process *process, int64_t job)
            GPOINTER_TO_SIZE(g_queue_peek_head(&process->waiting_jobs)) <= (gsize)job;
 }
 
-/* Whoever is in the way goes to the state that it has after this instant, or comes back later in it. */
+/* Takes the present process off a core that another needs. It gets the state that it has after this instant, or
+ * returns later in the same instant. */
 static void clear_core(TlExportBtfSchedule *self, const Core *core)
 {
     Process *occupant = core != NULL ? core->occupant : NULL;

@@ -28,12 +28,12 @@ enum {
 typedef struct {
     TlEntityId partner; /* a CPU's thread, or none while it idles; a thread's latest CPU */
     TlState state;      /* of a thread */
-} Seat;
+} Assignment;
 
 struct TlPerfettoCpus {
     TlWalk *walk;
     GArray *cpus;
-    Seat *seats; /* by entity */
+    Assignment *assignments; /* by entity */
 };
 
 typedef struct {
@@ -45,14 +45,14 @@ TlPerfettoCpus *tl_perfetto_cpus_new(TlWalk *walk)
 {
     TlPerfettoCpus *self = g_new(TlPerfettoCpus, 1);
     *self = (TlPerfettoCpus){ walk, tl_snapshot_list(walk->snapshot, TL_ENTITY_CPU),
-                              g_new0(Seat, walk->snapshot->n_entities) };
+                              g_new0(Assignment, walk->snapshot->n_entities) };
     return self;
 }
 
 void tl_perfetto_cpus_free(TlPerfettoCpus *self)
 {
     g_array_unref(self->cpus);
-    g_free(self->seats);
+    g_free(self->assignments);
     g_free(self);
 }
 
@@ -66,7 +66,7 @@ static void write_event(TlPerfettoCpus *self, int64_t time_ns, TlEntityId cpu, u
     size_t event = tl_protobuf_open(out, BUNDLE_EVENT);
     tl_protobuf_add_integer(out, EVENT_TIMESTAMP, time_ns - self->walk->origin_ns);
     /* The lanes do not say who woke a task. */
-    tl_protobuf_add_integer(out, EVENT_PID, kind == EVENT_SCHED_SWITCH ? self->seats[cpu].partner : 0);
+    tl_protobuf_add_integer(out, EVENT_PID, kind == EVENT_SCHED_SWITCH ? self->assignments[cpu].partner : 0);
     size_t body = tl_protobuf_open(out, kind);
     for (; arguments->field != 0; arguments++)
         tl_protobuf_add_integer(out, arguments->field, arguments->value);
@@ -85,10 +85,10 @@ static bool is_runnable(TlState state)
 static void switch_to(TlPerfettoCpus *self, int64_t time_ns, TlEntityId cpu, TlEntityId next)
 {
     const TlSnapshot *snapshot = self->walk->snapshot;
-    TlEntityId previous = self->seats[cpu].partner;
+    TlEntityId previous = self->assignments[cpu].partner;
     if (next == previous)
         return;
-    TlState state = self->seats[previous].state;
+    TlState state = self->assignments[previous].state;
     int32_t priority;
     tl_snapshot_get_priority(snapshot, tl_snapshot_get_subject(snapshot, next), time_ns, &priority);
     int left_as = previous == TL_NO_ENTITY || is_runnable(state) ? RUNNABLE
@@ -100,13 +100,13 @@ static void switch_to(TlPerfettoCpus *self, int64_t time_ns, TlEntityId cpu, TlE
                                     { SWITCH_NEXT_PID, next },
                                     { SWITCH_NEXT_PRIO, priority },
                                     { 0 } });
-    self->seats[cpu].partner = next;
-    self->seats[next].partner = cpu;
+    self->assignments[cpu].partner = next;
+    self->assignments[next].partner = cpu;
 }
 
 static void follow_state(TlPerfettoCpus *self, const TlStep *step)
 {
-    Seat *seat = &self->seats[step->entity];
+    Assignment *seat = &self->assignments[step->entity];
     TlState state = step->interval->state;
     if (self->cpus->len > 0 && is_runnable(state) && !tl_state_is_busy(state) && !is_runnable(seat->state)) {
         TlEntityId cpu = seat->partner != TL_NO_ENTITY ? seat->partner : g_array_index(self->cpus, TlEntityId, 0);
@@ -125,7 +125,7 @@ TlEntityId tl_perfetto_cpus_follow(TlPerfettoCpus *self, const TlStep *step)
     TlEntityId runner = tl_walk_get_runner(self->walk, step->interval->value, step->entity);
     TlEntityId thread = runner != TL_NO_ENTITY ? runner : step->entity;
     switch_to(self, step->time_ns, step->entity, tl_state_is_busy(step->interval->state) ? thread : TL_NO_ENTITY);
-    return self->seats[step->entity].partner;
+    return self->assignments[step->entity].partner;
 }
 
 void tl_perfetto_cpus_finish(TlPerfettoCpus *self)

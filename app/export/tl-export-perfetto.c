@@ -282,20 +282,20 @@ static void write_span(Writer *self, const TlStep *step)
 }
 
 /* A flow needs both its ends, and cannot go back in time. */
-static void write_link(Writer *self, const TlStep *step)
+static void write_flow(Writer *self, const TlStep *step)
 {
-    const TlSpan *link = step->span;
+    const TlSpan *flow = step->span;
     if (step->is_cut)
         return;
-    bool is_send = step->is_end == link->reversed;
-    Open open = open_event(self, INSTANT, get_track(self, is_send ? link->from : link->to), "link",
+    bool is_send = step->is_end == flow->reversed;
+    Open open = open_event(self, INSTANT, get_track(self, is_send ? flow->from : flow->to), "link",
                            is_send ? "Send" : "Receive");
-    if (!link->reversed && link->start_ns >= self->walk->range.start_ns && link->end_ns <= self->walk->range.end_ns)
+    if (!flow->reversed && flow->start_ns >= self->walk->range.start_ns && flow->end_ns <= self->walk->range.end_ns)
         tl_protobuf_add_fixed64(self->walk->out, is_send ? EVENT_FLOW : EVENT_FLOW_END, step->index + 1);
-    if (link->value != TL_FLOW_UNKNOWN)
-        annotate(self, "tag", NULL, link->value);
-    if (link->detail != TL_FLOW_UNKNOWN)
-        annotate(self, "bytes", NULL, link->detail);
+    if (flow->value != TL_FLOW_UNKNOWN)
+        annotate(self, "tag", NULL, flow->value);
+    if (flow->detail != TL_FLOW_UNKNOWN)
+        annotate(self, "bytes", NULL, flow->detail);
     close_packet(self, open);
 }
 
@@ -324,7 +324,7 @@ static void write_steps(Writer *self)
 {
     static void (*const handlers[])(Writer *, const TlStep *) = {
         [TL_STEP_LEAVE] = leave_call,  [TL_STEP_STATE] = write_state,   [TL_STEP_ENTER] = enter_call,
-        [TL_STEP_VALUE] = write_value, [TL_STEP_INTERVAL] = write_span, [TL_STEP_FLOW] = write_link,
+        [TL_STEP_VALUE] = write_value, [TL_STEP_INTERVAL] = write_span, [TL_STEP_FLOW] = write_flow,
         [TL_STEP_LOSS] = write_span,   [TL_STEP_NOTE] = write_note,
     };
     g_autoptr(TlPerfettoCpus) cpus = tl_perfetto_cpus_new(self->walk);

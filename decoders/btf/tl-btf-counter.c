@@ -33,7 +33,7 @@ static TlBtfCounterNews count_on(TlBtfCounter *self, int64_t written)
     take_step(self, step);
     if (ABS(step) <= period / 4)
         return TL_BTF_COUNTER_NO_NEWS;
-    /* RTFParallella's host jumps so when the 16-bit ticks under its times wrap. */
+    /* RTFParallella's times jump like this when the 16-bit ticks from which they are computed wrap. */
     return self->is_signed ? TL_BTF_COUNTER_UNCLEAR : TL_BTF_COUNTER_LONG_SILENCE;
 }
 

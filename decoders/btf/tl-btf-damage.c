@@ -8,7 +8,7 @@ enum {
     TYPE_TO_EVENT = TL_BTF_FIELD_EVENT - TL_BTF_FIELD_TYPE,
 };
 
-/* A console rings, rubs out and colours its text, but sends no other control characters. */
+/* A console sends bell, backspace and colour codes, but no other control characters. */
 static bool is_noise(const TlBtfLine *line)
 {
     for (size_t i = 0; i < line->text.size; i++) {

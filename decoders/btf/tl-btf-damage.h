@@ -1,4 +1,4 @@
-/* Tells what damage has left of an event from a console's text, and from a producer's own words. */
+/* Tells the remains of a damaged event from harmless text, such as a console's output. */
 #pragma once
 
 #include "tl-btf-lines.h"

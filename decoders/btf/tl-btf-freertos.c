@@ -4,7 +4,7 @@
  * the ID in a label, "[CORE/ID]Name" or in old files "(ID)Name", and has one instance. All else is told in notes. */
 #include "tl-btf-system-private.h"
 
-/* No name in a trace has a line end, so these keys meet none. */
+/* Tasks' IDs share the table of names. No name has a line end, so with this prefix an ID collides with none. */
 #define TASK_KEY_PREFIX "\n"
 
 struct TlBtfLabel {

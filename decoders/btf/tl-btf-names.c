@@ -97,7 +97,7 @@ static inline TlBtfName *get(TlBtfNames *self, uint64_t hash, TlBtfText text)
     return name != NULL ? name : add(self, hash, text);
 }
 
-/* Apart, so that short names do not pay for the registers that this needs. */
+/* Not inlined, so that the path for short names need not save the registers that this uses. */
 G_GNUC_NO_INLINE static TlBtfName *get_long(TlBtfNames *self, TlBtfText text)
 {
     uint64_t hash = text.size * self->seed;

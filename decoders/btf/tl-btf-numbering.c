@@ -7,7 +7,7 @@
 #include <glib/gi18n.h>
 
 enum {
-    STEPS_PER_EXCEPTION = 3, /* so many steps of one, for each that is not, make a count */
+    STEPS_PER_EXCEPTION = 3, /* numbers "count by one" if so many steps do for each that does not */
     N_RECENT = 64,
 };
 
@@ -28,7 +28,8 @@ void tl_btf_check_file_order(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed
     TlBtfArrival arrival = { is_freertos ? target : deed->source, time_ns, deed->instance, self->n_breaks };
     if (G_UNLIKELY(time_ns < latest->time_ns) && latest->core == arrival.core && latest->n_breaks == self->n_breaks &&
         !self->has_doubted_order) {
-        /* A board sends no core's lines out of order, and FreeRTOS has no numbers that could vouch for the sorting. */
+        /* Doubt at once where the instance numbers cannot check the sorting later: a board sends each core's lines
+         * in order, and FreeRTOS has no such numbers. */
         if (self->decoding->is_capture || self->is_resumed || is_freertos ||
             (is_end && latest->instance == deed->instance))
             tl_btf_system_doubt_order(self, place);

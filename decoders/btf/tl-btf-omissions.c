@@ -1,4 +1,5 @@
-/* A recorder can leave whole kinds of event out. The rows still show what the lines say, but the verdicts are told. */
+/* A recorder can leave whole kinds of event out. The lanes still show what the lines say, but a doubt keeps rules
+ * from passing on them. */
 #include "tl-btf-system-private.h"
 
 #include <glib/gi18n.h>
@@ -49,7 +50,7 @@ void tl_btf_doubt_missing_kinds(TlBtfSystem *self)
     if (self->has_discarded_task && !has[TL_BTF_VERB_TERMINATE])
         tl_builder_doubt(self->builder, TL_DOUBT_WAITS, TL_NOWHERE,
                          _("No task ever ends, so it is not known how long any ran. Record “terminate”."));
-    /* Wake-ups would otherwise pass for all that makes a task ready. */
+    /* With `release` recorded, the analysis assumes that it sees every moment at which a task becomes ready. */
     if (self->n_unannounced_starts > (self->is_resumed ? MAX_QUEUED_AT_SEAM : 0) && has[TL_BTF_VERB_RELEASE] &&
         !has[TL_BTF_VERB_ACTIVATE])
         tl_builder_doubt(

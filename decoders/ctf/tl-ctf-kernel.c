@@ -39,7 +39,8 @@ static int32_t read_priority(const TlCtfRecord *record, TlCtfKey key)
     type->has_raw_priorities |= type->trace->tracer == TL_CTF_PERF || priority > LOWEST_PRIORITY;
     if (type->has_raw_priorities)
         return (int32_t)priority - MAX_RT_PRIO;
-    /* Until a larger number shows the scale, 9 may be a nice value or real time. The next switch will tell. */
+    /* Old LTTng may or may not have subtracted MAX_RT_PRIO, so a small number is ambiguous until a large one has
+     * been seen. The thread's next switch gives its priority anyway. */
     bool may_be_raw = key == TL_CTF_PRIO && priority >= 0 && type->trace->tracer_version != 0 &&
                       type->trace->tracer_version < TL_CTF_VERSION(2, 8);
     return may_be_raw ? TL_LINUX_NO_PRIORITY : (int32_t)priority;
@@ -80,7 +81,7 @@ static void apply_switch(void *tracker, TlCtfRecord *record)
                     read_party(record, TL_CTF_NEXT_TID, TL_CTF_NEXT_COMM, TL_CTF_NEXT_PRIO));
 }
 
-/* Its target is only where the thread last ran. */
+/* The event's target CPU is ignored: it is only where the thread last ran. */
 static void apply_waking(void *tracker, TlCtfRecord *record)
 {
     tl_linux_wake(tracker, tl_ctf_get(record, TL_CTF_TID), read_priority(record, TL_CTF_PRIO),
@@ -235,7 +236,7 @@ static void apply_raise(void *tracker, TlCtfRecord *record)
 
 #define INTERRUPT(key) TL_CTF_NEEDS(key), .variant = TL_CTF_##key
 
-/* No name means two things in two versions, so this is the union of all. */
+/* The events of all versions of both tracers. No name has different meanings in two of them. */
 const TlCtfRole tl_ctf_kernel_roles[] = {
     { "sched_switch", apply_switch, TL_CTF_NEEDS(PREV_TID) | TL_CTF_NEEDS(PREV_STATE) | TL_CTF_NEEDS(NEXT_TID) },
     { "sched_waking", apply_waking, TL_CTF_NEEDS(TID) },

@@ -59,7 +59,7 @@ static bool take_type(Receiver *self, TlCursor *payload)
     return true;
 }
 
-/* Lanes cannot go back, so the builder’s own correction would come too late. */
+/* The builder corrects the time of a logged event, but by then the trackers have used it. So it is corrected here. */
 static int64_t keep_order(Receiver *self, int64_t time_ns)
 {
     if (G_UNLIKELY(time_ns < self->latest_ns || time_ns >= TL_TIME_MAX))

@@ -1,4 +1,5 @@
-/* Finds the traces of a recording, and has them read: as they are, then repaired, then without the hopeless ones. */
+/* Finds the traces of a recording and reads them. If the library refuses some, it tries repaired copies, and then
+ * leaves those out. */
 #include "tl-ctf.h"
 
 #include "tl-ctf-folders.h"
@@ -55,7 +56,7 @@ static char *dup_complaint(const TlCtfFolder *folder)
 }
 
 /* Repairs each folder that the library has refused, or leaves it out if that has been tried or would change nothing. */
-static bool mend(TlCtfRecording *recording, TlDecoding *decoding, GError **error)
+static bool repair_or_drop(TlCtfRecording *recording, TlDecoding *decoding, GError **error)
 {
     for (size_t i = 0; i < recording->folders->len;) {
         TlCtfFolder *folder = recording->folders->pdata[i];
@@ -80,7 +81,7 @@ static bool read_recording(TlCtfRecording *recording, TlDecoding *decoding, GErr
     while (tl_ctf_receive(recording, decoding, error)) {
         if (!recording->has_unreadable)
             return true;
-        if (!mend(recording, decoding, error))
+        if (!repair_or_drop(recording, decoding, error))
             return false;
     }
     return false;

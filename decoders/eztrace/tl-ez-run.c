@@ -70,7 +70,8 @@ void tl_ez_run_note_call(TlEzRun *self, const char *name)
     self->has_openmp_barrier |= g_str_has_prefix(name, "OpenMP ") && strstr(name, "barrier") != NULL;
 }
 
-/* Every parallel region ends in a barrier, so a trace without one was made from calls into the runtime alone. */
+/* Every OpenMP parallel region ends in a barrier. A trace without any was built without eztrace_cc, and lacks all
+ * waits. */
 static void doubt_waits(TlEzRun *self)
 {
     if (self->uses_openmp && !self->has_openmp_barrier)
@@ -80,7 +81,7 @@ static void doubt_waits(TlEzRun *self)
               "Build the program with eztrace_cc."));
 }
 
-static void add_link(const TlEzMessage *message, void *data)
+static void add_flow(const TlEzMessage *message, void *data)
 {
     TlEzRun *self = data;
     self->n_backward += message->receive_ns < message->send_ns;
@@ -95,7 +96,7 @@ static bool read_once(TlEzRun *self, TlEzReadFunc read, const void *data, GError
     bool is_read = read(self, data, error);
     for (size_t i = 0; i < self->threads->len; i++)
         tl_ez_thread_abandon(self->threads->pdata[i], tl_builder_get_range(self->builder).end_ns);
-    tl_ez_messages_match(self->messages, add_link, self);
+    tl_ez_messages_match(self->messages, add_flow, self);
     tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_guessed,
                           _("The trace does not say who answered a receive from any source; the sender is a guess."));
     doubt_waits(self);

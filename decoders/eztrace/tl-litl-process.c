@@ -8,7 +8,7 @@
 enum {
     SCAN_BUFFER_SIZE = 4096,
     RECORDS_PER_CHECK = 1 << 16,
-    LONG_SILENCE_NS = 1 << 28, /* a sixteenth of a 32-bit clock’s period: what seems shorter rarely hides a wrap */
+    LONG_SILENCE_NS = 1 << 28, /* 1/16 of a 32-bit clock’s period; a shorter silence rarely hides a wrap */
 };
 
 static void free_thread(void *data)

@@ -7,7 +7,7 @@
 #define FULL_CYCLE (INT64_C(1) << 32)
 
 enum {
-    MAX_STEP_BACK = 1 << 16, /* ticks; a 32-bit timer that seems to go nearly all the way round has only jittered */
+    MAX_STEP_BACK = 1 << 16, /* ticks; so small a step back of a 32-bit timer is jitter, and not nearly a wrap */
     N_OS_TICKS = 256,
 };
 
@@ -34,7 +34,7 @@ void tl_psf_clock_start(TlPsfClock *self, const TlPsfHeader *header, uint64_t fr
         self->cycle = header->period;
     }
 
-    /* Whichever core speaks first goes on from the latest event of all. */
+    /* The core that has the first event after the header goes on from the latest time of any core. */
     TlPsfInstant latest = self->cores[0];
     for (size_t core = 1; core < header->n_cores; core++)
         if (self->cores[core].ticks > latest.ticks)

@@ -1,6 +1,6 @@
 #include "tl-psf-cutter.h"
 
-#include "tl-psf-roster.h"
+#include "tl-psf-preamble.h"
 
 enum {
     RECORD_HEAD_SIZE = 8,
@@ -13,7 +13,7 @@ struct TlPsfCutter {
     const TlPsfHeader *header;
     TlBuilder *type_store; /* keeps `types` out of the trace, which has its own */
     TlPsfTypes *types;
-    TlPsfRoster *roster;
+    TlPsfPreamble *preamble;
     TlPsfTimekeeper *timekeeper;
     uint64_t frequency_hz;
 
@@ -30,7 +30,7 @@ struct TlPsfCutter {
 TlPsfCutter *tl_psf_cutter_new(const TlDecoding *decoding, const TlPsfHeader *header)
 {
     TlPsfCutter *self = g_new(TlPsfCutter, 1);
-    *self = (TlPsfCutter){ decoding, header, tl_builder_new(), .roster = tl_psf_roster_new() };
+    *self = (TlPsfCutter){ decoding, header, tl_builder_new(), .preamble = tl_psf_preamble_new() };
     self->types = tl_psf_types_new(self->type_store, header, false);
     return self;
 }
@@ -39,7 +39,7 @@ void tl_psf_cutter_free(TlPsfCutter *self)
 {
     tl_psf_types_free(self->types);
     tl_builder_free(self->type_store);
-    tl_psf_roster_free(self->roster);
+    tl_psf_preamble_free(self->preamble);
     g_free(self);
 }
 
@@ -67,7 +67,7 @@ static void cut_before(TlPsfCutter *self, const TlPsfRecord *record)
         if ((self->interrupted_cores | self->leaving_cores) >> core & 1)
             state.tasks[core] = 0;
     }
-    g_autoptr(GBytes) preamble = add_count(self, tl_psf_roster_dup_header(self->roster, &state, record), record);
+    g_autoptr(GBytes) preamble = add_count(self, tl_psf_preamble_dup_header(self->preamble, &state, record), record);
     int64_t ticks = tl_psf_clock_unfold(&state.clock, record->core, record->timestamp);
     TlSeam seam = { record->offset, preamble, tl_time_from_ticks(MAX(ticks, 0), self->frequency_hz), self->n_events,
                     self->n_lost_events };
@@ -146,9 +146,9 @@ void tl_psf_cutter_take(TlPsfCutter *self, int64_t ticks, const TlPsfRecord *rec
     uint64_t words[TL_PSF_MAX_CORES] = { 0 };
     tl_psf_record_get_words(record, self->header, words);
     follow_cores(self, type->role, record->core, words);
-    tl_psf_roster_apply(self->roster, type, record, words);
+    tl_psf_preamble_apply(self->preamble, type, record, words);
     if (type->role == TL_PSF_EXTENSION)
-        tl_psf_roster_declare_extensions(self->roster, self->types);
+        tl_psf_preamble_declare_extensions(self->preamble, self->types);
 }
 
 void tl_psf_cutter_begin(TlPsfCutter *self, TlPsfTimekeeper *timekeeper, const uint8_t *data, size_t size)
@@ -161,6 +161,6 @@ void tl_psf_cutter_begin(TlPsfCutter *self, TlPsfTimekeeper *timekeeper, const u
     if (self->timekeeper == NULL) /* the stream itself may begin at a seam */
         tl_psf_seam_read(&self->state, self->header, data);
     self->timekeeper = timekeeper;
-    tl_psf_roster_read_header(self->roster, self->header, data, size);
-    tl_psf_roster_declare_extensions(self->roster, self->types);
+    tl_psf_preamble_read_header(self->preamble, self->header, data, size);
+    tl_psf_preamble_declare_extensions(self->preamble, self->types);
 }

@@ -8,12 +8,12 @@ enum {
     LEAST_PADDING_AFTER_CUT = 128, /* more than a record's own zeroes can be */
     ANCHOR_FOLLOWERS = 3,          /* records of its own core that confirm an anchor */
 
-    /* Bytes that are held while a question is open. A run in sequence that is longer is an anchor, and a longer
-     * stretch without an anchor is damage. */
-    MAX_DOUBT_SIZE = 4 << 20,
+    /* The most bytes to hold while it is unclear whether records are sound. A longer run of records in sequence is
+     * an anchor, and a longer stretch without an anchor is damage. */
+    MAX_UNDECIDED_SIZE = 4 << 20,
 
-    /* A run is longer than this only while other cores fill it. Each such step draws on a credit that grows with the
-     * input, so that no input can have the same long run read again and again. */
+    /* A run is longer than this only if other cores' records fill it. Reading further uses up a credit that grows
+     * with the input, which keeps the time linear when the same long run is tried from many offsets. */
     SHORT_RUN_LENGTH = 64,
     FIRST_CREDIT = 1 << 20,
 };
@@ -155,7 +155,7 @@ static void begin_run(Run *run, uint64_t offset)
 static bool is_run_too_long(TlPsfFramer *self)
 {
     const Run *run = &self->run;
-    return run->length > SHORT_RUN_LENGTH && (run->next - run->start > MAX_DOUBT_SIZE ||
+    return run->length > SHORT_RUN_LENGTH && (run->next - run->start > MAX_UNDECIDED_SIZE ||
                                               ++self->n_long_steps > FIRST_CREDIT + run->start - self->first_offset);
 }
 
@@ -220,7 +220,7 @@ static inline void keep_current(TlPsfFramer *self, bool is_next)
 
 static bool is_position_in_reach(const TlPsfFramer *self)
 {
-    return self->run.start <= self->position + MAX_DOUBT_SIZE;
+    return self->run.start <= self->position + MAX_UNDECIDED_SIZE;
 }
 
 static bool is_just_past_padding(const TlPsfFramer *self)
@@ -301,8 +301,9 @@ static bool search(TlPsfFramer *self, const TlPsfWindow *window)
     return true;
 }
 
-/* For a record that its own counter does not vouch for. The first of its core is kept if it is an anchor. */
-static Answer judge_stranger(TlPsfFramer *self, const TlPsfWindow *window)
+/* For a record whose counter is not in sequence. Only the first record of a core is kept, and only if it is an
+ * anchor. */
+static Answer judge_out_of_sequence(TlPsfFramer *self, const TlPsfWindow *window)
 {
     if (has_seen(&self->counters, self->current))
         return NO;
@@ -314,7 +315,7 @@ static Answer judge_stranger(TlPsfFramer *self, const TlPsfWindow *window)
     return is_anchor;
 }
 
-/* Whether padding has made the held record whole, from somewhere in its timestamp on. */
+/* Whether the held record was cut short, and only seems whole because padding follows its timestamp. */
 static bool is_previous_padded(const TlPsfFramer *self)
 {
     const TlPsfRecord *record = self->previous;
@@ -397,7 +398,7 @@ static inline bool judge(TlPsfFramer *self, const TlPsfWindow *window)
         return true;
     }
 
-    Answer is_trusted = is_whole == YES ? judge_stranger(self, window) : is_whole;
+    Answer is_trusted = is_whole == YES ? judge_out_of_sequence(self, window) : is_whole;
     if (is_trusted == NO) {
         self->is_searching = true;
         self->is_position_whole = is_whole == YES;

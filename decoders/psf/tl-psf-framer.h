@@ -1,9 +1,9 @@
-/* Cuts the stream after one header into records, and finds its footing again after damage.
+/* Cuts the stream after one header into records, and finds where records begin again after damage.
  *
- * PSF has no sync byte and no checksum, only a counter for each core. So when a counter jumps, the framer looks for an
- * anchor: a header, or a place from which records are in sequence. If stepping on from the jump lands on the anchor,
- * the target only dropped events. Otherwise bytes were lost or added, and the records on both sides of the damage are
- * discarded with it, since either may hold foreign bytes. That is why one record is always held back.
+ * PSF has no sync byte and no checksum, only a counter for each core. So when a counter jumps, the framer looks for
+ * an anchor: a header, or a place from which records are in sequence. If stepping on from the jump lands on the
+ * anchor, the target only dropped events. Otherwise bytes were lost or added, and the records on both sides of the
+ * damage are discarded with it, since either may hold foreign bytes. That is why one record is always held back.
  *
  * Padding between or after records is passed over. The counters say whether it has replaced any. */
 #pragma once
@@ -31,7 +31,7 @@ TlPsfFramer *tl_psf_framer_new(TlBuilder *builder, const TlPsfHeader *header, ui
                                void *data);
 void tl_psf_framer_free(TlPsfFramer *self);
 
-/* Passes on every record that can be judged. Unless it waits, the framer is spent. */
+/* Passes on every record that is known to be sound. It may be run again only after TL_PSF_FRAMER_WAITS. */
 TlPsfFramerResult tl_psf_framer_run(TlPsfFramer *self, const TlPsfWindow *window);
 
 /* The first byte that the next window must hold; at a header, where that starts. */

@@ -17,7 +17,7 @@ typedef struct {
     TlEntityId deleted[TL_ENTITY_OBJECT - TL_ENTITY_MUTEX + 1]; /* the last object of each kind */
     unsigned n_deletions;
     char *name, *lasting_name;
-    bool is_name_spent; /* by an object that was deleted: the next one is not called so */
+    bool is_name_stale; /* its object was deleted, so the next one here does not get the name */
     bool has_priority;
     int32_t priority;
 } Slot;
@@ -121,7 +121,7 @@ static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
 {
     bool is_object = kind != TL_ENTITY_TASK && kind != TL_ENTITY_INTERRUPT && kind != TL_ENTITY_REGION;
     GString *name = g_string_truncate(self->scratch, 0);
-    append_name(self, name, slot->handle, is_object && slot->is_name_spent ? slot->lasting_name : slot->name);
+    append_name(self, name, slot->handle, is_object && slot->is_name_stale ? slot->lasting_name : slot->name);
     tl_builder_set_name(self->builder, slot->living[kind], name->str);
     if (kind == TL_ENTITY_TASK)
         tl_builder_set_idle(self->builder, slot->living[kind],
@@ -151,7 +151,7 @@ void tl_psf_handles_set_name(TlPsfHandles *self, uint64_t handle, const char *na
     replace_text(&slot->name, self->scratch->str);
     if (lasting)
         replace_text(&slot->lasting_name, slot->name);
-    slot->is_name_spent = false;
+    slot->is_name_stale = false;
     for (TlEntityKind kind = 0; kind < G_N_ELEMENTS(slot->living); kind++)
         if (slot->living[kind] != TL_NO_ENTITY)
             update_name(self, slot, kind);
@@ -205,13 +205,13 @@ TlEntityId tl_psf_handles_find(TlPsfHandles *self, uint64_t handle, TlEntityKind
     return slot != NULL ? slot->living[kind] : TL_NO_ENTITY;
 }
 
-/* The deleted object that a new one of that kind goes on as, if any. Where the name has come first, it must be the
- * same, and the kind is not known yet. */
+/* The deleted object whose entity a new one of that kind reuses, if any. If the new one's name has come before its
+ * kind, the names must be equal. */
 static TlEntityId find_predecessor(const TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
 {
     if (slot->n_deletions < TL_PSF_MOST_SEPARATE_OBJECTS || kind < TL_ENTITY_MUTEX)
         return TL_NO_ENTITY;
-    if (slot->is_name_spent || slot->name == NULL)
+    if (slot->is_name_stale || slot->name == NULL)
         return slot->deleted[kind - TL_ENTITY_MUTEX];
     for (size_t i = 0; i < G_N_ELEMENTS(slot->deleted); i++) {
         const TlEntity *entity = tl_builder_get_entity(self->builder, slot->deleted[i]);
@@ -279,5 +279,5 @@ void tl_psf_handles_delete_object(TlPsfHandles *self, uint64_t handle)
     }
     slot->n_deletions += slot->n_deletions < TL_PSF_MOST_SEPARATE_OBJECTS;
     slot->newest = slot->living[TL_ENTITY_TASK];
-    slot->is_name_spent = true;
+    slot->is_name_stale = true;
 }

@@ -61,8 +61,8 @@ static void read_value(TlPsfInterpreter *self, const TlPsfEntry *entry)
         g_array_append_val(self->table_values, value);
 }
 
-/* A stream's table tells how things stood at its start. A dump's tells of its end, and so of all its length only for
- * what never changed. */
+/* A stream's table holds the values at its start. A dump's holds those at its end, which can be shown for the whole
+ * trace only if no event changes them. */
 G_GNUC_NO_INLINE static void show_table_values(TlPsfInterpreter *self, int64_t time_ns)
 {
     for (guint i = 0; i < self->table_values->len; i++) {

@@ -30,7 +30,8 @@ static bool has_run_at(TlCursor cursor, const TlPsfHeader *header)
 static bool is_fragment(const uint8_t *data, size_t size)
 {
     for (unsigned variant = 0; variant < 4; variant++) {
-        /* The 16-bit counter of a single core passes for a core's number and a 12-bit counter. */
+        /* This header fits any number of cores: one core's 16-bit counter also reads as a core's number and a 12-bit
+         * counter. */
         TlPsfHeader header = { .big_endian = variant & 1,
                                .word_size = variant & 2 ? 8 : 4,
                                .n_cores = TL_PSF_MAX_CORES };

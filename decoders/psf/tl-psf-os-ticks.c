@@ -12,44 +12,44 @@ enum {
 static const struct {
     TlPsfKernel kernel; /* or 0 for both */
     uint16_t code;
-    TlPsfCue cue;
+    TlPsfTimeHint hint;
 } cue_rows[] = {
-    { 0, 0x20, TL_PSF_CUE_ROUSE },
-    { 0, 0x30, TL_PSF_CUE_READY },
-    { 0, 0x35, TL_PSF_CUE_SWITCH },
-    { 0, 0x36, TL_PSF_CUE_SWITCH },
-    { 0, 0x37, TL_PSF_CUE_SWITCH },
-    { TL_PSF_FREERTOS, 0x31, TL_PSF_CUE_TICK },
-    { TL_PSF_FREERTOS, 0x3A, TL_PSF_CUE_LOW_POWER },
-    { TL_PSF_FREERTOS, 0x79, TL_PSF_CUE_SLEEP_UNTIL },
-    { TL_PSF_FREERTOS, 0x7A, TL_PSF_CUE_SLEEP_FOR },
-    { TL_PSF_FREERTOS, 0x7B, TL_PSF_CUE_ROUSE },
-    { TL_PSF_ZEPHYR, 0x2A, TL_PSF_CUE_SLEEP_FOR },
-    { TL_PSF_ZEPHYR, 0xB6, TL_PSF_CUE_ROUSE },
-    { TL_PSF_ZEPHYR, 0x15D, TL_PSF_CUE_ROUSE },
-    { TL_PSF_ZEPHYR, 0x161, TL_PSF_CUE_ROUSE },
+    { 0, 0x20, TL_PSF_HINT_EARLY_WAKE },
+    { 0, 0x30, TL_PSF_HINT_READY },
+    { 0, 0x35, TL_PSF_HINT_SWITCH },
+    { 0, 0x36, TL_PSF_HINT_SWITCH },
+    { 0, 0x37, TL_PSF_HINT_SWITCH },
+    { TL_PSF_FREERTOS, 0x31, TL_PSF_HINT_TICK },
+    { TL_PSF_FREERTOS, 0x3A, TL_PSF_HINT_LOW_POWER },
+    { TL_PSF_FREERTOS, 0x79, TL_PSF_HINT_SLEEP_UNTIL },
+    { TL_PSF_FREERTOS, 0x7A, TL_PSF_HINT_SLEEP_FOR },
+    { TL_PSF_FREERTOS, 0x7B, TL_PSF_HINT_EARLY_WAKE },
+    { TL_PSF_ZEPHYR, 0x2A, TL_PSF_HINT_SLEEP_FOR },
+    { TL_PSF_ZEPHYR, 0xB6, TL_PSF_HINT_EARLY_WAKE },
+    { TL_PSF_ZEPHYR, 0x15D, TL_PSF_HINT_EARLY_WAKE },
+    { TL_PSF_ZEPHYR, 0x161, TL_PSF_HINT_EARLY_WAKE },
 };
 
-static void set_cues(TlPsfOsTicks *self)
+static void set_hints(TlPsfOsTicks *self)
 {
     const TlPsfHeader *header = self->header;
     bool has_kernel = header->kernel != TL_PSF_GENERIC && self->length >= 1;
     for (size_t i = 0; i < G_N_ELEMENTS(cue_rows); i++) {
-        bool is_wanted = has_kernel && (!self->is_ticking || cue_rows[i].cue >= TL_PSF_CUE_TICK);
+        bool is_wanted = has_kernel && (!self->is_ticking || cue_rows[i].hint >= TL_PSF_HINT_TICK);
         if (cue_rows[i].kernel == 0 || cue_rows[i].kernel == header->kernel)
-            self->cues[cue_rows[i].code] = is_wanted ? cue_rows[i].cue : TL_PSF_NO_CUE;
+            self->hints[cue_rows[i].code] = is_wanted ? cue_rows[i].hint : TL_PSF_NO_HINT;
     }
 }
 
 void tl_psf_os_ticks_start(TlPsfOsTicks *self, const TlPsfHeader *header, double length, double cycle)
 {
     self->header = header;
-    self->length = self->gauge.os_tick_length = length;
+    self->length = self->rate_check.os_tick_length = length;
     self->cycle = cycle;
-    self->n_sleeps_to_gauge = N_GAUGED_SLEEPS;
+    self->n_sleeps_to_sample = N_GAUGED_SLEEPS;
     /* A clock in nanoseconds is that of a PC, on which a simulated kernel gets its ticks late. */
-    self->gauge.allows_slow_ticks = header->frequency_hz == 1000000000;
-    set_cues(self);
+    self->rate_check.allows_slow_ticks = header->frequency_hz == 1000000000;
+    set_hints(self);
     tl_psf_os_ticks_break(self);
 }
 
@@ -57,8 +57,8 @@ void tl_psf_os_ticks_break(TlPsfOsTicks *self)
 {
     memset(self->tasks, 0, sizeof self->tasks);
     self->n_sleepers = 0;
-    self->beat_range = 0;
-    self->base.is_firm = self->latest.is_known = false;
+    self->tick_step_range = 0;
+    self->base.is_reliable = self->latest.is_known = false;
 }
 
 /* Negative if the count has gone back. */
@@ -73,7 +73,8 @@ static TlPsfReading read_count(const TlPsfOsTicks *self, uint32_t count, int kin
     double n_os_ticks = count_between(self->base.count, count);
     if (!self->base.is_known || n_os_ticks < 0)
         return (TlPsfReading){ TL_PSF_FIRST_COUNT, .has_count = true, .count = count };
-    return (TlPsfReading){ kind, self->base.ticks, n_os_ticks, self->base.is_firm, .has_count = true, .count = count };
+    return (
+        TlPsfReading){ kind, self->base.ticks, n_os_ticks, self->base.is_reliable, .has_count = true, .count = count };
 }
 
 TlPsfReading tl_psf_os_ticks_read_header(TlPsfOsTicks *self, const TlPsfRecord *record)
@@ -98,27 +99,27 @@ static bool is_even(const TlPsfOsTicks *self, double elapsed)
     return fabs(offset) <= leeway || (offset < 0 && fabs(remainder(offset, self->cycle)) <= leeway);
 }
 
-/* With a short cycle, a wrap may have hidden the pause before the burst. */
+/* If the timer wraps often, a wrap may have hidden the pause that comes before a burst of tick events. */
 static bool may_be_burst(const TlPsfOsTicks *self, double elapsed)
 {
     return elapsed < self->length / 2 &&
-           (self->owed > 0 || (self->has_kept_rhythm && self->cycle < MAX_BURST * self->length));
+           (self->owed > 0 || (self->has_regular_ticks && self->cycle < MAX_BURST * self->length));
 }
 
 /* While its scheduler is suspended, FreeRTOS saves up the ticks and then sends them in a burst. So the count is
- * compared with the timer only at a tick that keeps the rhythm, or if none does for long. */
+ * compared with the timer only at a tick that comes on time, or if none does for long. */
 static TlPsfReading read_tick(TlPsfOsTicks *self, uint32_t count, int64_t ticks)
 {
     if (!self->is_ticking) {
         self->is_ticking = true;
-        set_cues(self);
+        set_hints(self);
         self->n_sleepers = 0;
     }
     TlPsfReading reading = read_count(self, count, TL_PSF_COUNTED);
     double elapsed = (double)(ticks - self->latest.ticks);
     bool is_next = self->latest.is_known && count_between(self->latest.count, count) == 1;
     if (!is_next || is_even(self, elapsed)) {
-        self->has_kept_rhythm |= is_next;
+        self->has_regular_ticks |= is_next;
         self->owed = 0;
         return reading;
     }
@@ -155,9 +156,9 @@ void tl_psf_os_ticks_get_due(const TlPsfOsTicks *self, double *first, double *la
 static void follow(TlPsfOsTicks *self, TlPsfSleeper sleeper)
 {
     double due = get_due(self, &sleeper);
-    if (sleeper.task == 0 || (self->n_sleeps_to_gauge == 0 && due - (double)sleeper.since < self->least_sleep))
+    if (sleeper.task == 0 || (self->n_sleeps_to_sample == 0 && due - (double)sleeper.since < self->least_sleep))
         return;
-    self->n_sleeps_to_gauge -= self->n_sleeps_to_gauge > 0;
+    self->n_sleeps_to_sample -= self->n_sleeps_to_sample > 0;
     TlPsfSleeper *last = &self->sleepers[self->n_sleepers];
     if (self->n_sleepers < TL_PSF_MAX_SLEEPERS) {
         self->n_sleepers++;
@@ -184,12 +185,12 @@ static TlPsfReading wake(TlPsfOsTicks *self, const TlPsfRecord *record)
         TlPsfSleeper sleeper = self->sleepers[i];
         if (sleeper.task != task)
             continue;
-        /* A return from an interrupt also looks like a switch, to a task that has yet to leave. */
-        TlPsfCue cue = self->cues[record->code];
-        if (cue == TL_PSF_CUE_SWITCH && record->n_words < 2 && self->header->version >= 10)
+        /* A return from an interrupt has the code of a switch too. It does not wake a task that is about to sleep. */
+        TlPsfTimeHint hint = self->hints[record->code];
+        if (hint == TL_PSF_HINT_SWITCH && record->n_words < 2 && self->header->version >= 10)
             break;
         self->sleepers[i] = self->sleepers[--self->n_sleepers];
-        if (cue == TL_PSF_CUE_ROUSE)
+        if (hint == TL_PSF_HINT_EARLY_WAKE)
             break;
         return sleeper.is_until ? read_count(self, sleeper.argument, TL_PSF_WOKEN)
                                 : (TlPsfReading){ TL_PSF_WOKEN, sleeper.since, get_usual_length(self, &sleeper) };
@@ -199,18 +200,18 @@ static TlPsfReading wake(TlPsfOsTicks *self, const TlPsfRecord *record)
 
 TlPsfReading tl_psf_os_ticks_read(TlPsfOsTicks *self, const TlPsfRecord *record, int64_t ticks)
 {
-    TlPsfCue cue = self->cues[record->code];
-    if (cue == TL_PSF_NO_CUE || record->n_words == 0 || cue == TL_PSF_CUE_LOW_POWER)
+    TlPsfTimeHint hint = self->hints[record->code];
+    if (hint == TL_PSF_NO_HINT || record->n_words == 0 || hint == TL_PSF_HINT_LOW_POWER)
         return (TlPsfReading){ TL_PSF_NO_READING };
-    if (cue == TL_PSF_CUE_SWITCH)
+    if (hint == TL_PSF_HINT_SWITCH)
         self->tasks[record->core] = tl_psf_os_ticks_get_task(self, record);
-    if (cue <= TL_PSF_CUE_ROUSE)
+    if (hint <= TL_PSF_HINT_EARLY_WAKE)
         return wake(self, record);
 
     uint32_t argument = tl_psf_record_get_first_word(record, self->header);
-    if (cue == TL_PSF_CUE_TICK)
+    if (hint == TL_PSF_HINT_TICK)
         return read_tick(self, argument, ticks);
-    bool is_until = cue == TL_PSF_CUE_SLEEP_UNTIL;
+    bool is_until = hint == TL_PSF_HINT_SLEEP_UNTIL;
     if (is_until || (int32_t)argument > 0)
         follow(self, (TlPsfSleeper){ self->tasks[record->core], ticks, argument, is_until });
     TlPsfReading reading = is_until ? read_count(self, argument, TL_PSF_AT_MOST) : (TlPsfReading){ 0 };
@@ -237,9 +238,9 @@ static double measure_reload(const TlPsfOsTicks *self, const TlPsfRecord *record
                : self->length;
 }
 
-static void gauge(TlPsfOsTicks *self, const TlPsfRecord *record, const TlPsfReading *reading, int64_t ticks)
+static void rate_check(TlPsfOsTicks *self, const TlPsfRecord *record, const TlPsfReading *reading, int64_t ticks)
 {
-    TlPsfCue cue = self->cues[record->code];
+    TlPsfTimeHint hint = self->hints[record->code];
     TlPsfSample sample = { (double)(ticks - reading->since), reading->n_os_ticks, 0.75 };
     if (reading->has_count)
         sample = (TlPsfSample){ (double)(ticks - self->latest.ticks),
@@ -247,28 +248,28 @@ static void gauge(TlPsfOsTicks *self, const TlPsfRecord *record, const TlPsfRead
     if (sample.n_os_ticks <= 0 || may_be_burst(self, sample.elapsed))
         return;
     if (!tl_psf_timer_follows_os_tick(self->header->timer))
-        self->is_frequency_wrong |= tl_psf_gauge_add(&self->gauge, sample, cue == TL_PSF_CUE_TICK);
-    else if (cue == TL_PSF_CUE_TICK && (uint8_t)reading->count == tl_psf_get_os_tick(record->timestamp))
+        self->is_frequency_wrong |= tl_psf_rate_check_add(&self->rate_check, sample, hint == TL_PSF_HINT_TICK);
+    else if (hint == TL_PSF_HINT_TICK && (uint8_t)reading->count == tl_psf_get_os_tick(record->timestamp))
         self->is_frequency_wrong |=
-            tl_psf_gauge_add(&self->gauge, (TlPsfSample){ measure_reload(self, record), 1 }, true);
+            tl_psf_rate_check_add(&self->rate_check, (TlPsfSample){ measure_reload(self, record), 1 }, true);
 }
 
 void tl_psf_os_ticks_conclude(TlPsfOsTicks *self, const TlPsfRecord *record, const TlPsfReading *reading, int64_t ticks,
                               bool fits)
 {
     if (reading->kind == TL_PSF_AT_MOST) {
-        /* Masked interrupts cost ticks, so the count falls behind the timer for good. */
+        /* Tick interrupts are lost while interrupts are masked, so the count stays behind the timer from then on. */
         if ((double)(ticks - reading->since) > (reading->n_os_ticks + 1) * self->length)
             self->base = (TlPsfTickMark){ true, false, reading->count - 1, ticks };
         return;
     }
-    TlPsfCue cue = self->cues[record->code];
-    bool is_timely = !reading->is_header && (cue == TL_PSF_CUE_TICK || cue == TL_PSF_CUE_READY);
+    TlPsfTimeHint hint = self->hints[record->code];
+    bool is_timely = !reading->is_header && (hint == TL_PSF_HINT_TICK || hint == TL_PSF_HINT_READY);
     if (is_timely && !self->is_frequency_wrong)
-        gauge(self, record, reading, ticks);
+        rate_check(self, record, reading, ticks);
     if (!reading->has_count)
         return;
-    self->beat_range = 0;
+    self->tick_step_range = 0;
     TlPsfTickMark mark = { true, self->latest.is_known, reading->count, ticks };
     if (is_timely)
         self->latest = mark;
@@ -276,9 +277,9 @@ void tl_psf_os_ticks_conclude(TlPsfOsTicks *self, const TlPsfRecord *record, con
         return;
     self->base = mark;
     self->is_base_guessed = reading->is_header;
-    if (cue == TL_PSF_CUE_TICK && mark.is_firm && tl_psf_gauge_is_content(&self->gauge) &&
+    if (hint == TL_PSF_HINT_TICK && mark.is_reliable && tl_psf_rate_check_is_confirmed(&self->rate_check) &&
         self->length < self->cycle / 2) {
-        self->least_beat = (int64_t)(self->length * (1 - TL_PSF_GAUGE_TOLERANCE));
-        self->beat_range = (uint64_t)(self->length * 2 * TL_PSF_GAUGE_TOLERANCE) + 1;
+        self->least_tick_step = (int64_t)(self->length * (1 - TL_PSF_RATE_TOLERANCE));
+        self->tick_step_range = (uint64_t)(self->length * 2 * TL_PSF_RATE_TOLERANCE) + 1;
     }
 }

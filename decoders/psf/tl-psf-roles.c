@@ -254,7 +254,7 @@ static TlPsfArguments split_message(TlPsfInterpreter *self, TlPsfDraft *draft, s
 }
 
 /* The recorder reports its own troubles as messages. After an error it says that it stops. */
-static void heed_recorder(TlPsfInterpreter *self, const TlPsfDraft *draft)
+static void report_recorder_trouble(TlPsfInterpreter *self, const TlPsfDraft *draft)
 {
     const char *text = self->text->str;
     TlPlace place = TL_AT_BYTE(draft->record->offset);
@@ -294,7 +294,7 @@ static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
     draft->event.text = self->text->str;
     draft->event.text_size = self->text->len;
     if (strcmp(tl_builder_get_entity(self->builder, draft->event.object)->name, "#WFR") == 0)
-        heed_recorder(self, draft);
+        report_recorder_trouble(self, draft);
 }
 
 const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES] = {

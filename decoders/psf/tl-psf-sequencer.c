@@ -61,30 +61,31 @@ static double expect_events(const Core *core, int64_t time_ns)
     return (double)core->n_counted * (double)(time_ns - core->last_ns) / (double)MAX(core->last_ns - core->first_ns, 1);
 }
 
-/* A short counter turns in so little time that only the recorder's top speed rules it out. */
-static bool may_hide_turn(const TlPsfSequencer *self, const Core *core, int64_t time_ns, unsigned n_lost)
+/* Whether the event counter may have wrapped unseen. With several cores it has only 12 bits, which a burst of lost
+ * events can use up at the usual pace; with one core, only the recorder's top speed rules a wrap out. */
+static bool may_hide_wrap(const TlPsfSequencer *self, const Core *core, int64_t time_ns, unsigned n_lost)
 {
     double n_needed = n_lost + tl_psf_get_counter_mask(self->header) + 1.0;
     return (double)(time_ns - core->last_ns) >= n_needed * LEAST_EVENT_NS &&
            (self->header->n_cores > 1 || BURST_FACTOR * expect_events(core, time_ns) >= n_needed);
 }
 
-/* A loss of whole turns leaves the counter in sequence. It shows as a silence that is unlike any before it, and as long
- * as those turns would take. */
-static bool is_whole_turns(const TlPsfSequencer *self, const Core *core, int64_t time_ns)
+/* If the number of lost events is a multiple of the counter's range, the counter stays in sequence. Such a loss
+ * shows as a silence that is unlike any before it, and about as long as those events would take. */
+static bool is_whole_wraps(const TlPsfSequencer *self, const Core *core, int64_t time_ns)
 {
     if (core->n_counted < LEAST_HISTORY || (time_ns - core->last_ns) / SILENCE_FACTOR < core->longest_step_ns ||
         tl_psf_timekeeper_is_tickless(self->timekeeper))
         return false;
-    double n_turns = expect_events(core, time_ns) / (tl_psf_get_counter_mask(self->header) + 1);
-    double leeway = 0.02 + 8 * n_turns / (double)core->n_counted; /* a short history gives a rough pace */
-    return n_turns > 0.5 && n_turns < MOST_HIDDEN_TURNS + 0.5 && fabs(n_turns - round(n_turns)) < leeway;
+    double n_wraps = expect_events(core, time_ns) / (tl_psf_get_counter_mask(self->header) + 1);
+    double leeway = 0.02 + 8 * n_wraps / (double)core->n_counted; /* a short history gives a rough pace */
+    return n_wraps > 0.5 && n_wraps < MOST_HIDDEN_TURNS + 0.5 && fabs(n_wraps - round(n_wraps)) < leeway;
 }
 
 G_GNUC_NO_INLINE static void note_longest_step(TlPsfSequencer *self, const TlPsfRecord *record, int64_t time_ns)
 {
     Core *core = &self->cores[record->core];
-    if (!is_whole_turns(self, core, time_ns)) {
+    if (!is_whole_wraps(self, core, time_ns)) {
         core->longest_step_ns = time_ns - core->last_ns;
         return;
     }
@@ -102,7 +103,7 @@ G_GNUC_NO_INLINE static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *r
                         _("The target dropped events because they could not be sent in time. Give the recorder a "
                           "larger buffer or a faster link, or record fewer kinds of event."));
     Core *core = &self->cores[record->core];
-    if (n_lost > 0 && may_hide_turn(self, core, time_ns, n_lost))
+    if (n_lost > 0 && may_hide_wrap(self, core, time_ns, n_lost))
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
                          _("More events may have been lost than are counted: a gap is long enough for the event "
                            "counter to have wrapped."));

@@ -21,12 +21,12 @@ typedef struct {
     TlPsfRecord record;
 } Held;
 
-/* Where turns may hide: just before a held record. */
+/* A place where the timer may have wrapped unseen: just before a held record. */
 typedef struct {
     size_t index;
     int64_t start;  /* the time of the record before */
     int64_t weight; /* the length of a silence; 0 if there is only a hint of one */
-} Place;
+} WrapSite;
 
 struct TlPsfTimekeeper {
     TlBuilder *builder;
@@ -37,24 +37,24 @@ struct TlPsfTimekeeper {
     TlPsfClock clock;
 
     double hz;
-    bool is_narrow;        /* a turn takes less than a second, as ordinary silences may */
+    bool is_narrow;        /* a cycle takes less than a second, as ordinary silences may */
     int64_t long_step;     /* a silence that is worth checking */
-    int64_t doubtful_step; /* one that is too near a turn to go unchecked */
+    int64_t doubtful_step; /* one that is too near a whole cycle to go unchecked */
     int64_t watched_step;  /* the shortest that needs a look; -1 while every record does */
 
     bool is_fresh, is_in_one_stream, is_tickless;
     bool is_booting;                       /* the scheduler has yet to start, so there is nothing to measure */
     uint16_t begun_cores;                  /* they have had a record since the header */
-    uint16_t lagging_cores;                /* they have yet to get turns that another core has got */
+    uint16_t lagging_cores;                /* they have yet to get wraps that another core has got */
     double sleep_limits[TL_PSF_MAX_CORES]; /* in ticks, if a core's latest record began a tickless sleep; else 0 */
     uint64_t repaired_offset;              /* of the latest record whose time needed help */
 
-    GArray *held, *places;
+    GArray *held, *sites;
     TlPsfRecord marked;      /* a copy of the record at hand, if it had to be changed */
-    int64_t forgotten_since; /* the start of the first place that was let go unsettled, or NEVER */
+    int64_t unchecked_since; /* the start of the first site that was passed on unchecked, or NEVER */
     int64_t doubted_since;   /* the same for a doubtful silence */
     uint64_t doubted_offset;
-    bool has_forgiven; /* such a silence before the first count, which holds until a turn proves to be missing */
+    bool has_unchecked_silence; /* before the first count; it becomes a doubt if a later wrap is missing */
     TlPsfOsTicks os_ticks;
 };
 
@@ -63,16 +63,16 @@ TlPsfTimekeeper *tl_psf_timekeeper_new(TlBuilder *builder, const TlPsfHeader *he
 {
     TlPsfTimekeeper *self = g_new(TlPsfTimekeeper, 1);
     *self =
-        (TlPsfTimekeeper){ builder, header, chosen_hz, func, data, .forgotten_since = NEVER, .doubted_since = NEVER };
+        (TlPsfTimekeeper){ builder, header, chosen_hz, func, data, .unchecked_since = NEVER, .doubted_since = NEVER };
     self->held = g_array_new(FALSE, FALSE, sizeof(Held));
-    self->places = g_array_new(FALSE, FALSE, sizeof(Place));
+    self->sites = g_array_new(FALSE, FALSE, sizeof(WrapSite));
     return self;
 }
 
 void tl_psf_timekeeper_free(TlPsfTimekeeper *self)
 {
     g_array_unref(self->held);
-    g_array_unref(self->places);
+    g_array_unref(self->sites);
     g_free(self);
 }
 
@@ -115,16 +115,16 @@ static void hold(TlPsfTimekeeper *self, const TlPsfRecord *record, int64_t ticks
     memcpy(&held->record, record, tl_psf_record_get_used_size(record, self->header));
 }
 
-static void add_place(TlPsfTimekeeper *self, int64_t start, int64_t weight)
+static void add_site(TlPsfTimekeeper *self, int64_t start, int64_t weight)
 {
-    g_array_append_vals(self->places, &(Place){ self->held->len, start, weight }, 1);
+    g_array_append_vals(self->sites, &(WrapSite){ self->held->len, start, weight }, 1);
 }
 
 void tl_psf_timekeeper_flush(TlPsfTimekeeper *self)
 {
-    if (self->places->len > 0)
-        self->forgotten_since = MIN(self->forgotten_since, g_array_index(self->places, Place, 0).start);
-    g_array_set_size(self->places, 0);
+    if (self->sites->len > 0)
+        self->unchecked_since = MIN(self->unchecked_since, g_array_index(self->sites, WrapSite, 0).start);
+    g_array_set_size(self->sites, 0);
     for (guint i = 0; i < self->held->len; i++)
         self->func(g_array_index(self->held, Held, i).ticks, &g_array_index(self->held, Held, i).record, self->data);
     g_array_set_size(self->held, 0);
@@ -136,15 +136,15 @@ static bool has_held_enough(const TlPsfTimekeeper *self, int64_t ticks)
            (self->held->len > 0 && (double)(ticks - g_array_index(self->held, Held, 0).ticks) > MAX_HOLD_S * self->hz);
 }
 
-/* No turn is missing after @since. */
+/* No wrap is missing after @since. */
 static void settle(TlPsfTimekeeper *self, int64_t since)
 {
-    guint n_left = self->places->len;
-    while (n_left > 0 && g_array_index(self->places, Place, n_left - 1).start >= since)
+    guint n_left = self->sites->len;
+    while (n_left > 0 && g_array_index(self->sites, WrapSite, n_left - 1).start >= since)
         n_left--;
-    if (n_left < self->places->len)
-        g_array_set_size(self->places, n_left);
-    self->forgotten_since = self->forgotten_since >= since ? NEVER : self->forgotten_since;
+    if (n_left < self->sites->len)
+        g_array_set_size(self->sites, n_left);
+    self->unchecked_since = self->unchecked_since >= since ? NEVER : self->unchecked_since;
     self->doubted_since = self->doubted_since >= since ? NEVER : self->doubted_since;
 }
 
@@ -155,10 +155,10 @@ typedef struct {
     int64_t before, ticks; /* the times of its core's previous record, and its own */
 } Step;
 
-static int64_t add_turns(TlPsfTimekeeper *self, Step *step, double n_turns)
+static int64_t add_wraps(TlPsfTimekeeper *self, Step *step, double n_wraps)
 {
-    int64_t most_turns = (TL_TIME_MAX / 2 - MIN(step->ticks, TL_TIME_MAX / 2)) / self->clock.cycle;
-    int64_t shift = (n_turns < (double)most_turns ? (int64_t)n_turns : most_turns) * self->clock.cycle;
+    int64_t most_wraps = (TL_TIME_MAX / 2 - MIN(step->ticks, TL_TIME_MAX / 2)) / self->clock.cycle;
+    int64_t shift = (n_wraps < (double)most_wraps ? (int64_t)n_wraps : most_wraps) * self->clock.cycle;
     self->clock.cores[step->record->core].os_tick_start += shift;
     self->clock.cores[step->record->core].ticks = step->ticks += shift;
     self->repaired_offset = step->record->offset;
@@ -170,21 +170,21 @@ static const TlPsfRecord *get_record(TlPsfTimekeeper *self, Step *step, size_t i
     return index < self->held->len ? &g_array_index(self->held, Held, index).record : step->record;
 }
 
-/* Returns whether no other place fits as well. */
-static bool choose_place(TlPsfTimekeeper *self, Step *step, int64_t since, Place *best)
+/* Finds the likeliest site of missing wraps after @since. Returns whether no other fits as well. */
+static bool choose_site(TlPsfTimekeeper *self, Step *step, int64_t since, WrapSite *best)
 {
     unsigned n_silences = 0;
-    *best = (Place){ self->held->len, step->before, -1 };
-    for (guint i = 0; i < self->places->len; i++) {
-        const Place *place = &g_array_index(self->places, Place, i);
-        if (place->start < since || get_record(self, step, place->index)->core != step->record->core)
+    *best = (WrapSite){ self->held->len, step->before, -1 };
+    for (guint i = 0; i < self->sites->len; i++) {
+        const WrapSite *site = &g_array_index(self->sites, WrapSite, i);
+        if (site->start < since || get_record(self, step, site->index)->core != step->record->core)
             continue;
-        n_silences += place->weight > 0;
-        *best = place->weight > best->weight ? *place : *best;
+        n_silences += site->weight > 0;
+        *best = site->weight > best->weight ? *site : *best;
     }
     bool is_any_step_possible = self->long_step >= self->clock.cycle && step->before > since;
-    bool was_forgotten = self->forgotten_since != NEVER && self->forgotten_since >= since;
-    return n_silences <= 1 && !is_any_step_possible && !was_forgotten;
+    bool was_unchecked = self->unchecked_since != NEVER && self->unchecked_since >= since;
+    return n_silences <= 1 && !is_any_step_possible && !was_unchecked;
 }
 
 static void mark_unsure(TlPsfTimekeeper *self, Step *step, size_t index)
@@ -214,7 +214,8 @@ static bool can_compare_cores(const TlPsfTimekeeper *self)
     return self->is_in_one_stream && (double)self->clock.cycle * 3 / 4 > MAX_CHUNK_DELAY_S * self->hz;
 }
 
-/* After a silence of exactly whole turns, a tick timer seemed to have reloaded within one OS tick. That guess goes. */
+/* Moves the held records from @first on. After a silence of exactly whole wraps, the clock guessed that a tick timer
+ * had reloaded within one OS tick; that guess is taken back. */
 static void move_held(TlPsfTimekeeper *self, Step *step, size_t first, int64_t shift)
 {
     unsigned core = step->record->core;
@@ -232,17 +233,17 @@ static void move_held(TlPsfTimekeeper *self, Step *step, size_t first, int64_t s
             MAX(latest, tl_psf_clock_get_plain_ticks(&self->clock, step->record));
 }
 
-static void repair(TlPsfTimekeeper *self, Step *step, int64_t since, double n_turns)
+static void repair(TlPsfTimekeeper *self, Step *step, int64_t since, double n_wraps)
 {
-    Place place;
-    bool is_sure = choose_place(self, step, since, &place);
+    WrapSite site;
+    bool is_sure = choose_site(self, step, since, &site);
     if (!is_sure)
-        mark_unsure(self, step, place.index);
-    int64_t shift = add_turns(self, step, n_turns);
-    move_held(self, step, place.index, shift);
-    if (self->has_forgiven)
+        mark_unsure(self, step, site.index);
+    int64_t shift = add_wraps(self, step, n_wraps);
+    move_held(self, step, site.index, shift);
+    if (self->has_unchecked_silence)
         doubt_silence(self, step->record->offset);
-    tl_psf_os_ticks_shift(&self->os_ticks, place.start, shift);
+    tl_psf_os_ticks_shift(&self->os_ticks, site.start, shift);
     if (can_compare_cores(self))
         self->lagging_cores = self->clock.seen_cores & ~(1U << step->record->core);
     else if (self->header->n_cores > 1)
@@ -260,16 +261,16 @@ static bool compare(TlPsfTimekeeper *self, Step *step, const TlPsfReading *readi
     if (!is_counted && cycle < (reading->has_count ? 0.5 : 2.5) * length)
         return false;
 
-    /* The two clocks may drift. A sleep gets less leeway, lest one that was cut short should fit by chance. */
+    /* The two clocks may drift. A sleep gets less leeway, so that one which ended early does not fit by chance. */
     double drift = reading->n_os_ticks * length / (is_counted ? 64 : 1024);
     double leeway =
-        LEEWAY * length + (is_counted ? drift + (reading->is_firm ? 0 : cycle / 4) : MIN(drift, cycle / 64));
-    double n_turns = missing > cycle / 2 ? round(missing / cycle) : 0;
-    if (n_turns == 0 ? missing > leeway : fabs(missing - n_turns * cycle) > leeway)
+        LEEWAY * length + (is_counted ? drift + (reading->is_reliable ? 0 : cycle / 4) : MIN(drift, cycle / 64));
+    double n_wraps = missing > cycle / 2 ? round(missing / cycle) : 0;
+    if (n_wraps == 0 ? missing > leeway : fabs(missing - n_wraps * cycle) > leeway)
         return false;
     /* A header's count proves nothing by itself: before the scheduler starts, it need not be the kernel's. */
-    if (n_turns > 0 && !(self->os_ticks.is_base_guessed && reading->has_count && self->places->len == 0))
-        repair(self, step, reading->since, n_turns);
+    if (n_wraps > 0 && !(self->os_ticks.is_base_guessed && reading->has_count && self->sites->len == 0))
+        repair(self, step, reading->since, n_wraps);
     return true;
 }
 
@@ -277,14 +278,15 @@ static void judge(TlPsfTimekeeper *self, Step *step, const TlPsfReading *reading
 {
     bool fits = false;
     if (reading->kind == TL_PSF_UNEVEN_TICK) {
-        if (self->is_narrow && self->places->len == 0)
-            add_place(self, step->before, 0);
+        if (self->is_narrow && self->sites->len == 0)
+            add_site(self, step->before, 0);
     } else if (reading->kind == TL_PSF_FIRST_COUNT) {
-        self->has_forgiven |= !self->os_ticks.base.is_known && self->doubted_since != NEVER;
+        self->has_unchecked_silence |= !self->os_ticks.base.is_known && self->doubted_since != NEVER;
         settle(self, self->os_ticks.base.is_known ? step->ticks : INT64_MIN);
     } else if ((fits = compare(self, step, reading))) {
         settle(self, reading->since);
-    } else if (reading->kind == TL_PSF_COUNTED && reading->is_firm && !tl_psf_gauge_is_off(&self->os_ticks.gauge)) {
+    } else if (reading->kind == TL_PSF_COUNTED && reading->is_reliable &&
+               !tl_psf_rate_check_is_contradicted(&self->os_ticks.rate_check)) {
         tl_builder_doubt(self->builder, TL_DOUBT_SILENCE, TL_AT_BYTE(step->record->offset),
                          _("The OS ticks show more time than the timer does, so times may be too short. Use a timer "
                            "that goes on while the CPU sleeps."));
@@ -293,12 +295,13 @@ static void judge(TlPsfTimekeeper *self, Step *step, const TlPsfReading *reading
     tl_psf_os_ticks_conclude(&self->os_ticks, step->record, reading, step->ticks, fits);
     if (self->os_ticks.is_frequency_wrong && !was_wrong)
         tl_psf_doubt_frequency(self->builder, self->header, self->chosen_hz,
-                               tl_psf_gauge_get_frequency(&self->os_ticks.gauge, self->header->tick_rate_hz));
+                               tl_psf_rate_check_get_frequency(&self->os_ticks.rate_check, self->header->tick_rate_hz));
 }
 
 /* Silences and losses */
 
-/* A core that was silent for whole turns seems to trail the others by them. Returns since when all were silent. */
+/* A core that was silent while the timer wrapped seems to trail the other cores by whole wraps, which this adds.
+ * Returns the time since which all cores have been silent. */
 static int64_t catch_up(TlPsfTimekeeper *self, Step *step)
 {
     unsigned core = step->record->core;
@@ -306,9 +309,9 @@ static int64_t catch_up(TlPsfTimekeeper *self, Step *step)
     for (unsigned other = 0; other < self->header->n_cores; other++)
         if (other != core && (self->clock.seen_cores >> other & 1))
             newest = MAX(newest, self->clock.cores[other].ticks);
-    double n_turns = floor((double)(newest - step->ticks) / (double)self->clock.cycle + 0.25);
-    if (n_turns >= 1) {
-        add_turns(self, step, n_turns);
+    double n_wraps = floor((double)(newest - step->ticks) / (double)self->clock.cycle + 0.25);
+    if (n_wraps >= 1) {
+        add_wraps(self, step, n_wraps);
         if (self->lagging_cores >> core & 1)
             mark_unsure(self, step, self->held->len);
     }
@@ -317,7 +320,7 @@ static int64_t catch_up(TlPsfTimekeeper *self, Step *step)
 }
 
 /* The doubt is raised at the end, unless the OS ticks settle it. */
-static void suspect(TlPsfTimekeeper *self, const Step *step, int64_t start)
+static void defer_doubt(TlPsfTimekeeper *self, const Step *step, int64_t start)
 {
     if (self->is_booting || self->doubted_since != NEVER)
         return;
@@ -333,16 +336,16 @@ static void note_silence(TlPsfTimekeeper *self, const Step *step, int64_t start)
     tl_psf_os_ticks_get_due(os_ticks, &first_due, &last_due);
     if (sleep_limit > 0)
         first_due = MIN(first_due, (double)start + sleep_limit);
-    /* One turn more, and a task would have been woken before now. */
+    /* No wrap hides here if a sleeping task would have been woken during it. */
     if (first_due + LEEWAY * os_ticks->length < (double)(step->ticks + self->clock.cycle) &&
         first_due + LEEWAY * os_ticks->length > (double)start)
         return;
 
     int64_t length = step->ticks - start;
     if (length >= self->doubtful_step || (sleep_limit > 0 && self->is_narrow))
-        suspect(self, step, start);
+        defer_doubt(self, step, start);
     if (os_ticks->base.is_known || os_ticks->n_sleepers > 0)
-        add_place(self, start, length >= self->long_step ? length : 0);
+        add_site(self, start, length >= self->long_step ? length : 0);
 }
 
 /* With tick events, a silence shorter than an OS tick and a half is ordinary, and is checked at the next of them. */
@@ -363,10 +366,11 @@ static void note_step(TlPsfTimekeeper *self, Step *step)
     if (record->follows_gap) {
         tl_psf_os_ticks_break(&self->os_ticks);
         if (self->is_narrow)
-            suspect(self, step, step->before);
-        /* A header's count alone is no sign that another will come, which only a narrow timer is worth waiting for. */
+            defer_doubt(self, step, step->before);
+        /* Hold records for the next count only if one is likely to come, or if the timer wraps so often that it is
+         * worth trying. A count in the header does not show that more will follow. */
         if (self->os_ticks.base.is_known && (self->is_narrow || !self->os_ticks.is_base_guessed))
-            add_place(self, step->before, LOSS_WEIGHT);
+            add_site(self, step->before, LOSS_WEIGHT);
     } else if (step->ticks - start >= get_least_silence(self) || self->sleep_limits[record->core] > 0) {
         note_silence(self, step, start);
     }
@@ -375,7 +379,7 @@ static void note_step(TlPsfTimekeeper *self, Step *step)
 static void begin_recording(TlPsfTimekeeper *self, Step *step)
 {
     if (self->os_ticks.base.is_known)
-        add_place(self, step->before, LOSS_WEIGHT);
+        add_site(self, step->before, LOSS_WEIGHT);
     bool is_current =
         self->is_fresh || (!self->header->is_dump && self->header->latest_timestamp == step->record->timestamp);
     TlPsfReading reading =
@@ -384,7 +388,7 @@ static void begin_recording(TlPsfTimekeeper *self, Step *step)
         judge(self, step, &reading);
     if (self->is_fresh)
         self->clock.first_ticks = step->ticks;
-    g_array_set_size(self->places, 0);
+    g_array_set_size(self->sites, 0);
 }
 
 G_GNUC_NO_INLINE static void examine(TlPsfTimekeeper *self, const TlPsfRecord *record, int64_t before, int64_t ticks)
@@ -394,9 +398,9 @@ G_GNUC_NO_INLINE static void examine(TlPsfTimekeeper *self, const TlPsfRecord *r
         tl_psf_timekeeper_flush(self);
         self->os_ticks.base.is_known &= !self->os_ticks.is_base_guessed;
     }
-    TlPsfCue cue = record->n_words > 0 ? self->os_ticks.cues[record->code] : TL_PSF_NO_CUE;
-    uint32_t word = cue >= TL_PSF_CUE_TICK ? tl_psf_record_get_first_word(record, self->header) : 0;
-    if (cue == TL_PSF_CUE_TICK && self->os_ticks.latest.is_known && word == self->os_ticks.latest.count + 1 &&
+    TlPsfTimeHint hint = record->n_words > 0 ? self->os_ticks.hints[record->code] : TL_PSF_NO_HINT;
+    uint32_t word = hint >= TL_PSF_HINT_TICK ? tl_psf_record_get_first_word(record, self->header) : 0;
+    if (hint == TL_PSF_HINT_TICK && self->os_ticks.latest.is_known && word == self->os_ticks.latest.count + 1 &&
         !record->follows_gap && tl_psf_clock_replay_os_tick(&self->clock, record, word)) {
         step.ticks = self->clock.cores[record->core].ticks;
         self->repaired_offset = record->offset;
@@ -410,21 +414,21 @@ G_GNUC_NO_INLINE static void examine(TlPsfTimekeeper *self, const TlPsfRecord *r
     TlPsfReading reading = tl_psf_os_ticks_read(&self->os_ticks, record, step.ticks);
     if (reading.kind != TL_PSF_NO_READING)
         judge(self, &step, &reading);
-    bool sleeps = cue == TL_PSF_CUE_LOW_POWER;
+    bool sleeps = hint == TL_PSF_HINT_LOW_POWER;
     self->sleep_limits[record->core] = sleeps ? word * self->os_ticks.length : 0;
     self->is_tickless |= sleeps;
-    self->is_booting &= cue == TL_PSF_NO_CUE || cue == TL_PSF_CUE_READY;
+    self->is_booting &= hint == TL_PSF_NO_HINT || hint == TL_PSF_HINT_READY;
 
-    if (self->places->len > 0) {
+    if (self->sites->len > 0) {
         hold(self, step.record, step.ticks);
     } else {
         if (self->held->len > 0)
             tl_psf_timekeeper_flush(self);
         self->func(step.ticks, step.record, self->data);
     }
-    bool is_wary = self->places->len > 0 || MIN(self->forgotten_since, self->doubted_since) != NEVER || sleeps ||
-                   self->lagging_cores != 0 || self->is_booting;
-    self->watched_step = is_wary ? -1 : get_least_silence(self);
+    bool examines_all = self->sites->len > 0 || MIN(self->unchecked_since, self->doubted_since) != NEVER || sleeps ||
+                        self->lagging_cores != 0 || self->is_booting;
+    self->watched_step = examines_all ? -1 : get_least_silence(self);
 }
 
 __attribute__((flatten)) void tl_psf_timekeeper_push(const TlPsfRecord *record, void *timekeeper)
@@ -442,9 +446,9 @@ __attribute__((flatten)) void tl_psf_timekeeper_push(const TlPsfRecord *record, 
 void tl_psf_timekeeper_finish(TlPsfTimekeeper *self)
 {
     TlPsfOsTicks *os_ticks = &self->os_ticks;
-    if (tl_psf_gauge_finish(&os_ticks->gauge) && !os_ticks->is_frequency_wrong)
+    if (tl_psf_rate_check_finish(&os_ticks->rate_check) && !os_ticks->is_frequency_wrong)
         tl_psf_doubt_frequency(self->builder, self->header, self->chosen_hz,
-                               tl_psf_gauge_get_frequency(&os_ticks->gauge, self->header->tick_rate_hz));
+                               tl_psf_rate_check_get_frequency(&os_ticks->rate_check, self->header->tick_rate_hz));
     if (self->doubted_since != NEVER)
         doubt_silence(self, self->doubted_offset);
 }
@@ -480,7 +484,7 @@ bool tl_psf_timekeeper_can_begin_at(const TlPsfTimekeeper *self, const TlPsfReco
     if (self->lagging_cores != 0)
         return false;
     if (self->os_ticks.is_ticking)
-        return !self->is_narrow || self->os_ticks.cues[record->code] == TL_PSF_CUE_TICK;
+        return !self->is_narrow || self->os_ticks.hints[record->code] == TL_PSF_HINT_TICK;
     double first_due, last_due;
     tl_psf_os_ticks_get_due(&self->os_ticks, &first_due, &last_due);
     return last_due < (double)(self->clock.cores[record->core].ticks + self->doubtful_step);

@@ -205,7 +205,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         type->words[i] = term.word;
         if (term.format == TL_FIELD_TEXT)
             type->max_args = type->text_word = i;
-        /* A kind that has no role needs its object, value and detail. */
+        /* An event without a role is read through its object, value and detail, so it must have those words. */
         if (row->role == TL_PSF_NO_ROLE && row->kind != TL_EVENT_OTHER && (i == 0 || name != names[i]))
             type->min_words = i + 1;
     }

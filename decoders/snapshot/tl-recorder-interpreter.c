@@ -187,7 +187,7 @@ static void play_role(Interpreter *self, TlPsfRole role, uint32_t value, TlEvent
     } else if (role == TL_PSF_OS_TICK) {
         tl_rtos_tick(tracker, value);
     } else if (role == TL_PSF_NOTIFY || event->kind == TL_EVENT_GIVE) {
-        tl_rtos_give(tracker, event->object, true); /* it may be */
+        tl_rtos_give(tracker, event->object, true); /* a snapshot does not tell which calls come from an interrupt */
     } else if (role == TL_PSF_PRIORITY) {
         tl_rtos_change_priority(tracker, event->object, (int32_t)event->value);
     } else if (role == TL_PSF_ISR_BEGIN) {

@@ -8,7 +8,7 @@ enum {
     TL_VADS_FIRST_DISTRIBUTED_CODE = 65,
 };
 
-/* What an event does to states and links. "The task" logged it, and "the target" is the task in its first argument. */
+/* What an event does to states and flows. "The task" logged it, and "the target" is the task in its first argument. */
 typedef enum {
     TL_VADS_NO_ROLE,
     TL_VADS_SWITCH,

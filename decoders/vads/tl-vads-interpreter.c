@@ -1,6 +1,6 @@
 #include "tl-vads-interpreter.h"
 
-#include "tl-vads-links.h"
+#include "tl-vads-flows.h"
 #include "tl-vads-regions.h"
 #include "tl-vads-scheduler.h"
 
@@ -23,7 +23,7 @@ typedef struct {
     TlVadsTasks *tasks;
     TlVadsScheduler *scheduler;
     TlVadsRegions regions;
-    TlVadsLinks links;
+    TlVadsFlows flows;
     GTree *semaphores, *functions;
     GString *text;
     bool could_use_symbols;
@@ -212,11 +212,11 @@ static void apply_region(Interpreter *self, Draft *draft)
         event->object = region;
 }
 
-static void apply_link(Interpreter *self, const Draft *draft)
+static void apply_flow(Interpreter *self, const Draft *draft)
 {
-    TlVadsLinkEnd end = { draft->type->remote, draft->act.task->entity, draft->event.time_ns };
+    TlVadsFlowEnd end = { draft->type->remote, draft->act.task->entity, draft->event.time_ns };
     if (end.remote != TL_VADS_LOCAL)
-        tl_vads_links_add(&self->links, end, draft->record.node, draft->words[0], draft->words[1]);
+        tl_vads_flows_add(&self->flows, end, draft->record.node, draft->words[0], draft->words[1]);
     else if (draft->type->code->role == TL_VADS_CALL)
         tl_builder_add_flow(self->builder, end.task, end.time_ns, tl_vads_task_get_entity(draft->act.target),
                             end.time_ns, (int64_t)draft->words[1], TL_FLOW_UNKNOWN);
@@ -264,7 +264,7 @@ static void apply(Interpreter *self, const TlVadsEntry *entry)
     schedule(self, &draft);
     if (draft.act.task != NULL) {
         apply_region(self, &draft);
-        apply_link(self, &draft);
+        apply_flow(self, &draft);
     }
     tl_builder_add_event(self->builder, &draft.event);
 }
@@ -278,7 +278,7 @@ static Interpreter *new_interpreter(const TlDecoding *decoding, const TlVadsLog 
     self->tasks = tl_vads_tasks_new(self->builder, self->symbols, log->is_distributed);
     self->scheduler = tl_vads_scheduler_new(self->builder, self->tasks, log->is_threaded);
     self->regions = tl_vads_regions_new(self->builder);
-    self->links = tl_vads_links_new(self->builder);
+    self->flows = tl_vads_flows_new(self->builder);
     self->semaphores = tl_vads_map_new(g_free);
     self->functions = tl_vads_map_new(g_free);
     self->text = g_string_new(NULL);
@@ -293,7 +293,7 @@ static void free_interpreter(Interpreter *self)
     g_string_free(self->text, TRUE);
     g_tree_unref(self->functions);
     g_tree_unref(self->semaphores);
-    tl_vads_links_clear(&self->links);
+    tl_vads_flows_clear(&self->flows);
     tl_vads_regions_clear(&self->regions);
     tl_vads_scheduler_free(self->scheduler);
     tl_vads_tasks_free(self->tasks);

@@ -1,5 +1,5 @@
 /* Gives each record its meaning: logs it with named arguments and a neutral kind, and lets it play its role in names,
- * states, regions and links. */
+ * states, regions and flows. */
 #pragma once
 
 #include "tl-decoding.h"

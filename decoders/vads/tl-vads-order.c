@@ -73,7 +73,8 @@ static GArray *unfold(const TlVadsLayout *layout, GArray *buffer, TlBuilder *bui
     uint64_t time_us = 0, shown_us = 0;
     for (size_t i = 0; i < buffer->len; i++) {
         TlVadsEntry entry = entries[(oldest + i) % buffer->len];
-        /* The sum has the low bits of the previous stamp, so it can stand in for that. It may fall below 0. */
+        /* time_us has the same low bits as the previous stamp, so the step can be taken from it. It may fall below
+         * 0. */
         time_us += i > 0 ? (uint64_t)tl_vads_layout_get_step(layout, time_us, entry.time_us) : entry.time_us;
         if (i == 0 || (int64_t)time_us > (int64_t)shown_us)
             shown_us = MIN(time_us, MAX_TIME_US);

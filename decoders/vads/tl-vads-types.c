@@ -80,7 +80,8 @@ static uint32_t add_fields(TlVadsType *self, TlBuilder *builder, const char *typ
         const char *name = names[i];
         if (name[0] == '=' || name[0] == '@')
             *(*name++ == '=' ? &self->value_field : &self->detail_field) = i;
-        /* At the end of an entry call, it could be that of either task. */
+        /* At the end of an entry call, the address could be that of the caller or of the called task, so it names
+         * neither. */
         if (strcmp(name, "start_address") == 0 && strcmp(names[0], "called") != 0)
             self->start_field = i;
         Term term = find_term(name, names_code);

@@ -1,9 +1,9 @@
-/* Gives each record its time in ticks, with the whole turns of the timer that no timestamp shows.
+/* Gives each record its time in ticks, adding the wraps of the timer that no timestamp shows.
  *
- * A turn can hide where events were lost, and in a silence. From such a place on, records are held until the kernel's
- * count of OS ticks says how much time has passed, and the missing turns go in at that place. If several places fit,
- * the likeliest gets them and becomes a gap, so that nothing is measured across it. A long silence that nothing ever
- * settles, and a timer that contradicts the OS ticks, are doubts. */
+ * A wrap can hide where events were lost, and in a silence. From such a site on, records are held until the kernel's
+ * count of OS ticks says how much time has passed, and the missing wraps go in at that site. If several sites fit,
+ * the likeliest gets them and becomes a gap, so that nothing is measured across it. A long silence that no count
+ * ever checks, and a timer that contradicts the OS ticks, are doubts. */
 #pragma once
 
 #include "tl-builder.h"
@@ -45,7 +45,7 @@ void tl_psf_timekeeper_finish(TlPsfTimekeeper *self);
 /* Whether the firmware has said that it sleeps without ticks. */
 bool tl_psf_timekeeper_is_tickless(const TlPsfTimekeeper *self);
 
-/* For the record that is being passed on: whether the clock is just past it, and found its time unaided. */
+/* Whether the record that is being passed on is the latest that the clock has seen, and its time needed no repair. */
 bool tl_psf_timekeeper_is_plain(const TlPsfTimekeeper *self, const TlPsfRecord *record);
 
 /* Whether a timekeeper that began at that record would know as much about later ones. */

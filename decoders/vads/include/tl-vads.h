@@ -4,7 +4,7 @@
  * No real log has been found. The codes and their arguments are those of the runtime's package v_i_trace; the layout of
  * a record, and what each event means for the states of tasks, are inferred.
  *
- *     bytes -> layout -> order -> interpreter -> scheduler, regions, links -> builder
+ *     bytes -> layout -> order -> interpreter -> scheduler, regions, flows -> builder
  *              (records) (times)  (meaning)
  */
 #pragma once

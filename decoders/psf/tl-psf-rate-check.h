@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TL_PSF_GAUGE_TOLERANCE 0.03 /* a tick from a watch crystal is 2.4% off its nominal 1 kHz */
+#define TL_PSF_RATE_TOLERANCE 0.03 /* a tick from a watch crystal is 2.4% off its nominal 1 kHz */
 
 typedef struct {
     double elapsed, n_os_ticks; /* the same time by the timer, in its ticks, and by the kernel */
@@ -17,7 +17,7 @@ typedef struct {
     TlPsfSample sum;
     uint64_t n_samples;
     double first_n_os_ticks;
-    bool is_convincing; /* it has a tick event, or sleeps of several lengths: those of one may all be cut short */
+    bool is_convincing; /* it has a tick event, or sleeps of several lengths. Equal sleeps may all end early */
 } TlPsfRun;
 
 /* Set the first two fields, and zero the rest. */
@@ -27,19 +27,19 @@ typedef struct {
 
     TlPsfRun run, best; /* `best` is the longest that contradicts the header */
     uint64_t n_agreeing, n_contradicting;
-} TlPsfGauge;
+} TlPsfRateCheck;
 
-/* Returns whether the header is wrong beyond what later samples could excuse. */
-bool tl_psf_gauge_add(TlPsfGauge *self, TlPsfSample sample, bool is_tick_event);
+/* Returns true once so many samples contradict the header that later ones cannot change the result. */
+bool tl_psf_rate_check_add(TlPsfRateCheck *self, TlPsfSample sample, bool is_tick_event);
 
 /* Whether the latest samples contradict the header. */
-bool tl_psf_gauge_is_off(const TlPsfGauge *self);
+bool tl_psf_rate_check_is_contradicted(const TlPsfRateCheck *self);
 
-/* Whether enough of them agree with it that a further one that does may just be counted in `n_agreeing`. */
-bool tl_psf_gauge_is_content(const TlPsfGauge *self);
+/* Whether enough samples agree with the header. Further ones that agree then only need counting in `n_agreeing`. */
+bool tl_psf_rate_check_is_confirmed(const TlPsfRateCheck *self);
 
 /* Call it after the last sample. Returns whether most samples say that the header is wrong. */
-bool tl_psf_gauge_finish(TlPsfGauge *self);
+bool tl_psf_rate_check_finish(TlPsfRateCheck *self);
 
 /* Once the header is known to be wrong: the timer's frequency, as round a number as the samples allow. */
-uint64_t tl_psf_gauge_get_frequency(const TlPsfGauge *self, uint32_t tick_rate_hz);
+uint64_t tl_psf_rate_check_get_frequency(const TlPsfRateCheck *self, uint32_t tick_rate_hz);

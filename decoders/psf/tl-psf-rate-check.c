@@ -1,4 +1,4 @@
-#include "tl-psf-gauge.h"
+#include "tl-psf-rate-check.h"
 
 #include <glib.h>
 #include <math.h>
@@ -17,29 +17,29 @@ static double get_mean(const TlPsfRun *run)
 
 static bool fits(TlPsfSample sample, double os_tick_length)
 {
-    double leeway = sample.n_os_ticks * TL_PSF_GAUGE_TOLERANCE + sample.error + JITTER;
+    double leeway = sample.n_os_ticks * TL_PSF_RATE_TOLERANCE + sample.error + JITTER;
     return fabs(sample.elapsed - sample.n_os_ticks * os_tick_length) <= leeway * os_tick_length;
 }
 
-static bool agrees(const TlPsfGauge *self)
+static bool agrees(const TlPsfRateCheck *self)
 {
     double ratio = get_mean(&self->run) / self->os_tick_length;
     return fits(self->run.sum, self->os_tick_length) || (self->allows_slow_ticks && ratio > 1 && ratio < 2);
 }
 
-bool tl_psf_gauge_is_off(const TlPsfGauge *self)
+bool tl_psf_rate_check_is_contradicted(const TlPsfRateCheck *self)
 {
     return self->run.n_samples >= LEAST_RUN && self->run.is_convincing && self->run.sum.elapsed > 0 && !agrees(self);
 }
 
-bool tl_psf_gauge_is_content(const TlPsfGauge *self)
+bool tl_psf_rate_check_is_confirmed(const TlPsfRateCheck *self)
 {
     return self->run.n_samples >= LEAST_RUN && agrees(self);
 }
 
-static void end_run(TlPsfGauge *self)
+static void end_run(TlPsfRateCheck *self)
 {
-    if (tl_psf_gauge_is_off(self)) {
+    if (tl_psf_rate_check_is_contradicted(self)) {
         self->n_contradicting += self->run.n_samples;
         if (self->run.n_samples > self->best.n_samples)
             self->best = self->run;
@@ -49,10 +49,10 @@ static void end_run(TlPsfGauge *self)
     self->run = (TlPsfRun){ 0 };
 }
 
-bool tl_psf_gauge_add(TlPsfGauge *self, TlPsfSample sample, bool is_tick_event)
+bool tl_psf_rate_check_add(TlPsfRateCheck *self, TlPsfSample sample, bool is_tick_event)
 {
     TlPsfRun *run = &self->run;
-    /* The mean may rest on one sample, which is as uncertain as this one. */
+    /* Twice the error, since the mean may come from a single sample that is as uncertain as this one. */
     if (run->n_samples > 0 &&
         !fits((TlPsfSample){ sample.elapsed, sample.n_os_ticks, 2 * sample.error }, get_mean(run)))
         end_run(self);
@@ -62,19 +62,19 @@ bool tl_psf_gauge_add(TlPsfGauge *self, TlPsfSample sample, bool is_tick_event)
     run->sum.elapsed += sample.elapsed;
     run->sum.n_os_ticks += sample.n_os_ticks;
     run->sum.error += sample.error;
-    if (run->n_samples % SURE_RUN != 0 || !tl_psf_gauge_is_off(self))
+    if (run->n_samples % SURE_RUN != 0 || !tl_psf_rate_check_is_contradicted(self))
         return false;
     self->best = *run;
     return true;
 }
 
-bool tl_psf_gauge_finish(TlPsfGauge *self)
+bool tl_psf_rate_check_finish(TlPsfRateCheck *self)
 {
     end_run(self);
     return self->n_contradicting > self->n_agreeing;
 }
 
-uint64_t tl_psf_gauge_get_frequency(const TlPsfGauge *self, uint32_t tick_rate_hz)
+uint64_t tl_psf_rate_check_get_frequency(const TlPsfRateCheck *self, uint32_t tick_rate_hz)
 {
     double measured_hz = CLAMP(get_mean(&self->best) * tick_rate_hz, 1, 1e15);
     double error_hz = measured_hz * (self->best.sum.error + JITTER) / self->best.sum.n_os_ticks;

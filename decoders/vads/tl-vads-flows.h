@@ -7,15 +7,15 @@
 typedef struct {
     TlBuilder *builder;
     GTree *ends; /* that wait for their other end */
-} TlVadsLinks;
+} TlVadsFlows;
 
-TlVadsLinks tl_vads_links_new(TlBuilder *builder);
-void tl_vads_links_clear(TlVadsLinks *self);
+TlVadsFlows tl_vads_flows_new(TlBuilder *builder);
+void tl_vads_flows_clear(TlVadsFlows *self);
 
 typedef struct {
     TlVadsRemote remote;
     TlEntityId task;
     int64_t time_ns;
-} TlVadsLinkEnd;
+} TlVadsFlowEnd;
 
-void tl_vads_links_add(TlVadsLinks *self, TlVadsLinkEnd end, unsigned node, uint64_t other_node, uint64_t number);
+void tl_vads_flows_add(TlVadsFlows *self, TlVadsFlowEnd end, unsigned node, uint64_t other_node, uint64_t number);

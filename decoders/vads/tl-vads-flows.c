@@ -1,23 +1,23 @@
-#include "tl-vads-links.h"
+#include "tl-vads-flows.h"
 
 #include "tl-vads-map.h"
 
 typedef struct {
     TlVadsKey key; /* the route, and the number of the request */
-    TlVadsLinkEnd end;
+    TlVadsFlowEnd end;
 } Pending;
 
-TlVadsLinks tl_vads_links_new(TlBuilder *builder)
+TlVadsFlows tl_vads_flows_new(TlBuilder *builder)
 {
-    return (TlVadsLinks){ builder, tl_vads_map_new(g_free) };
+    return (TlVadsFlows){ builder, tl_vads_map_new(g_free) };
 }
 
-void tl_vads_links_clear(TlVadsLinks *self)
+void tl_vads_flows_clear(TlVadsFlows *self)
 {
     g_tree_unref(self->ends);
 }
 
-void tl_vads_links_add(TlVadsLinks *self, TlVadsLinkEnd end, unsigned node, uint64_t other_node, uint64_t number)
+void tl_vads_flows_add(TlVadsFlows *self, TlVadsFlowEnd end, unsigned node, uint64_t other_node, uint64_t number)
 {
     if (other_node >= TL_VADS_MAX_NODES)
         return;
@@ -29,7 +29,7 @@ void tl_vads_links_add(TlVadsLinks *self, TlVadsLinkEnd end, unsigned node, uint
         pending->end = end;
         return;
     }
-    TlVadsLinkEnd from = is_sent ? end : pending->end, to = is_sent ? pending->end : end;
+    TlVadsFlowEnd from = is_sent ? end : pending->end, to = is_sent ? pending->end : end;
     tl_builder_add_flow(self->builder, from.task, from.time_ns, to.task, to.time_ns, (int64_t)number, TL_FLOW_UNKNOWN);
     g_tree_remove(self->ends, pending);
 }

@@ -1,4 +1,4 @@
-#include "tl-psf-roster.h"
+#include "tl-psf-preamble.h"
 
 enum {
     MAX_ENTRIES = 60000, /* old formats count slots in 16 bits */
@@ -15,7 +15,7 @@ typedef struct {
     char name[MAX_NAME_SIZE + 1];
 } Entry;
 
-struct TlPsfRoster {
+struct TlPsfPreamble {
     const TlPsfHeader *header;
     GByteArray *original; /* with the records that belong to it */
     GTree *entries;       /* by handle, so that a stream always gives the same bytes */
@@ -27,22 +27,22 @@ static int compare_handles(const void *a, const void *b, void *data G_GNUC_UNUSE
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-TlPsfRoster *tl_psf_roster_new(void)
+TlPsfPreamble *tl_psf_preamble_new(void)
 {
-    TlPsfRoster *self = g_new0(TlPsfRoster, 1);
+    TlPsfPreamble *self = g_new0(TlPsfPreamble, 1);
     self->original = g_byte_array_new();
     self->entries = g_tree_new_full(compare_handles, NULL, NULL, g_free);
     return self;
 }
 
-void tl_psf_roster_free(TlPsfRoster *self)
+void tl_psf_preamble_free(TlPsfPreamble *self)
 {
     g_byte_array_unref(self->original);
     g_tree_unref(self->entries);
     g_free(self);
 }
 
-static Entry *get_entry(TlPsfRoster *self, uint64_t handle)
+static Entry *get_entry(TlPsfPreamble *self, uint64_t handle)
 {
     Entry *entry = g_tree_lookup(self->entries, &handle);
     if (entry != NULL)
@@ -70,7 +70,7 @@ static void set_priority(Entry *entry, uint64_t priority)
     entry->has_priority = true;
 }
 
-static void read_slot(TlPsfRoster *self, const TlPsfEntry *slot)
+static void read_slot(TlPsfPreamble *self, const TlPsfEntry *slot)
 {
     Entry *entry = get_entry(self, slot->handle);
     set_name(entry, slot->name, slot->name_size);
@@ -79,7 +79,7 @@ static void read_slot(TlPsfRoster *self, const TlPsfEntry *slot)
     entry->has_priority |= slot->n_states > 0;
 }
 
-void tl_psf_roster_read_header(TlPsfRoster *self, const TlPsfHeader *header, const uint8_t *data, size_t size)
+void tl_psf_preamble_read_header(TlPsfPreamble *self, const TlPsfHeader *header, const uint8_t *data, size_t size)
 {
     self->header = header;
     g_byte_array_append(g_byte_array_set_size(self->original, 0), data,
@@ -100,7 +100,7 @@ static void declare(Entry *entry, uint32_t flag, const TlPsfRecord *record, cons
     memcpy(entry->states, words + 1, MIN(record->n_words - 1U, N_STATES) * sizeof *words);
 }
 
-void tl_psf_roster_apply(TlPsfRoster *self, const TlPsfType *type, const TlPsfRecord *record, const uint64_t *words)
+void tl_psf_preamble_apply(TlPsfPreamble *self, const TlPsfType *type, const TlPsfRecord *record, const uint64_t *words)
 {
     TlPsfRole role = type->role;
     size_t word_size = self->header->word_size;
@@ -121,7 +121,7 @@ void tl_psf_roster_apply(TlPsfRoster *self, const TlPsfType *type, const TlPsfRe
         declare(get_entry(self, words[0]), TL_PSF_ENTRY_HEAP, record, words);
 }
 
-void tl_psf_roster_declare_extensions(const TlPsfRoster *self, TlPsfTypes *types)
+void tl_psf_preamble_declare_extensions(const TlPsfPreamble *self, TlPsfTypes *types)
 {
     tl_psf_types_clear_extensions(types);
     for (GTreeNode *node = g_tree_node_first(self->entries); node != NULL; node = g_tree_node_next(node)) {
@@ -163,31 +163,32 @@ static uint8_t *put_slot(Writer *self, const Entry *entry)
     return extend(self, self->name_size);
 }
 
-static void put_names(Writer *self, const TlPsfRoster *roster, const TlPsfSeam *seam)
+static void put_names(Writer *self, const TlPsfPreamble *preamble, const TlPsfSeam *seam)
 {
     for (size_t slot = 0; slot <= self->header->n_cores; slot++)
         tl_psf_seam_write_slot(seam, self->header, slot, put_slot(self, &(Entry){ 0 }));
-    for (GTreeNode *node = g_tree_node_first(roster->entries); node != NULL; node = g_tree_node_next(node)) {
+    for (GTreeNode *node = g_tree_node_first(preamble->entries); node != NULL; node = g_tree_node_next(node)) {
         const Entry *entry = g_tree_node_value(node);
         memcpy(put_slot(self, entry), entry->name, strlen(entry->name));
     }
 }
 
-static void put_modern(Writer *self, const TlPsfRoster *roster, const TlPsfSeam *seam)
+static void put_modern(Writer *self, const TlPsfPreamble *preamble, const TlPsfSeam *seam)
 {
     size_t word_size = self->header->word_size;
-    g_byte_array_append(self->out, roster->original->data, self->header->tables[0].offset - 3 * word_size);
+    g_byte_array_append(self->out, preamble->original->data, self->header->tables[0].offset - 3 * word_size);
     put(self, word_size, self->n_names);
     put(self, word_size, self->name_size);
     put(self, word_size, N_STATES);
-    put_names(self, roster, seam);
+    put_names(self, preamble, seam);
 }
 
-/* For other tools, which take them as events, the two records lead up to @next without a gap. */
-static void put_lead(Writer *self, const TlPsfRoster *roster, const TlPsfSeam *seam, const TlPsfRecord *next)
+/* Old formats repeat two records after the header. Other tools take them as events, so their counters and times are
+ * made to lead up to @next without a gap. */
+static void put_lead(Writer *self, const TlPsfPreamble *preamble, const TlPsfSeam *seam, const TlPsfRecord *next)
 {
     const TlPsfHeader *header = self->header;
-    TlCursor cursor = { roster->original->data, roster->original->len, header->size, header->big_endian };
+    TlCursor cursor = { preamble->original->data, preamble->original->len, header->size, header->big_endian };
     TlPsfRecord record;
     for (unsigned n_left = 2; n_left > 0 && tl_psf_record_read(&record, header, &cursor); n_left--) {
         unsigned mask = tl_psf_get_counter_mask(header);
@@ -200,16 +201,16 @@ static void put_lead(Writer *self, const TlPsfRoster *roster, const TlPsfSeam *s
     }
 }
 
-static void put_legacy(Writer *self, const TlPsfRoster *roster, const TlPsfSeam *seam)
+static void put_legacy(Writer *self, const TlPsfPreamble *preamble, const TlPsfSeam *seam)
 {
     const TlPsfTable *tables = self->header->tables;
-    g_byte_array_append(self->out, roster->original->data, tables[0].offset - LEGACY_SIZES_SIZE);
+    g_byte_array_append(self->out, preamble->original->data, tables[0].offset - LEGACY_SIZES_SIZE);
     put(self, 2, 4 + self->name_size);
     put(self, 2, self->n_names);
     put(self, 2, 8);
     put(self, 2, self->n_priorities);
-    put_names(self, roster, seam);
-    for (GTreeNode *node = g_tree_node_first(roster->entries); node != NULL; node = g_tree_node_next(node)) {
+    put_names(self, preamble, seam);
+    for (GTreeNode *node = g_tree_node_first(preamble->entries); node != NULL; node = g_tree_node_next(node)) {
         const Entry *entry = g_tree_node_value(node);
         if (entry->has_priority) {
             put(self, 4, entry->handle);
@@ -217,10 +218,11 @@ static void put_legacy(Writer *self, const TlPsfRoster *roster, const TlPsfSeam 
         }
     }
     size_t extensions_offset = tables[1].offset + tables[1].n_slots * (8 + tables[1].name_size);
-    g_byte_array_append(self->out, roster->original->data + extensions_offset, self->header->size - extensions_offset);
+    g_byte_array_append(self->out, preamble->original->data + extensions_offset,
+                        self->header->size - extensions_offset);
 }
 
-GBytes *tl_psf_roster_dup_header(const TlPsfRoster *self, const TlPsfSeam *seam, const TlPsfRecord *next)
+GBytes *tl_psf_preamble_dup_header(const TlPsfPreamble *self, const TlPsfSeam *seam, const TlPsfRecord *next)
 {
     Writer writer = { self->header, g_byte_array_new(), TL_PSF_SEAM_NAME_SIZE, 1 + self->header->n_cores };
     for (GTreeNode *node = g_tree_node_first(self->entries); node != NULL; node = g_tree_node_next(node)) {
