@@ -1,4 +1,5 @@
 datadir = get_option('datadir')
+schema_dir = datadir / 'glib-2.0' / 'schemas'
 subdir('samples')
 subdir('stream-port')
 
@@ -23,4 +24,7 @@ i18n.merge_file(input: app_id + '.metainfo.xml.in', output: app_id + '.metainfo.
 install_data(app_id + '.xml', install_dir: datadir / 'mime' / 'packages')
 install_data('icons' / app_id + '.svg', install_dir: datadir / 'icons' / 'hicolor' / 'scalable' / 'apps')
 install_data('icons' / app_id + '-symbolic.svg', install_dir: datadir / 'icons' / 'hicolor' / 'symbolic' / 'apps')
-gnome.post_install(gtk_update_icon_cache: true, update_desktop_database: true, update_mime_database: true)
+install_data(app_id + '.gschema.xml', install_dir: schema_dir)
+compiled_schema = gnome.compile_schemas(depend_files: app_id + '.gschema.xml') # for a run from the build folder
+gnome.post_install(glib_compile_schemas: true, gtk_update_icon_cache: true, update_desktop_database: true,
+  update_mime_database: true)

@@ -1,7 +1,7 @@
 #include "tl-application.h"
 
-#include "tl-installation.h"
 #include "tl-quit.h"
+#include "tl-settings-migration.h"
 #include "tl-settings.h"
 #include "tl-window.h"
 
@@ -24,12 +24,6 @@ TlApplication *tl_application_new(void)
     g_set_application_name("Tracelane");
     return g_object_new(TL_TYPE_APPLICATION, "application-id", TL_APP_ID, "flags",
                         G_APPLICATION_HANDLES_OPEN | G_APPLICATION_HANDLES_COMMAND_LINE, NULL);
-}
-
-GFile *tl_application_find_data(const char *name)
-{
-    g_autofree char *folder = tl_installation_find("data", TL_DATA_DIR);
-    return g_file_new_build_filename(folder, name, NULL);
 }
 
 static TlWindow *present_window(GApplication *application)
@@ -107,12 +101,13 @@ static void record_if_asked(TlWindow *window, GApplicationCommandLine *command_l
     if (*transport == NULL)
         return;
     g_autoptr(GFile) device = g_application_command_line_create_file_for_arg(command_line, address);
-    TlConnectionSettings settings = tl_settings_dup_link();
+    g_autoptr(GSettings) last = tl_settings_new();
+    TlConnectionSettings settings = tl_settings_dup_connection(last);
     g_free(settings.address);
     settings.transport = *transport;
     settings.address = (char *)((*transport)->is_path && g_file_is_native(device) ? g_file_peek_path(device) : address);
     g_variant_dict_lookup(given, "baud", "i", &settings.baud);
-    tl_window_record(window, &settings, options);
+    tl_window_record(window, &settings, last, options);
 }
 
 static int tl_application_command_line(GApplication *application, GApplicationCommandLine *command_line)
@@ -147,15 +142,21 @@ static void on_about(GSimpleAction *action G_GNUC_UNUSED, GVariant *parameter G_
                           "translator-credits", _("translator-credits"), NULL);
 }
 
-static void on_style(GSimpleAction *action, GVariant *state, void *application G_GNUC_UNUSED)
+static void set_style(const char *name)
 {
-    const char *name = g_variant_get_string(state, NULL);
     adw_style_manager_set_color_scheme(adw_style_manager_get_default(),
                                        g_str_equal(name, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
                                        : g_str_equal(name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
                                                                     : ADW_COLOR_SCHEME_DEFAULT);
+}
+
+static void on_style(GSimpleAction *action, GVariant *state, void *application G_GNUC_UNUSED)
+{
+    set_style(g_variant_get_string(state, NULL));
     g_simple_action_set_state(action, state);
-    tl_settings_set_style(name);
+    g_autoptr(GSettings) settings = tl_settings_new();
+    g_settings_set_value(settings, "style", state);
+    g_settings_apply(settings);
 }
 
 static void tl_application_startup(GApplication *application)
@@ -181,9 +182,11 @@ static void tl_application_startup(GApplication *application)
     g_object_set(gtk_settings_get_default(), "gtk-label-select-on-focus", FALSE, NULL);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
     tl_quit_install(GTK_APPLICATION(application));
-    g_autofree char *style = tl_settings_dup_style();
-    if (!g_str_equal(style, "system"))
-        g_action_group_change_action_state(G_ACTION_GROUP(application), "style", g_variant_new_string(style));
+    tl_settings_migrate();
+    g_autoptr(GSettings) settings = tl_settings_new();
+    g_autoptr(GVariant) style = g_settings_get_value(settings, "style");
+    set_style(g_variant_get_string(style, NULL));
+    g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(application), "style")), style);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         gtk_application_set_accels_for_action(GTK_APPLICATION(application), keys[i][0],
                                               (const char *[]){ keys[i][1], NULL });

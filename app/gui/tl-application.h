@@ -7,6 +7,3 @@
 G_DECLARE_FINAL_TYPE(TlApplication, tl_application, TL, APPLICATION, AdwApplication)
 
 TlApplication *tl_application_new(void);
-
-/* Returns: (transfer full): a file that ships with the program, from the build tree when it is not installed. */
-GFile *tl_application_find_data(const char *name);

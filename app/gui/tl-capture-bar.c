@@ -4,7 +4,6 @@
 #include "tl-fact-list.h"
 #include "tl-recent.h"
 #include "tl-text.h"
-#include "tl-window.h"
 
 #include <glib/gi18n.h>
 
@@ -79,10 +78,9 @@ static void on_list_moments(TlCaptureBar *self)
 static void on_moment_chosen(TlCaptureBar *self, GtkListBoxRow *row)
 {
     const TlMoment *moment = &g_array_index(self->listed, TlMoment, gtk_list_box_row_get_index(row));
-    g_autoptr(GFile) file = g_file_new_for_path(moment->path);
     g_autofree char *at = g_strdup_printf("@%" G_GINT64_FORMAT, moment->time_ns);
     gtk_menu_button_popdown(GTK_MENU_BUTTON(self->moments_button));
-    tl_window_open(TL_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), file, NULL, at);
+    gtk_widget_activate_action(GTK_WIDGET(self), "tab.open-at", "(^ays)", moment->path, at);
 }
 
 /* @news may be NULL. */
@@ -138,7 +136,7 @@ static void update(TlCaptureBar *self)
 
 static void on_stop(TlCaptureBar *self)
 {
-    tl_capture_stop(tl_recording_get_capture(self->recording));
+    tl_recording_stop(self->recording);
 }
 
 static void on_show_folder(TlCaptureBar *self)

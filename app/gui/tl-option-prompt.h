@@ -1,6 +1,9 @@
-/* Asks for the value of one of the loader's options, and reloads the tab with it. A flag needs no question. */
+/* Asks for the value of one of the loader's options. A flag needs no question. */
 #pragma once
 
-#include "tl-tab.h"
+#include "tl-snapshot.h"
 
-void tl_option_prompt(TlTab *tab, const TlOffer *offer);
+#include <gtk/gtk.h>
+
+/* The answer goes to the action "tab.set-option" of @tab, with the option's name and its value. */
+void tl_option_prompt(GtkWidget *tab, const TlOffer *offer);

@@ -30,11 +30,20 @@ GPtrArray *tl_recent_list(void)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_object_unref);
     GList *items = g_list_sort(gtk_recent_manager_get_items(gtk_recent_manager_get_default()), compare_newest_first);
-    for (GList *item = items; item != NULL && files->len < MOST_LISTED; item = item->next)
-        if (gtk_recent_info_has_application(item->data, APP_NAME) && gtk_recent_info_exists(item->data))
+    for (GList *item = items; item != NULL; item = item->next)
+        if (gtk_recent_info_has_application(item->data, APP_NAME))
             g_ptr_array_add(files, g_file_new_for_uri(gtk_recent_info_get_uri(item->data)));
     g_list_free_full(items, (GDestroyNotify)gtk_recent_info_unref);
     return files;
+}
+
+GPtrArray *tl_recent_dup_existing(const GPtrArray *files)
+{
+    GPtrArray *existing = g_ptr_array_new_with_free_func(g_object_unref);
+    for (size_t i = 0; i < files->len && existing->len < MOST_LISTED; i++)
+        if (g_file_is_native(files->pdata[i]) && g_file_query_exists(files->pdata[i], NULL))
+            g_ptr_array_add(existing, g_object_ref(files->pdata[i]));
+    return existing;
 }
 
 static char *dup_shown(const char *file_name)

@@ -4,6 +4,7 @@
 #include "tl-ports.h"
 #include "tl-settings.h"
 #include "tl-text.h"
+#include "tl-worker.h"
 
 #include <glib/gi18n.h>
 
@@ -13,6 +14,9 @@ enum {
 
 struct _TlRecordDialog {
     AdwWindow parent_instance;
+    GSettings *settings; /* they are applied only if the user goes ahead */
+    TlWorker *lister;
+    bool has_listed;
     GFileMonitor *devices;
     guint refresh_source;
     char *last_device; /* the one that was used or chosen last, which may be unplugged now */
@@ -30,32 +34,27 @@ G_DEFINE_FINAL_TYPE(TlRecordDialog, tl_record_dialog, ADW_TYPE_WINDOW)
 
 static guint record_signal;
 
-/* Returns whether the settings are complete. The caller frees the address. */
-static bool read_settings(TlRecordDialog *self, TlConnectionSettings *settings)
+static char *dup_address(TlRecordDialog *self)
 {
     bool is_typed = gtk_check_button_get_active(self->other_check);
-    const char *address = is_typed ? gtk_editable_get_text(self->other) : self->last_device;
+    return g_strstrip(g_strdup(is_typed ? gtk_editable_get_text(self->other) : self->last_device));
+}
+
+/* 0 if what has been typed is no rate. */
+static int read_baud(TlRecordDialog *self)
+{
     g_autofree char *digits = g_strstrip(g_strdup(gtk_editable_get_text(self->baud)));
-    guint64 baud = TL_DEFAULT_BAUD;
-    bool has_baud = g_ascii_string_to_unsigned(digits, 10, 1, TL_MAX_BAUD, &baud, NULL);
-    *settings = (TlConnectionSettings){
-        .address = g_strstrip(g_strdup(address)),
-        .baud = (int)baud,
-        .flow = adw_combo_row_get_selected(self->flow),
-        .lowers_dtr = !gtk_switch_get_active(self->dtr),
-        .lowers_rts = !gtk_switch_get_active(self->rts),
-        .only_listens = gtk_switch_get_active(self->listen),
-    };
-    settings->transport = tl_transport_for_address(settings->address);
-    return settings->address[0] != '\0' && (has_baud || !settings->transport->has_baud);
+    guint64 baud = 0;
+    g_ascii_string_to_unsigned(digits, 10, 1, TL_MAX_BAUD, &baud, NULL);
+    return (int)baud;
 }
 
 static void on_edited(TlRecordDialog *self)
 {
-    TlConnectionSettings settings;
-    gtk_widget_set_sensitive(self->record_button, read_settings(self, &settings));
-    gtk_widget_set_sensitive(self->serial_group, settings.transport->has_baud);
-    g_free(settings.address);
+    g_autofree char *address = dup_address(self);
+    bool has_baud = tl_transport_for_address(address)->has_baud;
+    gtk_widget_set_sensitive(self->record_button, address[0] != '\0' && (!has_baud || read_baud(self) > 0));
+    gtk_widget_set_sensitive(self->serial_group, has_baud);
 }
 
 static void on_typed(TlRecordDialog *self)
@@ -76,14 +75,17 @@ static void on_port_toggled(TlRecordDialog *self, GtkCheckButton *check)
 
 static void on_record(TlRecordDialog *self)
 {
-    TlConnectionSettings settings;
-    if (read_settings(self, &settings)) {
-        tl_settings_set_link(&settings);
-        tl_overnight_row_save(self->overnight);
-        g_signal_emit(self, record_signal, 0, &settings);
-        gtk_window_destroy(GTK_WINDOW(self));
-    }
-    g_free(settings.address);
+    if (!gtk_widget_get_sensitive(self->record_button))
+        return;
+    g_autofree char *address = dup_address(self);
+    g_settings_set_string(self->settings, "address", address);
+    if (read_baud(self) > 0)
+        g_settings_set_int(self->settings, "baud", read_baud(self));
+    g_settings_set_enum(self->settings, "flow", (int)adw_combo_row_get_selected(self->flow));
+    tl_overnight_row_finish_typing(self->overnight);
+    g_signal_emit(self, record_signal, 0, self->settings);
+    g_settings_apply(self->settings);
+    gtk_window_destroy(GTK_WINDOW(self));
 }
 
 static GtkCheckButton *add_port(TlRecordDialog *self, const TlPort *port)
@@ -106,17 +108,16 @@ static GtkCheckButton *add_port(TlRecordDialog *self, const TlPort *port)
 }
 
 /* Keeps the choice if its port is there. Else the first USB port is taken, unless an address has been typed. */
-static void list_ports(void *data)
+static void show_ports(void *owner, const void *request G_GNUC_UNUSED, void *result)
 {
-    TlRecordDialog *self = data;
-    self->refresh_source = 0;
+    TlRecordDialog *self = owner;
     bool has_typed = gtk_editable_get_text(self->other)[0] != '\0';
     bool keeps_typed = has_typed && gtk_check_button_get_active(self->other_check);
     gtk_check_button_set_active(self->other_check, TRUE);
     for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->ports, 0)) != NULL;)
         gtk_list_box_remove(self->ports, GTK_WIDGET(row));
 
-    g_autoptr(GPtrArray) ports = tl_ports_list();
+    g_autoptr(GPtrArray) ports = result;
     GtkCheckButton *chosen = NULL;
     for (size_t i = 0; i < ports->len; i++) {
         const TlPort *port = ports->pdata[i];
@@ -127,6 +128,21 @@ static void list_ports(void *data)
     if (chosen != NULL && !keeps_typed)
         gtk_check_button_set_active(chosen, TRUE);
     on_edited(self);
+    if (!self->has_listed && chosen != NULL && !keeps_typed)
+        gtk_window_set_focus(GTK_WINDOW(self), self->record_button);
+    self->has_listed = true;
+}
+
+static void *list_ports(const void *request G_GNUC_UNUSED, TlProgress *progress G_GNUC_UNUSED)
+{
+    return tl_ports_list();
+}
+
+static void refresh_ports(void *data)
+{
+    TlRecordDialog *self = data;
+    self->refresh_source = 0;
+    tl_worker_start(self->lister, NULL);
 }
 
 static void on_devices_changed(TlRecordDialog *self, GFile *file, GFile *other G_GNUC_UNUSED, GFileMonitorEvent event)
@@ -135,7 +151,7 @@ static void on_devices_changed(TlRecordDialog *self, GFile *file, GFile *other G
     bool comes_or_goes = event == G_FILE_MONITOR_EVENT_CREATED || event == G_FILE_MONITOR_EVENT_DELETED;
     if (comes_or_goes && (g_str_has_prefix(name, "tty") || g_str_has_prefix(name, "rfcomm")) &&
         self->refresh_source == 0)
-        self->refresh_source = g_timeout_add_once(SETTLE_MS, list_ports, self);
+        self->refresh_source = g_timeout_add_once(SETTLE_MS, refresh_ports, self);
 }
 
 static void on_baud_chosen(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *rate)
@@ -150,6 +166,8 @@ static void tl_record_dialog_dispose(GObject *object)
     if (self->devices != NULL)
         g_file_monitor_cancel(self->devices);
     g_clear_object(&self->devices);
+    g_clear_pointer(&self->lister, tl_worker_free);
+    g_clear_object(&self->settings);
     G_OBJECT_CLASS(tl_record_dialog_parent_class)->dispose(object);
     g_clear_pointer(&self->last_device, g_free);
 }
@@ -159,7 +177,7 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_record_dialog_dispose;
     record_signal = g_signal_new("record", TL_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                                 1, G_TYPE_POINTER);
+                                 1, G_TYPE_SETTINGS);
     g_type_ensure(TL_TYPE_OVERNIGHT_ROW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-record-dialog.ui");
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, record_button);
@@ -182,18 +200,23 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
 
 static void tl_record_dialog_init(TlRecordDialog *self)
 {
-    TlConnectionSettings last = tl_settings_dup_link();
-    self->last_device = last.address;
+    static const TlWorkerFuncs lister = { list_ports, show_ports, g_free, (GDestroyNotify)g_ptr_array_unref };
+    const GSettingsBindFlags plain = G_SETTINGS_BIND_NO_SENSITIVITY;
+    self->settings = tl_settings_new();
+    self->last_device = g_settings_get_string(self->settings, "address");
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_autofree char *baud = g_strdup_printf("%d", last.baud);
+    gtk_check_button_set_active(self->other_check, TRUE);
+    g_autofree char *baud = g_strdup_printf("%d", g_settings_get_int(self->settings, "baud"));
     gtk_editable_set_text(self->baud, baud);
-    adw_combo_row_set_selected(self->flow, last.flow);
-    gtk_switch_set_active(self->dtr, !last.lowers_dtr);
-    gtk_switch_set_active(self->rts, !last.lowers_rts);
-    gtk_switch_set_active(self->listen, last.only_listens);
-    if (!g_str_has_prefix(last.address, "/dev/tty") && g_utf8_validate(last.address, -1, NULL))
-        gtk_editable_set_text(self->other, last.address);
-    list_ports(self);
+    adw_combo_row_set_selected(self->flow, g_settings_get_enum(self->settings, "flow"));
+    g_settings_bind(self->settings, "lower-dtr", self->dtr, "active", plain | G_SETTINGS_BIND_INVERT_BOOLEAN);
+    g_settings_bind(self->settings, "lower-rts", self->rts, "active", plain | G_SETTINGS_BIND_INVERT_BOOLEAN);
+    g_settings_bind(self->settings, "listen-only", self->listen, "active", plain);
+    tl_overnight_row_bind(self->overnight, self->settings);
+    if (!g_str_has_prefix(self->last_device, "/dev/tty"))
+        gtk_editable_set_text(self->other, self->last_device);
+    self->lister = tl_worker_new(&lister, self);
+    refresh_ports(self);
     gtk_window_set_focus(GTK_WINDOW(self),
                          gtk_widget_get_sensitive(self->record_button) ? self->record_button : GTK_WIDGET(self->other));
 

@@ -1,6 +1,6 @@
 /* Asks which board to record and how, beginning with what was used last.
  *
- * Its signal "record" (const TlConnectionSettings *settings) comes if the user goes ahead. */
+ * Its signal "record" (GSettings *chosen) comes if the user goes ahead. */
 #pragma once
 
 #include <adwaita.h>

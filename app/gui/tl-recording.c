@@ -1,18 +1,21 @@
 #include "tl-recording.h"
 
+#include "tl-dialogs.h"
 #include "tl-inhibitor.h"
 #include "tl-registry.h"
 #include "tl-settings.h"
+#include "tl-unfinished.h"
 #include "tl-virtual-board.h"
+#include "tl-worker.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
-#include <gtk/gtk.h>
 
 #define MINUTE_NS INT64_C(60000000000)
 
 enum {
     TICK_MS = 250,
+    ATTEND_US = 50000,
     MEGABYTE = 1000000,
     MOST_WARNINGS = 3,
     SIMULATED_BAUD = 2000000,
@@ -24,7 +27,8 @@ struct _TlRecording {
     TlCapture *capture;
     TlCaptureStatus status;
     char *title, *planned_path;
-    char *unfinished_path, *trouble;
+    GArray *rules;
+    GError *error; /* why the rules, or the simulated board, could not be read */
     GPtrArray *warnings;
     guint tick_source, inhibit_cookie;
     TlInhibitor *inhibitor;
@@ -33,19 +37,7 @@ struct _TlRecording {
 
 G_DEFINE_FINAL_TYPE(TlRecording, tl_recording, G_TYPE_OBJECT)
 
-static guint changed_signal;
-
-static void set_unfinished(TlRecording *self, const char *path)
-{
-    if (g_strcmp0(path, self->unfinished_path) == 0)
-        return;
-    if (path != NULL)
-        tl_settings_set_unfinished(path, true);
-    if (self->unfinished_path != NULL)
-        tl_settings_set_unfinished(self->unfinished_path, false);
-    g_free(self->unfinished_path);
-    self->unfinished_path = g_strdup(path);
-}
+static guint changed_signal, ended_signal;
 
 static void take_warnings(TlRecording *self)
 {
@@ -59,47 +51,24 @@ static void take_warnings(TlRecording *self)
     }
 }
 
-static void update(TlRecording *self)
+static gboolean update(void *data)
 {
+    TlRecording *self = data;
     self->status = tl_capture_get_status(self->capture);
     take_warnings(self);
-    g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_recordings(self->capture) - 1);
-    set_unfinished(self, self->status.has_ended ? NULL : path);
-    if (!self->status.has_ended)
-        return;
-    GApplication *application = g_application_get_default();
-    if (self->inhibit_cookie != 0 && application != NULL && g_application_get_is_registered(application))
-        gtk_application_uninhibit(GTK_APPLICATION(application), self->inhibit_cookie);
-    g_clear_pointer(&self->inhibitor, tl_inhibitor_free);
-    g_clear_pointer(&self->board, tl_virtual_board_free);
-    GStatBuf file;
-    if (path != NULL && self->status.n_bytes == 0 && g_stat(path, &file) == 0 && file.st_size == 0)
-        tl_capture_file_delete(path);
-}
-
-static gboolean on_tick(void *data)
-{
-    g_autoptr(TlRecording) self = g_object_ref(data);
-    update(self);
-    if (self->status.has_ended)
-        self->tick_source = 0;
     g_signal_emit(self, changed_signal, 0);
-    return !self->status.has_ended;
+    return G_SOURCE_CONTINUE;
 }
 
 static void tl_recording_finalize(GObject *object)
 {
     TlRecording *self = TL_RECORDING(object);
-    g_clear_handle_id(&self->tick_source, g_source_remove);
-    if (!self->status.has_ended) { /* the program may be about to exit, and the board should hear "stop" first */
-        tl_capture_stop(self->capture);
-        tl_capture_wait(self->capture);
-        update(self);
-    }
-    tl_capture_unref(self->capture);
+    g_clear_pointer(&self->capture, tl_capture_unref);
+    g_clear_pointer(&self->board, tl_virtual_board_free);
     g_clear_pointer(&self->inputs, tl_inputs_unref);
+    g_clear_pointer(&self->rules, g_array_unref);
+    g_clear_error(&self->error);
     g_free(self->title);
-    g_free(self->trouble);
     g_ptr_array_unref(self->warnings);
     g_free(self->planned_path);
     G_OBJECT_CLASS(tl_recording_parent_class)->finalize(object);
@@ -109,6 +78,7 @@ static void tl_recording_class_init(TlRecordingClass *klass)
 {
     G_OBJECT_CLASS(klass)->finalize = tl_recording_finalize;
     changed_signal = g_signal_new("changed", TL_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    ended_signal = g_signal_new("ended", TL_TYPE_RECORDING, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void tl_recording_init(TlRecording *self)
@@ -130,67 +100,165 @@ static char *plan_path(const char *prefix)
     return g_strdup_printf("%s/%s-%s%s", folder, prefix, stamp, tl_registry_get_default_live()->suffix);
 }
 
-/* GTK reaches only some desktops, and a sandbox does not reach logind. */
-static void keep_awake(TlRecording *self)
+/* On a thread, for as long as the capture runs: keeps its latest file on the list of unfinished ones. */
+static void attend(GTask *task, void *source, void *data G_GNUC_UNUSED, GCancellable *cancellable G_GNUC_UNUSED)
 {
-    const char *reason = _("A board is being recorded.");
+    TlRecording *self = source;
+    g_autofree char *listed = NULL;
+    TlCaptureStatus status;
+    do {
+        g_usleep(ATTEND_US);
+        status = tl_capture_get_status(self->capture);
+        g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_recordings(self->capture) - 1);
+        if (path == NULL || g_strcmp0(path, listed) == 0)
+            continue;
+        tl_unfinished_add(path);
+        if (listed != NULL)
+            tl_unfinished_remove(listed);
+        g_free(listed);
+        listed = g_steal_pointer(&path);
+    } while (!status.has_ended);
+
+    GStatBuf file;
+    if (listed != NULL)
+        tl_unfinished_remove(listed);
+    if (listed != NULL && status.n_bytes == 0 && g_stat(listed, &file) == 0 && file.st_size == 0)
+        tl_capture_file_delete(listed);
+    g_clear_pointer(&self->board, tl_virtual_board_free);
+    g_task_return_boolean(task, TRUE);
+}
+
+static void on_ended(GObject *source, GAsyncResult *result G_GNUC_UNUSED, void *application)
+{
+    TlRecording *self = TL_RECORDING(source);
+    g_clear_handle_id(&self->tick_source, g_source_remove);
+    update(self);
+    g_signal_emit(self, ended_signal, 0);
+    if (self->inhibit_cookie != 0)
+        gtk_application_uninhibit(application, self->inhibit_cookie);
+    g_clear_pointer(&self->inhibitor, tl_inhibitor_free);
+    g_application_release(application);
+}
+
+static void run(TlRecording *self, GtkWindow *window)
+{
     GtkApplication *application = GTK_APPLICATION(g_application_get_default());
-    self->inhibit_cookie = gtk_application_inhibit(application, gtk_application_get_active_window(application),
-                                                   GTK_APPLICATION_INHIBIT_SUSPEND, reason);
+    g_application_hold(G_APPLICATION(application));
+    /* GTK reaches only some desktops, and a sandbox does not reach logind. */
+    const char *reason = _("A board is being recorded.");
+    self->inhibit_cookie = gtk_application_inhibit(application, window, GTK_APPLICATION_INHIBIT_SUSPEND, reason);
     self->inhibitor = tl_inhibitor_new(reason);
+
+    update(self);
+    self->tick_source = g_timeout_add(TICK_MS, update, self);
+    g_autoptr(GTask) task = g_task_new(self, NULL, on_ended, application);
+    g_task_run_in_thread(task, attend);
 }
 
-static TlRecording *start(const TlConnectionSettings *settings, const char *prefix, const char *source,
-                          const TlPlan *plan, const TlOptions *options)
+/* Starting */
+
+typedef struct {
+    TlConnectionSettings connection;
+    GFile *stream; /* for a simulated board, which then gives the address */
+    TlPlan plan;   /* all but the rules */
+    char *rules_path;
+    TlOptions *options;
+    TlRecordingStartedFunc started;
+} Request;
+
+static void request_free(void *data)
 {
+    Request *request = data;
+    g_free(request->connection.address);
+    g_clear_object(&request->stream);
+    tl_plan_clear(&request->plan);
+    g_free(request->rules_path);
+    tl_options_free(request->options);
+    g_free(request);
+}
+
+/* On a thread: all that has to wait for a drive. */
+static void *prepare(const void *data, TlProgress *progress G_GNUC_UNUSED)
+{
+    const Request *request = data;
     TlRecording *self = g_object_new(TL_TYPE_RECORDING, NULL);
-    g_autofree char *name = source != NULL ? g_filename_display_name(source) : NULL;
-    self->title =
-        name != NULL ? g_strdup_printf(_("Recording from %s"), name) : g_strdup(_("Recording from a simulated board"));
-    self->planned_path = plan_path(prefix);
-    self->capture = tl_capture_start(settings, self->planned_path, TL_IF_EXISTS_NUMBER, plan, options);
-    self->status = tl_capture_get_status(self->capture);
-    keep_awake(self);
-    self->tick_source = g_timeout_add(TICK_MS, on_tick, self);
+    self->planned_path = plan_path(request->stream != NULL ? "simulated" : "capture");
+    if (request->stream != NULL) {
+        g_autoptr(GBytes) stream = g_file_load_bytes(request->stream, NULL, NULL, &self->error);
+        const TlVirtualBoardSettings settings = { request->connection.baud, .loops = true };
+        self->board = stream != NULL ? tl_virtual_board_start(stream, &settings, &self->error) : NULL;
+        self->title = g_strdup(_("Recording from a simulated board"));
+    } else {
+        g_autofree char *name = g_filename_display_name(request->connection.address);
+        self->title = g_strdup_printf(_("Recording from %s"), name);
+        self->rules = request->rules_path != NULL ? tl_rules_load(request->rules_path, &self->error) : NULL;
+        self->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, self->rules != NULL ? request->rules_path : NULL);
+    }
     return self;
 }
 
-TlRecording *tl_recording_start(const TlConnectionSettings *settings, const TlOptions *options)
+static void on_prepared(void *window, const void *data, void *result)
 {
-    g_auto(TlOvernight) chosen = tl_settings_dup_overnight();
-    g_autoptr(GError) error = NULL;
-    g_auto(TlPlan) plan = {
-        .file_size = (uint64_t)chosen.megabytes * MEGABYTE,
-        .file_duration_ns = MIN(chosen.minutes, TL_TIME_MAX / MINUTE_NS) * MINUTE_NS,
-        .n_files = chosen.megabytes > 0 || chosen.minutes > 0 ? chosen.n_files : 0,
-        .rules = chosen.rules_path[0] != '\0' ? tl_rules_load(chosen.rules_path, &error) : NULL,
-        .finding_kinds = chosen.on_findings ? TL_ALL_FINDING_KINDS : 0,
-        .messages = chosen.message[0] != '\0' ? g_strdupv((char *[]){ chosen.message, NULL }) : NULL,
-        .margin_ns = TL_DEFAULT_MARGIN_NS,
-        .stops = chosen.stops,
-    };
-    if (error != NULL) /* the ring would delete what those rules were to keep */
+    const Request *request = data;
+    g_autoptr(TlRecording) self = result;
+    if (request->stream != NULL && self->board == NULL) {
+        tl_tell(adw_application_window_get_content(window), "%s", self->error->message);
+        return;
+    }
+    TlConnectionSettings connection = request->connection;
+    if (self->board != NULL)
+        connection.address = (char *)tl_virtual_board_get_device(self->board);
+    TlPlan plan = request->plan;
+    plan.rules = self->rules;
+    if (self->error != NULL || !tl_plan_rotates(&plan)) /* the ring would delete what those rules were to keep */
         plan.n_files = 0;
-    TlRecording *self = start(settings, "capture", settings->address, &plan, options);
-    self->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, plan.rules != NULL ? chosen.rules_path : NULL);
-    if (error != NULL)
-        self->trouble =
-            g_strdup_printf(_("The rules are not being watched, so every file is kept. %s"), error->message);
-    return self;
+    self->capture = tl_capture_start(&connection, self->planned_path, TL_IF_EXISTS_NUMBER, &plan, request->options);
+    run(self, window);
+    request->started(window, self, request->options);
 }
 
-TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error)
+static void start(GtkWidget *window, const Request *request)
 {
-    TlVirtualBoard *board =
-        tl_virtual_board_start(stream, &(TlVirtualBoardSettings){ SIMULATED_BAUD, .loops = true }, error);
-    if (board == NULL)
-        return NULL;
-    TlConnectionSettings settings = { tl_transport_find("port"), (char *)tl_virtual_board_get_device(board),
-                                      .baud = SIMULATED_BAUD };
-    TlRecording *self =
-        start(&settings, "simulated", NULL, &(TlPlan){ (uint64_t)TL_DEFAULT_MEGABYTES * MEGABYTE }, NULL);
-    self->board = board;
-    return self;
+    static const TlWorkerFuncs funcs = { prepare, on_prepared, request_free, g_object_unref };
+    tl_worker_run_once(&funcs, window, g_memdup2(request, sizeof *request));
+}
+
+static TlPlan read_plan(GSettings *settings)
+{
+    g_autofree char *message = g_settings_get_string(settings, "trigger-message");
+    int64_t minutes = g_settings_get_int(settings, "rotate-minutes");
+    return (TlPlan){
+        .file_size = (uint64_t)g_settings_get_int(settings, "rotate-megabytes") * MEGABYTE,
+        .file_duration_ns = MIN(minutes, TL_TIME_MAX / MINUTE_NS) * MINUTE_NS,
+        .n_files = g_settings_get_int(settings, "ring-files"),
+        .finding_kinds = g_settings_get_boolean(settings, "trigger-on-findings") ? TL_ALL_FINDING_KINDS : 0,
+        .messages = message[0] != '\0' ? g_strdupv((char *[]){ message, NULL }) : NULL,
+        .margin_ns = TL_DEFAULT_MARGIN_NS,
+        .stops = g_settings_get_boolean(settings, "stop-on-trigger"),
+    };
+}
+
+void tl_recording_start(const TlConnectionSettings *connection, GSettings *settings, const TlOptions *options,
+                        GtkWidget *window, TlRecordingStartedFunc started)
+{
+    Request request = {
+        *connection, NULL, read_plan(settings), tl_settings_dup_rules_path(settings), tl_options_copy(options), started
+    };
+    request.connection.address = g_strdup(connection->address);
+    start(window, &request);
+}
+
+void tl_recording_start_simulated(GFile *stream, GtkWidget *window, TlRecordingStartedFunc started)
+{
+    start(window, &(Request){ { tl_transport_find("port"), .baud = SIMULATED_BAUD },
+                              g_object_ref(stream),
+                              .options = tl_options_new(),
+                              .started = started });
+}
+
+void tl_recording_stop(TlRecording *self)
+{
+    tl_capture_stop(self->capture);
 }
 
 TlCapture *tl_recording_get_capture(TlRecording *self)
@@ -210,7 +278,9 @@ const char *tl_recording_get_title(TlRecording *self)
 
 char *tl_recording_dup_trouble(TlRecording *self)
 {
-    GString *text = g_string_new(self->trouble);
+    GString *text = g_string_new(NULL);
+    if (self->error != NULL)
+        g_string_printf(text, _("The rules are not being watched, so every file is kept. %s"), self->error->message);
     for (guint i = 0; i < self->warnings->len; i++)
         g_string_append_printf(text, "\n%s", (const char *)self->warnings->pdata[i]);
     if (self->status.is_uncuttable)
@@ -227,19 +297,4 @@ GFile *tl_recording_dup_file(TlRecording *self, size_t recording_index)
 {
     g_autofree char *path = tl_capture_dup_path(self->capture, recording_index);
     return g_file_new_for_path(path != NULL ? path : self->planned_path);
-}
-
-GStrv tl_recording_take_interrupted(void)
-{
-    g_auto(GStrv) paths = tl_settings_dup_unfinished();
-    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
-    for (char **path = paths; *path != NULL; path++) {
-        GStatBuf status;
-        if (tl_capture_file_is_being_written(*path))
-            continue;
-        tl_settings_set_unfinished(*path, false);
-        if (g_stat(*path, &status) == 0 && status.st_size > 0)
-            g_strv_builder_add(found, *path);
-    }
-    return g_strv_builder_end(found);
 }

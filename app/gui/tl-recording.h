@@ -1,19 +1,27 @@
-/* A capture as the window runs it: into the captures folder, and remembered until it has ended well. It keeps
- * the desktop from suspending.
+/* A capture as the window runs it: into the captures folder, and remembered until it has ended well. Until then it
+ * keeps itself and the program alive, and the desktop from suspending. Nothing here waits.
  *
- * Its signal "changed" comes a few times a second while it runs, and once when it has ended. */
+ * Its signal "changed" comes a few times a second while it runs, and "ended" after the last of those. */
 #pragma once
 
 #include "tl-capture.h"
 
+#include <gtk/gtk.h>
+
 #define TL_TYPE_RECORDING (tl_recording_get_type())
 G_DECLARE_FINAL_TYPE(TlRecording, tl_recording, TL, RECORDING, GObject)
 
-/* Files and triggers are as the settings say. It stops when it is finalized, if not before. @options may be NULL. */
-TlRecording *tl_recording_start(const TlConnectionSettings *settings, const TlOptions *options);
+/* Called once the folder and the rules are ready. If @window has gone by then, nothing is recorded. */
+typedef void (*TlRecordingStartedFunc)(GtkWidget *window, TlRecording *recording, const TlOptions *options);
+
+/* Files and triggers are as @settings says. @options may be NULL. */
+void tl_recording_start(const TlConnectionSettings *connection, GSettings *settings, const TlOptions *options,
+                        GtkWidget *window, TlRecordingStartedFunc started);
 
 /* Records a virtual board that plays @stream for ever. */
-TlRecording *tl_recording_start_simulated(GBytes *stream, GError **error);
+void tl_recording_start_simulated(GFile *stream, GtkWidget *window, TlRecordingStartedFunc started);
+
+void tl_recording_stop(TlRecording *self);
 
 TlCapture *tl_recording_get_capture(TlRecording *self);
 const TlCaptureStatus *tl_recording_get_status(TlRecording *self);
@@ -27,8 +35,5 @@ char *tl_recording_dup_trouble(TlRecording *self);
 /* Whether that recording is the one being written. */
 bool tl_recording_is_live(TlRecording *self, size_t recording_index);
 
-/* Returns: (transfer full): the recording's latest file, or the one planned while the link is being opened. */
+/* Returns: (transfer full): the recording's latest file, or the one planned while the connection is being opened. */
 GFile *tl_recording_dup_file(TlRecording *self, size_t recording_index);
-
-/* Returns: (transfer full): the paths of captures that a crash cut short. Each is given once. */
-GStrv tl_recording_take_interrupted(void);

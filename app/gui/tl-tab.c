@@ -2,6 +2,7 @@
 
 #include "tl-baseline.h"
 #include "tl-capture-bar.h"
+#include "tl-file-watch.h"
 #include "tl-loader.h"
 #include "tl-notice-bar.h"
 #include "tl-option-prompt.h"
@@ -13,7 +14,6 @@
 
 enum {
     QUIET_START_US = 150000,    /* a load that is over by then never shows its progress */
-    SETTLE_MS = 500,            /* a file is read again once it has not changed for this long */
     AT_VIEW_PARTS = 20,         /* --at shows this part of the trace, */
     AT_VIEW_MOST_NS = 20000000, /* or at most this much */
 };
@@ -24,8 +24,7 @@ struct _TlTab {
     TlOptions *options;
     char *at;
     TlDocument *document;
-    GFileMonitor *monitor;
-    guint reload_source;
+    TlFileWatch *watch;
     TlLoader *loader;
     TlInputs *inputs; /* of the latest load */
     char *shown_path; /* the file that this load has shown, if any yet */
@@ -48,7 +47,7 @@ struct _TlTab {
 
 G_DEFINE_FINAL_TYPE(TlTab, tl_tab, ADW_TYPE_BIN)
 
-static guint changed_signal, continued_signal;
+static guint changed_signal, open_signal;
 
 TlRecording *tl_tab_get_live_recording(TlTab *self)
 {
@@ -189,8 +188,7 @@ static void continue_recording(TlTab *self)
         self->recording_index + 1 >= tl_capture_get_n_recordings(tl_recording_get_capture(self->recording)))
         return;
     self->has_continued = true;
-    g_signal_emit(self, continued_signal, 0,
-                  tl_tab_new_live(self->recording, self->recording_index + 1, self->options));
+    g_signal_emit(self, open_signal, 0, tl_tab_new_live(self->recording, self->recording_index + 1, self->options));
 }
 
 static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
@@ -272,7 +270,24 @@ static void on_ask(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant
     for (size_t i = 0; snapshot != NULL && i < snapshot->n_offers; i++)
         if (g_str_equal(snapshot->offers[i].option, option))
             offer = snapshot->offers[i];
-    tl_option_prompt(TL_TAB(widget), &offer);
+    tl_option_prompt(widget, &offer);
+}
+
+static void on_set_option(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
+{
+    const char *option;
+    const char *value;
+    g_variant_get(parameter, "(&s^&ay)", &option, &value);
+    tl_tab_set_option(TL_TAB(widget), option, value);
+}
+
+static void on_open_at(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
+{
+    const char *path;
+    const char *at;
+    g_variant_get(parameter, "(^&ay&s)", &path, &at);
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_signal_emit(widget, open_signal, 0, tl_tab_new(file, NULL, at));
 }
 
 static void on_cancel(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
@@ -286,15 +301,28 @@ static void on_compare(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVar
     tl_baseline_choose(TL_TAB(widget)->view, TL_TAB(widget)->options);
 }
 
+static void close_document(TlDocument *document)
+{
+    tl_view_store_close(document->store);
+    g_object_unref(document);
+}
+
+/* The recording ends by itself, out of sight. Bookmarks go by its file as that is left, so they are stored then. */
+static void leave_recording(TlTab *self)
+{
+    g_signal_handlers_disconnect_by_data(self->recording, self);
+    if (self->has_continued || tl_recording_get_status(self->recording)->has_ended)
+        return;
+    tl_recording_stop(self->recording);
+    g_signal_connect_swapped(self->recording, "ended", G_CALLBACK(close_document), g_steal_pointer(&self->document));
+}
+
 static void tl_tab_dispose(GObject *object)
 {
     TlTab *self = TL_TAB(object);
     abandon_loader(self);
-    if (tl_tab_get_live_recording(self) != NULL) { /* an earlier recording's tab may hold it too */
-        tl_capture_stop(tl_recording_get_capture(self->recording));
-        tl_capture_wait(tl_recording_get_capture(self->recording)); /* bookmarks go by the file as it is left */
-        g_signal_handlers_disconnect_by_data(self->recording, self);
-    }
+    if (self->recording != NULL)
+        leave_recording(self);
     g_clear_object(&self->recording);
     g_clear_object(&self->file);
     g_clear_pointer(&self->options, tl_options_free);
@@ -302,13 +330,8 @@ static void tl_tab_dispose(GObject *object)
     g_clear_pointer(&self->shown_path, g_free);
     g_clear_pointer(&self->told_omission, g_free);
     g_clear_pointer(&self->inputs, tl_inputs_unref);
-    g_clear_handle_id(&self->reload_source, g_source_remove);
-    if (self->monitor != NULL)
-        g_file_monitor_cancel(self->monitor);
-    g_clear_object(&self->monitor);
-    if (self->document != NULL)
-        tl_view_store_close(self->document->store);
-    g_clear_object(&self->document);
+    g_clear_pointer(&self->watch, tl_file_watch_free);
+    g_clear_pointer(&self->document, close_document);
     G_OBJECT_CLASS(tl_tab_parent_class)->dispose(object);
 }
 
@@ -317,8 +340,8 @@ static void tl_tab_class_init(TlTabClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_tab_dispose;
     changed_signal = g_signal_new("changed", TL_TYPE_TAB, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
-    continued_signal =
-        g_signal_new("continued", TL_TYPE_TAB, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+    open_signal =
+        g_signal_new("open", TL_TYPE_TAB, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
     g_type_ensure(TL_TYPE_TRACE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-tab.ui");
     gtk_widget_class_bind_template_child(widget_class, TlTab, stack);
@@ -334,6 +357,8 @@ static void tl_tab_class_init(TlTabClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTab, progress_revealer);
     gtk_widget_class_bind_template_child(widget_class, TlTab, progress);
     gtk_widget_class_install_action(widget_class, "tab.ask", "s", on_ask);
+    gtk_widget_class_install_action(widget_class, "tab.set-option", "(say)", on_set_option);
+    gtk_widget_class_install_action(widget_class, "tab.open-at", "(ays)", on_open_at);
     gtk_widget_class_install_action(widget_class, "tab.compare", NULL, on_compare);
     gtk_widget_class_install_action(widget_class, "tab.cancel", NULL, on_cancel);
 }
@@ -345,40 +370,13 @@ static void tl_tab_init(TlTab *self)
     tl_trace_view_set_document(self->view, self->document);
 }
 
-static void reload_changed_file(void *data)
-{
-    TlTab *self = data;
-    self->reload_source = 0;
-    if (g_file_query_exists(self->file, NULL))
-        tl_tab_reload(self);
-}
-
-static void on_file_changed(TlTab *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED, GFileMonitorEvent event)
-{
-    if (event != G_FILE_MONITOR_EVENT_CHANGED && event != G_FILE_MONITOR_EVENT_CREATED)
-        return;
-    g_clear_handle_id(&self->reload_source, g_source_remove);
-    self->reload_source = g_timeout_add_once(SETTLE_MS, reload_changed_file, self);
-}
-
-static void watch_file(TlTab *self)
-{
-    const char *path = g_file_peek_path(self->file);
-    if (path != NULL && g_file_test(path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR))
-        self->monitor = g_file_monitor(self->file, G_FILE_MONITOR_NONE, NULL, NULL);
-    if (self->monitor == NULL)
-        return;
-    g_file_monitor_set_rate_limit(self->monitor, SETTLE_MS / 2);
-    g_signal_connect_swapped(self->monitor, "changed", G_CALLBACK(on_file_changed), self);
-}
-
 TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
 {
     TlTab *self = g_object_new(TL_TYPE_TAB, NULL);
     self->file = g_object_ref(file);
     self->options = tl_options_copy(options);
     self->at = g_strdup(at);
-    watch_file(self);
+    self->watch = tl_file_watch_new(file, (TlFileWatchFunc)tl_tab_reload, self);
     tl_tab_reload(self);
     return self;
 }

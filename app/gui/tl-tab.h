@@ -1,7 +1,7 @@
 /* One file in the window: its loading, its timeline, or why it could not be read.
  *
- * Its signal "changed" says that the title, the subtitle or the snapshot has. "continued" (TlTab *next) says
- * that its recording goes on in that new tab. */
+ * Its signal "changed" says that the title, the subtitle or the snapshot has. "open" (TlTab *other) asks for a place
+ * for a new tab, such as the one in which its recording goes on. */
 #pragma once
 
 #include "tl-recording.h"
@@ -13,7 +13,7 @@ G_DECLARE_FINAL_TYPE(TlTab, tl_tab, TL, TAB, AdwBin)
 /* @options and @at, a time to go to, may be NULL. */
 TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at);
 
-/* Shows one recording of a capture as it grows. The capture stops when its last tab is closed. */
+/* Shows one recording of a capture as it grows. Closing the newest tab stops the capture. */
 TlTab *tl_tab_new_live(TlRecording *recording, size_t recording_index, const TlOptions *options);
 
 /* NULL unless the tab is recording now. */

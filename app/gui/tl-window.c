@@ -1,21 +1,25 @@
 #include "tl-window.h"
 
-#include "tl-application.h"
 #include "tl-dialogs.h"
 #include "tl-export-dialog.h"
+#include "tl-installation.h"
 #include "tl-navigation.h"
 #include "tl-notice-bar.h"
 #include "tl-recent.h"
 #include "tl-record-dialog.h"
 #include "tl-settings.h"
+#include "tl-unfinished.h"
 #include "tl-warnings-button.h"
 #include "tl-welcome.h"
+#include "tl-worker.h"
 
 #include <glib/gi18n.h>
 
 struct _TlWindow {
     AdwApplicationWindow parent_instance;
     GActionGroup *view_actions; /* borrowed from the current tab */
+    GSettings *settings;
+    TlWorker *recent_finder;
 
     AdwWindowTitle *title; /* these are owned by the template */
     GMenu *recent_menu;
@@ -66,18 +70,14 @@ static void update_header(TlWindow *self)
     self->view_actions = view_actions;
 }
 
-static bool is_shown(TlWindow *self, const char *action)
-{
-    g_autoptr(GVariant) state = g_action_group_get_action_state(G_ACTION_GROUP(self), action);
-    return g_variant_get_boolean(state);
-}
-
 static void apply_folding(TlWindow *self)
 {
     if (get_tab(self) == NULL)
         return;
-    tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)), is_shown(self, "details"));
-    tl_trace_view_set_panels_shown(tl_tab_get_view(get_tab(self)), is_shown(self, "panels"));
+    tl_trace_view_set_details_shown(tl_tab_get_view(get_tab(self)),
+                                    gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(self->details_button)));
+    tl_trace_view_set_panels_shown(tl_tab_get_view(get_tab(self)),
+                                   gtk_toggle_button_get_active(GTK_TOGGLE_BUTTON(self->panels_button)));
 }
 
 static void on_tab_selected(TlWindow *self)
@@ -112,7 +112,7 @@ static void add_tab(TlWindow *self, TlTab *tab)
 {
     AdwTabPage *page = adw_tab_view_append(self->tabs, GTK_WIDGET(tab));
     g_signal_connect_object(tab, "changed", G_CALLBACK(on_tab_changed), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(tab, "continued", G_CALLBACK(add_tab), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(tab, "open", G_CALLBACK(add_tab), self, G_CONNECT_SWAPPED);
     adw_tab_view_set_selected_page(self->tabs, page);
     on_tab_changed(self, tab);
     GFile *rules = g_object_get_data(G_OBJECT(self), "rules");
@@ -130,32 +130,41 @@ void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const
     add_tab(self, tl_tab_new(file, options, at));
 }
 
-void tl_window_record(TlWindow *self, const TlConnectionSettings *settings, const TlOptions *options)
+static void on_recording_started(GtkWidget *self, TlRecording *recording, const TlOptions *options)
 {
-    g_autoptr(TlRecording) recording = tl_recording_start(settings, options);
-    add_tab(self, tl_tab_new_live(recording, 0, options));
+    add_tab(TL_WINDOW(self), tl_tab_new_live(recording, 0, options));
+    /* A recording keeps the program alive, so it must not depend on when the last reference to its tab goes. */
+    g_signal_connect_object(self, "unrealize", G_CALLBACK(tl_recording_stop), recording, G_CONNECT_SWAPPED);
 }
 
-static void on_record_chosen(TlWindow *self, const TlConnectionSettings *settings)
+void tl_window_record(TlWindow *self, const TlConnectionSettings *connection, GSettings *settings,
+                      const TlOptions *options)
 {
-    tl_window_record(self, settings, NULL);
+    tl_recording_start(connection, settings, options, GTK_WIDGET(self), on_recording_started);
+}
+
+static void record_as_set(TlWindow *self, GSettings *settings)
+{
+    TlConnectionSettings connection = tl_settings_dup_connection(settings);
+    tl_window_record(self, &connection, settings, NULL);
+    g_free(connection.address);
 }
 
 ACTION(on_record)
 {
     GtkWindow *dialog = tl_record_dialog_new(self);
-    g_signal_connect_object(dialog, "record", G_CALLBACK(on_record_chosen), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(dialog, "record", G_CALLBACK(record_as_set), self, G_CONNECT_SWAPPED);
     gtk_window_present(dialog);
 }
 
 ACTION(on_record_again)
 {
-    TlConnectionSettings last = tl_settings_dup_link();
-    if (last.address[0] != '\0')
-        tl_window_record(self, &last, NULL);
+    GSettings *settings = TL_WINDOW(self)->settings;
+    g_autofree char *address = g_settings_get_string(settings, "address");
+    if (address[0] != '\0')
+        record_as_set(self, settings);
     else
         on_record(action, value, self);
-    g_free(last.address);
 }
 
 /* One key does both. */
@@ -163,26 +172,32 @@ ACTION(on_toggle_recording)
 {
     TlRecording *recording = get_tab(self) != NULL ? tl_tab_get_live_recording(get_tab(self)) : NULL;
     if (recording != NULL)
-        tl_capture_stop(tl_recording_get_capture(recording));
+        tl_recording_stop(recording);
     else
         on_record(action, value, self);
 }
 
-ACTION(on_simulate)
+/* Returns: (transfer full): a file that ships with the program. */
+static GFile *find_data(const char *name)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GFile) file = tl_application_find_data("samples/simulated-board.psf");
-    g_autoptr(GBytes) stream = g_file_load_bytes(file, NULL, NULL, &error);
-    g_autoptr(TlRecording) recording = stream != NULL ? tl_recording_start_simulated(stream, &error) : NULL;
-    if (recording != NULL)
-        add_tab(self, tl_tab_new_live(recording, 0, NULL));
-    else
-        tl_tell(GTK_WIDGET(TL_WINDOW(self)->stack), "%s", error->message);
+    g_autofree char *folder = tl_installation_find("data", TL_DATA_DIR);
+    return g_file_new_build_filename(folder, name, NULL);
 }
 
-static void offer_interrupted_captures(TlWindow *self)
+ACTION(on_simulate)
 {
-    g_auto(GStrv) paths = tl_recording_take_interrupted();
+    g_autoptr(GFile) stream = find_data("samples/simulated-board.psf");
+    tl_recording_start_simulated(stream, self, on_recording_started);
+}
+
+static void *find_interrupted_captures(const void *request G_GNUC_UNUSED, TlProgress *progress G_GNUC_UNUSED)
+{
+    return tl_unfinished_take_interrupted();
+}
+
+static void offer_interrupted_captures(void *self, const void *request G_GNUC_UNUSED, void *result)
+{
+    g_auto(GStrv) paths = result;
     for (char **path = paths; *path != NULL; path++) {
         g_autoptr(GFile) file = g_file_new_for_path(*path);
         g_autofree char *name = tl_file_dup_title(file);
@@ -190,9 +205,12 @@ static void offer_interrupted_captures(TlWindow *self)
         g_autofree char *text = g_strdup_printf(
             _("Tracelane did not end properly while it was recording. What it had received is in “%s”."), name);
         g_autofree char *action = g_strconcat("win.open-uri::", uri, NULL);
-        gtk_box_append(self->notices, tl_notice_bar_new(text, _("Open the Capture"), action, true));
+        gtk_box_append(TL_WINDOW(self)->notices, tl_notice_bar_new(text, _("Open the Capture"), action, true));
     }
 }
+
+static const TlWorkerFuncs interrupted_funcs = { find_interrupted_captures, offer_interrupted_captures, g_free,
+                                                 (GDestroyNotify)g_strfreev };
 
 static void on_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
@@ -221,7 +239,7 @@ ACTION(on_open_uri)
 
 ACTION(on_open_sample)
 {
-    g_autoptr(GFile) file = tl_application_find_data("samples/priority-inversion.psf");
+    g_autoptr(GFile) file = find_data("samples/priority-inversion.psf");
     tl_window_open(self, file, NULL, NULL);
 }
 
@@ -246,21 +264,24 @@ ACTION(on_filter)
     tl_trace_view_focus_filter(tl_tab_get_view(get_tab(self)));
 }
 
-ACTION(on_fold)
+static void *find_programs(const void *request, TlProgress *progress G_GNUC_UNUSED)
 {
-    g_simple_action_set_state(action, value);
-    apply_folding(self);
+    GSList *programs = NULL;
+    for (const GSList *file = request; file != NULL; file = file->next)
+        if (g_file_peek_path(file->data) != NULL && tl_symbols_is_elf(g_file_peek_path(file->data)))
+            programs = g_slist_prepend(programs, file->data);
+    return programs;
 }
 
 /* A program among the files names the addresses of the traces that come with it, or else of the one in view. */
-static void open_all(TlWindow *self, const GSList *files)
+static void open_dropped(void *self, const void *request, void *result)
 {
+    g_autoptr(GSList) programs = result;
     g_autoptr(TlOptions) options = tl_options_new();
     g_autoptr(GPtrArray) traces = g_ptr_array_new();
     GFile *program = NULL;
-    for (; files != NULL; files = files->next) {
-        const char *path = g_file_peek_path(files->data);
-        if (path != NULL && tl_symbols_is_elf(path) && tl_options_set(options, "elf", path, NULL))
+    for (const GSList *files = request; files != NULL; files = files->next) {
+        if (g_slist_find(programs, files->data) && tl_options_set(options, "elf", g_file_peek_path(files->data), NULL))
             program = files->data;
         else
             g_ptr_array_add(traces, files->data);
@@ -273,17 +294,30 @@ static void open_all(TlWindow *self, const GSList *files)
         tl_window_open(self, program, NULL, NULL); /* its page says how to use it */
 }
 
+static void free_files(void *files)
+{
+    g_slist_free_full(files, g_object_unref);
+}
+
 static gboolean on_drop(TlWindow *self, const GValue *value)
 {
+    static const TlWorkerFuncs funcs = { find_programs, open_dropped, free_files, (GDestroyNotify)g_slist_free };
     GSList *files = gdk_file_list_get_files(g_value_get_boxed(value));
-    open_all(self, files);
-    g_slist_free(files);
+    for (GSList *file = files; file != NULL; file = file->next)
+        g_object_ref(file->data);
+    tl_worker_run_once(&funcs, self, files);
     return TRUE;
 }
 
-static void update_recent(TlWindow *self)
+static void *find_recent(const void *files, TlProgress *progress G_GNUC_UNUSED)
 {
-    g_autoptr(GPtrArray) files = tl_recent_list();
+    return tl_recent_dup_existing(files);
+}
+
+static void show_recent(void *owner, const void *request G_GNUC_UNUSED, void *result)
+{
+    TlWindow *self = owner;
+    g_autoptr(GPtrArray) files = result;
     tl_welcome_set_recent(self->welcome, files);
     g_menu_remove_all(self->recent_menu);
     for (size_t i = 0; i < files->len; i++) {
@@ -297,25 +331,35 @@ static void update_recent(TlWindow *self)
     }
 }
 
-static void restore_state(TlWindow *self)
+static const TlWorkerFuncs recent_funcs = { find_recent, show_recent, (GDestroyNotify)g_ptr_array_unref,
+                                            (GDestroyNotify)g_ptr_array_unref };
+
+static void update_recent(TlWindow *self)
 {
-    TlWindowState state = tl_settings_get_window();
-    if (state.width > 0)
-        gtk_window_set_default_size(GTK_WINDOW(self), state.width, state.height);
-    if (state.is_maximized)
-        gtk_window_maximize(GTK_WINDOW(self));
-    g_action_group_change_action_state(G_ACTION_GROUP(self), "details", g_variant_new_boolean(!state.hides_details));
-    g_action_group_change_action_state(G_ACTION_GROUP(self), "panels", g_variant_new_boolean(!state.hides_panels));
+    tl_worker_start(self->recent_finder, tl_recent_list());
+}
+
+static void bind_folding(TlWindow *self, GtkWidget *button, const char *action_name, const char *key)
+{
+    g_autoptr(GPropertyAction) action = g_property_action_new(action_name, button, "active");
+    g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
+    g_settings_bind(self->settings, key, button, "active",
+                    G_SETTINGS_BIND_INVERT_BOOLEAN | G_SETTINGS_BIND_NO_SENSITIVITY);
+}
+
+static void bind_settings(TlWindow *self)
+{
+    self->settings = tl_settings_new();
+    g_settings_bind(self->settings, "width", self, "default-width", G_SETTINGS_BIND_NO_SENSITIVITY);
+    g_settings_bind(self->settings, "height", self, "default-height", G_SETTINGS_BIND_NO_SENSITIVITY);
+    g_settings_bind(self->settings, "maximized", self, "maximized", G_SETTINGS_BIND_NO_SENSITIVITY);
+    bind_folding(self, self->details_button, "details", "hide-details");
+    bind_folding(self, self->panels_button, "panels", "hide-panels");
 }
 
 static gboolean tl_window_close_request(GtkWindow *window)
 {
-    TlWindow *self = TL_WINDOW(window);
-    TlWindowState state = { .is_maximized = gtk_window_is_maximized(window),
-                            .hides_details = !is_shown(self, "details"),
-                            .hides_panels = !is_shown(self, "panels") };
-    gtk_window_get_default_size(window, &state.width, &state.height);
-    tl_settings_set_window(state);
+    g_settings_apply(TL_WINDOW(window)->settings);
     return GTK_WINDOW_CLASS(tl_window_parent_class)->close_request(window);
 }
 
@@ -325,6 +369,8 @@ static void tl_window_dispose(GObject *object)
     if (self->tabs != NULL)
         g_signal_handlers_disconnect_by_func(self->tabs, on_tab_selected, self);
     g_signal_handlers_disconnect_by_data(gtk_recent_manager_get_default(), self);
+    g_clear_pointer(&self->recent_finder, tl_worker_free);
+    g_clear_object(&self->settings);
     G_OBJECT_CLASS(tl_window_parent_class)->dispose(object);
 }
 
@@ -345,6 +391,7 @@ static void tl_window_class_init(TlWindowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlWindow, stack);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, welcome);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, tabs);
+    gtk_widget_class_bind_template_callback(widget_class, apply_folding);
     gtk_widget_class_bind_template_callback(widget_class, on_tab_selected);
     gtk_widget_class_bind_template_callback(widget_class, on_tab_detached);
     static const char *const panels[] = { "findings", "timing", "events", "messages", "statistics",
@@ -373,8 +420,6 @@ static void tl_window_init(TlWindow *self)
         { "reload", on_reload },
         { "export", on_export },
         { "filter", on_filter },
-        { "details", NULL, NULL, "true", on_fold },
-        { "panels", NULL, NULL, "true", on_fold },
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
     gtk_widget_init_template(GTK_WIDGET(self));
@@ -385,11 +430,12 @@ static void tl_window_init(TlWindow *self)
     gtk_widget_add_controller(adw_application_window_get_content(ADW_APPLICATION_WINDOW(self)),
                               GTK_EVENT_CONTROLLER(drop));
 
+    self->recent_finder = tl_worker_new(&recent_funcs, self);
     g_signal_connect_swapped(gtk_recent_manager_get_default(), "changed", G_CALLBACK(update_recent), self);
     update_recent(self);
     update_header(self);
-    restore_state(self);
-    offer_interrupted_captures(self);
+    bind_settings(self);
+    tl_worker_run_once(&interrupted_funcs, self, NULL);
 }
 
 TlWindow *tl_window_new(GtkApplication *application)

@@ -11,8 +11,9 @@ TlWindow *tl_window_new(GtkApplication *application);
 /* Opens a file or a folder in a new tab. @options and @at may be NULL. */
 void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at);
 
-/* Records a board in a new tab. */
-void tl_window_record(TlWindow *self, const TlConnectionSettings *settings, const TlOptions *options);
+/* Records a board in a new tab, with the files and triggers that @settings asks for. */
+void tl_window_record(TlWindow *self, const TlConnectionSettings *connection, GSettings *settings,
+                      const TlOptions *options);
 
 /* For every trace that is opened or recorded from now on. */
 void tl_window_set_rules(TlWindow *self, GFile *file);

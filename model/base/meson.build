@@ -1,6 +1,7 @@
 uchardet = dependency('uchardet', include_type: 'system')
 base_lib = static_library('base',
   'tl-encoding.c',
+  'tl-file-watch.c',
   'tl-inputs.c',
   'tl-installation.c',
   'tl-memory-limit.c',

@@ -120,3 +120,15 @@ double tl_worker_get_progress(const TlWorker *self)
         return tl_progress_get(&self->run->progress);
     return self->queued != NULL ? 0 : -1;
 }
+
+static void on_owner_disposed(void *self, GObject *owner G_GNUC_UNUSED)
+{
+    tl_worker_free(self);
+}
+
+void tl_worker_run_once(const TlWorkerFuncs *funcs, void *owner, void *request)
+{
+    TlWorker *self = tl_worker_new(funcs, owner);
+    g_object_weak_ref(owner, on_owner_disposed, self);
+    tl_worker_start(self, request);
+}

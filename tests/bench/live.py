@@ -36,8 +36,6 @@ def recording(desktop, build):
         home = Path(folder)
         bench = Bench(build, home / "bench")
         board = bench.plug_usb()
-        (home / ".config/tracelane").mkdir(parents=True)
-        (home / ".config/tracelane/settings.ini").write_text("[overnight]\nmegabytes=0\n")
         link = ["--port", board.port, "--baud", 921600]  # a slower line's warning would move the probed lane
         window = Window(desktop, build / "app/gui/tracelane", home, *link, env=bench.env)
         board.answer(b"")

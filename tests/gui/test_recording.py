@@ -50,7 +50,7 @@ def test_the_simulated_board_is_followed_until_one_scrolls_back(launch, desktop,
     assert (tmp_path / "kept.psf").read_bytes() == captures(tmp_path)[0].read_bytes()
 
 
-def test_the_dialog_follows_plugging_and_is_remembered(launch, bench, stream, tmp_path):
+def test_the_dialog_follows_plugging(launch, bench, stream):
     window = launch()
     window.press("Record a Board…")
     window.wait_for_text("Plug a board in")
@@ -63,7 +63,6 @@ def test_the_dialog_follows_plugging_and_is_remembered(launch, bench, stream, tm
     window.press("Start Recording")
     board.answer(stream)
     window.wait_for_text("FreeRTOS · 1 CPU")
-    assert "address=/dev/ttyACM1" in (tmp_path / ".config/tracelane/settings.ini").read_text()
     window.close()
     board.expect(STOP)
 
@@ -75,6 +74,7 @@ def test_settings_of_the_first_release_are_used(launch, bench, fixtures, tmp_pat
     board = bench.plug_usb("ttyACM1", "S1")
     window = launch()
     window.press("Record a Board…")
+    window.wait_for_text("/dev/ttyACM1 · S1")
     window.press("Start Recording")
     board.expect(STOP)
     assert board.baud() == 921600 and board.mode()[2] & termios.CRTSCTS
@@ -129,7 +129,7 @@ def test_after_a_crash_the_capture_is_offered_once(launch, bench, stream, tmp_pa
     window = launch("--port", board.port)
     board.answer(stream)
     window.wait_for_text("FreeRTOS · 1 CPU")
-    wait_until(lambda: "file://" in "".join(path.read_text() for path in tmp_path.glob(".config/*/settings.ini")), "it")
+    wait_until(lambda: list(tmp_path.glob(".local/share/tracelane/unfinished/*")), "the capture to be noted")
     window.process.kill()
     window.process.wait()
 
@@ -149,6 +149,7 @@ def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, desktop, bench,
     window = launch()
     window.press("Record a Board…")
     window.wait_for_text("Only the last file is kept. A trigger stops the recording.")
+    window.wait_for_text("Motor Board")
     window.press("Start Recording")
     board.answer(firmware.run(52_000).take())
     wait_until(lambda: "-3.psf" in window.title(), window.title)
@@ -180,7 +181,7 @@ def test_sleep_is_inhibited_for_as_long_as_it_records(logind, launch):
     window = launch()
     window.press("Try a Simulated Board")
     window.wait_for_text("events/s · line")
-    assert logind.list_held() == [("sleep", "Tracelane", "A board is being recorded.", "block")]
+    assert wait_until(logind.list_held, "the lock") == [("sleep", "Tracelane", "A board is being recorded.", "block")]
     window.press("Stop")
     wait_until(lambda: logind.list_held() == [], "the lock to be let go")
 

@@ -130,6 +130,11 @@ def test_it_starts_under_wayland(from_tarball, desktop, env, inversion):
         stop(weston)
 
 
+def test_the_settings_schema_is_installed_and_compiled(from_tarball):
+    env = {"PATH": os.environ["PATH"], "GSETTINGS_BACKEND": "memory", "XDG_DATA_DIRS": f"{from_tarball}/share"}
+    assert run("gsettings", "get", APP_ID, "rotate-megabytes", env=env) == "0\n"
+
+
 def list_commands(program):
     return re.findall(r"^  ([a-z]+) ", run(program, "--help"), re.MULTILINE)
 

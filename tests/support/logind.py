@@ -16,12 +16,14 @@ class Logind:
         self.daemon = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self.daemon.stdout.readline()
         self.requests = {}  # by the far end of each one's lock
+        self.holds_answers = False
+        self.held_answers = []
         self.bus = connect(address)
         self.bus.add_filter(self.answer)
         name = GLib.Variant("(su)", ("org.freedesktop.login1", 0))
         Node(self.bus, "org.freedesktop.DBus", "/").call("org.freedesktop.DBus", "RequestName", name)
 
-    def answer(self, connection, message, is_incoming):
+    def answer(self, _connection, message, is_incoming):
         if not is_incoming or message.get_member() != "Inhibit":
             return message
         far, near = os.pipe()
@@ -29,8 +31,14 @@ class Logind:
         reply = Gio.DBusMessage.new_method_reply(message)
         reply.set_body(GLib.Variant("(h)", (0,)))
         reply.set_unix_fd_list(Gio.UnixFDList.new_from_array([near]))
-        connection.send_message(reply, Gio.DBusSendMessageFlags.NONE)
+        self.held_answers.append(reply)
+        if not self.holds_answers:
+            self.send_held_answers()
         return None
+
+    def send_held_answers(self):
+        while self.held_answers:
+            self.bus.send_message(self.held_answers.pop(), Gio.DBusSendMessageFlags.NONE)
 
     def list_held(self):
         return [request for far, request in list(self.requests.items()) if not select.select([far], [], [], 0)[0]]

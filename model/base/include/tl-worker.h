@@ -30,3 +30,6 @@ void tl_worker_cancel(TlWorker *self);
 
 /* From 0 to 1; negative while no answer is awaited. */
 double tl_worker_get_progress(const TlWorker *self);
+
+/* Answers a single @request, which it takes over. Nothing is called for @owner, a GObject, once that is disposed. */
+void tl_worker_run_once(const TlWorkerFuncs *funcs, void *owner, void *request);
