@@ -213,8 +213,15 @@ static const TlCaptureFile *find_sequel(TlCapture *self, const TlCaptureFile *fi
     while (load->next_recording_offset > 0 && tl_capture_get_last_file(self)->recording == file->recording &&
            !self->has_ended)
         g_cond_wait(&self->changed, &self->lock);
-    while (file->fd >= 0 && file->path == load->path && !tl_capture_file_is_in_place(file))
+    while (file->fd >= 0 && file->path == load->path) {
+        TlCaptureFile copy = *file;
+        g_mutex_unlock(&self->lock);
+        bool is_in_place = tl_capture_file_is_in_place(&copy);
+        g_mutex_lock(&self->lock);
+        if (is_in_place)
+            break;
         g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + CHECK_US);
+    }
     const TlCaptureFile *latest = find_latest_file(self, file->recording);
     return latest->path != load->path && !g_cancellable_is_cancelled(load->cancellable) ? latest : NULL;
 }

@@ -20,6 +20,7 @@ struct TlWorker {
     void *owner;
     Run *run;
     void *queued;
+    bool has_queued; /* a request may be NULL */
     bool skips_rest; /* before the queued request */
     guint rest_source;
 };
@@ -37,7 +38,7 @@ void tl_worker_cancel(TlWorker *self)
         tl_progress_cancel(&self->run->progress);
     g_clear_pointer(&self->queued, self->funcs->free_request);
     g_clear_handle_id(&self->rest_source, g_source_remove);
-    self->skips_rest = false;
+    self->has_queued = self->skips_rest = false;
 }
 
 void tl_worker_free(TlWorker *self)
@@ -78,17 +79,17 @@ static void on_worked(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC
             run->funcs->done(self->owner, run->request, g_steal_pointer(&run->result));
     }
     g_clear_pointer(&run->result, run->funcs->free_result);
-    run->funcs->free_request(run->request);
+    g_clear_pointer(&run->request, run->funcs->free_request);
     g_free(run);
 }
 
 static void start_next(TlWorker *self)
 {
-    if (self->queued == NULL || self->run != NULL || self->rest_source != 0)
+    if (!self->has_queued || self->run != NULL || self->rest_source != 0)
         return;
     Run run = { self->funcs, self, g_steal_pointer(&self->queued), .start_us = g_get_monotonic_time() };
     self->run = g_memdup2(&run, sizeof run);
-    self->skips_rest = false;
+    self->has_queued = self->skips_rest = false;
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_worked, self->run);
     g_task_set_task_data(task, self->run, NULL);
     g_task_run_in_thread(task, work);
@@ -98,13 +99,14 @@ void tl_worker_queue(TlWorker *self, void *request)
 {
     g_clear_pointer(&self->queued, self->funcs->free_request);
     self->queued = request;
+    self->has_queued = true;
     start_next(self);
 }
 
 void tl_worker_skip_rest(TlWorker *self)
 {
     g_clear_handle_id(&self->rest_source, g_source_remove);
-    self->skips_rest = self->queued != NULL;
+    self->skips_rest = self->has_queued;
     start_next(self);
 }
 
@@ -118,7 +120,7 @@ double tl_worker_get_progress(const TlWorker *self)
 {
     if (self->run != NULL && !tl_progress_is_cancelled(&self->run->progress))
         return tl_progress_get(&self->run->progress);
-    return self->queued != NULL ? 0 : -1;
+    return self->has_queued ? 0 : -1;
 }
 
 static void on_owner_disposed(void *self, GObject *owner G_GNUC_UNUSED)
