@@ -151,7 +151,8 @@ static bool read_legacy(TlPsfHeader *self, TlCursor *cursor, GError **error)
         self->n_cores = tl_cursor_read_uint(cursor, 4);
         read_platform(self, cursor);
     }
-    tl_cursor_take(cursor, self->version == 9 ? 8 : self->version == 6 ? 4 : 0); /* the heap's use and size */
+    self->heap_used = self->version == 9 || self->version == 6 ? tl_cursor_read_uint(cursor, 4) : 0;
+    tl_cursor_take(cursor, self->version == 9 ? 4 : 0); /* the most that was ever in use, which is no capacity */
 
     size_t symbol_size = tl_cursor_read_uint(cursor, 2);
     size_t n_symbols = tl_cursor_read_uint(cursor, 2);

@@ -10,6 +10,14 @@ void tl_psf_declare_heap(TlPsfInterpreter *self, TlEntityId heap)
     self->heap = self->has_several_heaps ? TL_NO_ENTITY : heap;
 }
 
+static TlEntityId get_unnamed_heap(TlPsfInterpreter *self)
+{
+    TlEntityId heap = tl_builder_get_unnamed_heap(self->builder);
+    if (!tl_series_is_used(&tl_builder_get_entity(self->builder, heap)->series))
+        tl_builder_set_heap_use(self->builder, heap, self->initial_heap_bytes);
+    return heap;
+}
+
 static void open_request(TlPsfInterpreter *self, const TlPsfDraft *draft)
 {
     const TlEvent *event = &draft->event;
@@ -49,7 +57,7 @@ void tl_psf_complete_heap_event(TlPsfInterpreter *self, TlPsfDraft *draft)
     TlEvent *event = &draft->event;
     if (event->object == TL_NO_ENTITY && event->kind != TL_EVENT_OTHER && event->kind != TL_EVENT_OBJECT_CREATE) {
         bool is_declared = self->heap != TL_NO_ENTITY && self->header->kernel != TL_PSF_ZEPHYR;
-        event->object = is_declared ? self->heap : tl_builder_get_unnamed_heap(self->builder);
+        event->object = is_declared ? self->heap : get_unnamed_heap(self);
     }
     if (event->kind == TL_EVENT_ALLOCATE || event->kind == TL_EVENT_ALLOCATION_FAILED)
         complete_allocation(self, draft);

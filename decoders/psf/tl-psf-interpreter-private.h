@@ -31,6 +31,7 @@ struct TlPsfInterpreter {
     char *recorder_warning; /* the latest */
     TlEntityId heap;        /* MALLOC and FREE do not name theirs, so it is known only while there is one */
     bool has_several_heaps;
+    uint32_t initial_heap_bytes; /* of the heap that formats before 10 describe in their header */
     bool has_symbols, lacks_format;
 };
 

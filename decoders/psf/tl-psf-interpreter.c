@@ -54,6 +54,8 @@ static void read_value(TlPsfInterpreter *self, const TlPsfEntry *entry)
     if (entry->flags & TL_PSF_ENTRY_COUNTER)
         value = (TlPsfTableValue){ tl_psf_refer_to(self, entry->handle, TL_ENTITY_COUNTER),
                                    tl_psf_get_signed(self, entry->states[0]) };
+    else if (entry->flags & TL_PSF_ENTRY_HEAP)
+        value = (TlPsfTableValue){ tl_psf_refer_to(self, entry->handle, TL_ENTITY_HEAP), (int64_t)entry->states[0] };
     else if (entry->flags & TL_PSF_ENTRY_MACHINE && entry->states[0] != 0)
         value = (TlPsfTableValue){ tl_psf_refer_to(self, entry->handle, TL_ENTITY_MACHINE),
                                    tl_psf_refer_to(self, entry->states[0], TL_ENTITY_OBJECT) };
@@ -67,7 +69,11 @@ G_GNUC_NO_INLINE static void show_table_values(TlPsfInterpreter *self, int64_t t
 {
     for (guint i = 0; i < self->table_values->len; i++) {
         TlPsfTableValue value = g_array_index(self->table_values, TlPsfTableValue, i);
-        if (self->is_dump && tl_series_is_used(&tl_builder_get_entity(self->builder, value.entity)->series))
+        const TlEntity *entity = tl_builder_get_entity(self->builder, value.entity);
+        bool has_changed = tl_series_is_used(&entity->series);
+        if (entity->kind == TL_ENTITY_HEAP && (self->is_dump || !has_changed))
+            tl_builder_set_heap_use(self->builder, value.entity, value.value);
+        if (entity->kind == TL_ENTITY_HEAP || (self->is_dump && has_changed))
             continue;
         tl_builder_add_sample(self->builder, value.entity, time_ns, value.value);
         tl_builder_set_machine_state(self->builder, value.entity, time_ns, (TlEntityId)value.value);
@@ -81,8 +87,11 @@ static void read_entry(TlPsfInterpreter *self, const TlPsfEntry *entry, bool is_
     tl_psf_handles_set_name(self->handles, entry->handle, entry->name, entry->name_size, is_dump);
     if (entry->flags == 0 && entry->n_states > 0)
         tl_psf_handles_set_priority(self->handles, entry->handle, (int32_t)entry->states[0]);
-    if (entry->flags & TL_PSF_ENTRY_HEAP)
-        tl_psf_declare_heap(self, tl_psf_handles_get(self->handles, entry->handle, TL_ENTITY_HEAP));
+    if (entry->flags & TL_PSF_ENTRY_HEAP) {
+        TlEntityId heap = tl_psf_handles_get(self->handles, entry->handle, TL_ENTITY_HEAP);
+        tl_psf_declare_heap(self, heap);
+        tl_builder_set_capacity(self->builder, heap, (int64_t)entry->states[2]);
+    }
     if (entry->flags & TL_PSF_ENTRY_IDLE_NAME)
         tl_psf_handles_set_idle_name(self->handles, tl_psf_handles_get_name(self->handles, entry->handle));
     if (entry->flags & TL_PSF_ENTRY_EXTENSION)
@@ -96,6 +105,7 @@ void tl_psf_interpreter_read_tables(TlPsfInterpreter *self, const uint8_t *data,
     /* The table before a later file of a capture has the names of that moment, but older values. */
     bool has_values = is_dump || !tl_psf_seam_read(&(TlPsfSeam){ 0 }, header, data);
     self->is_dump = is_dump;
+    self->initial_heap_bytes = has_values ? header->heap_used : 0;
     g_array_set_size(self->table_values, 0);
     tl_psf_types_clear_extensions(self->types);
     for (const TlPsfTable *table = header->tables; table < header->tables + G_N_ELEMENTS(header->tables); table++) {

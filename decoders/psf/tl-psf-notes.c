@@ -74,6 +74,8 @@ void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dum
     const char *kernel = header->kernel == TL_PSF_ZEPHYR ? "Zephyr" : "FreeRTOS";
     tl_builder_set_system(builder, is_generic ? header->platform : kernel);
     tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_LOSSES);
+    if (!is_generic) /* FreeRTOS counts words */
+        tl_builder_set_stack_unit(builder, header->kernel == TL_PSF_ZEPHYR ? 1 : header->word_size);
     tl_builder_set_urgency(builder, tl_psf_get_task_urgency(header->kernel),
                            header->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);
 

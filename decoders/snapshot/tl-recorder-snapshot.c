@@ -45,6 +45,7 @@ static void add_notes(TlBuilder *builder, const TlRecorderImage *image, uint64_t
 {
     tl_builder_set_system(builder, "FreeRTOS");
     tl_builder_add_facts(builder, TL_FACT_SCHEDULING);
+    tl_builder_set_stack_unit(builder, 4); /* FreeRTOS counts words */
     tl_builder_set_urgency(builder, tl_psf_get_task_urgency(TL_PSF_FREERTOS),
                            image->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);
     tl_builder_set_property(builder, "producer", _("Producer"), "Percepio TraceRecorder");

@@ -35,6 +35,11 @@ void tl_builder_set_urgency(TlBuilder *self, TlUrgency tasks, TlUrgency interrup
     self->trace.interrupt_urgency = interrupts;
 }
 
+void tl_builder_set_stack_unit(TlBuilder *self, uint32_t bytes)
+{
+    self->trace.stack_unit_bytes = bytes;
+}
+
 /* Returns the item that begins with the string @key, or a new one at the end with only that set. */
 static void *find_or_add(TlBuilder *self, GArray *items, const char *key)
 {

@@ -202,7 +202,7 @@ static void change_level(TlBuilder *self, const TlEvent *event, int change)
     draft->is_level_known = event->value >= 0 || is_counted;
     draft->level = is_counted ? MIN(draft->level, INT64_MAX - 1) + change : event->value;
     int64_t shown =
-        is_counted ? CLAMP(draft->level, 0, draft->capacity > 0 ? draft->capacity : INT64_MAX) : draft->level;
+        is_counted ? CLAMP(draft->level, 0, object->capacity > 0 ? object->capacity : INT64_MAX) : draft->level;
     tl_builder_set_step(self, event->object, event->time_ns, draft->is_level_known ? TL_STATE_RUNNING : TL_STATE_NONE,
                         draft->is_level_known ? shown : 0);
 }
@@ -234,10 +234,15 @@ static void take_or_give(TlBuilder *self, const TlEvent *event)
     list_as_used(self, event->object);
 }
 
+void tl_builder_set_capacity(TlBuilder *self, TlEntityId id, int64_t capacity)
+{
+    if (id != TL_NO_ENTITY)
+        self->entities[id].capacity = MAX(capacity, 0);
+}
+
 static void create_queue(TlBuilder *self, const TlEvent *event)
 {
     TlEntityDraft *draft = &self->drafts[event->object];
-    draft->capacity = event->value;
     draft->level = 0;
     draft->is_level_known = true;
     tl_builder_set_step(self, event->object, event->time_ns, TL_STATE_RUNNING, 0);
@@ -293,11 +298,21 @@ static void use_heap(TlBuilder *self, const TlEvent *event)
     if (old != NULL) { /* on allocation too: its free must have been lost */
         count_block(self, old, -1, event);
         g_hash_table_remove(self->blocks, old);
+    } else if (event->kind == TL_EVENT_FREE) {
+        self->drafts[block.heap].old_bytes_freed += block.bytes;
     }
     if (event->kind == TL_EVENT_ALLOCATE) {
         g_hash_table_add(self->blocks, g_memdup2(&block, sizeof block));
         count_block(self, &block, 1, event);
     }
+}
+
+void tl_builder_set_heap_use(TlBuilder *self, TlEntityId heap, int64_t bytes)
+{
+    TlEntity *entity = &self->entities[heap];
+    int64_t growth = entity->tally.total - self->drafts[heap].old_bytes_freed;
+    if (entity->kind == TL_ENTITY_HEAP)
+        entity->initial_bytes = MAX(CLAMP(bytes, 0, INT64_MAX / 2) - growth, 0);
 }
 
 static void note_stack(TlBuilder *self, const TlEvent *event)
@@ -333,6 +348,8 @@ void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
         take_or_give(self, event);
         break;
     case TL_EVENT_OBJECT_CREATE:
+        if (object->kind == TL_ENTITY_QUEUE || object->kind == TL_ENTITY_HEAP)
+            tl_builder_set_capacity(self, event->object, event->value);
         if (object->kind == TL_ENTITY_QUEUE)
             create_queue(self, event);
         list_as_used(self, event->object);

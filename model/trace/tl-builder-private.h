@@ -45,7 +45,8 @@ typedef struct {
     unsigned n_holds; /* by that holder, for a recursive lock */
     bool is_listed;   /* among the objects that a loss affects */
     bool is_level_known;
-    int64_t level, capacity;
+    int64_t level;
+    int64_t old_bytes_freed; /* of a heap: in blocks whose allocation is not in the trace */
 } TlEntityDraft;
 
 struct TlBuilder {

@@ -46,6 +46,7 @@ typedef struct {
     TlPsfTimer timer;
     uint64_t frequency_hz; /* may be 0 */
     uint32_t period, tick_rate_hz;
+    uint32_t heap_used;                       /* before format 10, which has it in its table; or 0 */
     uint32_t latest_timestamp, os_tick_count; /* from format 10; only FreeRTOS keeps the count */
     size_t latest_offset;                     /* of those two, from the start of the header; or 0 */
 

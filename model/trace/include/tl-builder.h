@@ -80,6 +80,12 @@ void tl_builder_set_parent(TlBuilder *self, TlEntityId id, TlEntityId parent);
 void tl_builder_set_color(TlBuilder *self, TlEntityId id, uint32_t rgb);
 void tl_builder_add_flags(TlBuilder *self, TlEntityId id, TlEntityFlags flags);
 
+/* For a queue or a heap whose TL_EVENT_OBJECT_CREATE is not in the trace. */
+void tl_builder_set_capacity(TlBuilder *self, TlEntityId id, int64_t capacity);
+
+/* Says how much of @heap is in use after the events so far, from which follows how much was before the first. */
+void tl_builder_set_heap_use(TlBuilder *self, TlEntityId heap, int64_t bytes);
+
 /* For a TL_ENTITY_OBJECT whose kind shows only after its name. Any other entity keeps its kind. */
 void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind);
 
@@ -187,6 +193,7 @@ void tl_builder_set_system(TlBuilder *self, const char *system);
 void tl_builder_add_facts(TlBuilder *self, TlFacts facts);
 TlFacts tl_builder_get_facts(const TlBuilder *self);
 void tl_builder_set_urgency(TlBuilder *self, TlUrgency tasks, TlUrgency interrupts);
+void tl_builder_set_stack_unit(TlBuilder *self, uint32_t bytes);
 
 /* Every decoder sets the keys "producer" and "clock". The key "cpus" is a remark that is shown above the CPU lanes. */
 void tl_builder_set_property(TlBuilder *self, const char *key, const char *label, const char *value);

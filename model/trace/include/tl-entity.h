@@ -107,6 +107,8 @@ typedef struct {
         int64_t settled_ns; /* since when a CPU shows its task; when an interrupt left that had not entered */
         int64_t pace_ns;    /* the least step between the times until which a task sleeps */
     };
+    int64_t capacity;      /* a queue's items or a heap's bytes; 0 if that is not recorded */
+    int64_t initial_bytes; /* that a heap had in use when the trace began; 0 if that is not recorded */
     TlTally tally;
     TlSeries series;
     TlSpans spans;

@@ -84,6 +84,7 @@ typedef struct {
     TlUrgency task_urgency, interrupt_urgency;
     uint32_t n_cpus; /* the highest number plus 1; 0 if the trace names no CPU */
     uint64_t n_lost_events;
+    uint32_t stack_unit_bytes; /* in which unused stack is counted; 0 if that is not known */
 
     TlEventLog events;
     TlColumn event_types; /* TlEventType */
