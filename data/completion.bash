@@ -14,7 +14,10 @@ _tracelane() {
     --theme) choices='light dark' ;;
     --flow) choices='none rts-cts xon-xoff' ;;
     --dtr | --rts) choices='on off' ;;
-    --list) choices='tasks isrs regions counters cpu_times' ;;
+    --list)
+        choices='tasks isrs regions counters cpu_times cpu_shares last_states'
+        [[ ${command[0]} != memory ]] || choices='heaps heap_users blocks stacks'
+        ;;
     --baud) choices='115200 230400 460800 921600 1000000 2000000 3000000' ;;
     --port) choices=$(compgen -G '/dev/tty[AU]*'; compgen -G '/dev/serial/by-id/*') ;;
     *)

@@ -15,6 +15,9 @@
 static const TlCommandInfo commands[] = {
     { "info", N_("Format, producer, clock, duration, counts and warnings"), REPORT, tl_command_info },
     { "stats", N_("Time in each state, by task, interrupt, region and CPU"), LIST | TL_TAKES_RANGE, tl_command_stats },
+    { "objects", N_("Waits for locks, semaphores and queues, and their levels"), LIST | TL_TAKES_RANGE,
+      tl_command_objects },
+    { "memory", N_("Heaps, blocks not freed, and free stack"), LIST | TL_TAKES_RANGE, tl_command_memory },
     { "state", N_("What every task and CPU was doing at a time"), LIST | TL_TAKES_TASKS_ONLY, tl_command_state },
     { "events", N_("The event log"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS, tl_command_events },
     { "intervals", N_("Each state interval of each task"), LIST | TL_TAKES_RANGE | TL_TAKES_TASKS,

@@ -5,42 +5,6 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-static const char *get_unit(const TlRule *rule)
-{
-    return rule->test == TL_RULE_LOAD ? "ppb" : tl_rule_counts(rule) ? "count" : "ns";
-}
-
-static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlVerdict *verdict)
-{
-    const TlRule *rule = verdict->rule;
-    g_autofree char *title = tl_rule_dup_title(rule);
-    tl_table_add_text(table, "result", NULL, tl_outcome_get_key(verdict->outcome));
-    tl_table_add_text(table, NULL, _("Result"), tl_outcome_get_label(verdict->outcome));
-    tl_table_add_text(table, "section", NULL, tl_rules_get_section(rule->subject_kind));
-    tl_table_add_text(table, "name", _("Name"), rule->name[0] != '\0' ? rule->name : NULL);
-    tl_table_add_text(table, "rule", _("Rule"), title);
-    tl_table_add_int(table, "line", NULL, rule->line);
-    tl_table_add_figure(table, "value", _("Value"), verdict->has_value, verdict->value,
-                        tl_verdict_format(verdict).text);
-    tl_table_add_figure(table, "limit", _("Limit"), true, rule->limit, tl_rule_format(rule, rule->limit).text);
-    tl_table_add_text(table, "unit", NULL, get_unit(rule));
-    tl_table_add_time(table, "time_ns", "offset_ns", _("At"), snapshot,
-                      verdict->has_moment ? verdict->worst.range.start_ns : TL_TIME_MIN);
-    tl_table_add_int(table, "misses", NULL, (int64_t)verdict->n_misses);
-    tl_table_add_int_if(table, NULL, _("Misses"), verdict->n_misses > 0, (int64_t)verdict->n_misses);
-    tl_table_add_text(table, "reason", _("Note"), verdict->reason);
-    tl_table_add_flag(table, "at_least", verdict->is_bound);
-}
-
-static void write_table(TlCommand *command, const GArray *verdicts)
-{
-    g_autoptr(TlTable) table = tl_table_new(&command->output, "rules", NULL);
-    for (guint i = 0; i < verdicts->len; i++) {
-        add_cells(table, command->snapshot, &g_array_index(verdicts, TlVerdict, i));
-        tl_table_end_row(table);
-    }
-}
-
 static void add_case(TlJunit *junit, const TlSnapshot *snapshot, const TlVerdict *verdict)
 {
     const TlRule *rule = verdict->rule;
@@ -68,15 +32,12 @@ bool tl_command_check(TlCommand *command, GError **error)
     if (rules == NULL || !tl_command_load(command, error))
         return false;
 
-    g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, rules);
+    const TlAnalysis *analysis = command->query->analysis = tl_command_analyse(command->snapshot, rules);
     g_auto(TlJunit) junit = { 0 };
     for (guint i = 0; i < analysis->verdicts->len; i++)
         add_case(&junit, command->snapshot, &g_array_index(analysis->verdicts, TlVerdict, i));
-    if (tl_command_begin_results(command, &junit, junit_path)) {
-        write_table(command, analysis->verdicts);
-        tl_command_end_results(command, &junit);
-    }
-    return tl_command_write_junit(command, &junit, junit_path, error);
+    g_autoptr(TlTable) table = tl_report_verdicts(command->query);
+    return tl_command_write_results(command, "rules", table, &junit, junit_path, error);
 }
 
 bool tl_command_rules(TlCommand *command, GError **error)

@@ -2,48 +2,8 @@
 #include "tl-command.h"
 #include "tl-junit.h"
 
-#include "tl-comparison.h"
-
 #include <glib/gi18n.h>
 #include <string.h>
-
-static void add_cells(TlTable *table, const TlSnapshot *after, const TlChange *change, bool is_judged)
-{
-    g_autofree char *key = tl_change_dup_key(change);
-    g_autofree char *label = tl_change_dup_label(change);
-    tl_table_add_text(table, "section", NULL, tl_rules_get_section(change->subject_kind));
-    tl_table_add_text(table, "name", _("Name"), change->name[0] != '\0' ? change->name : NULL);
-    tl_table_add_text(table, "measure", NULL, key);
-    tl_table_add_text(table, NULL, _("Measure"), label);
-    tl_table_add_figure(table, "before", _("Before"), change->before.is_known, change->before.value,
-                        tl_change_format(change, &change->before).text);
-    tl_table_add_figure(table, "after", _("After"), change->after.is_known, change->after.value,
-                        tl_change_format(change, &change->after).text);
-    tl_table_add_text(table, "unit", NULL,
-                      change->measure == TL_MEASURE_LOAD       ? "ppb"
-                      : change->measure == TL_MEASURE_FINDINGS ? "count"
-                                                               : "ns");
-    tl_table_add_figure(table, NULL, _("Change"), true, 0, tl_change_format_growth(change).text);
-    tl_table_add_time(table, "time_ns", "offset_ns", _("At"), after,
-                      change->after.has_moment ? change->after.worst.range.start_ns : TL_TIME_MIN);
-    tl_table_add_text(table, "result", NULL, is_judged ? tl_outcome_get_key(change->outcome) : NULL);
-    tl_table_add_text(table, NULL, _("Result"),
-                      is_judged && change->outcome != TL_OUTCOME_PASS ? tl_outcome_get_label(change->outcome) : NULL);
-    tl_table_add_text(table, "reason", _("Note"), change->reason);
-    tl_table_add_flag(table, "before_at_least", change->before.is_bound);
-    tl_table_add_flag(table, "after_at_least", change->after.is_bound);
-}
-
-static void write_table(TlCommand *command, const TlSnapshot *after, const GArray *changes, bool is_judged)
-{
-    g_autoptr(TlTable) table = tl_table_new(&command->output, "changes", NULL);
-    add_cells(table, after, &(TlChange){ .name = "" }, false);
-    tl_table_discard_row(table);
-    for (guint i = 0; i < changes->len; i++) {
-        add_cells(table, after, &g_array_index(changes, TlChange, i), is_judged);
-        tl_table_end_row(table);
-    }
-}
 
 /* Returns whether there was any time to compare. */
 static bool add_cases(TlJunit *junit, const GArray *changes)
@@ -103,10 +63,12 @@ bool tl_command_compare(TlCommand *command, GError **error)
     g_autoptr(TlAnalysis) before = tl_command_analyse(command->snapshot, NULL);
     g_autoptr(TlAnalysis) after = tl_command_analyse(later, NULL);
     g_autoptr(GArray) changes = tl_comparison_list(before, after, threshold);
+    g_autoptr(TlQuery) query = tl_query_new_for_analysis(after);
+    g_autoptr(TlTable) table = tl_report_changes(query, before, changes, texts != NULL);
     if (texts == NULL) {
-        tl_command_begin_document(command);
-        write_table(command, later, changes, false);
-        tl_command_end_document(command);
+        tl_output_begin_document(&command->output);
+        tl_output_write_table(&command->output, "changes", NULL, table);
+        tl_output_end_document(&command->output);
         return true;
     }
     g_auto(TlJunit) junit = { 0 };
@@ -115,9 +77,5 @@ bool tl_command_compare(TlCommand *command, GError **error)
         tl_print_notice("%s", message);
         tl_junit_add(&junit, "trace", "times", TL_OUTCOME_UNDECIDED, message);
     }
-    if (tl_command_begin_results(command, &junit, junit_path)) {
-        write_table(command, later, changes, true);
-        tl_command_end_results(command, &junit);
-    }
-    return tl_command_write_junit(command, &junit, junit_path, error);
+    return tl_command_write_results(command, "changes", table, &junit, junit_path, error);
 }

@@ -85,6 +85,6 @@ bool tl_command_export(TlCommand *command, GError **error)
         !tl_command_load(command, error) || !tl_command_check_output(command, path, error))
         return false;
     request.snapshot = command->snapshot;
-    request.range = command->range;
+    request.range = command->query->range;
     return run(request, error);
 }

@@ -45,10 +45,10 @@ static GBytes *draw(const TlCommand *command, const Request *request, GError **e
 {
     TlLook look = { "Cantarell,Sans", TL_DEFAULT_FONT_SIZE_PX, .dark = g_strcmp0(request->theme, "dark") == 0 };
     g_autoptr(TlPainter) painter = tl_painter_new(&look);
-    g_autoptr(TlLayout) layout = tl_layout_new(command->snapshot, &(TlLayoutOptions){ .only = command->tasks });
-    TlScene scene = { command->snapshot, layout, tl_viewport_whole(command->range), .width = request->width };
+    g_autoptr(TlLayout) layout = tl_layout_new(command->snapshot, &(TlLayoutOptions){ .only = command->query->tasks });
+    TlScene scene = { command->snapshot, layout, tl_viewport_whole(command->query->range), .width = request->width };
     if (command->from != NULL || command->to != NULL)
-        scene.viewport = tl_viewport_around(command->range, 0);
+        scene.viewport = tl_viewport_around(command->query->range, 0);
 
     int64_t height = tl_painter_measure_full_height(painter, &scene);
     if (height > TL_PICTURE_MAX_SIDE)

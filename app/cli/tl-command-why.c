@@ -7,10 +7,6 @@
 #include <gio/gio.h>
 #include <glib/gi18n.h>
 
-enum {
-    MOST_SHOWN_MEANWHILE = 10,
-};
-
 static const char *get_name(const TlSnapshot *snapshot, TlEntityId id)
 {
     return id != TL_NO_ENTITY ? snapshot->entities[id].name : NULL;
@@ -34,7 +30,7 @@ static bool find_worst(const TlCommand *command, TlEntityId task, int rank, TlJo
 static bool find_job(const TlCommand *command, const char *at, int rank, TlJob *job, GError **error)
 {
     const TlSnapshot *snapshot = command->snapshot;
-    g_autoptr(GList) tasks = g_hash_table_get_keys(command->tasks);
+    g_autoptr(GList) tasks = g_hash_table_get_keys(command->query->tasks);
     TlEntityId task = GPOINTER_TO_UINT(tasks->data);
     if (snapshot->entities[task].kind != TL_ENTITY_TASK)
         return tl_usage_error(error,
@@ -53,83 +49,33 @@ static bool find_job(const TlCommand *command, const char *at, int rank, TlJob *
                            get_name(snapshot, task), at));
 }
 
-static void write_json_part(TlJson *json, const TlSnapshot *snapshot, const TlPart *part)
+static void write_json_head(TlJson *json, const TlSnapshot *snapshot, const TlJob *job, const char *sentence)
 {
-    tl_json_open(json, NULL, '{');
-    tl_json_add_string(json, "cause", tl_cause_get_key(part->cause));
-    if (part->by != TL_NO_ENTITY)
-        tl_json_add_string(json, "by", get_name(snapshot, part->by));
-    if (part->on != TL_NO_ENTITY)
-        tl_json_add_string(json, "on", get_name(snapshot, part->on));
-    if (part->cause == TL_CAUSE_OTHER)
-        tl_json_add_string(json, "state", tl_state_get_key(part->state));
-    tl_json_add_int(json, "ns", part->ns);
-    if (part->meanwhile != NULL) {
-        tl_json_open(json, "meanwhile", '[');
-        for (guint i = 0; i < part->meanwhile->len; i++) {
-            tl_json_open(json, NULL, '{');
-            tl_json_add_string(json, "name", get_name(snapshot, g_array_index(part->meanwhile, TlShare, i).by));
-            tl_json_add_int(json, "ns", g_array_index(part->meanwhile, TlShare, i).ns);
-            tl_json_close(json, '}');
-        }
-        tl_json_close(json, ']');
-    }
-    tl_json_close(json, '}');
-}
-
-static void write_json(TlJson *json, const TlSnapshot *snapshot, const TlJob *job, const GArray *parts)
-{
-    g_autofree char *sentence = tl_why_dup_sentence(snapshot, job, parts);
     tl_json_add_string(json, "task", get_name(snapshot, job->task));
     tl_json_add_string(json, "id", snapshot->entities[job->task].id);
     tl_json_add_int(json, "start_ns", job->range.start_ns);
     tl_json_add_int(json, "offset_ns", job->range.start_ns - snapshot->range.start_ns);
     tl_json_add_int(json, "end_ns", job->range.end_ns);
     tl_json_add_int(json, "response_ns", tl_range_length(job->range));
-    tl_json_add_literal(json, "whole", tl_job_is_exact(job) ? "true" : "false");
+    g_string_append(tl_json_begin_value(json, "whole"), tl_job_is_exact(job) ? "true" : "false");
     tl_json_add_string(json, "summary", sentence);
-    tl_json_open(json, "parts", '[');
-    for (guint i = 0; i < parts->len; i++)
-        write_json_part(json, snapshot, &g_array_index(parts, TlPart, i));
-    tl_json_close(json, ']');
 }
 
-static void add_cells(TlTable *table, const TlSnapshot *snapshot, const TlJob *job, const TlPart *part,
-                      const char *label)
-{
-    tl_table_add_text(table, "cause", NULL, tl_cause_get_key(part->cause));
-    tl_table_add_text(table, "by", NULL, get_name(snapshot, part->by));
-    tl_table_add_text(table, "on", NULL, get_name(snapshot, part->on));
-    tl_table_add_text(table, NULL, _("Part"), label);
-    tl_table_add_figure(table, "ns", C_("a length of time", "Time"), true, part->ns,
-                        tl_duration_format_exact(part->ns).text);
-    tl_table_add_share(table, _("Share"), part->ns, tl_range_length(job->range));
-}
-
-static void write_table(TlCommand *command, const TlJob *job, const GArray *parts)
+static void write_job(TlCommand *command, const TlJob *job)
 {
     const TlSnapshot *snapshot = command->snapshot;
+    TlOutput *output = &command->output;
+    g_autoptr(GArray) parts = tl_why_list_parts(snapshot, job, NULL);
+    g_autoptr(TlTable) table = tl_report_job_parts(command->query, job, parts, output->style == TL_STYLE_TEXT);
     g_autofree char *sentence = tl_why_dup_sentence(snapshot, job, parts);
     g_autofree char *heading = g_strdup_printf(
         _("The job at %s"), tl_duration_format_exact(job->range.start_ns - snapshot->range.start_ns).text);
-    tl_command_say(command, sentence);
-    g_autoptr(TlTable) table = tl_table_new(&command->output, NULL, heading);
-    add_cells(table, snapshot, job, &(TlPart){ 0 }, "");
-    tl_table_discard_row(table);
-    for (guint i = 0; i < parts->len; i++) {
-        const TlPart *part = &g_array_index(parts, TlPart, i);
-        g_autofree char *label = tl_part_dup_label(part, snapshot, job->task);
-        add_cells(table, snapshot, job, part, label);
-        tl_table_end_row(table);
-        bool has_shares = part->meanwhile != NULL && command->output.style == TL_STYLE_TEXT;
-        for (guint j = 0; has_shares && j < MIN(part->meanwhile->len, MOST_SHOWN_MEANWHILE); j++) {
-            const TlShare *share = &g_array_index(part->meanwhile, TlShare, j);
-            g_autofree char *words = tl_share_dup_label(share, snapshot);
-            g_autofree char *indented = g_strconcat("    ", words, NULL);
-            add_cells(table, snapshot, job, &(TlPart){ .ns = share->ns }, indented);
-            tl_table_end_row(table);
-        }
-    }
+    tl_output_begin_document(output);
+    if (output->style == TL_STYLE_JSON)
+        write_json_head(&output->json, snapshot, job, sentence);
+    tl_output_say(output, sentence);
+    tl_output_write_table(output, "parts", heading, table);
+    tl_output_end_document(output);
 }
 
 bool tl_command_why(TlCommand *command, GError **error)
@@ -155,13 +101,6 @@ bool tl_command_why(TlCommand *command, GError **error)
     if ((at != NULL && !tl_command_parse_time(command, at, &(int64_t){ 0 }, error)) ||
         !tl_command_load(command, error) || !find_job(command, at, rank, &job, error))
         return false;
-
-    g_autoptr(GArray) parts = tl_why_list_parts(command->snapshot, &job, NULL);
-    tl_command_begin_document(command);
-    if (command->output.style == TL_STYLE_JSON)
-        write_json(&command->output.json, command->snapshot, &job, parts);
-    else
-        write_table(command, &job, parts);
-    tl_command_end_document(command);
+    write_job(command, &job);
     return true;
 }

@@ -1,37 +1,10 @@
 #include "tl-command.h"
 
-#include "tl-text.h"
-
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <locale.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
-
-enum {
-    SCHEMA = 1,
-};
-
-bool tl_usage_error(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
-    va_end(arguments);
-    return false;
-}
-
-void tl_print_notice(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *printable = tl_text_dup_printable(valid);
-    fprintf(stderr, "tracelane-cli: %s\n", printable);
-}
 
 static sigset_t get_interrupts(void)
 {
@@ -182,7 +155,7 @@ static bool resolve_range(TlCommand *self, GError **error)
                               tl_duration_format_exact(tl_range_length(whole)).text);
     if (range.start_ns > range.end_ns)
         return tl_usage_error(error, _("--from is later than --to."));
-    self->range = tl_range_clip(range, whole);
+    self->query->range = tl_range_clip(range, whole);
     return true;
 }
 
@@ -218,7 +191,7 @@ static bool resolve_task(TlCommand *self, const char *word, GError **error)
                 continue;
             g_string_append_printf(candidates, "%s#%u (%s, id %s)", n_found++ > 0 ? ", " : "", id, entity->name,
                                    entity->id);
-            g_hash_table_add(self->tasks, GUINT_TO_POINTER(id));
+            g_hash_table_add(self->query->tasks, GUINT_TO_POINTER(id));
         }
     }
     if (n_found == 0)
@@ -227,57 +200,18 @@ static bool resolve_task(TlCommand *self, const char *word, GError **error)
                                           word, candidates->str);
 }
 
-void tl_print_warnings(const TlSnapshot *snapshot)
-{
-    for (size_t i = 0; i < snapshot->n_warnings; i++) {
-        g_autofree char *whereabouts = tl_warning_dup_whereabouts(&snapshot->warnings[i]);
-        if (whereabouts[0] != '\0')
-            tl_print_notice(_("warning: %s (%s)"), snapshot->warnings[i].message, whereabouts);
-        else
-            tl_print_notice(_("warning: %s"), snapshot->warnings[i].message);
-    }
-}
-
 bool tl_command_load(TlCommand *self, GError **error)
 {
     self->snapshot = tl_command_read(self, self->path, error);
     if (self->snapshot == NULL)
         return false;
+    self->query = tl_query_new(self->snapshot, self->snapshot->range);
     if (self->task_names != NULL)
-        self->tasks = g_hash_table_new(NULL, NULL);
+        self->query->tasks = g_hash_table_new(NULL, NULL);
     for (char **word = self->task_names; word != NULL && *word != NULL; word++)
         if (!resolve_task(self, *word, error))
             return false;
     return resolve_range(self, error);
-}
-
-bool tl_command_wants_task(const TlCommand *self, TlEntityId task)
-{
-    return self->tasks == NULL || g_hash_table_contains(self->tasks, GUINT_TO_POINTER(task));
-}
-
-void tl_command_say(TlCommand *self, const char *text)
-{
-    if (self->output.style != TL_STYLE_TEXT)
-        return;
-    tl_text_append_printable(self->output.json.out, text);
-    g_string_append_c(self->output.json.out, '\n');
-}
-
-void tl_command_begin_document(TlCommand *self)
-{
-    if (self->output.style != TL_STYLE_JSON)
-        return;
-    tl_json_open(&self->output.json, NULL, '{');
-    tl_json_add_int(&self->output.json, "schema", SCHEMA);
-}
-
-void tl_command_end_document(TlCommand *self)
-{
-    if (self->output.style != TL_STYLE_JSON)
-        return;
-    tl_json_close(&self->output.json, '}');
-    tl_json_end_line(&self->output.json);
 }
 
 static void clear(TlCommand *self)
@@ -289,7 +223,7 @@ static void clear(TlCommand *self)
     g_free(self->to);
     g_strfreev(self->task_names);
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
-    g_clear_pointer(&self->tasks, g_hash_table_unref);
+    g_clear_pointer(&self->query, tl_query_unref);
 }
 
 TlExit tl_command_run(const TlCommandInfo *info, char **arguments)

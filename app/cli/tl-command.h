@@ -1,10 +1,11 @@
 /* What the commands share: options, loading the trace, naming times and tasks, and leaving with the right status. */
 #pragma once
 
-#include "tl-table.h"
+#include "tl-notices.h"
+#include "tl-output.h"
 
-#include "tl-analysis.h"
 #include "tl-options.h"
+#include "tl-reports.h"
 
 typedef enum {
     TL_EXIT_DONE = 0,
@@ -51,8 +52,7 @@ struct TlCommand {
 
     /* After tl_command_load() */
     TlSnapshot *snapshot;
-    TlRange range;     /* within the trace */
-    GHashTable *tasks; /* the ids that --task named, or NULL for all */
+    TlQuery *query; /* with the range and the tasks that the options name */
 
     TlOutcome outcome; /* a command that judges sets it, for the exit status */
 };
@@ -80,28 +80,11 @@ bool tl_command_check_output(const TlCommand *self, const char *path, GError **e
 /* After that check, replaces a file whole or not at all; "-" is standard output. */
 bool tl_command_write_file(TlCommand *self, const char *path, const char *data, size_t size, GError **error);
 
-/* A line for people. Other styles have no place for one. */
-void tl_command_say(TlCommand *self, const char *text);
-
 /* Before the trace is loaded, this only checks the spelling. */
 bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error);
 
 /* Fails for a time before or after the loaded trace. @text is how the user wrote it. */
 bool tl_command_check_time(const TlCommand *self, const char *text, int64_t time_ns, GError **error);
-
-bool tl_command_wants_task(const TlCommand *self, TlEntityId task);
-
-/* Opens the JSON document, with its schema number; or closes it. For other styles these do nothing. */
-void tl_command_begin_document(TlCommand *self);
-void tl_command_end_document(TlCommand *self);
-
-/* Sets the error and returns false. */
-bool tl_usage_error(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* Writes a line to standard error, with anything that a terminal would obey made harmless. */
-void tl_print_notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-void tl_print_warnings(const TlSnapshot *snapshot);
 
 /* For a command that runs until Ctrl+C, a kill or a closed terminal. Hold those before any thread starts. */
 void tl_hold_interrupts(void);
@@ -109,6 +92,8 @@ bool tl_wait_for_interrupt(int timeout_ms);
 
 bool tl_command_info(TlCommand *command, GError **error);
 bool tl_command_stats(TlCommand *command, GError **error);
+bool tl_command_objects(TlCommand *command, GError **error);
+bool tl_command_memory(TlCommand *command, GError **error);
 bool tl_command_state(TlCommand *command, GError **error);
 bool tl_command_events(TlCommand *command, GError **error);
 bool tl_command_intervals(TlCommand *command, GError **error);

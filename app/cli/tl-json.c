@@ -3,7 +3,6 @@
 #include "tl-text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 static void append_quoted(GString *out, const char *text)
 {
@@ -23,7 +22,7 @@ static void append_quoted(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static void begin_value(TlJson *self, const char *key)
+GString *tl_json_begin_value(TlJson *self, const char *key)
 {
     if (self->needs_comma)
         g_string_append(self->out, ", ");
@@ -32,11 +31,12 @@ static void begin_value(TlJson *self, const char *key)
         g_string_append(self->out, ": ");
     }
     self->needs_comma = true;
+    return self->out;
 }
 
 void tl_json_open(TlJson *self, const char *key, char bracket)
 {
-    begin_value(self, key);
+    tl_json_begin_value(self, key);
     g_string_append_c(self->out, bracket);
     self->needs_comma = false;
 }
@@ -55,7 +55,7 @@ void tl_json_end_line(TlJson *self)
 
 void tl_json_add_string(TlJson *self, const char *key, const char *text)
 {
-    begin_value(self, key);
+    tl_json_begin_value(self, key);
     if (text != NULL)
         append_quoted(self->out, text);
     else
@@ -64,13 +64,5 @@ void tl_json_add_string(TlJson *self, const char *key, const char *text)
 
 void tl_json_add_int(TlJson *self, const char *key, int64_t number)
 {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%" PRId64, number);
-    tl_json_add_literal(self, key, digits);
-}
-
-void tl_json_add_literal(TlJson *self, const char *key, const char *literal)
-{
-    begin_value(self, key);
-    g_string_append(self->out, literal);
+    g_string_append_printf(tl_json_begin_value(self, key), "%" PRId64, number);
 }

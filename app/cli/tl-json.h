@@ -22,5 +22,5 @@ void tl_json_end_line(TlJson *self);
 void tl_json_add_string(TlJson *self, const char *key, const char *text);
 void tl_json_add_int(TlJson *self, const char *key, int64_t number);
 
-/* @literal is already JSON. */
-void tl_json_add_literal(TlJson *self, const char *key, const char *literal);
+/* Returns the buffer, to which the caller appends one value. */
+GString *tl_json_begin_value(TlJson *self, const char *key);

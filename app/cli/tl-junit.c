@@ -48,32 +48,29 @@ static char *dup_xml(const TlJunit *self, const char *suite)
         totals, name_text, totals, self->cases != NULL ? self->cases->str : "");
 }
 
-bool tl_command_write_junit(TlCommand *command, const TlJunit *results, const char *path, GError **error)
+static void print_results(TlCommand *command, const char *key, TlTable *table, const TlJunit *results)
 {
-    if (path == NULL)
-        return true;
-    g_autofree char *xml = dup_xml(results, command->second_path != NULL ? command->second_path : command->path);
-    return tl_command_write_file(command, path, xml, strlen(xml), error);
+    TlOutput *output = &command->output;
+    g_autofree char *summary = tl_outcomes_dup_summary(results->counts);
+    tl_output_begin_document(output);
+    if (output->style == TL_STYLE_JSON)
+        tl_json_add_string(&output->json, "result", tl_outcome_get_key(command->outcome));
+    tl_output_write_table(output, key, NULL, table);
+    tl_output_say_remark(output, summary);
+    tl_output_end_document(output);
 }
 
-bool tl_command_begin_results(TlCommand *command, const TlJunit *results, const char *junit_path)
+bool tl_command_write_results(TlCommand *command, const char *key, TlTable *table, const TlJunit *results,
+                              const char *junit_path, GError **error)
 {
     for (TlOutcome outcome = TL_OUTCOME_PASS; outcome <= TL_OUTCOME_FAIL; outcome++)
         command->outcome = results->counts[outcome] > 0 ? outcome : command->outcome;
-    if (g_strcmp0(junit_path, "-") == 0)
-        return false;
-    tl_command_begin_document(command);
-    if (command->output.style == TL_STYLE_JSON)
-        tl_json_add_string(&command->output.json, "result", tl_outcome_get_key(command->outcome));
-    return true;
-}
-
-void tl_command_end_results(TlCommand *command, const TlJunit *results)
-{
-    g_autofree char *summary = tl_outcomes_dup_summary(results->counts);
-    tl_command_say(command, "");
-    tl_command_say(command, summary);
-    tl_command_end_document(command);
+    if (g_strcmp0(junit_path, "-") != 0)
+        print_results(command, key, table, results);
+    if (junit_path == NULL)
+        return true;
+    g_autofree char *xml = dup_xml(results, command->second_path != NULL ? command->second_path : command->path);
+    return tl_command_write_file(command, junit_path, xml, strlen(xml), error);
 }
 
 void tl_junit_clear(TlJunit *self)

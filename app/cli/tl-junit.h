@@ -11,13 +11,10 @@ typedef struct {
 
 void tl_junit_add(TlJunit *self, const char *group, const char *name, TlOutcome outcome, const char *message);
 
-/* These frame the list of a command that judges: they set its outcome, and print that. Beginning returns false, and
- * there is to be no list, if the XML goes to standard output. */
-bool tl_command_begin_results(TlCommand *command, const TlJunit *results, const char *junit_path);
-void tl_command_end_results(TlCommand *command, const TlJunit *results);
-
-/* Does nothing if @path is NULL. */
-bool tl_command_write_junit(TlCommand *command, const TlJunit *results, const char *path, GError **error);
+/* Ends a command that judges: sets its outcome, prints that with @table, and writes the XML unless @junit_path is NULL.
+ * If the XML goes to standard output, nothing else does. */
+bool tl_command_write_results(TlCommand *command, const char *key, TlTable *table, const TlJunit *results,
+                              const char *junit_path, GError **error);
 
 void tl_junit_clear(TlJunit *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlJunit, tl_junit_clear)

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import random
 import struct
 import subprocess
 import xml.dom.minidom
@@ -37,6 +38,58 @@ def test_stats_are_the_sum_of_the_intervals(cli, inversion, limits):
     assert sums == {key: ns for key, ns in totals.items() if ns > 0}
     cpu = stats["cpu_times"][0]
     assert sum(ns for key, ns in cpu.items() if key.endswith("_ns")) == stats["to_ns"] - stats["from_ns"]
+
+
+def test_switches_are_those_of_the_event_log_if_it_has_any(cli, fixtures):
+    trace = fixtures / "psf" / "freertos-4.6.6-periodic.psf"
+    switches = Counter(row["object"] for row in cli.rows("events", trace) if row["kind"] == "switch")
+    assert {task["name"]: task["switches"] for task in cli.document("stats", trace)["tasks"]} == switches
+    threads = cli.document("stats", fixtures / "eztrace" / "otf2-sync")["tasks"]
+    assert {(task["switches"], task["migrations"]) for task in threads} == {(None, None)}
+
+
+@pytest.mark.parametrize("name, key", [("zephyr-4.10.3-smp-64bit.psf", "migrations"),
+                                       ("freertos-4.6.6-nested-isr.psf", "switches")])
+def test_switches_and_migrations_add_up_over_ranges(cli, fixtures, name, key):
+    def count(*limits):
+        stats = cli.document("stats", fixtures / "psf" / name, *limits)
+        assert sum(task[key] for task in stats["tasks"]) == sum(cpu[key] for cpu in stats["cpu_times"])
+        return Counter({task["index"]: task[key] for task in stats["tasks"]})
+
+    whole = count()
+    assert whole.total() > 0
+    for event in random.Random(1).sample(cli.rows("events", fixtures / "psf" / name)[1:], 12):
+        assert count("--to", f"@{event['time_ns'] - 1}") + count("--from", f"@{event['time_ns']}") == whole
+
+
+def test_cpu_shares_add_up_and_last_states_name_the_holder(cli, fixtures):
+    trace = fixtures / "psf" / "freertos-4.11.1-deadlock.psf"
+    stats = cli.document("stats", trace, "--list", "cpu_shares")
+    assert sum(row["ns"] for row in stats["cpu_shares"]) == stats["duration_ns"]
+    tasks = {row["name"]: row for row in cli.document("stats", trace, "--list", "last_states")["last_states"]}
+    assert [tasks["Left"][key] for key in ("state", "waits_for", "holder")] == ["blocked", "LockB", "Right"]
+
+
+@pytest.mark.parametrize(
+    "words, released",
+    [
+        ("stats", "name,id,index,process,priority,unknown_ns,running_ns,syscall_ns,polling_ns,interrupted_ns,"),
+        ("stats --list isrs", "name,id,count,running_ns"),
+        ("stats --list regions", "name,count,total_ns"),
+        ("stats --list counters", "name,owner,samples,last,min,max"),
+        ("state --at 1ms", "time_ns,offset_ns,kind,name,id,state,cpu,holder"),
+        ("events", "time_ns,offset_ns,cpu,task,event,kind,object,channel,text"),
+        ("intervals", "task,id,state,start_ns,offset_ns,end_ns,duration_ns"),
+        ("links", "from,to,send_ns,offset_ns,recv_ns,recv_offset_ns,duration_ns,tag,bytes"),
+        ("timing", "kind,name,id,index,instances,left_out,metric,count,min_ns,mean_ns,p99_ns,max_ns,min_time_ns,"),
+        ("why --task High --worst", "cause,by,on,ns"),
+        ("findings", "kind,count,start_ns,offset_ns,end_ns,summary"),
+    ],
+)
+def test_csv_begins_with_the_released_columns(cli, inversion, words, released):
+    text = cli.text(*words.split(), inversion, "--csv")
+    assert text.startswith(released)
+    assert len({len(row) for row in csv.reader(io.StringIO(text))}) == 1
 
 
 def test_state_tells_who_waits_while_who_runs(cli, inversion):
@@ -82,6 +135,7 @@ def test_text_from_a_trace_stays_text(cli, hostile, tmp_path):
     assert '=<"␛␊\ufffd' in cli.text("stats", hostile)
     assert "\x1b" not in cli.text("events", hostile) + cli.text("events", hostile, "--json")
     assert "'=<\"␛␊\ufffd" in [row["name"] for row in csv.DictReader(io.StringIO(cli.text("stats", hostile, "--csv")))]
+    assert '=<"␛␊\ufffd' in cli.text("stats", hostile, "--list", "last_states")
     cli.run("render", hostile, "-o", tmp_path / "out.svg")
     assert xml.dom.minidom.parse(str(tmp_path / "out.svg")).documentElement.getAttribute("width") == "1600px"
 

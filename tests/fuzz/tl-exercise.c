@@ -1,11 +1,9 @@
 #include "tl-exercise.h"
 
 #include "tl-chart.h"
-#include "tl-comparison.h"
-#include "tl-cpu-use.h"
 #include "tl-description.h"
 #include "tl-export.h"
-#include "tl-stats.h"
+#include "tl-reports.h"
 #include "tl-why.h"
 
 #include <pango/pango.h>
@@ -15,6 +13,7 @@ enum {
     HEIGHT = 240,
     N_PROBES = 3,
     N_TURNS = 8,
+    MOST_ROWS = 50, /* of each report */
 };
 
 static TlPainter *get_painter(void)
@@ -91,8 +90,38 @@ static void add_up(const TlSnapshot *snapshot, TlRange range)
     }
     g_autoptr(TlCpuUse) use = tl_cpu_use_new(snapshot, range, NULL);
     g_assert_true(use->idle_ns >= 0 && use->unknown_ns >= 0 && use->total_ns >= use->idle_ns);
-    g_free(tl_waits_dup_tallies(snapshot));
     take_description(tl_description_new_for_range(snapshot, range));
+}
+
+static void read_table(TlTable *made)
+{
+    g_autoptr(TlTable) table = made;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const TlCell *cells;
+    for (uint64_t row = 0; row < MOST_ROWS && (cells = tl_table_get_row(table, row)) != NULL; row++) {
+        for (size_t i = 0; i < table->n_columns; i++)
+            g_assert_true(cells[i].key == table->columns[i].key && cells[i].kind == table->columns[i].kind);
+        for (size_t i = 0; i < table->n_shown; i++)
+            tl_table_append_label(table, &cells[table->shown[i].index], text);
+        tl_table_append_csv(table, cells, text);
+    }
+    g_assert_true(g_utf8_validate_len(text->str, text->len, NULL));
+}
+
+static void read_reports(TlAnalysis *analysis, TlRange range)
+{
+    g_autoptr(TlQuery) query = tl_query_new_for_analysis(analysis);
+    query->range = range;
+    const TlReport *groups[] = { tl_statistics_reports, tl_object_reports, tl_memory_reports, tl_property_reports };
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
+        for (const TlReport *report = groups[i]; report->key != NULL; report++)
+            read_table(report->make(query));
+    read_table(tl_report_states(query, &range.end_ns, 1, TL_ENTITY_NONE));
+    read_table(tl_report_events(query, NULL, false));
+    read_table(tl_report_intervals(query));
+    read_table(tl_report_flows(query));
+    read_table(tl_report_timing(query, false));
+    read_table(tl_report_findings(query));
 }
 
 static void explain_worst_job(const TlSnapshot *snapshot, const TlTiming *timing)
@@ -195,6 +224,7 @@ void tl_exercise_trace(TlSnapshot *snapshot, guint32 seed)
     if (tl_exercise_is_due(seed, TL_STAGE_READING)) {
         read_events(snapshot);
         read_analysis(analysis, seed);
+        read_reports(analysis, range);
     }
     if (tl_exercise_is_due(seed, TL_STAGE_PAINTING))
         point_and_paint(analysis, range, seed);

@@ -1,0 +1,217 @@
+/* Response times and the other measures. The same figures come in three layouts. */
+#include "tl-reports.h"
+
+#include <glib/gi18n.h>
+
+typedef enum {
+    COUNT,
+    MIN_NS,
+    MEAN_NS,
+    P99_NS,
+    MAX_NS,
+    MIN_TIME,
+    MAX_TIME,
+    MAX_OFFSET,
+    NOTE,
+    AT_LEAST_NS,
+    AT_LEAST_TIME,
+    AT_LEAST_OFFSET,
+    N_FIGURES,
+} Figure;
+
+static const char *const figure_keys[N_FIGURES] = {
+    "count",       "min_ns",        "mean_ns", "p99_ns",      "max_ns",           "min_time_ns",
+    "max_time_ns", "max_offset_ns", "note",    "at_least_ns", "at_least_time_ns", "at_least_offset_ns",
+};
+
+typedef struct {
+    const TlTiming *timing;
+    TlMetric metric;
+    bool repeats_subject; /* of the row above */
+} Row;
+
+static const TlTiming *get_timing(const Row *row)
+{
+    static const TlSpread no_samples[TL_N_METRICS];
+    static const TlTiming none = { .spreads = no_samples };
+    return row->timing != NULL ? row->timing : &none;
+}
+
+static void add_subject(TlTable *table, const Row *row)
+{
+    const TlTiming *timing = get_timing(row);
+    tl_table_add_entity(table, "name", _("Name"), timing->subject)->label = row->repeats_subject ? "" : NULL;
+    tl_table_add_text(table, "id", NULL, table->query->snapshot->entities[timing->subject].id);
+    tl_table_add(table, "index", NULL, TL_CELL_NUMBER, timing->subject);
+    tl_table_add(table, "instances", NULL, TL_CELL_NUMBER, (int64_t)timing->n_instances);
+    TlCell *left_out =
+        tl_table_add_total(table, "left_out", _("Left Out"), TL_CELL_NUMBER, (int64_t)timing->n_left_out);
+    left_out->position = TL_POSITION_LATE;
+    left_out->label = row->repeats_subject ? "" : left_out->label;
+}
+
+static int64_t get_start(const TlSample *sample)
+{
+    return sample != NULL ? sample->range.start_ns : TL_TIME_MIN;
+}
+
+/* Scripts get the greatest whole sample as "max", and a worse one that is cut off as "at least". */
+static void add_figures(TlTable *table, const char *const *keys, const TlTiming *timing, TlMetric metric)
+{
+    const TlSnapshot *snapshot = table->query->snapshot;
+    const TlSpread *spread = &timing->spreads[metric];
+    bool is_known = spread->count > 0;
+    const TlSample *bound = tl_spread_is_bound(spread, snapshot) ? tl_spread_get_worst(spread) : NULL;
+    tl_table_add(table, keys[COUNT], NULL, TL_CELL_NUMBER, (int64_t)spread->count);
+    tl_table_add_if(table, keys[MIN_NS], NULL, TL_CELL_DURATION, is_known, spread->min.ns);
+    tl_table_add_if(table, keys[MEAN_NS], NULL, TL_CELL_DURATION, is_known, spread->mean_ns);
+    tl_table_add_if(table, keys[P99_NS], NULL, TL_CELL_DURATION, is_known, spread->p99_ns);
+    tl_table_add_if(table, keys[MAX_NS], NULL, TL_CELL_DURATION, is_known, spread->max.ns);
+    tl_table_add_time(table, keys[MIN_TIME], NULL, NULL, get_start(is_known ? &spread->min : NULL));
+    tl_table_add_time(table, keys[MAX_TIME], keys[MAX_OFFSET], NULL, get_start(is_known ? &spread->max : NULL));
+    tl_table_add_text(table, keys[NOTE], NULL, tl_table_hold(table, tl_timing_dup_note(snapshot, timing, metric)));
+    tl_table_add_if(table, keys[AT_LEAST_NS], NULL, TL_CELL_DURATION, bound != NULL, bound != NULL ? bound->ns : 0);
+    tl_table_add_time(table, keys[AT_LEAST_TIME], keys[AT_LEAST_OFFSET], NULL, get_start(bound));
+}
+
+static TlCell *add_sample(TlTable *table, const char *title, const TlSample *sample)
+{
+    TlCell *cell = tl_table_add_if(table, NULL, title, TL_CELL_DURATION, sample != NULL, sample ? sample->ns : 0);
+    if (sample != NULL)
+        cell->target = tl_target_for_sample(sample);
+    return cell;
+}
+
+/* People get one maximum: the worst, with a sign before it if it is a bound. */
+static void show_figures(TlTable *table, const TlTiming *timing, TlMetric metric)
+{
+    const TlSnapshot *snapshot = table->query->snapshot;
+    const TlSpread *spread = &timing->spreads[metric];
+    const TlSample *worst = tl_spread_get_worst(spread);
+    bool is_known = spread->count > 0;
+    tl_table_add_total(table, NULL, _("Count"), TL_CELL_NUMBER, (int64_t)spread->count);
+    add_sample(table, _("Minimum"), is_known ? &spread->min : NULL);
+    tl_table_add_if(table, NULL, _("Mean"), TL_CELL_DURATION, is_known, spread->mean_ns);
+    tl_table_add_if(table, NULL, C_("percentile", "99th"), TL_CELL_DURATION, is_known, spread->p99_ns);
+    add_sample(table, _("Maximum"), worst)->is_bound = tl_spread_is_bound(spread, snapshot);
+    tl_table_add_time(table, NULL, NULL, _("Maximum At"), get_start(worst))->position = TL_POSITION_IF_ROOM;
+    tl_table_add_text(table, NULL, _("Note"), tl_table_hold(table, tl_timing_dup_note(snapshot, timing, metric)))
+        ->position = TL_POSITION_IF_ROOM;
+}
+
+/* A row for each measure. The context says whether they differ in that. */
+
+static void fill_measure(TlTable *table, const void *item)
+{
+    const Row *row = item;
+    tl_table_add_text(table, "kind", NULL, tl_rules_get_section(tl_metric_get_subject_kind(row->metric)));
+    add_subject(table, row);
+    tl_table_add_text(table, "metric", table->context != NULL ? _("Measure") : NULL, tl_metric_get_key(row->metric))
+        ->label = tl_metric_get_label(row->metric);
+    add_figures(table, figure_keys, get_timing(row), row->metric);
+    show_figures(table, get_timing(row), row->metric);
+}
+
+/* Returns: (transfer full): a Row for each subject of @kind that is asked about. */
+static GArray *list_subjects(const TlQuery *query, TlEntityKind kind)
+{
+    const GArray *timings = query->analysis->timings;
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    for (guint i = 0; i < timings->len; i++) {
+        Row row = { &g_array_index(timings, TlTiming, i) };
+        if (query->snapshot->entities[row.timing->subject].kind == kind &&
+            tl_query_wants_task(query, row.timing->subject))
+            g_array_append_val(rows, row);
+    }
+    return rows;
+}
+
+/* Adds the definitions of the measures to @remark. */
+static void add_measures(GArray *rows, GString *remark, const TlQuery *query, TlEntityKind kind, bool is_brief)
+{
+    g_autoptr(GArray) subjects = list_subjects(query, kind);
+    for (guint i = 0; i < subjects->len; i++) {
+        Row row = g_array_index(subjects, Row, i);
+        for (; row.metric < TL_N_METRICS; row.metric++) {
+            bool is_empty = row.timing->n_instances == 0 && !tl_spread_get_worst(&row.timing->spreads[row.metric]);
+            if (tl_metric_get_subject_kind(row.metric) != kind || (is_brief && is_empty && row.repeats_subject))
+                continue;
+            g_array_append_val(rows, row);
+            row.repeats_subject = true;
+        }
+    }
+    for (TlMetric metric = 0; metric < TL_N_METRICS && subjects->len > 0; metric++)
+        if (tl_metric_get_subject_kind(metric) == kind)
+            g_string_append_printf(g_string_append(remark, remark->len > 0 ? "\n" : ""), _("%s: %s"),
+                                   tl_metric_get_label(metric), tl_metric_get_definition(metric));
+}
+
+TlTable *tl_report_timing(TlQuery *query, bool is_brief)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    GString *remark = g_string_new(NULL);
+    add_measures(rows, remark, query, TL_ENTITY_TASK, is_brief);
+    add_measures(rows, remark, query, TL_ENTITY_INTERRUPT, is_brief);
+    TlTable *table = tl_table_new(query, fill_measure, GINT_TO_POINTER(true), rows);
+    table->remark = g_string_free(remark, FALSE);
+    return table;
+}
+
+static const char *explain_emptiness(const TlSnapshot *snapshot, TlMetric metric)
+{
+    if (tl_metric_get_subject_kind(metric) == TL_ENTITY_INTERRUPT && !(snapshot->facts & TL_FACT_INTERRUPTS))
+        return _("Interrupts are not recorded in this trace.");
+    if (tl_jobs_explain_absence(snapshot) != NULL)
+        return tl_jobs_explain_absence(snapshot);
+    return snapshot->facts & TL_FACT_WAKE_UPS
+               ? _("The trace holds no whole sample of this.")
+               : _("This is not recorded: the trace does not say when tasks become ready.");
+}
+
+/* A subject without samples is listed only if losses are to blame. */
+TlTable *tl_report_timing_of_metric(TlQuery *query, TlMetric metric)
+{
+    g_autoptr(GArray) subjects = list_subjects(query, tl_metric_get_subject_kind(metric));
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    bool has_left_out = false;
+    for (guint i = 0; i < subjects->len; i++) {
+        Row row = { g_array_index(subjects, Row, i).timing, metric };
+        if (tl_spread_get_worst(&row.timing->spreads[metric]) != NULL || row.timing->n_left_out > 0)
+            g_array_append_val(rows, row);
+        has_left_out |= row.timing->n_left_out > 0;
+    }
+    TlTable *table = tl_table_new(query, fill_measure, GINT_TO_POINTER(false), rows);
+    table->empty_text = explain_emptiness(query->snapshot, metric);
+    table->remark = g_strjoin(" ", tl_metric_get_definition(metric),
+                              has_left_out ? _("What crosses a loss counts only towards the maximum.") : NULL, NULL);
+    return table;
+}
+
+/* A row for each subject */
+
+typedef struct {
+    const char *of[TL_N_METRICS][N_FIGURES]; /* such as "response_max_ns"; NULL for the measures of another kind */
+} Keys;
+
+static void fill_subject(TlTable *table, const void *item)
+{
+    const Keys *keys = table->context;
+    const TlTiming *timing = get_timing(item);
+    add_subject(table, item);
+    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
+        if (keys->of[metric][0] != NULL)
+            add_figures(table, keys->of[metric], timing, metric);
+    tl_table_add(table, "ran_on", NULL, TL_CELL_NUMBER, (int64_t)timing->n_ran_on);
+}
+
+TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind)
+{
+    Keys *keys = g_new0(Keys, 1);
+    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
+        for (Figure figure = 0; figure < N_FIGURES && tl_metric_get_subject_kind(metric) == kind; figure++) {
+            g_autofree char *key = g_strjoin("_", tl_metric_get_key(metric), figure_keys[figure], NULL);
+            keys->of[metric][figure] = g_intern_string(key);
+        }
+    }
+    return tl_table_keep(tl_table_new(query, fill_subject, keys, list_subjects(query, kind)), keys, g_free);
+}
