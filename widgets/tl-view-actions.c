@@ -3,7 +3,7 @@
 #include "tl-dialogs.h"
 #include "tl-go-to.h"
 #include "tl-picture.h"
-#include "tl-sink.h"
+#include "tl-saving.h"
 
 #include <glib/gi18n.h>
 
@@ -77,8 +77,9 @@ static void on_picture_chosen(GtkWidget *timeline, GListModel *files, void *data
     g_autoptr(GError) error = NULL;
     g_autoptr(GBytes) bytes = tl_timeline_encode(TL_TIMELINE(timeline), format, &error);
     if (bytes != NULL)
-        tl_sink_save(g_file_peek_path(file), g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error);
-    tl_tell_saved(timeline, file, error);
+        tl_save_bytes(timeline, file, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL);
+    else
+        tl_tell_saved(timeline, file, error);
 }
 
 ACTION(on_save_picture)

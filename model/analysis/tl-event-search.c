@@ -7,6 +7,7 @@ struct TlEventSearch {
     char *text;
     TlArena *arena;
     TlColumn matches;
+    size_t first_match; /* those before it have been left behind by the range */
     GString *description;
     uint64_t first_row, next_row; /* without a test for each event, the matches are simply these rows */
 };
@@ -15,12 +16,29 @@ TlEventSearch *tl_event_search_new(const TlEventFilter *filter)
 {
     TlEventSearch *self = g_new(TlEventSearch, 1);
     bool has_text = filter->text != NULL && filter->text[0] != '\0';
-    *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new_urgent(),
+    *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new(),
                              .description = g_string_new(NULL) };
     self->filter.text = self->text;
     if (!filter->has_range)
         self->filter.range = (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
     return self;
+}
+
+TlEventSearch *tl_event_search_copy(const TlEventSearch *self)
+{
+    TlEventSearch *copy = g_memdup2(self, sizeof *self);
+    copy->filter.text = copy->text = g_strdup(self->text);
+    copy->arena = tl_arena_ref(self->arena);
+    copy->description = g_string_new(NULL);
+    return copy;
+}
+
+bool tl_event_search_advance_range(TlEventSearch *self, TlRange range)
+{
+    if (range.start_ns < self->filter.range.start_ns || range.end_ns < self->filter.range.end_ns)
+        return false;
+    self->filter.range = range;
+    return true;
 }
 
 void tl_event_search_free(TlEventSearch *self)
@@ -59,6 +77,8 @@ static bool passes(TlEventSearch *self, const TlSnapshot *snapshot, const TlEven
 double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, size_t n_rows)
 {
     self->first_row = tl_event_log_find(&snapshot->events, self->filter.range.start_ns);
+    self->first_match =
+        tl_column_count_until(&self->matches, sizeof(TlEventMatch), self->first_match, self->filter.range.start_ns - 1);
     uint64_t end_row = tl_event_log_find(&snapshot->events, self->filter.range.end_ns + 1);
     self->next_row = tests_each(self) ? MAX(self->next_row, self->first_row) : end_row;
 
@@ -76,12 +96,13 @@ double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, siz
 
 uint64_t tl_event_search_get_length(const TlEventSearch *self)
 {
-    return tests_each(self) ? self->matches.length : self->next_row - self->first_row;
+    return tests_each(self) ? self->matches.length - self->first_match : self->next_row - self->first_row;
 }
 
 uint64_t tl_event_search_get_row(const TlEventSearch *self, uint64_t index)
 {
-    return tests_each(self) ? tl_column_get(&self->matches, TlEventMatch, index)->row : self->first_row + index;
+    return tests_each(self) ? tl_column_get(&self->matches, TlEventMatch, self->first_match + index)->row
+                            : self->first_row + index;
 }
 
 uint64_t tl_event_search_find(const TlEventSearch *self, uint64_t row)

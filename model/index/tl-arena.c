@@ -35,7 +35,6 @@ struct TlArena {
     size_t room;         /* from `next` on */
     size_t unpaged_room; /* the rest of the chunk, if it is paged in by steps */
     size_t chunk_size;
-    bool is_urgent;
     int fd, failure;
     uint64_t file_size;
 
@@ -69,13 +68,6 @@ TlArena *tl_arena_new(void)
     return self;
 }
 
-TlArena *tl_arena_new_urgent(void)
-{
-    TlArena *self = tl_arena_new();
-    self->is_urgent = true;
-    return self;
-}
-
 TlArena *tl_arena_new_lean(const char *spare_folder)
 {
     TlArena *self = tl_arena_new();
@@ -90,9 +82,7 @@ bool tl_arena_is_lean(const TlArena *self)
 
 TlArena *tl_arena_new_like(const TlArena *other)
 {
-    TlArena *self = tl_arena_new_lean(other->spare_folder);
-    self->is_urgent = other->is_urgent;
-    return self;
+    return tl_arena_new_lean(other->spare_folder);
 }
 
 TlArena *tl_arena_ref(TlArena *self)
@@ -208,8 +198,7 @@ static bool fits_in_memory(const TlArena *self, size_t size)
 {
     if (tl_arena_is_lean(self))
         return self->chunk_size < FIRST_LEAN_FILE_CHUNK_SIZE;
-    uint64_t limit = tl_memory_get_limit();
-    return bytes_in_memory + size <= limit + (self->is_urgent ? limit / 4 : 0);
+    return bytes_in_memory + size <= tl_memory_get_limit();
 }
 
 static void add_chunk(TlArena *self, size_t least_size)

@@ -158,13 +158,18 @@ class Window:
         self.desktop.xdotool("windowfocus", "--sync", self.id)
         return path
 
+    def confirm_dialog(self):
+        """Presses Return in the topmost dialog. Returns whether there was one."""
+        top = max(self.desktop.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split())
+        if top != self.id:
+            self.desktop.xdotool("windowfocus", top, "sleep", 0.2, "key", "Return", "sleep", 0.5)
+        return top != self.id
+
     def replace(self, title, path, text):
         """Chooses a file that exists, and agrees to replace it, until the window shows `text`."""
 
         def confirm():
-            dialogs = self.desktop.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()
-            if max(dialogs) != self.id:
-                self.desktop.xdotool("windowfocus", max(dialogs), "sleep", 0.2, "key", "Return", "sleep", 0.5)
+            self.confirm_dialog()
             return text in "".join(self.texts())
 
         self.type_path(title, "ctrl+a", path)

@@ -1,10 +1,13 @@
-/* Stored bookmarks, when the disk fails, the file is damaged, or two windows share it. */
+/* Stored bookmarks, when the disk fails, the file is damaged or locked, or two windows share it. */
 #include "tl-document.h"
 #include "tl-failing-writes.h"
 #include "tl-test.h"
 #include "tl-view-search.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 static const TlRange first = { 6000000, 7000000 };
 static const TlRange second = { 8000000, 8000000 };
@@ -142,6 +145,87 @@ TL_TEST(test_those_that_could_not_be_stored_outlast_a_reload)
     assert_stored("old;new;");
 }
 
+static int lock_views(void)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    int lock = open(folder, O_RDONLY | O_CLOEXEC);
+    assert_int_equal(flock(lock, LOCK_EX), 0);
+    return lock;
+}
+
+static unsigned count_files(void)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    unsigned count = 0;
+    while (g_dir_read_name(entries) != NULL)
+        count++;
+    return count;
+}
+
+TL_TEST(test_edits_are_kept_while_the_views_are_locked_and_merged_afterwards)
+{
+    start_afresh();
+    g_autofree char *before = NULL;
+    g_file_get_contents(path, &before, NULL, NULL);
+    int lock = lock_views();
+    mark(second, "new");
+    mark(first, NULL);
+    mark(second, "newer");
+    assert_stored("newer;");
+    tl_view_store_wait_for_all();
+    assert_file(path, before);
+    close(lock);
+
+    mark(third, "last");
+    assert_int_equal(count_files(), 1);
+    assert_stored("newer;last;");
+    assert_int_equal(n_complaints, 0);
+}
+
+TL_TEST(test_merging_a_draft_loses_nothing_that_its_window_adds_later)
+{
+    start_afresh();
+    int lock = lock_views();
+    g_autoptr(TlDocument) left = open_document();
+    tl_bookmarks_set_note(left->bookmarks, second, "seen");
+    while (count_files() == 1)
+        g_main_context_iteration(NULL, TRUE);
+    g_autoptr(TlDocument) right = open_document();
+    assert_string_equal(tl_bookmarks_get_note(right->bookmarks, second), "seen");
+    tl_bookmarks_set_note(left->bookmarks, third, "unseen");
+    tl_view_store_close(left->store);
+    tl_view_store_wait_for_all();
+    close(lock);
+    tl_view_store_close(right->store);
+    assert_stored("old;seen;unseen;");
+}
+
+/* What was stored arrives only once the main loop runs. */
+TL_TEST(test_an_edit_before_the_stored_ones_have_arrived_spoils_nothing)
+{
+    for (int closes_first = 0; closes_first <= 1; closes_first++) {
+        start_afresh();
+        g_autoptr(TlDocument) zoomed = open_document();
+        tl_navigator_zoom(zoomed->navigator, 2, 0.5);
+        tl_view_store_close(zoomed->store);
+
+        g_autoptr(TlDocument) document = tl_document_new();
+        tl_document_set_snapshot(document, snapshot);
+        tl_view_store_open(document->store);
+        tl_bookmarks_set_note(document->bookmarks, second, "new");
+        if (!closes_first) {
+            tl_view_store_wait_for_all();
+            assert_string_equal(tl_bookmarks_get_note(document->bookmarks, first), "old");
+            assert_string_equal(tl_bookmarks_get_note(document->bookmarks, second), "new");
+        }
+        tl_view_store_close(document->store);
+        assert_stored("old;new;");
+        g_autoptr(TlDocument) again = open_document();
+        assert_false(tl_navigator_shows_whole(again->navigator));
+    }
+}
+
 int main(void)
 {
     g_autofree char *home = g_dir_make_tmp(NULL, NULL);
@@ -156,6 +240,9 @@ int main(void)
         cmocka_unit_test(test_a_later_versions_file_is_only_read),
         cmocka_unit_test(test_a_note_comes_back_as_it_was_typed),
         cmocka_unit_test(test_those_that_could_not_be_stored_outlast_a_reload),
+        cmocka_unit_test(test_edits_are_kept_while_the_views_are_locked_and_merged_afterwards),
+        cmocka_unit_test(test_merging_a_draft_loses_nothing_that_its_window_adds_later),
+        cmocka_unit_test(test_an_edit_before_the_stored_ones_have_arrived_spoils_nothing),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_view_store_wait_for_all();

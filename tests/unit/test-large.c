@@ -92,21 +92,6 @@ TL_TEST(test_without_room_on_disk_a_part_is_shown_and_no_rule_passes)
     assert_int_equal(g_array_index(analysis->verdicts, TlVerdict, 0).outcome, TL_OUTCOME_UNDECIDED);
 }
 
-TL_TEST(test_an_urgent_arena_goes_to_a_file_only_after_the_others)
-{
-    g_setenv("TRACELANE_MEMORY_MIB", "16", TRUE);
-    for (int is_urgent = 0; is_urgent <= 1; is_urgent++) {
-        g_autoptr(TlArena) arena = is_urgent ? tl_arena_new_urgent() : tl_arena_new();
-        tl_arena_alloc(arena, 15 << 20);
-        for (int i = 0; i < 128; i++)
-            tl_arena_alloc(arena, 16 << 10);
-        assert_int_equal(has_mapped_file(), !is_urgent);
-        tl_arena_alloc(arena, 4 << 20);
-        assert_true(has_mapped_file());
-    }
-    g_unsetenv("TRACELANE_MEMORY_MIB");
-}
-
 /* Analyses and draws each snapshot that it is handed, on a thread of its own. */
 typedef struct {
     GAsyncQueue *queue;
@@ -228,7 +213,6 @@ static int remove_scratch(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_an_urgent_arena_goes_to_a_file_only_after_the_others),
         cmocka_unit_test(test_late_disorder_and_a_spill_to_disk_change_nothing),
         cmocka_unit_test(test_without_room_on_disk_a_part_is_shown_and_no_rule_passes),
         cmocka_unit_test(test_snapshots_are_read_while_a_file_loads),

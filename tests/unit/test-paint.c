@@ -143,10 +143,12 @@ static void test_an_arrow_that_crosses_the_view_is_found_among_thousands(void **
     draw(self, LENGTH_NS / 2 - 5, LENGTH_NS / 2 + 5);
 
     int between = self->lanes.top + tl_layout_get_row_of(self->layout, other)->top;
-    TlItem item = tl_painter_find_flow(self->painter, &self->scene, 600, between);
+    TlItem item = tl_painter_find_overlay(self->painter, &self->scene, self->scene.layout->rows, 600, between);
     assert_int_equal(item.kind, TL_ITEM_FLOW);
     assert_int_equal(tl_item_get_span(&item, self->snapshot)->value, 7);
-    assert_int_equal(tl_painter_find_flow(self->painter, &self->scene, 600, between + 8).kind, TL_ITEM_NONE);
+    assert_int_equal(
+        tl_painter_find_overlay(self->painter, &self->scene, self->scene.layout->rows, 600, between + 8).kind,
+        TL_ITEM_NONE);
 }
 
 int main(void)

@@ -194,20 +194,20 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
     return self;
 }
 
-static TlDescription *describe_flow(const TlSnapshot *snapshot, const TlSpan *link)
+static TlDescription *describe_flow(const TlSnapshot *snapshot, const TlSpan *flow)
 {
     TlDescription *self = tl_description_new(
-        _("Message"), link->reversed ? _("It arrived before it was sent: the two clocks disagree") : "");
-    add_entity_at(self, _("From"), snapshot, link->from, link->reversed ? link->end_ns : link->start_ns);
-    add_entity_at(self, _("To"), snapshot, link->to, link->reversed ? link->start_ns : link->end_ns);
+        _("Message"), flow->reversed ? _("It arrived before it was sent: the two clocks disagree") : "");
+    add_entity_at(self, _("From"), snapshot, flow->from, flow->reversed ? flow->end_ns : flow->start_ns);
+    add_entity_at(self, _("To"), snapshot, flow->to, flow->reversed ? flow->start_ns : flow->end_ns);
     tl_description_add(self, _("Duration"),
-                       tl_duration_format_exact((link->end_ns - link->start_ns) * (link->reversed ? -1 : 1)).text);
-    add_time(self, _("Sent"), snapshot, link->reversed ? link->end_ns : link->start_ns);
-    add_time(self, _("Received"), snapshot, link->reversed ? link->start_ns : link->end_ns)->is_minor = true;
-    if (link->value != TL_FLOW_UNKNOWN)
-        add_number(self, _("Tag"), link->value);
-    if (link->detail != TL_FLOW_UNKNOWN)
-        add_number(self, _("Bytes"), link->detail);
+                       tl_duration_format_exact((flow->end_ns - flow->start_ns) * (flow->reversed ? -1 : 1)).text);
+    add_time(self, _("Sent"), snapshot, flow->reversed ? flow->end_ns : flow->start_ns);
+    add_time(self, _("Received"), snapshot, flow->reversed ? flow->start_ns : flow->end_ns)->is_minor = true;
+    if (flow->value != TL_FLOW_UNKNOWN)
+        add_number(self, _("Tag"), flow->value);
+    if (flow->detail != TL_FLOW_UNKNOWN)
+        add_number(self, _("Bytes"), flow->detail);
     return self;
 }
 

@@ -1,4 +1,4 @@
-/* Which stored views belong to a trace. A view names the events that it was made on, by their number and the digest of
+/* Which stored views belong to a trace. A view's file is named by the number of its trace's events and a digest of
  * their times, and belongs to every trace that begins with those events: the same file, a copy, or either grown.
  * Only times count, since names and kinds may be decoded better one day, or with the help of a program's symbols.
  *

@@ -7,7 +7,7 @@
 
 enum {
     MANY_TASKS = 100,
-    MOST_SORTED_BY_NAME = 20000, /* more would stall the window, so equals stay in the order that they appeared */
+    MOST_SORTED_BY_NAME = 20000, /* more would stall the window, and keep the order of their appearance */
     MANY_COUNTERS = 8,
     MANY_INTERRUPT_LANES = 16,
     FIRST_SECTION_KEY = 1 << 30, /* above every entity */

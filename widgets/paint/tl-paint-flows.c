@@ -1,9 +1,9 @@
-/* Arrows for messages between tasks, and for the wake-up of the selection. */
+/* Arrows for flows between tasks, and for the wake-up of the selection. */
 #include "tl-paint.h"
 
 enum {
     MOST_UNTHINNED = 400,
-    BUCKET_WIDTH = 10, /* thinned, a few arrows end within each such stretch */
+    BUCKET_WIDTH = 10, /* with more flows in view, only a few arrows end in each stretch this wide */
     MOST_PER_BUCKET = 2,
 };
 
@@ -30,10 +30,10 @@ static Point pull_in(Point end, Point other, TlBox box)
     return (Point){ CLAMP(end.x, box.left - margin, box.right + margin), y };
 }
 
-static bool place_span(const TlPaint *self, const TlSpan *link, size_t index, Arrow *arrow)
+static bool place_span(const TlPaint *self, const TlSpan *flow, size_t index, Arrow *arrow)
 {
-    const TlRow *from = tl_layout_get_row_of(self->scene->layout, link->from);
-    const TlRow *to = tl_layout_get_row_of(self->scene->layout, link->to);
+    const TlRow *from = tl_layout_get_row_of(self->scene->layout, flow->from);
+    const TlRow *to = tl_layout_get_row_of(self->scene->layout, flow->to);
     if (from == NULL || to == NULL)
         return false;
     TlBox lanes = self->geometry.lanes;
@@ -42,11 +42,11 @@ static bool place_span(const TlPaint *self, const TlSpan *link, size_t index, Ar
     if (MAX(tail_row.bottom, head_row.bottom) < lanes.top || MIN(tail_row.top, head_row.top) > lanes.bottom)
         return false;
 
-    Point tail = { tl_paint_get_x(self, link->reversed ? link->end_ns : link->start_ns),
+    Point tail = { tl_paint_get_x(self, flow->reversed ? flow->end_ns : flow->start_ns),
                    (tail_row.top + tail_row.bottom) / 2.0 };
-    Point head = { tl_paint_get_x(self, link->reversed ? link->start_ns : link->end_ns),
+    Point head = { tl_paint_get_x(self, flow->reversed ? flow->start_ns : flow->end_ns),
                    (head_row.top + head_row.bottom) / 2.0 };
-    *arrow = (Arrow){ index, pull_in(tail, head, lanes), pull_in(head, tail, lanes), link->reversed };
+    *arrow = (Arrow){ index, pull_in(tail, head, lanes), pull_in(head, tail, lanes), flow->reversed };
     return true;
 }
 
@@ -57,23 +57,23 @@ static bool place_arrow(const TlPaint *self, size_t index, Arrow *arrow)
 
 static bool are_many_in_view(const TlPaint *self)
 {
-    const TlSpans *links = &self->snapshot->flows;
+    const TlSpans *flows = &self->snapshot->flows;
     size_t n_found = 0;
     for (size_t i = 0;
-         n_found <= MOST_UNTHINNED && (i = tl_spans_find(links, i, self->shown)) < tl_spans_get_length(links); i++)
+         n_found <= MOST_UNTHINNED && (i = tl_spans_find(flows, i, self->shown)) < tl_spans_get_length(flows); i++)
         n_found++;
     return n_found > MOST_UNTHINNED;
 }
 
 static GArray *list_arrows(TlPaint *self)
 {
-    const TlSpans *links = &self->snapshot->flows;
+    const TlSpans *flows = &self->snapshot->flows;
     GArray *arrows = g_array_new(FALSE, FALSE, sizeof(Arrow));
     self->has_thinned_flows = are_many_in_view(self);
     TlRange rest = self->shown;
     size_t n_tried = 0;
     size_t n_placed = 0;
-    for (size_t i = 0; (i = tl_spans_find(links, i, rest)) < tl_spans_get_length(links); i++) {
+    for (size_t i = 0; (i = tl_spans_find(flows, i, rest)) < tl_spans_get_length(flows); i++) {
         Arrow arrow;
         if (place_arrow(self, i, &arrow)) {
             g_array_append_val(arrows, arrow);
@@ -81,7 +81,7 @@ static GArray *list_arrows(TlPaint *self)
         }
         if (!self->has_thinned_flows || (n_placed < MOST_PER_BUCKET && ++n_tried < MOST_UNTHINNED))
             continue;
-        int64_t end_ns = MAX(tl_spans_get(links, i)->end_ns, rest.start_ns);
+        int64_t end_ns = MAX(tl_spans_get(flows, i)->end_ns, rest.start_ns);
         if (end_ns >= self->shown.end_ns)
             break;
         rest.start_ns = MAX(
@@ -141,20 +141,18 @@ static double get_distance(const Arrow *arrow, Point point)
     return hypot(offset.x - part * along.x, offset.y - part * along.y);
 }
 
-TlItem tl_painter_find_flow(TlPainter *self, const TlScene *scene, double x, double y)
+TlItem tl_paint_find_flow(TlPaint *self, double x, double y)
 {
-    TlPaint paint;
-    tl_paint_begin(&paint, self, NULL, scene, tl_painter_measure(self, scene));
-    g_autoptr(GArray) arrows = list_arrows(&paint);
+    g_autoptr(GArray) arrows = list_arrows(self);
     TlItem nearest = { .kind = TL_ITEM_NONE };
-    double reach = 2.5 * self->unit;
+    double reach = 2.5 * self->geometry.unit;
     for (size_t i = 0; i < arrows->len; i++) {
         const Arrow *arrow = &g_array_index(arrows, Arrow, i);
-        const TlSpan *link = tl_spans_get(&scene->snapshot->flows, arrow->index);
+        const TlSpan *flow = tl_spans_get(&self->snapshot->flows, arrow->index);
         double distance = get_distance(arrow, (Point){ x, y });
         if (distance <= reach) {
             reach = distance;
-            nearest = (TlItem){ TL_ITEM_FLOW, TL_NO_ENTITY, { link->start_ns, link->end_ns }, arrow->index };
+            nearest = (TlItem){ TL_ITEM_FLOW, TL_NO_ENTITY, { flow->start_ns, flow->end_ns }, arrow->index };
         }
     }
     return nearest;

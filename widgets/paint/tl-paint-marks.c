@@ -99,22 +99,20 @@ void tl_paint_events(TlPaint *self)
     draw_messages(self, messages);
 }
 
-TlItem tl_painter_find_event(TlPainter *self, const TlScene *scene, const TlRow *row, double x, double y)
+TlItem tl_paint_find_event(const TlPaint *self, const TlRow *row, double x, double y)
 {
-    TlPaint paint;
-    tl_paint_begin(&paint, self, NULL, scene, tl_painter_measure(self, scene));
     TlItem nearest = { .kind = TL_ITEM_NONE };
     uint64_t first;
     uint64_t end;
-    if (scene->hides_events || y > tl_paint_get_row_box(&paint, row).top + 5 * self->unit ||
-        !get_marked_rows(&paint, &first, &end))
+    if (self->scene->hides_events || y > tl_paint_get_row_box(self, row).top + 5 * self->geometry.unit ||
+        !get_marked_rows(self, &first, &end))
         return nearest;
-    double reach = 4 * self->unit;
+    double reach = 4 * self->geometry.unit;
     TlEventReader reader;
-    for (tl_event_reader_init(&reader, &scene->snapshot->events, first); reader.row < end;) {
+    for (tl_event_reader_init(&reader, &self->snapshot->events, first); reader.row < end;) {
         const TlEvent *event = tl_event_reader_next(&reader);
-        double distance = fabs(tl_paint_get_x(&paint, event->time_ns) - x);
-        if (distance < reach && is_marked(event) && get_row_of(&paint, event->task) == row) {
+        double distance = fabs(tl_paint_get_x(self, event->time_ns) - x);
+        if (distance < reach && is_marked(event) && get_row_of(self, event->task) == row) {
             reach = distance;
             nearest = tl_item_for_event(event, reader.row - 1);
         }

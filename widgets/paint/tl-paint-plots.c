@@ -83,7 +83,7 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
     for (int x = MAX(tl_paint_get_column(self, done_ns), box.left), right; x < end; x = right) {
         right = MIN(tl_paint_get_column(self, cursor.interval.end_ns), end);
         TlRange range = { done_ns, cursor.interval.end_ns };
-        if (right <= x) { /* it takes in the samples up to the next column */
+        if (right <= x) { /* narrower than a pixel: draw it together with the rest of its column */
             right = x + 1;
             range.end_ns = MAX(right < end ? tl_paint_get_time(self, right) : self->shown.end_ns + 1, done_ns + 1);
         }
@@ -110,28 +110,6 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
     mark_entries(self, &counter->entries, box);
     if (counter->kind == TL_ENTITY_HEAP)
         mark_peak(self, &plot);
-}
-
-void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),
-                        const void *data)
-{
-    enum {
-        MOST_PER_COLUMN = 4
-    };
-    TlRange rest = self->shown;
-    int column = INT_MIN;
-    int n_in_column = 0;
-    for (size_t i = 0; (i = tl_spans_find(spans, i, rest)) < tl_spans_get_length(spans); i++) {
-        const TlSpan *span = tl_spans_get(spans, i);
-        func(self, span, data);
-        int end = MAX(column, tl_paint_get_column(self, span->end_ns));
-        n_in_column = end == column ? n_in_column + 1 : 1;
-        column = end;
-        if (span->end_ns >= self->shown.end_ns && n_in_column >= 16 * MOST_PER_COLUMN)
-            break;
-        if (span->end_ns < self->shown.end_ns && n_in_column >= MOST_PER_COLUMN)
-            rest.start_ns = MAX(tl_paint_get_time(self, column + 1), MAX(rest.start_ns, span->end_ns + 1));
-    }
 }
 
 static void draw_span(TlPaint *self, const TlSpan *span, const void *data)

@@ -1,5 +1,5 @@
-/* The shape of each state. Height tells the story: a full bar holds a CPU, a half bar wants one, a line wants nothing.
- */
+/* The shape of each state: a full bar for a task that has a CPU, a half bar for one that waits for a CPU, and a line
+ * for one that waits for anything else. */
 #include "tl-paint.h"
 
 static void draw_stripes(const TlPaint *self, const TlCanvas *canvas, TlBox box, double on, double period,

@@ -11,7 +11,7 @@
 #include <glib/gi18n.h>
 #include <string.h>
 
-#define IDLE_STRENGTH 0.35 /* an idle task's running is no work, and its waiting no delay */
+#define IDLE_STRENGTH 0.35 /* an idle task is drawn pale, so that real work stands out */
 #define PAUSED_STRENGTH 0.35
 
 enum {
@@ -58,7 +58,7 @@ static inline TlBox column_of(const Lane *self, TlBox box, int x)
     return (TlBox){ x, box.top, x + self->width, box.bottom };
 }
 
-/* A lone event must catch the eye, but the ticks of a crowded stretch join into a band that must not. */
+/* A lone tick is strong, to catch the eye. In a crowded stretch ticks merge into a band, so they are paler there. */
 static inline TlColor get_tick_color(const Lane *self, const TlSeriesSummary *summary, TlColor color)
 {
     return tl_color_mix(self->behind, color,
@@ -223,7 +223,7 @@ static void draw_raised_column(Lane *self, int x, const TlSeriesSummary *summary
 
 /* Regions and state machines */
 
-/* Related regions share their first word, so that is the first to go. */
+/* Related regions share their first word, so a name that does not fit loses that word first. */
 static void label_named_bar(Lane *self, TlBox box, const char *name, TlColor behind)
 {
     TlPaint *paint = self->paint;
@@ -247,7 +247,7 @@ static void draw_named_bar(Lane *self, TlBox box, const TlInterval *interval)
     box.bottom = self->bar.bottom;
     if (interval->state != TL_REGION_CONTINUED && interval->state != TL_REGION_PAUSED &&
         box.right - box.left > tl_paint_px(paint, 4) && box.left > self->box.left)
-        box.left += tl_paint_px(paint, 1); /* parts it from a call just before */
+        box.left += tl_paint_px(paint, 1); /* a gap between it and the call before */
     tl_canvas_fill(&paint->canvas, box, color);
     if (interval->state == TL_REGION_UNFINISHED)
         tl_canvas_hatch(&paint->canvas, box, tl_paint_px(paint, 1), tl_paint_px(paint, 6), tint);

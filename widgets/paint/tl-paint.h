@@ -75,6 +75,10 @@ TlColor tl_paint_get_row_color(const TlPaint *self, const TlRow *row);
 /* The part of a row that a full bar takes. */
 TlBox tl_paint_get_bar_box(const TlPaint *self, TlBox row);
 
+/* Calls @func for the spans in view, leaving out those that would end in a pixel that is already drawn. */
+void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),
+                        const void *data);
+
 /* tl-paint-shapes.c: a state's shape across the columns of @row, and a text within a bar. */
 void tl_paint_shape(const TlPaint *self, const TlCanvas *canvas, TlBox row, TlState state, TlColor color,
                     TlColor behind);
@@ -84,11 +88,8 @@ void tl_paint_states(TlPaint *self, const TlRow *row);
 void tl_paint_counter(TlPaint *self, const TlRow *row);
 void tl_paint_spans(TlPaint *self, const TlRow *row);
 
-/* Calls @func for the spans in view, leaving out those that would end in a pixel that is already drawn. */
-void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPaint *, const TlSpan *, const void *),
-                        const void *data);
-
 void tl_paint_events(TlPaint *self);
+TlItem tl_paint_find_event(const TlPaint *self, const TlRow *row, double x, double y);
 void tl_paint_matches(TlPaint *self);
 void tl_paint_bookmarks(TlPaint *self, bool has_notes);
 /* tl-paint-findings.c: findings and missed rules on their lanes, or along the top of the overview. */
@@ -96,6 +97,8 @@ void tl_paint_findings(TlPaint *self, bool is_overview);
 void tl_paint_finding_shape(const TlPaint *self, TlBox row, bool is_missed_rule);
 
 void tl_paint_flows(TlPaint *self);
+TlItem tl_paint_find_flow(TlPaint *self, double x, double y);
+
 void tl_paint_name(TlPaint *self, const TlRow *row);
 int tl_paint_measure_names(TlPainter *painter, const TlScene *scene);
 void tl_paint_grid(TlPaint *self, TlBox box);

@@ -3,7 +3,6 @@
 
 enum {
     RULER_HEIGHT = 28,
-    BAR_INSET = 3,
 };
 
 TlPainter *tl_painter_new(const TlLook *look)
@@ -24,22 +23,6 @@ void tl_painter_free(TlPainter *self)
 const TlPalette *tl_painter_get_palette(const TlPainter *self)
 {
     return &self->palette;
-}
-
-void tl_paint_begin(TlPaint *self, TlPainter *painter, cairo_t *cr, const TlScene *scene, TlGeometry geometry)
-{
-    *self = (TlPaint){
-        .palette = &painter->palette,
-        .labels = painter->labels,
-        .scene = scene,
-        .snapshot = scene->snapshot,
-        .geometry = geometry,
-        .shown = tl_range_clip(tl_viewport_get_range(&scene->viewport), scene->snapshot->range),
-        .coverage = tl_coverage_measure(scene->snapshot, tl_viewport_get_range(&scene->viewport)),
-        .px_per_ns = MAX(geometry.lanes.right - geometry.lanes.left, 1) / scene->viewport.span_ns,
-    };
-    if (cr != NULL)
-        tl_canvas_begin(&self->canvas, cr, scene->width, scene->height);
 }
 
 TlGeometry tl_painter_measure(TlPainter *self, const TlScene *scene)
@@ -64,39 +47,6 @@ int64_t tl_painter_measure_full_height(TlPainter *self, const TlScene *scene)
     tall.height = G_MAXINT16;
     TlBox lanes = tl_painter_measure(self, &tall).lanes;
     return tall.height - (lanes.bottom - lanes.top) + llround(scene->layout->height * self->unit);
-}
-
-TlBox tl_paint_get_row_box(const TlPaint *self, const TlRow *row)
-{
-    enum {
-        FAR = 1 << 20
-    };
-    TlBox box = self->geometry.lanes;
-    double unit = self->geometry.unit;
-    double origin = box.top - round(self->scene->scroll_y * unit);
-    box.top = (int)CLAMP(origin + round(row->top * unit), -FAR, FAR);
-    box.bottom = (int)CLAMP(origin + round((row->top + row->height) * unit), -FAR, FAR);
-    return box;
-}
-
-TlBox tl_paint_get_range_box(const TlPaint *self, TlBox box, TlRange range)
-{
-    box.left = tl_paint_get_column(self, range.start_ns);
-    box.right = MAX(tl_paint_get_column(self, range.end_ns), box.left + 1);
-    return box;
-}
-
-TlBox tl_paint_get_bar_box(const TlPaint *self, TlBox row)
-{
-    int inset = tl_paint_px(self, BAR_INSET);
-    return (TlBox){ row.left, row.top + inset, row.right, row.bottom - inset };
-}
-
-TlColor tl_paint_get_row_color(const TlPaint *self, const TlRow *row)
-{
-    return row->kind == TL_ROW_HEADING ? self->palette->heading
-           : row->is_shaded            ? self->palette->shaded
-                                       : self->palette->background;
 }
 
 static void draw_row(TlPaint *self, const TlRow *row)
@@ -206,4 +156,12 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
                       geometry->names.bottom };
     tl_canvas_fill(&paint.canvas, divider, paint.palette->border);
     tl_canvas_end(&paint.canvas);
+}
+
+TlItem tl_painter_find_overlay(TlPainter *self, const TlScene *scene, const TlRow *row, double x, double y)
+{
+    TlPaint paint;
+    tl_paint_begin(&paint, self, NULL, scene, tl_painter_measure(self, scene));
+    TlItem event = tl_paint_find_event(&paint, row, x, y);
+    return event.kind != TL_ITEM_NONE ? event : tl_paint_find_flow(&paint, x, y);
 }

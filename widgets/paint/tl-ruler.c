@@ -12,7 +12,7 @@ TlRuler tl_ruler_plan(TlRange view, double min_step_ns)
     int64_t start_ns = MAX(view.start_ns, 0);
     self.first_ns = start_ns - start_ns % self.step_ns;
 
-    /* A round origin stays put while the view moves. It is not worth having while labels are short without it. */
+    /* The origin is a round number, so that it stays put while the view moves. It is 0 while whole times are short. */
     int64_t round_ns = power * 10;
     while (round_ns < view.end_ns - start_ns && round_ns <= LARGEST_POWER)
         round_ns *= 10;

@@ -77,6 +77,8 @@ void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subj
     }
     self->asked = request_new(analysis, subject, metric);
     (is_same_chart ? tl_worker_queue : tl_worker_start)(self->worker, request_new(analysis, subject, metric));
+    if (analysis->snapshot->is_finished)
+        tl_worker_skip_rest(self->worker);
 }
 
 static TlChart get_chart(TlChartView *self)

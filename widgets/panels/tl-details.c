@@ -104,7 +104,7 @@ static void on_changed(TlDetails *self)
     tl_fact_list_show(self->facts, document, description->facts);
     update_buttons(self);
 
-    /* Of a job, where its time went matters most; of one state in it, that state. */
+    /* For a selected job, where its time went comes first. For a state within a job, that state's facts do. */
     GtkWidget *why = GTK_WIDGET(self->why);
     gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(why)), why,
                                 selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle)

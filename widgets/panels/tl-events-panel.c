@@ -1,14 +1,14 @@
 #include "tl-events-panel.h"
 
 #include "tl-event-search.h"
+#include "tl-worker.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
 
 enum {
-    SLICE_ROWS = 2000,
-    SHOW_PERIOD_US = 200000, /* each showing costs a frame */
-    SLICE_US = 6000,         /* of the main loop's time between two frames */
+    STEP_ROWS = 2000,
+    FIRST_BATCH_US = 30000, /* short, so that the first matches show at once */
+    BATCH_US = 200000,      /* each showing costs a frame */
     MOST_CHANNELS = 200,
 };
 
@@ -30,6 +30,15 @@ static const struct {
     { N_("Other"), TL_KIND(OTHER) },
 };
 
+/* A stretch of searching on the worker's thread: where it starts from, or what has come of it. */
+typedef struct {
+    TlEventSearch *search;
+    TlSnapshot *snapshot;
+    TlRange range;
+    GArray *channels; /* NULL unless it is for messages */
+    double done;
+} Batch;
+
 struct _TlEventsPanel {
     TlPanel parent_instance;
     bool only_messages;
@@ -39,11 +48,15 @@ struct _TlEventsPanel {
     GtkButton *subject_button;
     TlEntityId subject;
 
-    TlSnapshot *snapshot; /* the one that the search has seen */
-    TlEventSearch *search;
-    TlRange searched_range;
-    guint search_source;
-    int64_t next_show_us;
+    TlWorker *worker;
+    char *searched_text;
+    TlRange range;
+    TlEventSearch *search; /* as far as it has got, */
+    TlSnapshot *snapshot;  /* in this snapshot */
+    double done;
+    int64_t shown_start_ns; /* of the range that the rows are of */
+    bool has_missed_names;  /* names have changed since their events were searched, so it is redone at the end */
+    int awaited_step;
     TlRows rows;
     TlCell cells[TL_SHEET_MAX_COLUMNS];
     GString *text;
@@ -89,11 +102,28 @@ static const TlCell *get_row(TlRows *rows, uint64_t index)
     return self->cells;
 }
 
+static void batch_free(void *data)
+{
+    Batch *self = data;
+    tl_event_search_free(self->search);
+    tl_snapshot_unref(self->snapshot);
+    g_clear_pointer(&self->channels, g_array_unref);
+    g_free(self);
+}
+
+static Batch *batch_new(const TlEventSearch *search, TlSnapshot *snapshot, TlRange range, GArray *channels)
+{
+    Batch batch = { tl_event_search_copy(search), tl_snapshot_ref(snapshot), range,
+                    channels != NULL ? g_array_copy(channels) : NULL };
+    return g_memdup2(&batch, sizeof batch);
+}
+
 /* The channels are known only from the messages, so the list grows as those are found. */
-static void list_channels(TlEventsPanel *self, uint64_t first)
+static void list_channels(Batch *self, uint64_t first_row)
 {
     TlEventReader reader = { .row = UINT64_MAX };
-    for (uint64_t i = first; i < self->rows.length && self->channels->len < MOST_CHANNELS; i++) {
+    for (uint64_t i = tl_event_search_find(self->search, first_row);
+         i < tl_event_search_get_length(self->search) && self->channels->len < MOST_CHANNELS; i++) {
         uint64_t row = tl_event_search_get_row(self->search, i);
         if (reader.row != row)
             tl_event_reader_init(&reader, &self->snapshot->events, row);
@@ -101,89 +131,102 @@ static void list_channels(TlEventsPanel *self, uint64_t first)
         guint known = 0;
         while (known < self->channels->len && g_array_index(self->channels, TlEntityId, known) != channel)
             known++;
-        if (known == self->channels->len) {
+        if (known == self->channels->len)
             g_array_append_val(self->channels, channel);
-            gtk_string_list_append(GTK_STRING_LIST(gtk_drop_down_get_model(self->choice)),
-                                   self->snapshot->entities[channel].name);
-        }
     }
 }
 
-static gboolean search_slice(void *data)
+static void *run_batch(const void *data, TlProgress *progress)
 {
-    TlEventsPanel *self = data;
-    TlTableView *table = tl_panel_get_table(TL_PANEL(self));
-    double done = 0;
-    for (int64_t end_us = g_get_monotonic_time() + SLICE_US; done < 1 && g_get_monotonic_time() < end_us;) {
-        uint64_t n_before = self->rows.length;
-        done = tl_event_search_step(self->search, self->snapshot, SLICE_ROWS);
-        self->rows.length = tl_event_search_get_length(self->search);
-        if (self->only_messages)
-            list_channels(self, n_before);
-    }
-    if (done < 1 && g_get_monotonic_time() < self->next_show_us)
-        return G_SOURCE_CONTINUE;
-    self->next_show_us = done < 1 ? g_get_monotonic_time() + SHOW_PERIOD_US : 0;
-    unsigned long count = self->rows.length;
+    const Batch *request = data;
+    Batch *self = batch_new(request->search, request->snapshot, request->range, request->channels);
+    uint64_t n_known = tl_event_search_get_length(self->search);
+    uint64_t first_new_row = n_known > 0 ? tl_event_search_get_row(self->search, n_known - 1) + 1 : 0;
+    int64_t end_us = g_get_monotonic_time() + (request->done > 0 ? BATCH_US : FIRST_BATCH_US);
+    do
+        self->done = tl_event_search_step(self->search, self->snapshot, STEP_ROWS);
+    while (self->done < 1 && g_get_monotonic_time() < end_us && !tl_progress_is_cancelled(progress));
+    if (self->channels != NULL)
+        list_channels(self, first_new_row);
+    return self;
+}
+
+static void show_matches(TlEventsPanel *self, bool is_new)
+{
+    unsigned long count = self->rows.length = tl_event_search_get_length(self->search);
     g_autofree char *remark =
-        done < 1 ? g_strdup_printf(_("%'lu so far, with %.0f%% searched"), count, done * 100)
-                 : g_strdup_printf(self->only_messages ? ngettext("%'lu message", "%'lu messages", count)
-                                                       : ngettext("%'lu event", "%'lu events", count),
-                                   count);
-    bool is_filtered =
-        gtk_editable_get_text(GTK_EDITABLE(self->entry))[0] != '\0' || tl_panel_is_narrowed(TL_PANEL(self));
-    self->rows.empty_text = done < 1                              ? ""
+        self->done < 1 ? g_strdup_printf(_("%'lu so far, with %.0f%% searched"), count, self->done * 100)
+                       : g_strdup_printf(self->only_messages ? ngettext("%'lu message", "%'lu messages", count)
+                                                             : ngettext("%'lu event", "%'lu events", count),
+                                         count);
+    bool is_filtered = self->searched_text[0] != '\0' || tl_panel_is_narrowed(TL_PANEL(self));
+    self->rows.empty_text = self->done < 1                        ? ""
                             : self->only_messages && !is_filtered ? _("This trace holds no messages.")
                                                                   : _("Nothing matches.");
+    self->rows.time_unit_ns = tl_duration_get_unit(tl_range_length(self->snapshot->range));
     tl_panel_set_remark(TL_PANEL(self), remark);
-    tl_panel_set_rows(TL_PANEL(self), &self->rows, false);
+    tl_panel_set_rows(TL_PANEL(self), &self->rows, is_new);
     if (tl_navigator_is_following(get_document(self)->navigator) && count > 0)
-        tl_table_view_scroll_to(table, count - 1);
+        tl_table_view_scroll_to(tl_panel_get_table(TL_PANEL(self)), count - 1);
     if (gtk_widget_get_mapped(GTK_WIDGET(self)))
         tl_highlights_set_matches(get_document(self)->highlights, tl_event_search_get_text_matches(self->search));
-    if (done >= 1)
-        self->search_source = 0;
-    return done < 1;
 }
 
+static TlRange get_range(TlEventsPanel *self)
+{
+    return tl_panel_is_narrowed(TL_PANEL(self)) ? tl_panel_get_scope(TL_PANEL(self))
+                                                : (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
+}
+
+/* Has the worker go on from the matches that are shown, to the end of the latest snapshot. */
 static void go_on(TlEventsPanel *self)
 {
-    TlSnapshot *snapshot = tl_snapshot_ref(get_document(self)->snapshot);
-    g_clear_pointer(&self->snapshot, tl_snapshot_unref);
-    self->snapshot = snapshot;
-    self->rows.time_unit_ns = tl_duration_get_unit(tl_range_length(snapshot->range));
-    if (self->search_source == 0)
-        self->search_source = g_idle_add(search_slice, self);
+    if (!gtk_widget_get_mapped(GTK_WIDGET(self)) || tl_worker_get_progress(self->worker) >= 0)
+        return;
+    Batch *batch =
+        batch_new(self->search, get_document(self)->snapshot, self->range, self->only_messages ? self->channels : NULL);
+    batch->done = self->done;
+    tl_worker_start(self->worker, batch);
 }
 
 static void restart(TlEventsPanel *self)
 {
-    TlPanel *panel = TL_PANEL(self);
     guint choice = gtk_drop_down_get_selected(self->choice);
+    g_free(self->searched_text);
+    self->searched_text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->entry)));
+    self->range = get_range(self);
     TlEventFilter filter = {
-        .text = gtk_editable_get_text(GTK_EDITABLE(self->entry)),
+        .text = self->searched_text,
         .subject = !self->only_messages           ? self->subject
                    : choice < self->channels->len ? g_array_index(self->channels, TlEntityId, choice)
                                                   : TL_NO_ENTITY,
         .kinds = self->only_messages ? TL_KIND(MESSAGE) : kind_groups[choice].kinds,
-        .has_range = tl_panel_is_narrowed(panel),
-        .range = tl_panel_get_scope(panel),
+        .has_range = true,
+        .range = self->range,
     };
-    g_autoptr(TlEventSearch) old = self->search;
+    g_autoptr(TlEventSearch) old_search = self->search;
+    g_autoptr(TlSnapshot) old_snapshot = self->snapshot;
     self->search = tl_event_search_new(&filter);
-    self->searched_range = filter.has_range ? filter.range : (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
-    self->rows.length = self->next_show_us = 0;
-    self->rows.empty_text = "";
-    tl_panel_set_rows(panel, &self->rows, true);
+    self->snapshot = tl_snapshot_ref(get_document(self)->snapshot);
+    self->shown_start_ns = self->range.start_ns;
+    self->done = 0;
+    self->awaited_step = 0;
+    self->has_missed_names = false;
+    tl_worker_cancel(self->worker);
+    show_matches(self, true);
     go_on(self);
-    if (old != NULL && tl_event_search_get_text_matches(old) != NULL)
-        tl_highlights_set_matches(get_document(self)->highlights, NULL);
+}
+
+static void on_text_changed(TlEventsPanel *self)
+{
+    if (self->search != NULL && !g_str_equal(self->searched_text, gtk_editable_get_text(GTK_EDITABLE(self->entry))))
+        restart(self);
 }
 
 static void on_scope_moved(TlEventsPanel *self)
 {
-    TlRange range = tl_panel_get_scope(TL_PANEL(self));
-    if (memcmp(&range, &self->searched_range, sizeof range) != 0)
+    TlRange range = get_range(self);
+    if (range.start_ns != self->range.start_ns || range.end_ns != self->range.end_ns)
         restart(self);
 }
 
@@ -228,24 +271,66 @@ static void follow_selection(TlPanel *panel)
         tl_table_view_scroll_to(table, index);
 }
 
-static void step(TlEventsPanel *self, bool forwards)
+/* Goes to the next match, or with -1 to the previous. If the search has not got that far, it goes there once it has. */
+static void step(TlEventsPanel *self, int direction)
 {
+    on_text_changed(self); /* the entry tells of typing only after a pause */
     uint64_t length = self->rows.length;
     bool is_exact;
     uint64_t index = find_place(self, &is_exact);
-    if (length > 0)
+    bool is_found = direction > 0 ? index + is_exact < length : index > 0 && index < length;
+    self->awaited_step = is_found || self->done >= 1 ? 0 : direction;
+    if (self->awaited_step == 0 && length > 0)
         tl_table_view_choose(tl_panel_get_table(TL_PANEL(self)),
-                             (int64_t)((forwards ? index + is_exact : index + length - 1) % length));
+                             (int64_t)((direction > 0 ? index + is_exact : index + length - 1) % length));
+}
+
+static bool has_new_names(const TlSnapshot *snapshot, const TlSnapshot *earlier)
+{
+    for (TlEntityId id = 1; id < earlier->n_entities; id++)
+        if (!g_str_equal(snapshot->entities[id].name, earlier->entities[id].name))
+            return true;
+    return false;
+}
+
+static void on_batch_done(void *owner, const void *request G_GNUC_UNUSED, void *result)
+{
+    TlEventsPanel *self = owner;
+    Batch *batch = result;
+    for (guint i = self->channels->len; batch->channels != NULL && i < batch->channels->len; i++) {
+        TlEntityId channel = g_array_index(batch->channels, TlEntityId, i);
+        g_array_append_val(self->channels, channel);
+        gtk_string_list_append(GTK_STRING_LIST(gtk_drop_down_get_model(self->choice)),
+                               batch->snapshot->entities[channel].name);
+    }
+    if (self->searched_text[0] != '\0' && batch->snapshot != self->snapshot)
+        self->has_missed_names |= has_new_names(batch->snapshot, self->snapshot);
+    g_autoptr(TlEventSearch) old_search = self->search;
+    g_autoptr(TlSnapshot) old_snapshot = self->snapshot;
+    self->search = tl_event_search_copy(batch->search);
+    self->snapshot = tl_snapshot_ref(batch->snapshot);
+    self->done = batch->done;
+    show_matches(self, batch->range.start_ns != self->shown_start_ns);
+    self->shown_start_ns = batch->range.start_ns;
+    batch_free(batch);
+
+    tl_event_search_advance_range(self->search, self->range);
+    if (self->has_missed_names && self->snapshot->is_finished)
+        restart(self);
+    else if (self->done < 1 || self->snapshot != get_document(self)->snapshot)
+        go_on(self);
+    if (self->awaited_step != 0)
+        step(self, self->awaited_step);
 }
 
 static void on_next(TlEventsPanel *self)
 {
-    step(self, true);
+    step(self, 1);
 }
 
 static void on_previous(TlEventsPanel *self)
 {
-    step(self, false);
+    step(self, -1);
 }
 
 static void on_search_stopped(TlEventsPanel *self)
@@ -256,9 +341,12 @@ static void on_search_stopped(TlEventsPanel *self)
 
 static void on_grown(TlPanel *panel)
 {
-    if (tl_panel_is_narrowed(panel))
-        on_scope_moved(TL_EVENTS_PANEL(panel));
-    go_on(TL_EVENTS_PANEL(panel));
+    TlEventsPanel *self = TL_EVENTS_PANEL(panel);
+    self->range = get_range(self);
+    if (tl_event_search_advance_range(self->search, self->range))
+        go_on(self);
+    else
+        restart(self);
 }
 
 static void tl_events_panel_reset(TlPanel *panel)
@@ -276,13 +364,14 @@ static void tl_events_panel_reset(TlPanel *panel)
 
 static void tl_events_panel_unmap(GtkWidget *widget)
 {
+    TL_EVENTS_PANEL(widget)->awaited_step = 0;
     tl_highlights_set_matches(get_document(TL_EVENTS_PANEL(widget))->highlights, NULL);
     GTK_WIDGET_CLASS(tl_events_panel_parent_class)->unmap(widget);
 }
 
 static void tl_events_panel_dispose(GObject *object)
 {
-    g_clear_handle_id(&TL_EVENTS_PANEL(object)->search_source, g_source_remove);
+    g_clear_pointer(&TL_EVENTS_PANEL(object)->worker, tl_worker_free);
     G_OBJECT_CLASS(tl_events_panel_parent_class)->dispose(object);
 }
 
@@ -292,6 +381,7 @@ static void tl_events_panel_finalize(GObject *object)
     g_clear_pointer(&self->search, tl_event_search_free);
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
     g_array_unref(self->channels);
+    g_free(self->searched_text);
     g_string_free(self->text, TRUE);
     G_OBJECT_CLASS(tl_events_panel_parent_class)->finalize(object);
 }
@@ -306,6 +396,8 @@ static void tl_events_panel_class_init(TlEventsPanelClass *klass)
 
 static void tl_events_panel_init(TlEventsPanel *self)
 {
+    static const TlWorkerFuncs funcs = { run_batch, on_batch_done, batch_free, batch_free };
+    self->worker = tl_worker_new(&funcs, self);
     self->channels = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(TlEntityId)), 1);
     self->text = g_string_new(NULL);
 }
@@ -315,7 +407,7 @@ static void add_controls(TlEventsPanel *self)
     TlPanel *panel = TL_PANEL(self);
     const char *search = self->only_messages ? _("Search messages") : _("Search events");
     self->entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", search, "width-chars", 14, NULL);
-    tl_panel_add_control(panel, self->entry, search, "search-changed", G_CALLBACK(restart));
+    tl_panel_add_control(panel, self->entry, search, "search-changed", G_CALLBACK(on_text_changed));
     g_signal_connect_swapped(self->entry, "activate", G_CALLBACK(on_next), self);
     g_signal_connect_swapped(self->entry, "previous-match", G_CALLBACK(on_previous), self);
     g_signal_connect_swapped(self->entry, "stop-search", G_CALLBACK(on_search_stopped), self);

@@ -3,8 +3,8 @@
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
 #include "tl-go-to.h"
+#include "tl-saving.h"
 #include "tl-scrollbar.h"
-#include "tl-sink.h"
 
 #include <glib/gi18n.h>
 
@@ -19,21 +19,22 @@ typedef struct {
 } Observation;
 
 typedef struct {
+    unsigned generation;
+    int64_t next_row, n_rows;
+} Export;
+
+typedef struct {
     TlDocument *document;
     GArray *observations;
     GtkDropDown *scope;
     TlSheet *sheet;
     uint64_t chosen_key;
     unsigned n_times_chosen;
-
-    GFile *saved_file; /* these three while the table is being saved */
-    TlSink *sink;
-    guint save_source;
-    int64_t next_saved_row, n_saved_rows;
+    unsigned generation; /* goes up whenever the table gets other rows, or goes away */
 
     GtkBox *controls; /* these are owned by the template */
     GtkPaned *paned;
-    GtkLabel *remark;
+    GtkLabel *so_far, *remark;
     TlTableView *table;
     GtkScrollbar *scrollbar;
 } TlPanelPrivate;
@@ -64,50 +65,29 @@ static void on_copy(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant 
         tl_tell(self, ngettext("Copied %'lu row", "Copied %'lu rows", count), count);
 }
 
-/* The stream replaces the file only when it is closed well, and a cancelled close leaves an old file alone. */
-static void end_saving(TlPanel *self, GError *failure)
+/* A table of a few rows is made anew as its trace grows, so it has to go in one piece. */
+static bool append_rows(GtkWidget *self, void *data, GString *out, GError **error)
 {
-    TlPanelPrivate *private = get(self);
-    g_autoptr(GError) error = failure;
-    g_autoptr(GFile) file = g_steal_pointer(&private->saved_file);
-    g_autoptr(TlSink) sink = g_steal_pointer(&private->sink);
-    g_clear_handle_id(&private->save_source, g_source_remove);
-    if (error == NULL)
-        tl_sink_commit(sink, &error);
-    tl_tell_saved(GTK_WIDGET(self), file, error);
-}
-
-static gboolean save_slice(void *self)
-{
-    TlPanelPrivate *private = get(self);
-    TlRows *rows = tl_table_view_get_rows(private->table);
-    /* A table that is made anew as its trace grows has to go in one piece. */
-    int64_t end =
-        rows->sort != NULL ? private->n_saved_rows : MIN(private->next_saved_row + SLICE_ROWS, private->n_saved_rows);
-    while (private->next_saved_row < end)
-        tl_rows_append_csv(rows, private->next_saved_row++, tl_sink_get_buffer(private->sink));
-    if (!tl_sink_drain(private->sink) || end == private->n_saved_rows)
-        end_saving(self, NULL);
-    return G_SOURCE_CONTINUE;
+    Export *export = data;
+    if (export->generation != get(self)->generation) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The table changed meanwhile."));
+        return false;
+    }
+    TlRows *rows = tl_table_view_get_rows(get(self)->table);
+    int64_t end = rows->sort != NULL ? export->n_rows : MIN(export->next_row + SLICE_ROWS, export->n_rows);
+    while (export->next_row < end)
+        tl_rows_append_csv(rows, export->next_row++, out);
+    return end < export->n_rows;
 }
 
 static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    TlPanelPrivate *private = get(self);
-    TlRows *rows = tl_table_view_get_rows(private->table);
-    if (private->saved_file != NULL || rows == NULL)
+    TlRows *rows = tl_table_view_get_rows(get(self)->table);
+    if (rows == NULL)
         return;
-    GError *error = NULL;
-    private->saved_file = g_list_model_get_item(files, 0);
-    private->sink = tl_sink_open(g_file_peek_path(private->saved_file), &error);
-    if (private->sink == NULL) {
-        end_saving(TL_PANEL(self), error);
-        return;
-    }
-    private->next_saved_row = -1;
-    private->n_saved_rows = (int64_t)rows->length;
-    private->save_source = g_idle_add(save_slice, self);
-    save_slice(self);
+    g_autoptr(GFile) file = g_list_model_get_item(files, 0);
+    Export export = { get(self)->generation, -1, (int64_t)rows->length };
+    tl_save_pieces(self, file, append_rows, g_memdup2(&export, sizeof export));
 }
 
 static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
@@ -115,17 +95,11 @@ static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant 
     tl_ask_for_files(self, _("Save Table"), GTK_FILE_CHOOSER_ACTION_SAVE, _("table.csv"), on_save_chosen, NULL);
 }
 
-static void stop_saving(TlPanel *self)
-{
-    if (get(self)->saved_file != NULL)
-        end_saving(self, g_error_new_literal(G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The table changed meanwhile.")));
-}
-
 void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new)
 {
     if (is_new) {
         get(self)->n_times_chosen = 0;
-        stop_saving(self);
+        get(self)->generation++;
         tl_table_view_select(get(self)->table, -1);
         gtk_adjustment_set_value(tl_table_view_get_adjustment(get(self)->table), 0);
     }
@@ -144,9 +118,11 @@ TlAnalysis *tl_panel_require_analysis(TlPanel *self)
 {
     TlDocument *document = get(self)->document;
     const char *text = tl_results_is_cancelled(document->results) ? _("The analysis was cancelled.") : _("Analysing…");
-    if (tl_results_get_analysis(document->results) == NULL)
+    TlAnalysis *analysis = tl_results_get_analysis(document->results);
+    gtk_widget_set_visible(GTK_WIDGET(get(self)->so_far), analysis != NULL && !analysis->snapshot->is_finished);
+    if (analysis == NULL)
         tl_panel_take_sheet(self, tl_sheet_finish(tl_sheet_new(document->snapshot, text)), true);
-    return tl_results_get_analysis(document->results);
+    return analysis;
 }
 
 unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key)
@@ -223,7 +199,7 @@ static void go_to_target(TlPanel *self, const TlItem *target)
 
 static void tl_panel_dispose(GObject *object)
 {
-    stop_saving(TL_PANEL(object));
+    get(object)->generation++;
     g_clear_pointer(&get(object)->observations, g_array_unref);
     g_clear_object(&get(object)->document);
     G_OBJECT_CLASS(tl_panel_parent_class)->dispose(object);
@@ -240,6 +216,7 @@ static void tl_panel_class_init(TlPanelClass *klass)
     g_type_ensure(TL_TYPE_TABLE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-panel.ui");
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, controls);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, so_far);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, remark);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, paned);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, table);

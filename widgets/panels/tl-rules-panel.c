@@ -3,14 +3,22 @@
 #include "tl-dialogs.h"
 #include "tl-go-to.h"
 #include "tl-inputs.h"
-#include "tl-sink.h"
+#include "tl-saving.h"
 #include "tl-text.h"
+#include "tl-worker.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
+typedef struct {
+    TlInputs *inputs;
+    GArray *rules;
+    GError *error;
+} RulesFile;
+
 struct _TlRulesPanel {
     TlPanel parent_instance;
+    TlWorker *worker; /* reads the file */
     GFile *file;
     TlInputs *inputs;
     GFileMonitor *monitor;
@@ -89,14 +97,39 @@ static void tl_rules_panel_choose(TlPanel *panel, const TlItem *target)
                                                              : tl_item_find_loss(snapshot, sample->range.start_ns, 0));
 }
 
+static void *read_file(const void *path, TlProgress *progress G_GNUC_UNUSED)
+{
+    RulesFile *read = g_new0(RulesFile, 1);
+    read->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, path);
+    read->rules = tl_rules_load(path, &read->error);
+    return read;
+}
+
+static void free_rules_file(void *data)
+{
+    RulesFile *read = data;
+    g_clear_pointer(&read->inputs, tl_inputs_unref);
+    g_clear_pointer(&read->rules, g_array_unref);
+    g_clear_error(&read->error);
+    g_free(read);
+}
+
+static void on_read(void *owner, const void *path G_GNUC_UNUSED, void *result)
+{
+    TlRulesPanel *self = owner;
+    RulesFile *read = result;
+    g_autoptr(TlInputs) old_inputs = self->inputs;
+    g_autofree char *old_failure = self->failure;
+    self->inputs = g_steal_pointer(&read->inputs);
+    self->failure = read->error != NULL ? tl_text_dup_printable(read->error->message) : NULL;
+    tl_panel_take_sheet(TL_PANEL(self), NULL, true);
+    tl_results_set_rules(tl_panel_get_document(TL_PANEL(self))->results, read->rules);
+    free_rules_file(read);
+}
+
 static void read_rules(TlRulesPanel *self)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) rules = tl_rules_load(g_file_peek_path(self->file), &error);
-    g_autofree char *old_failure = self->failure;
-    self->failure = error != NULL ? tl_text_dup_printable(error->message) : NULL;
-    tl_panel_take_sheet(TL_PANEL(self), NULL, true);
-    tl_results_set_rules(tl_panel_get_document(TL_PANEL(self))->results, rules);
+    tl_worker_start(self->worker, g_file_get_path(self->file));
 }
 
 static void on_file_changed(TlRulesPanel *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED,
@@ -112,7 +145,6 @@ static void stop_watching(TlRulesPanel *self)
         g_file_monitor_cancel(self->monitor);
     g_clear_object(&self->monitor);
     g_clear_object(&self->file);
-    g_clear_pointer(&self->inputs, tl_inputs_unref);
 }
 
 void tl_rules_panel_load(TlRulesPanel *self, GFile *file)
@@ -123,7 +155,6 @@ void tl_rules_panel_load(TlRulesPanel *self, GFile *file)
     }
     stop_watching(self);
     self->file = g_object_ref(file);
-    self->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, g_file_peek_path(file));
     self->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
     if (self->monitor != NULL)
         g_signal_connect_object(self->monitor, "changed", G_CALLBACK(on_file_changed), self, G_CONNECT_SWAPPED);
@@ -141,19 +172,24 @@ static void on_open(GtkWidget *self)
     tl_ask_for_files(self, _("Open Rules"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL, on_open_chosen, NULL);
 }
 
+static void on_saved(GtkWidget *self, GFile *file)
+{
+    if (gtk_widget_get_root(self) != NULL) /* or its tab has been closed meanwhile */
+        tl_rules_panel_load(TL_RULES_PANEL(self), file);
+}
+
+/* Limits that were measured on the first part of a file would not suit the rest. */
 static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    const TlAnalysis *analysis = tl_results_get_analysis(tl_panel_get_document(TL_PANEL(self))->results);
-    if (analysis == NULL) {
+    TlDocument *document = tl_panel_get_document(TL_PANEL(self));
+    const TlAnalysis *analysis = tl_results_get_analysis(document->results);
+    if (analysis == NULL || !(analysis->snapshot->is_finished || tl_navigator_is_live(document->navigator))) {
         tl_tell(self, _("Nothing was saved, since the trace has not been analysed yet."));
         return;
     }
     g_autoptr(GFile) file = g_list_model_get_item(files, 0);
     g_autofree char *text = tl_rules_propose(analysis->snapshot, analysis->timings, analysis->findings);
-    g_autoptr(GError) error = NULL;
-    if (tl_sink_save(g_file_peek_path(file), text, strlen(text), &error))
-        tl_rules_panel_load(TL_RULES_PANEL(self), file);
-    tl_tell_saved(self, file, error);
+    tl_save_bytes(self, file, text, strlen(text), on_saved);
 }
 
 static void on_save(GtkWidget *self)
@@ -163,9 +199,12 @@ static void on_save(GtkWidget *self)
 
 static void tl_rules_panel_dispose(GObject *object)
 {
-    stop_watching(TL_RULES_PANEL(object));
+    TlRulesPanel *self = TL_RULES_PANEL(object);
+    stop_watching(self);
+    g_clear_pointer(&self->worker, tl_worker_free);
+    g_clear_pointer(&self->inputs, tl_inputs_unref);
     G_OBJECT_CLASS(tl_rules_panel_parent_class)->dispose(object);
-    g_clear_pointer(&TL_RULES_PANEL(object)->failure, g_free);
+    g_clear_pointer(&self->failure, g_free);
 }
 
 static void tl_rules_panel_class_init(TlRulesPanelClass *klass)
@@ -174,8 +213,10 @@ static void tl_rules_panel_class_init(TlRulesPanelClass *klass)
     TL_PANEL_CLASS(klass)->choose = tl_rules_panel_choose;
 }
 
-static void tl_rules_panel_init(TlRulesPanel *self G_GNUC_UNUSED)
+static void tl_rules_panel_init(TlRulesPanel *self)
 {
+    static const TlWorkerFuncs funcs = { read_file, on_read, g_free, free_rules_file };
+    self->worker = tl_worker_new(&funcs, self);
 }
 
 GtkWidget *tl_rules_panel_new(TlDocument *document, const char *title)

@@ -35,7 +35,7 @@ static uint64_t get_length(const TlTableView *self)
     return self->rows != NULL ? self->rows->length : 0;
 }
 
-/* Letters are wider than digits. Too little room is taken from text first, since a cut number says nothing. */
+/* Letters are wider than digits. Where room is short, text columns shrink first, since a cut number says nothing. */
 static void place_columns(const TlRows *rows, int digit_width, int width, int *edges)
 {
     int widths[TL_SHEET_MAX_COLUMNS];

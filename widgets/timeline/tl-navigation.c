@@ -274,7 +274,7 @@ static const struct Command {
     { "toggle-fold", toggle_fold, FORTH, NULL, "space" },
     { "fold-all", fold_all, BACK },
     { "unfold-all", fold_all, FORTH },
-    /* Only the keys of these are here. */
+    /* These actions need a dialog or a panel, so the trace view adds them. Only their keys are here. */
     { "bookmark", NULL, FORTH, "<Shift>m" },
     { "next-worst", NULL, FORTH, "n" },
     { "previous-worst", NULL, BACK, "<Shift>n" },

@@ -1,6 +1,6 @@
 #include "tl-scrollbar.h"
 
-/* Hiding it would resize its neighbour, in the middle of the allocation that found it needless. */
+/* It turns transparent. This runs while sizes are allocated, when hiding it would change its neighbour's size again. */
 static void on_changed(GtkWidget *self, GtkAdjustment *adjustment)
 {
     gtk_widget_set_opacity(self, gtk_adjustment_get_upper(adjustment) > gtk_adjustment_get_page_size(adjustment));

@@ -46,6 +46,7 @@ typedef struct {
     bool is_on_names;
 } TlSpot;
 
+TlScene tl_timeline_get_scene(TlTimeline *self);
 TlSpot tl_timeline_locate(TlTimeline *self, double x, double y);
 TlItem tl_timeline_find_item(TlTimeline *self, const TlSpot *spot);
 

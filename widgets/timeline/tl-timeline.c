@@ -6,7 +6,6 @@
 #include <glib/gi18n.h>
 
 enum {
-    REACH_PX = 3,
     ROW_STEP = 24,
     ANNOUNCE_DELAY_MS = 100,
 };
@@ -18,68 +17,12 @@ static bool has_trace(TlTimeline *self)
     return self->document->snapshot != NULL;
 }
 
-static TlScene get_scene(TlTimeline *self)
-{
-    TlScene scene = tl_widget_painter_get_scene(&self->painter, self->document);
-    scene.scroll_y = gtk_adjustment_get_value(self->rows);
-    if (self->has_pointer)
-        scene.pointer_x = (int)(self->pointer_x * gtk_widget_get_scale_factor(GTK_WIDGET(self)));
-    return scene;
-}
-
-TlSpot tl_timeline_locate(TlTimeline *self, double x, double y)
-{
-    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
-    TlSpot spot = { .scene = get_scene(self), .x = x * scale, .y = y * scale };
-    spot.geometry = tl_painter_measure(tl_widget_painter_get_painter(&self->painter), &spot.scene);
-    TlBox lanes = spot.geometry.lanes;
-    int width = MAX(lanes.right - lanes.left, 1);
-    spot.place = (spot.x - lanes.left) / width;
-    spot.time_ns = tl_viewport_get_time(&spot.scene.viewport, CLAMP(spot.place, 0, 1));
-    spot.pixel_ns = spot.scene.viewport.span_ns * scale / width;
-    spot.is_on_names = spot.x < lanes.left;
-
-    size_t index =
-        tl_layout_find_row_at(spot.scene.layout, spot.scene.scroll_y + (spot.y - lanes.top) / spot.geometry.unit);
-    if (spot.y >= lanes.top && spot.y < lanes.bottom && index < spot.scene.layout->n_rows)
-        spot.row = &spot.scene.layout->rows[index];
-    return spot;
-}
-
-TlItem tl_timeline_find_item(TlTimeline *self, const TlSpot *spot)
-{
-    const TlSnapshot *snapshot = spot->scene.snapshot;
-    int64_t reach_ns = (int64_t)MIN(REACH_PX * spot->pixel_ns, (double)TL_TIME_MAX / 2);
-    TlItem item = { .kind = TL_ITEM_NONE };
-    if (spot->is_on_names) {
-        if (spot->row != NULL && spot->row->lane != TL_NO_ENTITY)
-            item = (TlItem){ .kind = TL_ITEM_LANE, .lane = spot->row->lane };
-        return item;
-    }
-    if (spot->y < spot->geometry.lanes.top)
-        return tl_item_find_loss(snapshot, spot->time_ns, reach_ns);
-    if (spot->row == NULL)
-        return item;
-
-    TlPainter *painter = tl_widget_painter_get_painter(&self->painter);
-    item = tl_painter_find_event(painter, &spot->scene, spot->row, spot->x, spot->y);
-    if (item.kind == TL_ITEM_NONE)
-        item = tl_painter_find_flow(painter, &spot->scene, spot->x, spot->y);
-    if (item.kind == TL_ITEM_NONE && spot->row->kind == TL_ROW_CPU) {
-        item = tl_item_find_loss(snapshot, spot->time_ns, 0);
-        TlEntityId cpu = item.kind == TL_ITEM_LOSS ? tl_item_get_span(&item, snapshot)->from : TL_NO_ENTITY;
-        if (cpu != TL_NO_ENTITY && cpu != spot->row->lane)
-            item.kind = TL_ITEM_NONE;
-    }
-    return item.kind != TL_ITEM_NONE ? item : tl_item_find(snapshot, spot->row, spot->time_ns, reach_ns);
-}
-
 static void tl_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 {
     TlTimeline *self = TL_TIMELINE(widget);
     if (!has_trace(self))
         return;
-    TlScene scene = get_scene(self);
+    TlScene scene = tl_timeline_get_scene(self);
     tl_widget_painter_draw(&self->painter, snapshot, tl_painter_draw, &scene);
 }
 
@@ -127,7 +70,7 @@ static void announce(void *data)
 {
     TlTimeline *self = data;
     self->announce_source = 0;
-    TlScene scene = get_scene(self);
+    TlScene scene = tl_timeline_get_scene(self);
     TlRange trace = scene.snapshot->range;
     TlRange view = tl_range_clip(tl_viewport_get_range(&scene.viewport), trace);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -224,7 +167,7 @@ void tl_timeline_set_menu(TlTimeline *self, GMenuModel *menu)
 GBytes *tl_timeline_encode(TlTimeline *self, TlPictureFormat format, GError **error)
 {
     TlPainter *painter = tl_widget_painter_get_painter(&self->painter);
-    TlScene scene = get_scene(self);
+    TlScene scene = tl_timeline_get_scene(self);
     int64_t full_height = tl_painter_measure_full_height(painter, &scene);
     scene.height = (int)MIN(scene.height, full_height);
     scene.pointer_x = 0;

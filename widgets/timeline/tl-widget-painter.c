@@ -47,7 +47,7 @@ TlScene tl_widget_painter_get_scene(const TlWidgetPainter *self, TlDocument *doc
     return scene;
 }
 
-/* Fresh memory would cost a page fault for every thousand pixels of every frame. */
+/* Images are reused, since fresh memory would cost a page fault for every thousand pixels of every frame. */
 static cairo_surface_t *get_free_image(TlWidgetPainter *self, int width, int height)
 {
     cairo_surface_t *image = self->images[1];

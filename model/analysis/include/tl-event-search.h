@@ -26,6 +26,12 @@ typedef struct TlEventSearch TlEventSearch;
 TlEventSearch *tl_event_search_new(const TlEventFilter *filter);
 void tl_event_search_free(TlEventSearch *self);
 
+/* The copy shares the matches so far. Only one of the two may step on, and another thread may read the other. */
+TlEventSearch *tl_event_search_copy(const TlEventSearch *self);
+
+/* Moves the range from the next step on, as a view of a growing trace does. Fails if either end would go back. */
+bool tl_event_search_advance_range(TlEventSearch *self, TlRange range);
+
 /* Looks at up to @n_rows more events. Returns the part of them that is done, from 0 to 1. */
 double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, size_t n_rows);
 

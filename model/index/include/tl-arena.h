@@ -12,9 +12,6 @@ typedef struct TlArena TlArena;
 
 TlArena *tl_arena_new(void);
 
-/* For a writer that must not wait for the disk, as the main loop. It may pass the limit by a quarter. */
-TlArena *tl_arena_new_urgent(void);
-
 /* This one goes to its file after the first few megabytes, and keeps only a few megabytes of that in the process's
  * memory. The file lies in @spare_folder if it cannot be in the cache. It takes at most half of the disk's free room.
  */

@@ -1,4 +1,4 @@
-/* Holds the search, made in slices while its trace grows, against a plain loop. */
+/* Holds the search, made in slices while its trace grows and its range moves, against a plain loop. */
 #include "tl-event-search.h"
 #include "tl-test.h"
 
@@ -62,9 +62,21 @@ static void search_through(TlEventSearch *search, const TlSnapshot *snapshot, GR
 
 static void check_filter(const Trace *trace, const TlEventFilter *filter, GRand *random)
 {
-    g_autoptr(TlEventSearch) search = tl_event_search_new(filter);
-    search_through(search, trace->half, random);
+    TlEventFilter earlier = *filter;
+    earlier.range.start_ns -= g_rand_int_range(random, 0, 200);
+    earlier.range.end_ns -= g_rand_int_range(random, 0, 200);
+    earlier.range.end_ns = MAX(earlier.range.end_ns, earlier.range.start_ns);
+    g_autoptr(TlEventSearch) first = tl_event_search_new(&earlier);
+    search_through(first, trace->half, random);
+    uint64_t n_first_matches = tl_event_search_get_length(first);
+
+    g_autoptr(TlEventSearch) search = tl_event_search_copy(first);
+    if (filter->has_range) {
+        assert_false(tl_event_search_advance_range(search, (TlRange){ earlier.range.start_ns - 1, TL_TIME_MAX }));
+        assert_true(tl_event_search_advance_range(search, filter->range));
+    }
     search_through(search, trace->whole, random);
+    assert_int_equal(tl_event_search_get_length(first), n_first_matches);
     uint64_t n_matches = 0;
     for (size_t row = 0; row < LENGTH; row++) {
         assert_int_equal(tl_event_search_find(search, row), n_matches);

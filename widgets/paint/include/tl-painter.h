@@ -64,11 +64,8 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene);
 /* A strip of the scene's size: the load over the whole trace, its losses and findings, and the part in view. */
 void tl_painter_draw_overview(TlPainter *self, cairo_t *cr, const TlScene *scene);
 
-/* The arrow that passes within a few pixels of a point, if any. */
-TlItem tl_painter_find_flow(TlPainter *self, const TlScene *scene, double x, double y);
-
-/* The event whose mark in @row is at a point, if any. */
-TlItem tl_painter_find_event(TlPainter *self, const TlScene *scene, const TlRow *row, double x, double y);
+/* What lies over @row at a point, if anything: an event's mark, or else an arrow that passes within a few pixels. */
+TlItem tl_painter_find_overlay(TlPainter *self, const TlScene *scene, const TlRow *row, double x, double y);
 
 const TlPalette *tl_painter_get_palette(const TlPainter *self);
 

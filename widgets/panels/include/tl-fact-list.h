@@ -1,4 +1,4 @@
-/* A card with the facts of a description. Their links move the document. */
+/* A card with the facts of a description. A click on a fact's link goes to its moment. */
 #pragma once
 
 #include "tl-description.h"

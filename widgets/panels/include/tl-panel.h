@@ -50,7 +50,8 @@ void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new);
 /* The same for a sheet, which the panel takes over; it may be NULL. Its remark is shown. */
 void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new);
 
-/* The document's analysis; or NULL, and then the table says why there is none. */
+/* The document's analysis; or NULL, and then the table says why there is none. While the analysis is of an unfinished
+ * trace, the panel says that too. */
 TlAnalysis *tl_panel_require_analysis(TlPanel *self);
 
 /* For a row that leads to several moments: notes that it was chosen, and returns how often in a row that was so before.
