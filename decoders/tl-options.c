@@ -108,3 +108,11 @@ uint64_t tl_options_get_number(const TlOptions *self, const char *name)
     const char *value = tl_options_get(self, name);
     return value != NULL ? g_ascii_strtoull(value, NULL, 10) : 0;
 }
+
+bool tl_options_equal(const TlOptions *self, const TlOptions *other)
+{
+    for (size_t i = 0; options[i].name != NULL; i++)
+        if (g_strcmp0(self != NULL ? self->values[i] : NULL, other != NULL ? other->values[i] : NULL) != 0)
+            return false;
+    return true;
+}

@@ -2,6 +2,7 @@
 
 #include "tl-gaps.h"
 #include "tl-inputs.h"
+#include "tl-moments.h"
 #include "tl-time.h"
 
 #include <errno.h>
@@ -60,6 +61,7 @@ static TlCaptureFile *create(const char *path, unsigned number, TlIfExists if_ex
         return NULL;
     }
     tl_gaps_remove(name);
+    tl_moments_remove(name);
     TlCaptureFile *self = g_new(TlCaptureFile, 1);
     *self = (TlCaptureFile){ .path = g_steal_pointer(&name),
                              .former_paths = g_ptr_array_new_with_free_func(g_free),
@@ -198,7 +200,6 @@ void tl_capture_file_hand_over(TlCaptureFile *self, uint64_t offset, TlCaptureFi
         silence->offset = MIN(silence->offset, offset);
     }
     self->size = offset;
-    tl_capture_file_close(self);
 }
 
 bool tl_capture_file_is_in_place(const TlCaptureFile *self)
@@ -234,7 +235,6 @@ void tl_capture_file_move_to_copy(TlCaptureFile *self, TlCaptureFile *copy)
     int old_fd = self->fd;
     self->fd = copy->fd;
     copy->fd = old_fd;
-    tl_capture_file_free(copy);
 }
 
 void tl_capture_file_discard(TlCaptureFile *self)
@@ -259,6 +259,7 @@ bool tl_capture_file_is_being_written(const char *path)
 void tl_capture_file_delete(const char *path)
 {
     tl_gaps_remove(path);
+    tl_moments_remove(path);
     unlink(path);
 }
 

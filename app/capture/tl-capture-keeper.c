@@ -1,19 +1,24 @@
-/* The thread that follows the capture on disk: it counts events for the handshake, cuts the stream into files, judges
- * triggers and turns the ring. It comes to each byte only when that is safe in a file. */
+/* The thread that follows the capture on disk. It decodes each byte once, and only when that is safe in a file. The one
+ * trace gives the counts for the handshake, the seams at which files are cut, and what triggers and window see. */
 #include "tl-capture-keeper.h"
 
 #include <glib/gi18n.h>
 
 enum {
     MOST_MOVED_SIZE = 4 << 20,
-    REST_US = 16000, /* after catching up */
+    FRAME_US = 16000,  /* the rest after catching up, and the least time between two snapshots that are shown */
+    US_PER_ENTITY = 5, /* a snapshot copies them all */
     CHECK_US = 250000,
-    JUDGE_US = 250000,
-    SILENCE_US = 1000000,
-    REST_PER_JUDGING = 4,
+    MOST_COUNTED_EVENTS = 100000, /* in an index that nobody reads, */
+    MOST_RING_EVENTS = 50000000,  /* and in one that is only shown while a ring bounds the disk */
 };
 
 /* Files */
+
+static const TlCaptureFile *get_file(const Keeper *self, guint index)
+{
+    return self->capture->files->pdata[index];
+}
 
 /* Goes on in a new file from @seam, which is of a new recording if it has no preamble. */
 static bool cut(Keeper *self, const TlSeam *seam)
@@ -32,6 +37,7 @@ static bool cut(Keeper *self, const TlSeam *seam)
         tl_capture_file_hand_over(self->file, offset, next);
         g_ptr_array_add(capture->files, next);
         tl_capture_unlock_and_tell(capture);
+        tl_capture_file_close(self->file);
     }
     g_mutex_unlock(&capture->write_lock);
     if (next == NULL) {
@@ -40,7 +46,6 @@ static bool cut(Keeper *self, const TlSeam *seam)
     }
 
     tl_keeper_store_gaps(self, self->file, true);
-    self->n_gaps -= MIN(self->n_gaps, self->file->gaps->len);
     self->n_stored_gaps = -1;
     self->file = next;
     self->pinned_offset = 0;
@@ -66,11 +71,6 @@ static uint64_t get_due_offset(Keeper *self)
     return plan->file_size > 0 ? start + plan->file_size : UINT64_MAX;
 }
 
-static void ask_for_seam(Keeper *self)
-{
-    self->request.offset = MIN(tl_watch_get_wanted_offset(self->watch), get_due_offset(self));
-}
-
 /* Only once for each file, or a board that pauses after each event could put the cut off for ever. */
 static bool puts_off_cut(Keeper *self, const TlSeam *seam)
 {
@@ -82,201 +82,167 @@ static bool puts_off_cut(Keeper *self, const TlSeam *seam)
 static void on_seam(const TlSeam *seam, void *data)
 {
     Keeper *self = data;
-    tl_watch_add_seam(self->watch, seam);
     if (seam->offset >= get_due_offset(self) && !puts_off_cut(self, seam))
         cut(self, seam);
-    ask_for_seam(self);
+    self->request.offset = get_due_offset(self);
 }
 
-/* Triggers */
-
-static void on_hit(const TlHit *hit, void *data)
+/* Whether the last recording can be read again from its start. */
+static bool has_all_files(const Keeper *self)
 {
-    Keeper *self = data;
-    const TlCaptureFile *file = tl_ring_keep(&self->ring, hit->range);
-    if (self->plan->stops && self->stop_us == 0) {
-        self->stop_ns = hit->range.end_ns + self->plan->margin_ns;
-        self->stop_us = g_get_monotonic_time() + self->plan->margin_ns / 1000;
-    }
-    if (self->silence_us == 0)
-        self->named_offset = self->offset;
-    TlHit shown = *hit;
-    shown.range.start_ns = MAX(hit->range.start_ns, file->start_ns); /* its own file may be gone */
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
-    tl_moments_add(self->capture->moments, &shown, file->path);
-    self->capture->n_hits += hit->is_new;
-}
-
-static void on_unjudged(TlRange range, const char *doubt, void *data)
-{
-    tl_ring_spare(&((Keeper *)data)->ring, range, doubt);
-}
-
-static const char *get_lapse_text(void)
-{
-    return _("The triggers could not watch all of the stream.");
-}
-
-static void turn_ring(Keeper *self, int64_t horizon_ns)
-{
-    const char *disorder =
-        self->triggers != NULL && self->watch != NULL ? tl_watch_get_census(self->watch)->disorder : NULL;
-    if (disorder != NULL && self->ring.doubted_until_ns < TL_TIME_MAX)
-        tl_ring_spare(&self->ring, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, disorder);
-    tl_ring_trim(&self->ring, horizon_ns);
-    const TlCaptureFile *file = self->ring.first_spared;
-    if (file == NULL || self->has_told_spared)
-        return;
-    self->has_told_spared = true;
-    g_autofree char *name = g_filename_display_name(file->path);
-    tl_capture_warn(self->capture, g_strdup_printf(_("The ring keeps “%s”, and will keep every file that the triggers "
-                                                     "cannot judge, for as long as the disk has room. %s"),
-                                                   name, file->doubt));
-}
-
-static void tell_spared_files(Keeper *self)
-{
-    unsigned long n_spared = self->ring.n_spared;
-    if (n_spared > 1)
-        tl_capture_warn(
-            self->capture,
-            g_strdup_printf(ngettext("The ring has kept %lu file that the triggers could not judge.",
-                                     "The ring has kept %lu files that the triggers could not judge.", n_spared),
-                            n_spared));
-}
-
-static void judge_if_silent(Keeper *self, bool has_news)
-{
-    int64_t now_us = g_get_monotonic_time();
-    if (has_news) {
-        self->silence_us = now_us + SILENCE_US;
-    } else if (self->silence_us != 0 && now_us >= self->silence_us) {
-        self->silence_us = 0;
-        tl_watch_judge_silence(self->watch);
-    }
-}
-
-/* Once for each recording, since a want of room comes back with every stretch. */
-static void tell_lapse(Keeper *self)
-{
-    const TlCensus *census = tl_watch_get_census(self->watch);
-    if (self->triggers == NULL || !census->has_lapsed || self->has_told_lapse)
-        return;
-    self->has_told_lapse = true;
-    tl_capture_warn(self->capture, g_strchomp(g_strdup_printf(
-                                       _("The triggers cannot watch some of the stream, so its files will be kept. %s"),
-                                       census->refusal != NULL ? census->refusal->message : "")));
-}
-
-static void judge_if_due(Keeper *self)
-{
-    int64_t start_us = g_get_monotonic_time();
-    if (start_us >= self->next_judging_us) {
-        tl_watch_judge(self->watch);
-        int64_t end_us = g_get_monotonic_time();
-        self->next_judging_us = end_us + MAX(JUDGE_US, REST_PER_JUDGING * (end_us - start_us));
-    }
-    int64_t horizon_ns = self->triggers != NULL ? tl_triggers_get_horizon(self->triggers) : INT64_MAX;
-    turn_ring(self, self->pulse.is_unsettled ? MIN(horizon_ns, self->pulse.from_ns) : horizon_ns);
-
-    TlCapture *capture = self->capture;
-    if (self->stop_us == 0 || g_cancellable_is_cancelled(capture->stopping) ||
-        (start_us < self->stop_us && tl_watch_get_census(self->watch)->range.end_ns < self->stop_ns))
-        return;
-    tl_capture_stop(capture);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
-    capture->is_stopped_by_trigger = true;
+    for (guint i = self->first_file; i < self->capture->files->len; i++)
+        if (!tl_capture_file_is_in_place(get_file(self, i)))
+            return false;
+    return true;
 }
 
 /* Recordings */
 
+static TlSnapshot *take_snapshot_if_due(Keeper *self)
+{
+    int64_t now_us = g_get_monotonic_time();
+    uint64_t n_events = tl_keeper_get_counts(self)->n_events;
+    if (!self->plan->is_shown || n_events == self->n_shown_events || now_us < self->next_showing_us)
+        return NULL;
+    TlSnapshot *snapshot = tl_live_trace_snapshot(self->trace);
+    self->n_shown_events = n_events;
+    self->next_showing_us =
+        now_us + MAX(FRAME_US, snapshot != NULL ? (int64_t)snapshot->n_entities * US_PER_ENTITY : 0);
+    return snapshot;
+}
+
 static void report(Keeper *self)
 {
     TlCapture *capture = self->capture;
-    const TlCensus *census = tl_watch_get_census(self->watch);
+    const TlCounts *counts = tl_keeper_get_counts(self);
     tl_keeper_store_new_gaps(self);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
-    if (self->n_earlier_events + census->n_events > capture->n_events ||
-        (census->is_partial && self->offset > capture->n_decoded_bytes)) {
+    TlSnapshot *snapshot = take_snapshot_if_due(self);
+    g_mutex_lock(&capture->lock);
+    if (self->n_earlier_events + counts->n_events > capture->n_events) {
+        capture->n_events = self->n_earlier_events + counts->n_events;
         capture->n_fruitful_bytes = self->offset;
         capture->last_event_us = g_get_monotonic_time();
     }
-    if (self->n_earlier_lost_events + census->n_lost_events > capture->n_lost_events)
+    if (self->n_earlier_lost_events + counts->n_lost_events > capture->n_lost_events) {
+        capture->n_lost_events = self->n_earlier_lost_events + counts->n_lost_events;
         capture->last_loss_us = g_get_monotonic_time();
+    }
     capture->n_decoded_bytes = self->offset;
-    capture->n_events = self->n_earlier_events + census->n_events;
-    capture->n_lost_events = self->n_earlier_lost_events + census->n_lost_events;
-    if (census->format != NULL)
-        capture->live = census->format->live;
-    capture->is_refused = census->refusal != NULL;
-    capture->is_uncuttable = tl_plan_rotates(self->plan) && self->cutting.seams == NULL;
+    capture->live = counts->format != NULL ? counts->format->live : capture->live;
+    capture->is_uncuttable = tl_plan_rotates(self->plan) && !tl_live_trace_can_be_cut(self->trace);
+    if (capture->refusal == NULL && counts->refusal != NULL)
+        capture->refusal = g_error_copy(counts->refusal);
+    capture->needed_option = counts->needed_option;
+    g_autoptr(TlSnapshot) stale = snapshot != NULL ? capture->snapshot : NULL;
+    capture->snapshot = snapshot != NULL ? snapshot : capture->snapshot;
+    tl_capture_unlock_and_tell(capture);
 }
 
-static void clear_recording(Keeper *self)
+static void clear_trace(Keeper *self)
 {
-    g_clear_pointer(&self->watch, tl_watch_free);
     g_clear_pointer(&self->triggers, tl_triggers_free);
-    g_clear_pointer(&self->cutter, tl_intake_free);
-    g_clear_pointer(&self->cutting.builder, tl_builder_free);
+    g_clear_pointer(&self->trace, tl_live_trace_free);
+    g_clear_pointer(&self->options, tl_options_free);
 }
 
-/* From the start of the last file. */
+/* Decodes the last recording from the start of that file on, with the capture's options. */
+static void begin_trace(Keeper *self, guint first_file)
+{
+    TlCapture *capture = self->capture;
+    const TlPlan *plan = self->plan;
+    clear_trace(self);
+    g_mutex_lock(&capture->lock);
+    self->options = tl_options_copy(capture->options);
+    capture->has_new_options = false;
+    g_clear_error(&capture->refusal);
+    g_autoptr(TlSnapshot) stale = g_steal_pointer(&capture->snapshot);
+    g_mutex_unlock(&capture->lock);
+
+    bool is_judged = tl_plan_has_triggers(plan);
+    uint64_t most_events = !plan->is_shown ? MOST_COUNTED_EVENTS : plan->n_files > 0 ? MOST_RING_EVENTS : 0;
+    self->trace = tl_live_trace_new(&(TlLiveSetup){
+        .options = self->options,
+        .seams = &self->request,
+        .spare_folder = plan->is_shown ? NULL : self->folder,
+        .most_events = is_judged ? 0 : most_events,
+        .keeps_history = is_judged || plan->is_shown,
+        .waits_longer = is_judged && plan->n_files > 0,
+    });
+    self->first_file = first_file;
+    self->offset = self->recording_offset = get_file(self, first_file)->stream_offset;
+    self->has_passed_gap = false;
+    self->n_shown_events = 0;
+    tl_keeper_begin_judging(self);
+}
+
 static void begin_recording(Keeper *self)
 {
-    clear_recording(self);
-    self->first_file = self->file;
-    self->offset = self->recording_offset = self->file->stream_offset;
-    self->n_gaps = 0;
-    self->has_told_lapse = false;
+    begin_trace(self, self->capture->files->len - 1);
+    self->reached_offset = self->offset;
     self->pulse = (TlPulse){ 0 };
-    self->cutting =
-        (TlDecoding){ tl_builder_new(), self->options, .is_capture = true, .is_live = true, .seams = &self->request };
-    self->cutter = tl_intake_new(&self->cutting);
-    self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, on_unjudged, self) : NULL;
-    self->watch = tl_watch_new(self->options, self->triggers);
 }
 
-static void end_recording(Keeper *self, bool is_last)
+/* The trace has been flushed. Returns: (transfer full). */
+static TlAccount *end_recording(Keeper *self, bool is_last)
 {
-    TlRange unjudged;
-    if (tl_watch_finish(self->watch, &unjudged))
-        on_unjudged(unjudged, get_lapse_text(), self);
     char *silence = tl_keeper_settle_silences(self, is_last);
     tl_keeper_secure_file(self); /* the account names it */
     report(self);
-    const TlCensus *census = tl_watch_get_census(self->watch);
-    self->n_earlier_events += census->n_events;
-    self->n_earlier_lost_events += census->n_lost_events;
-    self->stop_ns = INT64_MAX;
-
+    g_autoptr(TlSnapshot) snapshot = tl_live_trace_finish(self->trace);
     TlAccount *account = g_new(TlAccount, 1);
-    *account = (TlAccount){ self->first_file->path, self->file->path, *census, silence };
-    g_array_ref(census->warnings);
-    account->census.refusal = census->refusal != NULL ? g_error_copy(census->refusal) : NULL;
-    if (self->triggers != NULL && (census->has_lapsed || census->refusal != NULL))
-        account->doubt = g_strdup(get_lapse_text());
-    else if (self->triggers != NULL && silence != NULL)
-        account->doubt = g_strdup(tl_keeper_get_silence_text());
-    else if (self->triggers != NULL)
-        account->doubt = tl_triggers_dup_doubt(self->triggers);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
-    g_ptr_array_add(self->capture->accounts, account);
+    *account = (TlAccount){ get_file(self, self->first_file)->path, self->file->path,
+                            .counts = *tl_keeper_get_counts(self), silence };
+    g_array_ref(account->counts.warnings);
+    account->counts.refusal = account->counts.refusal != NULL ? g_error_copy(account->counts.refusal) : NULL;
+    self->n_earlier_events += account->counts.n_events;
+    self->n_earlier_lost_events += account->counts.n_lost_events;
+    tl_keeper_end_judging(self, snapshot, account);
+    tl_keeper_store_moments(self);
+    if (self->plan->is_shown && tl_live_trace_is_whole(self->trace))
+        account->snapshot = g_steal_pointer(&snapshot);
+    return account;
+}
+
+/* Once the recording's files are as they will stay. */
+static void hand_in_account(Keeper *self, TlAccount *account)
+{
+    TlCapture *capture = self->capture;
+    guint oldest = self->first_file;
+    while (get_file(self, oldest)->path != account->last_path && !tl_capture_file_is_in_place(get_file(self, oldest)) &&
+           oldest + 1 < capture->files->len)
+        oldest++;
+    account->oldest_path = get_file(self, oldest)->path;
+    g_mutex_lock(&capture->lock);
+    g_autoptr(TlSnapshot) outdated =
+        tl_options_equal(capture->options, self->options) ? NULL : g_steal_pointer(&account->snapshot);
+    g_autoptr(TlSnapshot) stale = g_steal_pointer(&capture->snapshot);
+    g_clear_error(&capture->refusal);
+    g_ptr_array_add(capture->accounts, account);
+    tl_capture_unlock_and_tell(capture);
 }
 
 /* Following */
 
 typedef struct {
+    const TlCaptureFile *file;
     size_t size;
     bool ends_in_gap, is_last;
 } Piece;
 
+/* Call it with the lock. */
 static Piece find_piece(const Keeper *self)
 {
-    const TlCaptureFile *file = self->file;
+    guint index = self->capture->files->len - 1;
+    while (get_file(self, index)->stream_offset > self->offset)
+        index--;
+    const TlCaptureFile *file = get_file(self, index);
     uint64_t start = tl_capture_file_locate(file, self->offset);
-    bool has_gap = self->n_gaps < file->gaps->len;
-    uint64_t size = (has_gap ? g_array_index(file->gaps, uint64_t, self->n_gaps) : file->size) - start;
-    return (Piece){ MIN(size, PIECE_SIZE), has_gap && size <= PIECE_SIZE,
+    guint gap = file->gaps->len;
+    while (gap > 0 && g_array_index(file->gaps, uint64_t, gap - 1) >= start + self->has_passed_gap)
+        gap--;
+    bool has_gap = gap < file->gaps->len;
+    uint64_t size = (has_gap ? g_array_index(file->gaps, uint64_t, gap) : file->size) - start;
+    return (Piece){ file, MIN(size, PIECE_SIZE), has_gap && size <= PIECE_SIZE,
                     size == 0 && !has_gap && self->capture->is_link_closed };
 }
 
@@ -285,8 +251,10 @@ static Piece wait_for_piece(Keeper *self)
     TlCapture *capture = self->capture;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
     Piece piece = find_piece(self);
+    bool has_unshown = self->plan->is_shown && tl_keeper_get_counts(self)->n_events != self->n_shown_events;
     if (piece.size == 0 && !piece.ends_in_gap && !piece.is_last) {
-        g_cond_wait_until(&capture->changed, &capture->lock, g_get_monotonic_time() + CHECK_US);
+        g_cond_wait_until(&capture->changed, &capture->lock,
+                          g_get_monotonic_time() + (has_unshown ? FRAME_US : CHECK_US));
         piece = find_piece(self);
     }
     return piece;
@@ -296,85 +264,102 @@ static Piece wait_for_piece(Keeper *self)
  * yet, so the bytes are looked at too. */
 static bool shows_life(const Keeper *self, size_t size, uint64_t n_events_before)
 {
-    const TlCensus *census = tl_watch_get_census(self->watch);
-    return census->n_events > n_events_before || census->n_events == 0 || census->has_lapsed ||
-           census->format == NULL || census->format->live == NULL || census->format->live->is_fragment == NULL ||
-           census->format->live->is_fragment(self->buffer, size);
+    const TlCounts *counts = tl_keeper_get_counts(self);
+    const TlLiveFormat *live = counts->format != NULL ? counts->format->live : NULL;
+    return counts->n_events > n_events_before || counts->n_events == 0 || counts->refusal != NULL || live == NULL ||
+           live->is_fragment == NULL || live->is_fragment(self->buffer, size);
+}
+
+/* A finished file that is taken away while it is read again gives zeroes, which a decoder takes for damage. */
+static void read_piece(Keeper *self, Piece piece)
+{
+    uint64_t start = tl_capture_file_locate(piece.file, self->offset);
+    GError *error = NULL;
+    if (piece.file != self->file)
+        tl_capture_file_read(piece.file, start, memset(self->buffer, 0, piece.size), piece.size);
+    else if (!tl_capture_file_read_all(piece.file, start, self->buffer, piece.size, &error))
+        tl_capture_fail(self->capture, error);
 }
 
 static void take_piece(Keeper *self, Piece piece)
 {
-    uint64_t start = tl_capture_file_locate(self->file, self->offset);
-    GError *error = NULL;
-    if (!tl_capture_file_read_all(self->file, start, self->buffer, piece.size, &error))
-        tl_capture_fail(self->capture, error);
-    self->n_gaps += piece.ends_in_gap;
-    uint64_t n_events = tl_watch_get_census(self->watch)->n_events;
-    tl_watch_feed(self->watch, self->buffer, piece.size);
+    read_piece(self, piece);
+    uint64_t n_events = tl_keeper_get_counts(self)->n_events;
+    self->request.offset = get_due_offset(self);
+    tl_live_trace_feed(self->trace, self->buffer, piece.size);
     self->has_sign_of_life |= piece.size > 0 && shows_life(self, piece.size, n_events);
-    ask_for_seam(self);
-    if (self->cutting.seams != NULL && !tl_intake_feed(self->cutter, self->buffer, piece.size, NULL))
-        self->cutting.seams = NULL;
     self->offset += piece.size;
-    if (piece.ends_in_gap) {
-        if (self->cutting.seams != NULL)
-            tl_intake_mark_gap(self->cutter, NULL);
-        tl_watch_mark_gap(self->watch);
-    }
-    tell_lapse(self); /* while its reason is known */
-    TlRange unjudged;
-    if (tl_watch_advance(self->watch, &unjudged))
-        on_unjudged(unjudged, get_lapse_text(), self);
+    self->reached_offset = MAX(self->reached_offset, self->offset);
+    self->has_passed_gap = piece.ends_in_gap || (self->has_passed_gap && piece.size == 0);
+    if (!self->has_suffix) /* before anything else goes by its name */
+        tl_keeper_secure_file(self);
+    if (piece.ends_in_gap)
+        tl_live_trace_mark_gap(self->trace);
 }
 
-/* A recording that was refused has not been cut, so it can be read again from its file. */
+/* Times may differ with the new options, so the ring keeps the files that it has placed by the old ones. Without the
+ * recording's start, they must wait until the files are read at the end. */
 static void take_new_options(Keeper *self)
 {
-    g_mutex_lock(&self->capture->lock);
-    g_autoptr(TlOptions) options = g_steal_pointer(&self->capture->new_options);
-    g_mutex_unlock(&self->capture->lock);
-    if (options == NULL || self->file != self->first_file)
+    TlCapture *capture = self->capture;
+    g_mutex_lock(&capture->lock);
+    bool has_new_options = capture->has_new_options;
+    g_mutex_unlock(&capture->lock);
+    if (!has_new_options)
         return;
-    clear_recording(self);
-    g_clear_pointer(&self->options, tl_options_free);
-    self->options = g_steal_pointer(&options);
-    begin_recording(self);
+    if (has_all_files(self)) {
+        tl_ring_change_clock(&self->ring);
+        begin_trace(self, self->first_file);
+        return;
+    }
+    g_mutex_lock(&capture->lock);
+    capture->has_new_options = false;
+    g_mutex_unlock(&capture->lock);
+    tl_capture_warn(
+        capture, g_strdup(_("The recording’s first files are gone, so the new option holds only once it has ended.")));
 }
 
-/* Returns false if a further recording could not be given a file. */
-static bool pass_to_next_recording(Keeper *self)
+static void follow_recording(Keeper *self)
 {
-    uint64_t end = self->cutting.wrapper_depth == 0 ? self->cutting.next_recording_offset : 0;
-    if (end == 0)
-        return true;
-    end_recording(self, false);
-    if (!cut(self, &(TlSeam){ end }))
-        return false;
-    begin_recording(self);
-    return true;
+    for (;;) {
+        take_new_options(self);
+        Piece piece = wait_for_piece(self);
+        bool is_secure = tl_keeper_secure_file(self);
+        if (is_secure)
+            take_piece(self, piece);
+        bool has_ended = !is_secure || piece.is_last || tl_live_trace_get_end(self->trace) > 0;
+        if (has_ended)
+            tl_live_trace_flush(self->trace);
+        if (tl_live_trace_is_restart_due(self->trace)) {
+            tl_keeper_restart_trace(self, is_secure && has_all_files(self));
+        } else if (has_ended) {
+            return;
+        } else if (self->offset == self->reached_offset) {
+            report(self);
+            tl_keeper_take_pulse(self);
+            tl_keeper_judge_if_due(self, piece.size > 0);
+            if (piece.size > 0 && piece.size < PIECE_SIZE)
+                g_usleep(FRAME_US);
+        }
+    }
 }
 
 static void follow(Keeper *self)
 {
     self->file_start_us = g_get_monotonic_time();
-    take_new_options(self);
-    for (Piece piece; !(piece = wait_for_piece(self)).is_last && tl_keeper_secure_file(self); take_new_options(self)) {
-        take_piece(self, piece);
-        if (!pass_to_next_recording(self))
-            return;
-        report(self);
-        tl_keeper_take_pulse(self);
-        judge_if_silent(self, piece.size > 0);
-        judge_if_due(self);
-        if (piece.size > 0 && piece.size < PIECE_SIZE)
-            g_usleep(REST_US);
+    for (bool goes_on = true; goes_on;) {
+        begin_recording(self);
+        follow_recording(self);
+        uint64_t end = tl_live_trace_get_end(self->trace);
+        TlAccount *account = end_recording(self, end == 0);
+        goes_on = end > 0 && cut(self, &(TlSeam){ end });
+        if (!goes_on) {
+            tl_keeper_store_gaps(self, self->file, true);
+            tl_keeper_end_ring(self);
+            tl_keeper_tell_missing_files(self);
+        }
+        hand_in_account(self, account);
     }
-    end_recording(self, true);
-    tl_keeper_store_gaps(self, self->file, true);
-    if (!self->has_lost_file)
-        turn_ring(self, INT64_MAX);
-    tell_spared_files(self);
-    tl_keeper_tell_missing_files(self);
 }
 
 void *tl_capture_keep(void *data)
@@ -383,6 +368,7 @@ void *tl_capture_keep(void *data)
     g_autofree Keeper *self = g_new0(Keeper, 1);
     self->capture = capture;
     self->plan = &capture->plan;
+    self->folder = g_path_get_dirname(capture->path);
     self->ring = tl_ring_make(self->plan, capture->files);
     self->request = (TlSeamRequest){ UINT64_MAX, on_seam, self };
     self->n_stored_gaps = -1;
@@ -390,17 +376,19 @@ void *tl_capture_keep(void *data)
     g_mutex_lock(&capture->lock);
     while (capture->files->len == 0 && !capture->is_link_closed)
         g_cond_wait(&capture->changed, &capture->lock);
-    self->first_file = self->file = tl_capture_get_last_file(capture);
+    self->file = tl_capture_get_last_file(capture);
     g_mutex_unlock(&capture->lock);
     if (self->file != NULL)
         follow(self);
-    clear_recording(self);
-    g_clear_pointer(&self->options, tl_options_free);
+    clear_trace(self);
+    g_free(self->folder);
 
     g_thread_join(capture->reader);
-    g_mutex_lock(&capture->lock);
+    g_mutex_lock(&capture->write_lock);
     if (self->file != NULL)
         tl_capture_file_close(self->file);
+    g_mutex_unlock(&capture->write_lock);
+    g_mutex_lock(&capture->lock);
     capture->has_ended = true;
     tl_capture_unlock_and_tell(capture);
     return NULL;

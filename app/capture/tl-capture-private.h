@@ -38,14 +38,17 @@ struct TlCapture {
     int64_t patience_us; /* with a pause */
     bool is_silent;
     const TlLiveFormat *live; /* the default until the format is known; then NULL if boards do not stream that */
-    bool is_refused;          /* the board has answered, with something that cannot be decoded */
+    GError *refusal;          /* the board has answered, with something that cannot be decoded */
+    const char *needed_option;
+    TlSnapshot *snapshot; /* the latest of the last recording, if the plan shows it */
     bool is_uncuttable, is_stopped_by_trigger, has_ended;
     GPtrArray *accounts; /* TlAccount of each recording that has ended */
     GArray *moments;
     uint64_t n_hits;
     GQueue warnings; /* until they are taken */
 
-    TlOptions *new_options; /* for the keeper to take, and begin the recording again with */
+    TlOptions *options;
+    bool has_new_options; /* a follower has changed them, and the keeper has yet to see that */
 
     TlCaptureSample samples[5]; /* oldest first */
     int64_t last_room_us;       /* when the line was last seen not to be full */
@@ -68,8 +71,10 @@ void tl_capture_fail(TlCapture *self, GError *error);
 /* Takes @text. Call it without the lock. */
 void tl_capture_warn(TlCapture *self, char *text);
 
-/* For the keeper, without either lock: copies the open @file, whose name is gone, and goes on in the copy. */
-bool tl_capture_rescue(TlCapture *self, TlCaptureFile *file, GError **error);
+/* Both are for the keeper, without either lock, and go on in a copy of the open @file. The first is for one whose name
+ * is gone; @suffix may be NULL. The second gives it another suffix, if it can. */
+bool tl_capture_rescue(TlCapture *self, TlCaptureFile *file, const char *suffix, GError **error);
+void tl_capture_change_suffix(TlCapture *self, TlCaptureFile *file, const char *suffix);
 
 /* The two threads, which are given the capture. */
 void *tl_capture_read(void *capture);

@@ -74,7 +74,7 @@ static ConnectionNews transfer(Reader *self, int timeout_ms)
 static bool sends_commands(const Reader *self)
 {
     return !self->capture->settings.only_listens && tl_live_format_has_commands(self->live) &&
-           !self->capture->is_refused;
+           self->capture->refusal == NULL;
 }
 
 static void send_command(Reader *self, TlBoardCommand command)

@@ -38,7 +38,7 @@ static void confirm_silences(Keeper *self, int64_t from_ns)
 {
     self->n_unsettled = 0;
     if (self->triggers != NULL)
-        tl_ring_spare(&self->ring, (TlRange){ from_ns, tl_watch_get_census(self->watch)->range.end_ns },
+        tl_ring_spare(&self->ring, (TlRange){ from_ns, tl_keeper_get_counts(self)->range.end_ns },
                       tl_keeper_get_silence_text());
 }
 
@@ -51,14 +51,14 @@ static TlSilence *get_last_silence(const TlCaptureFile *file)
 void tl_keeper_take_pulse(Keeper *self)
 {
     TlCapture *capture = self->capture;
-    const TlCensus *census = tl_watch_get_census(self->watch);
+    const TlCounts *counts = tl_keeper_get_counts(self);
     g_mutex_lock(&capture->lock);
     TlPulseInput input = { capture->stopped_us != 0 ? capture->stopped_us : g_get_monotonic_time(),
                            self->has_sign_of_life ? capture->last_byte_us : self->pulse.last_byte_us,
-                           census->range.end_ns };
+                           counts->range.end_ns };
     bool is_far_behind = capture->n_bytes - self->offset > PIECE_SIZE;
     g_mutex_unlock(&capture->lock);
-    if (is_far_behind || census->format == NULL || input.last_byte_us == 0)
+    if (is_far_behind || counts->format == NULL || input.last_byte_us == 0)
         return;
 
     self->has_sign_of_life = false;
@@ -76,7 +76,7 @@ void tl_keeper_take_pulse(Keeper *self)
         tl_keeper_store_gaps(self, self->file, false);
 
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
-    capture->is_silent = self->pulse.is_silent && tl_range_length(census->range) >= PACE_NS;
+    capture->is_silent = self->pulse.is_silent && tl_range_length(counts->range) >= PACE_NS;
     capture->patience_us = tl_pulse_get_patience_us(&self->pulse);
 }
 
@@ -86,19 +86,25 @@ char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording)
     g_mutex_lock(&self->capture->lock);
     bool is_disconnected = is_last_recording && self->capture->is_unplugged;
     g_mutex_unlock(&self->capture->lock);
-    const TlCensus *census = tl_watch_get_census(self->watch);
+    const TlCounts *counts = tl_keeper_get_counts(self);
     TlSilence *going_on = self->pulse.is_silent ? get_last_silence(self->file) : NULL;
     if (is_disconnected && going_on != NULL)
         going_on->is_disconnected = true;
-    else if (is_disconnected && census->format != NULL)
+    else if (is_disconnected && counts->format != NULL)
         add_silence(self, true);
     if (self->n_unsettled > 0)
-        confirm_silences(self, self->pulse.is_unsettled ? self->pulse.from_ns : census->range.end_ns);
+        confirm_silences(self, self->pulse.is_unsettled ? self->pulse.from_ns : counts->range.end_ns);
 
-    for (size_t i = self->capture->files->len; i-- > 0;) {
+    char *text = NULL;
+    for (guint i = self->first_file; i < self->capture->files->len; i++) {
         const TlCaptureFile *file = self->capture->files->pdata[i];
-        if (file->recording == self->file->recording && get_last_silence(file) != NULL)
-            return tl_silence_dup_text(get_last_silence(file));
+        for (guint j = 0; j < file->silences->len; j++) {
+            const TlSilence *silence = &g_array_index(file->silences, TlSilence, j);
+            g_free(text);
+            text = tl_silence_dup_text(silence);
+            uint64_t offset = file->stream_offset + silence->offset - file->preamble_size - self->recording_offset;
+            tl_live_trace_doubt(self->trace, TL_AT_BYTE(offset), text);
+        }
     }
-    return NULL;
+    return text;
 }

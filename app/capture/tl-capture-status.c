@@ -56,7 +56,7 @@ static TlDiagnosis explain_silence(const TlCapture *self)
 
 static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us)
 {
-    if (self->connected_us == 0 || self->is_refused)
+    if (self->connected_us == 0 || self->refusal != NULL)
         return TL_DIAGNOSIS_NONE;
     if (self->is_unplugged)
         return TL_DIAGNOSIS_UNPLUGGED;

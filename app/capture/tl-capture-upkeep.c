@@ -1,4 +1,5 @@
-/* The keeper's care of what is on disk: that the files are still there, and the lists of gaps beside them. */
+/* The keeper's care of what is on disk: that the files are still there, and the lists of gaps and moments beside them.
+ */
 #include "tl-capture-keeper.h"
 
 #include "tl-gaps.h"
@@ -7,7 +8,7 @@
 
 static bool marks_gaps(const Keeper *self)
 {
-    const TlFormat *format = tl_watch_get_census(self->watch)->format;
+    const TlFormat *format = tl_keeper_get_counts(self)->format;
     return format != NULL && format->mark_gap != NULL;
 }
 
@@ -48,6 +49,32 @@ void tl_keeper_store_new_gaps(Keeper *self)
         write_gaps(self, self->file, NULL);
 }
 
+/* They only point into the files, so a failure is worth no more than a warning. */
+bool tl_keeper_store_moments(Keeper *self)
+{
+    bool has_stored = false;
+    for (;; has_stored = true) {
+        g_mutex_lock(&self->capture->lock);
+        g_autoptr(GArray) moments = tl_moments_take_unstored(self->capture->moments);
+        g_mutex_unlock(&self->capture->lock);
+        if (moments->len == 0)
+            return has_stored;
+        const char *path = g_array_index(moments, TlMoment, 0).path;
+        g_autoptr(GError) error = NULL;
+        if (!g_file_test(path, G_FILE_TEST_EXISTS) || tl_moments_write(moments, path, &error) ||
+            self->has_told_unstored)
+            continue;
+        self->has_told_unstored = true;
+        tl_capture_warn(self->capture, g_strdup_printf(_("The worst moments could not be stored. %s"), error->message));
+    }
+}
+
+static const char *get_suffix(const Keeper *self)
+{
+    const TlFormat *format = tl_keeper_get_counts(self)->format;
+    return format != NULL && format->live != NULL ? format->live->suffix : NULL;
+}
+
 bool tl_keeper_secure_file(Keeper *self)
 {
     if (self->has_lost_file)
@@ -56,9 +83,14 @@ bool tl_keeper_secure_file(Keeper *self)
     g_mutex_lock(&self->capture->write_lock);
     bool is_intact = tl_capture_file_check(self->file, &error);
     g_mutex_unlock(&self->capture->write_lock);
-    if (is_intact && tl_capture_file_is_in_place(self->file))
+    const char *suffix = get_suffix(self);
+    if (is_intact && tl_capture_file_is_in_place(self->file)) {
+        if (suffix != NULL && !self->has_suffix && self->capture->if_exists == TL_IF_EXISTS_NUMBER)
+            tl_capture_change_suffix(self->capture, self->file, suffix);
+        self->has_suffix |= suffix != NULL;
         return true;
-    if (is_intact && tl_capture_rescue(self->capture, self->file, &error)) {
+    }
+    if (is_intact && tl_capture_rescue(self->capture, self->file, suffix, &error)) {
         tl_keeper_store_gaps(self, self->file, false);
         return true;
     }

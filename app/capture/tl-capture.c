@@ -1,20 +1,16 @@
-/* A capture's life, and the side of whoever follows it. */
+/* A capture's life, and what others may ask of it. */
 #include "tl-capture-private.h"
 
 #include "tl-registry.h"
 
-enum {
-    FRAME_US = 16000,  /* news is passed on at most this often */
-    CHECK_US = 250000, /* a Cancel is noticed within this */
-};
-
 static void free_account(void *data)
 {
     TlAccount *account = data;
-    g_array_unref(account->census.warnings);
-    g_clear_error(&account->census.refusal);
+    g_array_unref(account->counts.warnings);
+    g_clear_error(&account->counts.refusal);
     g_free(account->silence);
-    g_free(account->doubt);
+    g_free(account->remark);
+    g_clear_pointer(&account->snapshot, tl_snapshot_unref);
     g_free(account);
 }
 
@@ -32,7 +28,7 @@ TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *pa
     self->accounts = g_ptr_array_new_with_free_func(free_account);
     self->moments = tl_moments_new();
     self->plan = plan != NULL ? tl_plan_copy(plan) : (TlPlan){ 0 };
-    self->new_options = tl_options_copy(options);
+    self->options = tl_options_copy(options);
     g_mutex_init(&self->write_lock);
     g_mutex_init(&self->lock);
     g_cond_init(&self->changed);
@@ -51,7 +47,7 @@ static void clear(void *data)
     TlCapture *self = data;
     tl_capture_stop(self);
     g_thread_join(self->keeper); /* which has joined the reader */
-    g_clear_pointer(&self->new_options, tl_options_free);
+    tl_options_free(self->options);
     tl_plan_clear(&self->plan);
     g_array_unref(self->moments);
     g_ptr_array_unref(self->accounts);
@@ -122,6 +118,7 @@ char *tl_capture_dup_path(TlCapture *self, size_t recording)
 
 size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, size_t size)
 {
+    g_autoptr(GMutexLocker) write_locker = g_mutex_locker_new(&self->write_lock);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     for (size_t recording = 0; recording < self->files->len; recording++) {
         const TlCaptureFile *file = self->files->pdata[recording];
@@ -154,97 +151,4 @@ char *tl_capture_take_warning(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     return g_queue_pop_head(&self->warnings);
-}
-
-typedef struct {
-    TlCapture *capture;
-    const TlCaptureFile *file;
-    int64_t next_frame_us;
-} Follower;
-
-static TlStretch find_stretch(const Follower *self, const TlReading *reading)
-{
-    const TlCaptureFile *file = self->file;
-    if (reading->n_gaps < file->gaps->len)
-        return (TlStretch){ g_array_index(file->gaps, uint64_t, reading->n_gaps), .ends_in_gap = true };
-    return (TlStretch){ file->size, .is_last = file->fd < 0 };
-}
-
-static TlStretch follow(const TlReading *reading, void *data)
-{
-    Follower *self = data;
-    TlCapture *capture = self->capture;
-    int64_t early_us = self->next_frame_us - g_get_monotonic_time();
-    if (early_us > 0)
-        g_usleep(early_us);
-
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
-    TlStretch stretch = find_stretch(self, reading);
-    if (stretch.end == reading->offset && !stretch.ends_in_gap && !stretch.is_last) {
-        g_cond_wait_until(&capture->changed, &capture->lock, g_get_monotonic_time() + CHECK_US);
-        stretch = find_stretch(self, reading);
-    }
-    self->next_frame_us = g_get_monotonic_time() + FRAME_US;
-    return stretch;
-}
-
-static const TlCaptureFile *wait_for_file(TlCapture *self, size_t recording, const TlOptions *options, GError **error)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    const TlCaptureFile *file;
-    while ((file = find_latest_file(self, recording)) == NULL && !self->has_ended)
-        g_cond_wait(&self->changed, &self->lock);
-    if (file == NULL)
-        g_propagate_error(error, g_error_copy(self->error));
-    else if (self->is_refused && file == tl_capture_get_last_file(self) && self->new_options == NULL)
-        self->new_options = tl_options_copy(options);
-    return file;
-}
-
-/* Returns the file that follows the one that @load has ended with, or NULL if that was its recording's last. A file
- * that was rescued meanwhile follows itself. */
-static const TlCaptureFile *find_sequel(TlCapture *self, const TlCaptureFile *file, const TlLoad *load)
-{
-    /* The loader may have met the end of a file that is being cut, or the next recording, before the keeper has told.
-     */
-    g_mutex_lock(&self->write_lock);
-    g_mutex_unlock(&self->write_lock);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    while (load->next_recording_offset > 0 && tl_capture_get_last_file(self)->recording == file->recording &&
-           !self->has_ended)
-        g_cond_wait(&self->changed, &self->lock);
-    while (file->fd >= 0 && file->path == load->path) {
-        TlCaptureFile copy = *file;
-        g_mutex_unlock(&self->lock);
-        bool is_in_place = tl_capture_file_is_in_place(&copy);
-        g_mutex_lock(&self->lock);
-        if (is_in_place)
-            break;
-        g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + CHECK_US);
-    }
-    const TlCaptureFile *latest = find_latest_file(self, file->recording);
-    return latest->path != load->path && !g_cancellable_is_cancelled(load->cancellable) ? latest : NULL;
-}
-
-TlSnapshot *tl_capture_follow(TlCapture *self, size_t recording, TlLoad *load, GError **error)
-{
-    Follower follower = { self, wait_for_file(self, recording, load->options, error) };
-    g_autoptr(TlSnapshot) snapshot = NULL;
-    g_autoptr(GError) failure = NULL;
-    load->follow = follow;
-    load->follow_data = &follower;
-    while (follower.file != NULL) {
-        g_clear_pointer(&snapshot, tl_snapshot_unref);
-        g_clear_error(&failure);
-        g_mutex_lock(&self->lock);
-        load->path = follower.file->path;
-        g_mutex_unlock(&self->lock);
-        snapshot = tl_load_run(load, &failure);
-        follower.file = find_sequel(self, follower.file, load);
-    }
-    load->follow = NULL;
-    load->follow_data = NULL;
-    if (failure != NULL)
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return g_steal_pointer(&snapshot);
 }

@@ -53,6 +53,14 @@ void tl_ring_spare(TlRing *self, TlRange range, const char *doubt)
     mark_files(self, range, self->doubt);
 }
 
+void tl_ring_change_clock(TlRing *self)
+{
+    TlCaptureFile *last = get_file(self, self->files->len - 1);
+    if (last->start_ns != TL_TIME_MIN && tl_plan_has_triggers(self->plan))
+        mark_files(self, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, NULL);
+    last->start_ns = self->kept_until_ns = self->doubted_until_ns = TL_TIME_MIN;
+}
+
 void tl_ring_trim(TlRing *self, int64_t horizon_ns)
 {
     for (; self->plan->n_files > 0 && self->files->len - self->n_passed > self->plan->n_files; self->n_passed++) {

@@ -31,5 +31,8 @@ const TlCaptureFile *tl_ring_keep(TlRing *self, TlRange range);
 /* The same for what the triggers could not judge, with sentences on why. */
 void tl_ring_spare(TlRing *self, TlRange range, const char *doubt);
 
+/* The last recording's times are about to be read anew. With triggers, its files so far then stay. */
+void tl_ring_change_clock(TlRing *self);
+
 /* Deletes what has left the ring, but no file that a trigger after @horizon_ns could want. */
 void tl_ring_trim(TlRing *self, int64_t horizon_ns);

@@ -1,198 +1,323 @@
-/* Runs the analysis on each stretch of a capture. */
-#include "tl-triggers-private.h"
+#include "tl-triggers.h"
+
+#include "tl-analyser.h"
+#include "tl-text.h"
+
+#include <glib/gi18n.h>
+
+#define LATENESS_NS INT64_C(2000000000) /* of one core's events behind another's */
+#define RECOVERY_NS INT64_C(2000000000) /* after missing events, in which the tasks' states become known again */
+#define HABIT_NS INT64_C(2000000000)    /* a shorter trace does not show what is usual */
+#define START_UP_NS INT64_C(60000000000)
+
+enum {
+    START_UP_EVENTS = 500000,
+    HINDSIGHT_EVENTS = 250000, /* how far back a finding may begin when it is found */
+};
+
+typedef struct {
+    int64_t needed_from_ns; /* the earliest that a hit of this rule may yet start */
+    bool has_own_doubt;     /* it is undecided for a reason that missing events would hide */
+} RuleState;
+
+struct TlTriggers {
+    const TlPlan *plan;
+    TlUnjudgedFunc unjudged_func;
+    void *data;
+    TlHits *hits;
+    GArray *rules; /* the plan's, then one without a line for each of its kinds of finding; the names are borrowed */
+    bool is_whole;
+
+    /* Of the current index */
+    TlAnalyser *analyser;
+    TlAnalysis *analysis; /* the latest, or NULL */
+    RuleState *states;
+    int64_t horizon_ns, end_ns;
+    uint64_t n_events, n_doubts;
+    size_t n_losses;
+    const char *lack; /* why events may be missing: an interned sentence, or NULL */
+};
 
 TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, TlUnjudgedFunc unjudged_func, void *data)
 {
     TlTriggers *self = g_new(TlTriggers, 1);
-    *self = (TlTriggers){ plan,
-                          func,
-                          unjudged_func,
-                          data,
-                          g_array_new(FALSE, FALSE, sizeof(TlRule)),
-                          .trusted_from_ns = TL_TIME_MIN,
-                          .losses_from_ns = TL_TIME_MIN,
-                          .horizon_ns = TL_TIME_MIN };
+    *self =
+        (TlTriggers){ plan, unjudged_func, data, tl_hits_new(func, data), g_array_new(FALSE, FALSE, sizeof(TlRule)) };
     if (plan->rules != NULL)
         g_array_append_vals(self->rules, plan->rules->data, plan->rules->len);
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
         if (plan->finding_kinds >> kind & 1)
             g_array_append_vals(self->rules, &(TlRule){ "forbid", .test = TL_RULE_FORBID, .finding = kind, (char *)"" },
                                 1);
-    self->evidence = g_new0(TlRuleEvidence, self->rules->len);
-    for (guint i = 0; i < self->rules->len; i++)
-        self->evidence[i] =
-            (TlRuleEvidence){ .open_ns = TL_TIME_MAX, .total = tl_total_new(&g_array_index(self->rules, TlRule, i)) };
-    self->latest = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    self->states = g_new(RuleState, self->rules->len);
+    tl_triggers_restart(self, true);
     return self;
 }
 
 void tl_triggers_free(TlTriggers *self)
 {
-    g_hash_table_unref(self->latest);
-    for (guint i = 0; i < self->rules->len; i++) {
-        g_free(self->evidence[i].reason);
-        g_clear_pointer(&self->evidence[i].total, tl_total_free);
-    }
+    g_clear_pointer(&self->analysis, tl_analysis_unref);
+    tl_analyser_free(self->analyser);
+    tl_hits_free(self->hits);
     g_array_unref(self->rules);
-    g_free(self->evidence);
-    g_free(self->lack);
+    g_free(self->states);
     g_free(self);
 }
 
-bool tl_triggers_is_of_rules_file(const TlTriggers *self, size_t trigger)
+void tl_triggers_restart(TlTriggers *self, bool is_whole)
 {
-    return self->plan->rules != NULL && trigger < self->plan->rules->len;
+    g_clear_pointer(&self->analysis, tl_analysis_unref);
+    g_clear_pointer(&self->analyser, tl_analyser_free);
+    self->analyser = tl_analyser_new(self->rules, TL_ANALYSE_FOR_VERDICTS);
+    self->is_whole = is_whole;
+    self->horizon_ns = self->end_ns = TL_TIME_MIN;
+    self->n_events = self->n_doubts = self->n_losses = 0;
+    for (guint i = 0; i < self->rules->len; i++)
+        self->states[i] = (RuleState){ TL_TIME_MIN };
 }
 
-/* A start-up is all load and allocation, so a stretch's beginning does not speak for it. */
-static bool can_judge_early(const TlRule *rule, const TlSnapshot *snapshot)
+/* Kinds of rule */
+
+static bool forbids(const TlRule *rule, TlFindingKind kind)
 {
-    bool forbids = rule->test == TL_RULE_FORBID;
-    if (rule->test == TL_RULE_LOAD || (forbids && rule->finding == TL_FINDING_HEAP_GROWTH))
-        return false;
-    bool needs_habit = forbids ? rule->finding == TL_FINDING_STARVATION || rule->finding == TL_FINDING_MISSED_PERIOD
-                               : rule->test == TL_RULE_JITTER && rule->period_ns == 0;
-    return !needs_habit || tl_range_length(snapshot->range) >= SETTLED_NS;
+    return rule->test == TL_RULE_FORBID && rule->finding == kind;
 }
 
-/* These are of the whole stretch, or show only in hindsight, so a hit may start anywhere in it. */
-static bool looks_back(const TlRule *rule)
+/* Only the recording's end can miss these. */
+static bool is_least(const TlRule *rule)
 {
-    if (rule->test != TL_RULE_FORBID)
-        return rule->test == TL_RULE_LOAD;
-    return rule->finding != TL_FINDING_ALLOCATION_FAILED && rule->finding != TL_FINDING_STACK_LOW &&
-           rule->finding != TL_FINDING_LOST_EVENTS && rule->finding != TL_FINDING_ACTIVATION_LOST;
+    return rule->test == TL_RULE_DURATION || rule->test == TL_RULE_JOBS;
 }
+
+/* A start-up is all load and allocation, and does not speak for the recording. */
+static bool is_trend(const TlRule *rule)
+{
+    return rule->test == TL_RULE_LOAD || forbids(rule, TL_FINDING_HEAP_GROWTH);
+}
+
+static bool needs_habit(const TlRule *rule)
+{
+    return forbids(rule, TL_FINDING_STARVATION) || forbids(rule, TL_FINDING_MISSED_PERIOD) ||
+           (rule->test == TL_RULE_JITTER && rule->period_ns == 0);
+}
+
+static bool needs_hindsight(const TlRule *rule)
+{
+    return rule->test == TL_RULE_LOAD ||
+           (rule->test == TL_RULE_FORBID && rule->finding != TL_FINDING_ALLOCATION_FAILED &&
+            rule->finding != TL_FINDING_STACK_LOW && rule->finding != TL_FINDING_LOST_EVENTS &&
+            rule->finding != TL_FINDING_ACTIVATION_LOST);
+}
+
+/* "Any finding" asks only for the kinds that the trace can show. */
+static bool is_undecided(const TlTriggers *self, const TlVerdict *verdict)
+{
+    return verdict->outcome == TL_OUTCOME_UNDECIDED &&
+           (verdict->rule->line > 0 || self->plan->finding_kinds != TL_ALL_FINDING_KINDS);
+}
+
+static bool is_too_early(const TlRule *rule, const TlSnapshot *snapshot)
+{
+    int64_t length_ns = tl_range_length(snapshot->range);
+    return is_least(rule) || (needs_habit(rule) && length_ns < HABIT_NS) ||
+           (is_trend(rule) && (length_ns < START_UP_NS || snapshot->events.length < START_UP_EVENTS));
+}
+
+/* What cannot be judged */
+
+static char *dup_doubt(const TlRule *rule, const char *reason)
+{
+    if (rule->line > 0)
+        return g_strdup_printf(_("The rule in line %u could not be decided. %s"), rule->line, reason);
+    return g_strdup_printf(_("The trigger on “%s” could not be decided. %s"), tl_finding_kind_get_key(rule->finding),
+                           reason);
+}
+
+static void leave_unjudged(const TlTriggers *self, const TlRule *rule, TlRange range, const char *reason)
+{
+    g_autofree char *doubt = dup_doubt(rule, reason);
+    self->unjudged_func(range, doubt, self->data);
+}
+
+static const char *get_loss_text(void)
+{
+    return _("Events were lost, and a trigger may have been among them.");
+}
+
+/* Apart from the verdicts, since a message has none, and one that fails says nothing of further misses. */
+static void keep_flaws(TlTriggers *self, const TlSnapshot *snapshot)
+{
+    bool matters = self->plan->messages != NULL;
+    int64_t recovery_ns = 0;
+    for (guint i = 0; i < self->rules->len; i++) {
+        const TlVerdict *verdict = &g_array_index(self->analysis->verdicts, TlVerdict, i);
+        matters |= verdict->rule->test != TL_RULE_LOST_EVENTS;
+        recovery_ns = is_undecided(self, verdict) ? RECOVERY_NS : recovery_ns;
+    }
+    for (; matters && self->n_losses < tl_spans_get_length(&snapshot->losses); self->n_losses++) {
+        const TlSpan *loss = tl_spans_get(&snapshot->losses, self->n_losses);
+        self->unjudged_func((TlRange){ loss->start_ns, loss->end_ns + recovery_ns }, get_loss_text(), self->data);
+    }
+
+    /* A doubt has no time. It arose in the bytes since the last snapshot, some of whose events are still held back. */
+    const char *doubt = snapshot->doubts[TL_DOUBT_OMISSION];
+    if (doubt == NULL && self->rules->len > 0)
+        doubt = snapshot->doubts[TL_DOUBT_SILENCE];
+    if (snapshot->doubts[TL_DOUBT_ORDER] != NULL && self->n_doubts < snapshot->n_doubts)
+        self->unjudged_func((TlRange){ TL_TIME_MIN, TL_TIME_MAX }, snapshot->doubts[TL_DOUBT_ORDER], self->data);
+    else if (matters && doubt != NULL && self->n_doubts < snapshot->n_doubts)
+        self->unjudged_func((TlRange){ self->end_ns, snapshot->range.end_ns + RECOVERY_NS }, doubt, self->data);
+    self->n_doubts = snapshot->n_doubts;
+}
+
+/* Whether the rule cannot be told anywhere in the trace, and not merely where keep_flaws() knows. */
+static bool is_blind(const TlTriggers *self, RuleState *state, const TlVerdict *verdict, const TlSnapshot *snapshot)
+{
+    bool counts = is_least(verdict->rule) || verdict->rule->test == TL_RULE_LOST_EVENTS;
+    bool blames_flaw = g_strcmp0(verdict->reason, tl_check_explain_missing(snapshot)) == 0 ||
+                       g_strcmp0(verdict->reason, snapshot->doubts[TL_DOUBT_SILENCE]) == 0;
+    if (!is_undecided(self, verdict))
+        state->has_own_doubt = false;
+    else if (verdict->has_value && !blames_flaw && !counts)
+        state->has_own_doubt = true;
+    return is_undecided(self, verdict) && (!verdict->has_value || state->has_own_doubt);
+}
+
+/* What a later hit may want */
 
 /* The start of the oldest sample that @rule concerns and that has not ended, or TL_TIME_MAX. */
 static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
 {
     const TlSnapshot *snapshot = analysis->snapshot;
-    int64_t open_ns = TL_TIME_MAX;
-    for (guint i = 0; i < analysis->timings->len; i++) {
+    TlMetric span = rule->metric == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
+                    : rule->metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
+                                                             : rule->metric;
+    int64_t oldest_ns = TL_TIME_MAX;
+    for (guint i = 0; !is_trend(rule) && !is_least(rule) && i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
-        int64_t start_ns = tl_triggers_get_open_start(timing, rule->metric, snapshot);
-        if (start_ns < open_ns && tl_rule_concerns(rule, &snapshot->entities[timing->subject]))
-            open_ns = start_ns;
+        const TlSample *open = &timing->spreads[span].open;
+        bool is_open = open->lane != TL_NO_ENTITY && open->range.end_ns >= snapshot->range.end_ns;
+        int64_t start_ns = tl_metric_is_of_jobs(span) ? timing->unfinished_ns
+                           : is_open                  ? open->range.start_ns
+                                                      : TL_TIME_MAX;
+        if (start_ns < oldest_ns && tl_rule_concerns(rule, &snapshot->entities[timing->subject]))
+            oldest_ns = start_ns;
     }
-    return open_ns;
+    return oldest_ns;
 }
 
-static void check_stretch(TlTriggers *self, guint trigger, const TlAnalysis *analysis, const TlSeam *start)
+static int64_t get_time_before_end(const TlSnapshot *snapshot, uint64_t n_events)
 {
-    const TlSnapshot *snapshot = analysis->snapshot;
-    const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, trigger);
+    if (snapshot->events.length <= n_events)
+        return TL_TIME_MIN;
+    TlEventReader reader;
+    tl_event_reader_init(&reader, &snapshot->events, snapshot->events.length - n_events);
+    return tl_event_reader_next(&reader)->time_ns;
+}
+
+/* A rule that is blind holds the ring, since a task may yet turn up. If that lasts, the files are kept for good. */
+static void wait_for_sight(const TlTriggers *self, RuleState *state, const TlVerdict *verdict)
+{
+    const TlSnapshot *snapshot = self->analysis->snapshot;
+    int64_t until_ns = snapshot->is_finished ? snapshot->range.end_ns : get_time_before_end(snapshot, START_UP_EVENTS);
+    if (until_ns <= state->needed_from_ns)
+        return;
+    leave_unjudged(self, verdict->rule, (TlRange){ state->needed_from_ns, until_ns }, verdict->reason);
+    state->needed_from_ns = until_ns;
+}
+
+static void judge_rule(TlTriggers *self, const TlJudging *judging, guint trigger)
+{
+    const TlSnapshot *snapshot = self->analysis->snapshot;
+    const TlVerdict *verdict = &g_array_index(self->analysis->verdicts, TlVerdict, trigger);
     const TlRule *rule = verdict->rule;
-    int64_t open_ns = rule->test != TL_RULE_LOAD ? find_open_start(analysis, rule) : TL_TIME_MAX;
-    if (tl_triggers_is_whole(self) || can_judge_early(rule, snapshot))
-        tl_triggers_tell_verdict(self, trigger, analysis, start);
-    tl_triggers_check_overlap(self, trigger, snapshot);
-    tl_triggers_look_behind_failure(self, trigger, verdict, analysis);
-    bool has_doubt = tl_triggers_is_in_doubt(self, trigger, verdict, analysis);
-    if (tl_triggers_is_whole(self)) {
-        tl_triggers_weigh(self, trigger, verdict, snapshot, has_doubt);
-        tl_triggers_weigh_open(self, trigger, snapshot, open_ns);
-    }
-    bool needs_all = looks_back(rule) || !can_judge_early(rule, snapshot) || has_doubt;
-    self->horizon_ns = MIN(self->horizon_ns, needs_all ? snapshot->range.start_ns : open_ns);
-}
-
-/* A least duration or number of jobs can be missed only when the recording ends. */
-static void check_least(TlTriggers *self, guint trigger, const TlAnalysis *analysis, const TlSeam *start)
-{
-    const TlSnapshot *snapshot = analysis->snapshot;
-    const TlVerdict *own = &g_array_index(analysis->verdicts, TlVerdict, trigger);
-    TlVerdict total = tl_total_judge(self->evidence[trigger].total);
-    bool has_no_scale = own->rule->test == TL_RULE_DURATION && snapshot->doubts[TL_DOUBT_SCALE] != NULL;
-    const TlVerdict *verdict = start->offset == 0 || has_no_scale ? own : &total;
-    bool is_blind = verdict->outcome == TL_OUTCOME_UNDECIDED && !verdict->has_value;
-    if (self->stage == TL_STAGE_FINAL) {
-        TlHitSeries series = tl_triggers_open_series(self, trigger, snapshot, NULL, 0);
-        if (verdict->outcome == TL_OUTCOME_FAIL)
-            tl_triggers_tell_miss(&series, snapshot, verdict,
-                                  (TlRange){ snapshot->range.end_ns, snapshot->range.end_ns });
-        tl_triggers_weigh(self, trigger, verdict, snapshot, verdict->outcome == TL_OUTCOME_UNDECIDED);
-    } else if (is_blind && tl_triggers_is_whole(self)) {
-        tl_triggers_leave_unjudged(self, trigger, snapshot->range, verdict->reason);
-    } else if (is_blind) {
-        self->horizon_ns = MIN(self->horizon_ns, snapshot->range.start_ns);
-    }
-}
-
-static void check_slow_leak(TlTriggers *self, guint trigger, const TlSnapshot *snapshot)
-{
-    TlVerdict verdict = tl_total_judge(self->evidence[trigger].total);
-    if (verdict.outcome != TL_OUTCOME_UNDECIDED)
+    RuleState *state = &self->states[trigger];
+    bool fails = verdict->outcome == TL_OUTCOME_FAIL;
+    if (is_blind(self, state, verdict, snapshot)) {
+        wait_for_sight(self, state, verdict);
         return;
-    tl_triggers_leave_unjudged(self, trigger, snapshot->range, verdict.reason);
-    if (self->stage == TL_STAGE_FINAL)
-        tl_rule_evidence_note_reason(&self->evidence[trigger], verdict.reason, true);
-}
-
-static void check_rules(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start)
-{
-    g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, self->rules, NULL);
-    for (guint i = 0; i < self->rules->len; i++) {
-        TlRuleTest test = g_array_index(self->rules, TlRule, i).test;
-        bool adds_up = self->evidence[i].total != NULL && tl_triggers_is_whole(self);
-        if (adds_up)
-            tl_total_add(self->evidence[i].total, analysis);
-        (test == TL_RULE_DURATION || test == TL_RULE_JOBS ? check_least : check_stretch)(self, i, analysis, start);
-        if (adds_up && test == TL_RULE_FORBID)
-            check_slow_leak(self, i, snapshot);
     }
+    if (!snapshot->is_finished && is_too_early(rule, snapshot)) {
+        if (!is_least(rule) && (fails || needs_habit(rule)))
+            return; /* it holds the ring where it is */
+    } else if (fails && !is_trend(rule) && !is_least(rule)) {
+        tl_hits_tell_each(self->hits, judging, trigger);
+    } else if (fails && (self->is_whole || !is_least(rule))) {
+        tl_hits_tell_whole(self->hits, self->analysis, trigger);
+    }
+
+    int64_t open_ns = find_open_start(self->analysis, rule);
+    if (snapshot->is_finished && open_ns != TL_TIME_MAX) /* within its limit so far, it needs no margin */
+        leave_unjudged(self, rule, (TlRange){ open_ns + self->plan->margin_ns, snapshot->range.end_ns },
+                       _("A job or period had not ended when the recording did."));
+    state->needed_from_ns =
+        MIN(needs_hindsight(rule) ? get_time_before_end(snapshot, HINDSIGHT_EVENTS) : open_ns, judging->sure.end_ns);
 }
 
-/* One that is found in silence will come again, perhaps in another row, so it is remembered by its time and text. */
-static void tell_message(TlTriggers *self, size_t trigger, int64_t time_ns, const char *message)
+/* Judging */
+
+static void search_messages(TlTriggers *self, const TlSnapshot *snapshot, uint64_t first_row)
 {
-    g_autofree char *key = g_strdup_printf("%zu\n%" G_GINT64_FORMAT " %s", trigger, time_ns, message);
-    if (g_hash_table_contains(self->latest, key))
+    if (self->plan->messages == NULL)
         return;
-    if (self->stage == TL_STAGE_SILENT)
-        g_hash_table_insert(self->latest, g_steal_pointer(&key), g_memdup2(&time_ns, sizeof time_ns));
-    g_autofree char *text = g_strdup_printf(_("The board said “%s”."), message);
-    self->func(&(TlHit){ trigger, { time_ns, time_ns }, 0, true, text }, self->data);
-}
-
-static void search_messages(TlTriggers *self, const TlSnapshot *snapshot, const TlSeam *start)
-{
     g_autoptr(GString) message = g_string_new(NULL);
     TlEventReader reader;
-    uint64_t row = MAX(self->n_searched_events, start->n_events) - start->n_events;
-    tl_event_reader_init(&reader, &snapshot->events, MIN(row, snapshot->events.length));
-    for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL;) {
+    tl_event_reader_init(&reader, &snapshot->events, first_row);
+    for (const TlEvent *event;
+         tl_snapshot_keep_going(snapshot, NULL) && (event = tl_event_reader_next(&reader)) != NULL;) {
         if (event->kind != TL_EVENT_MESSAGE)
             continue;
         tl_snapshot_describe_event(snapshot, event, g_string_truncate(message, 0));
         g_autofree char *shown = g_strchomp(g_strdup(message->str));
         for (size_t i = 0; self->plan->messages[i] != NULL; i++)
             if (tl_text_contains(message->str, self->plan->messages[i]))
-                tell_message(self, self->rules->len + i, event->time_ns, shown);
+                tl_hits_tell_message(self->hits, self->rules->len + i, event->time_ns, shown);
     }
-    if (self->stage != TL_STAGE_SILENT)
-        self->n_searched_events = MAX(self->n_searched_events, start->n_events + snapshot->events.length);
 }
 
-static gboolean is_before(void *key G_GNUC_UNUSED, void *latest_ns, void *time_ns)
+static int64_t get_sure_end(const TlSnapshot *snapshot, bool is_silent)
 {
-    return *(int64_t *)latest_ns < *(int64_t *)time_ns;
+    return snapshot->range.end_ns - (is_silent && snapshot->n_cpus < 2 ? 0 : LATENESS_NS);
 }
 
-void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, const TlSeam *start, TlStage stage)
+void tl_triggers_judge(TlTriggers *self, TlSnapshot *snapshot, bool is_silent)
 {
-    self->stage = stage;
-    self->sure_until_ns = snapshot->range.end_ns - tl_triggers_get_lateness(self, snapshot);
-    self->horizon_ns = MAX(self->sure_until_ns, snapshot->range.start_ns);
-    if (stage != TL_STAGE_SILENT) /* the flush of a copy takes an event that is half here for damage */
-        tl_triggers_look_for_lacks(self, snapshot);
-    if (self->plan->messages != NULL)
-        search_messages(self, snapshot, start);
-    if (self->rules->len > 0)
-        check_rules(self, snapshot, start);
-    if (tl_triggers_is_whole(self)) {
-        self->trusted_from_ns = self->sure_until_ns;
-        g_hash_table_foreach_remove(self->latest, is_before, &snapshot->range.start_ns);
+    g_clear_pointer(&self->analysis, tl_analysis_unref);
+    self->analysis = self->rules->len > 0 ? tl_analyser_update(self->analyser, snapshot, NULL) : NULL;
+    tl_analyser_list_from(self->analyser, snapshot->range.end_ns - LATENESS_NS);
+    keep_flaws(self, snapshot);
+    search_messages(self, snapshot, self->n_events);
+
+    int64_t sure_ns = snapshot->is_finished ? snapshot->range.end_ns : get_sure_end(snapshot, is_silent);
+    self->horizon_ns = sure_ns;
+    for (guint i = 0; i < self->rules->len; i++) {
+        judge_rule(self, &(TlJudging){ self->analysis, { TL_TIME_MIN, sure_ns } }, i);
+        self->horizon_ns = MIN(self->horizon_ns, self->states[i].needed_from_ns);
+    }
+    self->end_ns = snapshot->range.end_ns;
+    self->n_events = snapshot->events.length;
+    self->lack = g_intern_string(snapshot->doubts[TL_DOUBT_OMISSION] != NULL ? snapshot->doubts[TL_DOUBT_OMISSION]
+                                 : tl_snapshot_lacks_events(snapshot)        ? get_loss_text()
+                                                                             : NULL);
+}
+
+/* A trace that begins at a seam needs its first half to learn the tasks' states and locks. */
+void tl_triggers_judge_last_words(TlTriggers *self, TlSnapshot *snapshot, bool is_whole)
+{
+    search_messages(self, snapshot, tl_event_log_find(&snapshot->events, self->end_ns));
+    if (self->rules->len == 0)
+        return;
+    g_autoptr(TlAnalyser) analyser = tl_analyser_new(self->rules, TL_ANALYSE_FOR_VERDICTS);
+    tl_analyser_list_from(analyser, self->end_ns);
+    g_autoptr(TlAnalysis) analysis = tl_analyser_update(analyser, snapshot, NULL);
+    int64_t middle_ns = snapshot->range.start_ns + tl_range_length(snapshot->range) / 2;
+    TlJudging judging = { analysis, { is_whole ? TL_TIME_MIN : middle_ns, get_sure_end(snapshot, true) } };
+    for (guint i = 0; i < self->rules->len; i++) {
+        const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
+        const TlRule *rule = verdict->rule;
+        if (verdict->outcome == TL_OUTCOME_FAIL && !is_too_early(rule, snapshot) && !is_trend(rule) &&
+            rule->test != TL_RULE_LOST_EVENTS && (is_whole || !needs_habit(rule)))
+            tl_hits_tell_each(self->hits, &judging, i);
     }
 }
 
@@ -201,13 +326,34 @@ int64_t tl_triggers_get_horizon(const TlTriggers *self)
     return self->horizon_ns;
 }
 
-char *tl_triggers_dup_doubt(const TlTriggers *self)
+/* A hit stands unless the finished recording has a verdict against it. */
+static bool has_failed(const TlTriggers *self, size_t trigger)
 {
-    for (guint i = 0; i < self->rules->len; i++) {
-        const TlRuleEvidence *evidence = &self->evidence[i];
-        if (tl_triggers_must_be_decided(self, i) && (!evidence->is_decided || evidence->is_spoilt))
-            return tl_triggers_dup_rule_doubt(
-                self, i, evidence->reason != NULL ? evidence->reason : _("No event was recorded."));
+    const TlAnalysis *analysis = self->analysis;
+    bool has_verdict =
+        self->is_whole && trigger < self->rules->len && analysis != NULL && analysis->snapshot->is_finished;
+    return tl_hits_has_told(self->hits, trigger) &&
+           (!has_verdict || g_array_index(analysis->verdicts, TlVerdict, trigger).outcome == TL_OUTCOME_FAIL);
+}
+
+TlOutcome tl_triggers_conclude(const TlTriggers *self, char **remark)
+{
+    *remark = NULL;
+    size_t n_triggers = self->rules->len + (self->plan->messages != NULL ? g_strv_length(self->plan->messages) : 0);
+    bool has_fired = false;
+    for (size_t i = 0; i < n_triggers; i++) {
+        if (has_failed(self, i))
+            return TL_OUTCOME_FAIL;
+        has_fired |= tl_hits_has_told(self->hits, i);
     }
-    return g_strdup(self->lack);
+    for (guint i = 0; self->analysis != NULL && *remark == NULL && i < self->rules->len; i++) {
+        const TlVerdict *verdict = &g_array_index(self->analysis->verdicts, TlVerdict, i);
+        *remark = is_undecided(self, verdict) ? dup_doubt(verdict->rule, verdict->reason) : NULL;
+    }
+    if (*remark == NULL && (self->plan->messages != NULL || self->plan->finding_kinds != 0))
+        *remark = g_strdup(self->lack);
+    if (*remark != NULL || !self->is_whole || self->n_events == 0)
+        return TL_OUTCOME_UNDECIDED;
+    *remark = has_fired ? g_strdup(_("Taken as a whole, the recording does not bear out what fired.")) : NULL;
+    return TL_OUTCOME_PASS;
 }

@@ -130,24 +130,20 @@ static bool start(Session *self, GError **error)
 
 static void tell_account(const Session *self, const TlAccount *account)
 {
-    const TlCensus *census = &account->census;
+    const TlCounts *counts = &account->counts;
     g_autofree char *first = g_filename_display_name(self->scratch != NULL ? "-" : account->first_path);
     g_autofree char *last = g_filename_display_name(account->last_path);
-    unsigned long n_events = census->n_events;
-    unsigned long n_lost = census->n_lost_events;
-    TlTimeText length = tl_duration_format(tl_range_length(census->range));
+    unsigned long n_events = counts->n_events;
+    unsigned long n_lost = counts->n_lost_events;
+    TlTimeText length = tl_duration_format(tl_range_length(counts->range));
     tl_print_warnings(
-        &(TlSnapshot){ .warnings = (TlWarning *)census->warnings->data, .n_warnings = census->warnings->len });
-    if (account->silence != NULL)
-        tl_print_notice(_("warning: %s"), account->silence);
+        &(TlSnapshot){ .warnings = (TlWarning *)counts->warnings->data, .n_warnings = counts->warnings->len });
     GStatBuf status;
-    if (census->refusal != NULL && g_stat(account->last_path, &status) == 0 && status.st_size == 0)
+    if (counts->refusal != NULL && g_stat(account->last_path, &status) == 0 && status.st_size == 0)
         tl_print_notice(_("warning: Nothing was received, so “%s” is empty."), first);
-    else if (census->refusal != NULL)
+    else if (counts->refusal != NULL)
         tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), first,
-                        census->refusal->message);
-    else if (census->is_partial)
-        tl_print_notice(_("The bytes are kept in “%s”. Only the first of its events were counted."), first);
+                        counts->refusal->message);
     else if (account->first_path != account->last_path)
         tl_print_notice(ngettext("%lu event over %s, with %lu lost, went to the files from “%s” to “%s”.",
                                  "%lu events over %s, with %lu lost, went to the files from “%s” to “%s”.", n_events),
@@ -171,8 +167,11 @@ static void tell_ended_recordings(Session *self, bool has_ended)
     bool is_last_kept = has_ended && !tl_capture_error_is_loss(failure);
     size_t n_recordings = tl_capture_get_n_recordings(self->capture);
     for (; self->n_told_recordings + !is_last_kept < n_recordings; self->n_told_recordings++) {
+        const TlAccount *account = tl_capture_get_account(self->capture, self->n_told_recordings);
+        if (account == NULL) /* it follows its last cut */
+            return;
         tl_clear_status_line();
-        tell_account(self, tl_capture_get_account(self->capture, self->n_told_recordings));
+        tell_account(self, account);
         if (self->n_told_recordings + 1 < n_recordings)
             tl_print_notice(_("The board began a recording with another clock or kernel, which goes to a new file."));
     }

@@ -167,32 +167,32 @@ void tl_night_tell_news(TlNight *self, TlCapture *capture, const TlCaptureStatus
     }
 }
 
-static TlOutcome tell_doubts(TlCapture *capture)
+/* A remark on one recording would only distract from another that has failed. */
+static TlOutcome tell_outcome(TlCapture *capture)
 {
     TlOutcome outcome = TL_OUTCOME_PASS;
     const TlAccount *account;
-    size_t recording = 0;
-    for (; (account = tl_capture_get_account(capture, recording)) != NULL; recording++) {
-        if (account->doubt != NULL) {
-            tl_print_notice("%s", account->doubt);
-            outcome = TL_OUTCOME_UNDECIDED;
-        }
-    }
-    if (recording > 0 && outcome == TL_OUTCOME_PASS)
-        tl_print_notice(_("No trigger fired."));
+    for (size_t i = 0; (account = tl_capture_get_account(capture, i)) != NULL; i++)
+        outcome = MAX(outcome, account->outcome);
+    for (size_t i = 0; (account = tl_capture_get_account(capture, i)) != NULL; i++)
+        if (account->remark != NULL && account->outcome == outcome)
+            tl_print_notice("%s", account->remark);
     return outcome;
 }
 
 TlOutcome tl_night_conclude(const TlNight *self, TlCapture *capture, const TlCaptureStatus *status)
 {
     unsigned long n_hits = status->n_hits;
-    if (n_hits == 0)
-        return tl_plan_has_triggers(&self->plan) ? tell_doubts(capture) : TL_OUTCOME_PASS;
     if (status->is_stopped_by_trigger)
         tl_print_notice(_("A trigger stopped the recording."));
-    tl_print_notice(ngettext("Triggers fired %lu time.", "Triggers fired %lu times.", n_hits), n_hits);
+    if (n_hits > 0)
+        tl_print_notice(ngettext("Triggers fired %lu time.", "Triggers fired %lu times.", n_hits), n_hits);
     g_autoptr(GArray) moments = tl_capture_dup_moments(capture);
     for (guint i = 0; i < moments->len; i++)
         tell_moment(self, true, &g_array_index(moments, TlMoment, i));
-    return TL_OUTCOME_FAIL;
+    TlOutcome outcome = tell_outcome(capture);
+    if (n_hits == 0 && outcome == TL_OUTCOME_PASS && tl_plan_has_triggers(&self->plan) &&
+        tl_capture_get_account(capture, 0) != NULL)
+        tl_print_notice(_("No trigger fired."));
+    return outcome;
 }

@@ -113,7 +113,7 @@ static void show_ended(TlCaptureBar *self)
     bool is_last = self->recording_index + 1 >= tl_capture_get_n_recordings(capture);
     const TlCaptureStatus *status = tl_recording_get_status(self->recording);
     const TlAccount *account = tl_capture_get_account(capture, self->recording_index);
-    const char *doubt = account == NULL ? NULL : account->silence != NULL ? account->silence : account->doubt;
+    const char *doubt = account == NULL ? NULL : account->silence != NULL ? account->silence : account->remark;
     show_text(self->state, !is_last ? _("The board’s clock or kernel changed, and recording went on in a new tab")
                            : status->is_stopped_by_trigger ? _("A trigger stopped the recording")
                                                            : _("Recording ended"));

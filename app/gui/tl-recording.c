@@ -210,6 +210,7 @@ static void on_prepared(void *window, const void *data, void *result)
         connection.address = (char *)tl_virtual_board_get_device(self->board);
     TlPlan plan = request->plan;
     plan.rules = self->rules;
+    plan.is_shown = true;
     if (self->error != NULL || !tl_plan_rotates(&plan)) /* the ring would delete what those rules were to keep */
         plan.n_files = 0;
     self->capture = tl_capture_start(&connection, self->planned_path, TL_IF_EXISTS_NUMBER, &plan, request->options);

@@ -52,19 +52,19 @@ void tl_btf_cutter_free(TlBtfCutter *self)
 /* Lines do not say where they began, so they are fed one at a time. */
 bool tl_btf_cutter_feed(TlBtfCutter *self, TlBtfLines *lines, const uint8_t *data, size_t size, GError **error)
 {
+    bool is_sound = true;
     for (size_t start = 0, end = 0; start < size; start = end) {
         bool ends_line = false;
         for (; end < size && !ends_line; end++)
             ends_line = data[end] == '\n' || data[end] == '\r';
-        if (!tl_btf_lines_feed(lines, data + start, end - start, error))
-            return false;
+        is_sound &= tl_btf_lines_feed(lines, data + start, end - start, is_sound ? error : NULL);
         if (tl_btf_lines_are_wide(lines))
             self->decoding->seams = NULL;
         self->offset += end - start;
         if (ends_line)
             self->line_offset = self->offset;
     }
-    return true;
+    return is_sound;
 }
 
 void tl_btf_cutter_begin_header(TlBtfCutter *self)

@@ -15,7 +15,7 @@ typedef struct TlBtfCutter TlBtfCutter;
 TlBtfCutter *tl_btf_cutter_new(TlDecoding *decoding);
 void tl_btf_cutter_free(TlBtfCutter *self);
 
-/* Passes the bytes on to @lines, and keeps track of where each line begins. */
+/* Passes the bytes on to @lines, and keeps track of where each line begins. It goes on past a line that is refused. */
 bool tl_btf_cutter_feed(TlBtfCutter *self, TlBtfLines *lines, const uint8_t *data, size_t size, GError **error);
 
 void tl_btf_cutter_begin_header(TlBtfCutter *self);

@@ -97,6 +97,7 @@ const char *tl_builder_get_doubt(const TlBuilder *self, TlDoubt doubt)
 void tl_builder_doubt(TlBuilder *self, TlDoubt doubt, TlPlace place, const char *message)
 {
     tl_builder_warn(self, place, message);
+    self->trace.n_doubts++;
     for (TlDoubt each = 0; each < TL_N_DOUBTS; each++)
         if (self->trace.doubts[each] == NULL && (each == doubt || (doubt == TL_DOUBT_ORDER && each != TL_DOUBT_WAITS)))
             self->trace.doubts[each] = tl_builder_intern(self, message);

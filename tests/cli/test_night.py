@@ -279,13 +279,13 @@ def test_a_miss_does_not_excuse_a_loss_elsewhere(night):
     assert run.numbers() == [1, 5, 7]
 
 
-@pytest.mark.parametrize("n_jobs, size, status", [(600, "5kB", 0), (135_000, "1MB", 4)])
-def test_a_job_that_has_not_ended_keeps_its_files(night, tmp_path, n_jobs, size, status):
+@pytest.mark.parametrize("n_jobs, size", [(600, "5kB"), (135_000, "1MB")])
+def test_a_job_that_has_not_ended_keeps_its_files(night, tmp_path, n_jobs, size):
     (tmp_path / "night" / "rules.ini").write_text("[task Slow]\ndeadline = 1000s\n")
     run = night("--rotate-size", size, "--ring", 1, "--margin", "1ms", "--rules", "rules.ini")
     board = Firmware().begin_slow_job().play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0), (0x30, SLOW))
     run.send(board.run(n_jobs).take())
-    assert "The ring keeps “n.psf”" in run.end(status)
+    assert "The ring keeps “n.psf”" in run.end(0)
     assert len(run.numbers()) > 3 and run.numbers() == [*range(1, run.numbers()[-1] + 1)]
 
 
@@ -306,7 +306,7 @@ def test_least_rules_are_of_the_whole_recording(night, tmp_path, n_jobs, excess)
     assert said.count("worst: ") == 2 * excess and f"{4 * n_jobs + 5} events" in said
 
 
-def test_a_task_that_rests_through_a_stretch_is_no_doubt(night, tmp_path):
+def test_a_task_that_rests_for_long_is_no_doubt(night, tmp_path):
     (tmp_path / "night" / "rules.ini").write_text("[task *]\ndeadline = 2ms\n[task Slow]\ndeadline = 2ms\n")
     run = night("--rules", "rules.ini", "--rotate-size", "1MB", "--ring", 1, "--margin", "1ms")
     board = Firmware().begin_slow_job().play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0))
@@ -315,13 +315,13 @@ def test_a_task_that_rests_through_a_stretch_is_no_doubt(night, tmp_path):
     assert len(run.numbers()) == 1
 
 
-def test_a_leak_too_slow_for_a_stretch_is_no_pass(night, tmp_path):
+def test_a_slow_leak_is_seen(night, tmp_path):
     (tmp_path / "night" / "rules.ini").write_text("[trace]\nforbid = heap-growth\n")
     board, run = Firmware().leak(0x1000), night("--rules", "rules.ini")
     for block in range(1, 4):
         board.run(70_000).leak(0x1000 + 16 * block)
     run.send(board.run(40_000).take())
-    assert "too slowly for the triggers to tell" in run.end(4)
+    assert "Triggers fired 1 time.\nworst: Heap growth: The heap grew steadily, by 48 bytes in 225 s" in run.end(1)
 
 
 def test_a_job_that_never_ends_is_told_as_a_bound(night, tmp_path):
@@ -506,8 +506,8 @@ def test_a_lock_cycle_that_lasts_is_told_while_other_tasks_run(night):
     assert "Triggers fired 1 time." in run.end(1)
 
 
-def test_hits_at_the_end_of_a_stretch_name_their_own_files(night):
-    board, words = Firmware().run(124_000), [f"m{number:03}." for number in range(100)]
+def test_hits_name_their_own_files(night):
+    board, words = Firmware().run(1000), [f"m{number:03}." for number in range(100)]
     for word in words:
         board.run(60).say(word)
     run = night("--rotate-size", "20kB", *[f"--on-message={word}" for word in words])

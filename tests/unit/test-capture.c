@@ -222,7 +222,7 @@ TL_TEST(test_what_is_seen_live_is_what_the_file_gives)
         live.master = plug(&live);
         g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
             &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true },
-            path, TL_IF_EXISTS_REPLACE, NULL, NULL);
+            path, TL_IF_EXISTS_REPLACE, &(TlPlan){ .is_shown = true }, NULL);
         GThread *board = g_thread_new("board", play_board, &live);
         TlLoad load = { .progress = keep_snapshot, .progress_data = &live, .wants_snapshots = true };
         g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &load, NULL);
@@ -251,7 +251,7 @@ TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
     live.master = plug(&live);
     g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
         &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
-        TL_IF_EXISTS_REPLACE, NULL, NULL);
+        TL_IF_EXISTS_REPLACE, &(TlPlan){ .is_shown = true }, NULL);
     play_board(&live);
     tl_capture_wait(capture);
 

@@ -179,7 +179,8 @@ TL_TEST(test_snapshots_are_read_while_a_board_is_captured_and_watched)
     g_autofree char *path = dup_scratch_path("capture");
     g_autoptr(TlCapture) capture = board.capture = tl_capture_start(
         &(TlConnectionSettings){ tl_transport_find("port"), ptsname(board.master), .baud = 115200 }, path,
-        TL_IF_EXISTS_REPLACE, &(TlPlan){ .file_size = 2 << 20, .finding_kinds = TL_ALL_FINDING_KINDS }, NULL);
+        TL_IF_EXISTS_REPLACE,
+        &(TlPlan){ .file_size = 2 << 20, .finding_kinds = TL_ALL_FINDING_KINDS, .is_shown = true }, NULL);
     GThread *player = g_thread_new("board", play_board, &board);
     Reader reader;
     TlLoad load = start_reader(&reader);
@@ -188,7 +189,7 @@ TL_TEST(test_snapshots_are_read_while_a_board_is_captured_and_watched)
     g_thread_join(player);
     tl_capture_wait(capture);
     close(board.master);
-    assert_in_range(last->events.length, 1, N_JOBS);
+    assert_int_equal(last->events.length, 3 * N_JOBS);
     assert_int_equal(last->range.end_ns, ((N_JOBS - 1) * PERIOD_US + 1 + COST_US) * INT64_C(1000));
 }
 

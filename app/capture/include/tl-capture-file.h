@@ -28,7 +28,7 @@ typedef struct {
 typedef enum {
     TL_IF_EXISTS_FAIL,
     TL_IF_EXISTS_REPLACE,
-    TL_IF_EXISTS_NUMBER, /* "NAME-2.SUFFIX", "NAME-3.SUFFIX" and so on */
+    TL_IF_EXISTS_NUMBER, /* "NAME-2.SUFFIX", "NAME-3.SUFFIX" and so on. A capture also takes its format's suffix */
 } TlIfExists;
 
 TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GError **error);
@@ -55,7 +55,7 @@ static inline uint64_t tl_capture_file_locate(const TlCaptureFile *self, uint64_
 TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset, GBytes *preamble,
                                      const char *base_path, GError **error);
 
-/* The rest of a split, for which the caller may need a lock: brings sizes and gaps up to date, and closes the file. */
+/* The rest of a split, for which the caller may need a lock: brings sizes and gaps up to date. Then close the file. */
 void tl_capture_file_hand_over(TlCaptureFile *self, uint64_t offset, TlCaptureFile *next);
 
 /* Whether its name still leads to it. */
@@ -67,7 +67,7 @@ bool tl_capture_file_check(const TlCaptureFile *self, GError **error);
 /* Appends to @copy what it lacks of the first @size bytes. */
 bool tl_capture_file_update_copy(const TlCaptureFile *self, uint64_t size, TlCaptureFile *copy, GError **error);
 
-/* Goes on in @copy, which must be up to date, and frees that. */
+/* Goes on in @copy, which must be up to date. That is left with the old descriptor, and is good only for freeing. */
 void tl_capture_file_move_to_copy(TlCaptureFile *self, TlCaptureFile *copy);
 
 /* Deletes a closed file, unless its name has since been given to something else. */

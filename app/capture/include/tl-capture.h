@@ -1,19 +1,20 @@
 /* Records a board to a file, through unplugging and resets.
  *
- * One thread moves bytes from the link to the file, so a slow or failed decoder loses nothing. A second follows the
- * file and carries out the plan. Whoever wants to see the trace follows it too, with the ordinary loader, so what is
- * seen live is what the file gives when it is opened again.
+ * One thread, the reader, moves bytes from the connection to the file, so a slow or failed decoder loses nothing. A
+ * second, the keeper, decodes the file as it grows and carries out the plan. Its decoder is the one that opens the file
+ * later, so what is seen live is what that gives.
  *
  * A capture is one recording, unless the board begins one that cannot join it, as with another clock. A recording is
  * one file, or several if the plan rotates. Any thread may call these. */
 #pragma once
 
 #include "tl-capture-file.h"
+#include "tl-counts.h"
 #include "tl-diagnosis.h"
 #include "tl-load.h"
 #include "tl-moments.h"
+#include "tl-plan.h"
 #include "tl-transport.h"
-#include "tl-watch.h"
 
 typedef struct TlCapture TlCapture;
 
@@ -29,9 +30,9 @@ void tl_capture_unref(TlCapture *self);
 void tl_capture_stop(TlCapture *self);
 void tl_capture_wait(TlCapture *self);
 
-/* Loads a recording as it grows, until it ends; @load gives all but the path. When a file is finished it begins afresh
- * with the latest, and it returns the last. If the link could not be opened, that is the error. If the recording has
- * been refused so far, the capture tries it again with the options of @load. */
+/* Passes a recording's snapshots to @load, if the plan shows them, until it ends; and returns the last. @load gives all
+ * but the path. If its options are not the capture's, the recording is decoded again with them. If the connection could
+ * not be opened, that is the error. */
 TlSnapshot *tl_capture_follow(TlCapture *self, size_t recording, TlLoad *load, GError **error);
 
 size_t tl_capture_get_n_recordings(TlCapture *self);
@@ -55,9 +56,12 @@ static inline bool tl_capture_error_is_loss(const GError *error)
 /* What a recording came to. */
 typedef struct {
     const char *first_path, *last_path;
-    TlCensus census;
-    char *silence; /* a sentence on the last time that the board was silent or away unseen, or NULL */
-    char *doubt;   /* why it proves nothing that no trigger fired, or NULL */
+    const char *oldest_path; /* the first that is still there */
+    TlCounts counts;
+    char *silence;        /* a sentence on the last time that the board was silent or away unseen, or NULL */
+    TlOutcome outcome;    /* of the triggers; a pass if there are none */
+    char *remark;         /* sentences on why it is that, where the hits do not say; or NULL */
+    TlSnapshot *snapshot; /* only for tl_capture_follow() */
 } TlAccount;
 
 /* NULL until the recording has ended. It lasts as long as the capture. */

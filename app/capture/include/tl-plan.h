@@ -1,7 +1,7 @@
 /* What a long capture does by itself: when it begins a new file, which files stay, and what it watches for. */
 #pragma once
 
-#include "tl-rules.h"
+#include "tl-check.h"
 
 #define TL_DEFAULT_MARGIN_NS INT64_C(5000000000)
 #define TL_ALL_FINDING_KINDS ((1U << TL_N_FINDING_KINDS) - 1)
@@ -17,6 +17,8 @@ typedef struct {
     GStrv messages;         /* parts of their texts, or NULL */
     int64_t margin_ns;      /* kept before and after a trigger */
     bool stops;             /* once the margin after the first has been recorded */
+
+    bool is_shown; /* someone follows the trace, so its index stays at hand */
 } TlPlan;
 
 static inline TlPlan tl_plan_copy(const TlPlan *self)

@@ -38,7 +38,8 @@ struct TlDecoding {
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
     bool is_live;    /* the input is still growing */
-    /* May be NULL. It becomes that once the stream shows that it cannot be cut. */
+    /* May be NULL. It becomes that once the stream shows that it cannot be cut. A decoder that has given a seam can
+     * be fed on after it has refused some damage, and gives further ones. */
     TlSeamRequest *seams;
 
     /* Set by decoders */

@@ -40,5 +40,6 @@ bool tl_options_set(TlOptions *self, const char *name, const char *value, GError
 /* These accept NULL for @self, and give NULL or 0 for an option that is not set. */
 const char *tl_options_get(const TlOptions *self, const char *name);
 uint64_t tl_options_get_number(const TlOptions *self, const char *name);
+bool tl_options_equal(const TlOptions *self, const TlOptions *other);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlOptions, tl_options_free)

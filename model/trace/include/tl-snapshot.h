@@ -81,6 +81,7 @@ typedef struct {
     bool is_finished;   /* nothing more will come */
     TlFacts facts;
     const char *doubts[TL_N_DOUBTS]; /* the first warning of each kind, or NULL */
+    uint64_t n_doubts;               /* how often any has been raised */
     TlUrgency task_urgency, interrupt_urgency;
     uint32_t n_cpus; /* the highest number plus 1; 0 if the trace names no CPU */
     uint64_t n_lost_events;

@@ -1,0 +1,13 @@
+/* What a recording has come to so far. */
+#pragma once
+
+#include "tl-format.h"
+
+typedef struct {
+    const TlFormat *format; /* NULL until it is known */
+    uint64_t n_events, n_lost_events;
+    TlRange range;
+    GArray *warnings;          /* TlWarning; complete only once the recording has ended */
+    GError *refusal;           /* why no more of it is decoded, or NULL */
+    const char *needed_option; /* that would overcome the refusal, or NULL */
+} TlCounts;
