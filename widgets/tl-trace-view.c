@@ -117,8 +117,8 @@ static void add_panels(TlTraceView *self)
         if (panels[i].make != NULL)
             panel = panels[i].make(self->document, title);
         else if (panels[i].reports != NULL)
-            panel = tl_report_panel_new(self->document, title, panels[i].reports,
-                                        panels[i].reports == tl_statistics_reports);
+            panel =
+                tl_report_panel_new(self->document, title, panels[i].reports, panels[i].reports != tl_property_reports);
         else
             panel = tl_events_panel_new(self->document, title, g_str_equal(panels[i].name, "messages"));
         gtk_stack_add_titled(self->panels, panel, panels[i].name, title);
@@ -232,7 +232,7 @@ void tl_trace_view_show_panel(TlTraceView *self, const char *name)
     if (panel == NULL)
         return;
     gtk_stack_set_visible_child(self->panels, panel);
-    gtk_widget_grab_focus(GTK_WIDGET(tl_panel_get_table(TL_PANEL(panel))));
+    gtk_widget_grab_focus(GTK_WIDGET(tl_panel_get_view(TL_PANEL(panel))));
 }
 
 void tl_trace_view_focus_search(TlTraceView *self)

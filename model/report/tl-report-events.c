@@ -15,7 +15,7 @@ enum {
 typedef struct {
     bool only_messages;
     const char *match;
-    const TlEventSearch *search;
+    TlEventSearch *search;
     TlEventReader reader;
     GString *text; /* the description of the event that was read last */
 } Source;
@@ -27,9 +27,11 @@ typedef struct {
     int64_t previous_ns;
 } Item;
 
-static void free_source(void *source)
+static void free_source(void *data)
 {
-    g_string_free(((Source *)source)->text, TRUE);
+    Source *source = data;
+    g_clear_pointer(&source->search, tl_event_search_free);
+    g_string_free(source->text, TRUE);
     g_free(source);
 }
 
@@ -128,7 +130,8 @@ static bool read_found_event(TlTable *table, uint64_t row, void *item)
 
 TlTable *tl_report_found_events(TlQuery *query, const TlEventSearch *search, bool only_messages)
 {
-    TlTable *table = new_table(query, read_found_event, (Source){ only_messages, .search = search });
+    TlTable *table =
+        new_table(query, read_found_event, (Source){ only_messages, .search = tl_event_search_copy(search) });
     table->length = tl_event_search_get_length(search);
     return table;
 }

@@ -6,13 +6,12 @@
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
-static TlTable *describe_heap_table(TlTable *table)
+static TlTable *describe(TlTable *table, const char *usual_remark)
 {
     const TlQuery *query = table->query;
     bool has_loss = tl_snapshot_has_loss(query->snapshot, (TlRange){ TL_TIME_MIN, query->range.end_ns });
     table->empty_text = _("No allocations from a heap were recorded.");
-    table->remark = g_strdup(has_loss ? _("Events were lost, so a block may have been freed unseen")
-                                      : _("Older blocks count as in use only if the recorder gave their total"));
+    table->remark = g_strdup(has_loss ? _("Events were lost, so a block may have been freed unseen") : usual_remark);
     return table;
 }
 
@@ -39,7 +38,8 @@ static void fill_block(TlTable *table, const void *item)
 static TlTable *make_blocks(TlQuery *query)
 {
     tl_query_measure_heaps(query);
-    TlTable *table = describe_heap_table(tl_table_new(query, fill_block, NULL, g_array_ref(query->heap_blocks)));
+    TlTable *table = describe(tl_table_new(query, fill_block, NULL, g_array_ref(query->heap_blocks)),
+                              _("Allocated in this time, and not freed by its end"));
     if (query->snapshot->facts & TL_FACT_ALLOCATIONS && query->heap_uses->len > 0)
         table->empty_text = _("No block that was allocated here is left.");
     return table;
@@ -82,6 +82,12 @@ static void add_use(TlTable *table, const TlHeapUse *use)
     tl_table_add(table, "at_least", NULL, TL_CELL_FLAG, is_bound);
 }
 
+static TlTable *new_use_table(TlQuery *query, TlFillFunc fill, GArray *uses)
+{
+    return describe(tl_table_new(query, fill, NULL, uses),
+                    _("Blocks from before the trace count only if the recorder gave their total"));
+}
+
 static TlTable *new_blocks_of(TlQuery *query, const TlHeapUse *use)
 {
     GArray *blocks = g_array_new(FALSE, FALSE, sizeof(TlHeapBlock));
@@ -107,7 +113,7 @@ static TlTable *make_heaps(TlQuery *query)
         if (use->id == use->heap)
             g_array_append_vals(heaps, use, 1);
     }
-    return describe_heap_table(tl_table_new(query, fill_heap, NULL, heaps));
+    return new_use_table(query, fill_heap, heaps);
 }
 
 static void fill_heap_user(TlTable *table, const void *item)
@@ -125,7 +131,7 @@ static void fill_heap_user(TlTable *table, const void *item)
 static TlTable *make_heap_users(TlQuery *query)
 {
     tl_query_measure_heaps(query);
-    return describe_heap_table(tl_table_new(query, fill_heap_user, NULL, g_array_ref(query->heap_uses)));
+    return new_use_table(query, fill_heap_user, g_array_ref(query->heap_uses));
 }
 
 /* Stacks */

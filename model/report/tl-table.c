@@ -3,6 +3,10 @@
 
 #include "tl-text.h"
 
+enum {
+    LABELS_TO_MEASURE = 500, /* in each column */
+};
+
 static const TlCell *fill_row(TlTable *self, const void *item)
 {
     g_array_set_size(self->cells, 0);
@@ -156,4 +160,37 @@ void tl_table_sort(TlTable *self, size_t column, bool is_falling)
 void tl_table_sort_by_rank(TlTable *self)
 {
     tl_table_sort(self, self->n_columns, true);
+}
+
+/* Only a column that is blank throughout makes this read every row. */
+static void measure_columns(TlTable *self)
+{
+    g_autoptr(GString) label = g_string_new(NULL);
+    unsigned n_measured[TL_TABLE_MOST_SHOWN] = { 0 };
+    size_t n_done = 0;
+    const TlCell *cells;
+    for (uint64_t row = 0; n_done < self->n_shown && (cells = tl_table_get_row(self, row)) != NULL; row++) {
+        for (size_t i = 0; i < self->n_shown; i++) {
+            if (n_measured[i] == LABELS_TO_MEASURE)
+                continue;
+            tl_table_append_label(self, &cells[self->shown[i].index], g_string_truncate(label, 0));
+            int width_chars = (int)g_utf8_strlen(label->str, -1);
+            self->shown[i].width_chars = MAX(self->shown[i].width_chars, width_chars);
+            n_done += width_chars > 0 && ++n_measured[i] == LABELS_TO_MEASURE;
+        }
+    }
+}
+
+void tl_table_arrange(TlTable *self)
+{
+    if (self->n_shown == 0 || self->shown[0].width_chars > 0)
+        return;
+    tl_table_sort_by_rank(self);
+    self->shown[0].width_chars = 1; /* it stays, since it says where a row leads */
+    measure_columns(self);
+    size_t n_kept = 0;
+    for (size_t i = 0; i < self->n_shown; i++)
+        if (self->shown[i].width_chars > 0)
+            self->shown[n_kept++] = self->shown[i];
+    self->n_shown = n_kept;
 }

@@ -52,7 +52,7 @@ def test_an_earlier_trace_is_compared(launch, inversion, fixtures):
     window.press("Choose an Earlier Trace…")
     window.open_from("Choose the Earlier", fixtures / "psf" / "zephyr-4.6.6-inheritance.psf", "Before is")
     rows = window.wait_for_rows("Compare", "Measure: Priority inversion; Before: 0; Now: 1")
-    assert rows[1].startswith("Name: High; Measure: Response time, maximum;") and rows[1].endswith("Note: Worse")
+    assert rows[1].startswith("Name: High; Measure: Response time, maximum;") and rows[1].endswith("Result: Worse")
 
 
 def test_a_rule_is_missed_while_recording(launch, tmp_path):

@@ -63,7 +63,7 @@ def test_messages_are_listed_with_their_task(launch, fixtures):
     assert column(window.wait_for_rows("Messages", "tick 3"), "Message") == ["tick 3"]
 
 
-def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path):
+def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path, cli, inversion):
     window.key("ctrl+5")
     window.wait_for_rows("Statistics", "Name: Medium; Share: 48.7%; Time: 20.17 ms; Kind: Task; Switches: 2")
     desktop.drag(window.point(0.3, HIGH_Y), window.point(0.5, HIGH_Y))
@@ -77,6 +77,8 @@ def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path)
         header, *rows = csv.reader(file)
     assert sum(int(row[2]) for row in rows) == LENGTH_NS, header
     assert {"Idle", "Unknown"} < {row[0] for row in rows}
+    printed = csv.reader(cli.text("stats", inversion, "--list", "cpu_shares", "--csv").splitlines())
+    assert sorted(printed) == sorted([header, *rows])
 
 
 def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
@@ -115,6 +117,8 @@ def test_memory_names_the_task_that_leaks(launch, fixtures):
     window.key("ctrl+7")
     rows = window.wait_for_rows("Memory", "Allocated By: All; Peak Bytes: 5160", "First Failure: 21.649840 ms")
     assert "Blocks Not Freed: 5; Bytes Not Freed: 240; Failed: 1" in next(row for row in rows if "Leaker" in row)
+    window.press("Blocks Not Freed")
+    window.wait_for_rows("Memory", "Heap: System Heap; Allocated By: Start-up or no task; Bytes: ")
 
 
 def test_the_tightest_stack_comes_first(launch, fixtures):
@@ -122,8 +126,8 @@ def test_the_tightest_stack_comes_first(launch, fixtures):
     window.view()
     window.key("ctrl+7")
     window.press("Stacks")
-    rows = window.wait_for_rows("Memory", "Least Free Stack")
-    assert rows[0] == "Task: Boss; Least Free Stack: 210; Seen At: 23.096680 ms; Samples: 1"
+    rows = window.wait_for_rows("Memory", "Least Free Bytes")
+    assert rows[0] == "Task: Boss; Least Free Bytes: 840; In Words: 210; Seen At: 23.096680 ms; Samples: 1"
 
 
 def test_properties_tell_the_producer_and_the_warnings(launch, fixtures):

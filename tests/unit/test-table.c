@@ -63,6 +63,17 @@ static void test_what_is_not_known_sorts_last(void **state G_GNUC_UNUSED)
     assert_shows(table, "w-10|25.0%|3 µs;w-2|50.0%|1 µs;=w␊||;");
 }
 
+static void test_arranging_drops_the_blank_columns(void **state G_GNUC_UNUSED)
+{
+    GArray *items = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Item)), 2000);
+    g_array_index(items, Item, 1999).part = 1500;
+    g_autoptr(TlTable) table = tl_table_new(NULL, fill, NULL, items);
+    tl_table_arrange(table);
+    assert_int_equal(table->n_shown, 2);
+    assert_string_equal(table->columns[table->shown[1].index].title, "Time");
+    assert_int_equal(table->shown[1].width_chars, g_utf8_strlen("1.5 µs", -1));
+}
+
 static bool read_item(TlTable *table G_GNUC_UNUSED, uint64_t row, void *item)
 {
     *(Item *)item = (Item){ "", (int64_t)row };
@@ -83,6 +94,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_people_and_scripts_get_their_own_columns),
         cmocka_unit_test(test_what_is_not_known_sorts_last),
+        cmocka_unit_test(test_arranging_drops_the_blank_columns),
         cmocka_unit_test(test_a_lazy_table_has_any_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

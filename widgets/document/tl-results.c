@@ -161,7 +161,7 @@ double tl_results_get_progress(TlResults *self)
     return self->snapshot != NULL && self->snapshot->is_finished ? tl_worker_get_progress(self->worker) : -1;
 }
 
-const TlAnalysis *tl_results_get_baseline(TlResults *self, const char **title)
+TlAnalysis *tl_results_get_baseline(TlResults *self, const char **title)
 {
     *title = self->baseline_title;
     return self->baseline;

@@ -10,16 +10,13 @@ panels_lib = static_library('panels',
   'tl-findings-panel.c',
   'tl-panel.c',
   'tl-report-panel.c',
-  'tl-reports-objects.c',
-  'tl-reports-statistics.c',
   'tl-rules-panel.c',
   'tl-saving.c',
-  'tl-sheet.c',
   'tl-table-view.c',
   'tl-timing-panel.c',
   'tl-why-view.c',
   c_pch: adwaita_pch,
   include_directories: 'include',
-  dependencies: timeline,
+  dependencies: [timeline, report],
 )
-panels = declare_dependency(link_with: panels_lib, include_directories: 'include', dependencies: timeline)
+panels = declare_dependency(link_with: panels_lib, include_directories: 'include', dependencies: [timeline, report])

@@ -9,21 +9,28 @@ struct _TlBookmarksPanel {
 
 G_DEFINE_FINAL_TYPE(TlBookmarksPanel, tl_bookmarks_panel, TL_TYPE_PANEL)
 
-static TlSheet *make_sheet(TlDocument *document)
+static void fill_bookmark(TlTable *table, const void *item)
 {
-    const TlSnapshot *snapshot = document->snapshot;
-    TlSheet *sheet =
-        tl_sheet_new(snapshot, _("Select a bar or drag a range, then press Shift+M to keep it with a note."));
+    const TlBookmark *bookmark = item;
+    tl_table_add_time(table, "start_ns", "offset_ns", _("Time"), bookmark->range.start_ns)->target =
+        (TlTarget){ TL_TARGET_RANGE, .range = bookmark->range };
+    tl_table_add(table, "duration_ns", _("Duration"), TL_CELL_DURATION, tl_range_length(bookmark->range));
+    tl_table_add_text(table, "note", C_("of a bookmark", "Note"), bookmark->note);
+}
+
+/* The notes are copied, since they may change while the panel is hidden. */
+static TlTable *make_table(TlDocument *document)
+{
     size_t n_bookmarks;
     const TlBookmark *bookmarks = tl_bookmarks_get_all(document->bookmarks, &n_bookmarks);
-    for (size_t i = 0; i < n_bookmarks; i++) {
-        tl_sheet_add(sheet, _("Time"), TL_CELL_TIME, bookmarks[i].range.start_ns - snapshot->range.start_ns)
-            ->target.range = bookmarks[i].range;
-        tl_sheet_add(sheet, _("Duration"), TL_CELL_DURATION, tl_range_length(bookmarks[i].range));
-        tl_sheet_add_text(sheet, C_("of a bookmark", "Note"), bookmarks[i].note);
-        tl_sheet_end_row(sheet);
-    }
-    return tl_sheet_finish(sheet);
+    GArray *rows = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(TlBookmark)), bookmarks, n_bookmarks);
+    GStringChunk *notes = g_string_chunk_new(256);
+    for (size_t i = 0; i < n_bookmarks; i++)
+        g_array_index(rows, TlBookmark, i).note = g_string_chunk_insert(notes, bookmarks[i].note);
+    g_autoptr(TlQuery) query = tl_query_new(document->snapshot, document->snapshot->range);
+    TlTable *table = tl_table_new(query, fill_bookmark, NULL, rows);
+    table->empty_text = _("Select a bar or drag a range, then press Shift+M to keep it with a note.");
+    return tl_table_keep(table, notes, (GDestroyNotify)g_string_chunk_free);
 }
 
 static void update_buttons(TlPanel *panel)
@@ -39,11 +46,11 @@ static void update_buttons(TlPanel *panel)
 
 static void update(TlPanel *panel)
 {
-    tl_panel_take_sheet(panel, make_sheet(tl_panel_get_document(panel)), true);
+    tl_panel_take_table(panel, make_table(tl_panel_get_document(panel)), true);
     update_buttons(panel);
 }
 
-static void tl_bookmarks_panel_choose(TlPanel *panel, const TlItem *target)
+static void tl_bookmarks_panel_choose(TlPanel *panel, const TlTarget *target)
 {
     tl_selection_set_measure(tl_panel_get_document(panel)->selection, target->range);
     tl_navigator_reveal(tl_panel_get_document(panel)->navigator, target->range);

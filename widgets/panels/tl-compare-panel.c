@@ -1,7 +1,5 @@
 #include "tl-compare-panel.h"
 
-#include "tl-comparison.h"
-
 #include <glib/gi18n.h>
 
 static const int thresholds_percent[] = { 1, 5, 10, 25, 50, 100 };
@@ -17,56 +15,26 @@ struct _TlComparePanel {
 
 G_DEFINE_FINAL_TYPE(TlComparePanel, tl_compare_panel, TL_TYPE_PANEL)
 
-static void add_row(TlSheet *sheet, const TlChange *change)
+static TlTable *make_table(TlComparePanel *self, TlQuery *query)
 {
-    g_autofree char *label = tl_change_dup_label(change);
-    TlItem worst =
-        change->after.has_moment ? tl_item_for_sample(&change->after.worst) : (TlItem){ .kind = TL_ITEM_NONE };
-    double growth = (double)(change->after.value - change->before.value) / (double)MAX(change->before.value, 1);
-    bool is_worse = change->outcome == TL_OUTCOME_FAIL || (change->measure == TL_MEASURE_FINDINGS && growth > 0);
-    tl_sheet_add_text(sheet, _("Name"), change->name[0] != '\0' ? change->name : _("Findings"))->target = worst;
-    tl_sheet_add_text(sheet, _("Measure"), label);
-    tl_sheet_add_figure(sheet, _("Before"), tl_change_format(change, &change->before).text, change->before.value);
-    tl_sheet_add_figure(sheet, _("Now"), tl_change_format(change, &change->after).text, change->after.value)->target =
-        worst;
-    tl_sheet_add_figure(sheet, _("Change"), tl_change_format_growth(change).text, (int64_t)(MIN(growth, 1e9) * 1e6))
-        ->is_alarming = is_worse;
-    tl_sheet_add_text(sheet, _("Note"), is_worse ? _("Worse") : change->reason)->is_alarming = is_worse;
-    tl_sheet_end_row(sheet);
-}
-
-/* Findings come first, then what has grown beyond the threshold. */
-static int get_rank(const TlChange *change)
-{
-    return change->measure == TL_MEASURE_FINDINGS ? 0 : 1 + TL_OUTCOME_FAIL - (int)change->outcome;
-}
-
-static int compare_changes(const void *a, const void *b)
-{
-    return get_rank(a) - get_rank(b);
+    const char *title;
+    TlAnalysis *before = tl_results_get_baseline(tl_panel_get_document(TL_PANEL(self))->results, &title);
+    if (before == NULL)
+        return tl_table_new_empty(
+            _("Choose an earlier trace to see what has changed since. Tasks are matched by name."));
+    int64_t percent = thresholds_percent[gtk_drop_down_get_selected(self->threshold)];
+    g_autoptr(GArray) changes =
+        tl_comparison_list(before, query->analysis, (TlThreshold){ .share = percent * TL_WHOLE_SHARE / 100 });
+    TlTable *table = tl_report_changes(query, before, changes, true);
+    table->remark = g_strdup_printf(_("Before is “%s”"), title);
+    return table;
 }
 
 static void update(TlPanel *panel)
 {
-    const TlAnalysis *after = tl_panel_require_analysis(panel);
-    if (after == NULL)
-        return;
-    const char *title;
-    const TlAnalysis *before = tl_results_get_baseline(tl_panel_get_document(panel)->results, &title);
-    TlSheet *sheet = tl_sheet_new(
-        after->snapshot, before != NULL
-                             ? _("Neither trace has anything to compare.")
-                             : _("Choose an earlier trace to see what has changed since. Tasks are matched by name."));
-    if (before != NULL) {
-        int64_t percent = thresholds_percent[gtk_drop_down_get_selected(TL_COMPARE_PANEL(panel)->threshold)];
-        g_autoptr(GArray) list =
-            tl_comparison_list(before, after, (TlThreshold){ .share = percent * TL_WHOLE_SHARE / 100 });
-        g_array_sort(list, compare_changes);
-        for (guint i = 0; i < list->len; i++)
-            add_row(sheet, &g_array_index(list, TlChange, i));
-        tl_sheet_take_remark(sheet, g_strdup_printf(_("Before is “%s”"), title));
-    }
-    tl_panel_take_sheet(panel, tl_sheet_finish(sheet), false);
+    g_autoptr(TlQuery) query = tl_panel_query_analysis(panel);
+    if (query != NULL)
+        tl_panel_take_table(panel, make_table(TL_COMPARE_PANEL(panel), query), false);
 }
 
 static void on_choose(GtkWidget *self)

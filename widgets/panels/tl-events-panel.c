@@ -57,9 +57,6 @@ struct _TlEventsPanel {
     int64_t shown_start_ns; /* of the range that the rows are of */
     bool has_missed_names;  /* names have changed since their events were searched, so it is redone at the end */
     int awaited_step;
-    TlRows rows;
-    TlCell cells[TL_SHEET_MAX_COLUMNS];
-    GString *text;
 };
 
 G_DEFINE_FINAL_TYPE(TlEventsPanel, tl_events_panel, TL_TYPE_PANEL)
@@ -67,39 +64,6 @@ G_DEFINE_FINAL_TYPE(TlEventsPanel, tl_events_panel, TL_TYPE_PANEL)
 static TlDocument *get_document(TlEventsPanel *self)
 {
     return tl_panel_get_document(TL_PANEL(self));
-}
-
-static TlCell name_cell(const TlSnapshot *snapshot, TlEntityId id)
-{
-    return (TlCell){ .text = snapshot->entities[id].name, .is_blank = id == TL_NO_ENTITY };
-}
-
-static const TlCell *get_row(TlRows *rows, uint64_t index)
-{
-    TlEventsPanel *self = (TlEventsPanel *)((char *)rows - offsetof(TlEventsPanel, rows));
-    const TlSnapshot *snapshot = self->snapshot;
-    TlEventReader reader;
-    tl_event_reader_init(&reader, &snapshot->events, tl_event_search_get_row(self->search, index - (index > 0)));
-    int64_t previous_ns = tl_event_reader_next(&reader)->time_ns;
-    uint64_t row = tl_event_search_get_row(self->search, index);
-    if (reader.row != row)
-        tl_event_reader_init(&reader, &snapshot->events, row);
-    const TlEvent *event = tl_event_reader_next(&reader);
-
-    bool is_message = event->kind == TL_EVENT_MESSAGE;
-    g_string_truncate(self->text, 0);
-    if (is_message && !self->only_messages && event->object != TL_NO_ENTITY)
-        g_string_printf(self->text, "[%s] ", snapshot->entities[event->object].name);
-    tl_snapshot_describe_event(snapshot, event, self->text);
-    TlCell *cell = self->cells;
-    *cell++ = (TlCell){ .number = event->time_ns - snapshot->range.start_ns, .target = tl_item_for_event(event, row) };
-    *cell++ = (TlCell){ .number = event->time_ns - previous_ns, .is_blank = index == 0 };
-    *cell++ = (TlCell){ .number = snapshot->entities[event->cpu].number, .is_blank = event->cpu == TL_NO_ENTITY };
-    *cell++ = name_cell(snapshot, event->task);
-    *cell++ = self->only_messages ? name_cell(snapshot, event->object)
-                                  : (TlCell){ .text = tl_snapshot_get_event_type(snapshot, event)->name };
-    *cell = (TlCell){ .text = g_strchomp(self->text->str) };
-    return self->cells;
 }
 
 static void batch_free(void *data)
@@ -153,21 +117,21 @@ static void *run_batch(const void *data, TlProgress *progress)
 
 static void show_matches(TlEventsPanel *self, bool is_new)
 {
-    unsigned long count = self->rows.length = tl_event_search_get_length(self->search);
-    g_autofree char *remark =
-        self->done < 1 ? g_strdup_printf(_("%'lu so far, with %.0f%% searched"), count, self->done * 100)
-                       : g_strdup_printf(self->only_messages ? ngettext("%'lu message", "%'lu messages", count)
-                                                             : ngettext("%'lu event", "%'lu events", count),
-                                         count);
+    g_autoptr(TlQuery) query = tl_query_new(self->snapshot, self->snapshot->range);
+    TlTable *table = tl_report_found_events(query, self->search, self->only_messages);
+    unsigned long count = table->length;
+    table->remark = self->done < 1
+                        ? g_strdup_printf(_("%'lu so far, with %.0f%% searched"), count, self->done * 100)
+                        : g_strdup_printf(self->only_messages ? ngettext("%'lu message", "%'lu messages", count)
+                                                              : ngettext("%'lu event", "%'lu events", count),
+                                          count);
     bool is_filtered = self->searched_text[0] != '\0' || tl_panel_is_narrowed(TL_PANEL(self));
-    self->rows.empty_text = self->done < 1                        ? ""
-                            : self->only_messages && !is_filtered ? _("This trace holds no messages.")
-                                                                  : _("Nothing matches.");
-    self->rows.time_unit_ns = tl_duration_get_unit(tl_range_length(self->snapshot->range));
-    tl_panel_set_remark(TL_PANEL(self), remark);
-    tl_panel_set_rows(TL_PANEL(self), &self->rows, is_new);
+    table->empty_text = self->done < 1                        ? ""
+                        : self->only_messages && !is_filtered ? _("This trace holds no messages.")
+                                                              : _("Nothing matches.");
+    tl_panel_take_table(TL_PANEL(self), table, is_new);
     if (tl_navigator_is_following(get_document(self)->navigator) && count > 0)
-        tl_table_view_scroll_to(tl_panel_get_table(TL_PANEL(self)), count - 1);
+        tl_table_view_scroll_to(tl_panel_get_view(TL_PANEL(self)), count - 1);
     if (gtk_widget_get_mapped(GTK_WIDGET(self)))
         tl_highlights_set_matches(get_document(self)->highlights, tl_event_search_get_text_matches(self->search));
 }
@@ -255,7 +219,7 @@ static uint64_t find_place(TlEventsPanel *self, bool *is_exact)
     uint64_t row =
         selection.kind == TL_ITEM_EVENT ? selection.index : tl_event_log_find(&self->snapshot->events, range.start_ns);
     uint64_t index = tl_event_search_find(self->search, row);
-    *is_exact = selection.kind == TL_ITEM_EVENT && index < self->rows.length &&
+    *is_exact = selection.kind == TL_ITEM_EVENT && index < tl_event_search_get_length(self->search) &&
                 tl_event_search_get_row(self->search, index) == row;
     return index;
 }
@@ -263,25 +227,25 @@ static uint64_t find_place(TlEventsPanel *self, bool *is_exact)
 static void follow_selection(TlPanel *panel)
 {
     TlEventsPanel *self = TL_EVENTS_PANEL(panel);
-    TlTableView *table = tl_panel_get_table(panel);
+    TlTableView *view = tl_panel_get_view(panel);
     bool is_exact;
     uint64_t index = find_place(self, &is_exact);
-    tl_table_view_select(table, is_exact ? (int64_t)index : -1);
+    tl_table_view_select(view, is_exact ? (int64_t)index : -1);
     if (tl_selection_get_range(get_document(self)->selection, &(TlRange){ 0 }))
-        tl_table_view_scroll_to(table, index);
+        tl_table_view_scroll_to(view, index);
 }
 
 /* Goes to the next match, or with -1 to the previous. If the search has not got that far, it goes there once it has. */
 static void step(TlEventsPanel *self, int direction)
 {
     on_text_changed(self); /* the entry tells of typing only after a pause */
-    uint64_t length = self->rows.length;
+    uint64_t length = tl_event_search_get_length(self->search);
     bool is_exact;
     uint64_t index = find_place(self, &is_exact);
     bool is_found = direction > 0 ? index + is_exact < length : index > 0 && index < length;
     self->awaited_step = is_found || self->done >= 1 ? 0 : direction;
     if (self->awaited_step == 0 && length > 0)
-        tl_table_view_choose(tl_panel_get_table(TL_PANEL(self)),
+        tl_table_view_choose(tl_panel_get_view(TL_PANEL(self)),
                              (int64_t)((direction > 0 ? index + is_exact : index + length - 1) % length));
 }
 
@@ -382,7 +346,6 @@ static void tl_events_panel_finalize(GObject *object)
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
     g_array_unref(self->channels);
     g_free(self->searched_text);
-    g_string_free(self->text, TRUE);
     G_OBJECT_CLASS(tl_events_panel_parent_class)->finalize(object);
 }
 
@@ -399,7 +362,6 @@ static void tl_events_panel_init(TlEventsPanel *self)
     static const TlWorkerFuncs funcs = { run_batch, on_batch_done, batch_free, batch_free };
     self->worker = tl_worker_new(&funcs, self);
     self->channels = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(TlEntityId)), 1);
-    self->text = g_string_new(NULL);
 }
 
 static void add_controls(TlEventsPanel *self)
@@ -438,16 +400,6 @@ GtkWidget *tl_events_panel_new(TlDocument *document, const char *title, bool onl
 {
     TlEventsPanel *self = g_object_new(TL_TYPE_EVENTS_PANEL, NULL);
     self->only_messages = only_messages;
-    self->rows = (TlRows){
-        .columns = { { _("Time"), TL_CELL_TIME, 15 },
-                     { _("Since Previous"), TL_CELL_DURATION, 12 },
-                     { _("CPU"), TL_CELL_NUMBER, 4 },
-                     { _("Task"), TL_CELL_TEXT, 14 },
-                     { only_messages ? _("Channel") : _("Event"), TL_CELL_TEXT, only_messages ? 12 : 28 },
-                     { only_messages ? _("Message") : _("Arguments"), TL_CELL_TEXT, 24 } },
-        .n_columns = 6,
-        .get = get_row,
-    };
     tl_panel_set_up(TL_PANEL(self), document, title);
     add_controls(self);
     tl_panel_observe(TL_PANEL(self), document, on_grown);

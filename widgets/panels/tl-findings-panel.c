@@ -2,40 +2,20 @@
 
 #include "tl-go-to.h"
 
-#include <glib/gi18n.h>
-
 struct _TlFindingsPanel {
     TlPanel parent_instance;
 };
 
 G_DEFINE_FINAL_TYPE(TlFindingsPanel, tl_findings_panel, TL_TYPE_PANEL)
 
-static TlSheet *make_sheet(const TlAnalysis *analysis)
-{
-    const TlSnapshot *snapshot = analysis->snapshot;
-    TlSheet *sheet = tl_sheet_new(snapshot, _("Nothing was found."));
-    for (guint i = 0; i < analysis->findings->len; i++) {
-        const TlFinding *finding = &g_array_index(analysis->findings, TlFinding, i);
-        TlCell *kind = tl_sheet_add_text(sheet, _("Finding"), tl_finding_kind_get_label(finding->kind));
-        kind->is_alarming = true;
-        kind->target.index = i;
-        tl_sheet_add(sheet, _("At"), TL_CELL_TIME, finding->range.start_ns - snapshot->range.start_ns);
-        tl_sheet_add(sheet, _("Times"), TL_CELL_NUMBER, (int64_t)finding->count)->is_blank = finding->count == 1;
-        tl_sheet_add_text(sheet, _("What Happened"), finding->summary);
-        tl_sheet_end_row(sheet);
-    }
-    tl_sheet_take_remark(sheet, tl_findings_dup_blind_spots(snapshot));
-    return tl_sheet_finish(sheet);
-}
-
 static void update(TlPanel *panel)
 {
-    const TlAnalysis *analysis = tl_panel_require_analysis(panel);
-    if (analysis != NULL)
-        tl_panel_take_sheet(panel, make_sheet(analysis), false);
+    g_autoptr(TlQuery) query = tl_panel_query_analysis(panel);
+    if (query != NULL)
+        tl_panel_take_table(panel, tl_report_findings(query), false);
 }
 
-static void tl_findings_panel_choose(TlPanel *panel, const TlItem *target)
+static void tl_findings_panel_choose(TlPanel *panel, const TlTarget *target)
 {
     TlDocument *document = tl_panel_get_document(panel);
     const TlFinding *finding =

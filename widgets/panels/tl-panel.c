@@ -27,7 +27,7 @@ typedef struct {
     TlDocument *document;
     GArray *observations;
     GtkDropDown *scope;
-    TlSheet *sheet;
+    TlTable *table;
     uint64_t chosen_key;
     unsigned n_times_chosen;
     unsigned generation; /* goes up whenever the table gets other rows, or goes away */
@@ -35,7 +35,7 @@ typedef struct {
     GtkBox *controls; /* these are owned by the template */
     GtkPaned *paned;
     GtkLabel *so_far, *remark;
-    TlTableView *table;
+    TlTableView *view;
     GtkScrollbar *scrollbar;
 } TlPanelPrivate;
 
@@ -46,17 +46,23 @@ static TlPanelPrivate *get(void *self)
     return tl_panel_get_instance_private(self);
 }
 
+/* With a @row of -1, the header. */
+static void append_line(TlTable *table, int64_t row, GString *out)
+{
+    tl_table_append_csv(table, row >= 0 ? tl_table_get_row(table, row) : NULL, out);
+}
+
 static void on_copy(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
-    TlRows *rows = tl_table_view_get_rows(get(self)->table);
-    if (rows == NULL)
+    TlTable *table = get(self)->table;
+    if (table == NULL)
         return;
-    unsigned long count = MIN(rows->length, MOST_COPIED_ROWS);
+    unsigned long count = MIN(table->length, MOST_COPIED_ROWS);
     g_autoptr(GString) text = g_string_new(NULL);
     for (int64_t row = -1; row < (int64_t)count; row++)
-        tl_rows_append_csv(rows, row, text);
+        append_line(table, row, text);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(self), text->str);
-    if (count < rows->length)
+    if (count < table->length)
         tl_tell(self,
                 ngettext("Copied the first %'lu row. Save the table to get all.",
                          "Copied the first %'lu rows. Save the table to get all.", count),
@@ -73,20 +79,19 @@ static bool append_rows(GtkWidget *self, void *data, GString *out, GError **erro
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The table changed meanwhile."));
         return false;
     }
-    TlRows *rows = tl_table_view_get_rows(get(self)->table);
-    int64_t end = rows->sort != NULL ? export->n_rows : MIN(export->next_row + SLICE_ROWS, export->n_rows);
+    TlTable *table = get(self)->table;
+    int64_t end = tl_table_can_sort(table) ? export->n_rows : MIN(export->next_row + SLICE_ROWS, export->n_rows);
     while (export->next_row < end)
-        tl_rows_append_csv(rows, export->next_row++, out);
+        append_line(table, export->next_row++, out);
     return end < export->n_rows;
 }
 
 static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    TlRows *rows = tl_table_view_get_rows(get(self)->table);
-    if (rows == NULL)
+    if (get(self)->table == NULL)
         return;
     g_autoptr(GFile) file = g_list_model_get_item(files, 0);
-    Export export = { get(self)->generation, -1, (int64_t)rows->length };
+    Export export = { get(self)->generation, -1, (int64_t)get(self)->table->length };
     tl_save_pieces(self, file, append_rows, g_memdup2(&export, sizeof export));
 }
 
@@ -95,34 +100,31 @@ static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant 
     tl_ask_for_files(self, _("Save Table"), GTK_FILE_CHOOSER_ACTION_SAVE, _("table.csv"), on_save_chosen, NULL);
 }
 
-void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new)
+void tl_panel_take_table(TlPanel *self, TlTable *table, bool is_new)
 {
+    g_autoptr(TlTable) old = get(self)->table;
+    get(self)->table = table;
+    if (table != NULL)
+        tl_table_arrange(table);
     if (is_new) {
         get(self)->n_times_chosen = 0;
         get(self)->generation++;
-        tl_table_view_select(get(self)->table, -1);
-        gtk_adjustment_set_value(tl_table_view_get_adjustment(get(self)->table), 0);
+        tl_table_view_select(get(self)->view, -1);
+        gtk_adjustment_set_value(tl_table_view_get_adjustment(get(self)->view), 0);
     }
-    tl_table_view_set_rows(get(self)->table, rows);
+    tl_table_view_set_table(get(self)->view, table);
+    tl_panel_set_remark(self, table != NULL && table->remark != NULL ? table->remark : "");
 }
 
-void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new)
-{
-    g_autoptr(TlSheet) old = get(self)->sheet;
-    get(self)->sheet = sheet;
-    tl_panel_set_rows(self, sheet != NULL ? &sheet->rows : NULL, is_new);
-    tl_panel_set_remark(self, sheet != NULL && sheet->remark != NULL ? sheet->remark : "");
-}
-
-TlAnalysis *tl_panel_require_analysis(TlPanel *self)
+TlQuery *tl_panel_query_analysis(TlPanel *self)
 {
     TlDocument *document = get(self)->document;
     const char *text = tl_results_is_cancelled(document->results) ? _("The analysis was cancelled.") : _("Analysing…");
     TlAnalysis *analysis = tl_results_get_analysis(document->results);
     gtk_widget_set_visible(GTK_WIDGET(get(self)->so_far), analysis != NULL && !analysis->snapshot->is_finished);
     if (analysis == NULL)
-        tl_panel_take_sheet(self, tl_sheet_finish(tl_sheet_new(document->snapshot, text)), true);
-    return analysis;
+        tl_panel_take_table(self, tl_table_new_empty(text), true);
+    return analysis != NULL ? tl_query_new_for_analysis(analysis) : NULL;
 }
 
 unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key)
@@ -157,7 +159,7 @@ static void on_changed(TlPanel *self, void *source)
 
 static void on_replaced(TlPanel *self)
 {
-    tl_panel_take_sheet(self, NULL, true);
+    tl_panel_take_table(self, NULL, true);
     if (TL_PANEL_GET_CLASS(self)->reset != NULL)
         TL_PANEL_GET_CLASS(self)->reset(self);
     on_changed(self, NULL);
@@ -183,18 +185,35 @@ static void tl_panel_map(GtkWidget *widget)
     on_changed(TL_PANEL(widget), NULL);
 }
 
-static void on_chosen(TlPanel *self, const TlItem *target)
+static void on_chosen(TlPanel *self, const TlTarget *target)
 {
     TL_PANEL_GET_CLASS(self)->choose(self, target);
 }
 
-/* Going through the table of a measured range must not lose that range. */
-static void go_to_target(TlPanel *self, const TlItem *target)
+static TlItem find_item(const TlSnapshot *snapshot, const TlTarget *target)
 {
+    switch (target->kind) {
+    case TL_TARGET_ENTITY:
+        return tl_item_for_entity(snapshot, target->entity);
+    case TL_TARGET_MOMENT:
+        return tl_item_for_moment(snapshot, target->entity, target->range.start_ns);
+    case TL_TARGET_EVENT:
+        return (TlItem){ TL_ITEM_EVENT, target->entity, target->range, target->index };
+    case TL_TARGET_SAMPLE:
+        return (TlItem){ TL_ITEM_SAMPLE, target->entity, target->range, target->index };
+    default:
+        return (TlItem){ .kind = TL_ITEM_NONE };
+    }
+}
+
+/* Going through the table of a measured range must not lose that range. */
+static void go_to_target(TlPanel *self, const TlTarget *target)
+{
+    TlItem item = find_item(get(self)->document->snapshot, target);
     if (get_chosen_scope(self) == TL_SCOPE_MEASURED)
-        tl_selection_set_item_within_measure(get(self)->document->selection, *target);
+        tl_selection_set_item_within_measure(get(self)->document->selection, item);
     else
-        tl_go_to_item(get(self)->document, *target);
+        tl_go_to_item(get(self)->document, item);
 }
 
 static void tl_panel_dispose(GObject *object)
@@ -203,7 +222,7 @@ static void tl_panel_dispose(GObject *object)
     g_clear_pointer(&get(object)->observations, g_array_unref);
     g_clear_object(&get(object)->document);
     G_OBJECT_CLASS(tl_panel_parent_class)->dispose(object);
-    g_clear_pointer(&get(object)->sheet, tl_sheet_free);
+    g_clear_pointer(&get(object)->table, tl_table_free);
 }
 
 static void tl_panel_class_init(TlPanelClass *klass)
@@ -219,7 +238,7 @@ static void tl_panel_class_init(TlPanelClass *klass)
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, so_far);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, remark);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, paned);
-    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, table);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, view);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, scrollbar);
     gtk_widget_class_bind_template_callback(widget_class, on_chosen);
     gtk_widget_class_install_action(widget_class, "panel.copy", NULL, on_copy);
@@ -231,13 +250,13 @@ static void tl_panel_init(TlPanel *self)
 {
     get(self)->observations = g_array_new(FALSE, FALSE, sizeof(Observation));
     gtk_widget_init_template(GTK_WIDGET(self));
-    tl_scrollbar_follow(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->table));
+    tl_scrollbar_follow(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->view));
 }
 
 void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title)
 {
     g_autofree char *label = g_strdup_printf(_("Table of %s"), title);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(get(self)->table), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(get(self)->view), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     get(self)->document = g_object_ref(document);
     g_signal_connect_object(document, "replaced", G_CALLBACK(on_replaced), self, G_CONNECT_SWAPPED);
 }
@@ -254,9 +273,9 @@ TlDocument *tl_panel_get_document(TlPanel *self)
     return get(self)->document;
 }
 
-TlTableView *tl_panel_get_table(TlPanel *self)
+TlTableView *tl_panel_get_view(TlPanel *self)
 {
-    return get(self)->table;
+    return get(self)->view;
 }
 
 void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal, GCallback callback)

@@ -30,22 +30,25 @@ static void request_free(void *data)
 static void *make(const void *data, TlProgress *progress)
 {
     const Request *request = data;
-    return request->report->make(request->snapshot, (TlReportScope){ request->range, progress });
+    g_autoptr(TlQuery) query = tl_query_new(request->snapshot, request->range);
+    query->progress = progress;
+    TlTable *table = request->report->make(query);
+    if (!tl_progress_is_cancelled(progress))
+        tl_table_arrange(table);
+    return table;
 }
 
 static void on_made(void *owner, const void *data, void *result)
 {
     TlReportPanel *self = owner;
-    const Request *request = data;
-    TlSheet *sheet = result;
-    sheet->remark = sheet->rows.length > 0 ? sheet->remark : NULL;
-    tl_panel_take_sheet(owner, sheet, request->report != self->shown);
-    self->shown = request->report;
-    if (sheet->remark == NULL || self->scope == NULL)
-        return;
-    g_autofree char *remark =
-        g_strdup_printf(_("Over %s. %s"), tl_duration_format(tl_range_length(request->range)).text, sheet->remark);
-    tl_panel_set_remark(owner, remark);
+    const TlReport *report = ((const Request *)data)->report;
+    TlTable *table = result;
+    tl_panel_take_table(owner, table, report != self->shown);
+    self->shown = report;
+    const char *remark = table->remark != NULL ? table->remark : report->hint != NULL ? _(report->hint) : "";
+    g_autofree char *with_range =
+        g_strdup_printf(_("Over %s. %s"), tl_duration_format(tl_range_length(table->query->range)).text, remark);
+    tl_panel_set_remark(owner, table->length == 0 ? "" : self->scope != NULL ? with_range : remark);
 }
 
 static void refresh(TlPanel *panel)
@@ -105,13 +108,15 @@ static void tl_report_panel_class_init(TlReportPanelClass *klass)
 
 static void tl_report_panel_init(TlReportPanel *self)
 {
-    static const TlWorkerFuncs funcs = { make, on_made, request_free, (GDestroyNotify)tl_sheet_free };
+    static const TlWorkerFuncs funcs = { make, on_made, request_free, (GDestroyNotify)tl_table_free };
     self->worker = tl_worker_new(&funcs, self);
 }
 
 GtkWidget *tl_report_panel_new(TlDocument *document, const char *title, const TlReport *reports, bool has_scope)
 {
     TlReportPanel *self = g_object_new(TL_TYPE_REPORT_PANEL, NULL);
+    while (reports->title == NULL)
+        reports++;
     self->reports = self->chosen = reports;
     tl_panel_set_up(TL_PANEL(self), document, title);
     GtkToggleButton *first = NULL;

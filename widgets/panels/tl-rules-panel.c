@@ -27,58 +27,28 @@ struct _TlRulesPanel {
 
 G_DEFINE_FINAL_TYPE(TlRulesPanel, tl_rules_panel, TL_TYPE_PANEL)
 
-static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlVerdict *verdict, guint index)
+static TlTable *make_table(const TlRulesPanel *self, TlQuery *query)
 {
-    const TlRule *rule = verdict->rule;
-    g_autofree char *title = tl_rule_dup_title(rule);
-    TlCell *result = tl_sheet_add_text(sheet, _("Result"), tl_outcome_get_label(verdict->outcome));
-    result->is_alarming = verdict->outcome == TL_OUTCOME_FAIL;
-    result->target.index = index;
-    tl_sheet_add_text(sheet, _("Name"), rule->name);
-    tl_sheet_add_text(sheet, _("Rule"), title);
-    tl_sheet_add_figure(sheet, _("Value"), verdict->has_value ? tl_verdict_format(verdict).text : NULL, verdict->value);
-    tl_sheet_add_figure(sheet, _("Limit"), tl_rule_format(rule, rule->limit).text, rule->limit);
-    tl_sheet_add(sheet, _("At"), TL_CELL_TIME, verdict->worst.range.start_ns - snapshot->range.start_ns)->is_blank =
-        !verdict->has_moment;
-    tl_sheet_add_unless_zero(sheet, _("Misses"), TL_CELL_NUMBER, (int64_t)verdict->n_misses);
-    tl_sheet_add_text(sheet, _("Note"), verdict->reason);
-    tl_sheet_end_row(sheet);
-}
-
-/* Failures come first. */
-static TlSheet *make_sheet(const TlRulesPanel *self, const TlAnalysis *analysis)
-{
-    TlSheet *sheet = tl_sheet_new(analysis->snapshot,
-                                  self->failure != NULL
-                                      ? self->failure
-                                      : _("Open a rules file to mark each miss, or save a first one from this trace."));
-    if (analysis->verdicts == NULL || self->failure != NULL)
-        return tl_sheet_finish(sheet);
-    unsigned counts[TL_OUTCOME_FAIL + 1] = { 0 };
-    for (int outcome = TL_OUTCOME_FAIL; outcome >= TL_OUTCOME_PASS; outcome--) {
-        for (guint i = 0; i < analysis->verdicts->len; i++) {
-            const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, i);
-            if ((int)verdict->outcome != outcome)
-                continue;
-            add_row(sheet, analysis->snapshot, verdict, i);
-            counts[outcome]++;
-        }
-    }
+    if (self->failure != NULL)
+        return tl_table_new_empty(self->failure);
+    if (query->analysis->verdicts == NULL)
+        return tl_table_new_empty(_("Open a rules file to mark each miss, or save a first one from this trace."));
+    TlTable *table = tl_report_verdicts(query);
     g_autofree char *name = g_filename_display_basename(g_file_peek_path(self->file));
-    g_autofree char *summary = tl_outcomes_dup_summary(counts);
-    tl_sheet_take_remark(sheet, g_strjoin(" · ", name, summary, NULL));
-    return tl_sheet_finish(sheet);
+    g_autofree char *summary = table->remark;
+    table->remark = g_strjoin(" · ", name, summary, NULL);
+    return table;
 }
 
 static void update(TlPanel *panel)
 {
-    const TlAnalysis *analysis = tl_panel_require_analysis(panel);
-    if (analysis != NULL)
-        tl_panel_take_sheet(panel, make_sheet(TL_RULES_PANEL(panel), analysis), false);
+    g_autoptr(TlQuery) query = tl_panel_query_analysis(panel);
+    if (query != NULL)
+        tl_panel_take_table(panel, make_table(TL_RULES_PANEL(panel), query), false);
 }
 
 /* First the worst; then, with each further click, one miss after another. */
-static void tl_rules_panel_choose(TlPanel *panel, const TlItem *target)
+static void tl_rules_panel_choose(TlPanel *panel, const TlTarget *target)
 {
     TlDocument *document = tl_panel_get_document(panel);
     const TlSnapshot *snapshot = document->snapshot;
@@ -122,7 +92,7 @@ static void on_read(void *owner, const void *path G_GNUC_UNUSED, void *result)
     g_autofree char *old_failure = self->failure;
     self->inputs = g_steal_pointer(&read->inputs);
     self->failure = read->error != NULL ? tl_text_dup_printable(read->error->message) : NULL;
-    tl_panel_take_sheet(TL_PANEL(self), NULL, true);
+    tl_panel_take_table(TL_PANEL(self), NULL, true);
     tl_results_set_rules(tl_panel_get_document(TL_PANEL(self))->results, read->rules);
     free_rules_file(read);
 }

@@ -7,12 +7,14 @@ enum {
     CELL_PADDING = 8,
     ROW_PADDING = 3,
     LEAST_TEXT_CHARS = 12,
+    WIDEST_CHARS = 36,
+    SHARE_CHARS = 14, /* with its bar */
     ANNOUNCE_DELAY_MS = 150,
 };
 
 struct _TlTableView {
     GtkWidget parent_instance;
-    TlRows *rows;
+    TlTable *table;
     GtkAdjustment *adjustment;
     int64_t selected;
     const char *sorted_title; /* of the column that the user sorted by */
@@ -26,35 +28,58 @@ static guint chosen_signal;
 
 typedef struct {
     int row_height;
-    int edges[TL_SHEET_MAX_COLUMNS + 1];
+    size_t n_columns; /* for which there is room */
+    int edges[TL_TABLE_MOST_SHOWN + 1];
     uint64_t first, end;
 } Grid;
 
 static uint64_t get_length(const TlTableView *self)
 {
-    return self->rows != NULL ? self->rows->length : 0;
+    return self->table != NULL ? self->table->length : 0;
 }
 
-/* Letters are wider than digits. Where room is short, text columns shrink first, since a cut number says nothing. */
-static void place_columns(const TlRows *rows, int digit_width, int width, int *edges)
+/* Here, a column's number is its place on screen. */
+static const TlCell *get_column(const TlTableView *self, size_t column)
 {
-    int widths[TL_SHEET_MAX_COLUMNS];
+    return &self->table->columns[self->table->shown[column].index];
+}
+
+static const TlCell *get_cell(const TlTableView *self, const TlCell *cells, size_t column)
+{
+    return &cells[self->table->shown[column].index];
+}
+
+/* Letters are wider than digits. A title needs room for the arrow of sorting. */
+static int measure_column(const TlTableView *self, size_t i, int digit_width)
+{
+    const TlCell *column = get_column(self, i);
+    int title_chars = (int)g_utf8_strlen(column->title, -1) + tl_table_can_sort(self->table);
+    int chars = column->kind == TL_CELL_SHARE ? SHARE_CHARS : MIN(self->table->shown[i].width_chars, WIDEST_CHARS);
+    return MAX(chars, title_chars) * digit_width * (tl_cell_is_text(column) ? 6 : 5) / 5 + 2 * CELL_PADDING;
+}
+
+/* Where room is short, optional columns go first. Then text columns shrink, since a cut number says nothing. */
+static void place_columns(const TlTableView *self, int digit_width, int width, Grid *grid)
+{
+    int widths[TL_TABLE_MOST_SHOWN];
+    int spares[TL_TABLE_MOST_SHOWN];
     int wanted = 0;
     int spare = 0;
-    for (size_t i = 0; i < rows->n_columns; i++) {
-        bool is_text = rows->columns[i].kind == TL_CELL_TEXT;
-        widths[i] = rows->columns[i].width_chars * digit_width * (is_text ? 6 : 5) / 5 + 2 * CELL_PADDING;
+    for (size_t i = 0; i < self->table->n_shown; i = ++grid->n_columns) {
+        widths[i] = measure_column(self, i, digit_width);
+        spares[i] = tl_cell_is_text(get_column(self, i)) ? MAX(widths[i] - LEAST_TEXT_CHARS * digit_width, 0) : 0;
+        if (get_column(self, i)->position == TL_POSITION_IF_ROOM && wanted + widths[i] > width)
+            break;
         wanted += widths[i];
-        spare += is_text ? MAX(widths[i] - LEAST_TEXT_CHARS * digit_width, 0) : 0;
+        spare += spares[i];
     }
     int taken = CLAMP(wanted - width, 0, spare);
-    for (size_t i = 0; i < rows->n_columns; i++) {
-        if (rows->columns[i].kind == TL_CELL_TEXT && spare > 0)
-            widths[i] -= MAX(widths[i] - LEAST_TEXT_CHARS * digit_width, 0) * taken / spare;
-        edges[i + 1] = edges[i] + widths[i] * width / MAX(wanted - taken, MAX(width, 1));
+    for (size_t i = 0; i < grid->n_columns; i++) {
+        widths[i] -= spares[i] * taken / MAX(spare, 1);
+        grid->edges[i + 1] = grid->edges[i] + widths[i] * width / MAX(wanted - taken, MAX(width, 1));
     }
-    if (rows->n_columns > 0 && rows->columns[rows->n_columns - 1].kind == TL_CELL_TEXT)
-        edges[rows->n_columns] = width;
+    if (grid->n_columns > 0 && tl_cell_is_text(get_column(self, grid->n_columns - 1)))
+        grid->edges[grid->n_columns] = width;
 }
 
 static Grid measure_grid(TlTableView *self)
@@ -68,8 +93,8 @@ static Grid measure_grid(TlTableView *self)
     uint64_t n_fitting = gtk_widget_get_height(GTK_WIDGET(self)) / grid.row_height;
     grid.end = MIN(grid.first + n_fitting, get_length(self));
 
-    if (self->rows != NULL)
-        place_columns(self->rows, digit_width, gtk_widget_get_width(GTK_WIDGET(self)), grid.edges);
+    if (self->table != NULL)
+        place_columns(self, digit_width, gtk_widget_get_width(GTK_WIDGET(self)), &grid);
     return grid;
 }
 
@@ -105,9 +130,9 @@ static void write_text(TlTableView *self, GtkSnapshot *snapshot, const char *tex
     gtk_snapshot_restore(snapshot);
 }
 
-static PangoAlignment get_alignment(const TlSheetColumn *column)
+static PangoAlignment get_alignment(const TlCell *cell)
 {
-    return column->kind == TL_CELL_TEXT ? PANGO_ALIGN_LEFT : PANGO_ALIGN_RIGHT;
+    return tl_cell_is_text(cell) ? PANGO_ALIGN_LEFT : PANGO_ALIGN_RIGHT;
 }
 
 static void draw_row(TlTableView *self, GtkSnapshot *snapshot, const Grid *grid, uint64_t row)
@@ -116,28 +141,29 @@ static void draw_row(TlTableView *self, GtkSnapshot *snapshot, const Grid *grid,
     bool is_selected = (int64_t)row == self->selected;
     fill(snapshot, is_selected ? get_color(self, "accent_bg_color", 0.25) : get_color(self, NULL, row % 2 ? 0.035 : 0),
          0, y, gtk_widget_get_width(GTK_WIDGET(self)), grid->row_height);
-    const TlCell *cells = self->rows->get(self->rows, row);
+    const TlCell *cells = tl_table_get_row(self->table, row);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < self->rows->n_columns; i++) {
-        const TlSheetColumn *column = &self->rows->columns[i];
-        if (column->kind == TL_CELL_SHARE && cells[i].number > 0) {
+    for (size_t i = 0; i < grid->n_columns; i++) {
+        const TlCell *cell = get_cell(self, cells, i);
+        if (cell->kind == TL_CELL_SHARE && cell->is_known && cell->number > 0) {
             double room = (grid->edges[i + 1] - grid->edges[i]) * 0.45;
-            double part = MIN((double)cells[i].number / (double)MAX(cells[i].whole, 1), 1);
+            double part = MIN((double)cell->number / (double)cell->whole, 1);
             fill(snapshot, get_color(self, NULL, 0.1), grid->edges[i] + CELL_PADDING, y + grid->row_height / 3.0, room,
                  grid->row_height / 3.0);
             fill(snapshot, get_color(self, "accent_bg_color", 1), grid->edges[i] + CELL_PADDING,
                  y + grid->row_height / 3.0, ceil(part * room), grid->row_height / 3.0);
         }
-        tl_rows_append_cell(self->rows, i, &cells[i], g_string_truncate(text, 0));
-        bool is_link = i > 0 && cells[i].target.kind != TL_ITEM_NONE;
-        write_text(self, snapshot, text->str, get_alignment(column),
-                   get_color(self,
-                             cells[i].is_alarming ? "error_color"
-                             : is_link            ? "accent_color"
-                                                  : NULL,
-                             1),
-                   grid->edges[i], grid->edges[i + 1], y);
+        tl_table_append_label(self->table, cell, g_string_truncate(text, 0));
+        bool is_link = i > 0 && cell->target.kind != TL_TARGET_NONE;
+        const char *color = cell->is_alarming ? "error_color" : is_link ? "accent_color" : NULL;
+        write_text(self, snapshot, text->str, get_alignment(cell), get_color(self, color, 1), grid->edges[i],
+                   grid->edges[i + 1], y);
     }
+}
+
+static const char *get_empty_text(const TlTableView *self)
+{
+    return self->table != NULL && self->table->empty_text != NULL ? self->table->empty_text : "";
 }
 
 static void tl_table_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
@@ -146,12 +172,12 @@ static void tl_table_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     Grid grid = measure_grid(self);
     int width = gtk_widget_get_width(widget);
     if (get_length(self) == 0) {
-        write_text(self, snapshot, self->rows != NULL ? self->rows->empty_text : "", PANGO_ALIGN_CENTER,
-                   get_color(self, NULL, 0.7), 0, width, (gtk_widget_get_height(widget) - grid.row_height) / 2);
+        write_text(self, snapshot, get_empty_text(self), PANGO_ALIGN_CENTER, get_color(self, NULL, 0.7), 0, width,
+                   (gtk_widget_get_height(widget) - grid.row_height) / 2);
         return;
     }
-    for (size_t i = 0; i < self->rows->n_columns; i++) {
-        const TlSheetColumn *column = &self->rows->columns[i];
+    for (size_t i = 0; i < grid.n_columns; i++) {
+        const TlCell *column = get_column(self, i);
         g_autofree char *title = g_strconcat(column->title,
                                              column->title != self->sorted_title ? ""
                                              : self->is_falling                  ? "▾"
@@ -167,12 +193,12 @@ static void tl_table_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
 static void append_row(TlTableView *self, uint64_t row, GString *out)
 {
-    const TlCell *cells = self->rows->get(self->rows, row);
-    for (size_t i = 0; i < self->rows->n_columns; i++) {
-        if (cells[i].is_blank)
-            continue;
-        g_string_append_printf(out, "%s%s: ", i > 0 ? "; " : "", self->rows->columns[i].title);
-        tl_rows_append_cell(self->rows, i, &cells[i], out);
+    const TlCell *cells = tl_table_get_row(self->table, row);
+    g_autoptr(GString) label = g_string_new(NULL);
+    for (size_t i = 0; i < self->table->n_shown; i++) {
+        tl_table_append_label(self->table, get_cell(self, cells, i), g_string_truncate(label, 0));
+        if (label->len > 0)
+            g_string_append_printf(out, "%s%s: %s", i > 0 ? "; " : "", get_column(self, i)->title, label->str);
     }
 }
 
@@ -182,7 +208,7 @@ static void announce(void *data)
     TlTableView *self = data;
     self->announce_source = 0;
     Grid grid = measure_grid(self);
-    g_autoptr(GString) text = g_string_new(get_length(self) == 0 && self->rows != NULL ? self->rows->empty_text : "");
+    g_autoptr(GString) text = g_string_new(get_length(self) == 0 ? get_empty_text(self) : "");
     if (self->selected >= 0 && (uint64_t)self->selected < get_length(self)) {
         append_row(self, self->selected, g_string_append(text, _("Selected: ")));
         g_string_append_c(text, '\n');
@@ -220,23 +246,18 @@ static void tl_table_view_size_allocate(GtkWidget *widget, int width G_GNUC_UNUS
 
 static void apply_sorting(TlTableView *self)
 {
-    for (size_t i = 0; get_length(self) > 0 && self->rows->sort != NULL && i < self->rows->n_columns; i++)
-        if (self->rows->columns[i].title == self->sorted_title)
-            self->rows->sort(self->rows, i, self->is_falling);
+    for (size_t i = 0; get_length(self) > 0 && i < self->table->n_shown; i++)
+        if (get_column(self, i)->title == self->sorted_title)
+            tl_table_sort(self->table, self->table->shown[i].index, self->is_falling);
 }
 
-void tl_table_view_set_rows(TlTableView *self, TlRows *rows)
+void tl_table_view_set_table(TlTableView *self, TlTable *table)
 {
-    self->rows = rows;
+    self->table = table;
     apply_sorting(self);
     if (self->selected >= (int64_t)get_length(self))
         self->selected = -1;
     update_adjustment(self);
-}
-
-TlRows *tl_table_view_get_rows(TlTableView *self)
-{
-    return self->rows;
 }
 
 void tl_table_view_scroll_to(TlTableView *self, uint64_t row)
@@ -259,8 +280,9 @@ void tl_table_view_select(TlTableView *self, int64_t row)
 
 static void choose_cell(TlTableView *self, int64_t row, size_t column)
 {
-    const TlCell *cells = self->rows->get(self->rows, row);
-    TlItem target = cells[cells[column].target.kind != TL_ITEM_NONE ? column : 0].target;
+    const TlCell *cells = tl_table_get_row(self->table, row);
+    TlTarget target =
+        get_cell(self, cells, get_cell(self, cells, column)->target.kind != TL_TARGET_NONE ? column : 0)->target;
     tl_table_view_select(self, row);
     g_signal_emit(self, chosen_signal, 0, &target);
 }
@@ -277,7 +299,7 @@ static bool find_cell(TlTableView *self, double x, double y, int64_t *row, size_
     Grid grid = measure_grid(self);
     int64_t line = (int64_t)(y / grid.row_height);
     *row = line > 0 ? (int64_t)grid.first + line - 1 : -1;
-    for (*column = 0; get_length(self) > 0 && *column + 1 < self->rows->n_columns && x >= grid.edges[*column + 1];)
+    for (*column = 0; *column + 1 < grid.n_columns && x >= grid.edges[*column + 1];)
         (*column)++;
     return get_length(self) > 0 && *row < (int64_t)grid.end;
 }
@@ -291,9 +313,9 @@ static void on_pressed(TlTableView *self, int n_presses G_GNUC_UNUSED, double x,
         return;
     if (row >= 0) {
         choose_cell(self, row, column);
-    } else if (self->rows->sort != NULL) {
-        const TlSheetColumn *chosen = &self->rows->columns[column];
-        self->is_falling = chosen->title == self->sorted_title ? !self->is_falling : chosen->kind != TL_CELL_TEXT;
+    } else if (tl_table_can_sort(self->table)) {
+        const TlCell *chosen = get_column(self, column);
+        self->is_falling = chosen->title == self->sorted_title ? !self->is_falling : !tl_cell_is_text(chosen);
         self->sorted_title = chosen->title;
         apply_sorting(self);
         tl_table_view_select(self, -1);
@@ -308,12 +330,12 @@ static gboolean tl_table_view_query_tooltip(GtkWidget *widget, int x, int y, gbo
     size_t column;
     if (by_keyboard || !find_cell(self, x, y, &row, &column) || row < 0)
         return FALSE;
-    const TlCell *cell = &self->rows->get(self->rows, row)[column];
+    const TlCell *cell = get_cell(self, tl_table_get_row(self->table, row), column);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (self->rows->columns[column].kind == TL_CELL_DURATION && !cell->is_blank)
-        g_string_append(text, tl_duration_format_exact(cell->number).text);
-    else if (self->rows->columns[column].kind == TL_CELL_TEXT)
-        tl_rows_append_cell(self->rows, column, cell, text);
+    if (cell->kind == TL_CELL_DURATION && cell->is_known && cell->label == NULL)
+        g_string_append(text, tl_bound_format(tl_duration_format_exact(cell->number), cell->is_bound).text);
+    else if (tl_cell_is_text(cell))
+        tl_table_append_label(self->table, cell, text);
     gtk_tooltip_set_text(tooltip, text->str);
     return text->len > 0;
 }
@@ -345,11 +367,11 @@ static gboolean on_key(TlTableView *self, guint key, guint code G_GNUC_UNUSED, G
     }
     if (key != GDK_KEY_Return || self->selected < 0)
         return FALSE;
+    const TlCell *cells = tl_table_get_row(self->table, self->selected);
     size_t link = 1;
-    while (link < self->rows->n_columns &&
-           self->rows->get(self->rows, self->selected)[link].target.kind == TL_ITEM_NONE)
+    while (link < self->table->n_shown && get_cell(self, cells, link)->target.kind == TL_TARGET_NONE)
         link++;
-    choose_cell(self, self->selected, link < self->rows->n_columns ? link : 0);
+    choose_cell(self, self->selected, link < self->table->n_shown ? link : 0);
     return TRUE;
 }
 

@@ -17,68 +17,6 @@ struct _TlTimingPanel {
 
 G_DEFINE_FINAL_TYPE(TlTimingPanel, tl_timing_panel, TL_TYPE_PANEL)
 
-static void add_time(TlSheet *sheet, const char *title, const TlSpread *spread, int64_t ns, const TlSample *sample)
-{
-    TlCell *cell = tl_sheet_add(sheet, title, TL_CELL_DURATION, ns);
-    cell->is_blank = spread->count == 0;
-    if (sample != NULL && spread->count > 0)
-        cell->target = tl_item_for_sample(sample);
-}
-
-static void add_worst(TlSheet *sheet, const TlSnapshot *snapshot, const TlSpread *spread)
-{
-    const TlSample *worst = tl_spread_get_worst(spread);
-    TlCell *cell = tl_sheet_add(sheet, _("Maximum"), TL_CELL_DURATION, worst != NULL ? worst->ns : 0);
-    cell->is_blank = worst == NULL;
-    cell->is_bound = tl_spread_is_bound(spread, snapshot);
-    if (worst != NULL)
-        cell->target = tl_item_for_sample(worst);
-}
-
-static void add_row(TlSheet *sheet, const TlSnapshot *snapshot, const TlTiming *timing, TlMetric metric)
-{
-    const TlSpread *spread = &timing->spreads[metric];
-    tl_sheet_add_entity(sheet, _("Name"), snapshot, timing->subject);
-    tl_sheet_add(sheet, _("Count"), TL_CELL_NUMBER, (int64_t)spread->count);
-    add_time(sheet, _("Minimum"), spread, spread->min.ns, &spread->min);
-    add_time(sheet, _("Mean"), spread, spread->mean_ns, NULL);
-    add_time(sheet, C_("percentile", "99th"), spread, spread->p99_ns, NULL);
-    add_worst(sheet, snapshot, spread);
-    tl_sheet_add_unless_zero(sheet, _("Left Out"), TL_CELL_NUMBER, (int64_t)timing->n_left_out);
-    tl_sheet_end_row(sheet);
-}
-
-static const char *explain_emptiness(const TlSnapshot *snapshot, TlMetric metric)
-{
-    if (tl_metric_get_subject_kind(metric) == TL_ENTITY_INTERRUPT && !(snapshot->facts & TL_FACT_INTERRUPTS))
-        return _("Interrupts are not recorded in this trace.");
-    if (tl_jobs_explain_absence(snapshot) != NULL)
-        return tl_jobs_explain_absence(snapshot);
-    return snapshot->facts & TL_FACT_WAKE_UPS
-               ? _("The trace holds no whole sample of this.")
-               : _("This is not recorded: the trace does not say when tasks become ready.");
-}
-
-/* Rows without samples are left out, unless losses are to blame. */
-static TlSheet *make_sheet(const TlAnalysis *analysis, TlMetric metric)
-{
-    const TlSnapshot *snapshot = analysis->snapshot;
-    TlSheet *sheet = tl_sheet_new(snapshot, explain_emptiness(snapshot, metric));
-    bool has_left_out = false;
-    for (guint i = 0; i < analysis->timings->len; i++) {
-        const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
-        if (snapshot->entities[timing->subject].kind != tl_metric_get_subject_kind(metric) ||
-            (tl_spread_get_worst(&timing->spreads[metric]) == NULL && timing->n_left_out == 0))
-            continue;
-        add_row(sheet, snapshot, timing, metric);
-        has_left_out |= timing->n_left_out > 0;
-    }
-    tl_sheet_take_remark(
-        sheet, g_strjoin(" ", tl_metric_get_definition(metric),
-                         has_left_out ? _("What crosses a loss counts only towards the maximum.") : NULL, NULL));
-    return tl_sheet_finish(sheet);
-}
-
 /* The chart follows the selection to any task that has samples, and else stays, or shows the first that has. */
 static void update_chart(TlPanel *panel)
 {
@@ -100,16 +38,16 @@ static void update_chart(TlPanel *panel)
 
 static void update(TlPanel *panel)
 {
-    const TlAnalysis *analysis = tl_panel_require_analysis(panel);
-    if (analysis != NULL)
-        tl_panel_take_sheet(panel, make_sheet(analysis, gtk_drop_down_get_selected(TL_TIMING_PANEL(panel)->metrics)),
-                            false);
+    g_autoptr(TlQuery) query = tl_panel_query_analysis(panel);
+    TlMetric metric = gtk_drop_down_get_selected(TL_TIMING_PANEL(panel)->metrics);
+    if (query != NULL)
+        tl_panel_take_table(panel, tl_report_timing_of_metric(query, metric), false);
     update_chart(panel);
 }
 
 static void on_metric_chosen(TlPanel *panel)
 {
-    tl_panel_take_sheet(panel, NULL, true);
+    tl_panel_take_table(panel, NULL, true);
     update(panel);
 }
 
@@ -138,7 +76,7 @@ GtkWidget *tl_timing_panel_new(TlDocument *document, const char *title)
     self->metrics = tl_panel_add_control(panel, gtk_drop_down_new(G_LIST_MODEL(names), NULL), _("What to Measure"),
                                          "notify::selected", G_CALLBACK(on_metric_chosen));
     self->chart = tl_chart_view_new(document);
-    gtk_widget_set_size_request(GTK_WIDGET(tl_panel_get_table(panel)), LEAST_TABLE_WIDTH, -1);
+    gtk_widget_set_size_request(GTK_WIDGET(tl_panel_get_view(panel)), LEAST_TABLE_WIDTH, -1);
     tl_panel_set_side(panel, GTK_WIDGET(self->chart));
     return GTK_WIDGET(self);
 }

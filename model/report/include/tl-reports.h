@@ -31,8 +31,7 @@ TlTable *tl_report_events(TlQuery *query, const char *match, bool only_messages)
 TlTable *tl_report_intervals(TlQuery *query);
 TlTable *tl_report_flows(TlQuery *query);
 
-/* The events that @search has found so far. It must outlast the table, whose `length` the caller raises as it goes on.
- */
+/* The events that @search has found so far. */
 TlTable *tl_report_found_events(TlQuery *query, const TlEventSearch *search, bool only_messages);
 
 /* The rest need a query with an analysis. */

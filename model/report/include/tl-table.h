@@ -147,6 +147,10 @@ static inline bool tl_table_can_sort(const TlTable *self)
 void tl_table_sort(TlTable *self, size_t column, bool is_falling);
 void tl_table_sort_by_rank(TlTable *self);
 
+/* For a page or a screen: sorts by rank, measures the columns, and stops showing those that are blank throughout. A
+ * table whose columns have widths already is left as it is. */
+void tl_table_arrange(TlTable *self);
+
 /* Appends what people read, as one printable line. */
 void tl_table_append_label(const TlTable *self, const TlCell *cell, GString *out);
 

@@ -25,5 +25,5 @@ void tl_results_set_cancelled(TlResults *self, bool is_cancelled);
 double tl_results_get_progress(TlResults *self);
 
 /* There is no baseline until it has been analysed. */
-const TlAnalysis *tl_results_get_baseline(TlResults *self, const char **title);
+TlAnalysis *tl_results_get_baseline(TlResults *self, const char **title);
 void tl_results_set_baseline(TlResults *self, TlSnapshot *snapshot, const char *title);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-document.h"
+#include "tl-reports.h"
 #include "tl-table-view.h"
 
 #include <adwaita.h>
@@ -19,7 +20,7 @@ struct _TlPanelClass {
     AdwBinClass parent_class;
     /* Optional: drops what refers to a trace that has been replaced. The table has been emptied. */
     void (*reset)(TlPanel *self);
-    void (*choose)(TlPanel *self, const TlItem *target); /* by default it goes there */
+    void (*choose)(TlPanel *self, const TlTarget *target); /* by default it goes there */
 };
 
 /* Once, right after making it. */
@@ -30,7 +31,7 @@ void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title);
 void tl_panel_observe(TlPanel *self, void *source, void (*update)(TlPanel *self));
 
 TlDocument *tl_panel_get_document(TlPanel *self);
-TlTableView *tl_panel_get_table(TlPanel *self);
+TlTableView *tl_panel_get_view(TlPanel *self);
 
 /* Adds a control, whose @signal calls @callback with the panel as its first argument. Returns the control. */
 void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal,
@@ -44,15 +45,12 @@ bool tl_panel_is_narrowed(TlPanel *self);
 
 void tl_panel_set_remark(TlPanel *self, const char *text);
 
-/* @is_new says that they are other rows, not more of the same. */
-void tl_panel_set_rows(TlPanel *self, TlRows *rows, bool is_new);
+/* Shows @table, which may be NULL, and its remark. @is_new says that it has other rows, not more of the same. */
+void tl_panel_take_table(TlPanel *self, TlTable *table, bool is_new);
 
-/* The same for a sheet, which the panel takes over; it may be NULL. Its remark is shown. */
-void tl_panel_take_sheet(TlPanel *self, TlSheet *sheet, bool is_new);
-
-/* The document's analysis; or NULL, and then the table says why there is none. While the analysis is of an unfinished
- * trace, the panel says that too. */
-TlAnalysis *tl_panel_require_analysis(TlPanel *self);
+/* Returns: (transfer full): a query with the document's analysis; or NULL, and then the table says why there is none.
+ * While the analysis is of an unfinished trace, the panel says that too. */
+TlQuery *tl_panel_query_analysis(TlPanel *self);
 
 /* For a row that leads to several moments: notes that it was chosen, and returns how often in a row that was so before.
  */

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tl-panel.h"
-#include "tl-reports.h"
 
 #define TL_TYPE_REPORT_PANEL (tl_report_panel_get_type())
 G_DECLARE_FINAL_TYPE(TlReportPanel, tl_report_panel, TL, REPORT_PANEL, TlPanel)
