@@ -1,4 +1,4 @@
-#include "tl-analysis.h"
+#include "tl-analysis-private.h"
 
 static void list_findings(const TlAnalysis *self, GArray *marks)
 {
@@ -43,19 +43,26 @@ static void place_marks(TlAnalysis *self)
     }
 }
 
-TlAnalysis *tl_analysis_new(TlSnapshot *snapshot, GArray *rules, TlProgress *progress)
+TlAnalysis *tl_analysis_run(const TlPass *pass, GArray *rules)
 {
     g_autoptr(TlAnalysis) self = g_atomic_rc_box_new0(TlAnalysis);
-    self->snapshot = tl_snapshot_ref(snapshot);
+    self->snapshot = tl_snapshot_ref((TlSnapshot *)pass->snapshot);
     self->arena = tl_arena_new();
-    self->timings = tl_timing_list(snapshot, progress);
-    self->findings = tl_findings_list(snapshot, self->timings, progress);
+    self->timings = tl_timing_list(pass);
+    self->findings = tl_findings_list(pass, self->timings);
     if (rules != NULL) {
         self->rules = g_array_ref(rules);
-        self->verdicts = tl_check_run(snapshot, rules, self->timings, self->findings, progress);
+        self->verdicts = tl_check_run(pass, rules, self->timings, self->findings);
     }
-    place_marks(self);
-    return tl_progress_is_cancelled(progress) ? NULL : g_steal_pointer(&self);
+    if (!pass->is_for_verdicts)
+        place_marks(self);
+    return tl_progress_is_cancelled(pass->progress) ? NULL : g_steal_pointer(&self);
+}
+
+TlAnalysis *tl_analysis_new(TlSnapshot *snapshot, GArray *rules, TlProgress *progress)
+{
+    TlPass pass = tl_pass_make_single(snapshot, progress);
+    return tl_analysis_run(&pass, rules);
 }
 
 TlAnalysis *tl_analysis_ref(TlAnalysis *self)

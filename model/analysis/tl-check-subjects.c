@@ -5,7 +5,6 @@
 #include "tl-stats.h"
 
 #include <glib/gi18n.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Loads */
@@ -15,7 +14,7 @@ static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int
 {
     const TlSpans *losses = &snapshot->losses;
     int64_t stale_until_ns = TL_TIME_MIN;
-    for (size_t i = 0; i < tl_spans_get_length(losses) && busy_ns > 0; i++) {
+    for (size_t i = 0; i < tl_spans_get_length(losses) && busy_ns > 0 && tl_snapshot_keep_going(snapshot, NULL); i++) {
         const TlSpan *loss = tl_spans_get(losses, i);
         TlSeriesCursor cursor;
         tl_series_cursor_init(&cursor, &snapshot->entities[subject].series, MAX(loss->end_ns - 1, stale_until_ns));
@@ -83,107 +82,6 @@ static void check_job_count(const TlCheck *check, TlVerdict *self, const TlTimin
     }
 }
 
-/* Times */
-
-/* How far a sample lies beyond what the rule allows. */
-static int64_t get_excess(const TlRule *rule, int64_t ns)
-{
-    return rule->test == TL_RULE_PERIOD ? llabs(ns - rule->limit) - rule->tolerance_ns : ns - rule->limit;
-}
-
-/* Returns whether it is the worst so far. */
-static bool note_value(TlVerdict *self, const TlSample *sample)
-{
-    if (self->has_value && get_excess(self->rule, sample->ns) <= get_excess(self->rule, self->value))
-        return false;
-    self->has_value = self->has_moment = true;
-    self->value = sample->ns;
-    self->worst = *sample;
-    return true;
-}
-
-/* Whether a value that is only a lower bound breaks the rule. Too short a period may be a part of a right one. */
-static bool breaks_as_bound(const TlRule *rule, const TlSample *sample, int64_t period_ns)
-{
-    if (rule->test == TL_RULE_MAXIMUM)
-        return sample->ns > rule->limit;
-    return get_excess(rule, sample->ns) > 0 && tl_range_length(sample->range) > period_ns;
-}
-
-typedef struct {
-    TlVerdict *verdict;
-    const TlSampling *sampling;
-} Judge;
-
-static void check_sample(const TlSample *sample, void *data)
-{
-    const Judge *judge = data;
-    TlVerdict *self = judge->verdict;
-    const TlRule *rule = self->rule;
-    if (sample->metric != rule->metric)
-        return;
-    const char *silence = judge->sampling->snapshot->doubts[TL_DOUBT_SILENCE];
-    int64_t period_ns = rule->test == TL_RULE_PERIOD ? rule->limit : judge->sampling->period_ns;
-    /* Without a period of its own, jitter is from the median, which parts of jobs would falsify. */
-    bool is_no_bound = sample->doubt == TL_JOB_WAIT_UNKNOWN && (rule->metric == TL_METRIC_START_DELAY ||
-                                                                (rule->test == TL_RULE_JITTER && rule->period_ns == 0));
-    bool is_sure =
-        (sample->doubt == TL_JOB_SURE && silence == NULL) || (!is_no_bound && breaks_as_bound(rule, sample, period_ns));
-    if (get_excess(rule, sample->ns) > 0 && !is_sure) {
-        tl_verdict_doubt(self, silence != NULL ? silence : tl_job_doubt_explain(sample->doubt));
-        return;
-    }
-    note_value(self, sample);
-    if (get_excess(rule, sample->ns) > 0)
-        tl_verdict_note_miss(self, sample);
-}
-
-/* What the trace shows only a part of may have missed already. */
-static void check_bounds(TlVerdict *self, const TlBounds *bounds, int64_t period_ns)
-{
-    const TlRule *rule = self->rule;
-    const TlSample *open = &bounds->open;
-    bool is_missed = open->lane != TL_NO_ENTITY && breaks_as_bound(rule, open, period_ns);
-    if (is_missed)
-        tl_verdict_note_miss(self, open);
-    if (is_missed || (open->lane != TL_NO_ENTITY && self->has_value && rule->test == TL_RULE_MAXIMUM))
-        self->is_bound = note_value(self, open) || self->is_bound;
-    if (bounds->most_ns > rule->limit + rule->tolerance_ns)
-        tl_verdict_doubt(self, tl_job_doubt_explain(bounds->doubt));
-}
-
-static void check_times(const TlCheck *check, TlVerdict *self, const TlTiming *timing)
-{
-    const TlRule *rule = self->rule;
-    const TlSpread *spread = &timing->spreads[rule->metric];
-    TlBounds bounds = { spread->open, spread->most_ns, spread->doubt };
-    Judge judge = { self };
-    TlSampling sampling = { check->snapshot,
-                            timing->subject,
-                            rule->period_ns > 0 ? rule->period_ns : timing->period_ns,
-                            check_sample,
-                            &judge,
-                            check->progress,
-                            timing->habit,
-                            .is_by_activation = true };
-    judge.sampling = &sampling;
-    int64_t before = self->has_value ? self->value : -1;
-    bool is_near = (spread->count > 0 && MAX(get_excess(rule, spread->min.ns), get_excess(rule, spread->max.ns)) > 0) ||
-                   (rule->metric == TL_METRIC_EXECUTION && MAX(spread->open.ns, spread->most_ns) > rule->limit);
-    if (rule->period_ns > 0 || is_near) {
-        tl_sampling_run(&sampling);
-        bounds = sampling.bounds[rule->metric];
-    } else if (spread->count > 0) {
-        note_value(self, &spread->max);
-        note_value(self, &spread->min);
-    }
-    if (self->has_value && self->value != before)
-        self->is_bound = self->worst.doubt != TL_JOB_SURE;
-    check_bounds(self, &bounds, rule->test == TL_RULE_PERIOD ? rule->limit : sampling.period_ns);
-    if (timing->n_left_out > 0 && !tl_snapshot_lacks_events(check->snapshot))
-        tl_verdict_doubt(self, _("Some jobs are not recorded whole, and a miss may be among them."));
-}
-
 /* Names */
 
 /* Only the star is special, since names may hold any other sign. */
@@ -248,7 +146,7 @@ void tl_check_subjects(const TlCheck *check, TlVerdict *self)
     for (guint i = 0; i < subjects->len; i++)
         (rule->test == TL_RULE_LOAD   ? check_load
          : rule->test == TL_RULE_JOBS ? check_job_count
-                                      : check_times)(check, self, subjects->pdata[i]);
+                                      : tl_check_times)(check, self, subjects->pdata[i]);
     if (!self->has_value)
         tl_verdict_doubt(self, explain_no_value(check->snapshot, rule));
     if (self->outcome == TL_OUTCOME_FAIL || self->outcome == TL_OUTCOME_PASS)

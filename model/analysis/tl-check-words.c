@@ -20,6 +20,13 @@ char *tl_outcomes_dup_summary(const unsigned counts[TL_OUTCOME_FAIL + 1])
                            counts[TL_OUTCOME_UNDECIDED], counts[TL_OUTCOME_PASS]);
 }
 
+const char *tl_check_explain_missing(const TlSnapshot *snapshot)
+{
+    if (snapshot->doubts[TL_DOUBT_OMISSION] != NULL)
+        return snapshot->doubts[TL_DOUBT_OMISSION];
+    return tl_snapshot_lacks_events(snapshot) ? _("Events were lost, and a miss may be among them.") : NULL;
+}
+
 char *tl_rule_dup_title(const TlRule *self)
 {
     return g_strjoin(" ", self->key, self->test == TL_RULE_FORBID ? tl_finding_kind_get_key(self->finding) : NULL,

@@ -1,6 +1,8 @@
 /* Rules on the trace as a whole, and what reaches every verdict. */
 #include "tl-check-private.h"
 
+#include "tl-analysis-private.h"
+
 #include <glib/gi18n.h>
 
 static void check_lost_events(const TlCheck *check, TlVerdict *self)
@@ -11,7 +13,7 @@ static void check_lost_events(const TlCheck *check, TlVerdict *self)
     if (!self->has_value)
         tl_verdict_doubt(self, _("This kind of trace does not say whether events were lost."));
     tl_verdict_doubt(self, check->snapshot->doubts[TL_DOUBT_OMISSION]);
-    for (size_t i = 0; i < tl_spans_get_length(losses); i++) {
+    for (size_t i = 0; i < tl_spans_get_length(losses) && tl_pass_keep_going(check->pass); i++) {
         const TlSpan *loss = tl_spans_get(losses, i);
         TlSample sample = { .ns = loss->value, .range = { loss->start_ns, loss->end_ns } };
         if (!self->has_moment || sample.ns > self->worst.ns)
@@ -19,7 +21,7 @@ static void check_lost_events(const TlCheck *check, TlVerdict *self)
         self->has_moment = true;
         self->is_bound |= loss->value == 0;
         if (self->value > self->rule->limit)
-            tl_verdict_note_miss(self, &sample);
+            tl_verdict_note_miss(self, &sample, check->pass);
         else if (loss->value == 0)
             tl_verdict_doubt(self, _("The trace has a gap, and does not say how many events it held."));
     }
@@ -34,7 +36,8 @@ static void check_duration(const TlCheck *check, TlVerdict *self)
     self->has_value = true;
     self->value = tl_range_length(snapshot->range);
     int64_t sure_ns = self->value;
-    for (size_t i = 0; i < tl_spans_get_length(&snapshot->losses) && sure_ns > 0; i++) {
+    for (size_t i = 0; i < tl_spans_get_length(&snapshot->losses) && sure_ns > 0 && tl_pass_keep_going(check->pass);
+         i++) {
         const TlSpan *loss = tl_spans_get(&snapshot->losses, i);
         sure_ns -= loss->value == 0 ? loss->end_ns - loss->start_ns : 0;
     }
@@ -77,14 +80,7 @@ static void check_forbidden(const TlCheck *check, TlVerdict *self)
         tl_verdict_doubt(self, tl_finding_kind_explain_needs(self->rule->finding));
     tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));
     if (self->outcome == TL_OUTCOME_PASS)
-        tl_verdict_doubt(self, tl_findings_explain_doubt(self->rule->finding, check->snapshot, check->timings));
-}
-
-const char *tl_check_explain_missing(const TlSnapshot *snapshot)
-{
-    if (snapshot->doubts[TL_DOUBT_OMISSION] != NULL)
-        return snapshot->doubts[TL_DOUBT_OMISSION];
-    return tl_snapshot_lacks_events(snapshot) ? _("Events were lost, and a miss may be among them.") : NULL;
+        tl_verdict_doubt(self, tl_findings_explain_doubt(self->rule->finding, check->pass, check->timings));
 }
 
 static bool depends_on_clock(const TlRule *rule)
@@ -130,11 +126,11 @@ static void clear_verdict(void *verdict)
     g_array_unref(((TlVerdict *)verdict)->misses);
 }
 
-GArray *tl_check_run(const TlSnapshot *snapshot, const GArray *rules, const GArray *timings, const GArray *findings,
-                     const TlProgress *progress)
+GArray *tl_check_run(const TlPass *pass, const GArray *rules, const GArray *timings, const GArray *findings)
 {
+    const TlSnapshot *snapshot = pass->snapshot;
     g_autoptr(GHashTable) by_name = index_by_name(snapshot, timings);
-    TlCheck check = { snapshot, timings, findings, progress, by_name };
+    TlCheck check = { pass, snapshot, timings, findings, by_name };
     GArray *verdicts = g_array_new(FALSE, FALSE, sizeof(TlVerdict));
     g_array_set_clear_func(verdicts, clear_verdict);
     for (guint i = 0; i < rules->len; i++) {

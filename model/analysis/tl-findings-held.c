@@ -1,4 +1,4 @@
-/* Tasks that were late because the scheduler or interrupts were held, and activations that were refused. */
+/* Tasks that were late because the scheduler or interrupts were held; refused activations; and lost events. */
 #include "tl-findings-private.h"
 
 #include "tl-waits.h"
@@ -24,17 +24,21 @@ static int compare_holds(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static GArray *list_victims(const TlSnapshot *snapshot)
+/* Those of holds that begin from @from_ns on. */
+static GArray *list_victims(const TlPass *pass, int64_t from_ns)
 {
+    const TlSnapshot *snapshot = pass->snapshot;
     GArray *victims = g_array_new(FALSE, FALSE, sizeof(Victim));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         const TlEntity *task = &snapshot->entities[id];
         Victim victim = { .task = id };
-        for (size_t i = 0; i < task->lateness.length; i++) {
+        for (size_t i = tl_column_count_until(&task->lateness, sizeof(TlLateness), 0, from_ns - 1);
+             i < task->lateness.length && tl_pass_keep_going(pass); i++) {
             victim.lateness = *tl_column_get(&task->lateness, TlLateness, i);
             bool is_ordinary = snapshot->entities[victim.lateness.holder].kind == TL_ENTITY_INTERRUPT &&
                                tl_range_length(victim.lateness.hold) < LONG_INTERRUPT_NS;
-            if ((get_delay(&victim) > 0 && !is_ordinary) || task->kind == TL_ENTITY_CPU)
+            if (victim.lateness.hold.start_ns >= from_ns &&
+                ((get_delay(&victim) > 0 && !is_ordinary) || task->kind == TL_ENTITY_CPU))
                 g_array_append_val(victims, victim);
         }
         if (task->kind == TL_ENTITY_TASK && task->due_ns < snapshot->range.end_ns &&
@@ -74,10 +78,17 @@ static void report_hold(TlFinder *self, const Victim *worst, TlRange hold)
     tl_finding_say(finding, "%s %s", cause, effect);
 }
 
+typedef struct {
+    bool has_begun;
+    int64_t from_ns; /* the holds that begin earlier have been reported */
+} HoldPlace;
+
 /* One hold shows differently to each task that it keeps waiting, so those that overlap are one. */
-void tl_find_holds(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
+static void search_holds(TlSearch *self)
 {
-    g_autoptr(GArray) victims = list_victims(self->snapshot);
+    HoldPlace *place = self->place;
+    int64_t from_ns = place->has_begun ? place->from_ns : TL_TIME_MIN;
+    g_autoptr(GArray) victims = list_victims(self->finder->pass, from_ns);
     for (guint i = 0; i < victims->len;) {
         const Victim *worst = &g_array_index(victims, Victim, i);
         TlRange hold = worst->lateness.hold;
@@ -86,32 +97,77 @@ void tl_find_holds(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
             hold.end_ns = MAX(hold.end_ns, victim->lateness.hold.end_ns);
             worst = get_delay(victim) > get_delay(worst) ? victim : worst;
         }
-        report_hold(self, worst, hold);
+        if (!tl_search_is_settled(self, hold.end_ns)) {
+            *place = (HoldPlace){ true, CLAMP(hold.start_ns, from_ns, self->settled_ns) };
+            return;
+        }
+        report_hold(self->finder, worst, hold);
     }
+    *place = (HoldPlace){ true, self->settled_ns };
 }
 
-const char *tl_doubt_holds(const TlSnapshot *snapshot, const GArray *timings)
+void tl_find_holds(TlFinder *self, TlEntityId none)
 {
-    for (guint i = 0; i < timings->len; i++) {
-        const TlColumn *column = &snapshot->entities[g_array_index(timings, TlTiming, i).subject].lateness;
-        for (size_t j = 0; j < column->length; j++)
-            if (get_delay(&(Victim){ *tl_column_get(column, TlLateness, j) }) == 0)
-                return tl_job_doubt_explain(TL_JOB_DUE_UNKNOWN);
+    tl_finder_search(self, (TlSearch){ search_holds, none, UINT64_MAX, .place_size = sizeof(HoldPlace) });
+}
+
+static void search_undated_holds(TlSearch *self)
+{
+    const TlColumn *column = &self->finder->snapshot->entities[self->subject].lateness;
+    for (const TlLateness *lateness; (lateness = tl_search_next_item(self, column, sizeof *lateness)) != NULL;)
+        self->finder->has_doubt |= get_delay(&(Victim){ *lateness }) == 0;
+}
+
+const char *tl_doubt_holds(const TlPass *pass, const GArray *timings)
+{
+    g_auto(TlFinder) finder = { pass, pass->snapshot };
+    for (guint i = 0; i < timings->len && !finder.has_doubt; i++) {
+        TlEntityId id = g_array_index(timings, TlTiming, i).subject;
+        tl_finder_search(&finder, (TlSearch){ search_undated_holds, id, pass->snapshot->entities[id].lateness.length });
     }
-    return NULL;
+    return finder.has_doubt ? tl_job_doubt_explain(TL_JOB_DUE_UNKNOWN) : NULL;
+}
+
+static void search_refusals(TlSearch *self)
+{
+    const TlColumn *clues = &self->finder->snapshot->entities[self->subject].clues;
+    for (const TlClue *clue; (clue = tl_search_next_item(self, clues, sizeof *clue)) != NULL;) {
+        if (clue->kind != TL_CLUE_REFUSAL)
+            continue;
+        TlFinding like = { TL_FINDING_ACTIVATION_LOST, { self->subject }, .range = { clue->time_ns, clue->time_ns } };
+        TlFinding *finding = tl_finder_report(self->finder, like);
+        if (finding != NULL)
+            tl_finding_say(finding, _("An activation of %s was refused, since its earlier ones had not finished."),
+                           tl_finder_name(self->finder, self->subject));
+    }
 }
 
 void tl_find_lost_activations(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
 {
-    for (TlEntityId id = 1; id < self->snapshot->n_entities; id++) {
-        const TlColumn *clues = &self->snapshot->entities[id].clues;
-        for (size_t i = 0; i < clues->length && !tl_progress_is_cancelled(self->progress); i++) {
-            const TlClue *clue = tl_column_get(clues, TlClue, i);
-            TlFinding like = { TL_FINDING_ACTIVATION_LOST, { id }, .range = { clue->time_ns, clue->time_ns } };
-            TlFinding *finding = clue->kind == TL_CLUE_REFUSAL ? tl_finder_report(self, like) : NULL;
-            if (finding != NULL)
-                tl_finding_say(finding, _("An activation of %s was refused, since its earlier ones had not finished."),
-                               tl_finder_name(self, id));
-        }
+    for (TlEntityId id = 1; id < self->snapshot->n_entities; id++)
+        if (self->snapshot->entities[id].clues.length > 0)
+            tl_finder_search(self, (TlSearch){ search_refusals, id, self->snapshot->entities[id].clues.length });
+}
+
+static void search_losses(TlSearch *self)
+{
+    const TlColumn *losses = &self->finder->snapshot->losses.items;
+    for (const TlSpan *loss; (loss = tl_search_next_item(self, losses, sizeof *loss)) != NULL;) {
+        TlFinding like = { TL_FINDING_LOST_EVENTS, .range = { loss->start_ns, loss->end_ns }, .weight = loss->value };
+        TlFinding *finding = tl_finder_report(self->finder, like);
+        if (finding != NULL)
+            tl_finding_say(finding, _("The trace has a gap. Jobs that cross it are left out of the numbers."));
     }
+}
+
+void tl_find_losses(TlFinder *self, TlEntityId none)
+{
+    tl_finder_search(self, (TlSearch){ search_losses, none, tl_spans_get_length(&self->snapshot->losses) });
+    unsigned long n_lost = self->snapshot->n_lost_events;
+    TlFinding *finding = tl_finder_get_latest(self, TL_FINDING_LOST_EVENTS);
+    if (finding != NULL && n_lost > 0)
+        tl_finding_say(finding,
+                       ngettext("%'lu event was lost. Jobs that cross a gap are left out of the numbers.",
+                                "%'lu events were lost. Jobs that cross a gap are left out of the numbers.", n_lost),
+                       n_lost);
 }

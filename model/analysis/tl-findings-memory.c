@@ -80,11 +80,13 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
                        bytes, time.text);
 }
 
-void tl_find_failed_allocations(TlFinder *self, TlEntityId heap)
+static void search_failures(TlSearch *search)
 {
+    TlFinder *self = search->finder;
+    TlEntityId heap = search->subject;
     const TlColumn *failures = &self->snapshot->entities[heap].entries;
-    for (size_t i = 0; i < failures->length && !tl_progress_is_cancelled(self->progress); i++) {
-        int64_t time_ns = *tl_column_get(failures, int64_t, i);
+    for (const int64_t *failure; (failure = tl_search_next_item(search, failures, sizeof *failure)) != NULL;) {
+        int64_t time_ns = *failure;
         TlEvent event = { .value = -1 };
         tl_event_log_find_at(&self->snapshot->events, time_ns, TL_EVENT_ALLOCATION_FAILED, heap, &event);
         TlFinding *finding = tl_finder_report(
@@ -100,6 +102,11 @@ void tl_find_failed_allocations(TlFinder *self, TlEntityId heap)
     }
 }
 
+void tl_find_failed_allocations(TlFinder *self, TlEntityId heap)
+{
+    tl_finder_search(self, (TlSearch){ search_failures, heap, self->snapshot->entities[heap].entries.length });
+}
+
 void tl_find_low_stack(TlFinder *self, TlEntityId stack_lane)
 {
     const TlEntity *lane = &self->snapshot->entities[stack_lane];
@@ -111,8 +118,9 @@ void tl_find_low_stack(TlFinder *self, TlEntityId stack_lane)
                    tl_finder_name(self, lane->parent), (int)lane->tally.peak);
 }
 
-const char *tl_doubt_low_stacks(const TlSnapshot *snapshot, const GArray *timings)
+const char *tl_doubt_low_stacks(const TlPass *pass, const GArray *timings)
 {
+    const TlSnapshot *snapshot = pass->snapshot;
     for (guint i = 0; i < timings->len; i++) {
         TlEntityId id = g_array_index(timings, TlTiming, i).subject;
         const TlEntity *task = &snapshot->entities[id];

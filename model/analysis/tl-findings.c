@@ -1,12 +1,9 @@
-/* The kinds of finding, and the grouping of repeats. */
+/* The kinds of finding. */
 #include "tl-findings-private.h"
 
-#include "tl-preemptions.h"
+#include "tl-analysis-private.h"
 
 #include <glib/gi18n.h>
-#include <string.h>
-
-static void find_losses(TlFinder *self, TlEntityId none);
 
 #define LOCK_FACTS (TL_FACT_SCHEDULING | TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS)
 
@@ -22,7 +19,7 @@ static const struct {
     TlFacts facts;
     TlEntityKind subject;
     void (*find)(TlFinder *self, TlEntityId subject);
-    const char *(*doubt)(const TlSnapshot *snapshot, const GArray *timings);
+    const char *(*doubt)(const TlPass *pass, const GArray *timings);
 } kinds[TL_N_FINDING_KINDS] = {
     [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), NEEDS_LOCKS, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS,
                               TL_ENTITY_TASK, tl_find_deadlocks, tl_doubt_deadlocks },
@@ -51,7 +48,7 @@ static const struct {
                                N_("The trace does not record what it takes to find that. Turn the stack monitor on."),
                                0, TL_ENTITY_STACK_LANE, tl_find_low_stack, tl_doubt_low_stacks },
     [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), NEEDS_OTHER_TRACE, TL_FACT_LOSSES, TL_ENTITY_NONE,
-                                 find_losses },
+                                 tl_find_losses },
 };
 
 const char *tl_finding_kind_get_key(TlFindingKind kind)
@@ -97,9 +94,9 @@ const char *tl_finding_kind_explain_needs(TlFindingKind kind)
     return _(kinds[kind].needs);
 }
 
-const char *tl_findings_explain_doubt(TlFindingKind kind, const TlSnapshot *snapshot, const GArray *timings)
+const char *tl_findings_explain_doubt(TlFindingKind kind, const TlPass *pass, const GArray *timings)
 {
-    return kinds[kind].doubt != NULL ? kinds[kind].doubt(snapshot, timings) : NULL;
+    return kinds[kind].doubt != NULL ? kinds[kind].doubt(pass, timings) : NULL;
 }
 
 char *tl_findings_dup_blind_spots(const TlSnapshot *snapshot)
@@ -111,55 +108,6 @@ char *tl_findings_dup_blind_spots(const TlSnapshot *snapshot)
     return list->len > 0 ? g_strdup_printf(_("Not recorded in this trace: %s."), list->str) : NULL;
 }
 
-TlFinding *tl_finder_report(TlFinder *self, TlFinding like)
-{
-    g_autoptr(GBytes) key = g_bytes_new(&like, offsetof(TlFinding, entities) + sizeof like.entities);
-    guint index = GPOINTER_TO_UINT(g_hash_table_lookup(self->groups, key));
-    if (index == 0) {
-        like.places = g_array_new(FALSE, FALSE, sizeof(TlRange));
-        index = g_array_append_val(self->findings, like)->len;
-        g_hash_table_insert(self->groups, g_bytes_ref(key), GUINT_TO_POINTER(index));
-    }
-    TlFinding *finding = &g_array_index(self->findings, TlFinding, index - 1);
-    like.range = tl_range_clip(like.range, self->snapshot->range);
-    if (finding->places->len < TL_FINDING_MOST_PLACES)
-        g_array_append_val(finding->places, like.range);
-    if (finding->count++ > 0 && like.weight <= finding->weight)
-        return NULL;
-    finding->range = like.range;
-    finding->weight = like.weight;
-    return finding;
-}
-
-void tl_finding_say(TlFinding *self, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_free(self->summary);
-    self->summary = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-}
-
-static void find_losses(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
-{
-    const TlSpans *losses = &self->snapshot->losses;
-    unsigned long n_lost = self->snapshot->n_lost_events;
-    for (size_t i = 0; i < tl_spans_get_length(losses); i++) {
-        const TlSpan *loss = tl_spans_get(losses, i);
-        TlFinding *finding =
-            tl_finder_report(self, (TlFinding){ TL_FINDING_LOST_EVENTS, .range = { loss->start_ns, loss->end_ns },
-                                                .weight = loss->value });
-        if (finding != NULL && n_lost == 0)
-            tl_finding_say(finding, _("The trace has a gap. Jobs that cross it are left out of the numbers."));
-        else if (finding != NULL)
-            tl_finding_say(finding,
-                           ngettext("%'lu event was lost. Jobs that cross a gap are left out of the numbers.",
-                                    "%'lu events were lost. Jobs that cross a gap are left out of the numbers.",
-                                    n_lost),
-                           n_lost);
-    }
-}
-
 static int compare_findings(const void *a, const void *b)
 {
     const TlFinding *first = a;
@@ -169,28 +117,19 @@ static int compare_findings(const void *a, const void *b)
     return (first->range.start_ns > second->range.start_ns) - (first->range.start_ns < second->range.start_ns);
 }
 
-static void clear_finding(void *finding)
+GArray *tl_findings_list(const TlPass *pass, const GArray *timings)
 {
-    g_free(((TlFinding *)finding)->summary);
-    g_array_unref(((TlFinding *)finding)->places);
-}
-
-GArray *tl_findings_list(const TlSnapshot *snapshot, const GArray *timings, const TlProgress *progress)
-{
-    g_autoptr(GHashTable) groups =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    g_autoptr(GHashTable) preemptions = g_hash_table_new_full(
-        g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, (GDestroyNotify)tl_preemptions_free);
-    TlFinder self = { snapshot, timings, progress, g_array_new(FALSE, FALSE, sizeof(TlFinding)), groups, preemptions };
-    g_array_set_clear_func(self.findings, clear_finding);
+    const TlSnapshot *snapshot = pass->snapshot;
+    g_auto(TlFinder) finder = { pass, snapshot, timings };
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
         /* What is seen counts even where finding nothing would mean nothing. */
         if (!tl_finding_kind_is_recorded(kind, snapshot) && kinds[kind].subject != TL_ENTITY_NONE)
             continue;
-        for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(progress); id++)
+        for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(pass->progress); id++)
             if (snapshot->entities[id].kind == kinds[kind].subject)
-                kinds[kind].find(&self, id);
+                kinds[kind].find(&finder, id);
     }
-    g_array_sort(self.findings, compare_findings);
-    return self.findings;
+    GArray *findings = tl_finder_take_findings(&finder);
+    g_array_sort(findings, compare_findings);
+    return findings;
 }

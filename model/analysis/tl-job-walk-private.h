@@ -1,10 +1,17 @@
 /* The state of a walk through a task's jobs, shared by the files that infer them. */
 #pragma once
 
-#include "tl-jobs-private.h"
-
 #include "tl-evidence.h"
+#include "tl-jobs.h"
 #include "tl-waits.h"
+
+typedef struct {
+    const TlSnapshot *snapshot;
+    TlEntityId task;
+    TlJobFunc func;
+    void *data;
+    const TlProgress *progress;
+} TlJobQuery;
 
 typedef enum {
     TL_PHASE_STARTING, /* not created yet, or in start-up */
@@ -20,6 +27,7 @@ typedef struct {
     void *data;
     bool goes_on;
 
+    TlSeriesPlace place; /* of the next interval */
     TlJobPhase phase;
     int64_t since_ns;     /* the start of that phase */
     TlInterval previous;  /* as it was understood, which may differ from the lane */

@@ -63,54 +63,70 @@ static int64_t find_finish(const TlEntity *task, TlRange range)
     return TL_TIME_MAX;
 }
 
-/* Jobs whose activation is not in the trace. They come first, so they end before the first of the others starts.
- * Returns when the last of them ended, or TL_TIME_MAX if one has not, or if @func has had enough. */
-static int64_t walk_joined(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc func, void *data)
+/* Takes the job whose activation is not in the trace through one interval, or to its finish within that. Returns false
+ * if the walk's function has had enough. */
+static bool follow_joined(TlDeclaredJobWalk *self, const TlJobQuery *query, const TlInterval *interval)
 {
-    const TlEntity *task = &snapshot->entities[id];
+    const TlSnapshot *snapshot = query->snapshot;
+    const TlEntity *task = &snapshot->entities[query->task];
+    TlJob *job = &self->job;
+    TlRange range = { self->now_ns, MIN(interval->end_ns, snapshot->range.end_ns) };
+    bool is_unseen = interval->state == TL_STATE_UNKNOWN && find_finish(task, range) < TL_TIME_MAX &&
+                     !tl_snapshot_has_loss(snapshot, range);
+    bool is_over = !is_unseen && (interval->state <= TL_STATE_UNKNOWN || interval->state == TL_STATE_SUSPENDED);
+    int64_t finish_ns = is_over ? self->now_ns : find_finish(task, range);
+    self->now_ns = is_over ? interval->end_ns : MIN(interval->end_ns, finish_ns);
+    if (is_over && job->task == TL_NO_ENTITY)
+        return true;
+    if (job->task == TL_NO_ENTITY)
+        *job = (TlJob){ query->task, TL_JOB_JOINED, range };
+    if (!job->has_start) {
+        job->has_start = tl_state_is_on_cpu(interval->state);
+        job->started_ns = range.start_ns;
+    }
+    job->range.end_ns = MIN(finish_ns, range.end_ns);
+    if (finish_ns == TL_TIME_MAX && self->now_ns < TL_TIME_MAX)
+        return true;
+    TlJob measured = measure(snapshot, *job);
+    measured.doubt = TL_JOB_WAKE_UP_UNKNOWN;
+    measured.widest.start_ns = snapshot->range.start_ns;
+    if (self->ended_ns == TL_TIME_MIN)
+        measured.most_execution_ns += tl_coverage_measure(snapshot, measured.widest).unknown_ns;
+    self->ended_ns = finish_ns < TL_TIME_MAX ? measured.range.end_ns : TL_TIME_MAX;
+    job->task = TL_NO_ENTITY;
+    return query->func == NULL || query->func(&measured, query->data);
+}
+
+/* Jobs whose activation is not in the trace. They come first, so they end before the first of the others starts.
+ * Returns whether the walk is past them; `ended_ns` is then when the last ended, or TL_TIME_MAX if it has not. */
+static bool walk_joined(TlDeclaredJobWalk *self, const TlJobQuery *query, int64_t settled_ns)
+{
+    const TlSnapshot *snapshot = query->snapshot;
+    const TlEntity *task = &snapshot->entities[query->task];
+    if (!self->has_begun)
+        *self = (TlDeclaredJobWalk){ true, .now_ns = snapshot->range.start_ns, .ended_ns = TL_TIME_MIN };
     int64_t first_ns = task->entries.length > 0 ? get_activation(task, 0) : TL_TIME_MAX;
     int64_t last_ns = tl_spans_get_length(&task->spans) > 0 ? tl_spans_get(&task->spans, 0)->end_ns : TL_TIME_MAX;
     tl_loss_find_start(snapshot, (TlRange){ first_ns, last_ns }, &last_ns);
-    int64_t ended_ns = TL_TIME_MIN;
-    TlJob job = { .task = TL_NO_ENTITY };
-    for (int64_t now_ns = snapshot->range.start_ns; now_ns < TL_TIME_MAX;) {
-        if (job.task == TL_NO_ENTITY && now_ns >= first_ns &&
-            find_finish(task, (TlRange){ now_ns, last_ns }) == TL_TIME_MAX)
-            break;
-        TlInterval interval = tl_series_at(&task->series, now_ns);
-        TlRange range = { now_ns, MIN(interval.end_ns, snapshot->range.end_ns) };
-        bool is_unseen = interval.state == TL_STATE_UNKNOWN && find_finish(task, range) < TL_TIME_MAX &&
-                         !tl_snapshot_has_loss(snapshot, range);
-        bool is_over = !is_unseen && (interval.state <= TL_STATE_UNKNOWN || interval.state == TL_STATE_SUSPENDED);
-        int64_t finish_ns = is_over ? now_ns : find_finish(task, range);
-        now_ns = is_over ? interval.end_ns : MIN(interval.end_ns, finish_ns);
-        if (is_over && job.task == TL_NO_ENTITY)
-            continue;
-        if (job.task == TL_NO_ENTITY)
-            job = (TlJob){ id, TL_JOB_JOINED, range };
-        if (!job.has_start) {
-            job.has_start = tl_state_is_on_cpu(interval.state);
-            job.started_ns = range.start_ns;
+    bool is_final = settled_ns == TL_TIME_MAX;
+    while (!self->is_past_joined && self->now_ns < TL_TIME_MAX) {
+        if (self->job.task == TL_NO_ENTITY && self->now_ns >= first_ns) {
+            if (!is_final && last_ns >= settled_ns)
+                return false;
+            if (find_finish(task, (TlRange){ self->now_ns, last_ns }) == TL_TIME_MAX)
+                break;
         }
-        job.range.end_ns = MIN(finish_ns, range.end_ns);
-        if (finish_ns == TL_TIME_MAX && now_ns < TL_TIME_MAX)
-            continue;
-        job = measure(snapshot, job);
-        job.doubt = TL_JOB_WAKE_UP_UNKNOWN;
-        job.widest.start_ns = snapshot->range.start_ns;
-        if (ended_ns == TL_TIME_MIN)
-            job.most_execution_ns += tl_coverage_measure(snapshot, job.widest).unknown_ns;
-        ended_ns = job.range.end_ns;
-        if ((func != NULL && !func(&job, data)) || finish_ns == TL_TIME_MAX)
-            return TL_TIME_MAX;
-        job.task = TL_NO_ENTITY;
+        TlInterval interval = tl_series_at(&task->series, self->now_ns);
+        if ((!is_final && interval.end_ns >= settled_ns) || !tl_snapshot_keep_going(snapshot, query->progress) ||
+            !follow_joined(self, query, &interval))
+            return false;
     }
-    return ended_ns;
+    return self->is_past_joined = true;
 }
 
 /* Only the oldest can have started: when the task first ran after the last finished one. But if events were lost since
  * its activation, that one may be over, and it is open whose run follows. */
-static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t index)
+static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t index, TlDeclaredJobWalk *walk)
 {
     const TlEntity *task = &snapshot->entities[id];
     size_t n_finished = tl_spans_get_length(&task->spans);
@@ -123,8 +139,9 @@ static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t inde
         return job;
     }
     if (index == oldest) {
-        int64_t free_ns =
-            n_finished > 0 ? tl_spans_get(&task->spans, n_finished - 1)->end_ns : walk_joined(snapshot, id, NULL, NULL);
+        if (n_finished == 0)
+            walk_joined(walk, &(TlJobQuery){ snapshot, id }, TL_TIME_MAX);
+        int64_t free_ns = n_finished > 0 ? tl_spans_get(&task->spans, n_finished - 1)->end_ns : walk->ended_ns;
         free_ns = CLAMP(free_ns, span.start_ns, span.end_ns);
         TlSeriesCursor cursor;
         tl_series_cursor_init(&cursor, &task->series, free_ns);
@@ -136,40 +153,32 @@ static TlJob read_pending(const TlSnapshot *snapshot, TlEntityId id, size_t inde
     return read_span(snapshot, id, &span, TL_JOB_UNFINISHED);
 }
 
-typedef struct {
-    TlJobFunc func;
-    void *data;
-    const TlProgress *progress;
-    bool goes_on;
-} Walk;
-
-static bool pass_on(const TlJob *job, void *data)
+static bool pass_on(const TlJobQuery *query, TlJob job)
 {
-    Walk *self = data;
-    self->goes_on = !tl_progress_is_cancelled(self->progress) && self->func(job, self->data);
-    return self->goes_on;
+    return tl_snapshot_keep_going(query->snapshot, query->progress) && query->func(&job, query->data);
 }
 
-void tl_declared_jobs_walk(const TlSnapshot *snapshot, TlEntityId id, TlJobFunc func, void *data,
-                           const TlProgress *progress)
+void tl_declared_jobs_walk_on(TlDeclaredJobWalk *self, const TlJobQuery *query, int64_t settled_ns)
 {
-    const TlEntity *task = &snapshot->entities[id];
-    Walk self = { func, data, progress, true };
-    walk_joined(snapshot, id, pass_on, &self);
+    const TlSnapshot *snapshot = query->snapshot;
+    const TlEntity *task = &snapshot->entities[query->task];
+    bool goes_on = walk_joined(self, query, settled_ns);
     size_t n_finished = tl_spans_get_length(&task->spans);
-    for (size_t i = 0; i < n_finished && self.goes_on; i++) {
-        TlJob job = read_span(snapshot, id, tl_spans_get(&task->spans, i), TL_JOB_WHOLE);
-        pass_on(&job, &self);
+    for (; self->n_spans_passed < n_finished && goes_on; self->n_spans_passed++) {
+        const TlSpan *span = tl_spans_get(&task->spans, self->n_spans_passed);
+        if (span->end_ns >= settled_ns)
+            return;
+        goes_on = pass_on(query, read_span(snapshot, query->task, span, TL_JOB_WHOLE));
     }
+    if (settled_ns < TL_TIME_MAX)
+        return;
     /* An activation that later ones have overtaken has lost its end. */
-    TlJob job = { id, TL_JOB_DAMAGED, .is_declared = true, .previous_ns = TL_TIME_MIN };
     size_t first_pending = MIN(find_first_pending(task), task->entries.length);
-    for (size_t i = n_finished; i < first_pending + task->tally.n_damaged_jobs && self.goes_on; i++)
-        pass_on(&job, &self);
-    for (size_t i = first_pending; i < task->entries.length && self.goes_on; i++) {
-        job = read_pending(snapshot, id, i);
-        pass_on(&job, &self);
-    }
+    for (size_t i = n_finished; i < first_pending + task->tally.n_damaged_jobs && goes_on; i++)
+        goes_on =
+            pass_on(query, (TlJob){ query->task, TL_JOB_DAMAGED, .is_declared = true, .previous_ns = TL_TIME_MIN });
+    for (size_t i = first_pending; i < task->entries.length && goes_on; i++)
+        goes_on = pass_on(query, read_pending(snapshot, query->task, i, self));
 }
 
 typedef struct {
@@ -205,9 +214,10 @@ bool tl_declared_job_find(const TlSnapshot *snapshot, TlEntityId id, int64_t tim
     if (found != NULL)
         *job = read_span(snapshot, id, found, TL_JOB_WHOLE);
     else if (pending < snapshot->entities[id].entries.length)
-        *job = read_pending(snapshot, id, pending);
+        *job = read_pending(snapshot, id, pending, &(TlDeclaredJobWalk){ 0 });
     if (!covers(job, time_ns))
-        walk_joined(snapshot, id, keep_until_past, &(Search){ time_ns, job });
+        walk_joined(&(TlDeclaredJobWalk){ 0 },
+                    &(TlJobQuery){ snapshot, id, keep_until_past, &(Search){ time_ns, job } }, TL_TIME_MAX);
     return covers(job, time_ns);
 }
 

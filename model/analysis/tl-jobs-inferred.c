@@ -1,6 +1,6 @@
 /* Jobs from a task's states: each runs from the end of one rest to the start of the next. A rest is a wait that is not
  * part of the work. */
-#include "tl-job-walk-private.h"
+#include "tl-jobs-private.h"
 
 /* A task that is suspended by another, while it is ready or waits for a lock, has not finished its work. */
 static bool is_rest(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval, TlState previous)
@@ -285,7 +285,7 @@ static void finish(TlJobWalk *self)
 
 /* The start of the last interval up to @time_ns from which a walk sees what one from the very start would: where the
  * rest before it leaves no doubt. Returns the state before that in @before. */
-static int64_t find_foothold(TlJobWalk *self, int64_t time_ns, TlInterval *before)
+static int64_t find_starting_point(TlJobWalk *self, int64_t time_ns, TlInterval *before)
 {
     const TlSeries *series = &self->task->series;
     TlInterval interval = tl_series_at(series, time_ns);
@@ -301,24 +301,48 @@ static int64_t find_foothold(TlJobWalk *self, int64_t time_ns, TlInterval *befor
     return TL_TIME_MIN;
 }
 
-void tl_inferred_jobs_walk(const TlSnapshot *snapshot, TlEntityId task, int64_t from_ns, TlJobFunc func, void *data,
-                           const TlProgress *progress)
+/* The snapshot may be a later one than the walk has seen. */
+static void bind(TlJobWalk *self, const TlJobQuery *query)
 {
-    TlJobWalk self = { snapshot,
-                       &snapshot->entities[task],
-                       func,
-                       data,
-                       true,
-                       .activated_ns = TL_TIME_MIN,
-                       .least_execution_ns = INT64_MAX };
-    TlSeriesCursor cursor;
-    tl_series_cursor_init(&cursor, &self.task->series, find_foothold(&self, from_ns, &self.previous));
-    for (bool has_next = true; has_next && self.goes_on && !tl_progress_is_cancelled(progress);) {
-        TlInterval interval = cursor.interval;
-        has_next = tl_series_cursor_next(&cursor) && cursor.interval.start_ns <= snapshot->range.end_ns;
-        if (self.task->flags & TL_ENTITY_ENDS_JOBS && tl_state_is_on_cpu(interval.state))
-            pass_finishes(&self, &interval);
-        step(&self, interval, has_next ? cursor.interval.state : TL_STATE_NONE);
+    if (self->snapshot == NULL)
+        *self = (TlJobWalk){ .activated_ns = TL_TIME_MIN, .least_execution_ns = INT64_MAX };
+    self->snapshot = query->snapshot;
+    self->task = &query->snapshot->entities[query->task];
+    self->func = query->func;
+    self->data = query->data;
+    self->goes_on = true;
+}
+
+static void walk(TlJobWalk *self, TlSeriesCursor *cursor, int64_t settled_ns, const TlProgress *progress)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    for (bool has_next = true; has_next && self->goes_on && tl_snapshot_keep_going(snapshot, progress);) {
+        TlInterval interval = cursor->interval;
+        if (settled_ns < TL_TIME_MAX && interval.end_ns >= settled_ns)
+            break;
+        has_next = tl_series_cursor_next(cursor) && cursor->interval.start_ns <= snapshot->range.end_ns;
+        if (self->task->flags & TL_ENTITY_ENDS_JOBS && tl_state_is_on_cpu(interval.state))
+            pass_finishes(self, &interval);
+        step(self, interval, has_next ? cursor->interval.state : TL_STATE_NONE);
     }
-    finish(&self);
+    self->place = tl_series_cursor_get_place(cursor);
+    if (settled_ns == TL_TIME_MAX)
+        finish(self);
+}
+
+void tl_inferred_jobs_walk_on(TlJobWalk *self, const TlJobQuery *query, int64_t settled_ns)
+{
+    bind(self, query);
+    TlSeriesCursor cursor;
+    tl_series_cursor_resume(&cursor, &self->task->series, self->place);
+    walk(self, &cursor, settled_ns, query->progress);
+}
+
+void tl_inferred_jobs_walk_from(const TlJobQuery *query, int64_t from_ns)
+{
+    TlJobWalk self = { 0 };
+    bind(&self, query);
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &self.task->series, find_starting_point(&self, from_ns, &self.previous));
+    walk(&self, &cursor, TL_TIME_MAX, query->progress);
 }

@@ -16,14 +16,19 @@ static bool has_jobs(const TlSnapshot *snapshot, TlEntityId id)
            (!(task->flags & TL_ENTITY_IS_IDLE) || task->entries.length > 0);
 }
 
+void tl_jobs_walk_on(TlJobPlace *place, const TlJobQuery *query, int64_t settled_ns)
+{
+    if (!has_jobs(query->snapshot, query->task))
+        return;
+    if (query->snapshot->facts & TL_FACT_JOBS)
+        tl_declared_jobs_walk_on(&place->declared, query, settled_ns);
+    else
+        tl_inferred_jobs_walk_on(&place->inferred, query, settled_ns);
+}
+
 void tl_jobs_walk(const TlSnapshot *snapshot, TlEntityId task, TlJobFunc func, void *data, const TlProgress *progress)
 {
-    if (!has_jobs(snapshot, task))
-        return;
-    if (snapshot->facts & TL_FACT_JOBS)
-        tl_declared_jobs_walk(snapshot, task, func, data, progress);
-    else
-        tl_inferred_jobs_walk(snapshot, task, TL_TIME_MIN, func, data, progress);
+    tl_jobs_walk_on(&(TlJobPlace){ 0 }, &(TlJobQuery){ snapshot, task, func, data, progress }, TL_TIME_MAX);
 }
 
 typedef struct {
@@ -50,7 +55,7 @@ bool tl_job_find(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, T
     if (snapshot->facts & TL_FACT_JOBS)
         return tl_declared_job_find(snapshot, task, time_ns, job);
     Search search = { time_ns, job };
-    tl_inferred_jobs_walk(snapshot, task, time_ns, keep_if_covering, &search, progress);
+    tl_inferred_jobs_walk_from(&(TlJobQuery){ snapshot, task, keep_if_covering, &search, progress }, time_ns);
     return search.is_found;
 }
 

@@ -96,7 +96,7 @@ TlShare tl_preemptions_find_bystander(const TlPreemptions *self, TlEntityId wait
         TlShare share = { preemptor->total.by,
                           sum_until(preemptor, range.end_ns) - sum_until(preemptor, range.start_ns) };
         int64_t first_ns = MAX(find_stretch(preemptor, range.start_ns)->range.start_ns, range.start_ns);
-        if (share.ns >= least_ns && share.ns > best.ns &&
+        if (share.ns >= least_ns && (share.ns > best.ns || (share.ns == best.ns && share.by < best.by)) &&
             tl_snapshot_compare_urgency(self->snapshot, share.by, waiter, first_ns) < 0)
             best = share;
     }

@@ -1,5 +1,5 @@
 /* Writes a first rules file from a trace that is known to be good. */
-#include "tl-rules.h"
+#include "tl-analysis-private.h"
 
 #include "tl-evidence.h"
 
@@ -87,6 +87,7 @@ static void take_in(Subject *self, const TlCoverage *coverage, const TlTiming *t
 
 static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray *timings, const GArray *findings)
 {
+    TlPass pass = tl_pass_make_single(snapshot, NULL);
     g_string_append_printf(
         out, "# %s\n\n[trace]\nversion = %d\n",
         _("Limits a quarter above the worst that one trace showed. Change them to what is required."),
@@ -100,7 +101,7 @@ static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray 
     size_t start = out->len;
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
         if (!(found & 1U << kind) && tl_finding_kind_is_recorded(kind, snapshot) &&
-            tl_findings_explain_doubt(kind, snapshot, timings) == NULL)
+            tl_findings_explain_doubt(kind, &pass, timings) == NULL)
             g_string_append_printf(out, "%s%s", out->len == start ? "forbid = " : "; ", tl_finding_kind_get_key(kind));
     g_string_append(out, out->len > start ? "\n" : "");
 }

@@ -44,7 +44,7 @@ static guint add(Split *self, TlPart like, TlRange range)
 typedef struct {
     TlSeriesCursor cursor;
     TlRange bounds, range;
-    const TlProgress *progress;
+    const Split *split;
 } Stretches;
 
 static void stretches_init(Stretches *self, const Split *split, const TlSeries *series, TlRange range)
@@ -52,12 +52,13 @@ static void stretches_init(Stretches *self, const Split *split, const TlSeries *
     tl_series_cursor_init(&self->cursor, series, range.start_ns);
     self->bounds = range;
     self->range.end_ns = range.start_ns;
-    self->progress = split->progress;
+    self->split = split;
 }
 
 static bool stretches_next(Stretches *self)
 {
-    if (self->range.end_ns >= self->bounds.end_ns || tl_progress_is_cancelled(self->progress))
+    if (self->range.end_ns >= self->bounds.end_ns ||
+        !tl_snapshot_keep_going(self->split->snapshot, self->split->progress))
         return false;
     while (self->cursor.interval.end_ns <= self->range.end_ns)
         if (!tl_series_cursor_next(&self->cursor))
@@ -213,6 +214,19 @@ void tl_why_walk_preemptions(const TlSnapshot *snapshot, TlEntityId task, TlRang
 TlEntityId tl_why_find_cpu(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval)
 {
     return find_cpu(&(Split){ snapshot, &(TlJob){ task }, .cpus = snapshot->cpus }, *interval);
+}
+
+int64_t tl_why_find_cpu_time(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval)
+{
+    TlInterval next = *interval;
+    for (int i = 0; i < MOST_STATES_TO_RUN && snapshot->cpus->len != 1; i++) {
+        if (next.end_ns >= TL_TIME_MAX)
+            return TL_TIME_MAX;
+        next = tl_series_at(&snapshot->entities[task].series, next.end_ns);
+        if (tl_state_is_busy(next.state))
+            break;
+    }
+    return next.start_ns;
 }
 
 static int compare_lengths(int64_t a_ns, int64_t b_ns)

@@ -116,16 +116,16 @@ def bench_tasks(bench: Bench, events: int) -> None:
 
 
 def bench_frames(bench: Bench, sizes: list[int]) -> None:
-    print("1920x1080 frames over a sweep of zoom levels, and the whole analysis")
-    print("trace        events  frame ms: mean  worst  x first row: mean  worst  analysis ms")
+    print("1920x1080 frames over a sweep of zoom levels, and the analysis at once and at each step of the load")
+    print("trace        events  frame ms: mean  worst  x first row: mean  worst  analysis ms  in steps  x at once")
     for kind in ("psf", "psf-jobs"):
         first: list[float] = []
         for events in sizes:
             output = subprocess.check_output([bench.build / "tests/bench/frames", bench.make(kind, events)])
-            mean, worst, analysis = row = [float(word) for word in output.split()]
+            mean, worst, analysis, growing, steps = row = [float(word) for word in output.split()]
             first = first or row
             print(f"{kind:8} {events:10} {mean:15.1f} {worst:6.1f} {mean / first[0]:18.1f} {worst / first[1]:6.1f}"
-                  f" {analysis:12.0f}")
+                  f" {analysis:12.0f} {steps:9.0f} {growing / analysis:10.1f}")
             bench.clear()
 
 

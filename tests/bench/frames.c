@@ -1,5 +1,7 @@
 /* Loads a trace and prints, in ms of CPU time: the mean and the worst frame at 1920x1080 over a sweep of zoom levels,
- * and the analysis. A level's time is its median over several sweeps. */
+ * the analysis at once, and the analysis at each step of the load; then the number of those steps. A level's time is
+ * its median over several sweeps. */
+#include "tl-analyser.h"
 #include "tl-load.h"
 #include "tl-painter.h"
 
@@ -60,10 +62,20 @@ static void print_frames(const TlSnapshot *snapshot)
     printf("%.2f %.2f ", sum_ms / MAX(n_frames, 1), worst_ms);
 }
 
+static void keep_step(TlSnapshot *snapshot, double fraction G_GNUC_UNUSED, void *steps)
+{
+    if (snapshot != NULL)
+        g_ptr_array_add(steps, tl_snapshot_ref(snapshot));
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(TlSnapshot) snapshot = tl_load_run(&(TlLoad){ .path = argc == 2 ? argv[1] : "-" }, &error);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
+    TlLoad load = {
+        .path = argc == 2 ? argv[1] : "-", .progress = keep_step, .progress_data = steps, .wants_snapshots = true
+    };
+    g_autoptr(TlSnapshot) snapshot = tl_load_run(&load, &error);
     if (snapshot == NULL) {
         fprintf(stderr, "%s\n", error->message);
         return 1;
@@ -71,6 +83,13 @@ int main(int argc, char **argv)
     print_frames(snapshot);
     double start_ms = get_cpu_ms();
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, NULL, NULL);
-    printf("%.2f\n", get_cpu_ms() - start_ms);
+    printf("%.2f ", get_cpu_ms() - start_ms);
+
+    g_autoptr(TlAnalyser) analyser = tl_analyser_new(NULL, TL_ANALYSE_ALL);
+    start_ms = get_cpu_ms();
+    for (guint i = 0; i < steps->len; i++)
+        tl_analysis_unref(tl_analyser_update(analyser, steps->pdata[i], NULL));
+    tl_analysis_unref(tl_analyser_update(analyser, snapshot, NULL));
+    printf("%.2f %u\n", get_cpu_ms() - start_ms, steps->len + 1);
     return analysis == NULL;
 }

@@ -1,4 +1,4 @@
-support_lib = static_library('support', 'tl-test.c', 'tl-test-events.c',
+support_lib = static_library('support', 'tl-test.c', 'tl-test-analysis.c', 'tl-test-events.c',
   c_args: '-DTL_FIXTURE_DIR="@0@"'.format(meson.project_source_root() / 'tests' / 'fixtures'),
   dependencies: [analysis, decoders, cmocka],
 )

@@ -2,7 +2,7 @@
  * docs/truth.md says what is asked, and how to look into a contradiction. */
 #include "tl-judge.h"
 #include "tl-standing.h"
-#include "tl-test.h"
+#include "tl-test-analysis.h"
 
 #include <stdio.h>
 
@@ -49,6 +49,13 @@ static void judge(const TlRecording *recording, const char *folder, TlReport *re
     }
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, rules, NULL);
     tl_judge_run(&truth, analysis, report);
+
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL); /* not of a folder */
+    g_autoptr(GBytes) bytes = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+    g_autofree char *difference =
+        bytes != NULL ? tl_test_analyse_in_pieces(bytes, rules, recording->records->len) : NULL;
+    if (difference != NULL)
+        tl_report_contradiction(report, "pieces", "analysis in pieces", "%s", difference);
 }
 
 static void try_seed(uint32_t seed, TlReport *report)

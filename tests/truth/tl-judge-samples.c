@@ -105,8 +105,8 @@ void tl_judge_samples(const TlJudge *self, const TlTrueSubject *subject)
     if (sampling.subject != TL_NO_ENTITY)
         tl_sampling_run(&sampling);
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
-        if (sampling.bounds[metric].open.lane != TL_NO_ENTITY)
-            hear(&hearing, &sampling.bounds[metric].open, true);
+        if (sampling.results.bounds[metric].open.lane != TL_NO_ENTITY)
+            hear(&hearing, &sampling.results.bounds[metric].open, true);
     if (tl_truth_is_intact(self->truth))
         look_for_missing(&hearing);
 }

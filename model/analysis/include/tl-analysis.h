@@ -6,11 +6,11 @@
 
 typedef struct {
     TlSnapshot *snapshot;
-    GArray *timings, *findings;
-    GArray *rules, *verdicts; /* NULL without rules */
+    GArray *timings;          /* TlTiming of each task, and of each interrupt that occurred, by their ids */
+    GArray *findings;         /* TlFinding, by kind and then by time */
+    GArray *rules, *verdicts; /* a TlVerdict for each TlRule; NULL without rules */
 
-    /* For drawing. from: the lane; value: whether a rule was missed there, as against a finding. Losses are not here.
-     */
+    /* For drawing, without losses. from: the lane; value: true for a missed rule, false for a finding. */
     TlSpans marks;
     bool has_marks[2]; /* by that value */
     TlArena *arena;

@@ -34,10 +34,6 @@ typedef struct {
     const char *reason; /* translated: why it is undecided, or what else the value does not say; or NULL */
 } TlVerdict;
 
-/* Returns: (transfer full): a TlVerdict for each rule. They point into @rules and @findings. */
-GArray *tl_check_run(const TlSnapshot *snapshot, const GArray *rules, const GArray *timings, const GArray *findings,
-                     const TlProgress *progress);
-
 /* Whether a rule is about that task or interrupt; and whether one that forbids is broken by that kind of finding. */
 bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity);
 bool tl_rule_forbids(const TlRule *rule, TlFindingKind kind);

@@ -35,9 +35,6 @@ typedef struct {
     GArray *places; /* TlRange of the first so many */
 } TlFinding;
 
-/* Returns: (transfer full): TlFinding, by kind and then by time. @timings are from tl_timing_list(). */
-GArray *tl_findings_list(const TlSnapshot *snapshot, const GArray *timings, const TlProgress *progress);
-
 /* The word that scripts see, such as "heap-growth"; and a translated name. */
 const char *tl_finding_kind_get_key(TlFindingKind kind);
 const char *tl_finding_kind_get_label(TlFindingKind kind);
@@ -49,10 +46,8 @@ int64_t tl_heap_find_floor(const TlEntity *heap, TlRange range);
 /* Whether the trace has what it takes to find one. If not, finding none means nothing. */
 bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot);
 
-/* Translated sentences: what to record for a kind that is not recorded; and for one that is, why finding none is still
- * no proof, or NULL if it is one. */
+/* A translated sentence on what to record, for a kind that is not recorded. */
 const char *tl_finding_kind_explain_needs(TlFindingKind kind);
-const char *tl_findings_explain_doubt(TlFindingKind kind, const TlSnapshot *snapshot, const GArray *timings);
 
 /* Returns: (transfer full): a translated sentence that lists the kinds that are not recorded; or NULL if all are. */
 char *tl_findings_dup_blind_spots(const TlSnapshot *snapshot);

@@ -51,6 +51,16 @@ typedef struct {
 const char *tl_job_doubt_explain(TlJobDoubt doubt);
 
 typedef struct {
+    uint64_t n_instances;           /* whole jobs, or whole runs of an interrupt */
+    uint64_t n_left_out;            /* those that cross a loss */
+    uint64_t n_sequels;             /* whole jobs that may be the one before, going on */
+    uint64_t n_ran_on;              /* whole jobs of several activations */
+    uint64_t n_further_activations; /* in those, besides the first of each */
+    int64_t unfinished_ns;          /* the start of the oldest job that has not ended, or TL_TIME_MAX */
+    TlBounds bounds[TL_N_METRICS];
+} TlSamplingResults;
+
+typedef struct {
     const TlSnapshot *snapshot;
     TlEntityId subject;
     int64_t period_ns; /* from which jitter is measured; 0 for no samples of that */
@@ -59,20 +69,9 @@ typedef struct {
     const TlProgress *progress;
     TlHabit habit;
     bool is_by_activation; /* a job's execution time is that of the longest of its activations */
+    TlEntityId only_lane;  /* of an interrupt, for just the runs there; or none */
 
-    /* These are results. */
-    uint64_t n_instances;           /* whole jobs, or whole runs of an interrupt */
-    uint64_t n_left_out;            /* those that cross a loss */
-    uint64_t n_sequels;             /* whole jobs that may be the one before, going on */
-    uint64_t n_ran_on;              /* whole jobs of several activations */
-    uint64_t n_further_activations; /* in those, besides the first of each */
-    int64_t last_activation_ns;     /* or TL_TIME_MIN */
-    int64_t unfinished_ns;          /* the start of the oldest job that has not ended, or TL_TIME_MAX */
-    TlBounds bounds[TL_N_METRICS];
-
-    /* These are private. */
-    int64_t first_activation_ns;
-    bool was_sequel;
+    TlSamplingResults results;
 } TlSampling;
 
 /* Calls `func` for every sample of every metric of the subject. Takes time in proportion to its intervals. */

@@ -10,7 +10,7 @@ enum {
 /* Without samples, `count` is 0 and the rest means nothing: the trace did not record it. */
 typedef struct {
     uint64_t count;
-    TlSample min, max; /* the first of equals */
+    TlSample min, max; /* the earliest of equals */
     int64_t mean_ns;   /* to the nearest */
     int64_t p99_ns;    /* the smallest sample that 99% do not exceed */
 
@@ -38,10 +38,6 @@ typedef struct {
     GArray *worst; /* TlSample: the longest responses, or for an interrupt durations; the longest first. That may be a
                       bound */
 } TlTiming;
-
-/* Returns: (transfer full): a TlTiming for each task, and for each interrupt that occurred, in the order of their ids.
- * Memory grows by a hundredth of the samples of one subject. */
-GArray *tl_timing_list(const TlSnapshot *snapshot, TlProgress *progress);
 
 /* May be NULL. */
 const TlTiming *tl_timing_find(const GArray *timings, TlEntityId subject);

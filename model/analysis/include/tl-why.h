@@ -42,6 +42,9 @@ void tl_why_walk_preemptions(const TlSnapshot *snapshot, TlEntityId task, TlRang
 /* The CPU that @task wants in that interval of its series, if that is known. */
 TlEntityId tl_why_find_cpu(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval);
 
+/* How far ahead that has to look. */
+int64_t tl_why_find_cpu_time(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *interval);
+
 /* The word that scripts see, such as "preempted". */
 const char *tl_cause_get_key(TlCause cause);
 

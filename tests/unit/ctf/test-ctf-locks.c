@@ -1,7 +1,7 @@
 /* Which waits of a Linux thread are part of a job. The futex calls are those of glibc 2.36, as strace shows them,
  * unless another library is named. */
 #include "tl-analysis.h"
-#include "tl-check.h"
+#include "tl-analysis.h"
 #include "tl-ctf-script.h"
 #include "tl-jobs.h"
 #include "tl-waits.h"
@@ -48,13 +48,11 @@ static void assert_jobs(const TlSnapshot *trace, const char *thread, const char 
     assert_string_equal(jobs->str, expected);
 }
 
-static TlOutcome judge(const TlSnapshot *trace, const char *text)
+static TlOutcome judge(TlSnapshot *trace, const char *text)
 {
     g_autoptr(GArray) rules = tl_rules_parse(text, strlen(text), NULL);
-    g_autoptr(GArray) timings = tl_timing_list(trace, NULL);
-    g_autoptr(GArray) findings = tl_findings_list(trace, timings, NULL);
-    g_autoptr(GArray) verdicts = tl_check_run(trace, rules, timings, findings, NULL);
-    return g_array_index(verdicts, TlVerdict, 0).outcome;
+    g_autoptr(TlAnalysis) analysis = tl_analysis_new(trace, rules, NULL);
+    return g_array_index(analysis->verdicts, TlVerdict, 0).outcome;
 }
 
 /* The traces have one event a line. */

@@ -1,0 +1,162 @@
+/* Rules on the samples of one task or interrupt. */
+#include "tl-check-private.h"
+
+#include "tl-sampler.h"
+
+#include <glib/gi18n.h>
+#include <stdlib.h>
+
+/* How far a sample lies beyond what the rule allows. */
+static int64_t get_excess(const TlRule *rule, int64_t ns)
+{
+    return rule->test == TL_RULE_PERIOD ? llabs(ns - rule->limit) - rule->tolerance_ns : ns - rule->limit;
+}
+
+static void note_value(TlVerdict *self, const TlSample *sample, bool is_bound)
+{
+    int64_t excess = get_excess(self->rule, sample->ns);
+    int64_t most = get_excess(self->rule, self->value);
+    if (self->has_value && (excess < most || (excess == most && !tl_sample_is_earlier(sample, &self->worst))))
+        return;
+    self->is_bound = is_bound || sample->doubt != TL_JOB_SURE;
+    self->has_value = self->has_moment = true;
+    self->value = sample->ns;
+    self->worst = *sample;
+}
+
+/* Whether a value that is only a lower bound breaks the rule. Too short a period may be a part of a right one. */
+static bool breaks_as_bound(const TlRule *rule, const TlSample *sample, int64_t period_ns)
+{
+    if (rule->test == TL_RULE_MAXIMUM)
+        return sample->ns > rule->limit;
+    return get_excess(rule, sample->ns) > 0 && tl_range_length(sample->range) > period_ns;
+}
+
+typedef struct {
+    TlVerdict *verdict;
+    const TlPass *pass;
+    int64_t period_ns; /* of the jitter */
+} Judge;
+
+static void check_sample(const TlSample *sample, void *data)
+{
+    const Judge *judge = data;
+    TlVerdict *self = judge->verdict;
+    const TlRule *rule = self->rule;
+    if (sample->metric != rule->metric)
+        return;
+    const char *silence = judge->pass->snapshot->doubts[TL_DOUBT_SILENCE];
+    int64_t period_ns = rule->test == TL_RULE_PERIOD ? rule->limit : judge->period_ns;
+    /* Without a period of its own, jitter is from the median, which parts of jobs would falsify. */
+    bool is_no_bound = sample->doubt == TL_JOB_WAIT_UNKNOWN && (rule->metric == TL_METRIC_START_DELAY ||
+                                                                (rule->test == TL_RULE_JITTER && rule->period_ns == 0));
+    bool is_sure =
+        (sample->doubt == TL_JOB_SURE && silence == NULL) || (!is_no_bound && breaks_as_bound(rule, sample, period_ns));
+    if (get_excess(rule, sample->ns) > 0 && !is_sure) {
+        tl_verdict_doubt(self, silence != NULL ? silence : tl_job_doubt_explain(sample->doubt));
+        return;
+    }
+    note_value(self, sample, false);
+    if (get_excess(rule, sample->ns) > 0)
+        tl_verdict_note_miss(self, sample, judge->pass);
+}
+
+/* What the trace shows only a part of may have missed already. */
+static void check_bounds(const TlPass *pass, TlVerdict *self, const TlBounds *bounds, int64_t period_ns)
+{
+    const TlRule *rule = self->rule;
+    const TlSample *open = &bounds->open;
+    bool is_missed = open->lane != TL_NO_ENTITY && breaks_as_bound(rule, open, period_ns);
+    if (is_missed)
+        tl_verdict_note_miss(self, open, pass);
+    if (is_missed || (open->lane != TL_NO_ENTITY && self->has_value && rule->test == TL_RULE_MAXIMUM))
+        note_value(self, open, true);
+    if (bounds->most_ns > rule->limit + rule->tolerance_ns)
+        tl_verdict_doubt(self, tl_job_doubt_explain(bounds->doubt));
+}
+
+typedef struct {
+    TlSampler *sampler;
+    TlVerdict verdict; /* on the settled samples of one subject */
+} Checkpoint;
+
+static void clear_checkpoint(void *data)
+{
+    Checkpoint *self = data;
+    tl_sampler_free(self->sampler);
+    g_array_unref(self->verdict.misses);
+}
+
+static void drop_unlisted_misses(GArray *misses, const TlPass *pass)
+{
+    guint n_kept = 0;
+    for (guint i = 0; i < misses->len; i++)
+        if (g_array_index(misses, TlSample, i).range.end_ns >= pass->listed_from_ns)
+            g_array_index(misses, TlSample, n_kept++) = g_array_index(misses, TlSample, i);
+    g_array_set_size(misses, n_kept);
+}
+
+static void add_verdict(TlVerdict *self, const TlVerdict *other)
+{
+    tl_verdict_doubt(self, other->reason);
+    self->outcome = MAX(self->outcome, other->outcome);
+    if (other->has_value)
+        note_value(self, &other->worst, false);
+    self->n_misses += other->n_misses;
+    g_array_append_vals(self->misses, other->misses->data,
+                        MIN(other->misses->len, TL_CHECK_MOST_MISSES - self->misses->len));
+}
+
+static int compare_misses(const void *a, const void *b)
+{
+    return tl_sample_is_earlier(b, a) - tl_sample_is_earlier(a, b);
+}
+
+/* Holds every sample against the rule, and returns the bounds of what the trace shows too little of. */
+static TlBounds check_samples(const TlPass *pass, TlVerdict *self, const TlTiming *timing, int64_t period_ns)
+{
+    const TlRule *rule = self->rule;
+    Judge judge = { self, pass, period_ns };
+    TlSampling sampling = { pass->snapshot, timing->subject, period_ns,     check_sample,
+                            &judge,         pass->progress,  timing->habit, .is_by_activation = true };
+    TlCheckpointRequest request = { rule,
+                                    timing->subject,
+                                    tl_sampler_count_steps(pass->snapshot, timing->subject),
+                                    { period_ns, timing->habit.period_ns, timing->habit.single_items },
+                                    sizeof(Checkpoint),
+                                    clear_checkpoint };
+    Checkpoint *checkpoint = tl_pass_get_checkpoint(pass, &request);
+    guint n_earlier = self->misses->len;
+    if (checkpoint != NULL) {
+        if (checkpoint->sampler == NULL)
+            checkpoint->verdict = (TlVerdict){ rule, .misses = g_array_new(FALSE, FALSE, sizeof(TlSample)) };
+        drop_unlisted_misses(checkpoint->verdict.misses, pass);
+        judge.verdict = &checkpoint->verdict;
+        tl_sampler_advance(&checkpoint->sampler, &sampling, pass->settled_ns);
+        add_verdict(judge.verdict = self, &checkpoint->verdict);
+    }
+    tl_sampler_finish(checkpoint != NULL ? checkpoint->sampler : NULL, &sampling);
+    if (rule->subject_kind == TL_ENTITY_INTERRUPT && self->misses->len > n_earlier) /* its lanes came in turns */
+        qsort(&g_array_index(self->misses, TlSample, n_earlier), self->misses->len - n_earlier, sizeof(TlSample),
+              compare_misses);
+    return sampling.results.bounds[rule->metric];
+}
+
+void tl_check_times(const TlCheck *check, TlVerdict *self, const TlTiming *timing)
+{
+    const TlRule *rule = self->rule;
+    const TlSpread *spread = &timing->spreads[rule->metric];
+    TlBounds bounds = { spread->open, spread->most_ns, spread->doubt };
+    int64_t period_ns = rule->period_ns > 0 ? rule->period_ns : timing->period_ns;
+    bool is_near = (spread->count > 0 && MAX(get_excess(rule, spread->min.ns), get_excess(rule, spread->max.ns)) > 0) ||
+                   (rule->metric == TL_METRIC_EXECUTION && MAX(spread->open.ns, spread->most_ns) > rule->limit);
+    if (rule->period_ns > 0 || is_near) {
+        bounds = check_samples(check->pass, self, timing, period_ns);
+    } else if (spread->count > 0) {
+        note_value(self, &spread->max, false);
+        note_value(self, &spread->min, false);
+    }
+    check_bounds(check->pass, self, &bounds, rule->test == TL_RULE_PERIOD ? rule->limit : period_ns);
+    if (timing->n_left_out > 0 && !tl_snapshot_lacks_events(check->snapshot))
+        tl_verdict_doubt(self, _("Some jobs are not recorded whole, and a miss may be among them."));
+}

@@ -1,0 +1,46 @@
+/* One analysis of one snapshot, and the checkpoints that it leaves for the next.
+ *
+ * Every long walk of the analysis has two legs. It takes its checkpoint on to `settled_ns`, before which no later event
+ * is expected to change anything. From a copy of that it goes on to the snapshot's end. Without a checkpoint, the
+ * second leg is the whole walk. */
+#pragma once
+
+#include "tl-snapshot.h"
+
+typedef struct {
+    const TlSnapshot *snapshot;
+    TlProgress *progress;
+    GHashTable *checkpoints; /* NULL if no pass follows */
+    int64_t settled_ns;
+    bool is_for_verdicts;   /* see TL_ANALYSE_FOR_VERDICTS */
+    int64_t listed_from_ns; /* see tl_analyser_list_from() */
+} TlPass;
+
+static inline TlPass tl_pass_make_single(const TlSnapshot *snapshot, TlProgress *progress)
+{
+    return (TlPass){ snapshot, progress, .listed_from_ns = TL_TIME_MIN };
+}
+
+static inline bool tl_pass_keep_going(const TlPass *self)
+{
+    return tl_snapshot_keep_going(self->snapshot, self->progress);
+}
+
+enum {
+    TL_CHECKPOINT_N_PREMISES = 3,
+};
+
+typedef struct {
+    const void *walk; /* any address that tells this walk from others */
+    TlEntityId subject;
+    uint64_t n_steps;                           /* of the whole walk; a short one is not worth a checkpoint */
+    int64_t premises[TL_CHECKPOINT_N_PREMISES]; /* if they change, the walk begins again */
+    size_t size;
+    GDestroyNotify clear; /* frees what the checkpoint points to; may be NULL */
+} TlCheckpointRequest;
+
+/* Returns the walk's checkpoint, which is zeroed at its beginning; or NULL if it is to have none. */
+void *tl_pass_get_checkpoint(const TlPass *self, const TlCheckpointRequest *request);
+
+/* Returns: (transfer full): an empty value for `checkpoints`. */
+GHashTable *tl_checkpoints_new(void);
