@@ -17,7 +17,8 @@ static void add(const TlSample *sample, void *data)
     int64_t slice_ns = tl_range_length(self->range) / TL_DISTRIBUTION_N_SLICES + 1;
     int64_t slice = (sample->range.start_ns - self->range.start_ns) / slice_ns;
     add_to(&self->slices[CLAMP(slice, 0, TL_DISTRIBUTION_N_SLICES - 1)], sample);
-    add_to(&self->bins[(sample->ns - self->spread.min.ns) / self->bin_ns], sample);
+    int64_t bin = (sample->ns - self->spread.min.ns) / self->bin_ns; /* the spread may lag behind a growing trace */
+    add_to(&self->bins[CLAMP(bin, 0, TL_DISTRIBUTION_N_BINS - 1)], sample);
 }
 
 TlDistribution *tl_distribution_new(const TlSnapshot *snapshot, const TlTiming *timing, TlMetric metric,
