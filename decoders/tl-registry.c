@@ -15,11 +15,23 @@
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_gzip_format, &tl_intel_hex_format,  &tl_psf_format,
-    &tl_btf_format,  &tl_parallella_format, &tl_litl_format,
-    &tl_otf2_format, &tl_ctf_format,        &tl_recorder_snapshot_format,
+    &tl_gzip_format,
+    &tl_intel_hex_format,
+    &tl_psf_format,
+    &tl_btf_format,
+    &tl_parallella_format,
+    &tl_litl_format,
+    &tl_otf2_format,
+    &tl_ctf_format,
+    &tl_recorder_snapshot_format,
     &tl_vads_format,
+    NULL,
 };
+
+const TlFormat *const *tl_registry_list(void)
+{
+    return formats;
+}
 
 static void consider(TlMatch *best, const TlFormat *format, int score, const TlOptions *options)
 {
@@ -33,7 +45,7 @@ static void consider(TlMatch *best, const TlFormat *format, int score, const TlO
 TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options)
 {
     TlMatch best = { 0 };
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && best.score < TL_MATCH_SURE; i++)
+    for (size_t i = 0; formats[i] != NULL && best.score < TL_MATCH_SURE; i++)
         if (formats[i]->probe != NULL)
             consider(&best, formats[i], formats[i]->probe(head), options);
     return best;
@@ -42,7 +54,7 @@ TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options)
 TlMatch tl_registry_match_path(const char *path, const TlOptions *options)
 {
     TlMatch best = { 0 };
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && best.score < TL_MATCH_SURE; i++)
+    for (size_t i = 0; formats[i] != NULL && best.score < TL_MATCH_SURE; i++)
         if (formats[i]->probe_path != NULL)
             consider(&best, formats[i], formats[i]->probe_path(path), options);
     return best;
@@ -56,7 +68,7 @@ const TlLiveFormat *tl_registry_get_default_live(void)
 GStrv tl_registry_dup_names(void)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+    for (size_t i = 0; formats[i] != NULL; i++)
         if (formats[i]->name != NULL)
             g_strv_builder_add(names, formats[i]->name);
     return g_strv_builder_end(names);
@@ -65,7 +77,7 @@ GStrv tl_registry_dup_names(void)
 char *tl_registry_dup_titles(void)
 {
     GString *list = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+    for (size_t i = 0; formats[i] != NULL; i++)
         if (formats[i]->name != NULL)
             g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", formats[i]->title);
     return g_string_free(list, FALSE);
@@ -73,7 +85,7 @@ char *tl_registry_dup_titles(void)
 
 const char *tl_registry_get_title(const char *name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+    for (size_t i = 0; formats[i] != NULL; i++)
         if (g_strcmp0(formats[i]->name, name) == 0)
             return formats[i]->title;
     return name;

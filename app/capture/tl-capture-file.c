@@ -1,8 +1,9 @@
 #include "tl-capture-file.h"
 
 #include "tl-gaps.h"
-#include "tl-inputs.h"
 #include "tl-moments.h"
+#include "tl-parts.h"
+#include "tl-registry.h"
 #include "tl-time.h"
 
 #include <errno.h>
@@ -12,6 +13,10 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    HEAD_SIZE = 256 << 10, /* tells a file's format */
+};
 
 char *tl_capture_path_dup_with_ending(const char *path, const char *ending)
 {
@@ -60,8 +65,7 @@ static TlCaptureFile *create(const char *path, unsigned number, TlIfExists if_ex
             close(fd);
         return NULL;
     }
-    tl_gaps_remove(name);
-    tl_moments_remove(name);
+    tl_capture_file_delete_side_files(name);
     TlCaptureFile *self = g_new(TlCaptureFile, 1);
     *self = (TlCaptureFile){ .path = g_steal_pointer(&name),
                              .former_paths = g_ptr_array_new_with_free_func(g_free),
@@ -71,6 +75,7 @@ static TlCaptureFile *create(const char *path, unsigned number, TlIfExists if_ex
                              .number = number,
                              .device = status.st_dev,
                              .inode = status.st_ino,
+                             .label = tl_part_label_make(),
                              .start_ns = TL_TIME_MIN };
     return self;
 }
@@ -84,7 +89,11 @@ TlCaptureFile *tl_capture_file_new(const char *path, TlIfExists if_exists, GErro
                     _("Could not write “%s”: the output must be a regular file, or “-” for standard output."), shown);
         return NULL;
     }
-    return create(path, 1, if_exists, error);
+    TlCaptureFile *self = create(path, 1, if_exists, error);
+    /* An earlier capture's later files may hold the very same stream. Only the label then keeps them apart. */
+    if (self != NULL && tl_parts_has_later_names(self->path))
+        tl_part_label_write(&self->label, self->path, NULL);
+    return self;
 }
 
 void tl_capture_file_close(TlCaptureFile *self)
@@ -92,6 +101,7 @@ void tl_capture_file_close(TlCaptureFile *self)
     if (self->fd >= 0)
         close(self->fd);
     self->fd = -1;
+    g_clear_pointer(&self->preamble, g_bytes_unref);
 }
 
 void tl_capture_file_free(TlCaptureFile *self)
@@ -116,6 +126,27 @@ size_t tl_capture_file_write(TlCaptureFile *self, const uint8_t *data, size_t si
         done += MAX(n_written, 0);
     }
     return done;
+}
+
+/* NULL unless its format is clear, and can be cut into parts. */
+static const TlPartFormat *find_format(GBytes *head)
+{
+    TlHead all = { g_bytes_get_data(head, NULL), g_bytes_get_size(head), .at_start = true, .at_end = true };
+    const TlFormat *format = tl_registry_match_head(&all, NULL).format;
+    return format != NULL ? format->parts : NULL;
+}
+
+size_t tl_capture_file_mark(TlCaptureFile *self, TlMark mark, GError **error)
+{
+    uint8_t *data = g_malloc(HEAD_SIZE);
+    g_autoptr(GBytes) head = g_bytes_new_take(data, tl_capture_file_read(self, 0, data, HEAD_SIZE));
+    const TlPartFormat *format = self->size > 0 ? find_format(head) : NULL;
+    uint8_t last_byte;
+    if (format == NULL || format->dup_mark == NULL || tl_capture_file_read(self, self->size - 1, &last_byte, 1) == 0)
+        return 0;
+    g_autofree char *text = format->dup_mark(mark, head, last_byte);
+    self->has_mark = true;
+    return text != NULL ? tl_capture_file_write(self, (const uint8_t *)text, strlen(text), error) : 0;
 }
 
 size_t tl_capture_file_read(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size)
@@ -153,16 +184,48 @@ static bool append_from(TlCaptureFile *self, const TlCaptureFile *source, uint64
     return true;
 }
 
-/* A new recording may be long under way when it is noticed, so it is synced first. What follows a seam is fresh, and a
- * sync at each would hold the reader up. */
-static bool move_tail(const TlCaptureFile *self, uint64_t offset, TlCaptureFile *next, GError **error)
+static GBytes *dup_labelled(GBytes *preamble, const TlPartLabel *label)
 {
-    if (!append_from(next, self, offset, self->size, error))
-        return false;
-    if ((next->preamble_size > 0 || fdatasync(next->fd) == 0) && ftruncate(self->fd, (off_t)offset) == 0)
+    const TlPartFormat *format = find_format(preamble);
+    return format != NULL ? tl_part_label_dup_preamble(label, format, preamble) : g_bytes_ref(preamble);
+}
+
+static bool store_ending(const TlCaptureFile *self, TlPartEnding ending, GError **error)
+{
+    TlPartLabel label = self->label;
+    label.ending = ending;
+    if (self->preamble == NULL)
+        return tl_part_label_write(&label, self->path, error);
+    g_autoptr(GBytes) preamble = dup_labelled(self->preamble, &label);
+    if (pwrite(self->fd, g_bytes_get_data(preamble, NULL), self->preamble_size, 0) == (ssize_t)self->preamble_size)
         return true;
     explain(self->path, errno, error);
     return false;
+}
+
+/* A new recording may be long under way when it is noticed, so it is synced first. What follows a seam is fresh, and a
+ * sync at each would hold the reader up. */
+static bool end_at(const TlCaptureFile *self, uint64_t offset, const TlCaptureFile *next, GError **error)
+{
+    if (!store_ending(self, next->preamble != NULL ? TL_PART_GOES_ON : TL_PART_FIRMWARE_CHANGED, error))
+        return false;
+    if ((next->preamble != NULL || fdatasync(next->fd) == 0) && ftruncate(self->fd, (off_t)offset) == 0)
+        return true;
+    explain(self->path, errno, error);
+    store_ending(self, TL_PART_IS_LAST, NULL);
+    return false;
+}
+
+static bool begin_at_seam(TlCaptureFile *next, const TlCaptureFile *self, uint64_t offset, GBytes *preamble,
+                          GError **error)
+{
+    next->label = self->label;
+    next->label.offset += offset - self->preamble_size;
+    if (self->preamble == NULL)
+        next->label.first_digest = tl_part_digest(self->path, offset);
+    next->preamble = dup_labelled(preamble, &next->label);
+    const uint8_t *data = g_bytes_get_data(next->preamble, &next->preamble_size);
+    return append(next, data, next->preamble_size, error);
 }
 
 TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset, GBytes *preamble,
@@ -171,11 +234,12 @@ TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset,
     TlCaptureFile *next = create(base_path, self->number + 1, TL_IF_EXISTS_NUMBER, error);
     if (next == NULL)
         return NULL;
-    const uint8_t *data = preamble != NULL ? g_bytes_get_data(preamble, &next->preamble_size) : NULL;
     next->stream_offset = self->stream_offset + offset - self->preamble_size;
-    if (append(next, data, next->preamble_size, error) && move_tail(self, offset, next, error))
+    if ((preamble == NULL || begin_at_seam(next, self, offset, preamble, error)) &&
+        append_from(next, self, offset, self->size, error) && end_at(self, offset, next, error))
         return next;
-    if (error != NULL && g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NO_SPACE)) {
+    if (error != NULL && (g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NO_SPACE) ||
+                          g_error_matches(*error, G_FILE_ERROR, G_FILE_ERROR_NOSPC))) {
         g_clear_error(error);
         explain(self->path, ENOSPC, error);
     }
@@ -256,23 +320,15 @@ bool tl_capture_file_is_being_written(const char *path)
     return is_locked;
 }
 
-void tl_capture_file_delete(const char *path)
+void tl_capture_file_delete_side_files(const char *path)
 {
     tl_gaps_remove(path);
     tl_moments_remove(path);
-    unlink(path);
+    tl_part_label_remove(path);
 }
 
-bool tl_capture_file_copy(const char *path, const char *new_path, GError **error)
+void tl_capture_file_delete(const char *path)
 {
-    g_autofree char *partial_path = g_strdup_printf("%s.%08x.partial", new_path, g_random_int());
-    g_autoptr(GFile) source = g_file_new_for_path(path);
-    g_autoptr(GFile) partial = g_file_new_for_path(partial_path);
-    g_autoptr(GFile) target = g_file_new_for_path(new_path);
-    if (tl_inputs_check_output(new_path, error) &&
-        g_file_copy(source, partial, G_FILE_COPY_NONE, NULL, NULL, NULL, error) &&
-        g_file_move(partial, target, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error))
-        return tl_gaps_copy(path, new_path, error);
-    unlink(partial_path);
-    return false;
+    tl_capture_file_delete_side_files(path);
+    unlink(path);
 }

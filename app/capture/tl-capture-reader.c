@@ -144,13 +144,18 @@ static bool reconnect(Reader *self)
     TlCapture *capture = self->capture;
     const TlTransport *transport = self->connection->transport;
     bool can_return = transport->disconnect(self->connection, &self->error);
-    g_mutex_lock(&capture->lock);
+    g_mutex_lock(&capture->write_lock);
     TlCaptureFile *file = tl_capture_get_last_file(capture);
+    size_t mark_size = can_return ? tl_capture_file_mark(file, TL_MARK_GAP, &self->error) : 0;
+    g_mutex_lock(&capture->lock);
+    file->size += mark_size;
+    capture->n_bytes += mark_size;
     if (can_return)
         g_array_append_val(file->gaps, file->size);
     capture->is_unplugged = true;
     capture->stopped_us = can_return ? 0 : g_get_monotonic_time();
     tl_capture_unlock_and_tell(capture);
+    g_mutex_unlock(&capture->write_lock);
     if (!can_return)
         return false;
 

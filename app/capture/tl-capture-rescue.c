@@ -87,8 +87,7 @@ bool tl_capture_rescue(TlCapture *self, TlCaptureFile *file, const char *suffix,
     g_autofree char *old_name = g_filename_display_name(file->path);
     g_autofree char *own_folder = g_path_get_dirname(file->path);
     g_autofree char *spare_folder = tl_capture_dup_spare_folder();
-    tl_gaps_remove(file->path); /* it would speak for whatever has that name now */
-    tl_moments_remove(file->path);
+    tl_capture_file_delete_side_files(file->path); /* they would speak for whatever has that name now */
     if (!rescue_to(self, file, own_folder, suffix) && !rescue_to(self, file, spare_folder, suffix) &&
         !rescue_to(self, file, g_get_tmp_dir(), suffix)) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG,

@@ -2,6 +2,7 @@
 #include "tl-command.h"
 
 #include "tl-load.h"
+#include "tl-parts.h"
 #include "tl-sink.h"
 
 #include <gio/gio.h>
@@ -39,6 +40,23 @@ static void clear_progress(int64_t start_us)
 static void on_load_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction, void *start_us)
 {
     show_progress(_("Loading…"), fraction, *(const int64_t *)start_us);
+}
+
+bool tl_command_check_parts(const TlCommand *self, char **paths, GError **error)
+{
+    if (tl_options_get(self->options, "alone") != NULL)
+        return tl_usage_error(error, _("With --alone, name only one file."));
+    g_autoptr(TlParts) parts = tl_parts_find(self->path, self->options);
+    while (*paths != NULL && tl_parts_has(parts, *paths))
+        paths++;
+    if (*paths == NULL)
+        return true;
+    g_autofree char *stranger = g_filename_display_name(*paths);
+    g_autofree char *first = g_filename_display_name(self->path);
+    return tl_usage_error(error,
+                          _("Unexpected argument “%s”: it is not a part of the same recording as “%s”. Run the command "
+                            "once for each."),
+                          stranger, first);
 }
 
 TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error)

@@ -69,7 +69,10 @@ static bool check_arguments(TlCommand *self, GError **error)
         if (self->second_path == NULL)
             return tl_usage_error(error, _("Name two traces: the earlier, then the later."));
     }
-    if (words[0] != NULL)
+    bool may_list_parts = self->path != NULL && self->second_path == NULL;
+    if (words[0] != NULL && may_list_parts && !tl_command_check_parts(self, words, error))
+        return false;
+    if (words[0] != NULL && !may_list_parts)
         return tl_usage_error(error, _("Unexpected argument “%s”."), words[0]);
 
     int64_t time_ns;

@@ -65,6 +65,9 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
 /* Loads the trace, prints its warnings, and resolves --from, --to and --task. */
 bool tl_command_load(TlCommand *self, GError **error);
 
+/* It is wrong usage if any of @paths is no file of the same capture as the first that was named. */
+bool tl_command_check_parts(const TlCommand *self, char **paths, GError **error);
+
 /* The loading alone, for any path. */
 TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error);
 

@@ -43,9 +43,9 @@ static void tl_application_activate(GApplication *application)
 
 static void tl_application_open(GApplication *application, GFile **files, int n_files, const char *hint G_GNUC_UNUSED)
 {
-    TlWindow *window = present_window(application);
-    for (int i = 0; i < n_files; i++)
-        tl_window_open(window, files[i], NULL, NULL);
+    g_autoptr(GListStore) list = g_list_store_new(G_TYPE_FILE);
+    g_list_store_splice(list, 0, 0, (void **)files, n_files);
+    tl_window_open_all(present_window(application), G_LIST_MODEL(list), NULL, NULL);
 }
 
 /* @command_line is NULL when the options are only being checked. */
@@ -125,10 +125,16 @@ static int tl_application_command_line(GApplication *application, GApplicationCo
         g_autoptr(GFile) rules = g_application_command_line_create_file_for_arg(command_line, rules_name);
         tl_window_set_rules(window, rules);
     }
+    g_autoptr(GListStore) files = g_list_store_new(G_TYPE_FILE);
     for (const char **name = names; name != NULL && *name != NULL; name++) {
         g_autoptr(GFile) file = g_application_command_line_create_file_for_arg(command_line, *name);
-        tl_window_open(window, file, options, at);
+        g_list_store_append(files, file);
     }
+    g_autoptr(GFile) first = g_list_model_get_item(G_LIST_MODEL(files), 0);
+    if (g_list_model_get_n_items(G_LIST_MODEL(files)) == 1) /* at once, so the welcome page never shows */
+        tl_window_open(window, first, options, at);
+    else
+        tl_window_open_all(window, G_LIST_MODEL(files), options, at);
     record_if_asked(window, command_line, options);
     return EXIT_SUCCESS;
 }

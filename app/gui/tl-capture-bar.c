@@ -3,6 +3,7 @@
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
 #include "tl-recent.h"
+#include "tl-save-capture.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -147,44 +148,9 @@ static void on_show_folder(TlCaptureBar *self)
     gtk_show_uri(GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self))), uri, GDK_CURRENT_TIME);
 }
 
-static void copy_in_thread(GTask *task, void *source G_GNUC_UNUSED, void *data, GCancellable *cancellable G_GNUC_UNUSED)
-{
-    char **paths = data;
-    GError *error = NULL;
-    if (tl_capture_file_copy(paths[0], paths[1], &error))
-        g_task_return_boolean(task, TRUE);
-    else
-        g_task_return_error(task, error);
-}
-
-static void on_copied(GObject *self, GAsyncResult *result, void *application)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GFile) file = g_file_new_for_path(((char **)g_task_get_task_data(G_TASK(result)))[1]);
-    g_task_propagate_boolean(G_TASK(result), &error);
-    tl_tell_saved(GTK_WIDGET(self), file, error);
-    g_application_release(application);
-}
-
-static void on_save_chosen(GtkWidget *widget, GListModel *files, void *data G_GNUC_UNUSED)
-{
-    TlCaptureBar *self = TL_CAPTURE_BAR(widget);
-    g_autoptr(GFile) target = g_list_model_get_item(files, 0);
-    if (g_file_peek_path(target) == NULL)
-        return;
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
-    const char *paths[] = { g_file_peek_path(file), g_file_peek_path(target), NULL };
-    g_application_hold(g_application_get_default()); /* quitting waits for the copy */
-    g_autoptr(GTask) task = g_task_new(self, NULL, on_copied, g_application_get_default());
-    g_task_set_task_data(task, g_strdupv((char **)paths), (GDestroyNotify)g_strfreev);
-    g_task_run_in_thread(task, copy_in_thread);
-}
-
 static void on_save_as(TlCaptureBar *self)
 {
-    g_autoptr(GFile) file = tl_recording_dup_file(self->recording, self->recording_index);
-    g_autofree char *name = tl_file_dup_title(file);
-    tl_ask_for_files(GTK_WIDGET(self), _("Save Capture"), GTK_FILE_CHOOSER_ACTION_SAVE, name, on_save_chosen, NULL);
+    tl_save_capture(GTK_WIDGET(self), self->recording, self->recording_index);
 }
 
 static void tl_capture_bar_dispose(GObject *object)

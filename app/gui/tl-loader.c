@@ -1,5 +1,8 @@
 #include "tl-loader.h"
 
+#include "tl-part-bookmarks.h"
+#include "tl-parts.h"
+
 struct _TlLoader {
     GObject parent_instance;
     char *path;
@@ -92,12 +95,34 @@ static void on_progress(TlSnapshot *snapshot, double fraction, void *self)
     post(self, snapshot, fraction, false);
 }
 
+static TlSnapshot *load_alone(const char *path, void *data)
+{
+    const TlLoader *self = data;
+    g_autoptr(TlOptions) options = tl_options_copy(self->options);
+    tl_options_set(options, "alone", "1", NULL);
+    g_autoptr(TlSnapshot) snapshot = tl_load_run(&(TlLoad){ path, options, self->load.cancellable }, NULL);
+    return g_cancellable_is_cancelled(self->load.cancellable) ? NULL : g_steal_pointer(&snapshot);
+}
+
+/* Files without labels are from a time when each opened alone. */
+static void adopt_bookmarks(TlLoader *self, const TlSnapshot *snapshot)
+{
+    g_autoptr(TlParts) parts = tl_parts_find(self->path, self->options);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    for (guint i = 0; i < parts->files->len; i++)
+        g_ptr_array_add(paths, tl_parts_get(parts, i)->path);
+    if (!parts->has_labels)
+        tl_part_bookmarks_adopt(snapshot, paths, load_alone, self);
+}
+
 static void *run(void *data)
 {
     g_autoptr(TlLoader) self = data;
     g_autoptr(TlSnapshot) snapshot =
         self->capture != NULL ? tl_capture_follow(self->capture, self->recording_index, &self->load, &self->error)
                               : tl_load_run(&self->load, &self->error);
+    if (self->path != NULL && snapshot != NULL && tl_snapshot_get_property(snapshot, "files") != NULL)
+        adopt_bookmarks(self, snapshot);
     post(self, snapshot, 1, true);
     return NULL;
 }

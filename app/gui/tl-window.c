@@ -1,5 +1,6 @@
 #include "tl-window.h"
 
+#include "tl-chosen-files.h"
 #include "tl-dialogs.h"
 #include "tl-export-dialog.h"
 #include "tl-installation.h"
@@ -130,6 +131,23 @@ void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const
     add_tab(self, tl_tab_new(file, options, at));
 }
 
+/* A program among the files names the addresses of the traces that come with it, or else of the one in view. */
+static void on_files_sorted(GtkWidget *widget, const TlChosenFiles *chosen)
+{
+    TlWindow *self = TL_WINDOW(widget);
+    for (guint i = 0; i < chosen->traces->len; i++)
+        tl_window_open(self, chosen->traces->pdata[i], chosen->options, chosen->at);
+    if (chosen->program != NULL && chosen->traces->len == 0 && get_tab(self) != NULL)
+        tl_tab_set_option(get_tab(self), "elf", g_file_peek_path(chosen->program));
+    else if (chosen->program != NULL && chosen->traces->len == 0)
+        tl_window_open(self, chosen->program, NULL, NULL); /* its page says how to use it */
+}
+
+void tl_window_open_all(TlWindow *self, GListModel *files, const TlOptions *options, const char *at)
+{
+    tl_chosen_files_sort(files, options, at, GTK_WIDGET(self), on_files_sorted);
+}
+
 static void on_recording_started(GtkWidget *self, TlRecording *recording, const TlOptions *options)
 {
     add_tab(TL_WINDOW(self), tl_tab_new_live(recording, 0, options));
@@ -214,10 +232,7 @@ static const TlWorkerFuncs interrupted_funcs = { find_interrupted_captures, offe
 
 static void on_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    for (guint i = 0; i < g_list_model_get_n_items(files); i++) {
-        g_autoptr(GFile) file = g_list_model_get_item(files, i);
-        tl_window_open(TL_WINDOW(self), file, NULL, NULL);
-    }
+    tl_window_open_all(TL_WINDOW(self), files, NULL, NULL);
 }
 
 /* There is no filter, since a trace is known by its content and may have any name. */
@@ -264,48 +279,13 @@ ACTION(on_filter)
     tl_trace_view_focus_filter(tl_tab_get_view(get_tab(self)));
 }
 
-static void *find_programs(const void *request, TlProgress *progress G_GNUC_UNUSED)
-{
-    GSList *programs = NULL;
-    for (const GSList *file = request; file != NULL; file = file->next)
-        if (g_file_peek_path(file->data) != NULL && tl_symbols_is_elf(g_file_peek_path(file->data)))
-            programs = g_slist_prepend(programs, file->data);
-    return programs;
-}
-
-/* A program among the files names the addresses of the traces that come with it, or else of the one in view. */
-static void open_dropped(void *self, const void *request, void *result)
-{
-    g_autoptr(GSList) programs = result;
-    g_autoptr(TlOptions) options = tl_options_new();
-    g_autoptr(GPtrArray) traces = g_ptr_array_new();
-    GFile *program = NULL;
-    for (const GSList *files = request; files != NULL; files = files->next) {
-        if (g_slist_find(programs, files->data) && tl_options_set(options, "elf", g_file_peek_path(files->data), NULL))
-            program = files->data;
-        else
-            g_ptr_array_add(traces, files->data);
-    }
-    for (size_t i = 0; i < traces->len; i++)
-        tl_window_open(self, traces->pdata[i], options, NULL);
-    if (program != NULL && traces->len == 0 && get_tab(self) != NULL)
-        tl_tab_set_option(get_tab(self), "elf", g_file_peek_path(program));
-    else if (program != NULL && traces->len == 0)
-        tl_window_open(self, program, NULL, NULL); /* its page says how to use it */
-}
-
-static void free_files(void *files)
-{
-    g_slist_free_full(files, g_object_unref);
-}
-
 static gboolean on_drop(TlWindow *self, const GValue *value)
 {
-    static const TlWorkerFuncs funcs = { find_programs, open_dropped, free_files, (GDestroyNotify)g_slist_free };
-    GSList *files = gdk_file_list_get_files(g_value_get_boxed(value));
-    for (GSList *file = files; file != NULL; file = file->next)
-        g_object_ref(file->data);
-    tl_worker_run_once(&funcs, self, files);
+    g_autoptr(GSList) dropped = gdk_file_list_get_files(g_value_get_boxed(value));
+    g_autoptr(GListStore) files = g_list_store_new(G_TYPE_FILE);
+    for (const GSList *file = dropped; file != NULL; file = file->next)
+        g_list_store_append(files, file->data);
+    tl_window_open_all(self, G_LIST_MODEL(files), NULL, NULL);
     return TRUE;
 }
 

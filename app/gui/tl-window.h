@@ -11,6 +11,9 @@ TlWindow *tl_window_new(GtkApplication *application);
 /* Opens a file or a folder in a new tab. @options and @at may be NULL. */
 void tl_window_open(TlWindow *self, GFile *file, const TlOptions *options, const char *at);
 
+/* The same for a list of GFile, soon: one tab for each trace, however many of its files are named. */
+void tl_window_open_all(TlWindow *self, GListModel *files, const TlOptions *options, const char *at);
+
 /* Records a board in a new tab, with the files and triggers that @settings asks for. */
 void tl_window_record(TlWindow *self, const TlConnectionSettings *connection, GSettings *settings,
                       const TlOptions *options);

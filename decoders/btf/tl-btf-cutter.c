@@ -78,7 +78,9 @@ void tl_btf_cutter_take_meta(TlBtfCutter *self, TlBtfText line, const TlBtfMeta 
         tl_btf_text_is_in_any_case(meta->key, "timeScale") ? tl_btf_scale_find(meta->value) : NULL;
     if (scale != NULL && !self->is_scale_given)
         self->scale = scale;
-    if (scale != NULL || tl_btf_text_is(meta->key, SEAM_KEY) || self->decoding->seams == NULL)
+    TlBtfText key = meta->key;
+    bool is_our_own = tl_btf_text_skip(&key, "tracelane"); /* a seam, a label or a mark */
+    if (scale != NULL || is_our_own || self->decoding->seams == NULL)
         return;
     /* A flag such as "#ringOverflow true" is about the events that came with it; and boards chatter in comments. */
     bool is_known = tl_btf_header_find_key(meta->key) >= 0 || (meta->key.size > 0 && meta->key.data[0] == '-');

@@ -134,6 +134,7 @@ struct TlBtfSystem {
     bool has_discarded_task;
     uint64_t n_unannounced_starts; /* of tasks that had ended, with no activation since */
     bool is_resumed;               /* the input begins at a seam */
+    bool follows_seam;             /* the present break is that of missing files */
     GPtrArray *processes;
     GPtrArray *cores;          /* by CPU number */
     GPtrArray *declared_cores; /* names that wait for the dialect to be settled */

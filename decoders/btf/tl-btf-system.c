@@ -223,6 +223,8 @@ void tl_btf_system_mark_hole(TlBtfSystem *self)
 
 void tl_btf_system_resume(TlBtfSystem *self, int64_t shift_ns)
 {
+    tl_btf_system_break(self);
+    self->follows_seam = self->is_broken;
     self->shift_ns = shift_ns;
     self->is_resumed = true;
 }
@@ -243,12 +245,13 @@ G_GNUC_NO_INLINE static void end_break(TlBtfSystem *self, int64_t time_ns, TlPla
     if (has_restarted)
         self->shift_ns = self->now_ns - time_ns;
     tl_builder_add_loss(self->builder, TL_NO_ENTITY, (TlRange){ self->now_ns, shift(self, time_ns) }, 0);
-    tl_builder_warn(self->builder, place,
-                    has_restarted
-                        ? _("The target’s clock started again. Later times are counted on from the last event "
-                            "before that, so do not measure across it.")
-                        : _("The link was down or the recording started again, and events are missing."));
-    self->is_broken = false;
+    if (has_restarted || !self->follows_seam) /* which has been warned of */
+        tl_builder_warn(self->builder, place,
+                        has_restarted
+                            ? _("The target’s clock started again. Later times are counted on from the last event "
+                                "before that, so do not measure across it.")
+                            : _("The link was down or the recording started again, and events are missing."));
+    self->is_broken = self->follows_seam = false;
 }
 
 void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place)

@@ -4,6 +4,7 @@
 #include "tl-btf-damage.h"
 #include "tl-btf-header.h"
 #include "tl-btf-lines.h"
+#include "tl-btf-parts.h"
 #include "tl-btf-probe.h"
 #include "tl-btf-repeats.h"
 
@@ -21,7 +22,8 @@ typedef struct {
     char separator; /* 0 until the first event */
     bool has_skipped_commas;
     bool has_header, is_in_header;
-    bool is_from_board; /* its lines are in the order in which they were sent */
+    bool is_from_board;      /* its lines are in the order in which they were sent */
+    uint64_t line_after_gap; /* the number of a line that may lack its start, or 0 */
     TlBtfRepeats repeats;
     char scratch[TL_BTF_MAX_UTF8_SIZE];
 } Decoder;
@@ -47,6 +49,30 @@ static bool has_events(const Decoder *self)
     return self->separator != '\0';
 }
 
+/* The lines that a capture has added to the board's: see tl-btf-parts.h. */
+static void read_capture_note(Decoder *self, const TlBtfLine *line, const TlBtfMeta *meta)
+{
+    TlDecoding *decoding = self->decoding;
+    int64_t shift_ns;
+    TlBtfCounter counter = { 0 };
+    TlMark mark;
+    if (tl_btf_seam_read(meta, &shift_ns, &counter)) {
+        if (has_events(self))
+            warn(self, line, tl_decoding_get_missing_files_text());
+        decoding->begins_at_seam |= !has_events(self);
+        self->header.clock.counter = counter;
+        tl_btf_system_resume(self->system, shift_ns);
+    } else if (!tl_btf_mark_read(meta, &mark)) {
+        return;
+    } else if (mark == TL_MARK_GAP) {
+        tl_btf_system_break(self->system);
+        self->line_after_gap = line->number + 1;
+    } else if (mark == TL_MARK_SILENCE) {
+        decoding->has_silence_mark = true;
+    }
+    decoding->is_capture = self->is_from_board = true;
+}
+
 static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *meta, GError **error)
 {
     /* Nothing follows that it could hold for, and its value may be cut. */
@@ -65,11 +91,7 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
     if (self->cutter != NULL)
         tl_btf_cutter_take_meta(self->cutter, line->text, meta, self->is_in_header);
     self->has_header |= tl_btf_header_find_key(meta->key) >= 0;
-    int64_t shift_ns;
-    if (!has_events(self) && tl_btf_seam_read(meta, &shift_ns, &self->header.clock.counter)) {
-        tl_btf_system_resume(self->system, shift_ns);
-        self->is_from_board = true;
-    }
+    read_capture_note(self, line, meta);
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
     tl_btf_repeats_forget(&self->repeats);
@@ -180,6 +202,17 @@ static bool is_garbled(Decoder *self, const TlBtfLine *line, const TlBtfFields *
 G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line, TlBtfRepeat *slot, TlBtfText rest,
                                            GError **error)
 {
+    TlBtfLine unfinished = *line;
+    char last = line->text.data[line->text.size - 1];
+    if (last == TL_BTF_LINE_CANCELLED || (last == TL_BTF_LINE_UNFINISHED && line->text.size == 1))
+        return true;
+    if (last == TL_BTF_LINE_UNFINISHED) {
+        unfinished.text.size--;
+        unfinished.lacks_end = true;
+        line = &unfinished;
+        slot = NULL;
+    }
+
     TlBtfMeta meta;
     if (line->is_too_long)
         warn_of_damage(self, line, _("A line was longer than 64 KiB; the rest of it was skipped."));
@@ -232,6 +265,8 @@ __attribute__((flatten)) static bool read_line(const TlBtfLine *line, void *data
                        _("A stretch of the file is all zeros, and the events that stood there are missing."));
         tl_btf_system_mark_hole(self->system);
     }
+    if (G_UNLIKELY(line->number == self->line_after_gap) && line->text.data[0] != '#')
+        return true;
     TlBtfText rest = line->text;
     TlBtfTime time = { .is_integer = true };
     bool is_usual = tl_btf_text_take_integer(&rest, &time.integer) && rest.size > 0 &&
@@ -275,6 +310,7 @@ static void mark_gap(void *decoder)
 {
     Decoder *self = decoder;
     tl_btf_lines_mark_gap(self->lines);
+    self->line_after_gap = 0; /* that call has dealt with it */
     tl_btf_system_break(self->system);
 }
 
@@ -313,5 +349,6 @@ const TlFormat tl_btf_format = {
     .finish = finish,
     .destroy = destroy,
     .mark_gap = mark_gap,
+    .parts = &tl_btf_part_format,
     .live = &(const TlLiveFormat){ .suffix = ".btf" },
 };

@@ -31,3 +31,9 @@ bool tl_decoding_keep_going(TlDecoding *self, double fraction, GError **error)
         self->progress(self, fraction);
     return true;
 }
+
+const char *tl_decoding_get_missing_files_text(void)
+{
+    return _("Files from the middle of this capture are missing: a ring has deleted them, or they were not copied. "
+             "Their time is marked as a gap.");
+}

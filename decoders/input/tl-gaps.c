@@ -22,8 +22,7 @@ static bool parse_silence(const char *line, TlSilence *silence)
            g_ascii_string_to_signed(words[2], 10, 0, TL_TIME_MAX, &silence->ns, NULL);
 }
 
-/* As tl_gaps_read(). Appends to @silences, which may be NULL. */
-static GArray *read_both(const char *capture_path, GArray *silences)
+GArray *tl_gaps_read_with_silences(const char *capture_path, GArray *silences)
 {
     g_autofree char *path = g_strconcat(capture_path, TL_GAPS_SUFFIX, NULL);
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
@@ -47,13 +46,13 @@ static GArray *read_both(const char *capture_path, GArray *silences)
 
 GArray *tl_gaps_read(const char *capture_path)
 {
-    return read_both(capture_path, NULL);
+    return tl_gaps_read_with_silences(capture_path, NULL);
 }
 
 void tl_gaps_doubt_silences(const char *capture_path, uint64_t size, TlBuilder *builder)
 {
     g_autoptr(GArray) silences = g_array_new(FALSE, FALSE, sizeof(TlSilence));
-    g_autoptr(GArray) offsets = read_both(capture_path, silences);
+    g_autoptr(GArray) offsets = tl_gaps_read_with_silences(capture_path, silences);
     for (guint i = 0; i < silences->len; i++) {
         const TlSilence *silence = &g_array_index(silences, TlSilence, i);
         g_autofree char *text = tl_silence_dup_text(silence);
@@ -85,16 +84,6 @@ bool tl_gaps_write(const char *capture_path, const GArray *offsets, const GArray
                                silence->offset, silence->ns);
     }
     return g_file_set_contents(path, text->str, (gssize)text->len, error);
-}
-
-bool tl_gaps_copy(const char *capture_path, const char *new_capture_path, GError **error)
-{
-    g_autoptr(GArray) silences = g_array_new(FALSE, FALSE, sizeof(TlSilence));
-    g_autoptr(GArray) offsets = read_both(capture_path, silences);
-    if (offsets != NULL)
-        return tl_gaps_write(new_capture_path, offsets, silences, error);
-    tl_gaps_remove(new_capture_path);
-    return true;
 }
 
 void tl_gaps_remove(const char *capture_path)

@@ -80,7 +80,7 @@ static void read_platform(TlPsfHeader *self, TlCursor *cursor)
         read_platform_name(self, cursor);
 }
 
-static size_t get_slot_size(const TlPsfHeader *self, const TlPsfTable *table)
+size_t tl_psf_header_get_slot_size(const TlPsfHeader *self, const TlPsfTable *table)
 {
     return (1 + table->n_states) * self->word_size + (table->has_flags ? 4 : 0) + table->name_size;
 }
@@ -89,12 +89,12 @@ static size_t get_slot_size(const TlPsfHeader *self, const TlPsfTable *table)
 static bool place_table(const TlPsfHeader *self, TlPsfTable *table, TlCursor *cursor, GError **error)
 {
     if (table->n_slots > MAX_TABLE_SIZE || table->n_states > MAX_TABLE_SIZE || table->name_size > MAX_TABLE_SIZE ||
-        (uint64_t)table->n_slots * get_slot_size(self, table) > MAX_TABLE_SIZE)
+        (uint64_t)table->n_slots * tl_psf_header_get_slot_size(self, table) > MAX_TABLE_SIZE)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The PSF header is damaged: it declares a table of names larger than 16 MiB. Record again "
                            "on a link that changes no bytes."));
     table->offset = cursor->offset;
-    tl_cursor_take(cursor, table->n_slots * get_slot_size(self, table));
+    tl_cursor_take(cursor, table->n_slots * tl_psf_header_get_slot_size(self, table));
     return true;
 }
 
@@ -245,7 +245,7 @@ bool tl_psf_header_can_join(const TlPsfHeader *self, const TlPsfHeader *other)
 TlPsfEntry tl_psf_header_get_entry(const TlPsfHeader *self, const uint8_t *data, const TlPsfTable *table, size_t index)
 {
     TlCursor cursor = { .data = data, .size = self->size, .big_endian = self->big_endian };
-    tl_cursor_seek(&cursor, table->offset + index * get_slot_size(self, table));
+    tl_cursor_seek(&cursor, table->offset + index * tl_psf_header_get_slot_size(self, table));
     TlPsfEntry entry = { .handle = tl_cursor_read_uint(&cursor, self->word_size) };
     entry.n_states = MIN(table->n_states, G_N_ELEMENTS(entry.states));
     for (size_t i = 0; i < entry.n_states; i++)

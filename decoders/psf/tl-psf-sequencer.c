@@ -134,8 +134,8 @@ static void drop_unread_cores(TlPsfSequencer *self)
         if (seen_cores >> core & 1)
             continue;
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
-                         _("The recorder wrote a file for each core, and the events of a core are missing here. Append "
-                           "the other files to this one, as in “cat trace0.psf trace1.psf > all.psf”."));
+                         _("The recorder wrote a file for each core, and the events of a core are missing. Keep all "
+                           "the files in one folder, under the names that the recorder gave them."));
         tl_psf_interpreter_break(self->interpreter, core, self->last_ns);
     }
 }
@@ -232,11 +232,29 @@ TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *he
     return self;
 }
 
-void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam)
+/* Nothing is known of any core until its next record. */
+static void pause_cores(TlPsfSequencer *self)
+{
+    for (unsigned i = 0; i < self->header->n_cores; i++) {
+        Core *core = &self->cores[i];
+        *core = (Core){ .is_paused = true, .last_ns = core->is_paused ? core->last_ns : self->last_ns };
+        tl_psf_interpreter_break(self->interpreter, i, self->last_ns);
+    }
+}
+
+void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam, uint64_t offset)
 {
     tl_psf_seam_set_clock(seam, self->timekeeper);
-    for (unsigned i = 0; i < self->header->n_cores; i++)
-        self->cores[i] = (Core){ seam->clock.seen_cores >> i & 1, seam->counters[i], .resumed_task = seam->tasks[i] };
+    if (self->has_events) {
+        tl_builder_warn(self->decoding->builder, TL_AT_BYTE(offset), tl_decoding_get_missing_files_text());
+        self->shift_ticks = 0; /* a seam's clock includes it */
+        pause_cores(self);
+    }
+    for (unsigned i = 0; i < self->header->n_cores; i++) {
+        self->cores[i].has_counter = seam->clock.seen_cores >> i & 1;
+        self->cores[i].counter = seam->counters[i];
+        self->cores[i].resumed_task = seam->tasks[i];
+    }
 }
 
 void tl_psf_sequencer_free(TlPsfSequencer *self)
@@ -269,11 +287,7 @@ void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
     tl_builder_warn(self->decoding->builder, TL_AT_BYTE(offset),
                     _("The recording was started again, and the time between is not recorded. If the target was "
                       "reset, do not measure across that gap: its length is not real."));
-    for (unsigned i = 0; i < self->header->n_cores; i++) {
-        Core *core = &self->cores[i];
-        *core = (Core){ .is_paused = true, .last_ns = core->is_paused ? core->last_ns : self->last_ns };
-        tl_psf_interpreter_break(self->interpreter, i, self->last_ns);
-    }
+    pause_cores(self);
 }
 
 void tl_psf_sequencer_finish(TlPsfSequencer *self)

@@ -12,8 +12,8 @@ TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *he
                                      TlPsfInterpreter *interpreter, TlPsfCutter *cutter);
 void tl_psf_sequencer_free(TlPsfSequencer *self);
 
-/* Before the first record: goes on from where the previous file of a capture ended. */
-void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam);
+/* Goes on from the seam whose preamble is at @offset. If there have been records, the files in between are missing. */
+void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam, uint64_t offset);
 
 /* Records are pushed into this, in the order of the input. */
 TlPsfTimekeeper *tl_psf_sequencer_get_timekeeper(TlPsfSequencer *self);

@@ -6,6 +6,7 @@
 #include "tl-psf-framer.h"
 #include "tl-psf-live.h"
 #include "tl-psf-notes.h"
+#include "tl-psf-parts.h"
 #include "tl-psf-ring.h"
 #include "tl-psf-sequencer.h"
 
@@ -116,8 +117,8 @@ static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
             tl_inputs_add_numbered(self->decoding->inputs, self->decoding->path, TL_PSF_MAX_CORES);
             return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                              _("The file has PSF events but no header. It is probably one core’s file of a recording "
-                               "with a file for each core: append it to the one with the header, as in “cat trace0.psf "
-                               "trace1.psf > all.psf”. If not, record again from before the board starts tracing."));
+                               "with a file for each core: keep them all in one folder, under the names that the "
+                               "recorder gave them. If not, record again from before the board starts tracing."));
         }
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("No PSF header was found. Record again from before the board starts tracing."));
@@ -211,6 +212,17 @@ static bool read_header(Psf *self, const TlPsfWindow *window, TlPsfHeader *heade
     return true;
 }
 
+/* Returns false unless the header is the preamble of a capture's later file. */
+static bool resume_at_seam(Psf *self, const TlPsfWindow *window)
+{
+    TlPsfSeam seam;
+    if (!tl_psf_seam_read(&seam, &self->header, window->data))
+        return false;
+    tl_psf_sequencer_resume(self->sequencer, &seam, self->needed_offset);
+    self->needed_offset += tl_psf_seam_get_lead_size(&self->header, window->data, window->end - window->start);
+    return true;
+}
+
 static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **error)
 {
     TlDecoding *decoding = self->decoding;
@@ -236,11 +248,7 @@ static bool read_first_header(Psf *self, const TlPsfWindow *window, GError **err
     decoding->seams = self->is_dump ? NULL : decoding->seams;
     self->cutter = decoding->seams != NULL ? tl_psf_cutter_new(decoding, header) : NULL;
     self->sequencer = tl_psf_sequencer_new(decoding, header, chosen_hz, self->interpreter, self->cutter);
-    TlPsfSeam seam;
-    if (!self->is_dump && tl_psf_seam_read(&seam, header, window->data)) {
-        tl_psf_sequencer_resume(self->sequencer, &seam);
-        self->needed_offset += tl_psf_seam_get_lead_size(header, window->data, window->end - window->start);
-    }
+    decoding->begins_at_seam = !self->is_dump && resume_at_seam(self, window);
     begin_events(self, window);
     return true;
 }
@@ -269,7 +277,8 @@ static void read_later_header(Psf *self, const TlPsfWindow *window)
         return;
     }
     self->header = header;
-    tl_psf_sequencer_restart(self->sequencer, self->needed_offset);
+    if (!resume_at_seam(self, window))
+        tl_psf_sequencer_restart(self->sequencer, self->needed_offset);
     begin_events(self, window);
 }
 
@@ -374,5 +383,7 @@ const TlFormat tl_psf_format = {
     .feed = feed,
     .finish = finish,
     .destroy = destroy,
+    .parts = &tl_psf_part_format,
+    .list_files = tl_psf_list_core_files,
     .live = &tl_psf_live_format,
 };

@@ -217,7 +217,7 @@ def test_text_gets_a_marked_gap_and_goes_on_after_a_reset(plug, capture, cli):
     board.send(second + after_reset)
     run.interrupt()
 
-    assert (run.path.read_bytes(), board.listen()) == (first + second + after_reset, b"")
+    assert (run.path.read_bytes(), board.listen()) == (first + b"\x18\n#tracelaneMark gap\n" + second + after_reset, b"")
     rows = [(row["task"], row["state"], row["duration_ns"] // 1000) for row in cli.rows("intervals", run.path)]
     assert rows[:4] == [("A", "running", 100), ("A", "unknown", 700), ("A", "running", 100), ("A", "unknown", 50)]
     assert rows[-1] == ("B", "running", 50)
@@ -237,7 +237,7 @@ def test_another_kernel_begins_a_new_file(plug, capture, fixtures, stream, tmp_p
     run.wait_for_words("new file")
     board.send(other[700:])
     run.interrupt()
-    assert [path.read_bytes() for path in sorted(tmp_path.glob("out*"))] == [b"precious", other, stream]
+    assert [path.read_bytes() for path in sorted(tmp_path.glob("out*.psf"))] == [b"precious", other, stream]
     assert "holds 96 events" in run.said() and "warning" not in run.said()
 
 

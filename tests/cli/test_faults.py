@@ -81,7 +81,7 @@ def test_whichever_write_of_a_capture_fails_what_came_before_is_kept(cli, build,
             board.unplug()
         files = sorted(folder.glob("*.psf"), key=lambda path: (len(path.name), path.name))
         times = [row["time_ns"] for path in files if path.stat().st_size > HEADER_SIZE
-                 for row in cli.rows("events", path)]
+                 for row in cli.rows("events", path, "--alone")]
         assert times == expected[:len(times)], said
         status = process.returncode
         assert (status, times) == (0, expected) or (status == 3 and "disk is full" in said), said

@@ -79,7 +79,7 @@ def text_jobs(start_ms, end_ms, work_us=100):
 
 
 def events(cli, *paths):
-    rows = [row for path in paths for row in cli.rows("events", path)]
+    rows = [row for path in paths for row in cli.rows("events", path, "--alone")]
     return [(row["time_ns"], row["cpu"], row["task"], row["event"], row["text"]) for row in rows]
 
 
@@ -93,7 +93,7 @@ def test_each_file_opens_alone_and_time_goes_on_past_the_timers_wrap(night, cli,
     whole = events(cli, tmp_path / "whole")
     assert run.numbers() == [1, 2, 3, 4, 5]
     assert events(cli, *run.files()) == whole
-    assert [cli.document("info", path)["warnings"] for path in run.files()] == [[]] * 5
+    assert [cli.document("info", path, "--alone")["warnings"] for path in run.files()] == [[]] * 5
     assert said == f"{len(whole)} events over 450.1 ms, with 0 lost, went to the files from “n.psf” to “n-5.psf”.\n"
 
 
@@ -104,7 +104,7 @@ def test_text_goes_on_past_its_counters_wraps_in_the_scale_that_was_given(night,
     run.send(("#version 2.2.0\n" + "".join(lines)).encode())
     run.end()
     first, *later = run.files()
-    found = [row["time_ns"] for row in cli.rows("events", first, "--time-scale", "us")]
+    found = [row["time_ns"] for row in cli.rows("events", first, "--alone", "--time-scale", "us")]
     assert len(later) > 1
     assert found + [event[0] for event in events(cli, *later)] == [t * 1000 for t in times_us]
 
@@ -122,12 +122,12 @@ def test_text_keeps_its_gap_and_its_clock_across_a_reset(night, cli, bench):
     run.send(HEADER + lines(100, 200))
     run.end()
     assert [row[0] // 1000 for row in events(cli, *run.files())] == [*range(100, 150), *range(149, 249)]
-    assert [len(cli.document("info", path)["warnings"]) for path in run.files()] == [0, 1, 0, 0]
+    assert [len(cli.document("info", path, "--alone")["warnings"]) for path in run.files()] == [0, 1, 0, 0, 0]
 
 
 @pytest.mark.parametrize("name", ["seam-1.psf", "seam-1.btf"])
 def test_the_first_rebuilt_headers_are_read(cli, fixtures, name):
-    info = cli.document("stats", fixtures / "stored" / name)
+    info = cli.document("stats", fixtures / "stored" / name, "--alone")
     assert (info["start_ns"], info["warnings"]) == (5_000_010_000, [])
     assert "Fast" in [task["name"] for task in info["tasks"]]
 
@@ -376,7 +376,7 @@ def test_a_board_that_falls_silent_is_no_pass(night, cli, tmp_path, is_text, end
         said = run.end(0 if end == "go on" else 4)
         assert ("so what it did then is not known" in said) == (end != "go on")
     assert ("so what it did then is not known" in check(cli, run, 0 if end == "go on" else 4)) == (end != "go on")
-    assert (run.folder / "n.psf").read_bytes() == sent
+    assert re.sub(rb"#tracelaneMark .*\n", b"", (run.folder / "n.psf").read_bytes()) == sent
 
 
 @pytest.mark.parametrize("noise", [bytes(8), b"HardFault\r\n"])

@@ -7,6 +7,7 @@ unit_tests += {'bookmarks': files('test-bookmarks.c') + failing_writes}
 unit_tests += {'encoding': files('test-encoding.c'), 'heap': files('test-heap.c')}
 subdir('analysis')
 subdir('psf')
+unit_tests += {'parts': files('test-parts.c') + psf_writer}
 subdir('btf')
 subdir('eztrace')
 subdir('stream-port')

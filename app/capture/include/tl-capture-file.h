@@ -2,6 +2,8 @@
  * long as it is being written. */
 #pragma once
 
+#include "tl-part-label.h"
+
 #include <gio/gio.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,6 +21,9 @@ typedef struct {
     size_t recording;
     uint64_t stream_offset; /* how many of the board's bytes came before it */
     size_t preamble_size;
+    TlPartLabel label;
+    GBytes *preamble; /* NULL for the first file of a recording, and once it is closed */
+    bool has_mark;
     int64_t start_ns;  /* TL_TIME_MIN for the first of a recording */
     bool is_kept;      /* by a trigger */
     const char *doubt; /* why it is kept though none fired: an interned sentence, or NULL */
@@ -38,6 +43,10 @@ void tl_capture_file_free(TlCaptureFile *self);
 /* Returns how many bytes were written; if not all, @error is set. Leaves `size` to the caller, who may need a lock. */
 size_t tl_capture_file_write(TlCaptureFile *self, const uint8_t *data, size_t size, GError **error);
 
+/* Writes the mark if the file's format has such marks, and returns its size, as writing does. From then on it counts
+ * as the board's bytes. */
+size_t tl_capture_file_mark(TlCaptureFile *self, TlMark mark, GError **error);
+
 /* Returns how many bytes were read. The file may be closed. */
 size_t tl_capture_file_read(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size);
 
@@ -51,7 +60,7 @@ static inline uint64_t tl_capture_file_locate(const TlCaptureFile *self, uint64_
 }
 
 /* Moves the bytes from @offset on to a new file, after @preamble, which may be NULL. Its name is @base_path with the
- * next free number. On failure they stay where they are. */
+ * next free number. Both files are labelled. On failure the bytes stay where they are. */
 TlCaptureFile *tl_capture_file_split(const TlCaptureFile *self, uint64_t offset, GBytes *preamble,
                                      const char *base_path, GError **error);
 
@@ -78,6 +87,6 @@ char *tl_capture_path_dup_with_ending(const char *path, const char *ending);
 
 bool tl_capture_file_is_being_written(const char *path);
 
-/* Both take the list of gaps along. Copying never leaves a part of the file under the new name. */
+/* The first deletes the files that belong beside a capture's, and the second that one too. */
+void tl_capture_file_delete_side_files(const char *path);
 void tl_capture_file_delete(const char *path);
-bool tl_capture_file_copy(const char *path, const char *new_path, GError **error);

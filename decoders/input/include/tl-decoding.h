@@ -45,6 +45,8 @@ struct TlDecoding {
     /* Set by decoders */
     const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */
     uint64_t n_starts;              /* how often the stream has announced a start, by a header */
+    bool begins_at_seam;            /* so it is a later part of a capture */
+    bool has_silence_mark;          /* see TlMark; any mark also sets `is_capture` */
     uint64_t next_recording_offset; /* where a recording begins that cannot join this one, or 0 */
 
     /* Set by the loader */
@@ -61,3 +63,6 @@ bool tl_decoding_keep_going(TlDecoding *self, double fraction, GError **error);
 
 /* Sets the error and returns false. */
 bool tl_refuse(GError **error, TlDecodeError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Translated: the warning for a preamble that comes after events. */
+const char *tl_decoding_get_missing_files_text(void);

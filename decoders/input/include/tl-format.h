@@ -3,6 +3,7 @@
 
 #include "tl-decoding.h"
 #include "tl-live-format.h"
+#include "tl-part-format.h"
 
 /* Any value between these will do; the greatest wins, and then the first in the registry. */
 enum {
@@ -35,7 +36,11 @@ typedef struct {
     /* Optional, for a stream whose bytes cannot show that some are missing: the link was down after those fed so far.
      */
     void (*mark_gap)(void *decoder);
-    const TlLiveFormat *live; /* NULL unless boards stream it */
+    const TlLiveFormat *live;  /* NULL unless boards stream it */
+    const TlPartFormat *parts; /* NULL unless its captures can be cut into several files */
+    /* Optional, for a recorder that writes several files. Returns: (transfer full): all files of the recording that
+     * @path is a file or the folder of, in the order in which they make one stream; or NULL. */
+    GStrv (*list_files)(const char *path);
 
     /* Or, for folders and for files that need seeking. `probe_path` is asked about a folder, and about a file that no
      * `probe` is sure of, since it may be part of a trace's folder. A stream is opened from a temporary copy. */

@@ -26,12 +26,14 @@ typedef struct {
  * file. */
 GArray *tl_gaps_read(const char *capture_path);
 
+/* The same, and appends its TlSilence to @silences, which may be NULL. */
+GArray *tl_gaps_read_with_silences(const char *capture_path, GArray *silences);
+
 /* Makes a doubt of each silence within the capture's @size bytes, so that no rule passes. */
 void tl_gaps_doubt_silences(const char *capture_path, uint64_t size, TlBuilder *builder);
 
-/* @silences are TlSilence. None of these touches a file of that name that is something else. */
+/* @silences are TlSilence. Neither of these touches a file of that name that is something else. */
 bool tl_gaps_write(const char *capture_path, const GArray *offsets, const GArray *silences, GError **error);
-bool tl_gaps_copy(const char *capture_path, const char *new_capture_path, GError **error);
 void tl_gaps_remove(const char *capture_path);
 
 /* Returns: (transfer full): a translated sentence. */

@@ -8,6 +8,9 @@ typedef struct {
     int score;
 } TlMatch;
 
+/* The list ends with NULL. */
+const TlFormat *const *tl_registry_list(void);
+
 /* With the option "input-format", these consider only that format and the wrappers, and that one always matches. */
 TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options);
 TlMatch tl_registry_match_path(const char *path, const TlOptions *options);

@@ -100,6 +100,8 @@ TlPsfHeaderResult tl_psf_header_read(TlPsfHeader *self, const uint8_t *data, siz
 /* Whether the events after @other can go on the timeline of @self. */
 bool tl_psf_header_can_join(const TlPsfHeader *self, const TlPsfHeader *other);
 
+size_t tl_psf_header_get_slot_size(const TlPsfHeader *self, const TlPsfTable *table);
+
 /* @data is what the header was read from. An unused slot has the handle 0. */
 TlPsfEntry tl_psf_header_get_entry(const TlPsfHeader *self, const uint8_t *data, const TlPsfTable *table, size_t index);
 

@@ -1,0 +1,43 @@
+/* What makes it certain which files are one capture, whatever their names are.
+ *
+ * A later file has its label in its preamble. The first is the board's bytes alone, so its label lies beside it as
+ * "CAPTURE.label", and the later ones know it by a digest as well. Packed, a label is, in little-endian order:
+ *
+ *     u8 version 1, u8 ending, u16 0, u64 capture, u64 offset, u64 first digest
+ *
+ * The file beside a capture is "tracelane-label ", those bytes in Base64, and a line end. */
+#pragma once
+
+#include "tl-part-format.h"
+
+#define TL_LABEL_SUFFIX ".label"
+
+/* These numbers are stored. */
+typedef enum {
+    TL_PART_IS_LAST,
+    TL_PART_GOES_ON,
+    TL_PART_FIRMWARE_CHANGED, /* the capture went on with a recording that cannot join this one */
+} TlPartEnding;
+
+typedef struct {
+    uint64_t capture;      /* the same in all its files, and greater for a capture that began later */
+    uint64_t offset;       /* how many bytes of the stream came before this file's */
+    uint64_t first_digest; /* tl_part_digest() of the first file; 0 in that file's own label */
+    TlPartEnding ending;
+} TlPartLabel;
+
+/* The label of a new capture's first file. */
+TlPartLabel tl_part_label_make(void);
+
+bool tl_part_label_unpack(TlPartLabel *self, const uint8_t *packed);
+
+/* Returns: (transfer full): @preamble with this label. */
+GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, const TlPartFormat *format, GBytes *preamble);
+
+/* For the file beside a capture. None of these touches a file of that name that is something else. */
+bool tl_part_label_read(TlPartLabel *self, const char *capture_path);
+bool tl_part_label_write(const TlPartLabel *self, const char *capture_path, GError **error);
+void tl_part_label_remove(const char *capture_path);
+
+/* A digest of the file as it would be if it ended after @size bytes. It reads only both ends. */
+uint64_t tl_part_digest(const char *path, uint64_t size);

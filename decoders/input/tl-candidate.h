@@ -1,0 +1,32 @@
+/* A file that may be a part of a capture, and the names under which such files are sought. */
+#pragma once
+
+#include "tl-parts.h"
+
+typedef struct {
+    char *path;
+    uint64_t number; /* in its name; 1 for none */
+    uint64_t size;
+    size_t head_size;           /* as much of its start as its format wants to see */
+    const TlPartFormat *format; /* NULL unless it has a preamble */
+    size_t preamble_size;
+    bool has_label;
+    TlPartLabel label;
+} TlCandidate;
+
+/* Returns: (transfer full): NULL if it is no regular file. */
+TlCandidate *tl_candidate_new(const char *path);
+void tl_candidate_free(TlCandidate *self);
+
+/* Returns: (transfer full): the TlCandidate in the folder of @path that have its extension. */
+GPtrArray *tl_candidates_list_folder(const char *path);
+
+/* Returns: (transfer full): by number, the TlCandidate that a capture would have named after @path: "run.psf",
+ * "run-2.psf" and so on. If @is_numbered, @path is one of the later names. */
+GPtrArray *tl_candidates_list_numbered(const char *path, bool is_numbered);
+
+/* Appends the file to @parts. @overlap is how many of its first bytes the parts so far already hold, as after a crash
+ * while a capture changed files; they are taken only once. It is negative if bytes are missing in between. */
+void tl_candidate_append(const TlCandidate *self, TlParts *parts, int64_t overlap);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlCandidate, tl_candidate_free)
