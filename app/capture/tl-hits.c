@@ -156,7 +156,7 @@ static int64_t measure_surely(const TlJudging *judging, const TlSample *open)
     if (open->metric == TL_METRIC_START_DELAY)
         return MIN(open->ns, unsure.start_ns - open->range.start_ns);
     if (open->metric == TL_METRIC_EXECUTION || open->metric == TL_METRIC_OWN_DURATION)
-        return open->ns - tl_stats_get_busy(snapshot, tl_snapshot_get_subject(snapshot, open->lane), unsure);
+        return open->ns - tl_snapshot_sum_busy_time(snapshot, tl_snapshot_get_subject(snapshot, open->lane), unsure);
     return open->ns - tl_range_length(unsure);
 }
 

@@ -2,7 +2,6 @@
 #include "tl-check-private.h"
 
 #include "tl-evidence.h"
-#include "tl-stats.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
@@ -22,8 +21,8 @@ static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int
         for (bool goes_on = stale_until_ns == loss->end_ns; goes_on && tl_state_is_on_cpu(cursor.interval.state);
              goes_on = tl_series_cursor_next(&cursor))
             stale_until_ns = cursor.interval.end_ns;
-        busy_ns -= tl_stats_get_busy(snapshot, subject,
-                                     tl_range_clip((TlRange){ loss->start_ns, stale_until_ns }, snapshot->range));
+        busy_ns -= tl_snapshot_sum_busy_time(
+            snapshot, subject, tl_range_clip((TlRange){ loss->start_ns, stale_until_ns }, snapshot->range));
     }
     return MAX(busy_ns, 0);
 }

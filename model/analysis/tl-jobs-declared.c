@@ -2,7 +2,6 @@
 #include "tl-jobs-private.h"
 
 #include "tl-evidence.h"
-#include "tl-stats.h"
 
 /* Cuts the job off where a loss begins. A loss that only touches it takes nothing from it. */
 static TlJob measure(const TlSnapshot *snapshot, TlJob job)

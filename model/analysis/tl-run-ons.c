@@ -1,6 +1,6 @@
 #include "tl-run-ons.h"
 
-#include "tl-stats.h"
+#include "tl-evidence.h"
 #include "tl-waits.h"
 
 #include <stdlib.h>
@@ -102,7 +102,7 @@ int64_t tl_job_measure_activations(const TlSnapshot *snapshot, const TlJob *job,
     for (TlRange part = { .end_ns = job->started_ns }; part.end_ns < job->range.end_ns;) {
         const TlClue *clue = next_clue(task, job, activations.kind, &index);
         part = (TlRange){ part.end_ns, clue != NULL ? clue->time_ns : job->range.end_ns };
-        longest_ns = MAX(longest_ns, tl_stats_get_busy(snapshot, job->task, part));
+        longest_ns = MAX(longest_ns, tl_snapshot_sum_busy_time(snapshot, job->task, part));
     }
     return longest_ns;
 }

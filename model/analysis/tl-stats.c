@@ -1,13 +1,5 @@
 #include "tl-stats.h"
 
-int64_t tl_state_times_get_busy(const TlStateTimes *times)
-{
-    int64_t busy_ns = 0;
-    for (TlState state = 0; state < TL_N_STATES; state++)
-        busy_ns += tl_state_is_busy(state) ? times->ns[state] : 0;
-    return busy_ns;
-}
-
 /* Totals over many lanes can exceed what one lane can hold. */
 static void add_time(TlCallStats *stats, int64_t ns)
 {
@@ -30,12 +22,8 @@ static TlCallStats sum_interrupt(const TlSnapshot *snapshot, TlEntityId id, TlRa
 {
     const TlColumn *entries = &snapshot->entities[id].entries;
     size_t before = tl_column_count_until(entries, sizeof(int64_t), 0, range.start_ns - 1);
-    TlCallStats row = { id, tl_column_count_until(entries, sizeof(int64_t), before, range.end_ns) - before, 0 };
-    for (TlEntityId lane = 0; (lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, lane)) != 0;) {
-        TlStateTimes times = tl_series_sum(&snapshot->entities[lane].series, range);
-        add_time(&row, tl_state_times_get_busy(&times));
-    }
-    return row;
+    return (TlCallStats){ id, tl_column_count_until(entries, sizeof(int64_t), before, range.end_ns) - before,
+                          tl_snapshot_sum_busy_time(snapshot, id, range) };
 }
 
 static void add_interrupt(TlStats *self, const TlSnapshot *snapshot, TlEntityId id)
@@ -45,19 +33,11 @@ static void add_interrupt(TlStats *self, const TlSnapshot *snapshot, TlEntityId 
         g_array_append_val(self->interrupts, row);
 }
 
-int64_t tl_stats_get_busy(const TlSnapshot *snapshot, TlEntityId id, TlRange range)
-{
-    if (snapshot->entities[id].kind != TL_ENTITY_TASK)
-        return snapshot->entities[id].kind == TL_ENTITY_INTERRUPT ? sum_interrupt(snapshot, id, range).total_ns : 0;
-    TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
-    return tl_state_times_get_busy(&times);
-}
-
 GArray *tl_stats_list_cpu_users(const TlSnapshot *snapshot, TlRange range)
 {
     GArray *users = g_array_new(FALSE, FALSE, sizeof(TlCallStats));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
-        TlCallStats user = { id, .total_ns = tl_stats_get_busy(snapshot, id, range) };
+        TlCallStats user = { id, .total_ns = tl_snapshot_sum_busy_time(snapshot, id, range) };
         if (user.total_ns > 0)
             g_array_append_val(users, user);
     }

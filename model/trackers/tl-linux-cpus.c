@@ -61,6 +61,13 @@ void tl_linux_add_cpu(TlLinux *self, uint32_t number)
         cpu->lines[level] = tl_id_table_new(g_free);
 }
 
+TlEntityId tl_linux_find_on_cpu(const TlLinux *self, uint64_t tid, uint32_t number)
+{
+    const TlLinuxThread *thread = tl_id_table_find(self->threads, tid);
+    const TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
+    return cpu == NULL || !cpu->has_switched || cpu->current == thread ? tl_linux_get_task(thread) : TL_NO_ENTITY;
+}
+
 TlEntityId tl_linux_get_current(const TlLinux *self, uint32_t number)
 {
     const TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
@@ -194,7 +201,7 @@ void tl_linux_enter_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number
     set_open(self, line, true);
     tl_linux_set_state(self, self->cpu->current, TL_STATE_INTERRUPTED);
     tl_linux_set_cpu_state(self, get_executing_state(level));
-    tl_linux_mean(self, TL_EVENT_INTERRUPT_ENTER, line->interrupt);
+    tl_linux_classify_event(self, TL_EVENT_INTERRUPT_ENTER, line->interrupt);
 }
 
 void tl_linux_leave_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number)
@@ -202,7 +209,7 @@ void tl_linux_leave_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number
     Line *line = get_line(self, level, number);
     set_open(self, line, false);
     tl_linux_resume(self);
-    tl_linux_mean(self, TL_EVENT_INTERRUPT_LEAVE, line->interrupt);
+    tl_linux_classify_event(self, TL_EVENT_INTERRUPT_LEAVE, line->interrupt);
 }
 
 void tl_linux_raise(TlLinux *self, uint64_t number)

@@ -32,16 +32,16 @@ static bool has_slept(const TlLinuxWait *wait)
     return wait->sleep.start_ns < wait->sleep.end_ns;
 }
 
-/* For a wait on 2 of which neither its sequel nor any other wait tells. */
+/* For a wait on the value 2, where neither what the thread did next nor any other wait shows what the word is. */
 static TlFutexVerdict judge_lone_wait(const TlLinux *self, const TlLinuxWait *wait)
 {
     const TlLinuxLibrary *library = tl_linux_get_library(wait->thread);
-    uint64_t n_rests = wait->thread->n_rests - wait->mark.n_rests;
+    uint64_t n_rests = wait->thread->n_rests - wait->progress.n_rests;
     bool has_returned = wait->outcome == TL_FUTEX_RETURNED;
     bool is_like_lock = !wait->use->has_time_out && !wait->has_relocked;
     if (wait->may_be_rwlock)
         return is_like_lock && wait->is_realtime ? TL_FUTEX_IS_LOCK : TL_FUTEX_MAY_BE_LOCK;
-    if (has_returned && self->lossy_until_ns >= wait->mark.time_ns)
+    if (has_returned && self->lossy_until_ns >= wait->progress.time_ns)
         return TL_FUTEX_MAY_BE_LOCK;
     if (has_returned && (n_rests > MOST_RESTS_IN_HOLD || wait->thread->state == TL_STATE_NONE))
         return TL_FUTEX_IS_REST;
@@ -95,7 +95,7 @@ static TlFutexVerdict judge_unseen_wait(const TlLinuxWait *wait)
     if (word->has_value && (word->use == NULL || (word->use->style == TL_FUTEX_EMPTY && wait->has_relocked)))
         return TL_FUTEX_IS_REST;
     bool is_cut = wait->sequel == TL_FUTEX_NOTHING && !wait->has_relocked &&
-                  wait->thread->n_rests == wait->mark.n_rests && wait->thread->state != TL_STATE_NONE;
+                  wait->thread->n_rests == wait->progress.n_rests && wait->thread->state != TL_STATE_NONE;
     return wait->sequel == TL_FUTEX_RELEASED || is_cut ? TL_FUTEX_MAY_BE_LOCK : TL_FUTEX_IS_REST;
 }
 

@@ -139,7 +139,8 @@ static TlFutexStyle get_style(unsigned command, uint32_t value)
     return is_empty ? TL_FUTEX_EMPTY : TL_FUTEX_OTHER;
 }
 
-/* From 0 to a lock’s value is what memory does when it is used again, but also a barrier, which wakes all. */
+/* Whether the word is a counter that has moved on. A step from 0 to a lock’s value may only be memory that is used
+ * again; it counts if all waiters were woken, as at a barrier. */
 static bool counts_on(const TlLinuxWord *word, TlFutexStyle style, uint32_t value)
 {
     if (!word->has_value || value <= word->value || value - word->value > LONGEST_COUNT_STEP)
@@ -169,9 +170,9 @@ static void follow_use(TlLinux *self, TlLinuxWord *word, TlFutexStyle style, uin
 
 /* Waits, and what follows them */
 
-static TlFutexMark get_mark(const TlLinux *self, const TlLinuxThread *thread)
+static TlFutexProgress get_progress(const TlLinux *self, const TlLinuxThread *thread)
 {
-    return (TlFutexMark){ self->event->time_ns, thread->user_ns, thread->n_calls, thread->n_rests };
+    return (TlFutexProgress){ self->event->time_ns, thread->user_ns, thread->n_calls, thread->n_rests };
 }
 
 static TlLinuxWait *find_latest_wait(const TlLinux *self, TlLinuxThread *thread, TlLinuxWord *word)
@@ -182,15 +183,15 @@ static TlLinuxWait *find_latest_wait(const TlLinux *self, TlLinuxThread *thread,
 static void note_return_to_word(const TlLinux *self, TlLinuxWait *wait, TlLinuxWait *next)
 {
     TlFutexUse *use = next->use;
-    if (use == NULL || (wait->use != NULL && wait->use != use) || self->lossy_until_ns >= wait->mark.time_ns)
+    if (use == NULL || (wait->use != NULL && wait->use != use) || self->lossy_until_ns >= wait->progress.time_ns)
         return;
-    use->n_loops += wait->outcome == TL_FUTEX_RETURNED && next->mark.n_rests == wait->mark.n_rests;
+    use->n_loops += wait->outcome == TL_FUTEX_RETURNED && next->progress.n_rests == wait->progress.n_rests;
     if (wait->sequel != TL_FUTEX_NOTHING)
         return;
     wait->next = next;
-    if (wait->outcome != TL_FUTEX_OPEN && next->mark.n_calls > wait->mark.n_calls + 1)
+    if (wait->outcome != TL_FUTEX_OPEN && next->progress.n_calls > wait->progress.n_calls + 1)
         wait->sequel = TL_FUTEX_WENT_ON;
-    else if (wait->outcome != TL_FUTEX_OPEN && next->mark.user_ns - wait->mark.user_ns > LONGEST_RETRY_NS)
+    else if (wait->outcome != TL_FUTEX_OPEN && next->progress.user_ns - wait->progress.user_ns > LONGEST_RETRY_NS)
         wait->sequel = TL_FUTEX_COMPUTED;
     else
         wait->sequel = TL_FUTEX_RETRIED;
@@ -205,7 +206,7 @@ static void note_return_to_word(const TlLinux *self, TlLinuxWait *wait, TlLinuxW
 
 static TlLinuxWait *add_wait(TlLinux *self, TlLinuxWait like)
 {
-    like.mark = get_mark(self, like.thread);
+    like.progress = get_progress(self, like.thread);
     like.sleep = (TlRange){ TL_TIME_MAX, TL_TIME_MAX };
     TlLinuxWait *wait = g_memdup2(&like, sizeof like);
     TlLinuxWait *latest = find_latest_wait(self, wait->thread, wait->word);
@@ -227,7 +228,7 @@ static bool note_own_release(const TlLinux *self, TlLinuxThread *thread, TlLinux
     if (wait->use != NULL)
         wait->use->n_proofs += !tl_linux_wait_has_proof(wait) && !wait->was_signalled;
     wait->sequel = TL_FUTEX_RELEASED;
-    wait->was_kept_in_rest = thread->n_rests > wait->mark.n_rests;
+    wait->was_kept_in_rest = thread->n_rests > wait->progress.n_rests;
     return true;
 }
 
@@ -236,9 +237,9 @@ static bool note_own_release(const TlLinux *self, TlLinuxThread *thread, TlLinux
 static void note_relock(TlLinuxThread *thread, const TlLinuxWord *mutex, bool is_release)
 {
     TlLinuxWait *wait = thread->last_signal;
-    if (wait == NULL || wait->has_relocked || wait->word == mutex || thread->n_rests > wait->mark.n_rests ||
+    if (wait == NULL || wait->has_relocked || wait->word == mutex || thread->n_rests > wait->progress.n_rests ||
         (mutex->use != NULL && mutex->use->style != TL_FUTEX_CONTENDED) ||
-        (!is_release && thread->n_calls > wait->mark.n_calls + 1))
+        (!is_release && thread->n_calls > wait->progress.n_calls + 1))
         return;
     wait->has_relocked = true;
     if (wait->use != NULL)
@@ -297,7 +298,7 @@ void tl_linux_note_futex_wake(TlLinux *self, TlLinuxThread *by, TlLinuxThread *t
     }
 }
 
-/* The first to inherit is the owner. Any others own what that one waits for. */
+/* The first thread to inherit the priority owns this lock. Any others own the locks for which that one waits. */
 void tl_linux_note_futex_boost(const TlLinuxThread *by, TlLinuxThread *thread)
 {
     const TlLinuxWait *wait = by != NULL && by != thread ? by->futex.wait : NULL;
@@ -329,7 +330,7 @@ static void begin_wait(TlLinux *self, TlLinuxThread *thread, const TlLinuxFutex 
     thread->futex.wait = add_wait(self, (TlLinuxWait){ thread, word, word->use, .is_plain = command == FUTEX_WAIT,
                                                        .is_realtime = is_realtime, .may_be_rwlock = may_be_rwlock });
     if (style != TL_FUTEX_EMPTY)
-        tl_linux_mean(self, TL_EVENT_WAIT, tl_linux_name_word(self, word));
+        tl_linux_classify_event(self, TL_EVENT_WAIT, tl_linux_name_word(self, word));
 }
 
 static void begin_wake(TlLinux *self, TlLinuxThread *thread, const TlLinuxFutex *futex, bool is_for_one)
@@ -406,7 +407,7 @@ TlEntityId tl_linux_sleep_on_futex(TlLinux *self, TlLinuxThread *thread)
     thread->sleeps_in = wait;
     if (wait != NULL) {
         wait->sleep.start_ns = self->event->time_ns;
-        wait->mark = get_mark(self, thread);
+        wait->progress = get_progress(self, thread);
     }
     return may_be_mutex ? wait->word->entity : TL_NO_ENTITY;
 }
@@ -425,7 +426,7 @@ static void end_wait(TlLinux *self, TlLinuxThread *thread, TlLinuxWait *wait, in
 {
     TlLinuxWord *word = wait->word;
     bool is_last = word->n_waiters == 1;
-    wait->mark = get_mark(self, thread);
+    wait->progress = get_progress(self, thread);
     if (result == 0 || result == -LINUX_EAGAIN) {
         wait->outcome = TL_FUTEX_RETURNED;
         wait->use->n_returns++;
@@ -437,7 +438,7 @@ static void end_wait(TlLinux *self, TlLinuxThread *thread, TlLinuxWait *wait, in
         wait->use->has_time_out = true;
         if (wait->use->style != TL_FUTEX_EMPTY) {
             word->has_given_up_waiter = wait->use == word->use;
-            tl_linux_mean(self, TL_EVENT_WAIT_FAILED, word->entity);
+            tl_linux_classify_event(self, TL_EVENT_WAIT_FAILED, word->entity);
         }
     }
     if (wait->outcome == TL_FUTEX_RETURNED && (wait->use->style == TL_FUTEX_EMPTY || wait->may_be_rwlock))

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     int64_t time_ns;
     uint64_t user_ns, n_calls, n_rests;
-} TlFutexMark;
+} TlFutexProgress;
 
 typedef enum {
     TL_FUTEX_OPEN, /* or interrupted by a signal */
@@ -55,10 +55,10 @@ typedef enum {
 struct TlLinuxWait {
     TlLinuxThread *thread;
     TlLinuxWord *word;
-    TlFutexUse *use;   /* NULL if the call is not in the trace, and only its wake-up is */
-    TlLinuxWait *next; /* the thread’s next wait in this use */
-    TlRange sleep;     /* starts at TL_TIME_MAX if it did not sleep, and ends there if it still does */
-    TlFutexMark mark;  /* at its return, or until then at its call */
+    TlFutexUse *use;          /* NULL if the call is not in the trace, and only its wake-up is */
+    TlLinuxWait *next;        /* the thread’s next wait in this use */
+    TlRange sleep;            /* starts at TL_TIME_MAX if it did not sleep, and ends there if it still does */
+    TlFutexProgress progress; /* at its return, or until then at its call */
     TlFutexOutcome outcome;
     TlFutexSequel sequel;
     TlFutexVerdict verdict;

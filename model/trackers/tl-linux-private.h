@@ -92,7 +92,7 @@ struct TlLinux {
     TlEntityId kernel; /* what an uninterruptible sleep waits for */
 };
 
-static inline void tl_linux_mean(TlLinux *self, TlEventKind kind, TlEntityId object)
+static inline void tl_linux_classify_event(TlLinux *self, TlEventKind kind, TlEntityId object)
 {
     self->event->kind = kind;
     self->event->object = object;
@@ -120,7 +120,8 @@ static inline TlState tl_linux_get_busy_state(const TlLinuxThread *thread)
 void tl_linux_init_threads(TlLinux *self);
 void tl_linux_finish_threads(TlLinux *self, int64_t end_ns);
 
-/* These make the thread on its first mention. Unless it @is_born just now, it was there before, in an unknown state. */
+/* These make the thread when it is first named. Unless it @is_born just now, it was there before, in an unknown state.
+ */
 TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born);
 
 static inline TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)

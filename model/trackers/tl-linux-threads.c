@@ -50,13 +50,6 @@ TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
     return thread;
 }
 
-TlEntityId tl_linux_find_on_cpu(const TlLinux *self, uint64_t tid, uint32_t number)
-{
-    const TlLinuxThread *thread = tl_id_table_find(self->threads, tid);
-    const TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
-    return cpu == NULL || !cpu->has_switched || cpu->current == thread ? tl_linux_get_task(thread) : TL_NO_ENTITY;
-}
-
 void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state)
 {
     if (thread == NULL)

@@ -179,7 +179,7 @@ void tl_linux_switch(TlLinux *self, TlLinuxParty previous, TlLinuxDeparture depa
     tl_linux_set_priority(self, coming, cpu->switched_ns, next.priority);
     tl_linux_resume(self);
     self->event->task = tl_linux_get_task(leaving);
-    tl_linux_mean(self, TL_EVENT_SWITCH, tl_linux_get_task(coming));
+    tl_linux_classify_event(self, TL_EVENT_SWITCH, tl_linux_get_task(coming));
 }
 
 bool tl_linux_has_switched(const TlLinux *self)
@@ -215,7 +215,7 @@ static void make_ready(TlLinux *self, TlLinuxThread *thread, bool is_wake)
     thread->may_wait_for_lock = false;
     if (!is_on_cpu(thread))
         tl_linux_set_state(self, thread, TL_STATE_READY);
-    tl_linux_mean(self, is_wake ? TL_EVENT_WAKE : TL_EVENT_OTHER, thread->task);
+    tl_linux_classify_event(self, is_wake ? TL_EVENT_WAKE : TL_EVENT_OTHER, thread->task);
 }
 
 void tl_linux_wake(TlLinux *self, uint64_t tid, int32_t priority, bool is_new)
@@ -239,7 +239,7 @@ void tl_linux_migrate(TlLinux *self, uint64_t tid)
 void tl_linux_inherit(TlLinux *self, uint64_t tid, int32_t priority)
 {
     TlLinuxThread *thread = tl_linux_get_thread(self, tid);
-    tl_linux_mean(self, TL_EVENT_PRIORITY, tl_linux_get_task(thread));
+    tl_linux_classify_event(self, TL_EVENT_PRIORITY, tl_linux_get_task(thread));
     self->event->value = priority;
     if (thread == NULL)
         return;
@@ -266,7 +266,7 @@ void tl_linux_fork(TlLinux *self, uint64_t parent_tid, uint64_t child_tid, const
     tl_linux_set_state(self, child, TL_STATE_BLOCKED);
     if (parent != NULL && parent->is_in_call)
         tl_linux_open_call(self, child, parent->region, parent->call, false);
-    tl_linux_mean(self, TL_EVENT_TASK_CREATE, child->task);
+    tl_linux_classify_event(self, TL_EVENT_TASK_CREATE, child->task);
 }
 
 /* A thread other than the first goes on under the process’s id. */
@@ -303,7 +303,7 @@ void tl_linux_exit(TlLinux *self, uint64_t tid)
     if (thread == NULL)
         return;
     thread->has_exited = true;
-    tl_linux_mean(self, TL_EVENT_TASK_END, thread->task);
+    tl_linux_classify_event(self, TL_EVENT_TASK_END, thread->task);
 }
 
 void tl_linux_release(TlLinux *self, uint64_t tid)
@@ -346,7 +346,7 @@ static void tell_call(TlLinux *self, TlEventKind kind, TlEntityId region, TlStat
     tl_linux_set_state(self, self->cpu->current, state);
     tl_linux_set_cpu_state(self, state);
     self->event->task = tl_linux_get_task(self->cpu->current);
-    tl_linux_mean(self, kind, region);
+    tl_linux_classify_event(self, kind, region);
 }
 
 void tl_linux_enter_call(TlLinux *self, TlEntityId region, TlLinuxCall call)

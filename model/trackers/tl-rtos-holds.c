@@ -46,9 +46,9 @@ static bool is_idle(const TlRtos *self, TlEntityId task)
     return tl_builder_get_entity(self->builder, task)->flags & TL_ENTITY_IS_IDLE;
 }
 
-/* The task or interrupt with the longest stay on the CPU in @range. But masked interrupts cost ticks, which puts off a
- * wake-up until well after the hold: so it is whoever had the CPU at the start, if that was for as long at a stretch.
- */
+/* Who held the scheduler in @range: the task or interrupt that stayed on the CPU longest. Masked interrupts lose ticks,
+ * so the wake-up may come well after the hold. So whoever had the CPU at the start is preferred, if it kept it that
+ * long. */
 static TlEntityId find_holder(const TlRtos *self, TlRange range)
 {
     TlSeriesCursor cursor;
@@ -142,7 +142,7 @@ static void check_tick(TlRtos *self, TlEntityId task, int64_t waited_from_ns)
 
 /* Sleeps */
 
-static int64_t get_latest_end(const TlRtos *self, const TlRtosRunner *task)
+static int64_t get_latest_end(const TlRtos *self, const TlRtosEntity *task)
 {
     int64_t n_ticks = (int64_t)task->sleep_ticks + self->kernel.sleeps_extra_tick;
     return task->slept_ns + n_ticks * self->kernel.tick_ns;
@@ -150,7 +150,7 @@ static int64_t get_latest_end(const TlRtos *self, const TlRtosRunner *task)
 
 static void begin_sleep(TlRtos *self, TlRtosSleep sleep, uint32_t n_ticks)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task == NULL)
         return;
     task->sleep = sleep;
@@ -193,7 +193,7 @@ void tl_rtos_sleep_until(TlRtos *self, uint32_t count)
 
 /* Without ticks the timer's phase is not known, so a sleep's end is known only to a tick or two. One that is later
  * than that proves a hold, if sleeps otherwise end on time. */
-static void check_sleep(TlRtos *self, TlEntityId id, const TlRtosRunner *task)
+static void check_sleep(TlRtos *self, TlEntityId id, const TlRtosEntity *task)
 {
     int64_t due_ns = get_latest_end(self, task);
     int64_t earliest_ns = due_ns - (1 + self->kernel.sleeps_extra_tick) * self->kernel.tick_ns;
@@ -224,7 +224,7 @@ void tl_rtos_give(TlRtos *self, TlEntityId id, bool is_from_interrupt)
     core->first_give_ns = core->give_run == self->run ? core->first_give_ns : self->now_ns;
     core->give_run = self->run;
     core->giver = (TlEntityId)tl_builder_get_entity(self->builder, core->cpu)->series.latest.value;
-    TlRtosRunner *object = tl_rtos_get_runner(self, id);
+    TlRtosEntity *object = tl_rtos_get_entity(self, id);
     if (object->given_in_run == self->run)
         return;
     object->given_in_run = self->run;
@@ -236,7 +236,7 @@ void tl_rtos_give(TlRtos *self, TlEntityId id, bool is_from_interrupt)
 static void check_give(TlRtos *self, TlEntityId task, TlEntityId awaited)
 {
     const TlRtosCore *core = self->core;
-    TlRtosRunner *object = tl_rtos_get_runner(self, awaited);
+    TlRtosEntity *object = tl_rtos_get_entity(self, awaited);
     if (object->given_in_run != self->run || self->kernel.n_cores > 1)
         return;
     object->given_in_run = 0;
@@ -284,14 +284,14 @@ static void doubt_interrupt(TlRtos *self, TlEntityId task)
 
 void tl_rtos_lock_scheduler(TlRtos *self)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task != NULL && task->n_scheduler_locks++ == 0)
         task->locked_ns = self->now_ns;
 }
 
 void tl_rtos_unlock_scheduler(TlRtos *self)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task != NULL && task->n_scheduler_locks > 0 && --task->n_scheduler_locks == 0)
         tl_rtos_end_lock_out(self);
 }
@@ -299,7 +299,7 @@ void tl_rtos_unlock_scheduler(TlRtos *self)
 void tl_rtos_end_lock_out(TlRtos *self)
 {
     TlEntityId holder = self->core->task;
-    int64_t locked_ns = tl_rtos_get_runner(self, holder)->locked_ns;
+    int64_t locked_ns = tl_rtos_get_entity(self, holder)->locked_ns;
     for (guint i = 0; i < self->locked_out->len; i++) {
         const Wake *wake = &g_array_index(self->locked_out, Wake, i);
         TlLateness lateness = { wake->ready_ns, wake->ready_ns, wake->ready_ns, { locked_ns, self->now_ns }, holder };
@@ -314,16 +314,16 @@ void tl_rtos_check_lateness(TlRtos *self, TlEntityId id)
     const TlEntity *entity = tl_builder_get_entity(self->builder, id);
     TlSeriesStep wait = entity->series.latest;
     TlEntityId awaited = entity->awaited;
-    const TlRtosRunner *current = tl_rtos_get_runner(self, self->core->task);
-    TlRtosRunner *task = tl_rtos_get_runner(self, id);
+    const TlRtosEntity *current = tl_rtos_get_entity(self, self->core->task);
+    TlRtosEntity *task = tl_rtos_get_entity(self, id);
     TlRtosSleep sleep = wait.state == TL_STATE_BLOCKED ? task->sleep : TL_RTOS_NO_SLEEP;
     task->sleep = TL_RTOS_NO_SLEEP;
     if (current->n_scheduler_locks > 0 && self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, current))
         g_array_append_vals(self->locked_out, &(Wake){ id, .ready_ns = self->now_ns }, 1);
 
-    bool has_timed_out = sleep == TL_RTOS_TIMES_OUT && tl_rtos_get_runner(self, awaited)->given_in_run != self->run &&
-                         self->now_ns >= get_latest_end(self, tl_rtos_get_runner(self, id)) - 2 * self->kernel.tick_ns;
-    task = tl_rtos_get_runner(self, id);
+    bool has_timed_out = sleep == TL_RTOS_TIMES_OUT && tl_rtos_get_entity(self, awaited)->given_in_run != self->run &&
+                         self->now_ns >= get_latest_end(self, tl_rtos_get_entity(self, id)) - 2 * self->kernel.tick_ns;
+    task = tl_rtos_get_entity(self, id);
     int64_t waited_from_ns = wait.state == TL_STATE_UNKNOWN ? TL_TIME_MIN : wait.since_ns;
     if (tl_rtos_follows(self, self->core->tick, 0)) {
         self->core->tick = tl_rtos_get_moment(self);

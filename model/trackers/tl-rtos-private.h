@@ -23,9 +23,9 @@ typedef enum {
 /* What is known of a task, an interrupt or an object. All zeroes is nothing. */
 typedef struct {
     TlRtosCore *core;
-    TlState mark; /* NONE, BLOCKED or SUSPENDED */
-    bool is_mark_doubtful, is_deleted, has_priority, is_listed;
-    bool may_wait_unseen;  /* it left its CPU without a mark, and not to a more urgent task */
+    TlState next_state; /* NONE, BLOCKED or SUSPENDED */
+    bool is_next_state_doubtful, is_deleted, has_priority, is_listed;
+    bool may_wait_unseen;  /* it left its CPU without a next state, and not to a more urgent task */
     bool has_woken_unseen; /* from a wait whose start was not seen, and it has not called the kernel since */
     int32_t priority;
     uint32_t call_depth, n_scheduler_locks;
@@ -43,7 +43,7 @@ typedef struct {
     uint64_t given_in_run;
     int64_t given_ns;
     TlEntityId giver;
-} TlRtosRunner;
+} TlRtosEntity;
 
 struct TlRtosCore {
     TlEntityId cpu, task;
@@ -64,9 +64,9 @@ struct TlRtos {
     TlRtosKernel kernel;
     int64_t now_ns;
     TlRtosCore *core;
-    GArray *runners; /* TlRtosRunner, by entity */
-    GArray *listed;  /* TlEntityId: the tasks that a break has to visit, so that it does not cost as much as all */
-    uint64_t run;    /* counts switches and breaks, from 1 */
+    GArray *entities; /* TlRtosEntity, by entity */
+    GArray *listed;   /* TlEntityId: the tasks that a break has to visit, so that it does not cost as much as all */
+    uint64_t run;     /* counts switches and breaks, from 1 */
     bool has_wake_ups;
 
     TlRtosTicks ticks;
@@ -81,18 +81,18 @@ struct TlRtos {
     TlRtosCore cores[];
 };
 
-/* The runner stays where it is until one is asked for that has not been before. */
-static inline TlRtosRunner *tl_rtos_get_runner(TlRtos *self, TlEntityId id)
+/* The result stays where it is until one is asked for that has not been before. */
+static inline TlRtosEntity *tl_rtos_get_entity(TlRtos *self, TlEntityId id)
 {
-    if (G_UNLIKELY(id >= self->runners->len))
-        g_array_set_size(self->runners, id + 1);
-    return &g_array_index(self->runners, TlRtosRunner, id);
+    if (G_UNLIKELY(id >= self->entities->len))
+        g_array_set_size(self->entities, id + 1);
+    return &g_array_index(self->entities, TlRtosEntity, id);
 }
 
-static inline TlRtosRunner *tl_rtos_get_own_task(TlRtos *self)
+static inline TlRtosEntity *tl_rtos_get_own_task(TlRtos *self)
 {
     const TlRtosCore *core = self->core;
-    return core->task != TL_NO_ENTITY && core->stack->len == 0 ? tl_rtos_get_runner(self, core->task) : NULL;
+    return core->task != TL_NO_ENTITY && core->stack->len == 0 ? tl_rtos_get_entity(self, core->task) : NULL;
 }
 
 static inline TlRtosMoment tl_rtos_get_moment(const TlRtos *self)
@@ -107,7 +107,7 @@ static inline bool tl_rtos_follows(const TlRtos *self, TlRtosMoment moment, unsi
            self->now_ns - moment.time_ns <= TL_SHORTEST_HOLD_NS;
 }
 
-static inline bool tl_rtos_is_more_urgent(const TlRtos *self, const TlRtosRunner *task, const TlRtosRunner *other)
+static inline bool tl_rtos_is_more_urgent(const TlRtos *self, const TlRtosEntity *task, const TlRtosEntity *other)
 {
     return task->has_priority && other->has_priority &&
            ((int64_t)task->priority - other->priority) * self->kernel.urgency > 0;

@@ -31,7 +31,7 @@ typedef enum {
     TL_TICK_ON_TIME,
     TL_TICK_SETTLED,  /* on time, and from now on the phase can be relied on */
     TL_TICK_LATE,     /* it ends a new hold */
-    TL_TICK_IN_BURST, /* hard on the heels of the one before */
+    TL_TICK_IN_BURST, /* right after the one before, as when a kernel catches up */
     TL_TICK_ADRIFT,   /* nothing explains its time */
 } TlTickTiming;
 

@@ -16,7 +16,7 @@ TlRtos *tl_rtos_new(TlBuilder *builder, TlRtosKernel kernel)
     self->builder = builder;
     self->kernel = kernel;
     self->core = self->cores;
-    self->runners = g_array_new(FALSE, TRUE, sizeof(TlRtosRunner));
+    self->entities = g_array_new(FALSE, TRUE, sizeof(TlRtosEntity));
     self->listed = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
     self->run = 1;
     self->quickest_wake_ns = TL_SHORTEST_HOLD_NS;
@@ -31,16 +31,16 @@ void tl_rtos_free(TlRtos *self)
 {
     for (unsigned i = 0; i < self->kernel.n_cores; i++)
         g_array_unref(self->cores[i].stack);
-    g_array_unref(self->runners);
+    g_array_unref(self->entities);
     g_array_unref(self->listed);
     tl_rtos_clear_holds(self);
     g_free(self);
 }
 
 /* For a task about which something is being learnt. */
-static inline TlRtosRunner *get_task(TlRtos *self, TlEntityId id)
+static inline TlRtosEntity *get_task(TlRtos *self, TlEntityId id)
 {
-    TlRtosRunner *task = tl_rtos_get_runner(self, id);
+    TlRtosEntity *task = tl_rtos_get_entity(self, id);
     if (G_UNLIKELY(!task->is_listed)) {
         task->is_listed = true;
         g_array_append_val(self->listed, id);
@@ -74,7 +74,7 @@ static inline void show(TlRtos *self, const TlRtosCore *core)
     }
     TlState state = TL_STATE_UNKNOWN;
     if (core->task != TL_NO_ENTITY)
-        state = tl_rtos_get_runner(self, core->task)->call_depth > 0 ? TL_STATE_SYSCALL : TL_STATE_RUNNING;
+        state = tl_rtos_get_entity(self, core->task)->call_depth > 0 ? TL_STATE_SYSCALL : TL_STATE_RUNNING;
     set_state(self, core->task, state);
     tl_builder_set_cpu_state(self->builder, core->cpu, self->now_ns, state, core->task);
 }
@@ -92,7 +92,7 @@ TlEntityId tl_rtos_move_to(TlRtos *self, int64_t time_ns, unsigned core)
 static void push_interrupt(TlRtos *self, TlEntityId id)
 {
     TlRtosCore *core = self->core;
-    TlRtosRunner *interrupt = tl_rtos_get_runner(self, id);
+    TlRtosEntity *interrupt = tl_rtos_get_entity(self, id);
     Frame frame = { id, interrupt->interrupted_cores & core->bit };
     set_interrupt_state(self, core, get_innermost(core), TL_STATE_INTERRUPTED);
     interrupt->interrupted_cores |= core->bit;
@@ -108,7 +108,7 @@ G_GNUC_NO_INLINE static TlEntityId pop_interrupt(TlRtos *self)
     Frame frame = g_array_index(core->stack, Frame, core->stack->len - 1);
     g_array_set_size(core->stack, core->stack->len - 1);
     if (!frame.is_reentry)
-        tl_rtos_get_runner(self, frame.interrupt)->interrupted_cores &= ~core->bit;
+        tl_rtos_get_entity(self, frame.interrupt)->interrupted_cores &= ~core->bit;
     set_interrupt_state(self, core, frame.interrupt, frame.is_reentry ? TL_STATE_INTERRUPTED : TL_STATE_NONE);
     return frame.interrupt;
 }
@@ -143,7 +143,7 @@ TlEntityId tl_rtos_resume_interrupt(TlRtos *self, TlEntityId interrupt)
 
 static void abandon_runnable(TlRtos *self, TlEntityId id)
 {
-    TlRtosRunner *task = tl_rtos_get_runner(self, id);
+    TlRtosEntity *task = tl_rtos_get_entity(self, id);
     if (task->runnable != TL_NO_ENTITY)
         tl_builder_abandon_region(self->builder, id, 0, self->now_ns);
     task->runnable = TL_NO_ENTITY;
@@ -157,7 +157,7 @@ G_GNUC_NO_INLINE static void end_task(TlRtos *self, TlEntityId id)
 
 bool tl_rtos_is_on_cpu(TlRtos *self, TlEntityId task)
 {
-    return tl_rtos_get_runner(self, task)->core != NULL;
+    return tl_rtos_get_entity(self, task)->core != NULL;
 }
 
 void tl_rtos_create(TlRtos *self, TlEntityId task)
@@ -175,9 +175,9 @@ static void add_clue(TlRtos *self, TlEntityId task, TlClueKind kind, TlEntityId 
  * task that is about to block lends it its own. */
 static bool is_requeued(TlRtos *self)
 {
-    const TlRtosRunner *waker = tl_rtos_get_own_task(self);
+    const TlRtosEntity *waker = tl_rtos_get_own_task(self);
     return (self->core->reprioritized != 0 && self->core->reprioritized + 1 == self->core->n_events) ||
-           (waker != NULL && waker->mark == TL_STATE_BLOCKED && !tl_rtos_follows(self, self->core->tick, 0));
+           (waker != NULL && waker->next_state == TL_STATE_BLOCKED && !tl_rtos_follows(self, self->core->tick, 0));
 }
 
 /* Only a task can release a lock, and the idle task holds none. The tick's interrupt is seldom recorded, but its
@@ -195,7 +195,7 @@ static bool may_be_woken_by_task(TlRtos *self)
 G_GNUC_NO_INLINE static void explain_wake(TlRtos *self, TlEntityId id, TlState before)
 {
     TlRtosCore *core = self->core;
-    TlRtosRunner *task = tl_rtos_get_runner(self, id);
+    TlRtosEntity *task = tl_rtos_get_entity(self, id);
     bool is_requeue = is_requeued(self);
     bool records_locks = tl_builder_get_facts(self->builder) & TL_FACT_LOCKS;
     if (before == TL_STATE_READY && (!task->may_wait_unseen || is_requeue))
@@ -218,10 +218,10 @@ G_GNUC_NO_INLINE static void note_first_wake_up(TlRtos *self)
 
 void tl_rtos_ready(TlRtos *self, TlEntityId id)
 {
-    TlRtosRunner *task = get_task(self, id);
-    TlRtosRunner *waker = tl_rtos_get_own_task(self);
-    if (waker != NULL && waker->mark == TL_STATE_BLOCKED && waker->is_mark_doubtful)
-        waker->mark = TL_STATE_NONE;
+    TlRtosEntity *task = get_task(self, id);
+    TlRtosEntity *waker = tl_rtos_get_own_task(self);
+    if (waker != NULL && waker->next_state == TL_STATE_BLOCKED && waker->is_next_state_doubtful)
+        waker->next_state = TL_STATE_NONE;
     if (G_UNLIKELY(!self->has_wake_ups))
         note_first_wake_up(self);
     bool follows_tick = tl_rtos_follows(self, self->core->tick, 0);
@@ -229,9 +229,9 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
         self->quickest_wake_ns = MIN(self->quickest_wake_ns, self->now_ns - self->core->tick.time_ns);
     if (task->core != NULL) {
         /* Its wait was over before it had left the CPU. */
-        if (task->mark == TL_STATE_BLOCKED)
+        if (task->next_state == TL_STATE_BLOCKED)
             add_clue(self, id, TL_CLUE_RESTART, TL_NO_ENTITY);
-        task->mark = TL_STATE_NONE;
+        task->next_state = TL_STATE_NONE;
         self->core->tick = follows_tick ? tl_rtos_get_moment(self) : self->core->tick;
         return;
     }
@@ -245,16 +245,16 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
 
 void tl_rtos_suspend(TlRtos *self, TlEntityId id)
 {
-    TlRtosRunner *task = get_task(self, id);
+    TlRtosEntity *task = get_task(self, id);
     if (task->core == NULL)
         set_state(self, id, TL_STATE_SUSPENDED);
     else
-        task->mark = TL_STATE_SUSPENDED;
+        task->next_state = TL_STATE_SUSPENDED;
 }
 
 void tl_rtos_delete(TlRtos *self, TlEntityId task)
 {
-    TlRtosRunner *runner = tl_rtos_get_runner(self, task);
+    TlRtosEntity *runner = tl_rtos_get_entity(self, task);
     runner->is_deleted = true;
     if (runner->core == NULL)
         end_task(self, task);
@@ -264,7 +264,7 @@ void tl_rtos_set_priority(TlRtos *self, TlEntityId task, int32_t priority)
 {
     if (task == TL_NO_ENTITY)
         return;
-    TlRtosRunner *runner = get_task(self, task);
+    TlRtosEntity *runner = get_task(self, task);
     runner->has_priority = true;
     runner->priority = priority;
 }
@@ -277,14 +277,14 @@ void tl_rtos_change_priority(TlRtos *self, TlEntityId task, int32_t priority)
 
 /* On one core, a task that gives way to a less urgent one cannot have been preempted, so it blocked in a call that
  * sends no event. */
-static inline void leave(TlRtos *self, TlEntityId id, const TlRtosRunner *next)
+static inline void leave(TlRtos *self, TlEntityId id, const TlRtosEntity *next)
 {
-    TlRtosRunner *task = tl_rtos_get_runner(self, id);
+    TlRtosEntity *task = tl_rtos_get_entity(self, id);
     task->core = NULL;
     if (task->is_deleted) {
         end_task(self, id);
-    } else if (task->mark != TL_STATE_NONE) {
-        set_state(self, id, task->mark);
+    } else if (task->next_state != TL_STATE_NONE) {
+        set_state(self, id, task->next_state);
     } else {
         task->may_wait_unseen = !tl_rtos_is_more_urgent(self, next, task);
         bool waits = self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, next);
@@ -307,7 +307,7 @@ TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task)
     if (G_UNLIKELY(self->locked_out->len > 0))
         tl_rtos_end_lock_out(self);
     self->run++;
-    TlRtosRunner *next = get_task(self, task);
+    TlRtosEntity *next = get_task(self, task);
     if (core->task != TL_NO_ENTITY)
         leave(self, core->task, next);
     if (next->core != NULL) {
@@ -315,18 +315,18 @@ TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task)
         show(self, next->core);
     }
     next->core = task != TL_NO_ENTITY ? core : NULL;
-    next->mark = TL_STATE_NONE;
+    next->next_state = TL_STATE_NONE;
     core->task = task;
     show(self, core);
     return TL_NO_ENTITY;
 }
 
-static void mark_own_task(TlRtos *self, TlState mark, bool is_doubtful)
+static void set_next_state(TlRtos *self, TlState next_state, bool is_doubtful)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
-    if (task != NULL && task->mark != TL_STATE_SUSPENDED) {
-        task->mark = mark;
-        task->is_mark_doubtful = is_doubtful;
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
+    if (task != NULL && task->next_state != TL_STATE_SUSPENDED) {
+        task->next_state = next_state;
+        task->is_next_state_doubtful = is_doubtful;
         task->has_woken_unseen = false;
         task->sleep = TL_RTOS_NO_SLEEP;
     }
@@ -336,34 +336,34 @@ void tl_rtos_wait(TlRtos *self, bool unless_it_wakes)
 {
     if (self->core->task == TL_NO_ENTITY) /* whoever it is may lend its priority next */
         self->core->reprioritized = self->core->n_events;
-    mark_own_task(self, TL_STATE_BLOCKED, unless_it_wakes);
+    set_next_state(self, TL_STATE_BLOCKED, unless_it_wakes);
 }
 
 void tl_rtos_end_wait(TlRtos *self, TlEntityId object)
 {
-    const TlRtosRunner *task = tl_rtos_get_own_task(self);
+    const TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task != NULL && task->has_woken_unseen && object != TL_NO_ENTITY)
         tl_builder_add_clue(self->builder, self->core->task, (TlClue){ task->woke_ns, TL_CLUE_HANDOVER, object });
-    mark_own_task(self, TL_STATE_NONE, false);
+    set_next_state(self, TL_STATE_NONE, false);
 }
 
 void tl_rtos_enter_syscall(TlRtos *self)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task != NULL && task->call_depth++ == 0)
         show(self, self->core);
 }
 
 void tl_rtos_exit_syscall(TlRtos *self)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task != NULL && task->call_depth > 0 && --task->call_depth == 0)
         show(self, self->core);
 }
 
 TlEntityId tl_rtos_set_runnable(TlRtos *self, TlEntityId region)
 {
-    TlRtosRunner *task = tl_rtos_get_own_task(self);
+    TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task == NULL)
         return TL_NO_ENTITY;
     TlEntityId closed = task->runnable;
@@ -378,7 +378,7 @@ void tl_rtos_break(TlRtos *self)
 {
     TlRtosCore *core = self->core;
     end_interrupts(self);
-    tl_rtos_get_runner(self, core->task)->core = NULL;
+    tl_rtos_get_entity(self, core->task)->core = NULL;
     core->task = TL_NO_ENTITY;
     core->tick.index = core->give.index = core->reprioritized = 0;
     show(self, core);
@@ -388,14 +388,14 @@ void tl_rtos_break(TlRtos *self)
     size_t n_kept = 0;
     for (size_t i = 0; i < self->listed->len; i++) {
         TlEntityId id = g_array_index(self->listed, TlEntityId, i);
-        TlRtosRunner *task = tl_rtos_get_runner(self, id);
+        TlRtosEntity *task = tl_rtos_get_entity(self, id);
         if (task->core != NULL) {
             g_array_index(self->listed, TlEntityId, n_kept++) = id;
             continue;
         }
         abandon_runnable(self, id);
         set_state(self, id, task->is_deleted ? TL_STATE_NONE : TL_STATE_UNKNOWN);
-        *task = (TlRtosRunner){ .is_deleted = task->is_deleted };
+        *task = (TlRtosEntity){ .is_deleted = task->is_deleted };
     }
     g_array_set_size(self->listed, n_kept);
 }

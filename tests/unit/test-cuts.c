@@ -70,7 +70,7 @@ static bool have_same_load(const TlSnapshot *part, const TlSnapshot *whole)
     int64_t busy_ns[2];
     const TlSnapshot *both[] = { part, whole };
     for (size_t i = 0; i < 2; i++)
-        busy_ns[i] = tl_stats_get_busy(both[i], g_array_index(both[i]->cpus, TlEntityId, 0), part->range);
+        busy_ns[i] = tl_snapshot_sum_busy_time(both[i], g_array_index(both[i]->cpus, TlEntityId, 0), part->range);
     return busy_ns[0] == busy_ns[1];
 }
 

@@ -37,10 +37,4 @@ void tl_stats_free(TlStats *self);
 /* Returns: (transfer full): TlCallStats with the busy time of each task and interrupt that has any. Logarithmic. */
 GArray *tl_stats_list_cpu_users(const TlSnapshot *snapshot, TlRange range);
 
-/* The time in which CPUs executed a task or an interrupt. Logarithmic. */
-int64_t tl_stats_get_busy(const TlSnapshot *snapshot, TlEntityId id, TlRange range);
-
-/* The time in which a CPU executed instructions for whoever these times belong to. */
-int64_t tl_state_times_get_busy(const TlStateTimes *times);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlStats, tl_stats_free)

@@ -1,8 +1,8 @@
 /* Works out the states of tasks, interrupts and CPUs from what a real-time kernel's recorder reports. It knows entities
  * only: nothing of records, codes or handles.
  *
- * A recorder does not say why a task leaves its CPU. So events before the switch put a mark on the task, and it
- * takes that as its state when it leaves. A core's "own task" is its current one while no interrupt runs there.
+ * A recorder does not say why a task leaves its CPU. So events before the switch give the task a next
+ * state, which it takes when it leaves. A core's "own task" is its current one while no interrupt runs there.
  * Every call that takes a task does nothing for TL_NO_ENTITY, unless it says otherwise. */
 #pragma once
 

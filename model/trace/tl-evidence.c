@@ -1,7 +1,5 @@
 #include "tl-evidence.h"
 
-#include "tl-stats.h"
-
 #include <glib/gi18n.h>
 
 enum {
@@ -31,6 +29,29 @@ int64_t tl_loss_find_end(const TlSnapshot *snapshot, int64_t time_ns)
     return last.state == TL_STATE_NONE ? MAX(last.start_ns, snapshot->range.start_ns) : time_ns;
 }
 
+int64_t tl_state_times_get_busy(const TlStateTimes *times)
+{
+    int64_t busy_ns = 0;
+    for (TlState state = 0; state < TL_N_STATES; state++)
+        busy_ns += tl_state_is_busy(state) ? times->ns[state] : 0;
+    return busy_ns;
+}
+
+int64_t tl_snapshot_sum_busy_time(const TlSnapshot *snapshot, TlEntityId id, TlRange range)
+{
+    if (snapshot->entities[id].kind == TL_ENTITY_TASK) {
+        TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
+        return tl_state_times_get_busy(&times);
+    }
+    int64_t busy_ns = 0;
+    for (TlEntityId lane = TL_NO_ENTITY;
+         (lane = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, lane)) != TL_NO_ENTITY;) {
+        TlStateTimes times = tl_series_sum(&snapshot->entities[lane].series, range);
+        busy_ns += MIN(tl_state_times_get_busy(&times), INT64_MAX - busy_ns);
+    }
+    return busy_ns;
+}
+
 static const TlEntity *get_cpu(const TlSnapshot *snapshot, guint index)
 {
     return &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, index)];
@@ -51,7 +72,8 @@ TlCoverage tl_coverage_measure(const TlSnapshot *snapshot, TlRange range)
         const TlSeries *series = &get_cpu(snapshot, i)->series;
         self.unknown_ns = MIN(self.unknown_ns + tl_series_sum(series, settled).ns[TL_STATE_UNKNOWN], whole_ns);
         TlRange since = { CLAMP(get_cpu(snapshot, i)->settled_ns, range.start_ns, range.end_ns), range.end_ns };
-        self.lapse_ns = MIN(self.lapse_ns + tl_series_sum(series, since).ns[TL_STATE_UNKNOWN], whole_ns);
+        self.later_unknown_ns =
+            MIN(self.later_unknown_ns + tl_series_sum(series, since).ns[TL_STATE_UNKNOWN], whole_ns);
         self.silent_ns = MAX(self.silent_ns, tl_series_sum(series, range).ns[TL_STATE_UNKNOWN]);
         if (get_cpu(snapshot, i)->settled_ns < TL_TIME_MAX)
             self.unsettled.end_ns = CLAMP(get_cpu(snapshot, i)->settled_ns, self.unsettled.end_ns, range.end_ns);
@@ -70,7 +92,8 @@ static bool may_have_run_first(const TlSnapshot *snapshot, const TlEntity *task)
 
 int64_t tl_coverage_get_hidden(const TlCoverage *self, TlEntityId task)
 {
-    return may_have_run_first(self->snapshot, &self->snapshot->entities[task]) ? self->unknown_ns : self->lapse_ns;
+    return may_have_run_first(self->snapshot, &self->snapshot->entities[task]) ? self->unknown_ns
+                                                                               : self->later_unknown_ns;
 }
 
 /* A task whose own state is unknown is still known not to run while every CPU is accounted for. An interrupt is seen
@@ -82,7 +105,7 @@ TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
     if (self->snapshot->doubts[TL_DOUBT_WAITS] != NULL)
         return (TlBusyShare){ .whole_ns = whole_ns, .most_ns = whole_ns };
     TlStateTimes times = tl_series_sum(&entity->series, self->range);
-    int64_t busy_ns = entity->kind == TL_ENTITY_INTERRUPT ? tl_stats_get_busy(self->snapshot, id, self->range)
+    int64_t busy_ns = entity->kind == TL_ENTITY_INTERRUPT ? tl_snapshot_sum_busy_time(self->snapshot, id, self->range)
                                                           : tl_state_times_get_busy(&times);
     int64_t unknown_ns = entity->kind == TL_ENTITY_CPU ? times.ns[TL_STATE_UNKNOWN]
                          : entity->kind == TL_ENTITY_TASK

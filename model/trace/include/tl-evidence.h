@@ -9,6 +9,12 @@ bool tl_loss_find_start(const TlSnapshot *snapshot, TlRange range, int64_t *star
 /* From when on nothing was lost up to @time_ns: the trace's start, or the end of a loss. */
 int64_t tl_loss_find_end(const TlSnapshot *snapshot, int64_t time_ns);
 
+/* The time in which CPUs executed a task or an interrupt. Logarithmic. */
+int64_t tl_snapshot_sum_busy_time(const TlSnapshot *snapshot, TlEntityId id, TlRange range);
+
+/* The time in which a CPU executed instructions for whoever these times belong to. */
+int64_t tl_state_times_get_busy(const TlStateTimes *times);
+
 /* How busy a task, an interrupt or a CPU was. Its load is `busy_ns` over `known_ns`. */
 typedef struct {
     int64_t busy_ns;
@@ -22,10 +28,10 @@ typedef struct {
     const TlSnapshot *snapshot;
     TlRange range;
     int64_t lost_ns;
-    int64_t unknown_ns; /* of all CPUs together, up to the range's length */
-    int64_t silent_ns;  /* of the CPU of which least is known */
-    int64_t lapse_ns;   /* the part of `unknown_ns` that follows each CPU's first switch */
-    TlRange unsettled;  /* until every CPU that ever switches has done so */
+    int64_t unknown_ns;       /* of all CPUs together, up to the range's length */
+    int64_t silent_ns;        /* of the CPU of which least is known */
+    int64_t later_unknown_ns; /* the part of `unknown_ns` that follows each CPU's first switch */
+    TlRange unsettled;        /* until every CPU that ever switches has done so */
 } TlCoverage;
 
 /* Takes time in proportion to the number of CPUs. */
