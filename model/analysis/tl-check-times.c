@@ -38,6 +38,23 @@ typedef struct {
     int64_t period_ns; /* of the jitter */
 } Judge;
 
+static void note_unsure(TlVerdict *self, TlRange range, TlJobDoubt doubt, const TlPass *pass)
+{
+    if (doubt == TL_JOB_SURE || range.end_ns < pass->listed_from_ns)
+        return;
+    TlRange before = self->unsure_doubt != TL_JOB_SURE ? self->unsure : range;
+    self->unsure = (TlRange){ MIN(before.start_ns, range.start_ns), MAX(before.end_ns, range.end_ns) };
+    self->unsure_doubt = doubt;
+}
+
+static void check_doubtful_sample(const TlSample *sample, void *data)
+{
+    const Judge *judge = data;
+    const TlRule *rule = judge->verdict->rule;
+    if (sample->metric == rule->metric && sample->ns > rule->limit + rule->tolerance_ns)
+        note_unsure(judge->verdict, sample->range, sample->doubt, judge->pass);
+}
+
 static void check_sample(const TlSample *sample, void *data)
 {
     const Judge *judge = data;
@@ -54,6 +71,7 @@ static void check_sample(const TlSample *sample, void *data)
         (sample->doubt == TL_JOB_SURE && silence == NULL) || (!is_no_bound && breaks_as_bound(rule, sample, period_ns));
     if (get_excess(rule, sample->ns) > 0 && !is_sure) {
         tl_verdict_doubt(self, silence != NULL ? silence : tl_job_doubt_explain(sample->doubt));
+        note_unsure(self, sample->range, sample->doubt, judge->pass);
         return;
     }
     note_value(self, sample, false);
@@ -87,8 +105,11 @@ static void clear_checkpoint(void *data)
     g_array_unref(self->verdict.misses);
 }
 
-static void drop_unlisted_misses(GArray *misses, const TlPass *pass)
+static void drop_unlisted(TlVerdict *self, const TlPass *pass)
 {
+    if (self->unsure.end_ns < pass->listed_from_ns)
+        self->unsure_doubt = TL_JOB_SURE;
+    GArray *misses = self->misses;
     guint n_kept = 0;
     for (guint i = 0; i < misses->len; i++)
         if (g_array_index(misses, TlSample, i).range.end_ns >= pass->listed_from_ns)
@@ -96,8 +117,9 @@ static void drop_unlisted_misses(GArray *misses, const TlPass *pass)
     g_array_set_size(misses, n_kept);
 }
 
-static void add_verdict(TlVerdict *self, const TlVerdict *other)
+static void add_verdict(TlVerdict *self, const TlVerdict *other, const TlPass *pass)
 {
+    note_unsure(self, other->unsure, other->unsure_doubt, pass);
     tl_verdict_doubt(self, other->reason);
     self->outcome = MAX(self->outcome, other->outcome);
     if (other->has_value)
@@ -117,8 +139,15 @@ static TlBounds check_samples(const TlPass *pass, TlVerdict *self, const TlTimin
 {
     const TlRule *rule = self->rule;
     Judge judge = { self, pass, period_ns };
-    TlSampling sampling = { pass->snapshot, timing->subject, period_ns,     check_sample,
-                            &judge,         pass->progress,  timing->habit, .is_by_activation = true };
+    TlSampling sampling = { pass->snapshot,
+                            timing->subject,
+                            period_ns,
+                            check_sample,
+                            &judge,
+                            pass->progress,
+                            timing->habit,
+                            .is_by_activation = true,
+                            .doubt_func = check_doubtful_sample };
     TlCheckpointRequest request = { rule,
                                     timing->subject,
                                     tl_sampler_count_steps(pass->snapshot, timing->subject),
@@ -130,10 +159,10 @@ static TlBounds check_samples(const TlPass *pass, TlVerdict *self, const TlTimin
     if (checkpoint != NULL) {
         if (checkpoint->sampler == NULL)
             checkpoint->verdict = (TlVerdict){ rule, .misses = g_array_new(FALSE, FALSE, sizeof(TlSample)) };
-        drop_unlisted_misses(checkpoint->verdict.misses, pass);
+        drop_unlisted(&checkpoint->verdict, pass);
         judge.verdict = &checkpoint->verdict;
         tl_sampler_advance(&checkpoint->sampler, &sampling, pass->settled_ns);
-        add_verdict(judge.verdict = self, &checkpoint->verdict);
+        add_verdict(judge.verdict = self, &checkpoint->verdict, pass);
     }
     tl_sampler_finish(checkpoint != NULL ? checkpoint->sampler : NULL, &sampling);
     if (rule->subject_kind == TL_ENTITY_INTERRUPT && self->misses->len > n_earlier) /* its lanes came in turns */
@@ -149,7 +178,8 @@ void tl_check_times(const TlCheck *check, TlVerdict *self, const TlTiming *timin
     TlBounds bounds = { spread->open, spread->most_ns, spread->doubt };
     int64_t period_ns = rule->period_ns > 0 ? rule->period_ns : timing->period_ns;
     bool is_near = (spread->count > 0 && MAX(get_excess(rule, spread->min.ns), get_excess(rule, spread->max.ns)) > 0) ||
-                   (rule->metric == TL_METRIC_EXECUTION && MAX(spread->open.ns, spread->most_ns) > rule->limit);
+                   (rule->metric == TL_METRIC_EXECUTION && spread->open.ns > rule->limit) ||
+                   spread->most_ns > rule->limit + rule->tolerance_ns;
     if (rule->period_ns > 0 || is_near) {
         bounds = check_samples(check->pass, self, timing, period_ns);
     } else if (spread->count > 0) {

@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
-static void note_most(TlSampling *self, TlMetric metric, int64_t ns, TlJobDoubt doubt)
+static void note_most(TlSampling *self, TlMetric metric, int64_t ns, TlRange range, TlJobDoubt doubt)
 {
+    if (self->doubt_func != NULL)
+        self->doubt_func(&(TlSample){ metric, self->subject, ns, range, doubt }, self->data);
     if (ns > self->results.bounds[metric].most_ns)
         self->results.bounds[metric] = (TlBounds){ self->results.bounds[metric].open, ns, doubt };
 }
@@ -19,10 +21,10 @@ static void sample_period(const TlSampling *self, TlRange range, TlJobDoubt doub
                                           llabs(tl_range_length(range) - self->period_ns), range, doubt });
 }
 
-static void doubt_period(TlSampling *self, int64_t most_ns, TlJobDoubt doubt)
+static void doubt_period(TlSampling *self, int64_t most_ns, TlRange range, TlJobDoubt doubt)
 {
-    note_most(self, TL_METRIC_PERIOD, most_ns, doubt);
-    note_most(self, TL_METRIC_JITTER, most_ns - self->period_ns, doubt);
+    note_most(self, TL_METRIC_PERIOD, most_ns, range, doubt);
+    note_most(self, TL_METRIC_JITTER, most_ns - self->period_ns, range, doubt);
 }
 
 static void sample_execution(TlSampling *self, const TlJob *job)
@@ -40,13 +42,13 @@ static void sample_execution(TlSampling *self, const TlJob *job)
         sample.doubt = activations.is_placed ? sample.doubt : TL_JOB_RAN_ON;
     }
     if (sample.doubt != TL_JOB_SURE)
-        note_most(self, TL_METRIC_EXECUTION, job->most_execution_ns, sample.doubt);
+        note_most(self, TL_METRIC_EXECUTION, job->most_execution_ns, job->widest, sample.doubt);
     if (job->outcome == TL_JOB_WHOLE && job->has_start)
         tl_sampler_emit(self, sample);
     else if (job->has_start)
         tl_sampler_note_least(self, TL_METRIC_EXECUTION, job->task, sample.ns, job->range);
     else if (job->outcome == TL_JOB_WHOLE) /* its start is not recorded */
-        note_most(self, TL_METRIC_EXECUTION, tl_range_length(job->range), TL_JOB_STATE_UNKNOWN);
+        note_most(self, TL_METRIC_EXECUTION, tl_range_length(job->range), job->widest, TL_JOB_STATE_UNKNOWN);
 }
 
 static void sample_start_delay(TlSampling *self, const TlJob *job)
@@ -62,9 +64,9 @@ static void sample_start_delay(TlSampling *self, const TlJob *job)
     else if (is_known && !job->may_be_sequel)
         tl_sampler_note_least(self, TL_METRIC_START_DELAY, job->task, started_ns - job->range.start_ns, job->range);
     else if (is_known)
-        note_most(self, TL_METRIC_START_DELAY, started_ns - job->range.start_ns, doubt);
+        note_most(self, TL_METRIC_START_DELAY, started_ns - job->range.start_ns, job->widest, doubt);
     if (!is_known || doubt == TL_JOB_DUE_UNKNOWN)
-        note_most(self, TL_METRIC_START_DELAY, started_ns - job->widest.start_ns,
+        note_most(self, TL_METRIC_START_DELAY, started_ns - job->widest.start_ns, job->widest,
                   job->doubt != TL_JOB_SURE ? job->doubt : TL_JOB_STATE_UNKNOWN);
 }
 
@@ -76,7 +78,7 @@ static bool sample_job(const TlJob *job, void *data)
                   job->may_be_sequel || sampler->was_sequel ? TL_JOB_WAIT_UNKNOWN : TL_JOB_SURE);
     sampler->was_sequel = job->may_be_sequel;
     if (job->may_be_sequel || job->doubt == TL_JOB_WAKE_UP_UNKNOWN)
-        doubt_period(self, job->is_declared ? 0 : TL_TIME_MAX, job->doubt);
+        doubt_period(self, job->is_declared ? 0 : TL_TIME_MAX, job->widest, job->doubt);
     if (job->has_activation && job->ready_ns < self->snapshot->range.end_ns)
         sampler->last_activation_ns = MAX(sampler->last_activation_ns, job->ready_ns);
     else if (job->doubt == TL_JOB_WAKE_UP_UNKNOWN && !job->is_declared)
@@ -95,7 +97,7 @@ static bool sample_job(const TlJob *job, void *data)
     else
         tl_sampler_note_least(self, TL_METRIC_RESPONSE, job->task, tl_range_length(job->range), job->range);
     if (tl_range_length(job->widest) > tl_range_length(job->range))
-        note_most(self, TL_METRIC_RESPONSE, tl_range_length(job->widest), job->doubt);
+        note_most(self, TL_METRIC_RESPONSE, tl_range_length(job->widest), job->widest, job->doubt);
     sample_execution(self, job);
     sample_start_delay(self, job);
     return true;
@@ -111,7 +113,8 @@ static void sample_outer_periods(TlSampler *sampler)
     /* A task that is older than the recording may have been left out before its first activation in it. */
     if (sampler->first_activation_ns < TL_TIME_MAX &&
         tl_series_at(&task->series, TL_TIME_MIN).state == TL_STATE_UNKNOWN)
-        doubt_period(self, sampler->first_activation_ns - snapshot->range.start_ns, TL_JOB_STATE_UNKNOWN);
+        doubt_period(self, sampler->first_activation_ns - snapshot->range.start_ns,
+                     (TlRange){ snapshot->range.start_ns, sampler->first_activation_ns }, TL_JOB_STATE_UNKNOWN);
 
     /* A task that has stopped coming is in a period that never ends. */
     TlRange rest = { sampler->last_activation_ns, snapshot->range.end_ns };

@@ -48,7 +48,8 @@ static void append_finding(GString *out, const TlFinding *self)
 
 static void append_verdict(GString *out, const TlVerdict *self)
 {
-    APPEND(out, self->rule->key, self->outcome, self->has_value, self->value, self->is_bound, self->n_misses);
+    APPEND(out, self->rule->key, self->outcome, self->has_value, self->value, self->is_bound, self->n_misses,
+           self->unsure.start_ns, self->unsure.end_ns, self->unsure_doubt);
     append_sample(out, self->reason != NULL ? self->reason : "at", &self->worst);
     for (guint i = 0; i < self->misses->len; i++)
         append_sample(out, "miss", &g_array_index(self->misses, TlSample, i));

@@ -32,6 +32,11 @@ typedef struct {
     uint64_t n_misses;
     GArray *misses;     /* TlSample */
     const char *reason; /* translated: why it is undecided, or what else the value does not say; or NULL */
+
+    /* From the first to the last job that may have missed unseen, also where others have missed for sure. Like the
+     * misses, it leaves out what tl_analyser_list_from() says. */
+    TlRange unsure;
+    TlJobDoubt unsure_doubt; /* of the last of them; TL_JOB_SURE if there is none */
 } TlVerdict;
 
 /* Whether a rule is about that task or interrupt; and whether one that forbids is broken by that kind of finding. */

@@ -71,6 +71,9 @@ typedef struct {
     bool is_by_activation; /* a job's execution time is that of the longest of its activations */
     TlEntityId only_lane;  /* of an interrupt, for just the runs there; or none */
 
+    /* May be NULL. Gets each sample that is in doubt, with the most that it may come to and the widest range. */
+    void (*doubt_func)(const TlSample *sample, void *data);
+
     TlSamplingResults results;
 } TlSampling;
 
