@@ -138,12 +138,12 @@ static void tl_overnight_row_init(TlOvernightRow *self)
 void tl_overnight_row_bind(TlOvernightRow *self, GSettings *settings)
 {
     self->settings = g_object_ref(settings);
-    g_settings_bind(settings, "rotate-megabytes", self->megabytes, "value", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(settings, "rotate-minutes", self->minutes, "value", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(settings, "ring-files", self->n_files, "value", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(settings, "trigger-message", self->message, "text", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(settings, "trigger-on-findings", self->findings, "active", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(settings, "stop-on-trigger", self->stops, "active", G_SETTINGS_BIND_NO_SENSITIVITY);
+    g_settings_bind(settings, "rotate-megabytes", self->megabytes, "value", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(settings, "rotate-minutes", self->minutes, "value", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(settings, "ring-files", self->n_files, "value", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(settings, "trigger-message", self->message, "text", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(settings, "trigger-on-findings", self->findings, "active", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(settings, "stop-on-trigger", self->stops, "active", G_SETTINGS_BIND_DEFAULT);
     g_signal_connect_object(settings, "changed", G_CALLBACK(show_summary), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(settings, "changed::trigger-rules", G_CALLBACK(show_rules), self, G_CONNECT_SWAPPED);
     show_summary(self);

@@ -201,7 +201,6 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
 static void tl_record_dialog_init(TlRecordDialog *self)
 {
     static const TlWorkerFuncs lister = { list_ports, show_ports, g_free, (GDestroyNotify)g_ptr_array_unref };
-    const GSettingsBindFlags plain = G_SETTINGS_BIND_NO_SENSITIVITY;
     self->settings = tl_settings_new();
     self->last_device = g_settings_get_string(self->settings, "address");
     gtk_widget_init_template(GTK_WIDGET(self));
@@ -209,9 +208,9 @@ static void tl_record_dialog_init(TlRecordDialog *self)
     g_autofree char *baud = g_strdup_printf("%d", g_settings_get_int(self->settings, "baud"));
     gtk_editable_set_text(self->baud, baud);
     adw_combo_row_set_selected(self->flow, g_settings_get_enum(self->settings, "flow"));
-    g_settings_bind(self->settings, "lower-dtr", self->dtr, "active", plain | G_SETTINGS_BIND_INVERT_BOOLEAN);
-    g_settings_bind(self->settings, "lower-rts", self->rts, "active", plain | G_SETTINGS_BIND_INVERT_BOOLEAN);
-    g_settings_bind(self->settings, "listen-only", self->listen, "active", plain);
+    g_settings_bind(self->settings, "lower-dtr", self->dtr, "active", G_SETTINGS_BIND_INVERT_BOOLEAN);
+    g_settings_bind(self->settings, "lower-rts", self->rts, "active", G_SETTINGS_BIND_INVERT_BOOLEAN);
+    g_settings_bind(self->settings, "listen-only", self->listen, "active", G_SETTINGS_BIND_DEFAULT);
     tl_overnight_row_bind(self->overnight, self->settings);
     if (!g_str_has_prefix(self->last_device, "/dev/tty"))
         gtk_editable_set_text(self->other, self->last_device);

@@ -4,6 +4,7 @@
 
 #define G_SETTINGS_ENABLE_BACKEND
 #include <gio/gsettingsbackend.h>
+#include <unistd.h>
 
 /* The desktop's schemas need not include those of a build folder, or of an unusual prefix. */
 static GSettingsSchema *load_schema(void)
@@ -18,11 +19,13 @@ static GSettingsSchema *load_schema(void)
 }
 
 /* GLib's key file, in its usual place. dconf would forget everything where there is no session bus, as over ssh or in a
- * container. */
+ * container. In a home that cannot be written, settings last as long as the program. */
 static GSettingsBackend *open_backend(void)
 {
-    g_autofree char *path = g_build_filename(g_get_user_config_dir(), "glib-2.0", "settings", "keyfile", NULL);
-    return g_keyfile_settings_backend_new(path, "/", NULL);
+    g_autofree char *folder = g_build_filename(g_get_user_config_dir(), "glib-2.0", "settings", NULL);
+    g_autofree char *path = g_build_filename(folder, "keyfile", NULL);
+    bool is_writable = g_mkdir_with_parents(folder, 0700) == 0 && access(folder, W_OK) == 0;
+    return is_writable ? g_keyfile_settings_backend_new(path, "/", NULL) : g_memory_settings_backend_new();
 }
 
 GSettings *tl_settings_new(void)

@@ -323,16 +323,15 @@ static void bind_folding(TlWindow *self, GtkWidget *button, const char *action_n
 {
     g_autoptr(GPropertyAction) action = g_property_action_new(action_name, button, "active");
     g_action_map_add_action(G_ACTION_MAP(self), G_ACTION(action));
-    g_settings_bind(self->settings, key, button, "active",
-                    G_SETTINGS_BIND_INVERT_BOOLEAN | G_SETTINGS_BIND_NO_SENSITIVITY);
+    g_settings_bind(self->settings, key, button, "active", G_SETTINGS_BIND_INVERT_BOOLEAN);
 }
 
 static void bind_settings(TlWindow *self)
 {
     self->settings = tl_settings_new();
-    g_settings_bind(self->settings, "width", self, "default-width", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(self->settings, "height", self, "default-height", G_SETTINGS_BIND_NO_SENSITIVITY);
-    g_settings_bind(self->settings, "maximized", self, "maximized", G_SETTINGS_BIND_NO_SENSITIVITY);
+    g_settings_bind(self->settings, "width", self, "default-width", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(self->settings, "height", self, "default-height", G_SETTINGS_BIND_DEFAULT);
+    g_settings_bind(self->settings, "maximized", self, "maximized", G_SETTINGS_BIND_DEFAULT);
     bind_folding(self, self->details_button, "details", "hide-details");
     bind_folding(self, self->panels_button, "panels", "hide-panels");
 }

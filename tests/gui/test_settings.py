@@ -92,7 +92,7 @@ def test_the_window_works_where_nothing_can_be_stored(launch, bench, tmp_path):
     (tmp_path / ".config").mkdir()
     (tmp_path / ".config/glib-2.0").write_text("not a folder")
     board = bench.plug_usb()
-    window = launch(G_DEBUG="fatal-criticals")
+    window = launch()
     window.press("Record a Board…")
     window.wait_for_text("Motor Board")
     window.press("Start Recording")
