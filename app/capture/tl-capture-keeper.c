@@ -55,7 +55,7 @@ static bool cut(Keeper *self, const TlSeam *seam)
 }
 
 /* The offset from which the next file is due, or UINT64_MAX. A cut copies all that has not been followed yet, while the
- * reader waits. So far behind a fast link it is put off until the file is as large as that, which keeps the cost
+ * reader waits. So far behind a fast board it is put off until the file is as large as that, which keeps the cost
  * linear. */
 static uint64_t get_due_offset(Keeper *self)
 {
@@ -243,7 +243,7 @@ static Piece find_piece(const Keeper *self)
     bool has_gap = gap < file->gaps->len;
     uint64_t size = (has_gap ? g_array_index(file->gaps, uint64_t, gap) : file->size) - start;
     return (Piece){ file, MIN(size, PIECE_SIZE), has_gap && size <= PIECE_SIZE,
-                    size == 0 && !has_gap && self->capture->is_link_closed };
+                    size == 0 && !has_gap && self->capture->is_connection_closed };
 }
 
 static Piece wait_for_piece(Keeper *self)
@@ -374,7 +374,7 @@ void *tl_capture_keep(void *data)
     self->n_stored_gaps = -1;
 
     g_mutex_lock(&capture->lock);
-    while (capture->files->len == 0 && !capture->is_link_closed)
+    while (capture->files->len == 0 && !capture->is_connection_closed)
         g_cond_wait(&capture->changed, &capture->lock);
     self->file = tl_capture_get_last_file(capture);
     g_mutex_unlock(&capture->lock);

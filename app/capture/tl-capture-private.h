@@ -28,7 +28,7 @@ struct TlCapture {
     uint8_t latest_bytes[2048]; /* for the diagnosis; the newest is last */
     int64_t connected_us, last_byte_us;
     int64_t stopped_us; /* when it ceased to expect bytes, or 0 */
-    bool is_unplugged, is_link_closed;
+    bool is_unplugged, is_connection_closed;
 
     /* Written by the keeper */
     uint64_t n_decoded_bytes;

@@ -196,7 +196,7 @@ void *tl_capture_read(void *capture)
     if (self->error != NULL)
         tl_capture_fail(self->capture, self->error);
     g_mutex_lock(&self->capture->lock);
-    self->capture->is_link_closed = true;
+    self->capture->is_connection_closed = true;
     tl_capture_unlock_and_tell(self->capture);
     return NULL;
 }

@@ -78,7 +78,7 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     int64_t now_us = g_get_monotonic_time();
-    TlCaptureStatus status = { .is_ending = self->is_link_closed || self->stopped_us != 0,
+    TlCaptureStatus status = { .is_ending = self->is_connection_closed || self->stopped_us != 0,
                                .has_ended = self->has_ended,
                                .is_stopped_by_trigger = self->is_stopped_by_trigger,
                                .is_uncuttable = self->is_uncuttable,

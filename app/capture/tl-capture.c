@@ -119,14 +119,17 @@ char *tl_capture_dup_path(TlCapture *self, size_t recording)
 size_t tl_capture_read_bytes(TlCapture *self, uint64_t offset, uint8_t *buffer, size_t size)
 {
     g_autoptr(GMutexLocker) write_locker = g_mutex_locker_new(&self->write_lock);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    for (size_t recording = 0; recording < self->files->len; recording++) {
-        const TlCaptureFile *file = self->files->pdata[recording];
+    const TlCaptureFile *found = NULL;
+    g_mutex_lock(&self->lock);
+    for (size_t i = 0; found == NULL && i < self->files->len; i++) {
+        const TlCaptureFile *file = self->files->pdata[i];
         if (offset < file->size)
-            return tl_capture_file_read(file, offset, buffer, size);
-        offset -= file->size;
+            found = file;
+        else
+            offset -= file->size;
     }
-    return 0;
+    g_mutex_unlock(&self->lock);
+    return found != NULL ? tl_capture_file_read(found, offset, buffer, size) : 0;
 }
 
 GError *tl_capture_dup_error(TlCapture *self)

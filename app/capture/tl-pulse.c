@@ -34,7 +34,7 @@ static TlPulseNews fall_silent(TlPulse *self, int64_t end_ns)
     return TL_PULSE_FELL_SILENT;
 }
 
-/* Half is enough, since an emulator's clock may be slow, and a link's delay varies. */
+/* Half is enough, since an emulator's clock may be slow, and a connection's delay varies. */
 static TlPulseNews settle(TlPulse *self, int64_t end_ns)
 {
     bool is_covered = (end_ns - self->from_ns) / 1000 - self->talk_us >= self->silent_us / 2;

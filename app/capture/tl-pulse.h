@@ -1,5 +1,5 @@
 /* Tells a board that has fallen silent from one that is only sparse or bursty. It sees only clocks, so it is tested
- * without a link.
+ * without a board.
  *
  * A pause is a silence once it lasts a second, and twice as long as any before it. If the board then goes on, its own
  * clock decides. Where that covers the pause, the trace shows what happened. Where it does not, as when the board was

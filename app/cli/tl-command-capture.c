@@ -72,7 +72,7 @@ static GOptionEntry *dup_entries(Session *self, const GOptionEntry *others, size
     for (size_t i = 0; transports[i] != NULL; i++)
         g_ptr_array_add(self->addresses, NULL);
     GOptionEntry *entries = g_new(GOptionEntry, self->addresses->len + n_others);
-    for (size_t i = 0; i < self->addresses->len; i++)
+    for (size_t i = 0; transports[i] != NULL; i++)
         entries[i] = (GOptionEntry){ transports[i]->name, .arg = G_OPTION_ARG_FILENAME, &self->addresses->pdata[i],
                                      transports[i]->description, transports[i]->placeholder };
     memcpy(entries + self->addresses->len, others, n_others * sizeof *others);

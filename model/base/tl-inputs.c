@@ -24,7 +24,9 @@ struct TlInputs {
     GHashTable *by_place, *by_inode; /* Input */
 };
 
-static GMutex lock; /* for the list and for each set in it */
+/* A check waits for drives while it reads the sets. The main loop makes and drops sets, so that takes another lock. */
+static GMutex contents_lock;
+static GMutex lock; /* for the list, and for references */
 static GList *all_sets;
 
 static void input_free(void *data)
@@ -100,7 +102,7 @@ static void insert(GHashTable *table, char *key, Input input)
 {
     input.path = dup_absolute(input.path);
     input.pattern = g_strdup(input.pattern);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contents_lock);
     g_hash_table_replace(table, key, g_memdup2(&input, sizeof input));
 }
 
@@ -228,6 +230,14 @@ static const char *get_refusal(const Input *input, const Output *output)
     return _("That would overwrite the trace. Give the output another name.");
 }
 
+static GList *dup_all_sets(void)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    for (const GList *set = all_sets; set != NULL; set = set->next)
+        g_rc_box_acquire(set->data);
+    return g_list_copy(all_sets);
+}
+
 bool tl_inputs_check_output(const char *path, GError **error)
 {
     Output output = { 0 };
@@ -241,8 +251,9 @@ bool tl_inputs_check_output(const char *path, GError **error)
     output.folder = folder;
     output.name = name;
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    for (const GList *set = all_sets; set != NULL; set = set->next) {
+    g_autolist(TlInputs) sets = dup_all_sets();
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contents_lock);
+    for (const GList *set = sets; set != NULL; set = set->next) {
         const Input *input = find_harmed(set->data, &output);
         if (input != NULL) {
             g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_EXIST, get_refusal(input, &output));

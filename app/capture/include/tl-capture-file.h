@@ -13,7 +13,7 @@ typedef struct {
     GPtrArray *former_paths; /* from before each rescue; others may still point to them */
     int fd;                  /* -1 once it is closed */
     uint64_t size;
-    GArray *gaps;     /* the uint64_t sizes at which the link went down */
+    GArray *gaps;     /* the uint64_t sizes at which the connection went down */
     GArray *silences; /* TlSilence */
     unsigned number;  /* in its name; 1 for none */
     uint64_t device, inode;

@@ -18,7 +18,8 @@
 
 typedef struct TlCapture TlCapture;
 
-/* Returns at once. The file is made only when the link has opened. @plan and @options are copied, and may be NULL. */
+/* Returns at once. The file is made only when the connection is open. @plan and @options are copied, and may be NULL.
+ */
 TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *path, TlIfExists if_exists,
                             const TlPlan *plan, const TlOptions *options);
 TlCapture *tl_capture_ref(TlCapture *self);
