@@ -7,8 +7,8 @@ enum {
     PROGRESS_PERIOD = 4096, /* steps */
 };
 
-typedef struct Source Source;
-struct Source {
+typedef struct TlWalkSource Source;
+struct TlWalkSource {
     TlStep step;
     uint32_t index;
     /* Makes `step` the next one. Returns false if there is none. */
@@ -226,17 +226,15 @@ static bool report_progress(const TlWalk *self, int64_t time_ns)
 
 const TlStep *tl_walk_next(TlWalk *self)
 {
-    if (self->n_steps++ > 0 && self->heap.length > 0) {
-        Source *previous = get_first_source(self);
-        if (previous->advance(previous, self))
-            tl_heap_replace_first(&self->heap, make_item(previous));
-        else
-            tl_heap_remove_first(&self->heap);
-    }
-    if (self->heap.length == 0 || !tl_sink_drain(self->sink))
+    Source *source = self->current;
+    if (source != NULL && source->advance(source, self))
+        tl_heap_replace_first(&self->heap, make_item(source));
+    else if (source != NULL)
+        tl_heap_remove_first(&self->heap);
+    self->current = source = self->heap.length > 0 ? get_first_source(self) : NULL;
+    if (source == NULL || !tl_sink_drain(self->sink))
         return NULL;
-    const Source *first = get_first_source(self);
-    return self->n_steps % PROGRESS_PERIOD != 0 || report_progress(self, first->step.time_ns) ? &first->step : NULL;
+    return ++self->n_steps % PROGRESS_PERIOD != 0 || report_progress(self, source->step.time_ns) ? &source->step : NULL;
 }
 
 TlEntityId tl_walk_get_runner(const TlWalk *self, TlEntityId id, TlEntityId cpu)

@@ -47,8 +47,9 @@ struct TlWalk {
 
     const TlExport *request;
     TlSink *sink;
-    GPtrArray *sources; /* each gives steps in time order */
-    TlHeap heap;        /* the next step of each source */
+    GPtrArray *sources;           /* each gives steps in time order */
+    TlHeap heap;                  /* the next step of each source */
+    struct TlWalkSource *current; /* of the step that was returned last */
     GHashTable *interrupt_lanes;
     uint64_t n_steps;
 };

@@ -23,6 +23,7 @@ struct TlEncoding {
     GString *pending;    /* of a wide text: the part of a character that has come */
     GHashTable *phrases; /* to their UTF-8, since names repeat and detection is slow */
     size_t cached_size;
+    GString *phrase;         /* the one that is being looked up */
     GString *stream, *lines; /* the results of the two steps */
 };
 
@@ -45,6 +46,7 @@ TlEncoding *tl_encoding_new(const void *start, size_t size)
     self->wide = self->unit_size > 1 ? g_charset_converter_new("UTF-8", name, NULL) : NULL;
     self->pending = g_string_new(NULL);
     self->phrases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    self->phrase = g_string_new(NULL);
     self->stream = g_string_new(NULL);
     self->lines = g_string_new(NULL);
     return self;
@@ -55,6 +57,7 @@ void tl_encoding_free(TlEncoding *self)
     g_clear_object(&self->wide);
     g_string_free(self->pending, TRUE);
     g_hash_table_unref(self->phrases);
+    g_string_free(self->phrase, TRUE);
     g_string_free(self->stream, TRUE);
     g_string_free(self->lines, TRUE);
     g_free(self);
@@ -103,7 +106,7 @@ static char *dup_converted(const char *phrase)
 
 static void append_phrase(TlEncoding *self, const char *bytes, size_t size)
 {
-    g_autofree char *phrase = g_strndup(bytes, size);
+    const char *phrase = g_string_append_len(g_string_truncate(self->phrase, 0), bytes, (gssize)size)->str;
     char *text = g_hash_table_lookup(self->phrases, phrase);
     if (text == NULL) {
         if (self->cached_size > MAX_CACHED_SIZE) {
@@ -112,7 +115,7 @@ static void append_phrase(TlEncoding *self, const char *bytes, size_t size)
         }
         text = dup_converted(phrase);
         self->cached_size += size;
-        g_hash_table_insert(self->phrases, g_steal_pointer(&phrase), text);
+        g_hash_table_insert(self->phrases, g_strdup(phrase), text);
     }
     g_string_append(self->lines, text);
 }
