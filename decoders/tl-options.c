@@ -1,6 +1,6 @@
 #include "tl-options.h"
 
-#include "tl-btf-time.h"
+#include "tl-btf.h"
 #include "tl-registry.h"
 #include "tl-vads.h"
 

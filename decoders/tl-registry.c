@@ -1,6 +1,7 @@
 #include "tl-registry.h"
 
 #include "tl-btf.h"
+#include "tl-classic.h"
 #include "tl-ctf.h"
 #include "tl-gzip.h"
 #include "tl-intel-hex.h"
@@ -8,7 +9,6 @@
 #include "tl-otf2.h"
 #include "tl-parallella.h"
 #include "tl-psf.h"
-#include "tl-recorder-snapshot.h"
 #include "tl-vads.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ static const TlFormat *const formats[] = {
     &tl_litl_format,
     &tl_otf2_format,
     &tl_ctf_format,
-    &tl_recorder_snapshot_format,
+    &tl_classic_format,
     &tl_vads_format,
     NULL,
 };

@@ -1,5 +1,7 @@
 #include "tl-btf-time.h"
 
+#include "tl-btf.h"
+
 #include "tl-time.h"
 
 #include <glib/gi18n.h>

@@ -30,15 +30,16 @@ static bool read_header(TlPsfHeader *header, const char *path)
     g_autoptr(GBytes) head = tl_file_read_range(path, 0, HEAD_SIZE);
     size_t size;
     const uint8_t *data = g_bytes_get_data(head, &size);
-    return tl_psf_header_starts(data, size) && tl_psf_header_read(header, data, size, NULL) != TL_PSF_HEADER_REFUSED &&
-           header->has_stream_per_core && header->n_cores > 1 && header->n_cores <= TL_PSF_MAX_CORES;
+    return tl_percepio_starts_psf(data, size) &&
+           tl_psf_header_read(header, data, size, NULL) != TL_PSF_HEADER_REFUSED && header->has_stream_per_core &&
+           header->n_cores > 1 && header->n_cores <= TL_PSF_MAX_CORES;
 }
 
 static bool holds_core(const char *path, const TlPsfHeader *header, unsigned core)
 {
     g_autoptr(GBytes) head = tl_file_read_range(path, 0, HEAD_SIZE);
     TlCursor cursor = { g_bytes_get_data(head, NULL), g_bytes_get_size(head), .big_endian = header->big_endian };
-    if (tl_psf_header_starts(cursor.data, cursor.size))
+    if (tl_percepio_starts_psf(cursor.data, cursor.size))
         return false;
     unsigned n_read = 0, n_in_sequence = 0;
     TlPsfRecord record;

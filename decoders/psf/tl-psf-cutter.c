@@ -112,24 +112,24 @@ static void count(TlPsfCutter *self, const TlPsfRecord *record, int64_t ticks)
     self->end_offset = record->offset + RECORD_HEAD_SIZE + record->n_words * self->header->word_size;
 }
 
-static void follow_cores(TlPsfCutter *self, TlPsfRole role, unsigned core, const uint64_t *words)
+static void follow_cores(TlPsfCutter *self, TlRole role, unsigned core, const uint64_t *words)
 {
     unsigned version = self->header->version;
-    if (role == TL_PSF_SWITCH)
+    if (role == TL_ROLE_SWITCH)
         switch_task(self, core, words[0]);
-    else if (role == TL_PSF_ISR_BEGIN || role == TL_PSF_ISR_RESUME)
+    else if (role == TL_ROLE_ISR_BEGIN || role == TL_ROLE_ISR_RESUME)
         self->interrupted_cores |= 1U << core;
-    else if (role == TL_PSF_WAIT || role == TL_PSF_WAIT_OR_WAKE)
+    else if (role == TL_ROLE_WAIT || role == TL_ROLE_WAIT_OR_WAKE)
         self->leaving_cores |= 1U << core;
-    else if (role == TL_PSF_WAIT_END)
+    else if (role == TL_ROLE_WAIT_END)
         self->leaving_cores &= ~(1U << core);
-    else if (role == TL_PSF_START && version < 10)
+    else if (role == TL_ROLE_START && version < 10)
         switch_task(self, core, words[1]);
 
     for (unsigned i = 0; i < self->header->n_cores; i++) {
-        if (role == TL_PSF_START && version > 10)
+        if (role == TL_ROLE_START && version > 10)
             switch_task(self, i, words[i]);
-        else if ((role == TL_PSF_SUSPEND || role == TL_PSF_DELETE) && words[0] == self->state.tasks[i])
+        else if ((role == TL_ROLE_SUSPEND || role == TL_ROLE_DELETE) && words[0] == self->state.tasks[i])
             self->leaving_cores |= 1U << i;
     }
 }
@@ -147,7 +147,7 @@ void tl_psf_cutter_take(TlPsfCutter *self, int64_t ticks, const TlPsfRecord *rec
     tl_psf_record_get_words(record, self->header, words);
     follow_cores(self, type->role, record->core, words);
     tl_psf_preamble_apply(self->preamble, type, record, words);
-    if (type->role == TL_PSF_EXTENSION)
+    if (type->role == TL_ROLE_EXTENSION)
         tl_psf_preamble_declare_extensions(self->preamble, self->types);
 }
 

@@ -113,7 +113,7 @@ static inline void count(Counters *counters, const TlPsfRecord *record)
 
 static inline bool is_header(const TlPsfWindow *window, uint64_t offset)
 {
-    return tl_psf_header_starts(window->data + (offset - window->start), window->end - offset);
+    return tl_percepio_starts_psf(window->data + (offset - window->start), window->end - offset);
 }
 
 /* Reads the record at @offset into `current` and, if it is whole, moves @offset past it. */
@@ -420,7 +420,7 @@ __attribute__((flatten)) static void keep_sound_records(TlPsfFramer *self, const
     const uint8_t *last = window->data + (window->end - window->start) - sizeof(TlPsfRecord);
     TlPsfRecord *previous = self->previous, *record = self->current;
     uint64_t position = self->position;
-    while (data <= last && !tl_psf_header_starts(data, TL_PSF_SIGNATURE_SIZE)) {
+    while (data <= last && !tl_percepio_starts_psf(data, TL_PERCEPIO_SIGNATURE_SIZE)) {
         TlCursor cursor = { .data = data, .size = sizeof(TlPsfRecord) };
         if (!tl_psf_record_read(record, &header, &cursor) || may_be_padding(record) ||
             !has_seen(&self->counters, record) ||

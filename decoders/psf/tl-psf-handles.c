@@ -1,5 +1,6 @@
 #include "tl-psf-handles.h"
 
+#include "tl-percepio.h"
 #include "tl-text.h"
 
 #include <inttypes.h>
@@ -106,17 +107,6 @@ static void append_name(TlPsfHandles *self, GString *out, uint64_t handle, const
         g_string_erase(out, start, strlen(thread_prefix));
 }
 
-bool tl_psf_is_idle_name(const char *name)
-{
-    if (strcmp(name, "z_idle_threads") == 0 || g_str_has_prefix(name, "z_idle_threads+"))
-        return true;
-    if (!g_str_has_prefix(name, "IDLE") && !g_str_has_prefix(name, "idle"))
-        return false;
-    const char *number = name + strlen("idle");
-    number += *number == ' ';
-    return number[strspn(number, "0123456789")] == '\0';
-}
-
 static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
 {
     bool is_object = kind != TL_ENTITY_TASK && kind != TL_ENTITY_INTERRUPT && kind != TL_ENTITY_REGION;
@@ -125,7 +115,7 @@ static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
     tl_builder_set_name(self->builder, slot->living[kind], name->str);
     if (kind == TL_ENTITY_TASK)
         tl_builder_set_idle(self->builder, slot->living[kind],
-                            tl_psf_is_idle_name(name->str) || g_strcmp0(name->str, self->idle_name) == 0);
+                            tl_percepio_is_idle_name(name->str) || g_strcmp0(name->str, self->idle_name) == 0);
 }
 
 static void replace_text(char **text, const char *replacement)
@@ -209,7 +199,7 @@ TlEntityId tl_psf_handles_find(TlPsfHandles *self, uint64_t handle, TlEntityKind
  * kind, the names must be equal. */
 static TlEntityId find_predecessor(const TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
 {
-    if (slot->n_deletions < TL_PSF_MOST_SEPARATE_OBJECTS || kind < TL_ENTITY_MUTEX)
+    if (slot->n_deletions < TL_PERCEPIO_MOST_SEPARATE_OBJECTS || kind < TL_ENTITY_MUTEX)
         return TL_NO_ENTITY;
     if (slot->is_name_stale || slot->name == NULL)
         return slot->deleted[kind - TL_ENTITY_MUTEX];
@@ -277,7 +267,7 @@ void tl_psf_handles_delete_object(TlPsfHandles *self, uint64_t handle)
             slot->deleted[kind - TL_ENTITY_MUTEX] = slot->living[kind];
         slot->living[kind] = TL_NO_ENTITY;
     }
-    slot->n_deletions += slot->n_deletions < TL_PSF_MOST_SEPARATE_OBJECTS;
+    slot->n_deletions += slot->n_deletions < TL_PERCEPIO_MOST_SEPARATE_OBJECTS;
     slot->newest = slot->living[TL_ENTITY_TASK];
     slot->is_name_stale = true;
 }

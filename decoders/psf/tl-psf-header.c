@@ -15,25 +15,6 @@ enum {
     MAX_TABLE_SIZE = 16 << 20, /* a target keeps the table in RAM, so a larger one is damage */
 };
 
-size_t tl_psf_header_find(const uint8_t *data, size_t size)
-{
-    /* The S of the magic number is its third byte in one byte order, and its second in the other. */
-    for (const uint8_t *s = data; (s = memchr(s, 'S', size - (s - data))) != NULL; s++) {
-        size_t offset = s - data;
-        for (size_t start = offset - MIN(offset, 2); start < offset; start++)
-            if (tl_psf_header_starts(data + start, size - start))
-                return start;
-    }
-    return size;
-}
-
-size_t tl_psf_find_snapshot_marker(const uint8_t *data, size_t size)
-{
-    const uint8_t *marker =
-        memmem(data, size, "\x01\x02\x03\x04\x71\x72\x73\x74\xF1\xF2\xF3\xF4", TL_PSF_SNAPSHOT_MARKER_SIZE);
-    return marker != NULL ? (size_t)(marker - data) : size;
-}
-
 static bool check_identity(const TlPsfHeader *self, GError **error)
 {
     unsigned version = self->version;
@@ -52,7 +33,7 @@ static bool check_identity(const TlPsfHeader *self, GError **error)
 
 bool tl_psf_header_is_among(const uint8_t *data, size_t size)
 {
-    for (size_t at = 0; (at += tl_psf_header_find(data + at, size - at)) + TL_PSF_IDENTITY_SIZE <= size; at++) {
+    for (size_t at = 0; (at += tl_percepio_find_psf(data + at, size - at)) + TL_PSF_IDENTITY_SIZE <= size; at++) {
         TlCursor cursor = { .data = data + at, .size = size - at, .offset = 4, .big_endian = data[at] != 0 };
         TlPsfHeader header = { .version = tl_cursor_read_uint(&cursor, 2) };
         header.kernel = tl_cursor_read_uint(&cursor, 2);

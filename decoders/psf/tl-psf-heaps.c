@@ -29,7 +29,7 @@ static void open_request(TlPsfInterpreter *self, const TlPsfDraft *draft)
 static void complete_allocation(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     TlEvent *event = &draft->event;
-    TlPsfRole role = draft->type->role;
+    TlRole role = draft->type->role;
     void *bytes = NULL;
     bool was_requested = g_hash_table_steal_extended(self->requests, GUINT_TO_POINTER(event->task), NULL, &bytes);
     if (draft->type->value_word >= draft->n_words)
@@ -38,9 +38,9 @@ static void complete_allocation(TlPsfInterpreter *self, TlPsfDraft *draft)
     /* Older recorders, and the outer layers, report a failure as an allocation at address 0. */
     if (draft->type->detail_word < draft->n_words && event->detail == 0)
         event->kind = TL_EVENT_ALLOCATION_FAILED;
-    else if (role == TL_PSF_ALLOC_CALL)
+    else if (role == TL_ROLE_ALLOC_CALL)
         event->detail = (int64_t)((uint64_t)event->detail - self->header->word_size);
-    if ((role == TL_PSF_HEAP_CALL || role == TL_PSF_ALLOC_CALL) && !was_requested)
+    if ((role == TL_ROLE_HEAP_CALL || role == TL_ROLE_ALLOC_CALL) && !was_requested)
         event->kind = TL_EVENT_OTHER;
 }
 

@@ -46,7 +46,7 @@ typedef struct {
 
 /* Completes the draft's event and acts on it. The draft has at least its type's `min_words`. */
 typedef void (*TlPsfRoleFunc)(TlPsfInterpreter *self, TlPsfDraft *draft);
-extern const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES];
+extern const TlPsfRoleFunc tl_psf_roles[TL_N_ROLES];
 
 /* For a call to the kernel, which may wait, and for any event without a role. */
 void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft);

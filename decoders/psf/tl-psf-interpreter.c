@@ -180,23 +180,23 @@ static void complete_call(TlPsfInterpreter *self, TlPsfDraft *draft)
         tl_psf_complete_heap_event(self, draft);
     else if ((event->kind == TL_EVENT_TAKE || event->kind == TL_EVENT_GIVE) &&
              draft->type->value_word >= draft->n_words)
-        event->value = draft->type->role == TL_PSF_GIVE_LIST ? TL_LEVEL_UNKNOWN : TL_LEVEL_BY_ONE;
+        event->value = draft->type->role == TL_ROLE_GIVE_LIST ? TL_LEVEL_UNKNOWN : TL_LEVEL_BY_ONE;
     else if (event->kind == TL_EVENT_OBJECT_DELETE)
         tl_psf_handles_delete_object(self->handles, draft->words[0]);
 }
 
 void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
-    TlPsfRole role = draft->type->role;
+    TlRole role = draft->type->role;
     tl_psf_fill_arguments(self, draft);
     complete_call(self, draft);
-    if (draft->event.kind == TL_EVENT_GIVE || role == TL_PSF_NOTIFY)
+    if (draft->event.kind == TL_EVENT_GIVE || role == TL_ROLE_NOTIFY)
         tl_rtos_give(self->tracker, draft->event.object, draft->type->is_from_interrupt);
-    if (role == TL_PSF_WAIT || role == TL_PSF_WAIT_OR_WAKE) {
-        tl_rtos_wait(self->tracker, role == TL_PSF_WAIT_OR_WAKE);
+    if (role == TL_ROLE_WAIT || role == TL_ROLE_WAIT_OR_WAKE) {
+        tl_rtos_wait(self->tracker, role == TL_ROLE_WAIT_OR_WAKE);
         if (draft->type->timeout_word < draft->n_words)
             tl_rtos_limit_wait(self->tracker, (uint32_t)draft->words[draft->type->timeout_word]);
-    } else if (role == TL_PSF_WAIT_END) {
+    } else if (role == TL_ROLE_WAIT_END) {
         tl_rtos_end_wait(self->tracker, draft->event.object);
     } else if (draft->record->code == 0 && draft->n_words > 0 && self->header->kernel == TL_PSF_ZEPHYR) {
         tl_builder_warn(self->builder, TL_AT_BYTE(draft->record->offset),

@@ -87,7 +87,7 @@ static bool advance_lap(uint8_t *data, size_t size, TlLap *lap)
 {
     Survey survey = { 0 };
     const TlPsfHeader *header = &survey.header;
-    if (!tl_psf_header_starts(data, size) ||
+    if (!tl_percepio_starts_psf(data, size) ||
         tl_psf_header_read(&survey.header, data, size, NULL) != TL_PSF_HEADER_READ || header->frequency_hz == 0 ||
         !tl_psf_clock_check(header, header->frequency_hz, NULL))
         return false;

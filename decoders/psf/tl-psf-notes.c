@@ -23,14 +23,6 @@ TlUrgency tl_psf_get_task_urgency(TlPsfKernel kernel)
                                      : TL_URGENCY_UNKNOWN;
 }
 
-bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error)
-{
-    decoding->needed_option = "frequency";
-    return tl_refuse(error, TL_DECODE_ERROR_NEEDS_OPTION,
-                     _("The trace gives the frequency of its timer as 0, so its times are not known. Give it with "
-                       "--frequency HZ, or set TRC_HWTC_FREQ_HZ in the firmware."));
-}
-
 void tl_psf_doubt_frequency(TlBuilder *builder, const TlPsfHeader *header, uint64_t chosen_hz, uint64_t measured_hz)
 {
     /* Another frequency would scale the OS ticks too, which are right. */
@@ -56,18 +48,6 @@ void tl_psf_doubt_frequency(TlBuilder *builder, const TlPsfHeader *header, uint6
     tl_builder_offer(builder, "frequency", finding, value);
 }
 
-void tl_psf_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer)
-{
-    g_autoptr(GString) clock = g_string_new(tl_frequency_format(chosen_hz != 0 ? chosen_hz : recorded_hz).text);
-    if (chosen_hz != 0) {
-        g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, chosen_hz);
-        tl_builder_offer(builder, "frequency", _("All times depend on the timer frequency that you gave."), value);
-        g_string_append_printf(clock, " (%s)", _("given by you"));
-    }
-    g_string_append_printf(clock, ", %s", timer);
-    tl_builder_set_property(builder, "clock", _("Clock"), clock->str);
-}
-
 void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dump, uint64_t chosen_hz)
 {
     bool is_generic = header->kernel == TL_PSF_GENERIC;
@@ -81,7 +61,7 @@ void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dum
 
     g_autofree char *producer = g_strdup_printf("Percepio TraceRecorder %s", releases[header->version]);
     tl_builder_set_property(builder, "producer", _("Producer"), producer);
-    tl_psf_add_clock(builder, header->frequency_hz, chosen_hz, _(timers[header->timer]));
+    tl_percepio_add_clock(builder, header->frequency_hz, chosen_hz, _(timers[header->timer]));
     g_autofree char *encoding = g_strdup_printf(
         _("%s, format version %u, %u-bit, %s"), is_dump ? _("RingBuffer dump") : _("Stream"), header->version,
         8 * header->word_size, header->big_endian ? _("big-endian") : _("little-endian"));

@@ -23,7 +23,7 @@ static TlPsfHeaderResult read_start(Start *self, GBytes *head)
 {
     size_t size;
     const uint8_t *data = g_bytes_get_data(head, &size);
-    size_t offset = size > 0 ? tl_psf_header_find(data, size) : 0;
+    size_t offset = size > 0 ? tl_percepio_find_psf(data, size) : 0;
     if (offset == size)
         return TL_PSF_HEADER_REFUSED;
     *self = (Start){ data + offset, size - offset, offset };

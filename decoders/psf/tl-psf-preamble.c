@@ -102,20 +102,20 @@ static void declare(Entry *entry, uint32_t flag, const TlPsfRecord *record, cons
 
 void tl_psf_preamble_apply(TlPsfPreamble *self, const TlPsfType *type, const TlPsfRecord *record, const uint64_t *words)
 {
-    TlPsfRole role = type->role;
+    TlRole role = type->role;
     size_t word_size = self->header->word_size;
-    bool gives_priority = role == TL_PSF_CREATE || role == TL_PSF_PRIORITY || role == TL_PSF_SWITCH;
-    if ((role == TL_PSF_NAME || role == TL_PSF_ISR_NAME) && type->text_word < record->n_words)
+    bool gives_priority = role == TL_ROLE_CREATE || role == TL_ROLE_PRIORITY || role == TL_ROLE_SWITCH;
+    if ((role == TL_ROLE_NAME || role == TL_ROLE_ISR_NAME) && type->text_word < record->n_words)
         set_name(get_entry(self, words[0]), (const char *)record->payload + type->text_word * word_size,
                  (record->n_words - type->text_word) * word_size);
 
-    if (role == TL_PSF_ISR_NAME)
+    if (role == TL_ROLE_ISR_NAME)
         set_priority(get_entry(self, words[0]), words[1]);
     else if (gives_priority && type->value_word < record->n_words)
         set_priority(get_entry(self, words[0]), words[type->value_word]);
-    else if (role == TL_PSF_DELETE || type->kind == TL_EVENT_OBJECT_DELETE)
+    else if (role == TL_ROLE_DELETE || type->kind == TL_EVENT_OBJECT_DELETE)
         g_tree_remove(self->entries, &words[0]);
-    else if (role == TL_PSF_EXTENSION)
+    else if (role == TL_ROLE_EXTENSION)
         declare(get_entry(self, words[0]), TL_PSF_ENTRY_EXTENSION, record, words);
     else if (type->kind == TL_EVENT_OBJECT_CREATE && type->words[0].entity_kind == TL_ENTITY_HEAP)
         declare(get_entry(self, words[0]), TL_PSF_ENTRY_HEAP, record, words);

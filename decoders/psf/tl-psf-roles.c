@@ -28,7 +28,7 @@ static inline TlEntityId find_task(TlPsfInterpreter *self, uint64_t handle, bool
 /* For the roles that bring a task into being. */
 static inline TlEntityId get_task(TlPsfInterpreter *self, const TlPsfDraft *draft, uint64_t handle)
 {
-    bool is_created = draft->type->role == TL_PSF_CREATE;
+    bool is_created = draft->type->role == TL_ROLE_CREATE;
     TlEntityId task = find_task(self, handle, is_created);
     if (task != TL_NO_ENTITY || !tl_psf_can_be_task(handle))
         return task;
@@ -70,7 +70,7 @@ static void apply_name(TlPsfInterpreter *self, TlPsfDraft *draft)
     TlEvent *event = &draft->event;
     tl_psf_handles_set_name(self->handles, draft->words[0], event->text, event->text_size, false);
     tl_psf_fill_arguments(self, draft);
-    if (draft->type->role == TL_PSF_ISR_NAME) {
+    if (draft->type->role == TL_ROLE_ISR_NAME) {
         event->object = tl_psf_handles_get(self->handles, draft->words[0], TL_ENTITY_INTERRUPT);
         tl_builder_set_priority(self->builder, event->object, event->time_ns, (int32_t)draft->words[1]);
     } else {
@@ -149,7 +149,7 @@ static void apply_sleep(TlPsfInterpreter *self, TlPsfDraft *draft)
     tl_psf_fill_arguments(self, draft);
     tl_rtos_wait(self->tracker, false);
     int32_t n_ticks = draft->n_words > 0 ? (int32_t)draft->words[0] : 0;
-    if (draft->type->role == TL_PSF_SLEEP_UNTIL && draft->n_words > 0)
+    if (draft->type->role == TL_ROLE_SLEEP_UNTIL && draft->n_words > 0)
         tl_rtos_sleep_until(self->tracker, n_ticks);
     else if (n_ticks < -1 && self->header->kernel == TL_PSF_ZEPHYR)
         tl_rtos_sleep_until(self->tracker, -2 - n_ticks);
@@ -167,7 +167,7 @@ static void apply_tick(TlPsfInterpreter *self, TlPsfDraft *draft)
 static void apply_scheduler_lock(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     tl_psf_fill_arguments(self, draft);
-    (draft->type->role == TL_PSF_SCHEDULER_LOCK ? tl_rtos_lock_scheduler : tl_rtos_unlock_scheduler)(self->tracker);
+    (draft->type->role == TL_ROLE_SCHEDULER_LOCK ? tl_rtos_lock_scheduler : tl_rtos_unlock_scheduler)(self->tracker);
 }
 
 /* The stack monitor names even the tasks that do nothing. */
@@ -202,7 +202,7 @@ static void apply_isr_resume(TlPsfInterpreter *self, TlPsfDraft *draft)
 static void apply_syscall(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     tl_psf_fill_arguments(self, draft);
-    if (draft->type->role == TL_PSF_SYSCALL_ENTER)
+    if (draft->type->role == TL_ROLE_SYSCALL_ENTER)
         tl_rtos_enter_syscall(self->tracker);
     else
         tl_rtos_exit_syscall(self->tracker);
@@ -212,7 +212,7 @@ static void apply_interval(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
     draft->event.object = tl_psf_handles_get(self->handles, draft->words[0], TL_ENTITY_REGION);
     tl_psf_fill_arguments(self, draft);
-    if (draft->type->role == TL_PSF_INTERVAL_STOP)
+    if (draft->type->role == TL_ROLE_INTERVAL_STOP)
         tl_psf_intervals_stop(self->intervals, &draft->event, draft->words[1]);
     else
         tl_psf_intervals_start(self->intervals, &draft->event, draft->words[1],
@@ -297,39 +297,39 @@ static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
         report_recorder_trouble(self, draft);
 }
 
-const TlPsfRoleFunc tl_psf_roles[TL_PSF_N_ROLES] = {
-    [TL_PSF_NO_ROLE] = tl_psf_apply_call,
-    [TL_PSF_START] = apply_start,
-    [TL_PSF_CLOCK] = tl_psf_fill_arguments, /* it is read with the header */
-    [TL_PSF_NAME] = apply_name,
-    [TL_PSF_ISR_NAME] = apply_name,
-    [TL_PSF_EXTENSION] = apply_extension,
-    [TL_PSF_CREATE] = apply_create,
-    [TL_PSF_DELETE] = apply_delete,
-    [TL_PSF_READY] = apply_ready,
-    [TL_PSF_SUSPEND] = apply_suspend,
-    [TL_PSF_PRIORITY] = apply_priority,
-    [TL_PSF_SWITCH] = apply_switch,
-    [TL_PSF_WAIT] = tl_psf_apply_call,
-    [TL_PSF_WAIT_OR_WAKE] = tl_psf_apply_call,
-    [TL_PSF_WAIT_END] = tl_psf_apply_call,
-    [TL_PSF_SLEEP] = apply_sleep,
-    [TL_PSF_SLEEP_UNTIL] = apply_sleep,
-    [TL_PSF_OS_TICK] = apply_tick,
-    [TL_PSF_NOTIFY] = tl_psf_apply_call,
-    [TL_PSF_SCHEDULER_LOCK] = apply_scheduler_lock,
-    [TL_PSF_SCHEDULER_UNLOCK] = apply_scheduler_lock,
-    [TL_PSF_STACK_LEFT] = apply_stack_left,
-    [TL_PSF_HEAP_CALL] = tl_psf_apply_call,
-    [TL_PSF_ALLOC_CALL] = tl_psf_apply_call,
-    [TL_PSF_GIVE_LIST] = tl_psf_apply_call,
-    [TL_PSF_ISR_BEGIN] = apply_isr_begin,
-    [TL_PSF_ISR_RESUME] = apply_isr_resume,
-    [TL_PSF_SYSCALL_ENTER] = apply_syscall,
-    [TL_PSF_SYSCALL_EXIT] = apply_syscall,
-    [TL_PSF_INTERVAL_START] = apply_interval,
-    [TL_PSF_INTERVAL_STOP] = apply_interval,
-    [TL_PSF_RUNNABLE_START] = apply_runnable_start,
-    [TL_PSF_RUNNABLE_STOP] = apply_runnable_stop,
-    [TL_PSF_MESSAGE] = apply_message,
+const TlPsfRoleFunc tl_psf_roles[TL_N_ROLES] = {
+    [TL_ROLE_NONE] = tl_psf_apply_call,
+    [TL_ROLE_START] = apply_start,
+    [TL_ROLE_CLOCK] = tl_psf_fill_arguments, /* it is read with the header */
+    [TL_ROLE_NAME] = apply_name,
+    [TL_ROLE_ISR_NAME] = apply_name,
+    [TL_ROLE_EXTENSION] = apply_extension,
+    [TL_ROLE_CREATE] = apply_create,
+    [TL_ROLE_DELETE] = apply_delete,
+    [TL_ROLE_READY] = apply_ready,
+    [TL_ROLE_SUSPEND] = apply_suspend,
+    [TL_ROLE_PRIORITY] = apply_priority,
+    [TL_ROLE_SWITCH] = apply_switch,
+    [TL_ROLE_WAIT] = tl_psf_apply_call,
+    [TL_ROLE_WAIT_OR_WAKE] = tl_psf_apply_call,
+    [TL_ROLE_WAIT_END] = tl_psf_apply_call,
+    [TL_ROLE_SLEEP] = apply_sleep,
+    [TL_ROLE_SLEEP_UNTIL] = apply_sleep,
+    [TL_ROLE_OS_TICK] = apply_tick,
+    [TL_ROLE_NOTIFY] = tl_psf_apply_call,
+    [TL_ROLE_SCHEDULER_LOCK] = apply_scheduler_lock,
+    [TL_ROLE_SCHEDULER_UNLOCK] = apply_scheduler_lock,
+    [TL_ROLE_STACK_LEFT] = apply_stack_left,
+    [TL_ROLE_HEAP_CALL] = tl_psf_apply_call,
+    [TL_ROLE_ALLOC_CALL] = tl_psf_apply_call,
+    [TL_ROLE_GIVE_LIST] = tl_psf_apply_call,
+    [TL_ROLE_ISR_BEGIN] = apply_isr_begin,
+    [TL_ROLE_ISR_RESUME] = apply_isr_resume,
+    [TL_ROLE_SYSCALL_ENTER] = apply_syscall,
+    [TL_ROLE_SYSCALL_EXIT] = apply_syscall,
+    [TL_ROLE_INTERVAL_START] = apply_interval,
+    [TL_ROLE_INTERVAL_STOP] = apply_interval,
+    [TL_ROLE_RUNNABLE_START] = apply_runnable_start,
+    [TL_ROLE_RUNNABLE_STOP] = apply_runnable_stop,
+    [TL_ROLE_MESSAGE] = apply_message,
 };

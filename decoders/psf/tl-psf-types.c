@@ -37,43 +37,43 @@ struct TlPsfTypes {
 };
 
 static const TlPsfCode extension_rows[N_MEANINGS] = {
-    [IRQ_BEGIN] = { 0, "AUTOISR_BEGIN", "interrupt", TL_PSF_ISR_BEGIN },
-    [IRQ_RESUME] = { 0, "AUTOISR_RESUME", "interrupt", TL_PSF_ISR_RESUME },
-    [SYSCALL_ENTER] = { 0, "SYSCALL_ENTER", "", TL_PSF_SYSCALL_ENTER },
-    [SYSCALL_EXIT] = { 0, "SYSCALL_EXIT", "", TL_PSF_SYSCALL_EXIT },
+    [IRQ_BEGIN] = { 0, "AUTOISR_BEGIN", "interrupt", TL_ROLE_ISR_BEGIN },
+    [IRQ_RESUME] = { 0, "AUTOISR_RESUME", "interrupt", TL_ROLE_ISR_RESUME },
+    [SYSCALL_ENTER] = { 0, "SYSCALL_ENTER", "", TL_ROLE_SYSCALL_ENTER },
+    [SYSCALL_EXIT] = { 0, "SYSCALL_EXIT", "", TL_ROLE_SYSCALL_EXIT },
 };
 
 static const struct {
     uint8_t min_words;
     TlEventKind kind;
-} roles[TL_PSF_N_ROLES] = {
-    [TL_PSF_NAME] = { 1 },
-    [TL_PSF_ISR_NAME] = { 2 },
-    [TL_PSF_EXTENSION] = { 4 },
-    [TL_PSF_CREATE] = { 1, TL_EVENT_TASK_CREATE },
-    [TL_PSF_DELETE] = { 1, TL_EVENT_TASK_END },
-    [TL_PSF_READY] = { 1, TL_EVENT_WAKE },
-    [TL_PSF_SUSPEND] = { 1, TL_EVENT_SUSPEND },
-    [TL_PSF_PRIORITY] = { 2, TL_EVENT_PRIORITY },
-    [TL_PSF_SWITCH] = { 1, TL_EVENT_SWITCH },
-    [TL_PSF_WAIT] = { 0, TL_EVENT_WAIT },
-    [TL_PSF_WAIT_OR_WAKE] = { 0, TL_EVENT_WAIT },
-    [TL_PSF_SLEEP] = { 0, TL_EVENT_WAIT },
-    [TL_PSF_SLEEP_UNTIL] = { 0, TL_EVENT_WAIT },
-    [TL_PSF_OS_TICK] = { 0, TL_EVENT_TICK },
-    [TL_PSF_STACK_LEFT] = { 2, TL_EVENT_STACK_LEFT },
-    [TL_PSF_HEAP_CALL] = { 2, TL_EVENT_ALLOCATE },
-    [TL_PSF_ALLOC_CALL] = { 2, TL_EVENT_ALLOCATE },
-    [TL_PSF_GIVE_LIST] = { 1, TL_EVENT_GIVE },
-    [TL_PSF_ISR_BEGIN] = { 1, TL_EVENT_INTERRUPT_ENTER },
-    [TL_PSF_ISR_RESUME] = { 1, TL_EVENT_INTERRUPT_LEAVE },
-    [TL_PSF_SYSCALL_ENTER] = { 0, TL_EVENT_SYSCALL_ENTER },
-    [TL_PSF_SYSCALL_EXIT] = { 0, TL_EVENT_SYSCALL_LEAVE },
-    [TL_PSF_INTERVAL_START] = { 2, TL_EVENT_REGION_ENTER },
-    [TL_PSF_INTERVAL_STOP] = { 2, TL_EVENT_REGION_LEAVE },
-    [TL_PSF_RUNNABLE_START] = { 1, TL_EVENT_REGION_ENTER },
-    [TL_PSF_RUNNABLE_STOP] = { 0, TL_EVENT_REGION_LEAVE },
-    [TL_PSF_MESSAGE] = { 0, TL_EVENT_MESSAGE },
+} roles[TL_N_ROLES] = {
+    [TL_ROLE_NAME] = { 1 },
+    [TL_ROLE_ISR_NAME] = { 2 },
+    [TL_ROLE_EXTENSION] = { 4 },
+    [TL_ROLE_CREATE] = { 1, TL_EVENT_TASK_CREATE },
+    [TL_ROLE_DELETE] = { 1, TL_EVENT_TASK_END },
+    [TL_ROLE_READY] = { 1, TL_EVENT_WAKE },
+    [TL_ROLE_SUSPEND] = { 1, TL_EVENT_SUSPEND },
+    [TL_ROLE_PRIORITY] = { 2, TL_EVENT_PRIORITY },
+    [TL_ROLE_SWITCH] = { 1, TL_EVENT_SWITCH },
+    [TL_ROLE_WAIT] = { 0, TL_EVENT_WAIT },
+    [TL_ROLE_WAIT_OR_WAKE] = { 0, TL_EVENT_WAIT },
+    [TL_ROLE_SLEEP] = { 0, TL_EVENT_WAIT },
+    [TL_ROLE_SLEEP_UNTIL] = { 0, TL_EVENT_WAIT },
+    [TL_ROLE_OS_TICK] = { 0, TL_EVENT_TICK },
+    [TL_ROLE_STACK_LEFT] = { 2, TL_EVENT_STACK_LEFT },
+    [TL_ROLE_HEAP_CALL] = { 2, TL_EVENT_ALLOCATE },
+    [TL_ROLE_ALLOC_CALL] = { 2, TL_EVENT_ALLOCATE },
+    [TL_ROLE_GIVE_LIST] = { 1, TL_EVENT_GIVE },
+    [TL_ROLE_ISR_BEGIN] = { 1, TL_EVENT_INTERRUPT_ENTER },
+    [TL_ROLE_ISR_RESUME] = { 1, TL_EVENT_INTERRUPT_LEAVE },
+    [TL_ROLE_SYSCALL_ENTER] = { 0, TL_EVENT_SYSCALL_ENTER },
+    [TL_ROLE_SYSCALL_EXIT] = { 0, TL_EVENT_SYSCALL_LEAVE },
+    [TL_ROLE_INTERVAL_START] = { 2, TL_EVENT_REGION_ENTER },
+    [TL_ROLE_INTERVAL_STOP] = { 2, TL_EVENT_REGION_LEAVE },
+    [TL_ROLE_RUNNABLE_START] = { 1, TL_EVENT_REGION_ENTER },
+    [TL_ROLE_RUNNABLE_STOP] = { 0, TL_EVENT_REGION_LEAVE },
+    [TL_ROLE_MESSAGE] = { 0, TL_EVENT_MESSAGE },
 };
 
 /* The firmware chooses whether it records these, so only an event shows that it does. */
@@ -206,7 +206,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         if (term.format == TL_FIELD_TEXT)
             type->max_args = type->text_word = i;
         /* An event without a role is read through its object, value and detail, so it must have those words. */
-        if (row->role == TL_PSF_NO_ROLE && row->kind != TL_EVENT_OTHER && (i == 0 || name != names[i]))
+        if (row->role == TL_ROLE_NONE && row->kind != TL_EVENT_OTHER && (i == 0 || name != names[i]))
             type->min_words = i + 1;
     }
     type->id = tl_builder_add_event_type(self->builder, row->name, fields, n_fields);
@@ -219,7 +219,7 @@ static TlPsfCode find_row(const TlPsfTypes *self, unsigned code)
 {
     TlPsfCode found = { .fields = "" };
     for (const TlPsfCode *row = self->codes->rows; row < self->codes->rows + self->codes->n_rows; row++) {
-        unsigned n_codes = row->role == TL_PSF_MESSAGE ? N_MESSAGE_CODES : 1;
+        unsigned n_codes = row->role == TL_ROLE_MESSAGE ? N_MESSAGE_CODES : 1;
         if (code < row->code || code >= row->code + n_codes || row->since > self->release)
             continue;
         if (row->name != NULL)
@@ -259,9 +259,9 @@ static TlPsfType *new_own_type(TlPsfTypes *self, unsigned code)
     g_autofree char *number = g_strdup_printf("EVENT_0x%03X", code);
     if (row.name == NULL)
         row.name = number;
-    if (row.role == TL_PSF_START)
+    if (row.role == TL_ROLE_START)
         return new_start_type(self, row);
-    if (row.role == TL_PSF_MESSAGE)
+    if (row.role == TL_ROLE_MESSAGE)
         return new_message_type(self, row, code - row.code);
     return new_type(self, &row);
 }
@@ -286,7 +286,7 @@ const TlPsfType *tl_psf_types_get(TlPsfTypes *self, unsigned code)
     if (G_UNLIKELY(self->own[code] == NULL))
         self->own[code] = new_own_type(self, code);
     const TlPsfType *type = self->own[code];
-    for (size_t i = self->n_extensions; i > 0 && type->role == TL_PSF_NO_ROLE; i--) {
+    for (size_t i = self->n_extensions; i > 0 && type->role == TL_ROLE_NONE; i--) {
         const Extension *extension = &self->extensions[i - 1];
         if (code >= extension->first_code && code - extension->first_code < extension->n_codes)
             return get_extended(self, extension, code - extension->first_code);

@@ -24,7 +24,7 @@ enum {
 
 typedef struct {
     uint32_t id; /* the builder's */
-    TlPsfRole role;
+    TlRole role;
     TlEventKind kind;
     uint8_t min_words;                          /* for its role or kind */
     uint8_t max_args;                           /* later words are text or padding */

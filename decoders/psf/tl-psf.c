@@ -64,8 +64,8 @@ static bool is_further_core(const uint8_t *data, size_t size)
 
 static int probe(const TlHead *head)
 {
-    size_t offset = tl_psf_header_find(head->data, head->size);
-    if (tl_psf_find_snapshot_marker(head->data, offset) < offset)
+    size_t offset = tl_percepio_find_psf(head->data, head->size);
+    if (tl_percepio_find_classic(head->data, offset) < offset)
         return TL_MATCH_NONE;
     if (offset < head->size)
         return TL_MATCH_SURE;
@@ -103,10 +103,10 @@ static bool refuse_empty(GError **error)
 static bool seek(Psf *self, const TlPsfWindow *window, GError **error)
 {
     size_t size = window->end - window->start;
-    size_t found = tl_psf_header_find(window->data, size);
+    size_t found = tl_percepio_find_psf(window->data, size);
     if (found == size) {
         self->is_further_core |= window->start == 0 && is_further_core(window->data, size);
-        self->needed_offset = window->end - MIN(size, TL_PSF_RING_MARKER_SIZE + TL_PSF_SIGNATURE_SIZE);
+        self->needed_offset = window->end - MIN(size, TL_PSF_RING_MARKER_SIZE + TL_PERCEPIO_SIGNATURE_SIZE);
         if (!window->is_last || self->sequencer != NULL)
             return true;
         if (self->damage != NULL) {
@@ -138,7 +138,7 @@ static bool check_clock(Psf *self, const TlPsfHeader *header, GError **error)
     if (frequency_hz == 0)
         frequency_hz = tl_options_get_number(self->decoding->options, "frequency");
     return frequency_hz != 0 ? tl_psf_clock_check(header, frequency_hz, error)
-                             : tl_psf_ask_for_frequency(self->decoding, error);
+                             : tl_percepio_ask_for_frequency(self->decoding, error);
 }
 
 static bool refuse_cut_header(const TlPsfHeader *header, const TlPsfWindow *window, GError **error)

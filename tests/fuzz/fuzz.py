@@ -17,7 +17,7 @@ MOST_SEEDS_OF_A_TEST = 150
 # For each target: its fixtures, and the unit tests whose inputs are seeds too.
 TARGETS: dict[str, tuple[list[str], str]] = {
     "psf": (["psf/*.psf", "stored/*.psf"], "psf-*"),
-    "snapshot": (["snapshot/*.bin"], "recorder-*"),
+    "snapshot": (["snapshot/*.bin"], "classic-*"),
     "hex": ([], "intel-hex"),
     "btf": (["btf/*.btf", "stored/*.btf"], "btf-*"),
     "parallella": (["btf/*.bin"], "parallella"),

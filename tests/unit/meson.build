@@ -13,7 +13,7 @@ subdir('eztrace')
 subdir('stream-port')
 subdir('ctf')
 subdir('elf')
-subdir('snapshot')
+subdir('classic')
 subdir('vads')
 
 foreach name, sources : unit_tests

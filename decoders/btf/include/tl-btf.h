@@ -9,3 +9,6 @@
 #include "tl-format.h"
 
 extern const TlFormat tl_btf_format;
+
+/* Returns: (transfer full): the values of the option "time-scale". */
+GStrv tl_btf_scale_dup_words(void);

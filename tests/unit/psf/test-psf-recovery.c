@@ -174,7 +174,7 @@ typedef struct {
 
 static bool is_boundary(const Stream *stream, size_t offset)
 {
-    return offset == stream->size || tl_psf_header_starts(stream->data + offset, stream->size - offset);
+    return offset == stream->size || tl_percepio_starts_psf(stream->data + offset, stream->size - offset);
 }
 
 static bool step(const Stream *stream, size_t *offset, TlPsfRecord *record)

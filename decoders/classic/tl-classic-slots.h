@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tl-builder.h"
-#include "tl-recorder-image.h"
+#include "tl-classic-image.h"
 
 typedef struct {
     uint64_t ticks;
@@ -14,15 +14,15 @@ typedef struct {
     int16_t priority; /* of that task after the event, or -1 */
     uint8_t code;
     uint8_t n_argument_slots; /* of a message, which follow its own */
-    uint8_t closed_class;     /* TL_RECORDER_NO_CLASS for an event; else it only gives the `name` of a deleted object */
+    uint8_t closed_class;     /* TL_CLASSIC_NO_CLASS for an event; else it only gives the `name` of a deleted object */
     bool has_address;
-} TlRecorderRecord;
+} TlClassicRecord;
 
-/* Returns: (transfer full): each TlRecorderRecord, oldest first. Only those that are no event have `name` and
+/* Returns: (transfer full): each TlClassicRecord, oldest first. Only those that are no event have `name` and
  * `priority` set. */
-GArray *tl_recorder_read_slots(const TlRecorderImage *image, TlBuilder *builder);
+GArray *tl_classic_read_slots(const TlClassicImage *image, TlBuilder *builder);
 
-static inline TlPlace tl_recorder_locate(const TlRecorderImage *image, const TlRecorderRecord *record)
+static inline TlPlace tl_classic_locate(const TlClassicImage *image, const TlClassicRecord *record)
 {
-    return TL_AT_BYTE(image->offset + (tl_recorder_image_get_slot(image, record->place) - image->data));
+    return TL_AT_BYTE(image->offset + (tl_classic_image_get_slot(image, record->place) - image->data));
 }

@@ -1,11 +1,12 @@
-#include "tl-recorder-image.h"
+#include "tl-classic-image.h"
 
 #include "tl-decoding.h"
-#include "tl-psf-header.h"
+#include "tl-percepio.h"
 
 #include <glib/gi18n.h>
 
 enum {
+    FREERTOS_KERNEL = 0x1AA1,
     NEW_HEADER_SIZE = 64, /* from minor version 7 */
     OLD_HEADER_SIZE = 84,
     MARK_SIZE = 4,
@@ -40,14 +41,14 @@ static uint64_t pad(uint64_t size)
     return (size + 3) & ~UINT64_C(3);
 }
 
-static TlRecorderText read_text(TlCursor *cursor, size_t size)
+static TlClassicText read_text(TlCursor *cursor, size_t size)
 {
     const char *bytes = (const char *)tl_cursor_take(cursor, size);
-    return (TlRecorderText){ bytes, bytes != NULL ? strnlen(bytes, size) : 0 };
+    return (TlClassicText){ bytes, bytes != NULL ? strnlen(bytes, size) : 0 };
 }
 
 /* Returns the number of slots. */
-static uint32_t read_header(TlRecorderImage *self, Reader *reader, TlCursor header)
+static uint32_t read_header(TlClassicImage *self, Reader *reader, TlCursor header)
 {
     self->minor_version = tl_cursor_read_uint(&header, 1);
     self->larger_interrupts_first = tl_cursor_read_uint(&header, 1) != 0;
@@ -63,7 +64,7 @@ static uint32_t read_header(TlRecorderImage *self, Reader *reader, TlCursor head
     return capacity;
 }
 
-static void read_objects(TlRecorderImage *self, Reader *reader)
+static void read_objects(TlClassicImage *self, Reader *reader)
 {
     size_t count_size = take_word(reader) != 0 ? 2 : 1;
     uint64_t n_classes = take_word(reader);
@@ -81,7 +82,7 @@ static void read_objects(TlRecorderImage *self, Reader *reader)
     self->objects = take(reader, pad(size));
 }
 
-static void read_symbols(TlRecorderImage *self, Reader *reader)
+static void read_symbols(TlClassicImage *self, Reader *reader)
 {
     take(reader, MARK_SIZE);
     uint32_t size = take_word(reader);
@@ -90,7 +91,7 @@ static void read_symbols(TlRecorderImage *self, Reader *reader)
     take(reader, HASH_TABLE_SIZE);
 }
 
-static void read_status(TlRecorderImage *self, Reader *reader)
+static void read_status(TlClassicImage *self, Reader *reader)
 {
     self->has_floats = take_word(reader) == FLOAT_ONE;
     bool has_error = take_word(reader) != 0;
@@ -100,16 +101,16 @@ static void read_status(TlRecorderImage *self, Reader *reader)
         self->error = read_text(&text, ERROR_TEXT_SIZE);
 }
 
-bool tl_recorder_image_read(TlRecorderImage *self, size_t size, uint64_t *needed_size, GError **error)
+bool tl_classic_image_read(TlClassicImage *self, size_t size, uint64_t *needed_size, GError **error)
 {
     *needed_size = NEW_HEADER_SIZE;
     if (size < NEW_HEADER_SIZE)
         return true;
-    self->big_endian = self->data[TL_PSF_SNAPSHOT_MARKER_SIZE] == TL_PSF_FREERTOS >> 8;
-    Reader reader = { { self->data, size, TL_PSF_SNAPSHOT_MARKER_SIZE, self->big_endian } };
-    TlCursor header = take(&reader, NEW_HEADER_SIZE - TL_PSF_SNAPSHOT_MARKER_SIZE);
+    self->big_endian = self->data[TL_PERCEPIO_MARKER_SIZE] == FREERTOS_KERNEL >> 8;
+    Reader reader = { { self->data, size, TL_PERCEPIO_MARKER_SIZE, self->big_endian } };
+    TlCursor header = take(&reader, NEW_HEADER_SIZE - TL_PERCEPIO_MARKER_SIZE);
     unsigned kernel = tl_cursor_read_uint(&header, 2);
-    if (kernel != TL_PSF_FREERTOS)
+    if (kernel != FREERTOS_KERNEL)
         return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
                          _("The snapshot comes from a kernel with the id 0x%04X. Tracelane reads snapshots of FreeRTOS "
                            "only. Record in streaming mode instead."),
@@ -125,12 +126,12 @@ bool tl_recorder_image_read(TlRecorderImage *self, size_t size, uint64_t *needed
                          _("The header of the snapshot at byte %lu is damaged: its sizes do not fit its tables. Halt "
                            "the target, and copy the memory again."),
                          (unsigned long)self->offset);
-    self->slots = take(&reader, capacity * TL_RECORDER_SLOT_SIZE);
+    self->slots = take(&reader, capacity * TL_CLASSIC_SLOT_SIZE);
     *needed_size = reader.needed_size;
     return true;
 }
 
-static TlCursor find_object(const TlRecorderImage *self, TlRecorderClass class, unsigned handle)
+static TlCursor find_object(const TlClassicImage *self, TlClassicClass class, unsigned handle)
 {
     TlCursor cursor = self->objects;
     cursor.overrun = handle == 0 || handle > self->classes[class].n_objects;
@@ -138,13 +139,13 @@ static TlCursor find_object(const TlRecorderImage *self, TlRecorderClass class, 
     return cursor;
 }
 
-TlRecorderText tl_recorder_image_get_name(const TlRecorderImage *self, TlRecorderClass class, unsigned handle)
+TlClassicText tl_classic_image_get_name(const TlClassicImage *self, TlClassicClass class, unsigned handle)
 {
     TlCursor cursor = find_object(self, class, handle);
     return read_text(&cursor, self->classes[class].name_size);
 }
 
-int tl_recorder_image_get_priority(const TlRecorderImage *self, TlRecorderClass class, unsigned handle)
+int tl_classic_image_get_priority(const TlClassicImage *self, TlClassicClass class, unsigned handle)
 {
     TlCursor cursor = find_object(self, class, handle);
     tl_cursor_take(&cursor, self->classes[class].name_size + 1); /* the name, and the state */
@@ -152,7 +153,7 @@ int tl_recorder_image_get_priority(const TlRecorderImage *self, TlRecorderClass 
     return cursor.overrun ? -1 : priority;
 }
 
-TlRecorderText tl_recorder_image_get_symbol(const TlRecorderImage *self, unsigned index)
+TlClassicText tl_classic_image_get_symbol(const TlClassicImage *self, unsigned index)
 {
     TlCursor cursor = self->symbols;
     cursor.overrun = index == 0;
@@ -160,20 +161,20 @@ TlRecorderText tl_recorder_image_get_symbol(const TlRecorderImage *self, unsigne
     return read_text(&cursor, MIN(tl_cursor_get_remaining(&cursor), TL_MAX_NAME_SIZE));
 }
 
-unsigned tl_recorder_image_get_channel(const TlRecorderImage *self, unsigned index)
+unsigned tl_classic_image_get_channel(const TlClassicImage *self, unsigned index)
 {
     TlCursor cursor = self->symbols;
     tl_cursor_seek(&cursor, index + 2);
     return index != 0 ? tl_cursor_read_uint(&cursor, 2) : 0;
 }
 
-size_t tl_recorder_image_count_slots(const TlRecorderImage *self)
+size_t tl_classic_image_count_slots(const TlClassicImage *self)
 {
-    return self->has_wrapped ? self->slots.size / TL_RECORDER_SLOT_SIZE : self->next_slot;
+    return self->has_wrapped ? self->slots.size / TL_CLASSIC_SLOT_SIZE : self->next_slot;
 }
 
-const uint8_t *tl_recorder_image_get_slot(const TlRecorderImage *self, size_t place)
+const uint8_t *tl_classic_image_get_slot(const TlClassicImage *self, size_t place)
 {
     size_t index = self->has_wrapped ? self->next_slot + place : place;
-    return self->slots.data + index * TL_RECORDER_SLOT_SIZE % self->slots.size;
+    return self->slots.data + index * TL_CLASSIC_SLOT_SIZE % self->slots.size;
 }

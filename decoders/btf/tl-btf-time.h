@@ -27,9 +27,6 @@ typedef struct {
 /* The scale that a value of "#timeScale" names, or NULL. */
 const TlBtfScale *tl_btf_scale_find(TlBtfText word);
 
-/* Returns: (transfer full): the words that BTF itself has for them. */
-GStrv tl_btf_scale_dup_words(void);
-
 /* Follows the times of one input in the order of its lines. A zeroed one counts nanoseconds. */
 typedef struct {
     int exponent;

@@ -1,8 +1,8 @@
 /* Finds the snapshot among the bytes, and reads it once all of it is there. */
-#include "tl-recorder-snapshot.h"
+#include "tl-classic.h"
 
-#include "tl-psf-notes.h"
-#include "tl-recorder-interpreter.h"
+#include "tl-classic-interpreter.h"
+#include "tl-percepio.h"
 
 #include <glib/gi18n.h>
 
@@ -21,8 +21,8 @@ typedef struct {
 
 static int probe(const TlHead *head)
 {
-    size_t offset = tl_psf_find_snapshot_marker(head->data, head->size);
-    return offset < head->size && tl_psf_header_find(head->data, offset) == offset ? TL_MATCH_SURE : TL_MATCH_NONE;
+    size_t offset = tl_percepio_find_classic(head->data, head->size);
+    return offset < head->size && tl_percepio_find_psf(head->data, offset) == offset ? TL_MATCH_SURE : TL_MATCH_NONE;
 }
 
 static void *create(TlDecoding *decoding)
@@ -41,15 +41,15 @@ static void destroy(void *decoder)
     g_free(self);
 }
 
-static void add_notes(TlBuilder *builder, const TlRecorderImage *image, uint64_t chosen_hz)
+static void add_notes(TlBuilder *builder, const TlClassicImage *image, uint64_t chosen_hz)
 {
     tl_builder_set_system(builder, "FreeRTOS");
     tl_builder_add_facts(builder, TL_FACT_SCHEDULING);
     tl_builder_set_stack_unit(builder, 4); /* FreeRTOS counts words */
-    tl_builder_set_urgency(builder, tl_psf_get_task_urgency(TL_PSF_FREERTOS),
+    tl_builder_set_urgency(builder, TL_URGENCY_LARGER_FIRST,
                            image->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);
     tl_builder_set_property(builder, "producer", _("Producer"), "Percepio TraceRecorder");
-    tl_psf_add_clock(builder, image->frequency_hz, chosen_hz, _("time since the previous event"));
+    tl_percepio_add_clock(builder, image->frequency_hz, chosen_hz, _("time since the previous event"));
     g_autofree char *encoding = g_strdup_printf(_("Snapshot, minor version %u, %s"), image->minor_version,
                                                 image->big_endian ? _("big-endian") : _("little-endian"));
     tl_builder_set_property(builder, "encoding", _("Encoding"), encoding);
@@ -62,15 +62,15 @@ static void add_notes(TlBuilder *builder, const TlRecorderImage *image, uint64_t
     }
 }
 
-static bool read_events(TlDecoding *decoding, const TlRecorderImage *image, GError **error)
+static bool read_events(TlDecoding *decoding, const TlClassicImage *image, GError **error)
 {
     uint64_t chosen_hz = tl_options_get_number(decoding->options, "frequency");
     uint64_t frequency_hz = chosen_hz != 0 ? chosen_hz : image->frequency_hz;
     if (frequency_hz == 0)
-        return tl_psf_ask_for_frequency(decoding, error);
+        return tl_percepio_ask_for_frequency(decoding, error);
     add_notes(decoding->builder, image, chosen_hz);
-    g_autoptr(GArray) records = tl_recorder_read_slots(image, decoding->builder);
-    if (!tl_recorder_interpret(decoding, image, records, frequency_hz, error))
+    g_autoptr(GArray) records = tl_classic_read_slots(image, decoding->builder);
+    if (!tl_classic_interpret(decoding, image, records, frequency_hz, error))
         return false;
     return tl_builder_get_n_events(decoding->builder) > 0 ||
            tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
@@ -80,11 +80,11 @@ static bool read_events(TlDecoding *decoding, const TlRecorderImage *image, GErr
 static void seek(Decoder *self)
 {
     size_t size = self->bytes->len;
-    size_t n_spent = tl_psf_find_snapshot_marker(self->bytes->data, size);
+    size_t n_spent = tl_percepio_find_classic(self->bytes->data, size);
     if (n_spent < size)
-        self->needed_size = TL_PSF_SNAPSHOT_MARKER_SIZE;
+        self->needed_size = TL_PERCEPIO_MARKER_SIZE;
     else
-        n_spent -= MIN(size, TL_PSF_SNAPSHOT_MARKER_SIZE);
+        n_spent -= MIN(size, TL_PERCEPIO_MARKER_SIZE);
     g_byte_array_remove_range(self->bytes, 0, n_spent);
     self->offset += n_spent;
 }
@@ -96,8 +96,8 @@ static bool advance(Decoder *self, GError **error)
     if (self->needed_size == 0 || self->needed_size > self->bytes->len)
         return true;
 
-    TlRecorderImage image = { self->bytes->data, self->offset };
-    if (!tl_recorder_image_read(&image, self->bytes->len, &self->needed_size, error))
+    TlClassicImage image = { self->bytes->data, self->offset };
+    if (!tl_classic_image_read(&image, self->bytes->len, &self->needed_size, error))
         return false;
     if (self->needed_size > MAX_IMAGE_SIZE)
         return tl_refuse(error, TL_DECODE_ERROR_LIMIT,
@@ -132,7 +132,7 @@ static bool finish(void *decoder, GError **error)
                      (unsigned long)(self->offset + self->needed_size));
 }
 
-const TlFormat tl_recorder_snapshot_format = {
+const TlFormat tl_classic_format = {
     .name = "psf-snapshot",
     .title = "Percepio snapshot",
     .probe = probe,

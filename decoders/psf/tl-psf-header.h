@@ -2,12 +2,11 @@
 #pragma once
 
 #include "tl-cursor.h"
+#include "tl-percepio.h"
 
 enum {
     TL_PSF_MAX_CORES = 16,
-    TL_PSF_SIGNATURE_SIZE = 6, /* the magic number and the format version */
-    TL_PSF_IDENTITY_SIZE = 8,  /* those and the kernel */
-    TL_PSF_SNAPSHOT_MARKER_SIZE = 12,
+    TL_PSF_IDENTITY_SIZE = 8, /* the signature and the kernel */
 };
 
 typedef enum {
@@ -74,21 +73,6 @@ typedef struct {
 #define TL_PSF_ENTRY_MACHINE (UINT32_C(1) << 29)
 #define TL_PSF_ENTRY_EXTENSION (UINT32_C(1) << 30)
 #define TL_PSF_ENTRY_HEAP (UINT32_C(1) << 31)
-
-/* Whether these bytes begin with a header's signature. */
-static inline bool tl_psf_header_starts(const uint8_t *data, size_t size)
-{
-    if (size < TL_PSF_SIGNATURE_SIZE || (data[1] != 'F' && data[1] != 'S'))
-        return false;
-    return (memcmp(data, "\0FSP", 4) == 0 && data[4] != 0 && data[5] == 0) ||
-           (memcmp(data, "PSF\0", 4) == 0 && data[4] == 0 && data[5] != 0);
-}
-
-/* The offset of the first signature, or @size. */
-size_t tl_psf_header_find(const uint8_t *data, size_t size);
-
-/* The same for the marker that starts a snapshot, which is another format of the same recorder. */
-size_t tl_psf_find_snapshot_marker(const uint8_t *data, size_t size);
 
 /* Whether a signature with a known version and kernel lies wholly in these bytes. A name cannot pass for that. */
 bool tl_psf_header_is_among(const uint8_t *data, size_t size);

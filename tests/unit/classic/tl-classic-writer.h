@@ -12,24 +12,24 @@ typedef struct {
     size_t oldest_place; /* in a buffer that has wrapped: where the first slot goes */
     const char *error;
     GByteArray *slots, *symbols;
-} TlRecorderWriter;
+} TlClassicWriter;
 
 /* The timer counts nanoseconds. */
-TlRecorderWriter tl_recorder_writer_new(void);
-void tl_recorder_writer_clear(TlRecorderWriter *self);
+TlClassicWriter tl_classic_writer_new(void);
+void tl_classic_writer_clear(TlClassicWriter *self);
 
 /* Returns the symbol's index. */
-unsigned tl_recorder_write_symbol(TlRecorderWriter *self, const char *text, unsigned channel);
+unsigned tl_classic_write_symbol(TlClassicWriter *self, const char *text, unsigned channel);
 
-void tl_recorder_write_slot(TlRecorderWriter *self, unsigned code, unsigned byte, unsigned half);
-void tl_recorder_write_bytes(TlRecorderWriter *self, unsigned code, unsigned first, unsigned second, unsigned last);
+void tl_classic_write_slot(TlClassicWriter *self, unsigned code, unsigned byte, unsigned half);
+void tl_classic_write_bytes(TlClassicWriter *self, unsigned code, unsigned first, unsigned second, unsigned last);
 
 /* Adds to the slots, for the arguments of a message. */
-void tl_recorder_write_uint(TlRecorderWriter *self, uint64_t value, size_t size);
+void tl_classic_write_uint(TlClassicWriter *self, uint64_t value, size_t size);
 
-GByteArray *tl_recorder_writer_dup_image(const TlRecorderWriter *self);
+GByteArray *tl_classic_writer_dup_image(const TlClassicWriter *self);
 
 /* The test fails on a refusal, or if pieces give another trace than the whole. */
-TlSnapshot *tl_recorder_writer_decode(const TlRecorderWriter *self);
+TlSnapshot *tl_classic_writer_decode(const TlClassicWriter *self);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlRecorderWriter, tl_recorder_writer_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlClassicWriter, tl_classic_writer_clear)

@@ -1,5 +1,5 @@
 /* Recorder snapshots: their structure, times, names, events and messages, and what is refused. */
-#include "tl-recorder-writer.h"
+#include "tl-classic-writer.h"
 
 #include "tl-test-events.h"
 
@@ -39,21 +39,21 @@ static void assert_refused(const GByteArray *bytes, TlDecodeError code, const ch
 TL_TEST(test_states_in_every_shape_of_header)
 {
     for (unsigned variant = 0; variant < 8; variant++) {
-        g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
+        g_auto(TlClassicWriter) out = tl_classic_writer_new();
         out.big_endian = variant & 1;
         out.has_wide_handles = variant & 2;
         out.has_old_header = variant & 4;
-        tl_recorder_write_slot(&out, SWITCH, 1, 0);
-        tl_recorder_write_slot(&out, CREATE, 2, 10);
-        tl_recorder_write_slot(&out, READY, 2, 10);
-        tl_recorder_write_slot(&out, SWITCH, 2, 10);
-        tl_recorder_write_slot(&out, DELAY, 10, 5);
-        tl_recorder_write_slot(&out, ISR_BEGIN, 1, 10);
-        tl_recorder_write_slot(&out, ISR_BEGIN, 2, 10);
-        tl_recorder_write_slot(&out, ISR_RESUME, 1, 10);
-        tl_recorder_write_slot(&out, SWITCH, 3, 10);
-        tl_recorder_write_slot(&out, SUSPEND, 1, 10);
-        g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
+        tl_classic_write_slot(&out, SWITCH, 1, 0);
+        tl_classic_write_slot(&out, CREATE, 2, 10);
+        tl_classic_write_slot(&out, READY, 2, 10);
+        tl_classic_write_slot(&out, SWITCH, 2, 10);
+        tl_classic_write_slot(&out, DELAY, 10, 5);
+        tl_classic_write_slot(&out, ISR_BEGIN, 1, 10);
+        tl_classic_write_slot(&out, ISR_BEGIN, 2, 10);
+        tl_classic_write_slot(&out, ISR_RESUME, 1, 10);
+        tl_classic_write_slot(&out, SWITCH, 3, 10);
+        tl_classic_write_slot(&out, SUSPEND, 1, 10);
+        g_autoptr(TlSnapshot) trace = tl_classic_writer_decode(&out);
         assert_string_equal(trace->format, "psf-snapshot");
         assert_int_equal(trace->n_warnings, 0);
         assert_lane(trace, TL_ENTITY_TASK, "A", "0 running, 30 ready, 90 suspended");
@@ -65,15 +65,15 @@ TL_TEST(test_states_in_every_shape_of_header)
 
 TL_TEST(test_prefixes_widen_the_next_event)
 {
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
-    tl_recorder_write_slot(&out, HIGH_DELTA_16, 0, 1);
-    tl_recorder_write_slot(&out, WIDE_HANDLE, 0, 300);
-    tl_recorder_write_slot(&out, SWITCH, 255, 4);
-    tl_recorder_write_slot(&out, HIGH_DELTA_8, 1, 2);
-    tl_recorder_write_slot(&out, HIGH_VALUE, 0xFF, 0xFFFF);
-    tl_recorder_write_bytes(&out, 0xD4, 1, 0xFF, 3);
-    tl_recorder_write_slot(&out, DELAY, 1, 7);
-    g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
+    tl_classic_write_slot(&out, HIGH_DELTA_16, 0, 1);
+    tl_classic_write_slot(&out, WIDE_HANDLE, 0, 300);
+    tl_classic_write_slot(&out, SWITCH, 255, 4);
+    tl_classic_write_slot(&out, HIGH_DELTA_8, 1, 2);
+    tl_classic_write_slot(&out, HIGH_VALUE, 0xFF, 0xFFFF);
+    tl_classic_write_bytes(&out, 0xD4, 1, 0xFF, 3);
+    tl_classic_write_slot(&out, DELAY, 1, 7);
+    g_autoptr(TlSnapshot) trace = tl_classic_writer_decode(&out);
     tl_test_assert_events(trace, "65540 TASK_SWITCH_BEGIN task=0x0000012c | switch 0x0000012c\n"
                                  "16843271 TASK_NOTIFY_TAKE_BLOCK task=A, timeout=-1 | wait A\n"
                                  "16843272 TASK_DELAY ticks=7 | wait\n");
@@ -83,33 +83,33 @@ TL_TEST(test_prefixes_widen_the_next_event)
 
 TL_TEST(test_a_wrapped_buffer_ends_at_the_time_in_the_header)
 {
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
     for (unsigned task = 1; task <= 3; task++)
-        tl_recorder_write_slot(&out, SWITCH, task, 10);
+        tl_classic_write_slot(&out, SWITCH, task, 10);
     out.has_wrapped = true;
     out.oldest_place = 2;
     out.frequency_hz = 1000;
     out.last_ticks = 5; /* earlier than the deltas say, which moves nothing */
-    g_autoptr(TlSnapshot) unmoved = tl_recorder_writer_decode(&out);
+    g_autoptr(TlSnapshot) unmoved = tl_classic_writer_decode(&out);
     assert_lane(unmoved, TL_ENTITY_CPU, "CPU 0", "10000000 running A, 20000000 running B, 30000000 idle IDLE");
     out.last_seconds = 2;
-    g_autoptr(TlSnapshot) moved = tl_recorder_writer_decode(&out);
+    g_autoptr(TlSnapshot) moved = tl_classic_writer_decode(&out);
     assert_int_equal(moved->range.start_ns, 1985000000);
     assert_int_equal(moved->range.end_ns, 2005000000);
 }
 
 TL_TEST(test_names_and_priorities_are_those_of_the_time)
 {
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
-    tl_recorder_write_slot(&out, SWITCH, 1, 0);
-    tl_recorder_write_bytes(&out, INHERIT, 1, 1, 10);
-    tl_recorder_write_bytes(&out, DISINHERIT, 1, 5, 10);
-    tl_recorder_write_slot(&out, DELETE, 1, 10);
-    tl_recorder_write_slot(&out, TASK_NAME, 1, tl_recorder_write_symbol(&out, "Old", 0));
-    tl_recorder_write_slot(&out, TASK_PRIORITY, 1, 0);
-    tl_recorder_write_slot(&out, SWITCH, 2, 10);
-    tl_recorder_write_slot(&out, CREATE, 1, 10);
-    g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
+    tl_classic_write_slot(&out, SWITCH, 1, 0);
+    tl_classic_write_bytes(&out, INHERIT, 1, 1, 10);
+    tl_classic_write_bytes(&out, DISINHERIT, 1, 5, 10);
+    tl_classic_write_slot(&out, DELETE, 1, 10);
+    tl_classic_write_slot(&out, TASK_NAME, 1, tl_classic_write_symbol(&out, "Old", 0));
+    tl_classic_write_slot(&out, TASK_PRIORITY, 1, 0);
+    tl_classic_write_slot(&out, SWITCH, 2, 10);
+    tl_classic_write_slot(&out, CREATE, 1, 10);
+    g_autoptr(TlSnapshot) trace = tl_classic_writer_decode(&out);
     assert_lane(trace, TL_ENTITY_TASK, "Old", "0 running, 40 none");
     assert_lane(trace, TL_ENTITY_TASK, "A", "50 suspended");
     TlEntityId old = tl_test_find(trace, TL_ENTITY_TASK, "Old");
@@ -120,18 +120,18 @@ TL_TEST(test_names_and_priorities_are_those_of_the_time)
 
 TL_TEST(test_calls_have_names_kinds_and_objects)
 {
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
     static const uint8_t codes[] = { 0x18, 0x20, 0x2A, 0x22, 0x6A, 0x52, 0x80, 0xFE };
     for (size_t i = 0; i < sizeof codes; i++)
-        tl_recorder_write_slot(&out, codes[i], 1, 0);
-    tl_recorder_write_bytes(&out, 0xCA, 2, 0x11, 0);
-    tl_recorder_write_slot(&out, 0x94, 0, 24);
-    tl_recorder_write_slot(&out, HIGH_VALUE, 0, 0x2000);
-    tl_recorder_write_slot(&out, 0x95, 0, 0x10);
-    tl_recorder_write_slot(&out, 0x94, 0, 99);
-    tl_recorder_write_slot(&out, 0x95, 0, 0);
-    tl_recorder_write_slot(&out, 0x96, 0, 24);
-    g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
+        tl_classic_write_slot(&out, codes[i], 1, 0);
+    tl_classic_write_bytes(&out, 0xCA, 2, 0x11, 0);
+    tl_classic_write_slot(&out, 0x94, 0, 24);
+    tl_classic_write_slot(&out, HIGH_VALUE, 0, 0x2000);
+    tl_classic_write_slot(&out, 0x95, 0, 0x10);
+    tl_classic_write_slot(&out, 0x94, 0, 99);
+    tl_classic_write_slot(&out, 0x95, 0, 0);
+    tl_classic_write_slot(&out, 0x96, 0, 24);
+    g_autoptr(TlSnapshot) trace = tl_classic_writer_decode(&out);
     tl_test_assert_events(trace, "0 QUEUE_CREATE queue=Queue 1 | object-create Queue 1\n"
                                  "0 QUEUE_SEND queue=Queue 1 | give Queue 1 -1 0\n"
                                  "0 MUTEX_TAKE mutex=Lock | take Lock -1 0\n"
@@ -149,20 +149,20 @@ TL_TEST(test_calls_have_names_kinds_and_objects)
 TL_TEST(test_message_arguments_are_packed)
 {
     for (unsigned variant = 0; variant < 2; variant++) {
-        g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
+        g_auto(TlClassicWriter) out = tl_classic_writer_new();
         out.big_endian = out.has_floats = variant;
-        unsigned channel = tl_recorder_write_symbol(&out, "Log", 0);
-        tl_recorder_write_slot(&out, MESSAGE + 4, 0,
-                               tl_recorder_write_symbol(&out, "%bd %hd %bu %s %04d %.2f %d", channel));
-        tl_recorder_write_bytes(&out, 0xFE, 0, 0xFF, 0xFF);
-        tl_recorder_write_uint(&out, 0xC8C8, 2);
-        tl_recorder_write_uint(&out, channel, 2);
-        tl_recorder_write_uint(&out, -7, 4);
-        tl_recorder_write_uint(&out, 0x3FC00000, 4);
-        tl_recorder_write_slot(&out, MESSAGE + 3, 0, tl_recorder_write_symbol(&out, "%u %lf", 0));
-        tl_recorder_write_uint(&out, 1, 4);
-        tl_recorder_write_uint(&out, 0xC002000000000000, 8);
-        g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
+        unsigned channel = tl_classic_write_symbol(&out, "Log", 0);
+        tl_classic_write_slot(&out, MESSAGE + 4, 0,
+                              tl_classic_write_symbol(&out, "%bd %hd %bu %s %04d %.2f %d", channel));
+        tl_classic_write_bytes(&out, 0xFE, 0, 0xFF, 0xFF);
+        tl_classic_write_uint(&out, 0xC8C8, 2);
+        tl_classic_write_uint(&out, channel, 2);
+        tl_classic_write_uint(&out, -7, 4);
+        tl_classic_write_uint(&out, 0x3FC00000, 4);
+        tl_classic_write_slot(&out, MESSAGE + 3, 0, tl_classic_write_symbol(&out, "%u %lf", 0));
+        tl_classic_write_uint(&out, 1, 4);
+        tl_classic_write_uint(&out, 0xC002000000000000, 8);
+        g_autoptr(TlSnapshot) trace = tl_classic_writer_decode(&out);
         tl_test_assert_events(trace, out.has_floats ? "0 USER_EVENT -2 -1 200 Log -007 1.50 %d | message Log\n"
                                                       "0 USER_EVENT 1 -2.250000 | message\n"
                                                     : "0 USER_EVENT -2 -1 200 Log -007 0x3fc00000 %d | message Log\n"
@@ -172,10 +172,10 @@ TL_TEST(test_message_arguments_are_packed)
 
 TL_TEST(test_what_is_missing_is_a_warning)
 {
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
     out.error = "Not enough TASK handles";
-    tl_recorder_write_slot(&out, MESSAGE + 1, 0, 0);
-    g_autoptr(TlSnapshot) trace = tl_recorder_writer_decode(&out);
+    tl_classic_write_slot(&out, MESSAGE + 1, 0, 0);
+    g_autoptr(TlSnapshot) trace = tl_classic_writer_decode(&out);
     assert_contains(trace->doubts[TL_DOUBT_OMISSION], "error: “Not enough TASK handles”");
     assert_non_null(tl_test_find_warning(trace, "ends inside the arguments"));
     assert_non_null(tl_test_find_warning(trace, "raise TRC_CFG_SYMBOL_TABLE_SIZE"));
@@ -183,11 +183,11 @@ TL_TEST(test_what_is_missing_is_a_warning)
 
 TL_TEST(test_the_frequency_option_supplies_the_clock)
 {
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
     out.frequency_hz = 0;
     out.last_ticks = 30;
-    tl_recorder_write_slot(&out, SWITCH, 1, 10);
-    g_autoptr(GByteArray) image = tl_recorder_writer_dup_image(&out);
+    tl_classic_write_slot(&out, SWITCH, 1, 10);
+    g_autoptr(GByteArray) image = tl_classic_writer_dup_image(&out);
     assert_refused(image, TL_DECODE_ERROR_NEEDS_OPTION, "--frequency HZ");
     g_autoptr(TlOptions) options = tl_options_new();
     tl_options_set(options, "frequency", "1000000", NULL);
@@ -203,9 +203,9 @@ TL_TEST(test_refusals)
         NEXT_SLOT = 28,
         OBJECT_BYTES = 76
     };
-    g_auto(TlRecorderWriter) out = tl_recorder_writer_new();
-    tl_recorder_write_slot(&out, 0, 0, 0);
-    g_autoptr(GByteArray) image = tl_recorder_writer_dup_image(&out);
+    g_auto(TlClassicWriter) out = tl_classic_writer_new();
+    tl_classic_write_slot(&out, 0, 0, 0);
+    g_autoptr(GByteArray) image = tl_classic_writer_dup_image(&out);
     assert_refused(image, TL_DECODE_ERROR_DAMAGED, "no events");
     for (guint size = 12; size < image->len; size++)
         assert_refused(&(GByteArray){ image->data, size }, TL_DECODE_ERROR_DAMAGED, "is truncated");

@@ -6,14 +6,8 @@
 
 TlUrgency tl_psf_get_task_urgency(TlPsfKernel kernel);
 
-/* Refuses a trace whose frequency is 0, and returns false. */
-bool tl_psf_ask_for_frequency(TlDecoding *decoding, GError **error);
-
 /* Says that by the OS ticks the timer runs at @measured_hz. A frequency that the user has chosen is not doubted. */
 void tl_psf_doubt_frequency(TlBuilder *builder, const TlPsfHeader *header, uint64_t chosen_hz, uint64_t measured_hz);
-
-/* Sets the property "clock". @chosen_hz is the user's frequency, or 0. @timer is a translated phrase. */
-void tl_psf_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer);
 
 /* Sets the system, the facts, the urgency and the properties. @chosen_hz is the user's frequency, or 0. */
 void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dump, uint64_t chosen_hz);

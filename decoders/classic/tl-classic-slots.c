@@ -1,4 +1,4 @@
-#include "tl-recorder-slots.h"
+#include "tl-classic-slots.h"
 
 #include <glib/gi18n.h>
 
@@ -66,7 +66,7 @@ typedef struct {
 } Slot;
 
 typedef struct {
-    const TlRecorderImage *image;
+    const TlClassicImage *image;
     TlBuilder *builder;
     GArray *records;
     size_t place, n_slots;
@@ -75,49 +75,49 @@ typedef struct {
     int wide_handle; /* or -1 */
 } Reader;
 
-static Slot read_slot(const TlRecorderImage *image, size_t place)
+static Slot read_slot(const TlClassicImage *image, size_t place)
 {
-    const uint8_t *bytes = tl_recorder_image_get_slot(image, place);
-    TlCursor half = { bytes, TL_RECORDER_SLOT_SIZE, 2, image->big_endian };
+    const uint8_t *bytes = tl_classic_image_get_slot(image, place);
+    TlCursor half = { bytes, TL_CLASSIC_SLOT_SIZE, 2, image->big_endian };
     return (Slot){ bytes[0], bytes[1], bytes[2], bytes[3], tl_cursor_read_uint(&half, 2) };
 }
 
-static TlRecorderRecord *add_record(Reader *self, Slot slot, uint32_t delta, uint8_t handle, uint32_t value)
+static TlClassicRecord *add_record(Reader *self, Slot slot, uint32_t delta, uint8_t handle, uint32_t value)
 {
     self->ticks += delta;
-    TlRecorderRecord record = {
+    TlClassicRecord record = {
         .ticks = self->ticks,
         .place = self->place,
         .value = self->high_value | value,
         .handle = self->wide_handle >= 0 ? self->wide_handle : handle,
         .priority = -1,
         .code = slot.code,
-        .closed_class = TL_RECORDER_NO_CLASS,
+        .closed_class = TL_CLASSIC_NO_CLASS,
     };
     self->high_value = 0;
     self->wide_handle = -1;
     g_array_append_val(self->records, record);
-    return &g_array_index(self->records, TlRecorderRecord, self->records->len - 1);
+    return &g_array_index(self->records, TlClassicRecord, self->records->len - 1);
 }
 
 static void add_message(Reader *self, Slot slot)
 {
-    TlRecorderRecord *record = add_record(self, slot, slot.first, 0, 0);
+    TlClassicRecord *record = add_record(self, slot, slot.first, 0, 0);
     size_t n_wanted = slot.code - FIRST_MESSAGE;
     record->value = slot.half;
     record->n_argument_slots = MIN(n_wanted, self->n_slots - self->place - 1);
     self->place += record->n_argument_slots;
     if (record->n_argument_slots < n_wanted)
-        tl_builder_warn(self->builder, tl_recorder_locate(self->image, record),
+        tl_builder_warn(self->builder, tl_classic_locate(self->image, record),
                         _("The snapshot ends inside the arguments of a message."));
 }
 
 static void add_closing_name(Reader *self, Slot slot)
 {
-    TlRecorderRecord *record = add_record(self, slot, 0, slot.first, 0);
+    TlClassicRecord *record = add_record(self, slot, 0, slot.first, 0);
     record->name = slot.half;
     record->closed_class = slot.code >= FIRST_BUFFER_CLOSING_NAME
-                               ? slot.code - FIRST_BUFFER_CLOSING_NAME + TL_RECORDER_STREAM_BUFFER
+                               ? slot.code - FIRST_BUFFER_CLOSING_NAME + TL_CLASSIC_STREAM_BUFFER
                                : slot.code - FIRST_CLOSING_NAME;
 }
 
@@ -125,8 +125,8 @@ static void add_closing_name(Reader *self, Slot slot)
 static void complete_record(Reader *self, Slot slot, Shape shape)
 {
     GArray *records = self->records;
-    TlRecorderRecord *record = records->len > 0 ? &g_array_index(records, TlRecorderRecord, records->len - 1) : NULL;
-    if (record != NULL && shape == CLOSING_PRIORITY && record->closed_class == TL_RECORDER_TASK) {
+    TlClassicRecord *record = records->len > 0 ? &g_array_index(records, TlClassicRecord, records->len - 1) : NULL;
+    if (record != NULL && shape == CLOSING_PRIORITY && record->closed_class == TL_CLASSIC_TASK) {
         record->priority = slot.first;
     } else if (record != NULL && shape == ADDRESS && record->code + 1 == slot.code) {
         record->address = self->high_value | (uint32_t)slot.first << 16 | slot.half;
@@ -180,8 +180,8 @@ static void shift_times(GArray *records, uint64_t last_ticks)
     uint64_t shift = 0;
     bool has_event = false;
     for (size_t i = records->len; i > 0; i--) {
-        TlRecorderRecord *record = &g_array_index(records, TlRecorderRecord, i - 1);
-        if (!has_event && record->closed_class == TL_RECORDER_NO_CLASS) {
+        TlClassicRecord *record = &g_array_index(records, TlClassicRecord, i - 1);
+        if (!has_event && record->closed_class == TL_CLASSIC_NO_CLASS) {
             shift = last_ticks - MIN(record->ticks, last_ticks);
             has_event = true;
         }
@@ -189,14 +189,14 @@ static void shift_times(GArray *records, uint64_t last_ticks)
     }
 }
 
-GArray *tl_recorder_read_slots(const TlRecorderImage *image, TlBuilder *builder)
+GArray *tl_classic_read_slots(const TlClassicImage *image, TlBuilder *builder)
 {
     uint8_t shapes[UINT8_MAX + 1] = { HANDLE_DELTA };
     for (size_t i = 0; i < G_N_ELEMENTS(shape_rows); i++)
         memset(shapes + shape_rows[i].first, shape_rows[i].shape, shape_rows[i].last - shape_rows[i].first + 1);
 
-    Reader self = { image, builder, g_array_new(FALSE, FALSE, sizeof(TlRecorderRecord)), .wide_handle = -1 };
-    for (self.n_slots = tl_recorder_image_count_slots(image); self.place < self.n_slots; self.place++) {
+    Reader self = { image, builder, g_array_new(FALSE, FALSE, sizeof(TlClassicRecord)), .wide_handle = -1 };
+    for (self.n_slots = tl_classic_image_count_slots(image); self.place < self.n_slots; self.place++) {
         Slot slot = read_slot(image, self.place);
         apply_slot(&self, slot, shapes[slot.code]);
     }

@@ -9,13 +9,6 @@
 #include "tl-builder.h"
 #include "tl-symbols.h"
 
-enum {
-    TL_PSF_MOST_SEPARATE_OBJECTS = 8, /* of one handle */
-};
-
-/* "IDLE" or "idle", and perhaps the number of a core; or the symbol of Zephyr's array of idle threads. */
-bool tl_psf_is_idle_name(const char *name);
-
 typedef struct TlPsfHandles TlPsfHandles;
 
 /* @symbols names what the trace does not. It is borrowed, and may be NULL. */

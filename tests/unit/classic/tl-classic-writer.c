@@ -1,4 +1,4 @@
-#include "tl-recorder-writer.h"
+#include "tl-classic-writer.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ static const char objects[N_CLASSES][N_OBJECTS][RECORD_SIZE + 1] = {
     { "\1" }, { "" }, { "Lock" }, { "A\0\0\0\0\0\0\3", "B\0\0\0\0\0\0\2", "IDLE" }, { "Timer", "Uart" },
 };
 
-static void put(const TlRecorderWriter *self, GByteArray *out, uint64_t value, size_t size)
+static void put(const TlClassicWriter *self, GByteArray *out, uint64_t value, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         g_byte_array_append(out, &(uint8_t){ value >> 8 * (self->big_endian ? size - 1 - i : i) }, 1);
@@ -31,20 +31,20 @@ static void align(GByteArray *out)
     put_field(out, "", -out->len % 4);
 }
 
-TlRecorderWriter tl_recorder_writer_new(void)
+TlClassicWriter tl_classic_writer_new(void)
 {
-    TlRecorderWriter self = { .frequency_hz = 1000000000, .slots = g_byte_array_sized_new(1), g_byte_array_new() };
+    TlClassicWriter self = { .frequency_hz = 1000000000, .slots = g_byte_array_sized_new(1), g_byte_array_new() };
     put(&self, self.symbols, 0, 1);
     return self;
 }
 
-void tl_recorder_writer_clear(TlRecorderWriter *self)
+void tl_classic_writer_clear(TlClassicWriter *self)
 {
     g_byte_array_unref(self->slots);
     g_byte_array_unref(self->symbols);
 }
 
-unsigned tl_recorder_write_symbol(TlRecorderWriter *self, const char *text, unsigned channel)
+unsigned tl_classic_write_symbol(TlClassicWriter *self, const char *text, unsigned channel)
 {
     unsigned index = self->symbols->len;
     put(self, self->symbols, 0, 2);
@@ -53,23 +53,23 @@ unsigned tl_recorder_write_symbol(TlRecorderWriter *self, const char *text, unsi
     return index;
 }
 
-void tl_recorder_write_slot(TlRecorderWriter *self, unsigned code, unsigned byte, unsigned half)
+void tl_classic_write_slot(TlClassicWriter *self, unsigned code, unsigned byte, unsigned half)
 {
     g_byte_array_append(self->slots, (uint8_t[]){ code, byte }, 2);
     put(self, self->slots, half, 2);
 }
 
-void tl_recorder_write_bytes(TlRecorderWriter *self, unsigned code, unsigned first, unsigned second, unsigned last)
+void tl_classic_write_bytes(TlClassicWriter *self, unsigned code, unsigned first, unsigned second, unsigned last)
 {
     g_byte_array_append(self->slots, (uint8_t[]){ code, first, second, last }, 4);
 }
 
-void tl_recorder_write_uint(TlRecorderWriter *self, uint64_t value, size_t size)
+void tl_classic_write_uint(TlClassicWriter *self, uint64_t value, size_t size)
 {
     put(self, self->slots, value, size);
 }
 
-static void put_header(const TlRecorderWriter *self, GByteArray *out)
+static void put_header(const TlClassicWriter *self, GByteArray *out)
 {
     put_field(out, "\x01\x02\x03\x04\x71\x72\x73\x74\xF1\xF2\xF3\xF4", 12);
     put(self, out, 0x1AA1, 2);
@@ -84,14 +84,14 @@ static void put_header(const TlRecorderWriter *self, GByteArray *out)
     put(self, out, 0xF0F0F0F0, 4);
 }
 
-static void put_per_class(const TlRecorderWriter *self, GByteArray *out, unsigned first, unsigned step, size_t size)
+static void put_per_class(const TlClassicWriter *self, GByteArray *out, unsigned first, unsigned step, size_t size)
 {
     for (unsigned i = 0; i < N_CLASSES; i++)
         put(self, out, first + i * step, size);
     align(out);
 }
 
-static void put_objects(const TlRecorderWriter *self, GByteArray *out)
+static void put_objects(const TlClassicWriter *self, GByteArray *out)
 {
     put(self, out, self->has_wide_handles, 4);
     put(self, out, N_CLASSES, 4);
@@ -104,7 +104,7 @@ static void put_objects(const TlRecorderWriter *self, GByteArray *out)
         g_byte_array_append(out, (const uint8_t *)objects[i / N_OBJECTS][i % N_OBJECTS], RECORD_SIZE);
 }
 
-GByteArray *tl_recorder_writer_dup_image(const TlRecorderWriter *self)
+GByteArray *tl_classic_writer_dup_image(const TlClassicWriter *self)
 {
     GByteArray *out = g_byte_array_new();
     put_header(self, out);
@@ -124,9 +124,9 @@ GByteArray *tl_recorder_writer_dup_image(const TlRecorderWriter *self)
     return g_byte_array_append(out, self->slots->data, seam);
 }
 
-TlSnapshot *tl_recorder_writer_decode(const TlRecorderWriter *self)
+TlSnapshot *tl_classic_writer_decode(const TlClassicWriter *self)
 {
-    g_autoptr(GByteArray) image = tl_recorder_writer_dup_image(self);
+    g_autoptr(GByteArray) image = tl_classic_writer_dup_image(self);
     tl_test_assert_pieces_agree(image->data, image->len, NULL);
     return tl_test_decode_whole(image->data, image->len);
 }

@@ -1,0 +1,9 @@
+percepio_lib = static_library('percepio',
+  'tl-percepio.c',
+  'tl-percepio-printf.c',
+  c_args: hot_args,
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: input,
+)
+percepio = declare_dependency(link_with: percepio_lib, include_directories: 'include', dependencies: input)

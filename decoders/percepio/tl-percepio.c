@@ -1,0 +1,53 @@
+#include "tl-percepio.h"
+
+#include <glib/gi18n.h>
+
+size_t tl_percepio_find_psf(const uint8_t *data, size_t size)
+{
+    /* The S of the magic number is its third byte in one byte order, and its second in the other. */
+    for (const uint8_t *s = data; (s = memchr(s, 'S', size - (s - data))) != NULL; s++) {
+        size_t offset = s - data;
+        for (size_t start = offset - MIN(offset, 2); start < offset; start++)
+            if (tl_percepio_starts_psf(data + start, size - start))
+                return start;
+    }
+    return size;
+}
+
+size_t tl_percepio_find_classic(const uint8_t *data, size_t size)
+{
+    const uint8_t *marker =
+        memmem(data, size, "\x01\x02\x03\x04\x71\x72\x73\x74\xF1\xF2\xF3\xF4", TL_PERCEPIO_MARKER_SIZE);
+    return marker != NULL ? (size_t)(marker - data) : size;
+}
+
+bool tl_percepio_is_idle_name(const char *name)
+{
+    if (strcmp(name, "z_idle_threads") == 0 || g_str_has_prefix(name, "z_idle_threads+"))
+        return true;
+    if (!g_str_has_prefix(name, "IDLE") && !g_str_has_prefix(name, "idle"))
+        return false;
+    const char *number = name + strlen("idle");
+    number += *number == ' ';
+    return number[strspn(number, "0123456789")] == '\0';
+}
+
+bool tl_percepio_ask_for_frequency(TlDecoding *decoding, GError **error)
+{
+    decoding->needed_option = "frequency";
+    return tl_refuse(error, TL_DECODE_ERROR_NEEDS_OPTION,
+                     _("The trace gives the frequency of its timer as 0, so its times are not known. Give it with "
+                       "--frequency HZ, or set TRC_HWTC_FREQ_HZ in the firmware."));
+}
+
+void tl_percepio_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer)
+{
+    g_autoptr(GString) clock = g_string_new(tl_frequency_format(chosen_hz != 0 ? chosen_hz : recorded_hz).text);
+    if (chosen_hz != 0) {
+        g_autofree char *value = g_strdup_printf("%" G_GUINT64_FORMAT, chosen_hz);
+        tl_builder_offer(builder, "frequency", _("All times depend on the timer frequency that you gave."), value);
+        g_string_append_printf(clock, " (%s)", _("given by you"));
+    }
+    g_string_append_printf(clock, ", %s", timer);
+    tl_builder_set_property(builder, "clock", _("Clock"), clock->str);
+}

@@ -1,0 +1,1 @@
+unit_tests += {'classic': files('test-classic.c', 'tl-classic-writer.c')}
