@@ -1,16 +1,16 @@
+# What formats are made of, and what some of them share.
+subdir('format')
 subdir('elf')
-subdir('input')
 subdir('child')
 subdir('percepio')
-subdir('psf')
+
+# The formats. None sees another.
 subdir('btf')
-subdir('eztrace')
-subdir('ctf')
 subdir('classic')
+subdir('ctf')
+subdir('eztrace')
+subdir('psf')
 subdir('vads')
 
-# Only the registry sees the formats. Its users see the input room alone.
-decoders_lib = static_library('decoders', 'tl-options.c', 'tl-registry.c',
-  dependencies: [psf, btf, eztrace, ctf, classic, vads],
-)
-decoders = declare_dependency(link_with: decoders_lib, dependencies: input)
+# The loader, which chooses among them.
+subdir('input')

@@ -1,5 +1,6 @@
 #include "tl-live-trace.h"
 
+#include "tl-symbols.h"
 #include "tl-tail.h"
 
 enum {

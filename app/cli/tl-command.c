@@ -1,5 +1,7 @@
 #include "tl-command.h"
 
+#include "tl-option-list.h"
+
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <locale.h>

@@ -1,5 +1,6 @@
 #include "tl-application.h"
 
+#include "tl-option-list.h"
 #include "tl-quit.h"
 #include "tl-settings-migration.h"
 #include "tl-settings.h"

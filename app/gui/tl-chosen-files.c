@@ -1,5 +1,6 @@
 #include "tl-chosen-files.h"
 
+#include "tl-option-list.h"
 #include "tl-parts.h"
 #include "tl-symbols.h"
 #include "tl-worker.h"

@@ -1,5 +1,6 @@
 #include "tl-loader.h"
 
+#include "tl-option-list.h"
 #include "tl-part-bookmarks.h"
 #include "tl-parts.h"
 

@@ -1,6 +1,7 @@
 #include "tl-option-prompt.h"
 
 #include "tl-dialogs.h"
+#include "tl-option-list.h"
 #include "tl-options.h"
 
 #include <glib/gi18n.h>

@@ -5,6 +5,7 @@
 #include "tl-file-watch.h"
 #include "tl-loader.h"
 #include "tl-notice-bar.h"
+#include "tl-option-list.h"
 #include "tl-option-prompt.h"
 #include "tl-recent.h"
 #include "tl-registry.h"

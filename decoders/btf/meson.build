@@ -9,7 +9,6 @@ btf_lib = static_library('btf',
   'tl-btf-freertos.c',
   'tl-btf-header.c',
   'tl-btf-instances.c',
-  'tl-btf-lines.c',
   'tl-btf-marks.c',
   'tl-btf-names.c',
   'tl-btf-numbering.c',
@@ -26,6 +25,6 @@ btf_lib = static_library('btf',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: input,
+  dependencies: format,
 )
-btf = declare_dependency(link_with: btf_lib, include_directories: 'include', dependencies: input)
+btf = declare_dependency(link_with: btf_lib, include_directories: 'include', dependencies: format)

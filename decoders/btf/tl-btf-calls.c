@@ -172,15 +172,15 @@ void tl_btf_close_calls(TlBtfSystem *self, const TlBtfProcess *process)
 
 TlEntityId tl_btf_apply_runnable_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfName *runnable = record->deed.target;
+    TlBtfName *runnable = record->body.target;
     TlBtfVerb verb = tl_btf_system_get_verb(self, record);
     if (runnable->region == TL_NO_ENTITY)
         runnable->region = tl_builder_get_region(self->builder, runnable->text.data);
     bool may_open = verb == TL_BTF_VERB_START || verb == TL_BTF_VERB_RESUME;
-    if (!may_open && record->deed.source->caller == NULL)
+    if (!may_open && record->body.source->caller == NULL)
         return runnable->region;
 
-    TlBtfCaller *caller = get_caller(self, record->deed.source);
+    TlBtfCaller *caller = get_caller(self, record->body.source);
     Chain *chain = get_chain(self, caller, runnable);
     if (verb == TL_BTF_VERB_START) {
         event->kind = TL_EVENT_REGION_ENTER;

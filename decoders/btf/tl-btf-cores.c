@@ -7,23 +7,22 @@ enum {
     MAX_NESTED_INTERRUPTS = 256,
 };
 
-static int compare_texts(TlBtfText a, TlBtfText b)
+static int compare_texts(TlSlice a, TlSlice b)
 {
     int order = memcmp(a.data, b.data, MIN(a.size, b.size));
     return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
 }
 
 /* By the name without its last digits, then by those as a number. */
-static int compare_names(TlBtfText a, TlBtfText b)
+static int compare_names(TlSlice a, TlSlice b)
 {
-    TlBtfText a_digits = tl_btf_text_get_last_digits(a);
-    TlBtfText b_digits = tl_btf_text_get_last_digits(b);
-    int order =
-        compare_texts((TlBtfText){ a.data, a.size - a_digits.size }, (TlBtfText){ b.data, b.size - b_digits.size });
+    TlSlice a_digits = tl_slice_get_last_digits(a);
+    TlSlice b_digits = tl_slice_get_last_digits(b);
+    int order = compare_texts((TlSlice){ a.data, a.size - a_digits.size }, (TlSlice){ b.data, b.size - b_digits.size });
     if (order != 0)
         return order;
-    a_digits = tl_btf_text_strip_zeros(a_digits);
-    b_digits = tl_btf_text_strip_zeros(b_digits);
+    a_digits = tl_slice_strip_zeros(a_digits);
+    b_digits = tl_slice_strip_zeros(b_digits);
     if (a_digits.size != b_digits.size)
         return a_digits.size < b_digits.size ? -1 : 1;
     return compare_texts(a_digits, b_digits);
@@ -58,7 +57,7 @@ TlBtfCore *tl_btf_get_core(TlBtfSystem *self, TlBtfName *name)
 
 TlBtfCore *tl_btf_get_default_core(TlBtfSystem *self)
 {
-    return tl_btf_get_core(self, tl_btf_names_get(self->names, tl_btf_text("Core_0")));
+    return tl_btf_get_core(self, tl_btf_names_get(self->names, tl_slice("Core_0")));
 }
 
 void tl_btf_add_declared_cores(TlBtfSystem *self)
@@ -71,7 +70,7 @@ void tl_btf_add_declared_cores(TlBtfSystem *self)
 /* FreeRTOS-BTF-Trace declares cores that it does not have, and without its header only a task's event reveals it. */
 TlEntityId tl_btf_apply_core_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfName *name = record->deed.target;
+    TlBtfName *name = record->body.target;
     if (self->is_dialect_settled || name->core != NULL)
         return event->cpu = tl_btf_get_core(self, name)->entity;
     if (!name->is_declared_core)

@@ -20,7 +20,7 @@ static void take_step(TlBtfCounter *self, int64_t step)
     self->longest_step = MAX(self->longest_step, ABS(step));
 }
 
-static TlBtfCounterNews count_on(TlBtfCounter *self, int64_t written)
+static TlBtfCounterOutcome count_on(TlBtfCounter *self, int64_t written)
 {
     int64_t period = get_period(self->bits);
     if (!self->is_signed && (written < 0 || written >= period)) { /* no such counter holds that */
@@ -32,19 +32,19 @@ static TlBtfCounterNews count_on(TlBtfCounter *self, int64_t written)
         step -= period;
     take_step(self, step);
     if (ABS(step) <= period / 4)
-        return TL_BTF_COUNTER_NO_NEWS;
+        return TL_BTF_COUNTER_ORDINARY;
     /* RTFParallella's times jump like this when the 16-bit ticks from which they are computed wrap. */
     return self->is_signed ? TL_BTF_COUNTER_UNCLEAR : TL_BTF_COUNTER_LONG_SILENCE;
 }
 
-static TlBtfCounterNews begin_wrapping(TlBtfCounter *self, unsigned bits, int64_t written)
+static TlBtfCounterOutcome begin_wrapping(TlBtfCounter *self, unsigned bits, int64_t written)
 {
     bool had_long_silence = !self->is_signed && self->longest_step > get_period(bits) / 4;
     self->bits = bits;
-    TlBtfCounterNews news = count_on(self, written);
-    return news != TL_BTF_COUNTER_NO_NEWS ? news
-           : had_long_silence             ? TL_BTF_COUNTER_LONG_SILENCE
-                                          : TL_BTF_COUNTER_FIRST_WRAP;
+    TlBtfCounterOutcome outcome = count_on(self, written);
+    return outcome != TL_BTF_COUNTER_ORDINARY ? outcome
+           : had_long_silence                 ? TL_BTF_COUNTER_LONG_SILENCE
+                                              : TL_BTF_COUNTER_FIRST_WRAP;
 }
 
 /* The narrowest counter that holds @value, or 0. */
@@ -58,24 +58,24 @@ static unsigned find_bits(int64_t value)
 }
 
 /* Whether going back to @written is a wrap of such a counter. */
-static TlBtfCounterNews judge_jump(const TlBtfCounter *self, unsigned bits, int64_t written, bool has_known_names)
+static TlBtfCounterOutcome judge_jump(const TlBtfCounter *self, unsigned bits, int64_t written, bool has_known_names)
 {
     int64_t period = get_period(bits);
     int64_t step = written + period - self->previous;
     bool is_wide = bits >= WIDE_BITS;
     int64_t limit = period / (bits == MAX_BITS ? 2 : 4);
     if (step >= limit || self->longest_step >= limit || self->first >= period)
-        return TL_BTF_COUNTER_NO_NEWS;
+        return TL_BTF_COUNTER_ORDINARY;
 
     bool is_before_all = is_wide && self->first - written > period / 2; /* where no other core's lines would begin */
     if (has_known_names && step <= 2 * self->longest_step)
         return TL_BTF_COUNTER_FIRST_WRAP;
     if (is_wide && step <= period >> SHORT_STEP_SHIFT && (is_before_all || step <= self->longest_step))
         return TL_BTF_COUNTER_FIRST_WRAP;
-    return is_before_all || (has_known_names && step < period / 4) ? TL_BTF_COUNTER_UNCLEAR : TL_BTF_COUNTER_NO_NEWS;
+    return is_before_all || (has_known_names && step < period / 4) ? TL_BTF_COUNTER_UNCLEAR : TL_BTF_COUNTER_ORDINARY;
 }
 
-G_GNUC_NO_INLINE TlBtfCounterNews tl_btf_counter_jump(TlBtfCounter *self, int64_t written, bool has_known_names)
+G_GNUC_NO_INLINE TlBtfCounterOutcome tl_btf_counter_jump(TlBtfCounter *self, int64_t written, bool has_known_names)
 {
     if (!self->has_begun)
         *self = (TlBtfCounter){ true, .first = written, .previous = written };
@@ -91,11 +91,12 @@ G_GNUC_NO_INLINE TlBtfCounterNews tl_btf_counter_jump(TlBtfCounter *self, int64_
         return begin_wrapping(self, MAX_BITS, written);
 
     unsigned bits = written >= 0 && written < self->previous ? find_bits(self->previous) : 0;
-    TlBtfCounterNews news = bits != 0 ? judge_jump(self, bits, written, has_known_names) : TL_BTF_COUNTER_NO_NEWS;
-    if (news == TL_BTF_COUNTER_FIRST_WRAP)
+    TlBtfCounterOutcome outcome =
+        bits != 0 ? judge_jump(self, bits, written, has_known_names) : TL_BTF_COUNTER_ORDINARY;
+    if (outcome == TL_BTF_COUNTER_FIRST_WRAP)
         return begin_wrapping(self, bits, written);
     take_step(self, written - self->previous);
-    return news;
+    return outcome;
 }
 
 void tl_btf_counter_write(const TlBtfCounter *self, GString *out)
@@ -104,11 +105,11 @@ void tl_btf_counter_write(const TlBtfCounter *self, GString *out)
                            self->previous, self->longest_step);
 }
 
-bool tl_btf_counter_parse(TlBtfCounter *self, TlBtfText text)
+bool tl_btf_counter_parse(TlBtfCounter *self, TlSlice text)
 {
     int64_t numbers[5];
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if (!tl_btf_text_to_integer(tl_btf_text_take_word(&text), &numbers[i]))
+        if (!tl_slice_to_integer(tl_slice_take_word(&text), &numbers[i]))
             return false;
     if (numbers[0] < 0 || numbers[0] > MAX_BITS)
         return false;

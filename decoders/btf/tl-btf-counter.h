@@ -4,7 +4,7 @@
  * and the same names go on. Counters of 16, 24, 31 and 32 bits are known, and RTFParallella's signed one. */
 #pragma once
 
-#include "tl-btf-text.h"
+#include "tl-slice.h"
 
 /* All in the input's own unit. Begin with a zeroed one. */
 typedef struct {
@@ -17,25 +17,25 @@ typedef struct {
 } TlBtfCounter;
 
 typedef enum {
-    TL_BTF_COUNTER_NO_NEWS,
+    TL_BTF_COUNTER_ORDINARY,
     TL_BTF_COUNTER_FIRST_WRAP,
     TL_BTF_COUNTER_LONG_SILENCE, /* so long that it could as well hide further wraps */
     TL_BTF_COUNTER_UNCLEAR,      /* a jump that may be a wrap, a restart or disorder */
-} TlBtfCounterNews;
+} TlBtfCounterOutcome;
 
-TlBtfCounterNews tl_btf_counter_jump(TlBtfCounter *self, int64_t written, bool has_known_names);
+TlBtfCounterOutcome tl_btf_counter_jump(TlBtfCounter *self, int64_t written, bool has_known_names);
 
 /* Takes the next line's time, and leaves its true value in `previous`. */
-static inline TlBtfCounterNews tl_btf_counter_advance(TlBtfCounter *self, int64_t written, bool has_known_names)
+static inline TlBtfCounterOutcome tl_btf_counter_advance(TlBtfCounter *self, int64_t written, bool has_known_names)
 {
     bool is_usual = self->has_begun && self->bits == 0 && written >= self->previous &&
                     written - self->previous <= self->longest_step;
     if (!is_usual)
         return tl_btf_counter_jump(self, written, has_known_names);
     self->previous = written;
-    return TL_BTF_COUNTER_NO_NEWS;
+    return TL_BTF_COUNTER_ORDINARY;
 }
 
 /* As five numbers, each after a blank; and back. */
 void tl_btf_counter_write(const TlBtfCounter *self, GString *out);
-bool tl_btf_counter_parse(TlBtfCounter *self, TlBtfText text);
+bool tl_btf_counter_parse(TlBtfCounter *self, TlSlice text);

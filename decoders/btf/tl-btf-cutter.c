@@ -23,13 +23,13 @@ struct TlBtfCutter {
 
 bool tl_btf_seam_read(const TlBtfMeta *meta, int64_t *shift_ns, TlBtfCounter *counter)
 {
-    TlBtfText value = meta->value;
-    TlBtfText version = tl_btf_text_take_word(&value);
+    TlSlice value = meta->value;
+    TlSlice version = tl_slice_take_word(&value);
     int64_t number;
-    if (!tl_btf_text_is(meta->key, SEAM_KEY) || !tl_btf_text_to_integer(tl_btf_text_take_word(&value), &number) ||
-        number < 0 || number > TL_TIME_MAX)
+    if (!tl_slice_is(meta->key, SEAM_KEY) || !tl_slice_to_integer(tl_slice_take_word(&value), &number) || number < 0 ||
+        number > TL_TIME_MAX)
         return false;
-    if (tl_btf_text_is(version, SEAM_VERSION) ? !tl_btf_counter_parse(counter, value) : !tl_btf_text_is(version, "1"))
+    if (tl_slice_is(version, SEAM_VERSION) ? !tl_btf_counter_parse(counter, value) : !tl_slice_is(version, "1"))
         return false;
     *shift_ns = number;
     return true;
@@ -50,15 +50,15 @@ void tl_btf_cutter_free(TlBtfCutter *self)
 }
 
 /* Lines do not say where they began, so they are fed one at a time. */
-bool tl_btf_cutter_feed(TlBtfCutter *self, TlBtfLines *lines, const uint8_t *data, size_t size, GError **error)
+bool tl_btf_cutter_feed(TlBtfCutter *self, TlLines *lines, const uint8_t *data, size_t size, GError **error)
 {
     bool is_sound = true;
     for (size_t start = 0, end = 0; start < size; start = end) {
         bool ends_line = false;
         for (; end < size && !ends_line; end++)
             ends_line = data[end] == '\n' || data[end] == '\r';
-        is_sound &= tl_btf_lines_feed(lines, data + start, end - start, is_sound ? error : NULL);
-        if (tl_btf_lines_are_wide(lines))
+        is_sound &= tl_lines_feed(lines, data + start, end - start, is_sound ? error : NULL);
+        if (tl_lines_are_wide(lines))
             self->decoding->seams = NULL;
         self->offset += end - start;
         if (ends_line)
@@ -72,19 +72,18 @@ void tl_btf_cutter_begin_header(TlBtfCutter *self)
     g_string_truncate(self->header, 0);
 }
 
-void tl_btf_cutter_take_meta(TlBtfCutter *self, TlBtfText line, const TlBtfMeta *meta, bool is_in_header)
+void tl_btf_cutter_take_meta(TlBtfCutter *self, TlSlice line, const TlBtfMeta *meta, bool is_in_header)
 {
-    const TlBtfScale *scale =
-        tl_btf_text_is_in_any_case(meta->key, "timeScale") ? tl_btf_scale_find(meta->value) : NULL;
+    const TlBtfScale *scale = tl_slice_is_in_any_case(meta->key, "timeScale") ? tl_btf_scale_find(meta->value) : NULL;
     if (scale != NULL && !self->is_scale_given)
         self->scale = scale;
-    TlBtfText key = meta->key;
-    bool is_our_own = tl_btf_text_skip(&key, "tracelane"); /* a seam, a label or a mark */
+    TlSlice key = meta->key;
+    bool is_our_own = tl_slice_skip(&key, "tracelane"); /* a seam, a label or a mark */
     if (scale != NULL || is_our_own || self->decoding->seams == NULL)
         return;
     /* A flag such as "#ringOverflow true" is about the events that came with it; and boards chatter in comments. */
     bool is_known = tl_btf_header_find_key(meta->key) >= 0 || (meta->key.size > 0 && meta->key.data[0] == '-');
-    if ((is_known || (meta->key.size > 0 && is_in_header)) && !tl_btf_text_is_in_any_case(meta->value, "true"))
+    if ((is_known || (meta->key.size > 0 && is_in_header)) && !tl_slice_is_in_any_case(meta->value, "true"))
         g_string_append_c(g_string_append_len(self->header, line.data, (gssize)line.size), '\n');
     if (self->header->len > MAX_HEADER_SIZE)
         self->decoding->seams = NULL;

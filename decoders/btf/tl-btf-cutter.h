@@ -6,8 +6,8 @@
 #pragma once
 
 #include "tl-btf-fields.h"
-#include "tl-btf-lines.h"
 #include "tl-decoding.h"
+#include "tl-lines.h"
 
 typedef struct TlBtfCutter TlBtfCutter;
 
@@ -16,10 +16,10 @@ TlBtfCutter *tl_btf_cutter_new(TlDecoding *decoding);
 void tl_btf_cutter_free(TlBtfCutter *self);
 
 /* Passes the bytes on to @lines, and keeps track of where each line begins. It goes on past a line that is refused. */
-bool tl_btf_cutter_feed(TlBtfCutter *self, TlBtfLines *lines, const uint8_t *data, size_t size, GError **error);
+bool tl_btf_cutter_feed(TlBtfCutter *self, TlLines *lines, const uint8_t *data, size_t size, GError **error);
 
 void tl_btf_cutter_begin_header(TlBtfCutter *self);
-void tl_btf_cutter_take_meta(TlBtfCutter *self, TlBtfText line, const TlBtfMeta *meta, bool is_in_header);
+void tl_btf_cutter_take_meta(TlBtfCutter *self, TlSlice line, const TlBtfMeta *meta, bool is_in_header);
 
 /* @counter is as it was before the event's line. @shift_ns is what the decoder adds to @time_ns, or negative if that is
  * not known yet. */

@@ -9,7 +9,7 @@ enum {
 };
 
 /* A console sends bell, backspace and colour codes, but no other control characters. */
-static bool is_noise(const TlBtfLine *line)
+static bool is_noise(const TlLine *line)
 {
     for (size_t i = 0; i < line->text.size; i++) {
         char c = line->text.data[i];
@@ -19,30 +19,29 @@ static bool is_noise(const TlBtfLine *line)
     return line->is_converted || g_strstr_len(line->text.data, (gssize)line->text.size, "\xef\xbf\xbd") != NULL;
 }
 
-static bool is_number(TlBtfText field)
+static bool is_number(TlSlice field)
 {
     return tl_btf_time_parse(&(TlBtfTime){ 0 }, field) == TL_BTF_TIME_EXACT;
 }
 
 /* Other output may have broken into the time, as in "12Battery low". */
-static bool begins_with_time(TlBtfText field)
+static bool begins_with_time(TlSlice field)
 {
-    TlBtfText rest = field;
-    return is_number(field) ||
-           (tl_btf_text_take_digits(&rest).size > 0 && rest.size > 0 && g_ascii_isalpha(rest.data[0]));
+    TlSlice rest = field;
+    return is_number(field) || (tl_slice_take_digits(&rest).size > 0 && rest.size > 0 && g_ascii_isalpha(rest.data[0]));
 }
 
 /* libBtf writes such lines. They are whole, and a core's own events change nothing. */
-static bool is_of_unnamed_core(const TlBtfText *fields, size_t n_fields)
+static bool is_of_unnamed_core(const TlSlice *fields, size_t n_fields)
 {
     return n_fields > TL_BTF_FIELD_EVENT && n_fields <= TL_BTF_N_FIELDS && is_number(fields[TL_BTF_FIELD_TIME]) &&
-           tl_btf_text_is_in_any_case(fields[TL_BTF_FIELD_TYPE], "C") && fields[TL_BTF_FIELD_TARGET].size == 0 &&
+           tl_slice_is_in_any_case(fields[TL_BTF_FIELD_TYPE], "C") && fields[TL_BTF_FIELD_TARGET].size == 0 &&
            tl_btf_verb_find(fields[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_MARK;
 }
 
-bool tl_btf_may_have_been_event(const TlBtfLine *line, char separator, char *scratch)
+bool tl_btf_may_have_been_event(const TlLine *line, char separator, char *scratch)
 {
-    TlBtfText fields[MOST_FIELDS];
+    TlSlice fields[MOST_FIELDS];
     size_t n_fields = tl_btf_split_any(line->text, separator, scratch, fields, MOST_FIELDS);
     if (is_of_unnamed_core(fields, n_fields))
         return false;
@@ -58,9 +57,9 @@ bool tl_btf_may_have_been_event(const TlBtfLine *line, char separator, char *scr
     return false;
 }
 
-bool tl_btf_holds_second_event(TlBtfText line, char separator, char *scratch)
+bool tl_btf_holds_second_event(TlSlice line, char separator, char *scratch)
 {
-    TlBtfText fields[MOST_FIELDS];
+    TlSlice fields[MOST_FIELDS];
     size_t n_fields = tl_btf_split_any(line, separator, scratch, fields, MOST_FIELDS);
     for (size_t i = TL_BTF_FIELD_NOTE; i < n_fields; i++)
         if (tl_btf_type_find(fields[i - TYPE_TO_EVENT]) != NULL && tl_btf_verb_find(fields[i]) != TL_BTF_VERB_UNKNOWN)

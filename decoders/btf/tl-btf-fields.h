@@ -18,7 +18,7 @@ typedef enum {
 } TlBtfField;
 
 typedef struct {
-    TlBtfText texts[TL_BTF_N_FIELDS];
+    TlSlice texts[TL_BTF_N_FIELDS];
     TlBtfTime time;
     bool has_note; /* a separator follows the event's name, which therefore is whole */
     char separator;
@@ -26,15 +26,15 @@ typedef struct {
 
 /* Returns the form of the line's time, or TL_BTF_TIME_NONE if the line is not an event.
  * With @separator as 0, each possible one is tried. Quoted fields go to @scratch, which must be as long as the line. */
-TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlBtfText line, char separator, char *scratch);
+TlBtfTimeForm tl_btf_fields_split(TlBtfFields *self, TlSlice line, char separator, char *scratch);
 
 /* Splits a line of any form into at least one field and at most @most, and returns how many. */
-size_t tl_btf_split_any(TlBtfText line, char separator, char *scratch, TlBtfText *fields, size_t most);
+size_t tl_btf_split_any(TlSlice line, char separator, char *scratch, TlSlice *fields, size_t most);
 
 typedef struct {
-    TlBtfText key; /* empty for a comment */
-    TlBtfText value;
+    TlSlice key; /* empty for a comment */
+    TlSlice value;
 } TlBtfMeta;
 
 /* Returns false if it is not a meta line. */
-bool tl_btf_meta_split(TlBtfMeta *self, TlBtfText line);
+bool tl_btf_meta_split(TlBtfMeta *self, TlSlice line);

@@ -15,7 +15,7 @@ struct TlBtfLabel {
 };
 
 typedef struct {
-    TlBtfText core, id, title;
+    TlSlice core, id, title;
 } LabelParts;
 
 typedef struct {
@@ -53,22 +53,22 @@ static const struct {
     { "queue", "queue ", TL_ENTITY_QUEUE },
 };
 
-static bool take_number(TlBtfText *text, const char *closer, TlBtfText *digits)
+static bool take_number(TlSlice *text, const char *closer, TlSlice *digits)
 {
-    *digits = tl_btf_text_strip_zeros(tl_btf_text_take_digits(text));
-    return digits->size > 0 && tl_btf_text_skip(text, closer);
+    *digits = tl_slice_strip_zeros(tl_slice_take_digits(text));
+    return digits->size > 0 && tl_slice_skip(text, closer);
 }
 
-static bool split_label(TlBtfText text, LabelParts *parts)
+static bool split_label(TlSlice text, LabelParts *parts)
 {
-    *parts = (LabelParts){ .core = tl_btf_text("0"), .title = text };
-    TlBtfText *rest = &parts->title;
-    if (tl_btf_text_skip(rest, "("))
+    *parts = (LabelParts){ .core = tl_slice("0"), .title = text };
+    TlSlice *rest = &parts->title;
+    if (tl_slice_skip(rest, "("))
         return take_number(rest, ")", &parts->id);
-    return tl_btf_text_skip(rest, "[") && take_number(rest, "/", &parts->core) && take_number(rest, "]", &parts->id);
+    return tl_slice_skip(rest, "[") && take_number(rest, "/", &parts->core) && take_number(rest, "]", &parts->id);
 }
 
-bool tl_btf_is_freertos_label(TlBtfText text)
+bool tl_btf_is_freertos_label(TlSlice text)
 {
     LabelParts parts;
     return split_label(text, &parts);
@@ -93,7 +93,7 @@ static TlBtfProcess *get_task(TlBtfSystem *self, TlBtfName *target)
     TlBtfLabel *label = get_label(self, target);
     TlBtfName *key = label->task != NULL ? label->task : target;
     bool is_new = key->process == NULL;
-    TlBtfProcess *task = is_new ? tl_btf_add_process(self, key, tl_btf_text_is(key->text, "TICK")) : key->process;
+    TlBtfProcess *task = is_new ? tl_btf_add_process(self, key, tl_slice_is(key->text, "TICK")) : key->process;
     if (label->task == NULL || label->has_named_task)
         return task;
 
@@ -111,11 +111,11 @@ static TlBtfCore *resolve_core(TlBtfSystem *self, const TlBtfRecord *record, con
 {
     if (task->is_interrupt)
         return tl_btf_get_default_core(self);
-    TlBtfName *name = get_label(self, record->deed.target)->core;
+    TlBtfName *name = get_label(self, record->body.target)->core;
     if (name == NULL)
-        name = get_label(self, record->deed.source)->core;
-    if (name == NULL && g_str_has_prefix(record->deed.source->text.data, "Core_"))
-        name = record->deed.source;
+        name = get_label(self, record->body.source)->core;
+    if (name == NULL && g_str_has_prefix(record->body.source->text.data, "Core_"))
+        name = record->body.source;
     if (name != NULL)
         return tl_btf_get_core(self, name);
     return task->latest_core != NULL ? task->latest_core : tl_btf_get_default_core(self);
@@ -123,7 +123,7 @@ static TlBtfCore *resolve_core(TlBtfSystem *self, const TlBtfRecord *record, con
 
 static void locate_event(const TlBtfRecord *record, TlEvent *event)
 {
-    const TlBtfCore *core = record->deed.source->core;
+    const TlBtfCore *core = record->body.source->core;
     if (core != NULL) {
         event->cpu = core->entity;
         event->task = tl_btf_core_get_holder(core);
@@ -131,15 +131,15 @@ static void locate_event(const TlBtfRecord *record, TlEvent *event)
 }
 
 /* Reads the "pri:4" that ends a note. */
-static bool parse_priority(TlBtfText note, int64_t *priority)
+static bool parse_priority(TlSlice note, int64_t *priority)
 {
-    TlBtfText digits = tl_btf_text_get_last_digits(note);
+    TlSlice digits = tl_slice_get_last_digits(note);
     size_t size = note.size - digits.size;
-    return size >= 4 && memcmp(digits.data - 4, "pri:", 4) == 0 && tl_btf_text_to_integer(digits, priority) &&
+    return size >= 4 && memcmp(digits.data - 4, "pri:", 4) == 0 && tl_slice_to_integer(digits, priority) &&
            *priority <= INT32_MAX;
 }
 
-static void create_task(TlBtfSystem *self, TlBtfProcess *task, TlBtfText note)
+static void create_task(TlBtfSystem *self, TlBtfProcess *task, TlSlice note)
 {
     int64_t priority;
     if (task->state == TL_STATE_UNKNOWN)
@@ -155,7 +155,7 @@ static void switch_task(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProce
     tl_btf_visit_core(self, core, task);
     event->cpu = core->entity;
     event->task = task->entity;
-    if (record->deed.action->verb == TL_BTF_VERB_RESUME) {
+    if (record->body.action->verb == TL_BTF_VERB_RESUME) {
         event->kind = task->is_interrupt ? TL_EVENT_INTERRUPT_ENTER : TL_EVENT_SWITCH;
         task->is_held = false;
         tl_btf_put_on_core(self, instance, core, TL_STATE_RUNNING);
@@ -168,16 +168,16 @@ static void switch_task(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProce
 
 static TlEntityId apply_task_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfProcess *task = get_task(self, record->deed.target);
-    TlBtfText note = tl_btf_record_get_note(record);
-    if (!task->is_interrupt && (tl_btf_text_skip(&note, "create") || tl_btf_text_skip(&note, "task_create"))) {
+    TlBtfProcess *task = get_task(self, record->body.target);
+    TlSlice note = tl_btf_record_get_note(record);
+    if (!task->is_interrupt && (tl_slice_skip(&note, "create") || tl_slice_skip(&note, "task_create"))) {
         event->kind = TL_EVENT_TASK_CREATE;
         create_task(self, task, note);
         return task->entity;
     }
     if (!task->is_interrupt && task->state == TL_STATE_UNKNOWN)
         tl_builder_set_preexisting(self->builder, task->entity);
-    if (record->deed.action->verb == TL_BTF_VERB_RESUME || record->deed.action->verb == TL_BTF_VERB_PREEMPT)
+    if (record->body.action->verb == TL_BTF_VERB_RESUME || record->body.action->verb == TL_BTF_VERB_PREEMPT)
         switch_task(self, record, task, event);
     return task->entity;
 }
@@ -191,26 +191,26 @@ static void set_held(TlBtfSystem *self, TlBtfProcess *task, bool is_held)
     task->is_held = is_held;
 }
 
-static TlEventKind take_verb(TlBtfText *note, const NoteVerb *verbs)
+static TlEventKind take_verb(TlSlice *note, const NoteVerb *verbs)
 {
-    TlBtfText word = tl_btf_text_take_word(note);
-    while (verbs->verb != NULL && !tl_btf_text_is(word, verbs->verb))
+    TlSlice word = tl_slice_take_word(note);
+    while (verbs->verb != NULL && !tl_slice_is(word, verbs->verb))
         verbs++;
     return verbs->kind;
 }
 
 /* The known task that the last "[ID]" in a note means, or NULL. */
-static TlBtfProcess *find_noted_task(TlBtfSystem *self, TlBtfText note)
+static TlBtfProcess *find_noted_task(TlBtfSystem *self, TlSlice note)
 {
     const char *bracket = memrchr(note.data, '[', note.size);
     if (bracket == NULL)
         return NULL;
-    TlBtfText id;
-    tl_btf_text_take(&note, bracket + 1 - note.data);
+    TlSlice id;
+    tl_slice_take(&note, bracket + 1 - note.data);
     return take_number(&note, "]", &id) ? tl_btf_names_get_joined(self->names, TASK_KEY_PREFIX, id)->process : NULL;
 }
 
-static void apply_task_note(TlBtfSystem *self, TlBtfText note, TlEvent *event)
+static void apply_task_note(TlBtfSystem *self, TlSlice note, TlEvent *event)
 {
     TlEventKind kind = take_verb(&note, task_verbs);
     TlBtfProcess *task = find_noted_task(self, note);
@@ -225,14 +225,14 @@ static void apply_task_note(TlBtfSystem *self, TlBtfText note, TlEvent *event)
 static void apply_object_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     size_t type = 0;
-    while (type < G_N_ELEMENTS(object_types) && !tl_btf_text_is(record->deed.target->text, object_types[type].target))
+    while (type < G_N_ELEMENTS(object_types) && !tl_slice_is(record->body.target->text, object_types[type].target))
         type++;
-    TlBtfText note = tl_btf_record_get_note(record);
+    TlSlice note = tl_btf_record_get_note(record);
     TlEventKind kind = take_verb(&note, object_verbs);
     if (type == G_N_ELEMENTS(object_types) || note.size == 0)
         return;
 
-    TlBtfName *name = tl_btf_names_get_joined(self->names, object_types[type].prefix, tl_btf_text_take_word(&note));
+    TlBtfName *name = tl_btf_names_get_joined(self->names, object_types[type].prefix, tl_slice_take_word(&note));
     event->kind = kind;
     event->object = tl_btf_get_object(self, name, object_types[type].kind);
     if (kind == TL_EVENT_TAKE || kind == TL_EVENT_GIVE) {
@@ -244,11 +244,11 @@ static void apply_object_note(TlBtfSystem *self, const TlBtfRecord *record, TlEv
 
 static void apply_stimulus(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfText target = record->deed.target->text;
-    TlBtfText tag;
-    if (tl_btf_text_is(target, "task"))
+    TlSlice target = record->body.target->text;
+    TlSlice tag;
+    if (tl_slice_is(target, "task"))
         apply_task_note(self, tl_btf_record_get_note(record), event);
-    else if (!tl_btf_text_skip(&target, "tag"))
+    else if (!tl_slice_skip(&target, "tag"))
         apply_object_note(self, record, event);
     else if (take_number(&target, "_event", &tag))
         tl_btf_sample_note(self, record, event);
@@ -256,20 +256,20 @@ static void apply_stimulus(TlBtfSystem *self, const TlBtfRecord *record, TlEvent
 
 TlEntityId tl_btf_apply_freertos_event(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfType type = record->deed.action->type;
+    TlBtfType type = record->body.action->type;
     if (type == TL_BTF_TYPE_TASK)
         return apply_task_event(self, record, event);
 
     locate_event(record, event);
     if (type == TL_BTF_TYPE_STIMULUS) {
         apply_stimulus(self, record, event);
-    } else if (type == TL_BTF_TYPE_RUNNABLE && tl_btf_text_is(tl_btf_record_get_note(record), "delete")) {
-        const TlBtfName *key = get_label(self, record->deed.target)->task;
+    } else if (type == TL_BTF_TYPE_RUNNABLE && tl_slice_is(tl_btf_record_get_note(record), "delete")) {
+        const TlBtfName *key = get_label(self, record->body.target)->task;
         if (key != NULL && key->process != NULL) {
             event->kind = TL_EVENT_TASK_END;
             set_held(self, key->process, true);
             return key->process->entity;
         }
     }
-    return tl_btf_get_object(self, record->deed.target, TL_ENTITY_OBJECT);
+    return tl_btf_get_object(self, record->body.target, TL_ENTITY_OBJECT);
 }

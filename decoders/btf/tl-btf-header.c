@@ -36,10 +36,10 @@ static const Key keys[] = {
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(keys) <= 32);
 
-int tl_btf_header_find_key(TlBtfText key)
+int tl_btf_header_find_key(TlSlice key)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (tl_btf_text_is_in_any_case(key, keys[i].key))
+        if (tl_slice_is_in_any_case(key, keys[i].key))
             return (int)i;
     return -1;
 }
@@ -47,7 +47,7 @@ int tl_btf_header_find_key(TlBtfText key)
 const TlBtfScale *tl_btf_scale_get_given(const TlOptions *options)
 {
     const char *word = tl_options_get(options, "time-scale");
-    return word != NULL ? tl_btf_scale_find(tl_btf_text(word)) : NULL;
+    return word != NULL ? tl_btf_scale_find(tl_slice(word)) : NULL;
 }
 
 static void use_scale(TlBtfHeader *self, const TlBtfScale *scale)
@@ -66,7 +66,7 @@ void tl_btf_header_init(TlBtfHeader *self, TlDecoding *decoding, TlBtfNames *nam
         use_scale(self, self->given_scale);
 }
 
-static bool set_scale(TlBtfHeader *self, TlBtfText value, TlPlace place, GError **error)
+static bool set_scale(TlBtfHeader *self, TlSlice value, TlPlace place, GError **error)
 {
     const TlBtfScale *scale = tl_btf_scale_find(value);
     self->has_scale |= scale != NULL;
@@ -89,7 +89,7 @@ static bool set_scale(TlBtfHeader *self, TlBtfText value, TlPlace place, GError 
     return true;
 }
 
-static void map(TlBtfHeader *self, TlBtfTable table, TlBtfText id, TlBtfText name)
+static void map(TlBtfHeader *self, TlBtfTable table, TlSlice id, TlSlice name)
 {
     if (table == TL_BTF_TABLE_NONE || id.size == 0 || name.size == 0)
         return;
@@ -98,18 +98,18 @@ static void map(TlBtfHeader *self, TlBtfTable table, TlBtfText id, TlBtfText nam
         tl_btf_names_get(self->names, name);
 }
 
-static void apply_key(TlBtfHeader *self, const Key *key, TlBtfText value, TlPlace place)
+static void apply_key(TlBtfHeader *self, const Key *key, TlSlice value, TlPlace place)
 {
     self->open_table = key->opens;
     if (key->property != NULL && value.size > 0)
         tl_builder_set_property(self->builder, key->property, _(key->label),
                                 tl_btf_names_get(self->names, value)->text.data);
-    bool warns = key->warning != NULL && tl_btf_text_is_in_any_case(value, "true");
+    bool warns = key->warning != NULL && tl_slice_is_in_any_case(value, "true");
     if (warns && key->omits)
         tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, place, _(key->warning));
     else if (warns)
         tl_builder_warn(self->builder, place, _(key->warning));
-    TlBtfText id = tl_btf_text_take_word(&value);
+    TlSlice id = tl_slice_take_word(&value);
     map(self, key->maps, id, value);
 }
 
@@ -117,23 +117,22 @@ static void apply_key(TlBtfHeader *self, const Key *key, TlBtfText value, TlPlac
  */
 static void note_dialect(TlBtfHeader *self, const TlBtfMeta *meta)
 {
-    if (tl_btf_text_is_in_any_case(meta->key, "creator"))
+    if (tl_slice_is_in_any_case(meta->key, "creator"))
         self->is_from_freertos =
-            tl_btf_text_is(meta->value, "FreeRTOS trace logger") || tl_btf_text_is(meta->value, "synthetic_trace_gen");
-    if (tl_btf_text_is_in_any_case(meta->key, "version"))
-        self->is_version_1 = tl_btf_text_is(meta->value, "1.0");
-    self->has_parallella_date |= tl_btf_text_is(meta->key, "creationdate");
-    self->has_parallella_table |= tl_btf_text_is(meta->key, "entityTable");
+            tl_slice_is(meta->value, "FreeRTOS trace logger") || tl_slice_is(meta->value, "synthetic_trace_gen");
+    if (tl_slice_is_in_any_case(meta->key, "version"))
+        self->is_version_1 = tl_slice_is(meta->value, "1.0");
+    self->has_parallella_date |= tl_slice_is(meta->key, "creationdate");
+    self->has_parallella_table |= tl_slice_is(meta->key, "entityTable");
 }
 
 /* "# timeScale us" is a comment and "#time scale us" an unknown key, but either was meant for a time scale. */
 static bool is_stray_scale(const TlBtfMeta *meta)
 {
-    TlBtfText rest = meta->value;
-    TlBtfText word = meta->key.size > 0 ? meta->key : tl_btf_text_take_word(&rest);
-    return tl_btf_text_is_in_any_case(word, "timeScale") ||
-           (tl_btf_text_is_in_any_case(word, "time") &&
-            tl_btf_text_is_in_any_case(tl_btf_text_take_word(&rest), "scale"));
+    TlSlice rest = meta->value;
+    TlSlice word = meta->key.size > 0 ? meta->key : tl_slice_take_word(&rest);
+    return tl_slice_is_in_any_case(word, "timeScale") ||
+           (tl_slice_is_in_any_case(word, "time") && tl_slice_is_in_any_case(tl_slice_take_word(&rest), "scale"));
 }
 
 static void doubt_scale(const TlBtfHeader *self, TlPlace place, const char *message)
@@ -177,10 +176,10 @@ bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place,
         self->has_stray_scale = true;
         self->stray_place = place;
     }
-    TlBtfText key = meta->key;
+    TlSlice key = meta->key;
     if (key.size == 0)
         return true;
-    if (tl_btf_text_skip(&key, "-")) {
+    if (tl_slice_skip(&key, "-")) {
         map(self, self->open_table, key, meta->value);
         return true;
     }
@@ -192,7 +191,7 @@ bool tl_btf_header_read(TlBtfHeader *self, const TlBtfMeta *meta, TlPlace place,
     note_dialect(self, meta);
 
     /* "#timeScale=us" is an unknown key, but passing over it in silence would make every time wrong. */
-    if (!tl_btf_text_is_in_any_case(tl_btf_text_take(&key, MIN(key.size, strlen("timeScale"))), "timeScale"))
+    if (!tl_slice_is_in_any_case(tl_slice_take(&key, MIN(key.size, strlen("timeScale"))), "timeScale"))
         return true;
     if (key.size == 0)
         return set_scale(self, meta->value, place, error);

@@ -36,4 +36,4 @@ void tl_btf_header_doubt_scale(const TlBtfHeader *self, TlPlace place);
 TlBtfDialect tl_btf_header_get_dialect(const TlBtfHeader *self);
 
 /* A number below 32 for a key that BTF has, or -1. */
-int tl_btf_header_find_key(TlBtfText key);
+int tl_btf_header_find_key(TlSlice key);

@@ -17,10 +17,10 @@ TlEntityId tl_btf_get_object(TlBtfSystem *self, TlBtfName *name, TlEntityKind ki
     return name->object;
 }
 
-static bool parse_number(TlBtfText text, double *number)
+static bool parse_number(TlSlice text, double *number)
 {
     int64_t integer;
-    if (tl_btf_text_to_integer(text, &integer)) {
+    if (tl_slice_to_integer(text, &integer)) {
         *number = (double)integer;
         return true;
     }
@@ -38,7 +38,7 @@ void tl_btf_sample_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
     double number;
     if (!parse_number(tl_btf_record_get_note(record), &number))
         return;
-    TlEntityId counter = tl_btf_get_object(self, record->deed.target, TL_ENTITY_COUNTER);
+    TlEntityId counter = tl_btf_get_object(self, record->body.target, TL_ENTITY_COUNTER);
     if (tl_builder_get_entity(self->builder, counter)->kind != TL_ENTITY_COUNTER)
         return;
     tl_builder_set_real(self->builder, counter);
@@ -49,36 +49,36 @@ void tl_btf_sample_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
 /* A `release` names a core and not who caused it, so the object remembers its giver for the process that waits. */
 static void synchronize(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfVerb verb = record->deed.action->verb;
+    TlBtfVerb verb = record->body.action->verb;
     if (verb == TL_BTF_VERB_AWAIT) {
         event->kind = TL_EVENT_WAIT;
-        record->deed.target->giver = TL_NO_ENTITY;
-        if (record->deed.source->process != NULL)
-            record->deed.source->process->awaited = record->deed.target;
+        record->body.target->giver = TL_NO_ENTITY;
+        if (record->body.source->process != NULL)
+            record->body.source->process->awaited = record->body.target;
         tl_builder_add_facts(self->builder, TL_FACT_WAIT_OBJECTS);
     } else if (verb == TL_BTF_VERB_TAKE || verb == TL_BTF_VERB_GIVE) {
         event->kind = verb == TL_BTF_VERB_TAKE ? TL_EVENT_TAKE : TL_EVENT_GIVE;
         event->value = UNKNOWN_LEVEL;
         if (verb == TL_BTF_VERB_GIVE)
-            record->deed.target->giver = event->task;
-        if (record->deed.action->type == TL_BTF_TYPE_SEMAPHORE)
+            record->body.target->giver = event->task;
+        if (record->body.action->type == TL_BTF_TYPE_SEMAPHORE)
             tl_builder_add_facts(self->builder, TL_FACT_LOCKS);
     }
 }
 
 TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
-    TlBtfType type = record->deed.action->type;
-    TlBtfText channel = record->deed.target->text;
-    if (type == TL_BTF_TYPE_STIMULUS && tl_btf_text_skip(&channel, "Message:")) { /* from Tracelane's export */
+    TlBtfType type = record->body.action->type;
+    TlSlice channel = record->body.target->text;
+    if (type == TL_BTF_TYPE_STIMULUS && tl_slice_skip(&channel, "Message:")) { /* from Tracelane's export */
         event->kind = TL_EVENT_MESSAGE;
         return channel.size > 0 ? tl_btf_get_object(self, tl_btf_names_get(self->names, channel), TL_ENTITY_OBJECT)
                                 : TL_NO_ENTITY;
     }
-    if (type == TL_BTF_TYPE_SIGNAL && record->deed.action->verb == TL_BTF_VERB_ACCESS)
+    if (type == TL_BTF_TYPE_SIGNAL && record->body.action->verb == TL_BTF_VERB_ACCESS)
         tl_btf_sample_note(self, record, event);
     else if (type == TL_BTF_TYPE_SEMAPHORE || type == TL_BTF_TYPE_OS_EVENT)
         synchronize(self, record, event);
-    return tl_btf_get_object(self, record->deed.target,
+    return tl_btf_get_object(self, record->body.target,
                              type == TL_BTF_TYPE_SEMAPHORE ? TL_ENTITY_SEMAPHORE : TL_ENTITY_OBJECT);
 }

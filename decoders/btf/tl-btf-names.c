@@ -59,7 +59,7 @@ static inline uint64_t mix(const TlBtfNames *self, uint64_t bits)
 }
 
 /* The slot of that text, or the free one where it belongs. Up to eight bytes, equal hashes mean equal texts. */
-static inline Slot *find_slot(const TlBtfNames *self, uint64_t hash, TlBtfText text)
+static inline Slot *find_slot(const TlBtfNames *self, uint64_t hash, TlSlice text)
 {
     for (size_t i = mix(self, hash) >> 32;; i++) {
         Slot *slot = &self->slots[i & (self->capacity - 1)];
@@ -80,10 +80,10 @@ static void grow(TlBtfNames *self)
             *find_slot(self, old[i].hash, old[i].name->text) = old[i];
 }
 
-G_GNUC_NO_INLINE static TlBtfName *add(TlBtfNames *self, uint64_t hash, TlBtfText text)
+G_GNUC_NO_INLINE static TlBtfName *add(TlBtfNames *self, uint64_t hash, TlSlice text)
 {
     TlBtfName *name = tl_arena_alloc(self->arena, sizeof *name + text.size + 1);
-    name->text = (TlBtfText){ memcpy(name + 1, text.data, text.size), text.size };
+    name->text = (TlSlice){ memcpy(name + 1, text.data, text.size), text.size };
     name->index = self->n_names++;
     if (self->n_names > self->capacity / 2)
         grow(self);
@@ -91,28 +91,28 @@ G_GNUC_NO_INLINE static TlBtfName *add(TlBtfNames *self, uint64_t hash, TlBtfTex
     return name;
 }
 
-static inline TlBtfName *get(TlBtfNames *self, uint64_t hash, TlBtfText text)
+static inline TlBtfName *get(TlBtfNames *self, uint64_t hash, TlSlice text)
 {
     TlBtfName *name = find_slot(self, hash, text)->name;
     return name != NULL ? name : add(self, hash, text);
 }
 
 /* Not inlined, so that the path for short names need not save the registers that this uses. */
-G_GNUC_NO_INLINE static TlBtfName *get_long(TlBtfNames *self, TlBtfText text)
+G_GNUC_NO_INLINE static TlBtfName *get_long(TlBtfNames *self, TlSlice text)
 {
     uint64_t hash = text.size * self->seed;
     for (size_t i = 0; i + 8 < text.size; i += 8)
-        hash = mix(self, mix(self, hash ^ tl_btf_load_word(text.data + i)));
-    return get(self, hash ^ tl_btf_load_word(text.data + text.size - 8), text);
+        hash = mix(self, mix(self, hash ^ tl_load_word(text.data + i)));
+    return get(self, hash ^ tl_load_word(text.data + text.size - 8), text);
 }
 
-TlBtfName *tl_btf_names_get(TlBtfNames *self, TlBtfText text)
+TlBtfName *tl_btf_names_get(TlBtfNames *self, TlSlice text)
 {
     return text.size <= 8 ? get(self, pack(text.data, text.size), text) : get_long(self, text);
 }
 
-TlBtfName *tl_btf_names_get_joined(TlBtfNames *self, const char *prefix, TlBtfText text)
+TlBtfName *tl_btf_names_get_joined(TlBtfNames *self, const char *prefix, TlSlice text)
 {
     GString *joined = g_string_append_len(g_string_assign(self->joined, prefix), text.data, (gssize)text.size);
-    return tl_btf_names_get(self, (TlBtfText){ joined->str, joined->len });
+    return tl_btf_names_get(self, (TlSlice){ joined->str, joined->len });
 }

@@ -21,7 +21,7 @@ typedef struct {
 } TlBtfArrival;
 
 struct TlBtfName {
-    TlBtfText text; /* terminated, unlike other texts */
+    TlSlice text;   /* terminated, unlike other texts */
     uint32_t index; /* counts the names from 0 */
 
     /* Known when a line is read */
@@ -49,7 +49,7 @@ TlBtfNames *tl_btf_names_new(void);
 void tl_btf_names_free(TlBtfNames *self);
 
 /* The name with that text, made on first use. It lasts as long as the table. */
-TlBtfName *tl_btf_names_get(TlBtfNames *self, TlBtfText text);
+TlBtfName *tl_btf_names_get(TlBtfNames *self, TlSlice text);
 
 /* The same for @prefix followed by @text. */
-TlBtfName *tl_btf_names_get_joined(TlBtfNames *self, const char *prefix, TlBtfText text);
+TlBtfName *tl_btf_names_get_joined(TlBtfNames *self, const char *prefix, TlSlice text);

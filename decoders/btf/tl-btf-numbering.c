@@ -19,19 +19,19 @@ void tl_btf_system_doubt_order(TlBtfSystem *self, TlPlace place)
                        "or the lines are out of order. Record with a wider counter, or sort the lines by time."));
 }
 
-void tl_btf_check_file_order(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlPlace place)
+void tl_btf_check_file_order(TlBtfSystem *self, int64_t time_ns, const TlBtfBody *body, TlPlace place)
 {
-    TlBtfName *target = deed->target;
-    bool is_end = deed->action->verb == TL_BTF_VERB_TERMINATE;
+    TlBtfName *target = body->target;
+    bool is_end = body->action->verb == TL_BTF_VERB_TERMINATE;
     bool is_freertos = self->dialect == TL_BTF_DIALECT_FREERTOS; /* whose targets name their cores */
-    TlBtfArrival *latest = &target->arrivals[deed->action->verb != TL_BTF_VERB_RESUME];
-    TlBtfArrival arrival = { is_freertos ? target : deed->source, time_ns, deed->instance, self->n_breaks };
+    TlBtfArrival *latest = &target->arrivals[body->action->verb != TL_BTF_VERB_RESUME];
+    TlBtfArrival arrival = { is_freertos ? target : body->source, time_ns, body->instance, self->n_breaks };
     if (G_UNLIKELY(time_ns < latest->time_ns) && latest->core == arrival.core && latest->n_breaks == self->n_breaks &&
         !self->has_doubted_order) {
         /* Doubt at once where the instance numbers cannot check the sorting later: a board sends each core's lines
          * in order, and FreeRTOS has no such numbers. */
         if (self->decoding->is_capture || self->is_resumed || is_freertos ||
-            (is_end && latest->instance == deed->instance))
+            (is_end && latest->instance == body->instance))
             tl_btf_system_doubt_order(self, place);
         if (!target->has_gone_back && place.unit == TL_PLACE_LINE)
             target->back_line = place.number;

@@ -20,20 +20,20 @@ static const char *const mark_words[] = {
 
 bool tl_btf_mark_read(const TlBtfMeta *meta, TlMark *mark)
 {
-    for (*mark = 0; tl_btf_text_is(meta->key, MARK_KEY) && *mark < G_N_ELEMENTS(mark_words); ++*mark)
-        if (tl_btf_text_is(meta->value, mark_words[*mark]))
+    for (*mark = 0; tl_slice_is(meta->key, MARK_KEY) && *mark < G_N_ELEMENTS(mark_words); ++*mark)
+        if (tl_slice_is(meta->value, mark_words[*mark]))
             return true;
     return false;
 }
 
-static TlBtfText get_text(GBytes *bytes)
+static TlSlice get_text(GBytes *bytes)
 {
-    return (TlBtfText){ g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes) };
+    return (TlSlice){ g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes) };
 }
 
 static char *dup_mark(TlMark mark, GBytes *head, uint8_t last_byte)
 {
-    TlBtfText text = get_text(head);
+    TlSlice text = get_text(head);
     if (memmem(text.data, text.size, "\0\n\0", 3) != NULL) /* UTF-16 */
         return NULL;
     const char line_end[] = { mark == TL_MARK_GAP ? TL_BTF_LINE_CANCELLED : TL_BTF_LINE_UNFINISHED, '\n', '\0' };
@@ -42,24 +42,24 @@ static char *dup_mark(TlMark mark, GBytes *head, uint8_t last_byte)
 }
 
 /* Returns false if @text has no further whole line. */
-static bool take_line(TlBtfText *text, TlBtfText *line)
+static bool take_line(TlSlice *text, TlSlice *line)
 {
     size_t size = 0;
     while (size < text->size && text->data[size] != '\n' && text->data[size] != '\r')
         size++;
     if (size == text->size)
         return false;
-    *line = tl_btf_text_trim(tl_btf_text_take(text, size));
-    tl_btf_text_skip(text, "\r");
-    tl_btf_text_skip(text, "\n");
+    *line = tl_slice_trim(tl_slice_take(text, size));
+    tl_slice_skip(text, "\r");
+    tl_slice_skip(text, "\n");
     return true;
 }
 
 /* How a file begins. */
 typedef struct {
-    TlBtfText header; /* the lines before the seam's */
-    size_t seam_end;  /* 0 if it has no preamble */
-    TlBtfText rest;
+    TlSlice header;  /* the lines before the seam's */
+    size_t seam_end; /* 0 if it has no preamble */
+    TlSlice rest;
     int64_t shift_ns;
     TlBtfCounter counter;
 } Start;
@@ -67,7 +67,7 @@ typedef struct {
 /* Returns false if the text ends among the first meta lines. */
 static bool read_start(Start *self, GBytes *head)
 {
-    TlBtfText text = get_text(head), rest = text, line;
+    TlSlice text = get_text(head), rest = text, line;
     *self = (Start){ .header.data = text.data, .rest = text };
     for (TlBtfMeta meta; take_line(&rest, &line); self->header.size = rest.data - text.data) {
         if (!tl_btf_meta_split(&meta, line))
@@ -86,10 +86,10 @@ static bool read_preamble(GBytes *head, TlPreamble *preamble)
     Start start;
     bool is_read = read_start(&start, head);
     preamble->size = start.seam_end;
-    TlBtfText rest = start.rest, line;
+    TlSlice rest = start.rest, line;
     if (start.seam_end == 0 || !take_line(&rest, &line))
         return is_read && start.seam_end == 0;
-    if (!tl_btf_text_skip(&line, "#" LABEL_KEY " "))
+    if (!tl_slice_skip(&line, "#" LABEL_KEY " "))
         return true;
     preamble->size += rest.data - start.rest.data;
     g_autofree char *digits = g_strndup(line.data, line.size);
@@ -119,20 +119,20 @@ typedef struct {
     guint subject; /* a hash of the target and what happens to it; 0 unless that numbers a job */
 } Event;
 
-static GArray *list_events(TlBtfText text)
+static GArray *list_events(TlSlice text)
 {
     GArray *events = g_array_new(FALSE, FALSE, sizeof(Event));
     char scratch[MAX_LINE_SIZE];
     TlBtfFields fields;
-    for (TlBtfText line; take_line(&text, &line);) {
+    for (TlSlice line; take_line(&text, &line);) {
         Event event = { 0 };
         if (line.size > sizeof scratch || tl_btf_fields_split(&fields, line, '\0', scratch) != TL_BTF_TIME_EXACT ||
-            !tl_btf_text_take_integer(&fields.time.text, &event.time))
+            !tl_slice_take_integer(&fields.time.text, &event.time))
             continue;
         TlBtfVerb verb = tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]);
-        TlBtfText target = fields.texts[TL_BTF_FIELD_TARGET];
+        TlSlice target = fields.texts[TL_BTF_FIELD_TARGET];
         if ((verb == TL_BTF_VERB_ACTIVATE || verb == TL_BTF_VERB_START) &&
-            tl_btf_text_to_integer(fields.texts[TL_BTF_FIELD_INSTANCE], &event.instance))
+            tl_slice_to_integer(fields.texts[TL_BTF_FIELD_INSTANCE], &event.instance))
             event.subject = g_string_hash(&(GString){ (char *)target.data, target.size }) * 2 + verb;
         g_array_append_val(events, event);
     }
@@ -179,10 +179,10 @@ static int64_t find_longest_step(const GArray *events)
 }
 
 /* A preamble repeats the header's lines, but spells the time scale in its own way. */
-static bool has_header(TlBtfText file, TlBtfText header)
+static bool has_header(TlSlice file, TlSlice header)
 {
-    for (TlBtfText line; take_line(&header, &line);)
-        if (!tl_btf_text_skip(&line, "#timeScale") && memmem(file.data, file.size, line.data, line.size) == NULL)
+    for (TlSlice line; take_line(&header, &line);)
+        if (!tl_slice_skip(&line, "#timeScale") && memmem(file.data, file.size, line.data, line.size) == NULL)
             return false;
     return true;
 }
@@ -201,7 +201,7 @@ static TlSequel compare(GBytes *earlier_head, GBytes *earlier_tail, GBytes *late
     Start earlier, later;
     read_start(&earlier, earlier_head);
     read_start(&later, later_head);
-    TlBtfText tail = get_text(earlier_tail), cut_line;
+    TlSlice tail = get_text(earlier_tail), cut_line;
     take_line(&tail, &cut_line);
     g_autoptr(GArray) before = list_events(tail);
     g_autoptr(GArray) after = list_events(later.rest);

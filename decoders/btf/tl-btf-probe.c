@@ -1,7 +1,7 @@
 #include "tl-btf-probe.h"
 
 #include "tl-btf-header.h"
-#include "tl-btf-lines.h"
+#include "tl-lines.h"
 
 enum {
     MIN_LINE_SIZE = sizeof "#creator" - 1,
@@ -28,7 +28,7 @@ bool tl_btf_is_bpf(const uint8_t *data, size_t size)
     return size >= 2 && ((data[0] == 0x9f && data[1] == 0xeb) || (data[0] == 0xeb && data[1] == 0x9f));
 }
 
-static bool follows_text(Evidence *self, TlBtfText line)
+static bool follows_text(Evidence *self, TlSlice line)
 {
     for (; self->checked < line.data && self->n_control_bytes <= MAX_CONTROL_BYTES; self->checked++) {
         char c = *self->checked;
@@ -38,13 +38,13 @@ static bool follows_text(Evidence *self, TlBtfText line)
 }
 
 /* Many kinds of file have a "#version" or a "#creator", so it takes two keys, or a time scale. */
-static int weigh_meta(Evidence *self, const TlBtfMeta *meta, TlBtfText line)
+static int weigh_meta(Evidence *self, const TlBtfMeta *meta, TlSlice line)
 {
     int key = tl_btf_header_find_key(meta->key);
-    TlBtfText value = meta->value;
-    bool is_version = tl_btf_text_is_in_any_case(meta->key, "version");
-    bool is_scale = tl_btf_text_is_in_any_case(meta->key, "timeScale");
-    if (key < 0 || (is_version && !tl_btf_text_skip(&value, "1.") && !tl_btf_text_skip(&value, "2.")) ||
+    TlSlice value = meta->value;
+    bool is_version = tl_slice_is_in_any_case(meta->key, "version");
+    bool is_scale = tl_slice_is_in_any_case(meta->key, "timeScale");
+    if (key < 0 || (is_version && !tl_slice_skip(&value, "1.") && !tl_slice_skip(&value, "2.")) ||
         !follows_text(self, line))
         return TL_MATCH_NONE;
     self->keys |= 1U << key;
@@ -54,7 +54,7 @@ static int weigh_meta(Evidence *self, const TlBtfMeta *meta, TlBtfText line)
 }
 
 /* Any table of seven columns has the form of events, so it takes BTF's own words too. */
-static int weigh_event(Evidence *self, TlBtfText line)
+static int weigh_event(Evidence *self, TlSlice line)
 {
     char scratch[MAX_LINE_SIZE];
     TlBtfFields fields;
@@ -70,14 +70,14 @@ static int weigh_event(Evidence *self, TlBtfText line)
                                                    : TL_MATCH_NONE;
 }
 
-static int weigh_line(Evidence *self, TlBtfText line)
+static int weigh_line(Evidence *self, TlSlice line)
 {
     TlBtfMeta meta;
     if (line.size == 0 || line.size > MAX_LINE_SIZE)
         return TL_MATCH_NONE;
     if (tl_btf_meta_split(&meta, line))
         return weigh_meta(self, &meta, line);
-    bool may_be_time = tl_btf_is_digit(line.data[0]) || line.data[0] == '-' || line.data[0] == '"';
+    bool may_be_time = tl_is_digit(line.data[0]) || line.data[0] == '-' || line.data[0] == '"';
     return may_be_time ? weigh_event(self, line) : TL_MATCH_NONE;
 }
 
@@ -88,7 +88,7 @@ static const char *find_or_end(const char *from, const char *end, char c)
 }
 
 /* Looks only at whole lines, so that more bytes take nothing back. memchr() makes it quick on other formats. */
-static int probe_text(TlBtfText text, bool at_end)
+static int probe_text(TlSlice text, bool at_end)
 {
     const char *next = text.data;
     const char *end = text.data + text.size;
@@ -100,7 +100,7 @@ static int probe_text(TlBtfText text, bool at_end)
     while (evidence.score < TL_MATCH_SURE) {
         const char *stop = MIN(cr, lf);
         if (stop - next >= MIN_LINE_SIZE && (stop < end || at_end)) {
-            int score = weigh_line(&evidence, tl_btf_trim_line((TlBtfText){ next, stop - next }));
+            int score = weigh_line(&evidence, tl_line_trim((TlSlice){ next, stop - next }));
             evidence.score = MAX(evidence.score, score);
         }
         if (stop == end)

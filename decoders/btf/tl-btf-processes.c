@@ -25,18 +25,18 @@ static const Transition transitions[TL_BTF_N_VERBS] = {
 };
 
 /* "idle" in any case, perhaps with a number and in square brackets. */
-static bool is_idle_name(TlBtfText name)
+static bool is_idle_name(TlSlice name)
 {
-    if (tl_btf_text_skip(&name, "[") && name.size > 0 && name.data[name.size - 1] == ']')
+    if (tl_slice_skip(&name, "[") && name.size > 0 && name.data[name.size - 1] == ']')
         name.size--;
-    name.size -= tl_btf_text_get_last_digits(name).size;
-    return tl_btf_text_is_in_any_case(name, "idle");
+    name.size -= tl_slice_get_last_digits(name).size;
+    return tl_slice_is_in_any_case(name, "idle");
 }
 
 void tl_btf_name_process(TlBtfSystem *self, TlBtfProcess *process, const char *title)
 {
     tl_builder_set_name(self->builder, process->entity, title);
-    tl_builder_set_idle(self->builder, process->entity, !process->is_interrupt && is_idle_name(tl_btf_text(title)));
+    tl_builder_set_idle(self->builder, process->entity, !process->is_interrupt && is_idle_name(tl_slice(title)));
 }
 
 TlBtfProcess *tl_btf_add_process(TlBtfSystem *self, TlBtfName *name, bool is_interrupt)
@@ -102,15 +102,15 @@ static void terminate(TlBtfSystem *self, TlBtfInstance *instance, TlBtfCore *nam
 static TlState refine_state(TlBtfSystem *self, const TlBtfRecord *record, const TlBtfProcess *process, TlState state)
 {
     static const TlState finer[] = { TL_STATE_INTERRUPTED, TL_STATE_WAITING, TL_STATE_SUSPENDED, TL_STATE_UNKNOWN };
-    TlBtfText note = tl_btf_record_get_note(record);
-    if (!tl_btf_text_skip(&note, "state="))
+    TlSlice note = tl_btf_record_get_note(record);
+    if (!tl_slice_skip(&note, "state="))
         return state;
-    if (!tl_state_is_busy(state) && tl_btf_text_is(note, "new"))
+    if (!tl_state_is_busy(state) && tl_slice_is(note, "new"))
         return TL_STATE_SUSPENDED;
-    if (!process->is_interrupt && tl_btf_text_is(note, tl_state_get_key(TL_STATE_IDLE)))
+    if (!process->is_interrupt && tl_slice_is(note, tl_state_get_key(TL_STATE_IDLE)))
         tl_builder_set_idle(self->builder, process->entity, true);
     for (size_t i = 0; i < G_N_ELEMENTS(finer) && !tl_state_is_busy(state); i++)
-        if (tl_btf_text_is(note, tl_state_get_key(finer[i])))
+        if (tl_slice_is(note, tl_state_get_key(finer[i])))
             return finer[i];
     return state;
 }
@@ -119,11 +119,11 @@ static TlState refine_state(TlBtfSystem *self, const TlBtfRecord *record, const 
 __attribute__((flatten)) static int64_t change_on_core(TlBtfSystem *self, const TlBtfRecord *record,
                                                        TlBtfProcess *process, TlBtfCore *core)
 {
-    TlBtfVerb verb = record->deed.action->verb;
+    TlBtfVerb verb = record->body.action->verb;
     TlState state = refine_state(self, record, process, transitions[verb].state);
     TlBtfInstance *instance = verb == TL_BTF_VERB_START
-                                  ? tl_btf_start_instance(self, process, record->deed.instance, core)
-                                  : tl_btf_get_instance(self, process, record->deed.instance);
+                                  ? tl_btf_start_instance(self, process, record->body.instance, core)
+                                  : tl_btf_get_instance(self, process, record->body.instance);
     int64_t job = instance->job;
     bool is_expected = verb == TL_BTF_VERB_START ? instance->is_activated : instance->core != NULL;
     if (!is_expected && state == transitions[verb].state)
@@ -142,10 +142,10 @@ __attribute__((flatten)) static int64_t change_on_core(TlBtfSystem *self, const 
 static int64_t make_ready(TlBtfSystem *self, const TlBtfRecord *record, TlBtfProcess *process, TlEvent *event)
 {
     TlBtfInstance *instance;
-    if (record->deed.action->verb == TL_BTF_VERB_ACTIVATE) {
-        instance = tl_btf_activate_instance(self, process, record->deed.instance);
+    if (record->body.action->verb == TL_BTF_VERB_ACTIVATE) {
+        instance = tl_btf_activate_instance(self, process, record->body.instance);
     } else {
-        instance = tl_btf_get_instance(self, process, record->deed.instance);
+        instance = tl_btf_get_instance(self, process, record->body.instance);
         if (process->awaited != NULL && event->task == TL_NO_ENTITY)
             event->task = process->awaited->giver;
         process->awaited = NULL;
@@ -161,22 +161,22 @@ TlEntityId tl_btf_apply_process_event(TlBtfSystem *self, const TlBtfRecord *reco
 {
     TlBtfVerb verb = tl_btf_system_get_verb(self, record);
     const Transition *transition = &transitions[verb];
-    TlBtfName *target = record->deed.target;
+    TlBtfName *target = record->body.target;
     if (target->process == NULL && target->process_type == TL_BTF_TYPE_TASK &&
-        tl_btf_text_is(tl_btf_record_get_note(record), "state=new"))
+        tl_slice_is(tl_btf_record_get_note(record), "state=new"))
         tl_btf_adopt_calls(self, tl_btf_add_process(self, target, false));
     TlBtfProcess *process = tl_btf_find_process(self, target);
     process->has_been_target = true;
     self->has_task_event[verb] |= !process->is_interrupt;
-    tl_btf_follow_numbering(self, process, verb, record->deed.instance);
+    tl_btf_follow_numbering(self, process, verb, record->body.instance);
     event->kind = process->is_interrupt ? transition->interrupt_kind : transition->task_kind;
     if (transition->names_core) {
-        TlBtfCore *core = resolve_core(self, record->deed.source);
+        TlBtfCore *core = resolve_core(self, record->body.source);
         event->cpu = core->entity;
         event->task = process->entity;
         event->value = change_on_core(self, record, process, core);
     } else {
-        tl_btf_locate_event(self, record->deed.source, event);
+        tl_btf_locate_event(self, record->body.source, event);
         if (transition->state != TL_STATE_NONE)
             event->value = make_ready(self, record, process, event);
     }

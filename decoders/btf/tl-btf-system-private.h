@@ -1,4 +1,7 @@
-/* What the parts of TlBtfSystem share. All structs lie in its arena, and all lists use links inside their items. */
+/* What the files of TlBtfSystem share. All structs lie in its arena, and all lists use links inside their items.
+ *
+ * Each file calls only those after it here: system, freertos, processes, instances, cores, states, calls; and marks,
+ * numbering and omissions, which call none. */
 #pragma once
 
 #include "tl-btf-system.h"
@@ -20,7 +23,7 @@ struct TlBtfAction {
 
 /* An event as the sorter holds it. */
 typedef struct {
-    TlBtfDeed deed;
+    TlBtfBody body;
     TlPlace place;
     uint32_t note_size;
     bool follows_hole;
@@ -154,15 +157,15 @@ static inline void tl_btf_system_recycle(TlBtfSpare **spares, void *item)
     *spares = memcpy(item, &(TlBtfSpare){ *spares }, sizeof(TlBtfSpare));
 }
 
-static inline TlBtfText tl_btf_record_get_note(const TlBtfRecord *self)
+static inline TlSlice tl_btf_record_get_note(const TlBtfRecord *self)
 {
-    return (TlBtfText){ self->note, self->note_size };
+    return (TlSlice){ self->note, self->note_size };
 }
 
 /* RTFParallella's host makes up three kinds of event, and not reliably. The cores' stacks stand in for them. */
 static inline TlBtfVerb tl_btf_system_get_verb(const TlBtfSystem *self, const TlBtfRecord *record)
 {
-    TlBtfVerb verb = record->deed.action->verb;
+    TlBtfVerb verb = record->body.action->verb;
     bool is_made_up = self->dialect == TL_BTF_DIALECT_PARALLELLA &&
                       (verb == TL_BTF_VERB_PREEMPT || verb == TL_BTF_VERB_SUSPEND || verb == TL_BTF_VERB_RESUME);
     return is_made_up || record->is_refused ? TL_BTF_VERB_MARK : verb;
@@ -214,7 +217,7 @@ void tl_btf_doubt_missing_kinds(TlBtfSystem *self);
 /* tl-btf-numbering.c */
 
 /* For each `start`, `resume` and `terminate` of a process, in the order of the input. */
-void tl_btf_check_file_order(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlPlace place);
+void tl_btf_check_file_order(TlBtfSystem *self, int64_t time_ns, const TlBtfBody *body, TlPlace place);
 
 /* For each event of a process, in the order of time. */
 void tl_btf_follow_numbering(TlBtfSystem *self, TlBtfProcess *process, TlBtfVerb verb, int64_t number);
@@ -260,4 +263,4 @@ void tl_btf_sample_note(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
 
 /* tl-btf-freertos.c */
 
-bool tl_btf_is_freertos_label(TlBtfText text);
+bool tl_btf_is_freertos_label(TlSlice text);

@@ -26,11 +26,11 @@ static TlEntityId dispatch(TlBtfSystem *self, const TlBtfRecord *record, TlEvent
     if (self->dialect == TL_BTF_DIALECT_FREERTOS)
         return tl_btf_apply_freertos_event(self, record, event);
 
-    TlBtfType type = record->deed.action->type;
+    TlBtfType type = record->body.action->type;
     if (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR)
         return tl_btf_apply_process_event(self, record, event);
 
-    tl_btf_locate_event(self, record->deed.source, event);
+    tl_btf_locate_event(self, record->body.source, event);
     if (type == TL_BTF_TYPE_RUNNABLE)
         return tl_btf_apply_runnable_event(self, record, event);
     if (type == TL_BTF_TYPE_CORE)
@@ -46,14 +46,14 @@ static uint64_t show_instance(int64_t instance)
 /* Fills in the arguments after the target, and returns the number of all. A source that is the CPU shows as that. */
 static uint32_t add_arguments(TlBtfSystem *self, const TlBtfRecord *record, uint64_t *args)
 {
-    TlBtfName *source = record->deed.source;
+    TlBtfName *source = record->body.source;
     if (self->dialect == TL_BTF_DIALECT_FREERTOS) /* which has no instances, and sources that mean nothing */
         return 1;
-    args[1] = show_instance(record->deed.instance);
+    args[1] = show_instance(record->body.instance);
     if (source->text.size == 0 || source->core != NULL)
         return 2;
     args[2] = source->process != NULL ? source->process->entity : tl_btf_get_object(self, source, TL_ENTITY_OBJECT);
-    args[3] = show_instance(record->deed.source_instance);
+    args[3] = show_instance(record->body.source_instance);
     return 4;
 }
 
@@ -89,7 +89,7 @@ static void apply(int64_t time_ns, const void *item, void *data)
         tl_btf_add_declared_cores(self);
 
     uint64_t args[4];
-    TlEvent event = { time_ns, .type = record->deed.action->event_type, .args = args, .text = record->note,
+    TlEvent event = { time_ns, .type = record->body.action->event_type, .args = args, .text = record->note,
                       .text_size = record->note_size };
     args[0] = dispatch(self, record, &event);
     event.n_args = add_arguments(self, record, args);
@@ -146,7 +146,7 @@ void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect)
                            TL_URGENCY_UNKNOWN);
 }
 
-static TlBtfWording judge_wording(const TlBtfTypeInfo *info, TlBtfVerb verb, TlBtfText event)
+static TlBtfWording judge_wording(const TlBtfTypeInfo *info, TlBtfVerb verb, TlSlice event)
 {
     if (info == NULL)
         return verb >= TL_BTF_VERB_ACTIVATE && verb <= TL_BTF_VERB_REFUSE ? TL_BTF_WORDING_OF_UNKNOWN_TYPE
@@ -194,14 +194,14 @@ const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *
 }
 
 /* Some producers write `activate` even for an activation that is refused. @next is the line after it, or NULL. */
-static inline void release_activation(TlBtfSystem *self, const TlBtfDeed *next, int64_t next_ns)
+static inline void release_activation(TlBtfSystem *self, const TlBtfBody *next, int64_t next_ns)
 {
     TlBtfRecord *record = self->activation;
     if (!self->holds_activation)
         return;
     self->holds_activation = false;
     record->is_refused = next != NULL && next->action->verb == TL_BTF_VERB_REFUSE && next_ns == self->activation_ns &&
-                         next->target == record->deed.target && next->instance == record->deed.instance;
+                         next->target == record->body.target && next->instance == record->body.instance;
     tl_sorter_push(self->sorter, 0, self->activation_ns, record, sizeof *record + record->note_size);
 }
 
@@ -254,32 +254,32 @@ G_GNUC_NO_INLINE static void end_break(TlBtfSystem *self, int64_t time_ns, TlPla
     self->is_broken = self->follows_seam = false;
 }
 
-void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place)
+void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfBody *body, TlSlice note, TlPlace place)
 {
-    TlBtfType type = deed->action->type;
+    TlBtfType type = body->action->type;
     if (!self->is_dialect_settled && type == TL_BTF_TYPE_TASK) {
-        if (tl_btf_is_freertos_label(deed->target->text))
+        if (tl_btf_is_freertos_label(body->target->text))
             tl_btf_system_set_dialect(self, TL_BTF_DIALECT_FREERTOS);
         self->is_dialect_settled = true;
     }
-    if (deed->target->process_type == TL_BTF_TYPE_OTHER && (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
-        deed->target->process_type = type;
+    if (body->target->process_type == TL_BTF_TYPE_OTHER && (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
+        body->target->process_type = type;
 
-    if (deed->source->core == NULL && deed->source->process_type == TL_BTF_TYPE_OTHER && deed->source->text.size > 0)
+    if (body->source->core == NULL && body->source->process_type == TL_BTF_TYPE_OTHER && body->source->text.size > 0)
         tl_sorter_look_ahead(self->sorter); /* it may soon turn out to be a task */
 
     if (G_UNLIKELY(self->is_broken))
         end_break(self, time_ns, place);
 
     time_ns = shift(self, time_ns);
-    TlBtfVerb verb = deed->action->verb;
+    TlBtfVerb verb = body->action->verb;
     if ((verb == TL_BTF_VERB_START || verb == TL_BTF_VERB_RESUME || verb == TL_BTF_VERB_TERMINATE) &&
         (type == TL_BTF_TYPE_TASK || type == TL_BTF_TYPE_ISR))
-        tl_btf_check_file_order(self, time_ns, deed, place);
-    release_activation(self, deed, time_ns);
+        tl_btf_check_file_order(self, time_ns, body, place);
+    release_activation(self, body, time_ns);
     self->holds_activation = verb == TL_BTF_VERB_ACTIVATE;
     TlBtfRecord *record = self->holds_activation ? self->activation : self->scratch;
-    *record = (TlBtfRecord){ *deed, place, MIN(note.size, TL_EVENT_MAX_TEXT), self->has_hole };
+    *record = (TlBtfRecord){ *body, place, MIN(note.size, TL_EVENT_MAX_TEXT), self->has_hole };
     self->has_hole = false;
     if (note.size > 0)
         memcpy(record->note, note.data, record->note_size);

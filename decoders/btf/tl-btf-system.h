@@ -14,12 +14,12 @@ typedef enum {
 /* An instance that is not a plain number is this plus the index of its name. */
 #define TL_BTF_FIRST_NAMED_INSTANCE INT64_MIN
 
-/* An event without its time and its note: a source did something to a target. */
+/* The body of an event's line, between its time and its note: a source did something to a target. */
 typedef struct {
     const TlBtfAction *action;
     TlBtfName *source, *target;
     int64_t source_instance, instance;
-} TlBtfDeed;
+} TlBtfBody;
 
 /* How far an action's two words are BTF's own. */
 typedef enum {
@@ -42,7 +42,7 @@ void tl_btf_system_set_dialect(TlBtfSystem *self, TlBtfDialect dialect);
 
 const TlBtfAction *tl_btf_system_get_action(TlBtfSystem *self, const TlBtfName *type, TlBtfName *event);
 
-void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfDeed *deed, TlBtfText note, TlPlace place);
+void tl_btf_system_add(TlBtfSystem *self, int64_t time_ns, const TlBtfBody *body, TlSlice note, TlPlace place);
 bool tl_btf_system_finish(TlBtfSystem *self, GError **error);
 
 /* Events are missing after those added so far: all becomes unknown. If time then starts again, it is counted on. */

@@ -16,10 +16,10 @@ static const TlBtfScale scales[] = {
     { "s", N_("Seconds"), 9 },
 };
 
-const TlBtfScale *tl_btf_scale_find(TlBtfText word)
+const TlBtfScale *tl_btf_scale_find(TlSlice word)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
-        if (tl_btf_text_is_in_any_case(word, scales[i].word))
+        if (tl_slice_is_in_any_case(word, scales[i].word))
             return &scales[i];
     return NULL;
 }
@@ -33,32 +33,32 @@ GStrv tl_btf_scale_dup_words(void)
     return g_strv_builder_end(words);
 }
 
-TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text)
+TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlSlice text)
 {
     self->text = text;
-    self->is_integer = tl_btf_text_to_integer(text, &self->integer);
+    self->is_integer = tl_slice_to_integer(text, &self->integer);
     if (self->is_integer)
         return TL_BTF_TIME_EXACT;
 
-    tl_btf_text_skip(&text, "-");
-    if (tl_btf_text_take_digits(&text).size == 0)
+    tl_slice_skip(&text, "-");
+    if (tl_slice_take_digits(&text).size == 0)
         return TL_BTF_TIME_NONE;
-    bool has_comma = tl_btf_text_skip(&text, ",");
-    if ((has_comma || tl_btf_text_skip(&text, ".")) && tl_btf_text_take_digits(&text).size == 0)
+    bool has_comma = tl_slice_skip(&text, ",");
+    if ((has_comma || tl_slice_skip(&text, ".")) && tl_slice_take_digits(&text).size == 0)
         return TL_BTF_TIME_NONE;
-    while (text.size > 1 && (text.data[0] == ',' || text.data[0] == '.') && tl_btf_is_digit(text.data[1])) {
-        tl_btf_text_take(&text, 1);
-        tl_btf_text_take_digits(&text);
+    while (text.size > 1 && (text.data[0] == ',' || text.data[0] == '.') && tl_is_digit(text.data[1])) {
+        tl_slice_take(&text, 1);
+        tl_slice_take_digits(&text);
         has_comma = true;
     }
     self->has_comma = has_comma && text.size == 0;
     if (text.size == 0)
         return has_comma ? TL_BTF_TIME_NONE : TL_BTF_TIME_EXACT;
 
-    bool has_exponent = tl_btf_text_skip(&text, "E") || tl_btf_text_skip(&text, "e");
-    tl_btf_text_skip(&text, "+");
-    return has_exponent && tl_btf_text_take_digits(&text).size > 0 && text.size == 0 ? TL_BTF_TIME_ROUNDED
-                                                                                     : TL_BTF_TIME_NONE;
+    bool has_exponent = tl_slice_skip(&text, "E") || tl_slice_skip(&text, "e");
+    tl_slice_skip(&text, "+");
+    return has_exponent && tl_slice_take_digits(&text).size > 0 && text.size == 0 ? TL_BTF_TIME_ROUNDED
+                                                                                  : TL_BTF_TIME_NONE;
 }
 
 static bool scale_integer(int64_t number, int exponent, int64_t *time_ns)
@@ -71,11 +71,11 @@ static bool scale_integer(int64_t number, int exponent, int64_t *time_ns)
 }
 
 /* Moves the decimal point by @exponent places, and rounds down. */
-G_GNUC_NO_INLINE static bool scale_digits(TlBtfText text, int exponent, int64_t *time_ns)
+G_GNUC_NO_INLINE static bool scale_digits(TlSlice text, int exponent, int64_t *time_ns)
 {
-    bool is_negative = tl_btf_text_skip(&text, "-");
-    TlBtfText fraction = text;
-    ptrdiff_t n_wanted = (ptrdiff_t)tl_btf_text_take_digits(&fraction).size + exponent;
+    bool is_negative = tl_slice_skip(&text, "-");
+    TlSlice fraction = text;
+    ptrdiff_t n_wanted = (ptrdiff_t)tl_slice_take_digits(&fraction).size + exponent;
     int64_t magnitude = 0;
     bool has_remainder = false;
     for (size_t i = 0; i < text.size || n_wanted > 0; i++) {
@@ -95,8 +95,8 @@ G_GNUC_NO_INLINE static bool scale_digits(TlBtfText text, int exponent, int64_t 
 
 bool tl_btf_clock_read(TlBtfClock *self, const TlBtfTime *time, bool has_known_names, int64_t *time_ns)
 {
-    self->news = time->is_integer ? tl_btf_counter_advance(&self->counter, time->integer, has_known_names)
-                                  : TL_BTF_COUNTER_NO_NEWS;
+    self->outcome = time->is_integer ? tl_btf_counter_advance(&self->counter, time->integer, has_known_names)
+                                     : TL_BTF_COUNTER_ORDINARY;
     bool fits = time->is_integer ? scale_integer(self->counter.previous, self->exponent, time_ns)
                                  : scale_digits(time->text, self->exponent, time_ns);
     return fits && *time_ns > TL_TIME_MIN && *time_ns < TL_TIME_MAX;

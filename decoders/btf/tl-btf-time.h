@@ -10,13 +10,13 @@ typedef enum {
 } TlBtfTimeForm;
 
 typedef struct {
-    TlBtfText text;
+    TlSlice text;
     bool is_integer; /* without a fraction, and short enough for `integer` */
     bool has_comma;  /* it would be a time, but for that or a second point */
     int64_t integer;
 } TlBtfTime;
 
-TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlBtfText text);
+TlBtfTimeForm tl_btf_time_parse(TlBtfTime *self, TlSlice text);
 
 typedef struct {
     const char *word;
@@ -25,13 +25,13 @@ typedef struct {
 } TlBtfScale;
 
 /* The scale that a value of "#timeScale" names, or NULL. */
-const TlBtfScale *tl_btf_scale_find(TlBtfText word);
+const TlBtfScale *tl_btf_scale_find(TlSlice word);
 
 /* Follows the times of one input in the order of its lines. A zeroed one counts nanoseconds. */
 typedef struct {
     int exponent;
     TlBtfCounter counter;
-    TlBtfCounterNews news; /* of the latest time */
+    TlBtfCounterOutcome outcome; /* of the latest time */
 } TlBtfClock;
 
 /* Reads an exact time, rounded down to nanoseconds. Returns false if it lies outside what a trace can hold.

@@ -68,26 +68,26 @@ static const char *const marks[] = {
     "trigger", "tag", "description", "error", "stop"
 };
 
-const TlBtfTypeInfo *tl_btf_type_find(TlBtfText word)
+const TlBtfTypeInfo *tl_btf_type_find(TlSlice word)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (tl_btf_text_is_in_any_case(word, types[i].word))
+        if (tl_slice_is_in_any_case(word, types[i].word))
             return &types[i];
     return NULL;
 }
 
-TlBtfVerb tl_btf_verb_find(TlBtfText word)
+TlBtfVerb tl_btf_verb_find(TlSlice word)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
-        if (tl_btf_text_is_in_any_case(word, verbs[i].word))
+        if (tl_slice_is_in_any_case(word, verbs[i].word))
             return verbs[i].verb;
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        if (tl_btf_text_is_in_any_case(word, marks[i]))
+        if (tl_slice_is_in_any_case(word, marks[i]))
             return TL_BTF_VERB_MARK;
     return TL_BTF_VERB_UNKNOWN;
 }
 
-bool tl_btf_verb_may_go_on(TlBtfText word)
+bool tl_btf_verb_may_go_on(TlSlice word)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(verbs) + G_N_ELEMENTS(marks); i++) {
         const char *other = i < G_N_ELEMENTS(verbs) ? verbs[i].word : marks[i - G_N_ELEMENTS(verbs)];
@@ -97,7 +97,7 @@ bool tl_btf_verb_may_go_on(TlBtfText word)
     return false;
 }
 
-static size_t count_common_end(TlBtfText word, TlBtfText other)
+static size_t count_common_end(TlSlice word, TlSlice other)
 {
     size_t count = 0;
     while (count < MIN(word.size, other.size) &&
@@ -106,21 +106,21 @@ static size_t count_common_end(TlBtfText word, TlBtfText other)
     return count;
 }
 
-bool tl_btf_verb_ends_with(TlBtfText word)
+bool tl_btf_verb_ends_with(TlSlice word)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
-        if (count_common_end(word, tl_btf_text(verbs[i].word)) == word.size)
+        if (count_common_end(word, tl_slice(verbs[i].word)) == word.size)
             return true;
     return false;
 }
 
-bool tl_btf_verb_is_garbled(TlBtfText word)
+bool tl_btf_verb_is_garbled(TlSlice word)
 {
     for (size_t i = 0; i < word.size; i++)
         if (g_ascii_iscntrl(word.data[i]))
             return true;
     for (size_t i = 0; i < G_N_ELEMENTS(verbs) && verbs[i].verb <= TL_BTF_VERB_SUSPEND; i++) {
-        TlBtfText other = tl_btf_text(verbs[i].word);
+        TlSlice other = tl_slice(verbs[i].word);
         size_t n_same = 0;
         while (n_same < MIN(word.size, other.size) && g_ascii_tolower(word.data[n_same]) == other.data[n_same])
             n_same++;

@@ -1,7 +1,7 @@
 /* BTF's vocabulary: the types of target, and the names of events. Both are compared without regard to case. */
 #pragma once
 
-#include "tl-btf-text.h"
+#include "tl-slice.h"
 
 typedef enum {
     TL_BTF_TYPE_OTHER,
@@ -22,7 +22,7 @@ typedef struct {
 } TlBtfTypeInfo;
 
 /* NULL for a word that no version or producer is known to use. */
-const TlBtfTypeInfo *tl_btf_type_find(TlBtfText word);
+const TlBtfTypeInfo *tl_btf_type_find(TlSlice word);
 
 typedef enum {
     TL_BTF_VERB_UNKNOWN,
@@ -47,13 +47,13 @@ typedef enum {
     TL_BTF_N_VERBS,
 } TlBtfVerb;
 
-TlBtfVerb tl_btf_verb_find(TlBtfText word);
+TlBtfVerb tl_btf_verb_find(TlSlice word);
 
 /* Whether @word is also the start of a longer event's name, as "wait" is. */
-bool tl_btf_verb_may_go_on(TlBtfText word);
+bool tl_btf_verb_may_go_on(TlSlice word);
 
 /* Whether @word is the end of the name of an event that changes something, or all of it. */
-bool tl_btf_verb_ends_with(TlBtfText word);
+bool tl_btf_verb_ends_with(TlSlice word);
 
 /* Whether an unknown @word is such a name with a stretch left out or one character wrong, or is no word at all. */
-bool tl_btf_verb_is_garbled(TlBtfText word);
+bool tl_btf_verb_is_garbled(TlSlice word);

@@ -3,16 +3,16 @@
 #include "tl-btf-cutter.h"
 #include "tl-btf-damage.h"
 #include "tl-btf-header.h"
-#include "tl-btf-lines.h"
+#include "tl-btf-line-cache.h"
 #include "tl-btf-parts.h"
 #include "tl-btf-probe.h"
-#include "tl-btf-repeats.h"
+#include "tl-lines.h"
 
 #include <glib/gi18n.h>
 
 typedef struct {
     TlDecoding *decoding;
-    TlBtfLines *lines;
+    TlLines *lines;
     TlBtfNames *names;
     TlBtfSystem *system;
     TlBtfCutter *cutter; /* NULL unless seams are wanted */
@@ -24,22 +24,22 @@ typedef struct {
     bool has_header, is_in_header;
     bool is_from_board;      /* its lines are in the order in which they were sent */
     uint64_t line_after_gap; /* the number of a line that may lack its start, or 0 */
-    TlBtfRepeats repeats;
-    char scratch[TL_BTF_MAX_UTF8_SIZE];
+    TlBtfLineCache cache;
+    char scratch[TL_LINE_MAX_UTF8_SIZE];
 } Decoder;
 
 /* Lines cannot be counted if detection has passed over some. */
-static TlPlace get_place(const Decoder *self, const TlBtfLine *line)
+static TlPlace get_place(const Decoder *self, const TlLine *line)
 {
     return self->decoding->first_offset == 0 ? TL_AT_LINE(line->number) : TL_NOWHERE;
 }
 
-static void warn(const Decoder *self, const TlBtfLine *line, const char *message)
+static void warn(const Decoder *self, const TlLine *line, const char *message)
 {
     tl_builder_warn(self->decoding->builder, get_place(self, line), message);
 }
 
-G_GNUC_NO_INLINE static void warn_of_damage(const Decoder *self, const TlBtfLine *line, const char *message)
+G_GNUC_NO_INLINE static void warn_of_damage(const Decoder *self, const TlLine *line, const char *message)
 {
     tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, get_place(self, line), message);
 }
@@ -50,7 +50,7 @@ static bool has_events(const Decoder *self)
 }
 
 /* The lines that a capture has added to the board's: see tl-btf-parts.h. */
-static void read_capture_note(Decoder *self, const TlBtfLine *line, const TlBtfMeta *meta)
+static void read_capture_note(Decoder *self, const TlLine *line, const TlBtfMeta *meta)
 {
     TlDecoding *decoding = self->decoding;
     int64_t shift_ns;
@@ -73,12 +73,12 @@ static void read_capture_note(Decoder *self, const TlBtfLine *line, const TlBtfM
     decoding->is_capture = self->is_from_board = true;
 }
 
-static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *meta, GError **error)
+static bool read_meta(Decoder *self, const TlLine *line, const TlBtfMeta *meta, GError **error)
 {
     /* Nothing follows that it could hold for, and its value may be cut. */
-    if (line->lacks_end && has_events(self) && tl_btf_text_is_in_any_case(meta->key, "timeScale"))
+    if (line->lacks_end && has_events(self) && tl_slice_is_in_any_case(meta->key, "timeScale"))
         return true;
-    if (!self->is_in_header && tl_btf_text_is_in_any_case(meta->key, "version")) {
+    if (!self->is_in_header && tl_slice_is_in_any_case(meta->key, "version")) {
         self->is_in_header = true;
         self->decoding->n_starts++;
         if (self->cutter != NULL)
@@ -94,33 +94,33 @@ static bool read_meta(Decoder *self, const TlBtfLine *line, const TlBtfMeta *met
     read_capture_note(self, line, meta);
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
-    tl_btf_repeats_forget(&self->repeats);
+    tl_btf_line_cache_forget(&self->cache);
     tl_btf_system_set_dialect(self->system, tl_btf_header_get_dialect(&self->header));
     return true;
 }
 
-static TlBtfName *get_entity_name(Decoder *self, TlBtfText text)
+static TlBtfName *get_entity_name(Decoder *self, TlSlice text)
 {
     TlBtfName *name = tl_btf_names_get(self->names, text);
     return name->mapped_entity != NULL ? name->mapped_entity : name;
 }
 
 /* Instances are compared as text, so only the plainest spelling of a number stands for that number. */
-static inline int64_t get_instance(Decoder *self, TlBtfText text)
+static inline int64_t get_instance(Decoder *self, TlSlice text)
 {
-    if (text.size == 1 && tl_btf_is_digit(text.data[0]))
+    if (text.size == 1 && tl_is_digit(text.data[0]))
         return text.data[0] - '0';
     int64_t number;
-    if (tl_btf_text_to_integer(text, &number) && text.data[text.data[0] == '-'] != '0')
+    if (tl_slice_to_integer(text, &number) && text.data[text.data[0] == '-'] != '0')
         return number;
     return TL_BTF_FIRST_NAMED_INSTANCE + tl_btf_names_get(self->names, text)->index;
 }
 
-static TlBtfDeed resolve(Decoder *self, const TlBtfText *texts)
+static TlBtfBody resolve(Decoder *self, const TlSlice *texts)
 {
     const TlBtfName *type = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_TYPE]);
     TlBtfName *event = tl_btf_names_get(self->names, texts[TL_BTF_FIELD_EVENT]);
-    return (TlBtfDeed){
+    return (TlBtfBody){
         .action = tl_btf_system_get_action(self->system, type->mapped_type != NULL ? type->mapped_type : type, event),
         .source = get_entity_name(self, texts[TL_BTF_FIELD_SOURCE]),
         .target = get_entity_name(self, texts[TL_BTF_FIELD_TARGET]),
@@ -129,14 +129,14 @@ static TlBtfDeed resolve(Decoder *self, const TlBtfText *texts)
     };
 }
 
-G_GNUC_NO_INLINE static void tell_counter_news(const Decoder *self, const TlBtfLine *line)
+G_GNUC_NO_INLINE static void report_counter(const Decoder *self, const TlLine *line)
 {
     const TlBtfClock *clock = &self->header.clock;
-    if (clock->news == TL_BTF_COUNTER_FIRST_WRAP) {
+    if (clock->outcome == TL_BTF_COUNTER_FIRST_WRAP) {
         g_autofree char *message =
             g_strdup_printf(_("The times overflowed %u bits; they are counted on from there."), clock->counter.bits);
         warn(self, line, message);
-    } else if (clock->news == TL_BTF_COUNTER_LONG_SILENCE) {
+    } else if (clock->outcome == TL_BTF_COUNTER_LONG_SILENCE) {
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_SILENCE, get_place(self, line),
                          _("The times overflow, and a silence is long enough to hide a whole turn of their counter. "
                            "Record an event more often, or use a wider counter."));
@@ -154,23 +154,23 @@ G_GNUC_NO_INLINE static void show_cutter(const Decoder *self, const TlBtfTime *t
                                  tl_btf_system_get_shift(self->system));
 }
 
-static inline void add_event(Decoder *self, const TlBtfLine *line, const TlBtfTime *time, const TlBtfDeed *deed,
-                             TlBtfText note, bool has_known_names)
+static inline void add_event(Decoder *self, const TlLine *line, const TlBtfTime *time, const TlBtfBody *body,
+                             TlSlice note, bool has_known_names)
 {
     int64_t time_ns;
     if (G_UNLIKELY(self->cutter != NULL))
         show_cutter(self, time, has_known_names);
     if (tl_btf_clock_read(&self->header.clock, time, has_known_names, &time_ns))
-        tl_btf_system_add(self->system, time_ns, deed, note, get_place(self, line));
+        tl_btf_system_add(self->system, time_ns, body, note, get_place(self, line));
     else
         warn_of_damage(self, line, _("An event was skipped because its time is more than 146 years from zero."));
-    if (G_UNLIKELY(self->header.clock.news != TL_BTF_COUNTER_NO_NEWS))
-        tell_counter_news(self, line);
+    if (G_UNLIKELY(self->header.clock.outcome != TL_BTF_COUNTER_ORDINARY))
+        report_counter(self, line);
     self->is_in_header = false;
 }
 
 /* What is cut off before the trace begins, or at its very end, only makes the trace shorter. */
-static void skip_line(Decoder *self, const TlBtfLine *line)
+static void skip_line(Decoder *self, const TlLine *line)
 {
     bool is_inside = (has_events(self) || self->has_header) && !line->lacks_end;
     bool was_event = false;
@@ -186,23 +186,23 @@ static void skip_line(Decoder *self, const TlBtfLine *line)
 
 /* Such a line is logged as it stands, but the event that it was meant to be is missing.
  * Call this last: it overwrites the quoted fields. */
-static bool is_garbled(Decoder *self, const TlBtfLine *line, const TlBtfFields *fields, const TlBtfDeed *deed)
+static bool is_garbled(Decoder *self, const TlLine *line, const TlBtfFields *fields, const TlBtfBody *body)
 {
-    TlBtfWording wording = tl_btf_action_get_wording(deed->action);
+    TlBtfWording wording = tl_btf_action_get_wording(body->action);
     if (wording == TL_BTF_WORDING_GARBLED ||
-        (wording == TL_BTF_WORDING_OF_UNKNOWN_TYPE && deed->target->process_type != TL_BTF_TYPE_OTHER))
+        (wording == TL_BTF_WORDING_OF_UNKNOWN_TYPE && body->target->process_type != TL_BTF_TYPE_OTHER))
         return true;
-    TlBtfText note = fields->texts[TL_BTF_FIELD_NOTE];
+    TlSlice note = fields->texts[TL_BTF_FIELD_NOTE];
     return note.size > 0 &&
            (wording != TL_BTF_WORDING_KNOWN || memchr(note.data, fields->separator, note.size) != NULL) &&
            tl_btf_holds_second_event(line->text, fields->separator, self->scratch);
 }
 
 /* If the line is an event, @slot may remember it by @rest. */
-G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line, TlBtfRepeat *slot, TlBtfText rest,
+G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlLine *line, TlBtfCachedLine *slot, TlSlice rest,
                                            GError **error)
 {
-    TlBtfLine unfinished = *line;
+    TlLine unfinished = *line;
     char last = line->text.data[line->text.size - 1];
     if (last == TL_BTF_LINE_CANCELLED || (last == TL_BTF_LINE_UNFINISHED && line->text.size == 1))
         return true;
@@ -237,27 +237,27 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlBtfLine *line,
                tl_btf_verb_find(fields.texts[TL_BTF_FIELD_EVENT]) == TL_BTF_VERB_UNKNOWN) {
         warn(self, line, _("The last line is cut short, and was skipped."));
     } else {
-        TlBtfDeed deed = resolve(self, fields.texts);
+        TlBtfBody body = resolve(self, fields.texts);
         if (!has_events(self))
             tl_btf_header_doubt_scale(&self->header, get_place(self, line));
         if (line->lacks_end && (fields.has_note ? fields.texts[TL_BTF_FIELD_NOTE].size > 0
                                                 : tl_btf_verb_may_go_on(fields.texts[TL_BTF_FIELD_EVENT])))
             warn(self, line, _("The last line has no line end, so its last field may be cut short."));
         self->separator = fields.separator;
-        bool has_known_names = self->is_from_board || (deed.source->is_in_event && deed.target->is_in_event);
-        deed.source->is_in_event = deed.target->is_in_event = true;
-        add_event(self, line, &fields.time, &deed, fields.texts[TL_BTF_FIELD_NOTE], has_known_names);
-        if (is_garbled(self, line, &fields, &deed))
+        bool has_known_names = self->is_from_board || (body.source->is_in_event && body.target->is_in_event);
+        body.source->is_in_event = body.target->is_in_event = true;
+        add_event(self, line, &fields.time, &body, fields.texts[TL_BTF_FIELD_NOTE], has_known_names);
+        if (is_garbled(self, line, &fields, &body))
             warn_of_damage(self, line,
                            _("A line has a garbled type or event name, or runs into the next, so an event is missing. "
                              "Check that the link loses no bytes."));
         else if (slot != NULL && fields.texts[TL_BTF_FIELD_NOTE].size == 0)
-            tl_btf_repeats_store(&self->repeats, slot, rest, &deed);
+            tl_btf_line_cache_store(&self->cache, slot, rest, &body);
     }
     return true;
 }
 
-__attribute__((flatten)) static bool read_line(const TlBtfLine *line, void *data, GError **error)
+__attribute__((flatten)) static bool read_line(const TlLine *line, void *data, GError **error)
 {
     Decoder *self = data;
     if (G_UNLIKELY(line->follows_hole) && has_events(self)) {
@@ -267,14 +267,14 @@ __attribute__((flatten)) static bool read_line(const TlBtfLine *line, void *data
     }
     if (G_UNLIKELY(line->number == self->line_after_gap) && line->text.data[0] != '#')
         return true;
-    TlBtfText rest = line->text;
+    TlSlice rest = line->text;
     TlBtfTime time = { .is_integer = true };
-    bool is_usual = tl_btf_text_take_integer(&rest, &time.integer) && rest.size > 0 &&
-                    rest.data[0] == self->separator && has_events(self) && !line->lacks_end && !line->is_too_long;
-    TlBtfRepeat *slot = is_usual ? tl_btf_repeats_get_slot(&self->repeats, rest) : NULL;
-    if (slot == NULL || !tl_btf_repeats_match(&self->repeats, slot, rest))
+    bool is_usual = tl_slice_take_integer(&rest, &time.integer) && rest.size > 0 && rest.data[0] == self->separator &&
+                    has_events(self) && !line->lacks_end && !line->is_too_long;
+    TlBtfCachedLine *slot = is_usual ? tl_btf_line_cache_get_slot(&self->cache, rest) : NULL;
+    if (slot == NULL || !tl_btf_line_cache_match(&self->cache, slot, rest))
         return read_new_line(self, line, slot, rest, error);
-    add_event(self, line, &time, &slot->deed, tl_btf_text(""), true);
+    add_event(self, line, &time, &slot->body, tl_slice(""), true);
     return true;
 }
 
@@ -282,7 +282,7 @@ static void *create(TlDecoding *decoding)
 {
     Decoder *self = g_new0(Decoder, 1);
     self->decoding = decoding;
-    self->lines = tl_btf_lines_new(read_line, self);
+    self->lines = tl_lines_new(read_line, self);
     self->names = tl_btf_names_new();
     self->system = tl_btf_system_new(decoding, self->names);
     self->cutter = decoding->seams != NULL ? tl_btf_cutter_new(decoding) : NULL;
@@ -303,13 +303,13 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
                          _("This is BPF type data, which shares the name BTF with the Best Trace Format but is not a "
                            "trace. Read it with “bpftool btf dump”."));
     return self->cutter != NULL ? tl_btf_cutter_feed(self->cutter, self->lines, data, size, error)
-                                : tl_btf_lines_feed(self->lines, data, size, error);
+                                : tl_lines_feed(self->lines, data, size, error);
 }
 
 static void mark_gap(void *decoder)
 {
     Decoder *self = decoder;
-    tl_btf_lines_mark_gap(self->lines);
+    tl_lines_mark_gap(self->lines);
     self->line_after_gap = 0; /* that call has dealt with it */
     tl_btf_system_break(self->system);
 }
@@ -317,7 +317,7 @@ static void mark_gap(void *decoder)
 static bool finish(void *decoder, GError **error)
 {
     Decoder *self = decoder;
-    if (!tl_btf_lines_finish(self->lines, error))
+    if (!tl_lines_finish(self->lines, error))
         return false;
     if (!has_events(self) && self->has_skipped_commas)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
@@ -336,7 +336,7 @@ static void destroy(void *decoder)
     g_clear_pointer(&self->cutter, tl_btf_cutter_free);
     tl_btf_system_free(self->system);
     tl_btf_names_free(self->names);
-    tl_btf_lines_free(self->lines);
+    tl_lines_free(self->lines);
     g_free(self);
 }
 

@@ -1,7 +1,7 @@
 #include "tl-parallella-records.h"
 
-#include "tl-btf-lines.h"
 #include "tl-cursor.h"
+#include "tl-lines.h"
 
 enum {
     TICK_OFFSET = 20, /* in the shared memory; `btf_trace_info` follows */
@@ -27,11 +27,11 @@ TlParallellaRecord tl_parallella_record_unpack(const uint8_t *bytes)
     return from_fields(fields);
 }
 
-bool tl_parallella_record_parse(TlParallellaRecord *self, TlBtfText line)
+bool tl_parallella_record_parse(TlParallellaRecord *self, TlSlice line)
 {
     int64_t numbers[9]; /* the first is the core, which the record itself tells too */
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        if ((i > 0 && !tl_btf_text_skip(&line, " ")) || !tl_btf_text_take_integer(&line, &numbers[i]))
+        if ((i > 0 && !tl_slice_skip(&line, " ")) || !tl_slice_take_integer(&line, &numbers[i]))
             return false;
     *self = from_fields(numbers + 1);
     return line.size == 0;
@@ -67,10 +67,10 @@ static TlParallellaLayout detect_image(const uint8_t *data, size_t size)
 }
 
 /* Takes off the next record of that form. Returns false if the bytes are not one. */
-static bool take_record(TlBtfText *rest, bool is_text, TlParallellaRecord *record)
+static bool take_record(TlSlice *rest, bool is_text, TlParallellaRecord *record)
 {
     if (!is_text) {
-        TlBtfText bytes = tl_btf_text_take(rest, MIN(rest->size, TL_PARALLELLA_RECORD_SIZE));
+        TlSlice bytes = tl_slice_take(rest, MIN(rest->size, TL_PARALLELLA_RECORD_SIZE));
         if (bytes.size == TL_PARALLELLA_RECORD_SIZE)
             *record = tl_parallella_record_unpack((const uint8_t *)bytes.data);
         return bytes.size == TL_PARALLELLA_RECORD_SIZE;
@@ -78,10 +78,10 @@ static bool take_record(TlBtfText *rest, bool is_text, TlParallellaRecord *recor
     size_t size = 0;
     while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
         size++;
-    TlBtfText line = tl_btf_text_take(rest, size);
-    tl_btf_text_skip(rest, "\r");
-    tl_btf_text_skip(rest, "\n");
-    return tl_parallella_record_parse(record, tl_btf_trim_line(line));
+    TlSlice line = tl_slice_take(rest, size);
+    tl_slice_skip(rest, "\r");
+    tl_slice_skip(rest, "\n");
+    return tl_parallella_record_parse(record, tl_line_trim(line));
 }
 
 TlParallellaLayout tl_parallella_detect_layout(const uint8_t *data, size_t size)
@@ -89,9 +89,9 @@ TlParallellaLayout tl_parallella_detect_layout(const uint8_t *data, size_t size)
     TlParallellaLayout layout = detect_image(data, size);
     if (layout.form != TL_PARALLELLA_FORM_NONE)
         return layout;
-    TlBtfText bytes = { (const char *)data, MIN(size, TL_PARALLELLA_IMAGE_SIZE) };
+    TlSlice bytes = { (const char *)data, MIN(size, TL_PARALLELLA_IMAGE_SIZE) };
     g_autoptr(TlEncoding) encoding = tl_encoding_new(bytes.data, bytes.size);
-    TlBtfText text = tl_encoding_convert_stream(encoding, bytes.data, bytes.size);
+    TlSlice text = tl_encoding_convert_stream(encoding, bytes.data, bytes.size);
     TlParallellaRecord first;
     if (take_record(&bytes, false, &first) && tl_parallella_record_is_valid(&first))
         layout.form = TL_PARALLELLA_FORM_STREAM;
@@ -108,8 +108,8 @@ int tl_parallella_probe(const TlHead *head)
         return TL_MATCH_NONE;
 
     bool is_text = layout.form == TL_PARALLELLA_FORM_TEXT;
-    TlBtfText rest = { (const char *)head->data + layout.batch_offset,
-                       layout.form == TL_PARALLELLA_FORM_IMAGE ? layout.batch_size : MIN(head->size, PROBED_SIZE) };
+    TlSlice rest = { (const char *)head->data + layout.batch_offset,
+                     layout.form == TL_PARALLELLA_FORM_IMAGE ? layout.batch_size : MIN(head->size, PROBED_SIZE) };
     g_autoptr(TlEncoding) encoding = tl_encoding_new(rest.data, rest.size);
     if (is_text)
         rest = tl_encoding_convert_stream(encoding, rest.data, rest.size);

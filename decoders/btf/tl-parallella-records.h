@@ -1,8 +1,8 @@
 /* The layout of RTFParallella's `btf_trace_data`, and the three forms in which a file can hold it. */
 #pragma once
 
-#include "tl-btf-text.h"
 #include "tl-format.h"
+#include "tl-slice.h"
 
 enum {
     TL_PARALLELLA_RECORD_SIZE = 32,
@@ -21,7 +21,7 @@ typedef struct {
 TlParallellaRecord tl_parallella_record_unpack(const uint8_t *bytes);
 
 /* Reads a line of temp.txt. Returns false if it is not nine integers with single spaces between them. */
-bool tl_parallella_record_parse(TlParallellaRecord *self, TlBtfText line);
+bool tl_parallella_record_parse(TlParallellaRecord *self, TlSlice line);
 
 bool tl_parallella_record_is_valid(const TlParallellaRecord *self);
 

@@ -1,7 +1,7 @@
 #include "tl-parallella.h"
 
-#include "tl-btf-lines.h"
 #include "tl-btf-system.h"
+#include "tl-lines.h"
 #include "tl-parallella-records.h"
 
 #include <glib/gi18n.h>
@@ -43,7 +43,7 @@ typedef struct {
     TlDecoding *decoding;
     TlBtfNames *names;
     TlBtfSystem *system;
-    TlBtfLines *lines; /* only for text */
+    TlLines *lines; /* only for text */
     TlParallellaLayout layout;
     uint64_t tick_us;
 
@@ -67,7 +67,7 @@ static TlBtfName *get_entity_name(Decoder *self, int64_t id)
                        : id < TL_PARALLELLA_FIRST_CORE ? "Label"
                                                        : "Core";
     g_autofree char *numbered = g_strdup_printf("%s_%d", kind, (int)(id % TL_PARALLELLA_FIRST_CORE));
-    return self->entities[id] = tl_btf_names_get(self->names, tl_btf_text(known != NULL ? known : numbered));
+    return self->entities[id] = tl_btf_names_get(self->names, tl_slice(known != NULL ? known : numbered));
 }
 
 static bool convert_ticks(Decoder *self, int64_t ticks, int64_t *time_ns)
@@ -98,9 +98,9 @@ static void add_record(Decoder *self, const TlParallellaRecord *record, TlPlace 
                                                  : _("Not recorded"));
     }
 
-    const TlBtfName *type = tl_btf_names_get(self->names, tl_btf_text(type_words[record->type]));
-    TlBtfName *event = tl_btf_names_get(self->names, tl_btf_text(event_words[record->event]));
-    TlBtfDeed deed = {
+    const TlBtfName *type = tl_btf_names_get(self->names, tl_slice(type_words[record->type]));
+    TlBtfName *event = tl_btf_names_get(self->names, tl_slice(event_words[record->event]));
+    TlBtfBody body = {
         .action = tl_btf_system_get_action(self->system, type, event),
         .source = get_entity_name(self, record->source),
         .target = get_entity_name(self, record->target),
@@ -109,16 +109,17 @@ static void add_record(Decoder *self, const TlParallellaRecord *record, TlPlace 
     };
     char note[24];
     snprintf(note, sizeof note, "%" PRId64, record->data);
-    tl_btf_system_add(self->system, time_ns, &deed, tl_btf_text(note), place);
+    tl_btf_system_add(self->system, time_ns, &body, tl_slice(note), place);
 }
 
-static bool read_line(const TlBtfLine *line, void *data, GError **error G_GNUC_UNUSED)
+static bool read_line(const TlLine *line, void *data, GError **error G_GNUC_UNUSED)
 {
     Decoder *self = data;
     TlParallellaRecord record;
-    if (tl_parallella_record_parse(&record, line->text))
+    bool is_record = tl_parallella_record_parse(&record, line->text);
+    if (is_record)
         add_record(self, &record, TL_AT_LINE(line->number));
-    else
+    if (!is_record || line->follows_hole)
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(line->number),
                          _("A line that is not a record of nine numbers was skipped."));
     return true;
@@ -145,7 +146,7 @@ static bool read_rest(Decoder *self, const uint8_t *data, size_t size, GError **
 {
     if (self->layout.form == TL_PARALLELLA_FORM_STREAM)
         read_records(self, data, size);
-    return self->lines == NULL || tl_btf_lines_feed(self->lines, data, size, error);
+    return self->lines == NULL || tl_lines_feed(self->lines, data, size, error);
 }
 
 static void choose_tick(Decoder *self)
@@ -180,7 +181,7 @@ static bool read_start(Decoder *self, GError **error)
                            "memory do. If it is the host program’s finished trace, read it as BTF."));
     choose_tick(self);
     if (self->layout.form == TL_PARALLELLA_FORM_TEXT)
-        self->lines = tl_btf_lines_new(read_line, self);
+        self->lines = tl_lines_new(read_line, self);
     else if (self->layout.form == TL_PARALLELLA_FORM_IMAGE)
         read_records(self, self->held + self->layout.batch_offset, self->layout.batch_size);
     return read_rest(self, self->held, self->held_size, error);
@@ -214,7 +215,7 @@ static bool finish(void *decoder, GError **error)
 {
     Decoder *self = decoder;
     if ((self->held_size < sizeof self->held && !read_start(self, error)) ||
-        (self->lines != NULL && !tl_btf_lines_finish(self->lines, error)))
+        (self->lines != NULL && !tl_lines_finish(self->lines, error)))
         return false;
     if (!self->has_records)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
@@ -230,7 +231,7 @@ static bool finish(void *decoder, GError **error)
 static void destroy(void *decoder)
 {
     Decoder *self = decoder;
-    g_clear_pointer(&self->lines, tl_btf_lines_free);
+    g_clear_pointer(&self->lines, tl_lines_free);
     tl_btf_system_free(self->system);
     tl_btf_names_free(self->names);
     g_free(self);

@@ -1,9 +1,9 @@
 child_lib = static_library('child', 'tl-child.c',
   c_args: hot_args + ['-DTL_LIBEXEC_DIR="@0@"'.format(prefix / get_option('libexecdir'))],
   include_directories: 'include',
-  dependencies: input,
+  dependencies: format,
 )
-child = declare_dependency(link_with: child_lib, include_directories: 'include', dependencies: input)
+child = declare_dependency(link_with: child_lib, include_directories: 'include', dependencies: format)
 
 # The libraries that may hang or abort are linked into this program alone. Each mode adds to these two lists.
 frame_writer_sources = files('tl-frame-writer.c')

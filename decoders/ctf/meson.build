@@ -13,6 +13,6 @@ ctf_lib = static_library('ctf',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: child,
+  dependencies: [child, elf],
 )
-ctf = declare_dependency(link_with: ctf_lib, include_directories: 'include', dependencies: child)
+ctf = declare_dependency(link_with: ctf_lib, include_directories: 'include', dependencies: [child, elf])

@@ -1,6 +1,7 @@
 #include "tl-ctf-zephyr.h"
 
 #include "tl-id-table.h"
+#include "tl-symbols.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>

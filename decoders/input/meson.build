@@ -1,8 +1,6 @@
 input_lib = static_library('input',
   'tl-candidate.c',
-  'tl-decoding.c',
   'tl-feed.c',
-  'tl-file-range.c',
   'tl-gaps.c',
   'tl-gzip.c',
   'tl-intake.c',
@@ -10,12 +8,14 @@ input_lib = static_library('input',
   'tl-join-by-bytes.c',
   'tl-join-by-labels.c',
   'tl-load.c',
+  'tl-option-list.c',
   'tl-part-label.c',
   'tl-parts.c',
-  'tl-sorter.c',
+  'tl-registry.c',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: [trackers, elf],
+  dependencies: [elf, btf, classic, ctf, eztrace, psf, vads],
 )
-input = declare_dependency(link_with: input_lib, include_directories: 'include', dependencies: [trackers, elf])
+# Its users do not see the formats.
+decoders = declare_dependency(link_with: input_lib, include_directories: 'include', dependencies: [format, elf])

@@ -2,10 +2,9 @@
 
 #include "tl-cursor.h"
 #include "tl-intake.h"
+#include "tl-lines.h"
 
 #include <glib/gi18n.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum {
     FRAME_SIZE = 5, /* the bytes of a line besides its data: length, address, type and checksum */
@@ -31,49 +30,25 @@ typedef struct {
 
 typedef struct {
     TlDecoding *decoding;
+    TlLines *lines;
     GByteArray *data; /* in the order of the lines */
     GArray *runs;
     uint64_t base_address;
     bool follows_bad_line;
     bool has_ended; /* the latest record says so, and other text after it is no data */
-
-    uint64_t n_lines;
-    size_t line_size;             /* without white space */
-    char line[MAX_LINE_SIZE + 4]; /* with room for a byte order mark, and to tell that a line is too long */
 } Hex;
-
-static size_t get_mark_size(const void *text, size_t size)
-{
-    size_t mark_size = strlen(BYTE_ORDER_MARK);
-    return size >= mark_size && memcmp(text, BYTE_ORDER_MARK, mark_size) == 0 ? mark_size : 0;
-}
 
 static int probe(const TlHead *head)
 {
-    size_t start = get_mark_size(head->data, head->size);
-    if (!head->at_start || head->size - start < 1 + 2 * FRAME_SIZE || head->data[start] != ':')
+    g_autoptr(TlEncoding) encoding = tl_encoding_new(head->data, head->size);
+    TlSlice text = tl_encoding_convert_stream(encoding, head->data, MIN(head->size, MAX_LINE_SIZE));
+    tl_slice_skip(&text, "\ufeff");
+    if (!head->at_start || !tl_slice_skip(&text, ":") || text.size < 2 * FRAME_SIZE)
         return TL_MATCH_NONE;
-    for (size_t i = 1; i <= 2 * FRAME_SIZE; i++)
-        if (!g_ascii_isxdigit(head->data[start + i]))
+    for (size_t i = 0; i < 2 * FRAME_SIZE; i++)
+        if (!g_ascii_isxdigit(text.data[i]))
             return TL_MATCH_NONE;
     return TL_MATCH_SURE;
-}
-
-static void *create(TlDecoding *decoding)
-{
-    Hex *self = g_new0(Hex, 1);
-    self->decoding = decoding;
-    self->data = g_byte_array_new();
-    self->runs = g_array_new(FALSE, FALSE, sizeof(Run));
-    return self;
-}
-
-static void destroy(void *decoder)
-{
-    Hex *self = decoder;
-    g_byte_array_unref(self->data);
-    g_array_unref(self->runs);
-    g_free(self);
 }
 
 static void add_data(Hex *self, uint64_t address, const uint8_t *data, size_t size)
@@ -94,28 +69,30 @@ static void add_data(Hex *self, uint64_t address, const uint8_t *data, size_t si
 }
 
 /* Returns the number of bytes, or 0 if the text is not a colon and as many bytes as the first of them calls for. */
-static size_t parse_line(const char *text, size_t size, uint8_t *bytes)
+static size_t parse_line(TlSlice text, uint8_t *bytes)
 {
-    if (size < 1 + 2 * FRAME_SIZE || size > MAX_LINE_SIZE || size % 2 == 0 || text[0] != ':')
+    if (!tl_slice_skip(&text, ":"))
         return 0;
-    size_t n_bytes = size / 2;
-    for (size_t i = 0; i < n_bytes; i++) {
-        int high = g_ascii_xdigit_value(text[1 + 2 * i]);
-        int low = g_ascii_xdigit_value(text[2 + 2 * i]);
-        if (high < 0 || low < 0)
+    size_t n_digits = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (tl_is_blank(text.data[i]))
+            continue;
+        int digit = g_ascii_xdigit_value(text.data[i]);
+        if (digit < 0 || n_digits == 2 * (FRAME_SIZE + MAX_DATA_SIZE))
             return 0;
-        bytes[i] = high << 4 | low;
+        bytes[n_digits / 2] = bytes[n_digits / 2] << 4 | digit;
+        n_digits++;
     }
-    return n_bytes - FRAME_SIZE == bytes[0] ? n_bytes : 0;
+    return n_digits == 2 * ((size_t)FRAME_SIZE + bytes[0]) ? n_digits / 2 : 0;
 }
 
-static void read_record(Hex *self, const uint8_t *bytes, size_t n_bytes)
+static void read_record(Hex *self, const uint8_t *bytes, size_t n_bytes, TlPlace place)
 {
     uint8_t sum = 0;
     for (size_t i = 0; i < n_bytes; i++)
         sum += bytes[i];
     if (sum != 0)
-        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(self->n_lines),
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, place,
                          _("A line of Intel HEX has a wrong checksum, and is used as it is. Save the memory again."));
 
     TlCursor cursor = { .data = bytes, .size = n_bytes, .big_endian = true };
@@ -129,35 +106,46 @@ static void read_record(Hex *self, const uint8_t *bytes, size_t n_bytes)
         self->base_address = tl_cursor_read_uint(&cursor, 2) << (type == TYPE_SEGMENT ? 4 : 16);
 }
 
-static void end_line(Hex *self)
+static bool read_line(const TlLine *line, void *data, GError **error)
 {
-    size_t start = self->n_lines++ == 0 ? get_mark_size(self->line, self->line_size) : 0;
+    Hex *self = data;
     uint8_t bytes[FRAME_SIZE + MAX_DATA_SIZE] = { 0 };
-    size_t n_bytes = parse_line(self->line + start, self->line_size - start, bytes);
-    if (n_bytes > 0) {
-        read_record(self, bytes, n_bytes);
-    } else if (self->line_size > 0 && (!self->has_ended || self->line[0] == ':')) {
+    size_t n_bytes = parse_line(line->text, bytes);
+    if ((n_bytes == 0 || line->follows_hole) && (!self->has_ended || line->text.data[0] == ':')) {
         self->follows_bad_line = true;
-        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(self->n_lines),
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(line->number),
                          _("A line is not Intel HEX; any data in it is missing. Save the memory again."));
     }
-    self->line_size = 0;
+    if (n_bytes > 0)
+        read_record(self, bytes, n_bytes, TL_AT_LINE(line->number));
+    return self->data->len <= MAX_IMAGE_SIZE ||
+           tl_refuse(error, TL_DECODE_ERROR_LIMIT,
+                     _("The Intel HEX file holds more than 1 GiB, which is the limit. Save only the memory that holds "
+                       "the trace."));
+}
+
+static void *create(TlDecoding *decoding)
+{
+    Hex *self = g_new0(Hex, 1);
+    self->decoding = decoding;
+    self->lines = tl_lines_new(read_line, self);
+    self->data = g_byte_array_new();
+    self->runs = g_array_new(FALSE, FALSE, sizeof(Run));
+    return self;
+}
+
+static void destroy(void *decoder)
+{
+    Hex *self = decoder;
+    tl_lines_free(self->lines);
+    g_byte_array_unref(self->data);
+    g_array_unref(self->runs);
+    g_free(self);
 }
 
 static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
 {
-    Hex *self = decoder;
-    for (size_t i = 0; i < size; i++) {
-        if (data[i] == '\n')
-            end_line(self);
-        else if (!g_ascii_isspace(data[i]) && self->line_size < sizeof self->line)
-            self->line[self->line_size++] = (char)data[i];
-        if (self->data->len > MAX_IMAGE_SIZE)
-            return tl_refuse(error, TL_DECODE_ERROR_LIMIT,
-                             _("The Intel HEX file holds more than 1 GiB, which is the limit. Save only the memory "
-                               "that holds the trace."));
-    }
-    return true;
+    return tl_lines_feed(((Hex *)decoder)->lines, data, size, error);
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -193,7 +181,8 @@ static size_t place_runs(GArray *runs)
 static bool finish(void *decoder, GError **error)
 {
     Hex *self = decoder;
-    end_line(self);
+    if (!tl_lines_finish(self->lines, error))
+        return false;
     size_t size = place_runs(self->runs);
     if (size == 0)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,

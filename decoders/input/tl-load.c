@@ -4,6 +4,7 @@
 #include "tl-file-range.h"
 #include "tl-gaps.h"
 #include "tl-registry.h"
+#include "tl-symbols.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

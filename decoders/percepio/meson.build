@@ -4,6 +4,6 @@ percepio_lib = static_library('percepio',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: input,
+  dependencies: format,
 )
-percepio = declare_dependency(link_with: percepio_lib, include_directories: 'include', dependencies: input)
+percepio = declare_dependency(link_with: percepio_lib, include_directories: 'include', dependencies: format)

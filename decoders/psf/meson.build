@@ -28,6 +28,6 @@ psf_lib = static_library('psf',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: percepio,
+  dependencies: [percepio, elf],
 )
-psf = declare_dependency(link_with: psf_lib, include_directories: 'include', dependencies: percepio)
+psf = declare_dependency(link_with: psf_lib, include_directories: 'include', dependencies: [percepio, elf])

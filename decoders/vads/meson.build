@@ -13,6 +13,6 @@ vads_lib = static_library('vads',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: input,
+  dependencies: [format, elf],
 )
-vads = declare_dependency(link_with: vads_lib, include_directories: 'include', dependencies: input)
+vads = declare_dependency(link_with: vads_lib, include_directories: 'include', dependencies: [format, elf])

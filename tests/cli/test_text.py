@@ -104,6 +104,14 @@ def test_btf_gives_the_same_however_it_was_saved(cli, fixtures, saving):
     assert cli.document("stats", "-", input=SAVINGS[saving](clean.read_text())) == cli.document("stats", clean)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_rtfparallella_text_gives_the_same_however_it_was_saved(cli, encoding):
+    text = "0 1 256 0 0 1 0 0 0\r\n0 3 256 0 0 1 0 1 0\r\n"
+    assert cli.document("stats", "-", input=text.encode(encoding))["tasks"][0]["running_ns"] == 2_000_000
+    holed = text + "\0" * 512 + "\n" + text.replace(" 256", "0 256")
+    assert b"was skipped" in cli.run("stats", "-", input=holed.encode(encoding)).stderr
+
+
 def test_btf_from_a_spreadsheet_gives_the_same_or_names_its_commas(cli, fixtures):
     clean = fixtures / "btf" / "plain.btf"
     text = "Monday's run\nTime;Source;Instance;Type;Target;Instance;Event\n" + clean.read_text().replace(",", ";")

@@ -2,6 +2,7 @@
 
 #include "tl-exercise.h"
 #include "tl-frame.h"
+#include "tl-option-list.h"
 #include "tl-test.h"
 #include "tl-view-search.h"
 

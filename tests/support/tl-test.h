@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-load.h"
+#include "tl-option-list.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

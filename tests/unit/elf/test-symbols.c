@@ -1,6 +1,8 @@
 /* Look-ups in ELF files, and what happens when the file is not the right one. */
 #include "tl-elf-writer.h"
 
+#include "tl-symbols.h"
+
 static const TlElfWriterSymbol symbols[] = {
     { "$t.0", 0x2000, 0, STT_NOTYPE, .is_local = true },
     { "work", 0x2001, 0x10, STT_FUNC },

@@ -1,6 +1,8 @@
 /* What a build without libelf does with an ELF file. */
 #include "tl-elf-writer.h"
 
+#include "tl-symbols.h"
+
 TL_TEST(test_the_refusal_names_the_library)
 {
     g_autoptr(TlTemporary) path = tl_elf_write_file(&(TlElfWriter){ 0 });

@@ -78,6 +78,16 @@ TL_TEST(test_windows_text_in_lower_case)
     assert_is_recording(decode(text));
 }
 
+TL_TEST(test_utf16_with_carriage_returns)
+{
+    g_autoptr(GPtrArray) lines = encode(4, 0x20000000, LINE_SIZE);
+    g_autofree char *text = g_strjoinv("\r", (char **)lines->pdata);
+    size_t size;
+    g_autofree char *wide = g_convert(text, -1, "UTF-16", "UTF-8", NULL, &size, NULL);
+    assert_is_recording(tl_test_decode_whole(wide, size));
+    tl_test_assert_pieces_agree(wide, size, NULL);
+}
+
 TL_TEST(test_data_comes_in_address_order_without_holes)
 {
     g_autoptr(GPtrArray) lines = encode(4, 0xFFFF0000, 2 * LINE_SIZE);
@@ -151,6 +161,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_both_kinds_of_base_address),
         cmocka_unit_test(test_windows_text_in_lower_case),
+        cmocka_unit_test(test_utf16_with_carriage_returns),
         cmocka_unit_test(test_data_comes_in_address_order_without_holes),
         cmocka_unit_test(test_a_later_line_replaces_an_earlier),
         cmocka_unit_test(test_bad_lines_are_doubts),

@@ -6,7 +6,6 @@
 #include "tl-options.h"
 #include "tl-seam.h"
 #include "tl-sorter.h"
-#include "tl-symbols.h"
 
 #include <gio/gio.h>
 
@@ -24,6 +23,8 @@ typedef enum {
 } TlDecodeError;
 
 GQuark tl_decode_error_quark(void);
+
+typedef struct TlSymbols TlSymbols; /* see decoders/elf */
 
 typedef struct TlDecoding TlDecoding;
 struct TlDecoding {

@@ -1,4 +1,4 @@
-#include "tl-options.h"
+#include "tl-option-list.h"
 
 #include "tl-btf.h"
 #include "tl-registry.h"
@@ -34,10 +34,6 @@ static const TlOptionInfo options[] = {
     { NULL },
 };
 
-struct TlOptions {
-    char *values[G_N_ELEMENTS(options)];
-};
-
 const TlOptionInfo *tl_option_list(void)
 {
     return options;
@@ -49,26 +45,6 @@ const TlOptionInfo *tl_option_find(const char *name)
         if (strcmp(option->name, name) == 0)
             return option;
     g_error("There is no option named %s", name);
-}
-
-TlOptions *tl_options_new(void)
-{
-    return g_new0(TlOptions, 1);
-}
-
-TlOptions *tl_options_copy(const TlOptions *self)
-{
-    TlOptions *copy = tl_options_new();
-    for (size_t i = 0; self != NULL && i < G_N_ELEMENTS(options); i++)
-        copy->values[i] = g_strdup(self->values[i]);
-    return copy;
-}
-
-void tl_options_free(TlOptions *self)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
-        g_free(self->values[i]);
-    g_free(self);
 }
 
 static bool check_value(const TlOptionInfo *option, const char *value, GError **error)
@@ -94,27 +70,8 @@ bool tl_options_set(TlOptions *self, const char *name, const char *value, GError
     const TlOptionInfo *option = tl_option_find(name);
     if (value != NULL && !check_value(option, value, error))
         return false;
-    char *copy = g_strdup(value);
-    g_free(self->values[option - options]);
-    self->values[option - options] = copy;
-    return copy == NULL || option->opposite == NULL || tl_options_set(self, option->opposite, NULL, error);
-}
-
-const char *tl_options_get(const TlOptions *self, const char *name)
-{
-    return self != NULL ? self->values[tl_option_find(name) - options] : NULL;
-}
-
-uint64_t tl_options_get_number(const TlOptions *self, const char *name)
-{
-    const char *value = tl_options_get(self, name);
-    return value != NULL ? g_ascii_strtoull(value, NULL, 10) : 0;
-}
-
-bool tl_options_equal(const TlOptions *self, const TlOptions *other)
-{
-    for (size_t i = 0; options[i].name != NULL; i++)
-        if (g_strcmp0(self != NULL ? self->values[i] : NULL, other != NULL ? other->values[i] : NULL) != 0)
-            return false;
+    tl_options_store(self, name, value);
+    if (value != NULL && option->opposite != NULL)
+        tl_options_store(self, option->opposite, NULL);
     return true;
 }
