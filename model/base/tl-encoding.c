@@ -38,10 +38,18 @@ static char *detect(const char *bytes, size_t size)
     return name;
 }
 
+/* uchardet knows UTF-16 only by its byte order mark, which some programs leave out. */
+static char *detect_start(const char *start, size_t size)
+{
+    bool is_little = size >= 4 && start[0] && !start[1] && start[2] && !start[3];
+    bool is_big = size >= 4 && !start[0] && start[1] && !start[2] && start[3];
+    return is_little || is_big ? g_strdup(is_little ? "UTF-16LE" : "UTF-16BE") : detect(start, size);
+}
+
 TlEncoding *tl_encoding_new(const void *start, size_t size)
 {
     TlEncoding *self = g_new0(TlEncoding, 1);
-    g_autofree char *name = detect(start, MIN(size, TL_ENCODING_START_SIZE));
+    g_autofree char *name = detect_start(start, MIN(size, TL_ENCODING_START_SIZE));
     self->unit_size = g_str_has_prefix(name, "UTF-16") ? 2 : g_str_has_prefix(name, "UTF-32") ? 4 : 1;
     self->wide = self->unit_size > 1 ? g_charset_converter_new("UTF-8", name, NULL) : NULL;
     self->pending = g_string_new(NULL);

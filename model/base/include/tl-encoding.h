@@ -1,6 +1,6 @@
 /* Turns text in any encoding into UTF-8. uchardet names the encoding, and GIO converts.
  *
- * UTF-16 and UTF-32 are known by the byte order mark at the start, and are converted as a stream. In all other text the
+ * UTF-16 and UTF-32 are known by their first bytes, and are converted as a stream. In all other text the
  * digits, separators and line ends are those of ASCII, so each phrase between them is converted by itself, and only if
  * it is not UTF-8. A name then reads the same wherever it stands, and a damaged byte changes only its own phrase. */
 #pragma once

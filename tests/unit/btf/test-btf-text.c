@@ -38,9 +38,10 @@ TL_TEST(test_ways_of_saving)
 TL_TEST(test_utf16)
 {
     const char *text = "\ufeff#timeScale us\r\n1,Core_0,0,T,Größe€,0,start,😀\r\n2,Core_0,0,T,Größe€,0,terminate\r\n";
-    for (int i = 0; i < 2; i++) {
+    for (int i = 0; i < 4; i++) {
         size_t size;
-        g_autofree char *data = g_convert(text, -1, i == 1 ? "UTF-16BE" : "UTF-16LE", "UTF-8", NULL, &size, NULL);
+        g_autofree char *data =
+            g_convert(text + (i & 2 ? 3 : 0), -1, i & 1 ? "UTF-16BE" : "UTF-16LE", "UTF-8", NULL, &size, NULL);
         assert_reads_as_reference(data, size);
         g_autoptr(TlSnapshot) trace = tl_test_decode_whole(data, size);
         assert_logged(trace, 0, "start: task=Größe€, instance=0, note=😀");
