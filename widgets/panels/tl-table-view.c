@@ -61,8 +61,8 @@ static int measure_column(const TlTableView *self, size_t i, int digit_width)
 /* Where room is short, optional columns go first. Then text columns shrink, since a cut number says nothing. */
 static void place_columns(const TlTableView *self, int digit_width, int width, Grid *grid)
 {
-    int widths[TL_TABLE_MOST_SHOWN];
-    int spares[TL_TABLE_MOST_SHOWN];
+    int widths[TL_TABLE_MOST_SHOWN] = { 0 };
+    int spares[TL_TABLE_MOST_SHOWN] = { 0 };
     int wanted = 0;
     int spare = 0;
     for (size_t i = 0; i < self->table->n_shown; i = ++grid->n_columns) {
