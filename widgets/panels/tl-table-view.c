@@ -8,7 +8,7 @@ enum {
     ROW_PADDING = 3,
     LEAST_TEXT_CHARS = 12,
     WIDEST_CHARS = 36,
-    SHARE_CHARS = 14, /* with its bar */
+    SHARE_CHARS = 15, /* with its bar */
     ANNOUNCE_DELAY_MS = 150,
 };
 
