@@ -296,8 +296,9 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     if (lane->kind == TL_ENTITY_MUTEX || lane->kind == TL_ENTITY_SEMAPHORE || lane->kind == TL_ENTITY_QUEUE)
         add_waits_for(self, snapshot, id);
     if (lane->kind == TL_ENTITY_HEAP)
-        add_number(self, _("Peak bytes"), lane->tally.peak)->target =
-            tl_item_for_moment(snapshot, id, lane->tally.peak_ns);
+        add_number(self, lane->initial_bytes > 0 ? _("Most bytes allocated during the trace") : _("Peak bytes"),
+                   lane->tally.peak)
+            ->target = tl_item_for_moment(snapshot, id, lane->tally.peak_ns);
     int64_t end_ns;
     if (tl_task_find_end(snapshot, id, snapshot->range.end_ns, &end_ns))
         add_time(self, _("Ended"), snapshot, end_ns);

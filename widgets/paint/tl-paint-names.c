@@ -60,7 +60,8 @@ static void draw_share(TlPaint *self, const TlRow *row, TlBox box)
 /* The peak is the top of the heap's curve, so it also gives the scale. Returns the room that is left for the name. */
 static TlBox draw_peak(TlPaint *self, const TlEntity *heap, TlBox box)
 {
-    g_autofree char *bytes = g_strdup_printf("%'" PRId64, heap->tally.peak);
+    /* The lane leaves out what was in use before the trace, so its peak comes on top of that. */
+    g_autofree char *bytes = g_strdup_printf("%s%'" PRId64, heap->initial_bytes > 0 ? "+" : "", heap->tally.peak);
     g_autofree char *text = g_strdup_printf(_("peak %s bytes"), bytes);
     box = tl_box_center(box, MIN(tl_paint_px(self, 36), box.bottom - box.top));
     int middle = (box.top + box.bottom) / 2;
