@@ -64,6 +64,8 @@ static void refresh(TlPanel *panel)
     if (self->shown != self->chosen)
         tl_panel_set_remark(panel, _("Counting…"));
     (has_grown ? tl_worker_queue : tl_worker_start)(self->worker, g_memdup2(&request, sizeof request));
+    if (request.snapshot->is_finished)
+        tl_worker_skip_rest(self->worker);
 }
 
 /* Dragging a range is asking about it, and clearing it goes back to the whole. */
