@@ -16,6 +16,7 @@ from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
 from desktop import Desktop  # noqa: E402
 from logind import Logind  # noqa: E402
+from night import RULES, Night  # noqa: E402
 from waiting import stop  # noqa: E402
 
 
@@ -97,3 +98,18 @@ def controller(fixtures, tmp_path):
     path = tmp_path / "controller.psf"
     path.write_bytes(gzip.decompress((fixtures / "psf" / "controller.psf.gz").read_bytes()))
     return path
+
+
+@pytest.fixture
+def night(cli, bench, tmp_path):
+    started = []
+    (tmp_path / "night").mkdir()
+    (tmp_path / "night" / "rules.ini").write_text(RULES)
+
+    def start(*words, **options):
+        started.append(Night(cli, bench, tmp_path / "night", words, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        stop(each.process)

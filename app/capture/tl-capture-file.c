@@ -128,24 +128,16 @@ size_t tl_capture_file_write(TlCaptureFile *self, const uint8_t *data, size_t si
     return done;
 }
 
-/* NULL unless its format is clear, and can be cut into parts. */
-static const TlPartFormat *find_format(GBytes *head)
-{
-    TlHead all = { g_bytes_get_data(head, NULL), g_bytes_get_size(head), .at_start = true, .at_end = true };
-    const TlFormat *format = tl_registry_match_head(&all, NULL).format;
-    return format != NULL ? format->parts : NULL;
-}
-
 size_t tl_capture_file_mark(TlCaptureFile *self, TlMark mark, GError **error)
 {
     uint8_t *data = g_malloc(HEAD_SIZE);
     g_autoptr(GBytes) head = g_bytes_new_take(data, tl_capture_file_read(self, 0, data, HEAD_SIZE));
-    const TlPartFormat *format = self->size > 0 ? find_format(head) : NULL;
+    const TlFormat *format = tl_registry_match_head(&(TlHead){ data, g_bytes_get_size(head), true, true }, NULL).format;
     uint8_t last_byte;
-    if (format == NULL || format->dup_mark == NULL || tl_capture_file_read(self, self->size - 1, &last_byte, 1) == 0)
+    if (self->size == 0 || format == NULL || format->parts == NULL || format->parts->dup_mark == NULL ||
+        tl_capture_file_read(self, self->size - 1, &last_byte, 1) == 0)
         return 0;
-    g_autofree char *text = format->dup_mark(mark, head, last_byte);
-    self->has_mark = true;
+    g_autofree char *text = format->parts->dup_mark(mark, head, last_byte);
     return text != NULL ? tl_capture_file_write(self, (const uint8_t *)text, strlen(text), error) : 0;
 }
 
@@ -184,19 +176,13 @@ static bool append_from(TlCaptureFile *self, const TlCaptureFile *source, uint64
     return true;
 }
 
-static GBytes *dup_labelled(GBytes *preamble, const TlPartLabel *label)
-{
-    const TlPartFormat *format = find_format(preamble);
-    return format != NULL ? tl_part_label_dup_preamble(label, format, preamble) : g_bytes_ref(preamble);
-}
-
 static bool store_ending(const TlCaptureFile *self, TlPartEnding ending, GError **error)
 {
     TlPartLabel label = self->label;
     label.ending = ending;
     if (self->preamble == NULL)
         return tl_part_label_write(&label, self->path, error);
-    g_autoptr(GBytes) preamble = dup_labelled(self->preamble, &label);
+    g_autoptr(GBytes) preamble = tl_part_label_dup_preamble(&label, self->preamble);
     if (pwrite(self->fd, g_bytes_get_data(preamble, NULL), self->preamble_size, 0) == (ssize_t)self->preamble_size)
         return true;
     explain(self->path, errno, error);
@@ -223,7 +209,7 @@ static bool begin_at_seam(TlCaptureFile *next, const TlCaptureFile *self, uint64
     next->label.offset += offset - self->preamble_size;
     if (self->preamble == NULL)
         next->label.first_digest = tl_part_digest(self->path, offset);
-    next->preamble = dup_labelled(preamble, &next->label);
+    next->preamble = tl_part_label_dup_preamble(&next->label, preamble);
     const uint8_t *data = g_bytes_get_data(next->preamble, &next->preamble_size);
     return append(next, data, next->preamble_size, error);
 }

@@ -163,6 +163,7 @@ static void begin_trace(Keeper *self, guint first_file)
     self->trace = tl_live_trace_new(&(TlLiveSetup){
         .options = self->options,
         .seams = &self->request,
+        .capture_id = self->file->label.capture,
         .spare_folder = plan->is_shown ? NULL : self->folder,
         .most_events = is_judged ? 0 : most_events,
         .keeps_history = is_judged || plan->is_shown,
@@ -198,6 +199,8 @@ static TlAccount *end_recording(Keeper *self, bool is_last)
     self->n_earlier_lost_events += account->counts.n_lost_events;
     tl_keeper_end_judging(self, snapshot, account);
     tl_keeper_store_moments(self);
+    if (is_last && snapshot != NULL)
+        account->is_marked = tl_keeper_mark_end(self, snapshot, silence != NULL);
     if (self->plan->is_shown && tl_live_trace_is_whole(self->trace))
         account->snapshot = g_steal_pointer(&snapshot);
     return account;

@@ -60,6 +60,10 @@ static inline const TlCounts *tl_keeper_get_counts(const Keeper *self)
 /* Brings the list of gaps beside the last file up to date, if the connection has been down since. */
 void tl_keeper_store_new_gaps(Keeper *self);
 
+/* Appends a TlMark to the last file, if a copy of it would otherwise prove more than it should. Returns whether it did.
+ */
+bool tl_keeper_mark_end(Keeper *self, const TlSnapshot *snapshot, bool has_silence);
+
 /* Writes that list for any file of the last recording. If it is the last try, a failure ends the capture. */
 void tl_keeper_store_gaps(Keeper *self, const TlCaptureFile *file, bool is_last_try);
 

@@ -63,7 +63,7 @@ static bool copy_part(Copy *self, const TlParts *parts, const TlPart *part, GErr
         g_autoptr(GBytes) preamble = tl_file_read_range(part->path, 0, part->preamble_size);
         /* With the original's label, the copy would be joined with the original's files. */
         g_autoptr(GBytes) relabelled =
-            parts->has_labels ? tl_part_label_dup_preamble(&self->label, parts->format, preamble) : NULL;
+            parts->capture_id != 0 ? tl_part_label_dup_preamble(&self->label, preamble) : NULL;
         put(self, relabelled != NULL ? relabelled : preamble);
     }
     uint64_t end = part->end != UINT64_MAX ? part->end : MAX((uint64_t)status.st_size, part->preamble_size);

@@ -115,3 +115,20 @@ void tl_keeper_tell_missing_files(Keeper *self)
                                      "%lu finished files of this capture have since been deleted or moved.", n_missing),
                             n_missing));
 }
+
+bool tl_keeper_mark_end(Keeper *self, const TlSnapshot *snapshot, bool has_silence)
+{
+    /* Without its list of gaps a file is not known to be a capture, and a reset would be sorted in among the rest. */
+    bool is_broken = tl_spans_get_length(&snapshot->losses) > 0 || snapshot->doubts[TL_DOUBT_ORDER] != NULL ||
+                     snapshot->doubts[TL_DOUBT_SILENCE] != NULL || !tl_live_trace_is_whole(self->trace);
+    bool shows_capture = self->file->preamble_size > 0 || self->file->gaps->len > 0;
+    if (self->has_lost_file || !(has_silence || (is_broken && !shows_capture)))
+        return false;
+    TlCapture *capture = self->capture;
+    g_autoptr(GMutexLocker) write_locker = g_mutex_locker_new(&capture->write_lock);
+    size_t size = tl_capture_file_mark(self->file, has_silence ? TL_MARK_SILENCE : TL_MARK_CAPTURE, NULL);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    self->file->size += size;
+    capture->n_bytes += size;
+    return size > 0;
+}

@@ -10,6 +10,7 @@
 typedef struct {
     const TlOptions *options; /* borrowed, as is the next; may be NULL */
     TlSeamRequest *seams;
+    uint64_t capture_id;
     const char *spare_folder; /* for tl_builder_new_lean(), or NULL for an ordinary index */
     uint64_t most_events;     /* in the index, after which it begins again at a recent seam; 0 for no limit */
     bool keeps_history;       /* that seam lies megabytes back, so that what follows it says much about the tasks */

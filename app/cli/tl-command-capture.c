@@ -152,13 +152,9 @@ static void tell_account(const Session *self, const TlAccount *account)
         tl_print_notice(ngettext("“%s” holds %lu event over %s, with %lu lost.",
                                  "“%s” holds %lu events over %s, with %lu lost.", n_events),
                         first, n_events, length.text, n_lost);
-    g_autoptr(GArray) gaps = self->scratch != NULL ? tl_gaps_read(account->last_path) : NULL;
-    if (self->scratch != NULL && account->silence != NULL)
+    if (self->scratch != NULL && account->silence != NULL && !account->is_marked)
         tl_print_notice(_("warning: Standard output cannot mark that gap, so a check of it may pass. To keep such "
                           "marks, record to a file."));
-    else if (gaps != NULL && gaps->len > 0)
-        tl_print_notice(_("warning: The board was disconnected, and standard output cannot mark that gap in this "
-                          "format. To keep such marks, record to a file."));
 }
 
 static void tell_ended_recordings(Session *self, bool has_ended)

@@ -1,6 +1,7 @@
 /* The command "replay". */
 #include "tl-command.h"
 
+#include "tl-parts.h"
 #include "tl-virtual-board.h"
 
 #include <errno.h>
@@ -13,10 +14,26 @@ enum {
     WAIT_MS = 60000,
 };
 
+static GBytes *read_stream(const TlCommand *command, GError **error)
+{
+    g_autoptr(TlParts) parts = tl_parts_find(command->path, command->options);
+    g_autoptr(GString) stream = g_string_new(NULL);
+    for (guint i = 0; i < parts->files->len; i++) {
+        const TlPart *part = tl_parts_get(parts, i);
+        g_autoptr(GFile) file = g_file_new_for_path(strcmp(part->path, "-") == 0 ? "/dev/stdin" : part->path);
+        g_autofree char *data = NULL;
+        size_t size;
+        if (!g_file_load_contents(file, NULL, &data, &size, NULL, error))
+            return NULL;
+        size_t end = MIN(size, part->end), start = part->follows_missing ? 0 : MIN(part->preamble_size, end);
+        g_string_append_len(stream, data + start, (gssize)(end - start));
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&stream));
+}
+
 static TlVirtualBoard *start_board(const TlCommand *command, const TlVirtualBoardSettings *settings, GError **error)
 {
-    g_autoptr(GFile) file = g_file_new_for_path(strcmp(command->path, "-") == 0 ? "/dev/stdin" : command->path);
-    g_autoptr(GBytes) stream = g_file_load_bytes(file, NULL, NULL, error);
+    g_autoptr(GBytes) stream = read_stream(command, error);
     tl_hold_interrupts();
     TlVirtualBoard *board = stream != NULL ? tl_virtual_board_start(stream, settings, error) : NULL;
     g_autofree char *name = g_filename_display_name(command->path);

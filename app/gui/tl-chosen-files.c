@@ -21,7 +21,7 @@ static void free_request(void *data)
     g_free(self);
 }
 
-/* Its files and its time are the request's. */
+/* Its program and its time are the request's. */
 static void free_chosen(void *data)
 {
     TlChosenFiles *self = data;
@@ -33,7 +33,8 @@ static void free_chosen(void *data)
 static void *sort(const void *data, TlProgress *progress G_GNUC_UNUSED)
 {
     const Request *request = data;
-    TlChosenFiles chosen = { g_ptr_array_new(), NULL, tl_options_copy(request->options), request->at };
+    TlChosenFiles chosen = { g_ptr_array_new_with_free_func(g_object_unref), NULL, tl_options_copy(request->options),
+                             request->at };
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)tl_parts_free);
     for (guint i = 0; i < request->files->len; i++) {
         GFile *file = request->files->pdata[i];
@@ -47,9 +48,12 @@ static void *sort(const void *data, TlProgress *progress G_GNUC_UNUSED)
             chosen.program = file;
             continue;
         }
-        g_ptr_array_add(chosen.traces, file);
-        if (path != NULL && i + 1 < request->files->len)
-            g_ptr_array_add(found, tl_parts_find(path, request->options));
+        TlParts *parts = path != NULL && request->files->len > 1 ? tl_parts_find(path, request->options) : NULL;
+        if (parts != NULL)
+            g_ptr_array_add(found, parts);
+        bool has_several = parts != NULL && parts->files->len > 1;
+        g_ptr_array_add(chosen.traces,
+                        has_several ? g_file_new_for_path(tl_parts_get(parts, 0)->path) : g_object_ref(file));
     }
     return g_memdup2(&chosen, sizeof chosen);
 }

@@ -6,7 +6,7 @@
 #include <gtk/gtk.h>
 
 typedef struct {
-    GPtrArray *traces; /* for each, the first GFile that was named of it */
+    GPtrArray *traces; /* a GFile of each */
     GFile *program;    /* an ELF file among them, or NULL. It is in the options too */
     TlOptions *options;
     char *at;

@@ -112,7 +112,7 @@ static void adopt_bookmarks(TlLoader *self, const TlSnapshot *snapshot)
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (guint i = 0; i < parts->files->len; i++)
         g_ptr_array_add(paths, tl_parts_get(parts, i)->path);
-    if (!parts->has_labels)
+    if (parts->capture_id == 0)
         tl_part_bookmarks_adopt(snapshot, paths, load_alone, self);
 }
 

@@ -169,13 +169,29 @@ static int64_t get_step(int64_t from, int64_t to)
     return to - from;
 }
 
-static int64_t find_longest_step(const GArray *events)
+typedef struct {
+    int64_t forwards, backwards;
+} Steps;
+
+static void note_longest_steps(Steps *longest, const GArray *events)
 {
-    int64_t longest = 0;
-    for (guint i = 1; i < events->len; i++)
-        longest =
-            MAX(longest, get_step(g_array_index(events, Event, i - 1).time, g_array_index(events, Event, i).time));
-    return longest;
+    for (guint i = 1; i < events->len; i++) {
+        int64_t step = get_step(g_array_index(events, Event, i - 1).time, g_array_index(events, Event, i).time);
+        *longest = (Steps){ MAX(longest->forwards, step), MAX(longest->backwards, -step) };
+    }
+}
+
+/* For a seam that does not say what time came before it. Job numbers may skip, where activations were refused. */
+static TlSequel judge_step(const GArray *before, const GArray *after, bool has_next_job)
+{
+    int64_t step = get_step(g_array_index(before, Event, before->len - 1).time, g_array_index(after, Event, 0).time);
+    Steps longest = { 0 };
+    note_longest_steps(&longest, before);
+    note_longest_steps(&longest, after);
+    if (-step / CLOSE_STEPS > longest.backwards && !(has_next_job && -step <= longest.forwards))
+        return TL_SEQUEL_NONE;
+    bool is_close = step / CLOSE_STEPS <= longest.forwards;
+    return is_close && has_next_job ? TL_SEQUEL_NEXT : is_close || has_next_job ? TL_SEQUEL_CLOSE : TL_SEQUEL_NONE;
 }
 
 /* A preamble repeats the header's lines, but spells the time scale in its own way. */
@@ -219,13 +235,11 @@ static TlSequel compare(GBytes *earlier_head, GBytes *earlier_tail, GBytes *late
     if (!has_header(get_text(earlier_head), later.header) && !has_header(tail, later.header))
         return TL_SEQUEL_NONE;
 
-    int64_t step = get_step(last_time, g_array_index(after, Event, 0).time);
-    int64_t longest_step = MAX(find_longest_step(before), find_longest_step(after));
-    if (!counter->has_begun && is_whole_line && instance_step == 1 && step >= -longest_step) {
-        bool is_close = step / CLOSE_STEPS <= longest_step;
-        if (counts_jobs || is_close)
-            return counts_jobs && is_close ? TL_SEQUEL_NEXT : TL_SEQUEL_CLOSE;
-    }
+    TlSequel by_step = !counter->has_begun && is_whole_line && instance_step > 0
+                           ? judge_step(before, after, counts_jobs && instance_step == 1)
+                           : TL_SEQUEL_NONE;
+    if (by_step != TL_SEQUEL_NONE)
+        return by_step;
     if (later.shift_ns > earlier.shift_ns) /* the board has started again */
         return TL_SEQUEL_LATER;
     return may_be_same_run(&earlier, &later) && instance_step > 0 ? TL_SEQUEL_LATER : TL_SEQUEL_POSSIBLE;

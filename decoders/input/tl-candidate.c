@@ -12,6 +12,7 @@
 enum {
     FIRST_HEAD_SIZE = 16 << 10,
     MAX_HEAD_SIZE = 32 << 20,
+    MAX_TAKEN_NAMES = 256, /* between the first file of a capture and its second */
 };
 
 /* Returns false if a format needs a longer head. */
@@ -28,20 +29,29 @@ static bool read_preamble(TlCandidate *self, GBytes *head)
     return true;
 }
 
-TlCandidate *tl_candidate_new(const char *path)
+static TlCandidate *new_unread(char *path, uint64_t number)
+{
+    return g_memdup2(&(TlCandidate){ path, number }, sizeof(TlCandidate));
+}
+
+/* Anything but a regular file counts as an empty one. */
+static void read_start(TlCandidate *self)
 {
     struct stat status;
-    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    TlCandidate *self = g_new(TlCandidate, 1);
-    *self = (TlCandidate){ g_strdup(path), 1, status.st_size, FIRST_HEAD_SIZE };
+    self->size = stat(self->path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
     /* Any preamble in a first file was sent by the board, as when a later part of another capture is replayed. */
-    self->has_label = tl_part_label_read(&self->label, path);
-    for (; !self->has_label && self->head_size <= MAX_HEAD_SIZE; self->head_size *= 2) {
-        g_autoptr(GBytes) head = tl_file_read_range(path, 0, self->head_size);
+    self->has_label = tl_part_label_read(&self->label, self->path);
+    for (self->head_size = FIRST_HEAD_SIZE; !self->has_label && self->head_size < MAX_HEAD_SIZE; self->head_size *= 2) {
+        g_autoptr(GBytes) head = tl_file_read_range(self->path, 0, self->head_size);
         if (read_preamble(self, head) || g_bytes_get_size(head) < self->head_size)
             break;
     }
+}
+
+TlCandidate *tl_candidate_new(const char *path)
+{
+    TlCandidate *self = new_unread(g_strdup(path), 1);
+    read_start(self);
     return self;
 }
 
@@ -64,12 +74,12 @@ static const char *get_extension(const char *name)
 }
 
 /* Returns 0 unless @name, without its extension, is @stem with an ending. */
-static uint64_t read_number(const char *name, const char *stem)
+static uint64_t read_number(const char *name, const char *stem, const GRegex *endings)
 {
     if (!g_str_has_prefix(name, stem) || name + strlen(stem) > get_extension(name))
         return 0;
     g_autofree char *ending = g_strndup(name + strlen(stem), get_extension(name) - name - strlen(stem));
-    if (!g_regex_match_simple("^" NAME_ENDING, ending, G_REGEX_RAW, 0))
+    if (!g_regex_match(endings, ending, G_REGEX_MATCH_ANCHORED, NULL))
         return 0;
     return ending[0] == '-' && g_ascii_isdigit(ending[1]) ? g_ascii_strtoull(ending + 1, NULL, 10) : 1;
 }
@@ -82,22 +92,16 @@ static int compare_numbers(const void *a, const void *b)
                                            : strcmp(first->path, second->path);
 }
 
-/* With @stem as NULL, any name will do. Paths keep the spelling of the folder in @path, so they can be compared. */
-static GPtrArray *list(const char *path, const char *stem)
+/* None is read yet. With @stem as NULL, any name will do. The folder is spelt as in @path, so paths can be compared. */
+static GPtrArray *list_names(const char *path, const char *stem, const GRegex *endings)
 {
     GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)tl_candidate_free);
     g_autofree char *folder = g_strndup(path, get_name(path) - path);
     g_autoptr(GDir) entries = g_dir_open(folder[0] != '\0' ? folder : ".", 0, NULL);
     for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
-        uint64_t number = stem != NULL ? read_number(name, stem) : 1;
-        if (number == 0 || strcmp(get_extension(name), get_extension(get_name(path))) != 0)
-            continue;
-        g_autofree char *other_path = g_strconcat(folder, name, NULL);
-        TlCandidate *candidate = tl_candidate_new(other_path);
-        if (candidate == NULL)
-            continue;
-        candidate->number = number;
-        g_ptr_array_add(found, candidate);
+        uint64_t number = stem != NULL ? read_number(name, stem, endings) : 1;
+        if (number > 0 && strcmp(get_extension(name), get_extension(get_name(path))) == 0)
+            g_ptr_array_add(found, new_unread(g_strconcat(folder, name, NULL), number));
     }
     g_ptr_array_sort(found, compare_numbers);
     return found;
@@ -105,18 +109,35 @@ static GPtrArray *list(const char *path, const char *stem)
 
 GPtrArray *tl_candidates_list_folder(const char *path)
 {
-    return list(path, NULL);
+    GPtrArray *found = list_names(path, NULL, NULL);
+    for (guint i = 0; i < found->len; i++)
+        read_start(found->pdata[i]);
+    return found;
 }
 
 GPtrArray *tl_candidates_list_numbered(const char *path, bool is_numbered)
 {
     const char *name = get_name(path);
+    g_autoptr(GRegex) endings = g_regex_new(NAME_ENDING, G_REGEX_RAW, 0, NULL);
     g_autofree char *stem = g_strndup(name, get_extension(name) - name);
-    if (!is_numbered)
-        return list(path, stem);
-    g_autoptr(GRegex) ending = g_regex_new(NAME_ENDING, G_REGEX_RAW, 0, NULL);
-    g_autofree char *bare_stem = g_regex_replace_literal(ending, stem, -1, 0, "", 0, NULL);
-    return list(path, bare_stem);
+    g_autofree char *bare_stem = g_regex_replace_literal(endings, stem, -1, 0, "", 0, NULL);
+    GPtrArray *found = list_names(path, is_numbered ? bare_stem : stem, endings);
+
+    /* In a folder of very many numbered traces, opening one must not read them all. */
+    guint start = 0, end;
+    while (start < found->len && strcmp(((const TlCandidate *)found->pdata[start])->path, path) != 0)
+        start++;
+    bool has_preamble = false;
+    for (end = start; end < found->len && (has_preamble || end - start <= MAX_TAKEN_NAMES); end++) {
+        read_start(found->pdata[end]);
+        has_preamble |= ((const TlCandidate *)found->pdata[end])->format != NULL;
+    }
+    g_ptr_array_set_size(found, (int)end);
+    if (!has_preamble)
+        g_ptr_array_remove_range(found, 0, start);
+    for (guint i = 0; has_preamble && i < start; i++)
+        read_start(found->pdata[i]);
+    return found;
 }
 
 void tl_candidate_append(const TlCandidate *self, TlParts *parts, int64_t overlap)
@@ -134,7 +155,7 @@ void tl_candidate_append(const TlCandidate *self, TlParts *parts, int64_t overla
         overlap -= (int64_t)n_given_up;
     }
     g_array_append_val(parts->files, part);
-    if (self->format != NULL)
-        parts->format = self->format;
-    parts->has_labels |= self->has_label;
+    parts->has_preambles |= self->format != NULL;
+    if (self->has_label)
+        parts->capture_id = self->label.capture;
 }

@@ -14,7 +14,6 @@ typedef struct {
     TlPartLabel label;
 } TlCandidate;
 
-/* Returns: (transfer full): NULL if it is no regular file. */
 TlCandidate *tl_candidate_new(const char *path);
 void tl_candidate_free(TlCandidate *self);
 
@@ -22,7 +21,8 @@ void tl_candidate_free(TlCandidate *self);
 GPtrArray *tl_candidates_list_folder(const char *path);
 
 /* Returns: (transfer full): by number, the TlCandidate that a capture would have named after @path: "run.psf",
- * "run-2.psf" and so on. If @is_numbered, @path is one of the later names. */
+ * "run-2.psf" and so on. If @is_numbered, @path is one of the later names. Those that cannot matter to it may
+ * be left out. */
 GPtrArray *tl_candidates_list_numbered(const char *path, bool is_numbered);
 
 /* Appends the file to @parts. @overlap is how many of its first bytes the parts so far already hold, as after a crash

@@ -141,15 +141,19 @@ void tl_feed_doubt_end(TlBuilder *builder, TlPlace place, const char *message)
 static void doubt_missing_ends(const TlDecoding *decoding, const TlParts *parts)
 {
     TlBuilder *builder = decoding->builder;
-    if (decoding->begins_at_seam && tl_options_get(decoding->options, "alone") == NULL) {
+    bool lacks_start = decoding->begins_at_seam && tl_options_get(decoding->options, "alone") == NULL;
+    if (lacks_start || parts->ending != TL_PART_IS_LAST)
+        tl_builder_offer(builder, "alone", _("Rules can still be judged for the file that you opened."), "");
+    if (lacks_start) {
         doubt_at(builder, tl_builder_get_range(builder).start_ns, TL_NOWHERE,
                  _("The first files of this capture are missing: a ring has deleted them, or they were not copied. To "
                    "judge one file by itself, give --alone."));
     }
     if (parts->ending == TL_PART_GOES_ON) {
-        tl_feed_doubt_end(builder, TL_NOWHERE,
-                          _("The last files of this capture are missing. Put them in the same folder, or give --alone "
-                            "to judge one file by itself."));
+        tl_feed_doubt_end(
+            builder, TL_NOWHERE,
+            _("The last files of this capture are missing. Put them in the same folder, unpacked, or give "
+              "--alone to judge one file by itself."));
     } else if (parts->ending == TL_PART_FIRMWARE_CHANGED) {
         tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
                          _("The firmware changed during this capture, which went on in a new file. That is a trace of "

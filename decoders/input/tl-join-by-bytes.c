@@ -47,9 +47,9 @@ static TlSequel compare(const Link *earlier, const Link *later)
 }
 
 /* How many of the last bytes of @earlier were copied to @later, and then not cut off because of a crash. */
-static uint64_t count_repeated(const TlCandidate *earlier, const TlCandidate *later)
+static uint64_t count_repeated(const TlCandidate *earlier, const TlCandidate *later, uint64_t most)
 {
-    uint64_t start = MAX(earlier->preamble_size, earlier->size - MIN(earlier->size, MAX_REPEATED_SIZE));
+    uint64_t start = MAX(earlier->preamble_size, earlier->size - MIN(earlier->size, most));
     g_autoptr(GBytes) tail = tl_file_read_range(earlier->path, start, earlier->size - start);
     g_autoptr(GBytes) sought = tl_file_read_range(later->path, later->preamble_size, SOUGHT_SIZE);
     size_t size, sought_size;
@@ -68,9 +68,9 @@ static uint64_t count_repeated(const TlCandidate *earlier, const TlCandidate *la
 static bool follows_directly(Link *earlier, Link *later, const TlOptions *options G_GNUC_UNUSED)
 {
     TlSequel sequel = compare(earlier, later);
-    /* Only the nearest are searched, since that reads megabytes. */
-    later->overlap =
-        sequel != TL_SEQUEL_NEXT && earlier->n_tries == 0 ? (int64_t)count_repeated(earlier->file, later->file) : 0;
+    /* A few repeated lines can look like a clean seam. The long search reads megabytes, so each file gets only one. */
+    uint64_t most = sequel == TL_SEQUEL_NEXT || earlier->n_tries > 0 ? SOUGHT_SIZE : MAX_REPEATED_SIZE;
+    later->overlap = (int64_t)count_repeated(earlier->file, later->file, most);
     bool is_no_name_free = later->file->number - earlier->file->number <= (uint64_t)(later - earlier);
     return sequel == TL_SEQUEL_NEXT || later->overlap > 0 || (sequel == TL_SEQUEL_CLOSE && is_no_name_free);
 }

@@ -123,11 +123,15 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .progress = report_progress,
         .progress_data = input,
     };
+    tl_builder_set_capture_id(builder, input->parts->capture_id);
     g_autoptr(GError) failure = NULL;
     if (decode(input, &decoding, &failure) && tl_decoding_keep_going(&decoding, 1, &failure) &&
         tl_builder_get_n_events(builder) == 0)
         tl_refuse(&failure, TL_DECODE_ERROR_DAMAGED, _("The trace has no events. Record for longer."));
     *order = decoding.order;
+    if (!input->can_read_again && decoding.is_capture && !decoding.begins_at_seam)
+        tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("This capture has gaps, and a pipe cannot be read again to place them. Name its file."));
     input->is_capture = decoding.is_capture;
     input->load->needed_option = decoding.needed_option;
 
@@ -170,7 +174,7 @@ static TlSnapshot *attempt_until_ordered(Input *input, GError **error)
 static TlSnapshot *attempt_until_understood(Input *input, GError **error)
 {
     g_autoptr(GArray) gaps = tl_gaps_read(input->path);
-    bool was_known = input->is_capture = gaps != NULL || input->parts->format != NULL;
+    bool was_known = input->is_capture = gaps != NULL || input->parts->has_preambles;
     g_autoptr(TlSnapshot) snapshot = attempt_until_ordered(input, error);
     if (snapshot == NULL || input->is_capture == was_known || !input->can_read_again ||
         g_cancellable_is_cancelled(input->load->cancellable))

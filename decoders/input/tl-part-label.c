@@ -2,6 +2,7 @@
 
 #include "tl-cursor.h"
 #include "tl-file-range.h"
+#include "tl-registry.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
@@ -39,11 +40,18 @@ bool tl_part_label_unpack(TlPartLabel *self, const uint8_t *packed)
     return packed[0] == VERSION && self->ending <= TL_PART_FIRMWARE_CHANGED && self->offset <= INT64_MAX;
 }
 
-GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, const TlPartFormat *format, GBytes *preamble)
+GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, GBytes *preamble)
 {
     uint8_t packed[TL_PART_LABEL_SIZE];
     pack(self, packed);
-    return format->set_label(preamble, packed);
+    for (const TlFormat *const *format = tl_registry_list(); *format != NULL; format++) {
+        TlPreamble found = { 0 };
+        if ((*format)->parts != NULL)
+            (*format)->parts->read_preamble(preamble, &found);
+        if (found.size > 0)
+            return (*format)->parts->set_label(preamble, packed);
+    }
+    return g_bytes_ref(preamble);
 }
 
 bool tl_part_label_read(TlPartLabel *self, const char *capture_path)

@@ -30,7 +30,7 @@ static bool join(TlParts *self, const TlCandidate *named, bool is_numbered, cons
     tl_join_by_labels(self, named, numbered);
     if (self->files->len == 0 && numbered != NULL)
         tl_join_by_bytes(self, named, numbered, options);
-    if (self->files->len > 1 || self->format != NULL || self->ending != TL_PART_IS_LAST || self->unproven_path != NULL)
+    if (self->files->len > 1 || self->has_preambles || self->ending != TL_PART_IS_LAST || self->unproven_path != NULL)
         return true;
     g_array_set_size(self->files, 0);
     return false;
@@ -40,8 +40,14 @@ static bool join(TlParts *self, const TlCandidate *named, bool is_numbered, cons
 static void find_capture(TlParts *self, const char *path, const TlOptions *options)
 {
     g_autoptr(TlCandidate) named = tl_candidate_new(path);
-    if (named != NULL && (named->format != NULL || named->has_label || !join(self, named, false, options)))
+    if (named->size > 0 && (named->format != NULL || named->has_label || !join(self, named, false, options)))
         join(self, named, true, options);
+
+    /* Packed files are not joined, but their first must not pass for the whole. */
+    g_autofree char *unpacked_path = g_str_has_suffix(path, ".gz") ? g_strndup(path, strlen(path) - 3) : NULL;
+    TlPartLabel label;
+    if (unpacked_path != NULL && tl_part_label_read(&label, unpacked_path))
+        self->ending = label.ending;
 }
 
 TlParts *tl_parts_find(const char *path, const TlOptions *options)

@@ -14,6 +14,11 @@ void tl_builder_set_unshifted_key(TlBuilder *self, const char *key)
     self->trace.unshifted_key = tl_builder_intern(self, key);
 }
 
+void tl_builder_set_capture_id(TlBuilder *self, uint64_t id)
+{
+    self->trace.capture_id = id;
+}
+
 void tl_builder_set_system(TlBuilder *self, const char *system)
 {
     self->trace.system = tl_builder_intern(self, system);

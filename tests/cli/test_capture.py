@@ -217,7 +217,8 @@ def test_text_gets_a_marked_gap_and_goes_on_after_a_reset(plug, capture, cli):
     board.send(second + after_reset)
     run.interrupt()
 
-    assert (run.path.read_bytes(), board.listen()) == (first + b"\x18\n#tracelaneMark gap\n" + second + after_reset, b"")
+    mark = b"\x18\n#tracelaneMark gap\n"
+    assert (run.path.read_bytes(), board.listen()) == (first + mark + second + after_reset, b"")
     rows = [(row["task"], row["state"], row["duration_ns"] // 1000) for row in cli.rows("intervals", run.path)]
     assert rows[:4] == [("A", "running", 100), ("A", "unknown", 700), ("A", "running", 100), ("A", "unknown", 50)]
     assert rows[-1] == ("B", "running", 50)
@@ -365,17 +366,19 @@ def test_a_stalled_reader_neither_holds_the_capture_nor_loses_it(bench, capture,
             assert f"first {len(output.read())} bytes" in run.said()
 
 
-def test_a_gap_that_standard_output_cannot_mark_is_warned_of(bench, capture):
+@pytest.mark.parametrize("is_text", [False, True])
+def test_a_gap_on_standard_output_is_marked_or_else_warned_of(bench, capture, stream, is_text):
     board = bench.plug_terminal()
     run = capture("--port", board.port, "-o", "-", stdout=subprocess.PIPE)
-    sent = b"#version 2.2.0\n#timeScale us\n100,Core_0,0,T,A,0,start\n"
+    sent = b"#version 2.2.0\n#timeScale us\n100,Core_0,0,T,A,0,start\n" if is_text else stream
     board.answer(sent)
     with run.process.stdout as output:
         assert output.read(len(sent)) == sent
         board.unplug()
         run.wait_for_words("Disconnected")
         run.interrupt()
-    assert "cannot mark that gap" in run.said()
+        assert output.read() == b"#tracelaneMark gap\n#tracelaneMark silence\n" * is_text
+    assert ("cannot mark that gap" in run.said()) != is_text
 
 
 @pytest.mark.parametrize("words", [[], ["--force"]])
@@ -398,7 +401,8 @@ def test_ports_have_their_usb_names(bench, cli):
 @pytest.mark.parametrize("name", ["psf/damaged-lost-byte.psf", "btf/plain.btf"])
 def test_a_replay_arrives_unchanged_on_standard_output(cli, replay, fixtures, name):
     port = replay(fixtures / name)
-    assert cli.run("capture", "--port", port, "-o", "-", "--duration", "2s").stdout == (fixtures / name).read_bytes()
+    captured = cli.run("capture", "--port", port, "-o", "-", "--duration", "2s").stdout
+    assert captured.removesuffix(b"#tracelaneMark silence\n") == (fixtures / name).read_bytes()
 
 
 def test_the_controllers_miss_fires_a_trigger_and_stays_in_the_ring(cli, capture, replay, controller, tmp_path):

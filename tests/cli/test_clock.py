@@ -47,7 +47,9 @@ def test_no_rule_passes_with_a_recording_left_out(cli, folder, tmp_path):
 
 
 def test_a_core_without_its_file_is_unknown(cli, folder, tmp_path):
-    first, second, joined = folder / "core-0.psf", folder / "core-1.psf", tmp_path / "joined.psf"
+    first, second, joined = tmp_path / "a0.psf", tmp_path / "b1.psf", tmp_path / "joined.psf"
+    first.write_bytes((folder / "core-0.psf").read_bytes())
+    second.write_bytes((folder / "core-1.psf").read_bytes())
     for instant in cli.document("state", first, "--at", "@0", "--at", "@50000000")["instants"]:
         assert [cpu["state"] == "unknown" for cpu in instant["cpus"]] == [False, True]
     assert cli.check(first, "[trace]\nmax-lost-events = 0\n").returncode == 4

@@ -98,6 +98,7 @@ char *tl_view_search_dup_draft_path(void)
 
 void tl_view_search_describe(GKeyFile *file, const TlSnapshot *snapshot)
 {
+    g_key_file_set_uint64(file, TRACE, "capture", snapshot->capture_id);
     if (snapshot->n_cpus == 1)
         return;
     g_autoptr(GString) times = g_string_new(NULL);
@@ -108,6 +109,7 @@ void tl_view_search_describe(GKeyFile *file, const TlSnapshot *snapshot)
 void tl_view_search_describe_draft(GKeyFile *file, const TlSnapshot *snapshot, uint64_t n_sure_events,
                                    TlFileSample sample)
 {
+    g_key_file_set_uint64(file, TRACE, "capture", snapshot->capture_id);
     g_key_file_set_uint64(file, TRACE, "events", snapshot->events.length);
     g_key_file_set_uint64(file, TRACE, "digest", tl_prefix_of(snapshot, snapshot->events.length).digest);
     g_key_file_set_uint64(file, TRACE, "sure-events", n_sure_events);
@@ -162,6 +164,16 @@ static bool has_last_times(const Search *self, GKeyFile *file, uint64_t row)
     return true;
 }
 
+static uint64_t get_number(GKeyFile *file, const char *key)
+{
+    return g_key_file_get_uint64(file, TRACE, key, NULL);
+}
+
+static bool is_of_same_capture(const Search *self, GKeyFile *file)
+{
+    return self->snapshot->capture_id != 0 && get_number(file, "capture") == self->snapshot->capture_id;
+}
+
 static void try_view(const Search *self, const char *path, const char *name)
 {
     g_auto(GStrv) parts = g_strsplit_set(name, "-.", -1);
@@ -172,14 +184,12 @@ static void try_view(const Search *self, const char *path, const char *name)
     bool is_prefix = tl_prefix_begins(all, self->snapshot);
     bool may_be_interleaved = self->snapshot->n_cpus != 1 && all.n_events < self->snapshot->events.length &&
                               tl_prefix_begins(settled, self->snapshot);
-    g_autoptr(GKeyFile) file = is_prefix || may_be_interleaved ? tl_stored_view_read(path) : NULL;
+    g_autoptr(GKeyFile) file =
+        is_prefix || may_be_interleaved || self->snapshot->capture_id != 0 ? tl_stored_view_read(path) : NULL;
     if (is_prefix || (may_be_interleaved && has_last_times(self, file, settled.n_events)))
         add(self, path, file, false, false);
-}
-
-static uint64_t get_number(GKeyFile *file, const char *key)
-{
-    return g_key_file_get_uint64(file, TRACE, key, NULL);
+    else if (is_of_same_capture(self, file))
+        add(self, path, file, true, false);
 }
 
 /* The bytes decide where they can be compared, and else the events. */
@@ -191,6 +201,8 @@ static void try_draft(const Search *self, const char *path)
     if (then.size > 0 && self->size > 0 && then.magic == self->magic) {
         if (tl_file_sample_begins(then, self->path))
             add(self, path, file, false, self->is_whole && then.size == self->size);
+        else if (is_of_same_capture(self, file))
+            add(self, path, file, false, false);
         return;
     }
     TlPrefix prefix = { get_number(file, "events"), get_number(file, "digest") };
@@ -199,6 +211,8 @@ static void try_draft(const Search *self, const char *path)
         prefix = (TlPrefix){ get_number(file, "sure-events"), get_number(file, "sure-digest") };
     if (prefix.n_events > 0 && tl_prefix_begins(prefix, self->snapshot))
         add(self, path, file, false, is_of_all);
+    else if (is_of_same_capture(self, file))
+        add(self, path, file, false, false);
 }
 
 static void try_version_1(const Search *self, const char *key, bool is_mergeable)

@@ -1,6 +1,7 @@
 /* Which stored views belong to a trace. A view's file is named by the number of its trace's events and a digest of
  * their times, and belongs to every trace that begins with those events: the same file, a copy, or either grown.
  * Only times count, since names and kinds may be decoded better one day, or with the help of a program's symbols.
+ * A capture whose files have labels also keeps its views when a ring or the user deletes some of them.
  *
  * A draft holds what was bookmarked before all events were known. So it also has a sample of the file's bytes, which
  * tells apart two recordings that differ only in the part that had not been read. */
@@ -37,7 +38,7 @@ void tl_view_search_describe_draft(GKeyFile *file, const TlSnapshot *snapshot, u
 typedef struct {
     char *path;
     GKeyFile *file;
-    bool is_outdated;  /* of version 1, and found only while the trace stays as it is */
+    bool is_outdated;  /* of version 1, or of this capture when it had other files: its own view overrules it */
     bool is_mergeable; /* a draft of this very trace: it can go once the trace's own view has its bookmarks */
 } TlFoundView;
 

@@ -22,8 +22,7 @@ typedef struct {
     uint64_t stream_offset; /* how many of the board's bytes came before it */
     size_t preamble_size;
     TlPartLabel label;
-    GBytes *preamble; /* NULL for the first file of a recording, and once it is closed */
-    bool has_mark;
+    GBytes *preamble;  /* NULL for the first file of a recording, and once it is closed */
     int64_t start_ns;  /* TL_TIME_MIN for the first of a recording */
     bool is_kept;      /* by a trigger */
     const char *doubt; /* why it is kept though none fired: an interned sentence, or NULL */

@@ -8,5 +8,5 @@
  * @is_whole becomes false if some of the files were missing; the copy then shows where. */
 bool tl_capture_save(const char *path, const char *new_path, bool *is_whole, GError **error);
 
-/* Returns: (transfer full): @path with the first number that no file has yet, as in "name-2.psf". */
+/* Returns: (transfer full): @path with "-2" before its extension, or the next number that no file has. */
 char *tl_capture_dup_free_path(const char *path);

@@ -60,6 +60,7 @@ typedef struct {
     const char *oldest_path; /* the first that is still there */
     TlCounts counts;
     char *silence;        /* a sentence on the last time that the board was silent or away unseen, or NULL */
+    bool is_marked;       /* the stream itself says so too */
     TlOutcome outcome;    /* of the triggers; a pass if there are none */
     char *remark;         /* sentences on why it is that, where the hits do not say; or NULL */
     TlSnapshot *snapshot; /* only for tl_capture_follow() */

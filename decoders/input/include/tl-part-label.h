@@ -32,7 +32,7 @@ TlPartLabel tl_part_label_make(void);
 bool tl_part_label_unpack(TlPartLabel *self, const uint8_t *packed);
 
 /* Returns: (transfer full): @preamble with this label. */
-GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, const TlPartFormat *format, GBytes *preamble);
+GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, GBytes *preamble);
 
 /* For the file beside a capture. None of these touches a file of that name that is something else. */
 bool tl_part_label_read(TlPartLabel *self, const char *capture_path);

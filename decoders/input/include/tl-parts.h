@@ -13,9 +13,9 @@ typedef struct {
 } TlPart;
 
 typedef struct {
-    GArray *files;              /* TlPart; at least one */
-    const TlPartFormat *format; /* NULL unless one of them has a preamble */
-    bool has_labels;
+    GArray *files;       /* TlPart; at least one */
+    uint64_t capture_id; /* from the labels, or 0 */
+    bool has_preambles;
     TlPartEnding ending;    /* of the last */
     char *unproven_path;    /* a file that may be a later part, though its bytes do not prove that; or NULL */
     GHashTable *real_paths; /* private */

@@ -189,6 +189,7 @@ void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_
 
 void tl_builder_set_format(TlBuilder *self, const char *format);
 void tl_builder_set_unshifted_key(TlBuilder *self, const char *key);
+void tl_builder_set_capture_id(TlBuilder *self, uint64_t id);
 void tl_builder_set_system(TlBuilder *self, const char *system);
 void tl_builder_add_facts(TlBuilder *self, TlFacts facts);
 TlFacts tl_builder_get_facts(const TlBuilder *self);

@@ -104,6 +104,7 @@ typedef struct {
     size_t n_offers;
 
     const char *unshifted_key; /* tl_event_log_dup_old_key() of the recorded times, if they were shifted; or NULL */
+    uint64_t capture_id;       /* stays the same as files of a capture come and go; 0 if it has no labels */
 
     TlColumn revisions; /* int64_t: for each snapshot that changed the past, the earliest time that it changed */
     TlArena *arena;
