@@ -79,7 +79,7 @@ static bool wait_for_news(Follower *self, GError **error)
     return goes_on && !g_cancellable_set_error_if_cancelled(self->load->cancellable, error);
 }
 
-/* The keeper's last snapshot serves once, and only if it is of the whole recording. Otherwise the files are read. */
+/* The keeper's last snapshot serves once, and only if it is what the files would give. Otherwise they are read. */
 static TlSnapshot *take_result(const Follower *self, GError **error)
 {
     TlCapture *capture = self->capture;

@@ -21,8 +21,13 @@ static void on_hit(const TlHit *hit, void *data)
     if (self->silence_us == 0)
         self->named_offset = self->offset;
     /* Its own file may be gone. */
-    TlMoment moment = { hit->trigger, file->path,        MAX(hit->range.start_ns, file->start_ns),
-                        hit->weight,  (char *)hit->text, .count = hit->is_new };
+    TlMoment moment = { hit->trigger,
+                        file->path,
+                        MAX(hit->range.start_ns, file->start_ns),
+                        hit->weight,
+                        (char *)hit->text,
+                        .count = hit->is_new,
+                        .recording = file->recording };
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
     tl_moments_add(self->capture->moments, &moment);
     self->capture->n_hits += hit->is_new;

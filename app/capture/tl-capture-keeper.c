@@ -167,7 +167,7 @@ static void begin_trace(Keeper *self, guint first_file)
         .spare_folder = plan->is_shown ? NULL : self->folder,
         .most_events = is_judged ? 0 : most_events,
         .keeps_history = is_judged || plan->is_shown,
-        .waits_longer = is_judged && plan->n_files > 0,
+        .waits_longer = is_judged && plan->n_files > 0 && !plan->is_shown,
     });
     self->first_file = first_file;
     self->offset = self->recording_offset = get_file(self, first_file)->stream_offset;
@@ -187,6 +187,10 @@ static void begin_recording(Keeper *self)
 static TlAccount *end_recording(Keeper *self, bool is_last)
 {
     char *silence = tl_keeper_settle_silences(self, is_last);
+    if (!is_last) /* as when the files are opened */
+        tl_live_trace_doubt(self->trace, TL_NOWHERE,
+                            _("The firmware changed during this capture, which went on in a new file. That is a trace "
+                              "of its own, and is left out here. To judge one file by itself, give --alone."));
     tl_keeper_secure_file(self); /* the account names it */
     report(self);
     g_autoptr(TlSnapshot) snapshot = tl_live_trace_finish(self->trace);
@@ -215,9 +219,10 @@ static void hand_in_account(Keeper *self, TlAccount *account)
            oldest + 1 < capture->files->len)
         oldest++;
     account->oldest_path = get_file(self, oldest)->path;
+    bool has_all = has_all_files(self);
     g_mutex_lock(&capture->lock);
     g_autoptr(TlSnapshot) outdated =
-        tl_options_equal(capture->options, self->options) ? NULL : g_steal_pointer(&account->snapshot);
+        has_all && tl_options_equal(capture->options, self->options) ? NULL : g_steal_pointer(&account->snapshot);
     g_autoptr(TlSnapshot) stale = g_steal_pointer(&capture->snapshot);
     g_clear_error(&capture->refusal);
     g_ptr_array_add(capture->accounts, account);
@@ -312,6 +317,7 @@ static void take_new_options(Keeper *self)
         return;
     if (has_all_files(self)) {
         tl_ring_change_clock(&self->ring);
+        tl_keeper_forget_moments(self);
         begin_trace(self, self->first_file);
         return;
     }

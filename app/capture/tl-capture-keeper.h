@@ -70,6 +70,9 @@ void tl_keeper_store_gaps(Keeper *self, const TlCaptureFile *file, bool is_last_
 /* Writes the worst moments beside each file whose moments have changed. Returns whether any had. */
 bool tl_keeper_store_moments(Keeper *self);
 
+/* Those of the last recording, which is about to be judged anew. */
+void tl_keeper_forget_moments(Keeper *self);
+
 /* Returns whether the last file holds the board's bytes and has its name, if need be a new one. Otherwise the capture
  * fails. */
 bool tl_keeper_secure_file(Keeper *self);

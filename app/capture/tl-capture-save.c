@@ -4,6 +4,7 @@
 #include "tl-file-range.h"
 #include "tl-gaps.h"
 #include "tl-inputs.h"
+#include "tl-moments.h"
 #include "tl-parts.h"
 #include "tl-sink.h"
 
@@ -80,9 +81,11 @@ static bool copy_part(Copy *self, const TlParts *parts, const TlPart *part, GErr
 /* A label says how the capture went on, and keeps the copy apart from another capture's files of the same name. */
 static bool write_side_files(const Copy *self, const TlParts *parts, const char *new_path, GError **error)
 {
+    g_autoptr(GArray) moments = tl_moments_load(tl_parts_get(parts, 0)->path, NULL);
     tl_capture_file_delete_side_files(new_path);
     bool needs_label = parts->ending != TL_PART_IS_LAST || tl_parts_has_later_names(new_path);
     return (!self->has_gaps_file || tl_gaps_write(new_path, self->gaps, self->silences, error)) &&
+           (moments->len == 0 || tl_moments_write(moments, new_path, error)) &&
            (!needs_label || tl_part_label_write(&self->label, new_path, error));
 }
 

@@ -102,8 +102,7 @@ char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording)
             const TlSilence *silence = &g_array_index(file->silences, TlSilence, j);
             g_free(text);
             text = tl_silence_dup_text(silence);
-            uint64_t offset = file->stream_offset + silence->offset - file->preamble_size - self->recording_offset;
-            tl_live_trace_doubt(self->trace, TL_AT_BYTE(offset), text);
+            tl_live_trace_doubt(self->trace, TL_AT_BYTE(silence->offset), text);
         }
     }
     return text;

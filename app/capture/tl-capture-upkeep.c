@@ -69,6 +69,17 @@ bool tl_keeper_store_moments(Keeper *self)
     }
 }
 
+void tl_keeper_forget_moments(Keeper *self)
+{
+    TlCapture *capture = self->capture;
+    for (guint i = self->first_file; i < capture->files->len; i++)
+        tl_moments_remove(((const TlCaptureFile *)capture->files->pdata[i])->path);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    for (guint i = capture->moments->len; i-- > 0;)
+        if (g_array_index(capture->moments, TlMoment, i).recording == self->file->recording)
+            g_array_remove_index(capture->moments, i);
+}
+
 static const char *get_suffix(const Keeper *self)
 {
     const TlFormat *format = tl_keeper_get_counts(self)->format;

@@ -1,5 +1,7 @@
 #include "tl-moments.h"
 
+#include "tl-parts.h"
+
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
@@ -47,6 +49,7 @@ static TlMoment *get_moment(GArray *self, size_t trigger, const char *path)
 void tl_moments_add(GArray *self, const TlMoment *hit)
 {
     TlMoment *moment = get_moment(self, hit->trigger, hit->path);
+    moment->recording = hit->recording;
     moment->is_stored &= hit->count == 0 && hit->weight <= moment->weight;
     moment->count = MAX(moment->count + hit->count, 1);
     if (hit->weight <= moment->weight)
@@ -165,7 +168,7 @@ void tl_moments_remove(const char *path)
         g_unlink(list_path);
 }
 
-void tl_moments_read(GArray *self, const char *path)
+static void read_list(GArray *self, const char *path)
 {
     g_autofree char *list_path = g_strconcat(path, TL_MOMENTS_SUFFIX, NULL);
     g_autoptr(GKeyFile) file = load(list_path);
@@ -185,4 +188,18 @@ void tl_moments_read(GArray *self, const char *path)
         if (moment.text != NULL)
             g_array_append_val(self, moment);
     }
+}
+
+/* A file keeps its list when the capture drops its moment for a worse one, so the mildest are dropped here too. */
+GArray *tl_moments_load(const char *path, const TlOptions *options)
+{
+    GArray *self = tl_moments_new();
+    g_autoptr(TlParts) parts = tl_parts_find(path, options);
+    for (guint i = 0; i < parts->files->len; i++)
+        read_list(self, tl_parts_get(parts, i)->path);
+    g_array_sort(self, compare_ranks);
+    for (guint i = self->len; i-- > MOST_FILES;)
+        if (g_array_index(self, TlMoment, i).trigger == g_array_index(self, TlMoment, i - MOST_FILES).trigger)
+            g_array_remove_index(self, i);
+    return self;
 }

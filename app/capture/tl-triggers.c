@@ -17,6 +17,7 @@ enum {
 
 typedef struct {
     int64_t needed_from_ns; /* the earliest that a hit of this rule may yet start */
+    int64_t unknown_ns;     /* as in Unsettled, at the last judging */
     bool has_own_doubt;     /* it is undecided for a reason that missing events would hide */
 } RuleState;
 
@@ -170,41 +171,61 @@ static void keep_flaws(TlTriggers *self, const TlSnapshot *snapshot)
     self->n_doubts = snapshot->n_doubts;
 }
 
-/* Whether the rule cannot be told anywhere in the trace, and not merely where keep_flaws() knows. */
-static bool is_blind(const TlTriggers *self, RuleState *state, const TlVerdict *verdict, const TlSnapshot *snapshot)
-{
-    bool counts = is_least(verdict->rule) || verdict->rule->test == TL_RULE_LOST_EVENTS;
-    bool blames_flaw = g_strcmp0(verdict->reason, tl_check_explain_missing(snapshot)) == 0 ||
-                       g_strcmp0(verdict->reason, snapshot->doubts[TL_DOUBT_SILENCE]) == 0;
-    if (!is_undecided(self, verdict))
-        state->has_own_doubt = false;
-    else if (verdict->has_value && !blames_flaw && !counts)
-        state->has_own_doubt = true;
-    return is_undecided(self, verdict) && (!verdict->has_value || state->has_own_doubt);
-}
+/* What the tasks or interrupts of a rule have left open. */
+typedef struct {
+    int64_t start_ns;   /* of the oldest sample that has not ended, or TL_TIME_MAX */
+    int64_t unknown_ns; /* the longest that may have broken the rule while a state was unknown, or 0 */
+    TlJobDoubt doubt;   /* any other reason why one may have, which is likely to come again and again */
+} Unsettled;
 
-/* What a later hit may want */
-
-/* The start of the oldest sample that @rule concerns and that has not ended, or TL_TIME_MAX. */
-static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
+static Unsettled find_unsettled(const TlAnalysis *analysis, const TlRule *rule)
 {
     const TlSnapshot *snapshot = analysis->snapshot;
     TlMetric span = rule->metric == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
                     : rule->metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
                                                              : rule->metric;
-    int64_t oldest_ns = TL_TIME_MAX;
-    for (guint i = 0; !is_trend(rule) && !is_least(rule) && i < analysis->timings->len; i++) {
+    Unsettled found = { TL_TIME_MAX };
+    bool has_samples = rule->subject_kind != TL_ENTITY_NONE && !is_trend(rule) && !is_least(rule);
+    for (guint i = 0; has_samples && i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
+        if (!tl_rule_concerns(rule, &snapshot->entities[timing->subject]))
+            continue;
         const TlSample *open = &timing->spreads[span].open;
-        bool is_open = open->lane != TL_NO_ENTITY && open->range.end_ns >= snapshot->range.end_ns;
-        int64_t start_ns = tl_metric_is_of_jobs(span) ? timing->unfinished_ns
-                           : is_open                  ? open->range.start_ns
-                                                      : TL_TIME_MAX;
-        if (start_ns < oldest_ns && tl_rule_concerns(rule, &snapshot->entities[timing->subject]))
-            oldest_ns = start_ns;
+        if (tl_metric_is_of_jobs(span))
+            found.start_ns = MIN(found.start_ns, timing->unfinished_ns);
+        else if (open->lane != TL_NO_ENTITY && open->range.end_ns >= snapshot->range.end_ns)
+            found.start_ns = MIN(found.start_ns, open->range.start_ns);
+
+        const TlSpread *spread = &timing->spreads[rule->metric];
+        if (rule->metric == TL_METRIC_EXECUTION && timing->n_ran_on > 0 && spread->max.ns > rule->limit)
+            found.doubt = TL_JOB_RAN_ON;
+        else if (spread->most_ns > rule->limit + rule->tolerance_ns && spread->doubt > TL_JOB_STATE_UNKNOWN)
+            found.doubt = spread->doubt;
+        else if (spread->most_ns > rule->limit + rule->tolerance_ns)
+            found.unknown_ns = MAX(found.unknown_ns, spread->most_ns);
     }
-    return oldest_ns;
+    return found;
 }
+
+/* Why a miss may be anywhere unseen, and not merely at a flaw or where a state was unknown; or NULL. */
+static const char *explain_blindness(const TlTriggers *self, RuleState *state, const TlVerdict *verdict,
+                                     TlJobDoubt doubt)
+{
+    const TlSnapshot *snapshot = self->analysis->snapshot;
+    bool counts = is_least(verdict->rule) || verdict->rule->test == TL_RULE_LOST_EVENTS;
+    bool is_located = g_strcmp0(verdict->reason, tl_check_explain_missing(snapshot)) == 0 ||
+                      g_strcmp0(verdict->reason, snapshot->doubts[TL_DOUBT_SILENCE]) == 0 ||
+                      g_strcmp0(verdict->reason, tl_job_doubt_explain(TL_JOB_STATE_UNKNOWN)) == 0;
+    if (!is_undecided(self, verdict))
+        state->has_own_doubt = false;
+    else if (verdict->has_value && !is_located && !counts)
+        state->has_own_doubt = true;
+    if (is_undecided(self, verdict) && (!verdict->has_value || state->has_own_doubt))
+        return verdict->reason;
+    return verdict->outcome != TL_OUTCOME_PASS && doubt != TL_JOB_SURE ? tl_job_doubt_explain(doubt) : NULL;
+}
+
+/* What a later hit may want */
 
 static int64_t get_time_before_end(const TlSnapshot *snapshot, uint64_t n_events)
 {
@@ -216,14 +237,36 @@ static int64_t get_time_before_end(const TlSnapshot *snapshot, uint64_t n_events
 }
 
 /* A rule that is blind holds the ring, since a task may yet turn up. If that lasts, the files are kept for good. */
-static void wait_for_sight(const TlTriggers *self, RuleState *state, const TlVerdict *verdict)
+static void wait_for_sight(const TlTriggers *self, RuleState *state, const TlRule *rule, const char *reason)
 {
     const TlSnapshot *snapshot = self->analysis->snapshot;
     int64_t until_ns = snapshot->is_finished ? snapshot->range.end_ns : get_time_before_end(snapshot, START_UP_EVENTS);
     if (until_ns <= state->needed_from_ns)
         return;
-    leave_unjudged(self, verdict->rule, (TlRange){ state->needed_from_ns, until_ns }, verdict->reason);
+    leave_unjudged(self, rule, (TlRange){ state->needed_from_ns, until_ns }, reason);
     state->needed_from_ns = until_ns;
+}
+
+static void move_horizon(const TlTriggers *self, RuleState *state, const TlVerdict *verdict, int64_t sure_ns)
+{
+    const TlSnapshot *snapshot = self->analysis->snapshot;
+    const TlRule *rule = verdict->rule;
+    Unsettled unsettled = find_unsettled(self->analysis, rule);
+    const char *blindness = explain_blindness(self, state, verdict, unsettled.doubt);
+    if (blindness != NULL) {
+        wait_for_sight(self, state, rule, blindness);
+        return;
+    }
+    /* After a loss, keep_flaws() knows better where that was. */
+    if (unsettled.unknown_ns > state->unknown_ns && !tl_snapshot_lacks_events(snapshot))
+        leave_unjudged(self, rule, (TlRange){ state->needed_from_ns, snapshot->range.end_ns },
+                       tl_job_doubt_explain(TL_JOB_STATE_UNKNOWN));
+    state->unknown_ns = unsettled.unknown_ns;
+    if (snapshot->is_finished && unsettled.start_ns != TL_TIME_MAX) /* within its limit so far, it needs no margin */
+        leave_unjudged(self, rule, (TlRange){ unsettled.start_ns + self->plan->margin_ns, snapshot->range.end_ns },
+                       _("A job or period had not ended when the recording did."));
+    int64_t start_ns = needs_hindsight(rule) ? get_time_before_end(snapshot, HINDSIGHT_EVENTS) : unsettled.start_ns;
+    state->needed_from_ns = MIN(start_ns, sure_ns);
 }
 
 static void judge_rule(TlTriggers *self, const TlJudging *judging, guint trigger)
@@ -231,27 +274,15 @@ static void judge_rule(TlTriggers *self, const TlJudging *judging, guint trigger
     const TlSnapshot *snapshot = self->analysis->snapshot;
     const TlVerdict *verdict = &g_array_index(self->analysis->verdicts, TlVerdict, trigger);
     const TlRule *rule = verdict->rule;
-    RuleState *state = &self->states[trigger];
     bool fails = verdict->outcome == TL_OUTCOME_FAIL;
-    if (is_blind(self, state, verdict, snapshot)) {
-        wait_for_sight(self, state, verdict);
-        return;
-    }
-    if (!snapshot->is_finished && is_too_early(rule, snapshot)) {
-        if (!is_least(rule) && (fails || needs_habit(rule)))
-            return; /* it holds the ring where it is */
-    } else if (fails && !is_trend(rule) && !is_least(rule)) {
+    bool waits = !snapshot->is_finished && is_too_early(rule, snapshot);
+    if (fails && !waits && !is_trend(rule) && !is_least(rule))
         tl_hits_tell_each(self->hits, judging, trigger);
-    } else if (fails && (self->is_whole || !is_least(rule))) {
+    else if (fails && !waits && (self->is_whole || !is_least(rule)))
         tl_hits_tell_whole(self->hits, self->analysis, trigger);
-    }
-
-    int64_t open_ns = find_open_start(self->analysis, rule);
-    if (snapshot->is_finished && open_ns != TL_TIME_MAX) /* within its limit so far, it needs no margin */
-        leave_unjudged(self, rule, (TlRange){ open_ns + self->plan->margin_ns, snapshot->range.end_ns },
-                       _("A job or period had not ended when the recording did."));
-    state->needed_from_ns =
-        MIN(needs_hindsight(rule) ? get_time_before_end(snapshot, HINDSIGHT_EVENTS) : open_ns, judging->sure.end_ns);
+    bool may_hit_past = waits && (needs_habit(rule) || (fails && is_trend(rule)));
+    if (!may_hit_past)
+        move_horizon(self, &self->states[trigger], verdict, judging->sure.end_ns);
 }
 
 /* Judging */

@@ -1,6 +1,7 @@
 /* The commands that sum up a trace or a range of it: "info", "stats", "objects" and "memory". */
 #include "tl-command.h"
 
+#include "tl-moments.h"
 #include "tl-registry.h"
 
 #include <glib/gi18n.h>
@@ -50,12 +51,44 @@ static void write_info(TlCommand *command)
     }
 }
 
+static void write_json_moments(TlJson *json, const GArray *moments)
+{
+    tl_json_open(json, "worst_moments", '[');
+    for (guint i = 0; i < moments->len; i++) {
+        const TlMoment *moment = &g_array_index(moments, TlMoment, i);
+        g_autofree char *name = g_filename_display_name(moment->path);
+        tl_json_open(json, NULL, '{');
+        tl_json_add_string(json, "text", moment->text);
+        tl_json_add_int(json, "time_ns", moment->time_ns);
+        tl_json_add_int(json, "count", (int64_t)moment->count);
+        tl_json_add_string(json, "file", name);
+        tl_json_close(json, '}');
+    }
+    tl_json_close(json, ']');
+}
+
+/* Those that are stored with a capture in which triggers fired. */
+static void write_moments(TlCommand *command)
+{
+    g_autoptr(GArray) moments = tl_moments_load(command->path, command->options);
+    if (command->output.style == TL_STYLE_JSON && moments->len > 0)
+        write_json_moments(&command->output.json, moments);
+    for (guint i = 0; command->output.style == TL_STYLE_TEXT && i < moments->len; i++) {
+        const TlMoment *moment = &g_array_index(moments, TlMoment, i);
+        g_autofree char *name = g_filename_display_name(moment->path);
+        g_autofree char *text = tl_moment_dup_text(moment, name);
+        g_autofree char *line = g_strdup_printf(_("worst: %s"), text);
+        tl_output_say(&command->output, line);
+    }
+}
+
 bool tl_command_info(TlCommand *command, GError **error)
 {
     if (!tl_command_parse(command, NULL, error) || !tl_command_load(command, error))
         return false;
     tl_output_begin_document(&command->output);
     write_info(command);
+    write_moments(command);
     tl_output_end_document(&command->output);
     return true;
 }

@@ -4,6 +4,7 @@
     <file>style.css</file>
     <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
     <file>tl-capture-bar.ui</file>
+    <file>tl-moments-button.ui</file>
     <file>tl-notice-bar.ui</file>
     <file>tl-overnight-row.ui</file>
     <file>tl-record-dialog.ui</file>

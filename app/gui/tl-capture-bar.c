@@ -2,27 +2,21 @@
 
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
+#include "tl-moments-button.h"
 #include "tl-recent.h"
 #include "tl-save-capture.h"
-#include "tl-text.h"
 
 #include <glib/gi18n.h>
-
-enum {
-    MOMENT_WIDTH_CHARS = 60,
-};
 
 struct _TlCaptureBar {
     AdwBin parent_instance;
     TlRecording *recording;
     size_t recording_index;
     TlDocument *document;
-    GArray *listed; /* the TlMoment of each row of `moments` */
 
     GtkWidget *dot, *follow_button, *stop_button, *folder_button, *save_button; /* these are owned by the template */
     GtkLabel *state, *figures, *trouble, *fired;
-    GtkWidget *moments_button;
-    GtkListBox *moments;
+    TlMomentsButton *moments_button;
 };
 
 G_DEFINE_FINAL_TYPE(TlCaptureBar, tl_capture_bar, ADW_TYPE_BIN)
@@ -41,47 +35,19 @@ static void update_follow_button(TlCaptureBar *self)
                                                     !tl_navigator_is_following(self->document->navigator));
 }
 
-static char *dup_moment_text(const TlMoment *moment)
-{
-    g_autofree char *name = g_filename_display_basename(moment->path);
-    g_autofree char *text = tl_moment_dup_text(moment, name);
-    return tl_text_dup_printable(text);
-}
-
-static void show_latest_moment(TlCaptureBar *self)
+static void show_moments(TlCaptureBar *self)
 {
     g_autoptr(GArray) moments = tl_capture_dup_moments(tl_recording_get_capture(self->recording));
+    for (guint i = moments->len; i-- > 0;)
+        if (g_array_index(moments, TlMoment, i).recording != self->recording_index)
+            g_array_remove_index(moments, i);
     const TlMoment *latest = NULL;
     for (guint i = 0; i < moments->len; i++)
         if (latest == NULL || g_array_index(moments, TlMoment, i).number > latest->number)
             latest = &g_array_index(moments, TlMoment, i);
-    g_autofree char *text = latest != NULL ? dup_moment_text(latest) : g_strdup("");
+    g_autofree char *text = latest != NULL ? tl_moment_dup_label(latest) : g_strdup("");
     show_text(self->fired, text);
-    gtk_widget_set_visible(self->moments_button, latest != NULL);
-}
-
-static void on_list_moments(TlCaptureBar *self)
-{
-    for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->moments, 0)) != NULL;)
-        gtk_list_box_remove(self->moments, GTK_WIDGET(row));
-    g_clear_pointer(&self->listed, g_array_unref);
-    self->listed = tl_capture_dup_moments(tl_recording_get_capture(self->recording));
-    for (guint i = 0; i < self->listed->len; i++) {
-        g_autofree char *text = dup_moment_text(&g_array_index(self->listed, TlMoment, i));
-        gtk_list_box_append(self->moments,
-                            g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "width-chars",
-                                         MOMENT_WIDTH_CHARS, "max-width-chars", MOMENT_WIDTH_CHARS, "wrap-mode",
-                                         PANGO_WRAP_WORD_CHAR, "margin-top", 6, "margin-bottom", 6, NULL));
-    }
-    gtk_widget_child_focus(GTK_WIDGET(self->moments), GTK_DIR_TAB_FORWARD);
-}
-
-static void on_moment_chosen(TlCaptureBar *self, GtkListBoxRow *row)
-{
-    const TlMoment *moment = &g_array_index(self->listed, TlMoment, gtk_list_box_row_get_index(row));
-    g_autofree char *at = g_strdup_printf("@%" G_GINT64_FORMAT, moment->time_ns);
-    gtk_menu_button_popdown(GTK_MENU_BUTTON(self->moments_button));
-    gtk_widget_activate_action(GTK_WIDGET(self), "tab.open-at", "(^ays)", moment->path, at);
+    tl_moments_button_set_moments(self->moments_button, moments);
 }
 
 /* @news may be NULL. */
@@ -132,7 +98,7 @@ static void update(TlCaptureBar *self)
     gtk_widget_set_visible(self->folder_button, !is_live);
     gtk_widget_set_visible(self->save_button, !is_live);
     update_follow_button(self);
-    show_latest_moment(self);
+    show_moments(self);
 }
 
 static void on_stop(TlCaptureBar *self)
@@ -158,7 +124,6 @@ static void tl_capture_bar_dispose(GObject *object)
     TlCaptureBar *self = TL_CAPTURE_BAR(object);
     g_clear_object(&self->recording);
     g_clear_object(&self->document);
-    g_clear_pointer(&self->listed, g_array_unref);
     G_OBJECT_CLASS(tl_capture_bar_parent_class)->dispose(object);
 }
 
@@ -166,6 +131,7 @@ static void tl_capture_bar_class_init(TlCaptureBarClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_capture_bar_dispose;
+    g_type_ensure(TL_TYPE_MOMENTS_BUTTON);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-capture-bar.ui");
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, dot);
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, state);
@@ -177,9 +143,6 @@ static void tl_capture_bar_class_init(TlCaptureBarClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, save_button);
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, fired);
     gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, moments_button);
-    gtk_widget_class_bind_template_child(widget_class, TlCaptureBar, moments);
-    gtk_widget_class_bind_template_callback(widget_class, on_list_moments);
-    gtk_widget_class_bind_template_callback(widget_class, on_moment_chosen);
     gtk_widget_class_bind_template_callback(widget_class, on_stop);
     gtk_widget_class_bind_template_callback(widget_class, on_show_folder);
     gtk_widget_class_bind_template_callback(widget_class, on_save_as);

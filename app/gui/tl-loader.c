@@ -12,6 +12,7 @@ struct _TlLoader {
     TlOptions *options;
     TlLoad load;
     char *delivered_path;
+    GArray *moments;
 
     /* The newest news replaces any that the main loop has not taken, so a busy window never falls behind. */
     GMutex lock;
@@ -32,6 +33,7 @@ static void tl_loader_finalize(GObject *object)
     g_free(self->path);
     g_free(self->snapshot_path);
     g_free(self->delivered_path);
+    g_clear_pointer(&self->moments, g_array_unref);
     g_clear_pointer(&self->capture, tl_capture_unref);
     tl_options_free(self->options);
     g_object_unref(self->load.cancellable);
@@ -124,6 +126,8 @@ static void *run(void *data)
                               : tl_load_run(&self->load, &self->error);
     if (self->path != NULL && snapshot != NULL && tl_snapshot_get_property(snapshot, "files") != NULL)
         adopt_bookmarks(self, snapshot);
+    if (snapshot != NULL && self->capture == NULL)
+        self->moments = tl_moments_load(self->path, self->options);
     post(self, snapshot, 1, true);
     return NULL;
 }
@@ -172,6 +176,11 @@ bool tl_loader_is_cancelled(TlLoader *self)
 const char *tl_loader_get_path(TlLoader *self)
 {
     return self->delivered_path;
+}
+
+GArray *tl_loader_get_moments(TlLoader *self)
+{
+    return self->moments;
 }
 
 TlInputs *tl_loader_get_inputs(TlLoader *self)

@@ -4,6 +4,7 @@
 #include "tl-capture-bar.h"
 #include "tl-file-watch.h"
 #include "tl-loader.h"
+#include "tl-moments-button.h"
 #include "tl-notice-bar.h"
 #include "tl-option-list.h"
 #include "tl-option-prompt.h"
@@ -131,17 +132,21 @@ static void show_failure(TlTab *self, const char *message, const char *needed_op
     gtk_stack_set_visible_child_name(self->stack, "failure");
 }
 
-static void go_to_requested_time(TlTab *self, const TlSnapshot *snapshot)
+static void go_to_time(TlTab *self, const TlSnapshot *snapshot, int64_t time_ns)
 {
-    g_autofree char *at = g_steal_pointer(&self->at);
-    int64_t time_ns;
-    if (at == NULL || !tl_time_parse(at, snapshot->range.start_ns, &time_ns))
-        return;
     int64_t half_ns = MIN(tl_range_length(snapshot->range) / AT_VIEW_PARTS, AT_VIEW_MOST_NS) / 2;
     time_ns = CLAMP(time_ns, snapshot->range.start_ns, snapshot->range.end_ns);
     tl_navigator_set_viewport(self->document->navigator,
                               tl_viewport_around((TlRange){ time_ns - half_ns, time_ns + half_ns }, 0));
     tl_selection_set_measure(self->document->selection, (TlRange){ time_ns, time_ns });
+}
+
+static void go_to_requested_time(TlTab *self, const TlSnapshot *snapshot)
+{
+    g_autofree char *at = g_steal_pointer(&self->at);
+    int64_t time_ns;
+    if (at != NULL && tl_time_parse(at, snapshot->range.start_ns, &time_ns))
+        go_to_time(self, snapshot, time_ns);
 }
 
 static void show_progress(TlTab *self, double fraction)
@@ -154,7 +159,7 @@ static void show_progress(TlTab *self, double fraction)
                                   fraction < 0 || g_get_monotonic_time() - self->load_start_us > QUIET_START_US);
 }
 
-/* A recording's next file does not take the place of one in which the user has gone back. */
+/* An index that has begun again does not take the place of one in which the user has gone back. */
 static bool should_linger(TlTab *self, const TlSnapshot *next)
 {
     const TlSnapshot *shown = tl_tab_get_snapshot(self);
@@ -192,6 +197,28 @@ static void continue_recording(TlTab *self)
     g_signal_emit(self, open_signal, 0, tl_tab_new_live(self->recording, self->recording_index + 1, self->options));
 }
 
+/* A recording ends as its files give it. After a ring that is another trace, with a store of its own. */
+static void show_last_snapshot(TlTab *self, TlLoader *loader, TlSnapshot *snapshot)
+{
+    const TlSnapshot *shown = tl_tab_get_snapshot(self);
+    size_t n_carried = 0;
+    const TlBookmark *bookmarks = NULL;
+    if (self->recording != NULL && self->shown_path != NULL && shown != NULL &&
+        tl_snapshot_find_agreement(snapshot, shown) == TL_TIME_MIN) {
+        bookmarks = tl_bookmarks_get_all(self->document->bookmarks, &n_carried);
+        g_clear_pointer(&self->shown_path, g_free);
+    }
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(TlRange));
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < n_carried; i++) {
+        g_array_append_vals(ranges, &bookmarks[i].range, 1);
+        g_ptr_array_add(notes, g_strdup(bookmarks[i].note));
+    }
+    show_snapshot(self, loader, snapshot);
+    for (size_t i = 0; i < n_carried; i++)
+        tl_bookmarks_set_note(self->document->bookmarks, g_array_index(ranges, TlRange, i), notes->pdata[i]);
+}
+
 static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
 {
     g_autoptr(TlLoader) loader = g_steal_pointer(&self->loader);
@@ -199,10 +226,13 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
     if (self->recording != NULL)
         take_recording_file(self);
     if (snapshot != NULL) {
-        show_snapshot(self, loader, snapshot);
+        show_last_snapshot(self, loader, snapshot);
         tl_navigator_set_live(self->document->navigator, false);
         if (!tl_loader_is_cancelled(loader))
             tl_view_store_open(self->document->store);
+        GArray *moments = tl_loader_get_moments(loader);
+        if (moments != NULL)
+            adw_bin_set_child(self->capture_slot, moments->len > 0 ? tl_moments_bar_new(moments) : NULL);
         go_to_requested_time(self, snapshot);
         tl_recent_add(self->file);
     } else if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
@@ -282,13 +312,21 @@ static void on_set_option(GtkWidget *widget, const char *action G_GNUC_UNUSED, G
     tl_tab_set_option(TL_TAB(widget), option, value);
 }
 
+/* A long recording may no longer show its start, which the file then has. */
 static void on_open_at(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
 {
+    TlTab *self = TL_TAB(widget);
     const char *path;
-    const char *at;
-    g_variant_get(parameter, "(^&ay&s)", &path, &at);
+    int64_t time_ns;
+    g_variant_get(parameter, "(^&ayx)", &path, &time_ns);
+    const TlSnapshot *snapshot = tl_tab_get_snapshot(self);
+    if (snapshot != NULL && (self->recording == NULL || time_ns >= snapshot->range.start_ns)) {
+        go_to_time(self, snapshot, time_ns);
+        return;
+    }
     g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_signal_emit(widget, open_signal, 0, tl_tab_new(file, NULL, at));
+    g_autofree char *at = g_strdup_printf("@%" G_GINT64_FORMAT, time_ns);
+    g_signal_emit(self, open_signal, 0, tl_tab_new(file, self->options, at));
 }
 
 static void on_cancel(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
@@ -359,7 +397,7 @@ static void tl_tab_class_init(TlTabClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTab, progress);
     gtk_widget_class_install_action(widget_class, "tab.ask", "s", on_ask);
     gtk_widget_class_install_action(widget_class, "tab.set-option", "(say)", on_set_option);
-    gtk_widget_class_install_action(widget_class, "tab.open-at", "(ays)", on_open_at);
+    gtk_widget_class_install_action(widget_class, "tab.open-at", "(ayx)", on_open_at);
     gtk_widget_class_install_action(widget_class, "tab.compare", NULL, on_compare);
     gtk_widget_class_install_action(widget_class, "tab.cancel", NULL, on_cancel);
 }

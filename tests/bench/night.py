@@ -13,15 +13,16 @@ N_EVENTS = 30_000_000
 RECORD_SIZE = 16
 BYTES_PER_S = 24_000_000
 N_SAMPLES = 5
-RULES = "[trace]\nforbid = deadlock\n[task worker-1]\nmax-load = 50%\n"
+RULES = "[trace]\nforbid = deadlock\n[task worker-1]\nmax-load = 50%\n[task worker-*]\ndeadline = 10s\n"
 PLANS: dict[str, list[str]] = {
     "one file": [],
+    "one file, rules": ["--rules", "rules.ini"],
     "ring of 3, rules": ["--rotate-size", "20MB", "--ring", "3", "--rules", "rules.ini"],
 }
 
 
 def peak_mb(pid: int) -> int:
-    """The resident set rises and falls with each stretch of the trace, so its peak shows best whether it grows."""
+    """The resident set rises and falls as the index lets go of its pages, so its peak shows best whether it grows."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith("VmHWM")) * 1024 // 10**6
 

@@ -116,6 +116,30 @@ def test_a_miss_across_a_seam_keeps_both_files(night, cli):
     assert events(cli, run.files()[0])[-1][0] in (298_000_000, 298_010_000)
 
 
+def test_the_worst_moments_are_stored_with_the_capture_and_go_with_it(night, cli):
+    run = night(*HUNDRED_JOBS, "--ring", 1, "--rules", "rules.ini", "--margin", "1ms")
+    run.send(Firmware().run(250).run(1, work_us=600).run(200).run(1, work_us=700).run(300).take())
+    run.end(1)
+    moments = cli.document("info", run.files()[-1])["worst_moments"]
+    assert [(each["time_ns"], each["text"][:22]) for each in moments] == [
+        (452_000_000, "Fast, deadline: 700 µs"),
+        (251_000_000, "Fast, deadline: 600 µs"),
+    ]
+    assert {452_000_000, 251_000_000} <= {event[0] for event in events(cli, run.files()[0])}
+
+    (run.folder / "n.psf").write_text("an earlier night")
+    shutil.copy(run.folder / "n-3.psf.moments", run.folder / "n.psf.moments")
+    again = night("--force")
+    wait_until(lambda: not (run.folder / "n.psf.moments").exists(), "the old moments to go")
+    again.end()
+
+
+def test_the_first_stored_moments_are_read(cli, fixtures):
+    said = subprocess.run([cli.path, "info", "moments-1.btf"], cwd=fixtures / "stored", capture_output=True, text=True)
+    assert "worst: Fast, deadline: 700 µs, against a limit of 500 µs. It was seen at 2026-03-0" in said.stdout
+    assert "is in “moments-1.btf” at @1000000, as the worst of 2." in said.stdout
+
+
 def test_a_message_keeps_its_margin_and_stops_the_capture(night):
     run = night(*HUNDRED_JOBS, "--ring", 1, "--on-message", "OVERHEAT", "--margin", "120ms", "--stop-on-trigger")
     run.board.send(Firmware().run(50).say("all is well").run(400).say("Motor overheated").run(122).take())
@@ -259,6 +283,14 @@ def test_a_slow_leak_is_seen(night, tmp_path):
         board.run(70_000).leak(0x1000 + 16 * block)
     run.send(board.run(40_000).take())
     assert "Triggers fired 1 time.\nworst: Heap growth: The heap grew steadily, by 48 bytes in 225 s" in run.end(1)
+
+
+def test_a_very_long_job_is_measured_whole(night, tmp_path):
+    (tmp_path / "night" / "rules.ini").write_text("[task Slow]\ndeadline = 139s\n")
+    run = night("--rotate-size", "1MB", "--ring", 1, "--margin", "1ms", "--rules", "rules.ini")
+    board = Firmware().begin_slow_job().run(140_000).play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0))
+    send_long(run, board.run(10).take())
+    assert re.search("fired 1 time.\nworst: Slow, deadline: 140[.\\d]* s.*“n.psf” at @2040000", run.end(1))
 
 
 def test_a_job_that_never_ends_is_told_as_a_bound(night, tmp_path):

@@ -153,16 +153,48 @@ def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, desktop, bench,
     window.press("Start Recording")
     board.answer(firmware.run(52_000).take())
     wait_until(lambda: "-3.psf" in window.title(), window.title)
+    desktop.xdotool("windowfocus", "--sync", window.id)
+    window.key("ctrl+0")
+    window.wait_for_view(lambda start, end: end - start > 51e9)  # also what the ring has deleted
+    window.wait_for_text("The Board Has Gone Quiet")
+    window.click(window.point(0.9, 39))
+    window.wait_for_text("CPU 0 · ")
+    window.key("shift+m")
+    window.answer("glitch")
     board.send(firmware.say("Motor overheated").run(5_002).take())
     window.wait_for_text("A trigger stopped the recording")
     window.wait_for_text("The board said “Motor overheated”.")
     wait_until(lambda: "-4.psf" in window.title(), window.title)
     assert sorted(path.name[-6:] for path in captures(tmp_path)) == ["-3.psf", "-4.psf"]
-    assert not any("-3.psf" in text for text in window.texts() if "Motor" not in text)
 
+    window.wait_for_text("The first files of this capture are missing")
     window.press("Worst Moments")
     desktop.xdotool("sleep", 0.5, "key", "Return")
-    wait_until(lambda: "-3.psf" in window.title(), window.title)
+    window.wait_for_view(lambda start, end: end - start < 0.1e9)
+    window.close()
+
+    window = launch(captures(tmp_path)[-1])
+    window.wait_for_text("Triggers fired while this was recorded.")
+    window.key("ctrl+0")
+    whole = window.wait_for_view(lambda start, end: end - start > 20e9)
+    window.press("Worst Moments")
+    window.wait_for_text("The board said “Motor overheated”.")
+    desktop.xdotool("sleep", 0.5, "key", "Return")
+    window.wait_for_view(lambda start, end: 4.9e9 < whole[1] - start < 5.1e9 and end - start < 0.1e9)
+    window.key("ctrl+b")
+    window.wait_for_rows("Bookmarks", "Note: glitch")
+
+
+def test_text_gets_its_own_suffix(launch, bench, tmp_path):
+    board = bench.plug_terminal()
+    window = launch("--port", board.port)
+    board.wait_for_host()
+    lines = [f"{t},Core_0,0,T,A,0,{['resume', 'preempt'][t // 1000 % 2]}\n" for t in range(0, 100_000, 1000)]
+    board.send(("#version 2.2.0\n#timeScale us\n" + "".join(lines)).encode())
+    window.wait_for_text("1 CPU")
+    window.press("Stop")
+    window.wait_for_text("1 CPU · 99 ms")
+    assert {path.name.partition(".")[2] for path in (tmp_path / "Tracelane").iterdir()} == {"btf", "btf.gaps"}
 
 
 def test_the_window_says_when_the_triggers_skip_some_of_the_stream(launch, bench, fixtures, tmp_path):

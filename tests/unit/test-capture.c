@@ -141,6 +141,7 @@ typedef struct {
     int master;
     TlCapture *capture;
     GPtrArray *seen; /* every snapshot that the follower published */
+    guint32 seed;
 } Live;
 
 static int plug(const Live *self)
@@ -158,17 +159,19 @@ static void wait_for_connection(const Live *self, bool is_up)
         g_usleep(2000);
 }
 
-/* Sends the stream in seeded random pieces, and loses 100 bytes to a pulled cable in the middle. */
+/* Sends the stream in seeded random pieces, and loses 100 bytes to a pulled cable. */
 static void *play_board(void *data)
 {
     Live *self = data;
-    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    g_autoptr(GRand) random = g_rand_new_with_seed(self->seed);
     size_t size;
     const uint8_t *bytes = g_bytes_get_data(self->stream, &size);
-    uint64_t n_sent = 0;
+    size_t pull_offset = g_rand_int_range(random, (int)size / 2, (int)size * 3 / 4);
     for (int half = 0; half < 2; half++) {
         wait_for_connection(self, true);
-        for (size_t offset = half * (size / 2 + 100), end = half ? size : size / 2; offset < end; g_usleep(4000)) {
+        uint64_t n_sent = tl_capture_get_status(self->capture).n_bytes;
+        for (size_t offset = half * (pull_offset + 100), end = half ? size : pull_offset; offset < end;
+             g_usleep(4000)) {
             size_t piece = g_rand_int_range(random, 1, (int)size / 20);
             ssize_t n_written = write(self->master, bytes + offset, MIN(piece, end - offset));
             offset += n_written;
@@ -208,37 +211,111 @@ static void assert_is_beginning_of(const TlSnapshot *live, const TlSnapshot *who
     }
 }
 
-TL_TEST(test_what_is_seen_live_is_what_the_file_gives)
+static void remove_folder(const char *folder)
 {
-    static const char *const names[] = { "psf/freertos-4.6.6-nested-isr.psf", "psf/zephyr-4.10.3-smp-64bit.psf",
-                                         "btf/libbtf-3cores.btf" };
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(files)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_unlink(path);
+    }
+    g_rmdir(folder);
+}
+
+/* Returns how many snapshots were seen on the way. */
+static guint assert_live_equals_reopened(const char *name, guint32 seed, bool rotates)
+{
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
     g_autofree char *link = g_build_filename(folder, "port", NULL);
     g_autofree char *path = g_build_filename(folder, "capture", NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autoptr(GBytes) stream = tl_test_read_fixture(names[i]);
-        g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
-        Live live = { link, stream, .seen = seen };
-        live.master = plug(&live);
-        g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
-            &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true },
-            path, TL_IF_EXISTS_REPLACE, &(TlPlan){ .is_shown = true }, NULL);
-        GThread *board = g_thread_new("board", play_board, &live);
-        TlLoad load = { .progress = keep_snapshot, .progress_data = &live, .wants_snapshots = true };
-        g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &load, NULL);
-        g_thread_join(board);
+    g_autoptr(GBytes) stream = tl_test_read_fixture(name);
+    g_autoptr(GPtrArray) seen = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
+    Live live = { link, stream, .seen = seen, .seed = seed };
+    live.master = plug(&live);
+    TlPlan plan = { .file_size = rotates ? g_bytes_get_size(stream) / (3 + seed % 20) : 0, .is_shown = true };
+    g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
+        &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
+        TL_IF_EXISTS_NUMBER, &plan, NULL);
+    GThread *board = g_thread_new("board", play_board, &live);
+    TlLoad load = { .progress = keep_snapshot, .progress_data = &live, .wants_snapshots = true };
+    g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &load, NULL);
+    g_thread_join(board);
+    tl_capture_wait(capture);
 
-        g_autoptr(TlSnapshot) reopened = tl_load_run(&(TlLoad){ .path = path }, NULL);
-        g_autofree char *live_text = tl_test_dump(last);
-        g_autofree char *reopened_text = tl_test_dump(reopened);
-        assert_string_equal(live_text, reopened_text);
-        assert_true(tl_spans_get_length(&reopened->losses) > 0 && seen->len >= 2);
-        for (size_t n = 0; n < seen->len; n++)
-            assert_is_beginning_of(seen->pdata[n], reopened);
+    const TlAccount *account = tl_capture_get_account(capture, 0);
+    assert_int_equal(account->first_path != account->last_path, rotates);
+    assert_true(g_str_has_suffix(account->first_path, strrchr(name, '.')));
+    assert_true(g_str_has_suffix(account->last_path, strrchr(name, '.')));
+    assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+    g_autoptr(TlSnapshot) reopened = tl_load_run(&(TlLoad){ .path = account->last_path }, NULL);
+    g_autofree char *live_text = tl_test_dump(last);
+    g_autofree char *dump = tl_test_dump(reopened);
+    g_autoptr(GRegex) list_of_files = g_regex_new("^files: .*\n", G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *reopened_text = g_regex_replace_literal(list_of_files, dump, -1, 0, "", 0, NULL);
+    g_autofree char *difference = tl_test_dup_difference(live_text, reopened_text);
+    if (difference != NULL)
+        fail_msg("%s with seed %u gives live %s", name, seed, difference);
+    assert_true(tl_snapshot_lacks_events(reopened));
+    for (size_t n = 0; n < seen->len; n++)
+        assert_is_beginning_of(seen->pdata[n], reopened);
+    remove_folder(folder);
+    return seen->len;
+}
+
+TL_TEST(test_what_is_seen_live_is_what_the_files_give)
+{
+    static const char *const names[] = { "psf/freertos-4.6.6-nested-isr.psf", "psf/zephyr-4.10.3-smp-64bit.psf",
+                                         "psf/freertos-4.11.1-dropped.psf", "btf/libbtf-3cores.btf",
+                                         "btf/example-1ms.btf" };
+    guint n_seen = 0;
+    for (guint32 seed = 0; seed < 3 * G_N_ELEMENTS(names); seed++)
+        n_seen += assert_live_equals_reopened(names[seed / 3], seed, seed % 3 > 0);
+    assert_true(n_seen > G_N_ELEMENTS(names));
+}
+
+typedef struct {
+    int64_t length_ns;
+    GCancellable *cancellable;
+} Awaited;
+
+static void cancel_if_long_enough(TlSnapshot *snapshot, double fraction G_GNUC_UNUSED, void *data)
+{
+    const Awaited *awaited = data;
+    if (tl_range_length(snapshot->range) >= awaited->length_ns)
+        g_cancellable_cancel(awaited->cancellable);
+}
+
+TL_TEST(test_a_follower_with_another_option_has_the_recording_decoded_again)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *link = g_build_filename(folder, "port", NULL);
+    g_autofree char *path = g_build_filename(folder, "capture", NULL);
+    g_autoptr(GBytes) stream = tl_test_read_fixture("psf/freertos-4.6.6-nested-isr.psf");
+    size_t size = g_bytes_get_size(stream);
+    Live live = { link };
+    live.master = plug(&live);
+    g_autoptr(TlCapture) capture = live.capture = tl_capture_start(
+        &(TlConnectionSettings){ tl_transport_find("port"), link, .baud = TL_DEFAULT_BAUD, .only_listens = true }, path,
+        TL_IF_EXISTS_FAIL, &(TlPlan){ .file_size = size / 4, .is_shown = true }, NULL);
+    wait_for_connection(&live, true);
+    assert_int_equal(write(live.master, g_bytes_get_data(stream, NULL), size), size);
+    g_autoptr(TlSnapshot) whole = tl_test_decode_whole(g_bytes_get_data(stream, NULL), size);
+
+    /* Each follower stops at the first snapshot that is as long as it expects. */
+    g_autoptr(TlOptions) options = tl_options_new();
+    for (int slowness = 1; slowness <= 4; slowness *= 4) {
+        g_autoptr(GCancellable) cancellable = g_cancellable_new();
+        Awaited awaited = { tl_range_length(whole->range) * slowness * 9 / 10, cancellable };
+        TlLoad load = { NULL, options, cancellable, cancel_if_long_enough, &awaited };
+        assert_null(tl_capture_follow(capture, 0, &load, NULL));
+        tl_options_set(options, "frequency", "6250000", NULL);
     }
-    tl_capture_file_delete(path);
-    g_unlink(link);
-    g_rmdir(folder);
+    tl_capture_stop(capture);
+    g_autoptr(TlSnapshot) last = tl_capture_follow(capture, 0, &(TlLoad){ .options = options }, NULL);
+    assert_int_equal(last->events.length, whole->events.length);
+    assert_int_equal(tl_range_length(last->range), 4 * tl_range_length(whole->range));
+    tl_capture_wait(capture);
+    close(live.master);
+    remove_folder(folder);
 }
 
 TL_TEST(test_reading_a_capture_again_counts_no_loss_twice)
@@ -295,7 +372,8 @@ int main(void)
         cmocka_unit_test(test_a_silence_is_told_from_a_sparse_or_bursty_stream),
         cmocka_unit_test(test_twin_boards_without_serial_numbers_are_not_guessed_between),
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),
-        cmocka_unit_test(test_what_is_seen_live_is_what_the_file_gives),
+        cmocka_unit_test(test_what_is_seen_live_is_what_the_files_give),
+        cmocka_unit_test(test_a_follower_with_another_option_has_the_recording_decoded_again),
         cmocka_unit_test(test_reading_a_capture_again_counts_no_loss_twice),
         cmocka_unit_test(test_a_tcp_connection_gives_a_dead_peer_only_seconds),
     };

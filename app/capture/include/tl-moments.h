@@ -8,9 +8,7 @@
  *     trigger=0, time-ns=298000000, weight=200000, count=1, noted-us=1772593965000000, text=…   each on a line */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "tl-options.h"
 
 #define TL_MOMENTS_SUFFIX ".moments"
 
@@ -23,6 +21,7 @@ typedef struct {
     uint64_t count;   /* in that file */
     int64_t noted_us; /* g_get_real_time() when the worst was noticed */
     uint64_t number;  /* from 1, as they came */
+    size_t recording;
     bool is_stored;
 } TlMoment;
 
@@ -50,5 +49,5 @@ GArray *tl_moments_take_unstored(GArray *self);
 bool tl_moments_write(const GArray *self, const char *path, GError **error);
 void tl_moments_remove(const char *path);
 
-/* Adds those that are stored beside the file, if any. */
-void tl_moments_read(GArray *self, const char *path);
+/* Returns: (transfer full): those of all the files of the trace that @path belongs to, ranked. It blocks. */
+GArray *tl_moments_load(const char *path, const TlOptions *options);
