@@ -1,5 +1,5 @@
 /* The keeper's use of the triggers: when they are shown the trace, and what their word means for the files. */
-#include "tl-capture-keeper.h"
+#include "tl-keeper-private.h"
 
 #include <glib/gi18n.h>
 

@@ -1,11 +1,10 @@
 /* The thread that follows the capture on disk. It decodes each byte once, and only when that is safe in a file. The one
  * trace gives the counts for the handshake, the seams at which files are cut, and what triggers and window see. */
-#include "tl-capture-keeper.h"
+#include "tl-keeper-private.h"
 
 #include <glib/gi18n.h>
 
 enum {
-    MOST_MOVED_SIZE = 4 << 20,
     FRAME_US = 16000,  /* the rest after catching up, and the least time between two snapshots that are shown */
     US_PER_ENTITY = 5, /* a snapshot copies them all */
     CHECK_US = 250000,
@@ -13,78 +12,9 @@ enum {
     MOST_RING_EVENTS = 50000000,  /* and in one that is only shown while a ring bounds the disk */
 };
 
-/* Files */
-
 static const TlCaptureFile *get_file(const Keeper *self, guint index)
 {
     return self->capture->files->pdata[index];
-}
-
-/* Goes on in a new file from @seam, which is of a new recording if it has no preamble. */
-static bool cut(Keeper *self, const TlSeam *seam)
-{
-    TlCapture *capture = self->capture;
-    uint64_t offset = tl_capture_file_locate(self->file, self->recording_offset + seam->offset);
-    GError *error = NULL;
-    if (!tl_keeper_secure_file(self))
-        return false;
-    g_mutex_lock(&capture->write_lock);
-    TlCaptureFile *next = tl_capture_file_split(self->file, offset, seam->preamble, capture->path, &error);
-    if (next != NULL) {
-        next->recording = self->file->recording + (seam->preamble == NULL);
-        next->start_ns = seam->preamble != NULL ? seam->time_ns : TL_TIME_MIN;
-        g_mutex_lock(&capture->lock);
-        tl_capture_file_hand_over(self->file, offset, next);
-        g_ptr_array_add(capture->files, next);
-        tl_capture_unlock_and_tell(capture);
-        tl_capture_file_close(self->file);
-    }
-    g_mutex_unlock(&capture->write_lock);
-    if (next == NULL) {
-        tl_capture_fail(capture, error);
-        return false;
-    }
-
-    tl_keeper_store_gaps(self, self->file, true);
-    self->n_stored_gaps = -1;
-    self->file = next;
-    self->pinned_offset = 0;
-    self->file_start_us = g_get_monotonic_time();
-    tl_ring_admit(&self->ring);
-    return true;
-}
-
-/* The offset from which the next file is due, or UINT64_MAX. A cut copies all that has not been followed yet, while the
- * reader waits. So far behind a fast board it is put off until the file is as large as that, which keeps the cost
- * linear. */
-static uint64_t get_due_offset(Keeper *self)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->capture->lock);
-    const TlPlan *plan = self->plan;
-    uint64_t backlog = self->capture->n_bytes - self->offset;
-    if ((backlog > MOST_MOVED_SIZE && self->file->stream_offset + backlog > self->offset) ||
-        self->capture->error != NULL)
-        return UINT64_MAX;
-    uint64_t start = self->file->stream_offset - self->recording_offset;
-    if (plan->file_duration_ns > 0 && (g_get_monotonic_time() - self->file_start_us) * 1000 >= plan->file_duration_ns)
-        return start + 1;
-    return plan->file_size > 0 ? start + plan->file_size : UINT64_MAX;
-}
-
-/* Only once for each file, or a board that pauses after each event could put the cut off for ever. */
-static bool puts_off_cut(Keeper *self, const TlSeam *seam)
-{
-    if (self->pinned_offset == 0 && self->recording_offset + seam->offset < self->named_offset)
-        self->pinned_offset = self->named_offset;
-    return self->recording_offset + seam->offset < self->pinned_offset;
-}
-
-static void on_seam(const TlSeam *seam, void *data)
-{
-    Keeper *self = data;
-    if (seam->offset >= get_due_offset(self) && !puts_off_cut(self, seam))
-        cut(self, seam);
-    self->request.offset = get_due_offset(self);
 }
 
 /* Whether the last recording can be read again from its start. */
@@ -145,11 +75,29 @@ static void clear_trace(Keeper *self)
     g_clear_pointer(&self->options, tl_options_free);
 }
 
+/* Triggers need the whole recording. A ring is there to bound the disk, so an index must not fill that either: a lean
+ * one leaves half of it. */
+static TlLiveSetup choose_setup(Keeper *self)
+{
+    bool is_shown = self->plan->is_shown;
+    bool is_judged = tl_plan_has_triggers(self->plan);
+    bool has_ring = self->plan->n_files > 0;
+    uint64_t most_events = !is_shown ? MOST_COUNTED_EVENTS : has_ring ? MOST_RING_EVENTS : 0;
+    return (TlLiveSetup){
+        .options = self->options,
+        .seams = &self->request,
+        .capture_id = self->file->label.capture,
+        .spare_folder = !is_shown || (is_judged && has_ring) ? self->folder : NULL,
+        .most_events = is_judged ? 0 : most_events,
+        .keeps_history = is_judged || is_shown,
+        .waits_longer = is_judged && has_ring && !is_shown,
+    };
+}
+
 /* Decodes the last recording from the start of that file on, with the capture's options. */
 static void begin_trace(Keeper *self, guint first_file)
 {
     TlCapture *capture = self->capture;
-    const TlPlan *plan = self->plan;
     clear_trace(self);
     g_mutex_lock(&capture->lock);
     self->options = tl_options_copy(capture->options);
@@ -158,17 +106,8 @@ static void begin_trace(Keeper *self, guint first_file)
     g_autoptr(TlSnapshot) stale = g_steal_pointer(&capture->snapshot);
     g_mutex_unlock(&capture->lock);
 
-    bool is_judged = tl_plan_has_triggers(plan);
-    uint64_t most_events = !plan->is_shown ? MOST_COUNTED_EVENTS : plan->n_files > 0 ? MOST_RING_EVENTS : 0;
-    self->trace = tl_live_trace_new(&(TlLiveSetup){
-        .options = self->options,
-        .seams = &self->request,
-        .capture_id = self->file->label.capture,
-        .spare_folder = plan->is_shown ? NULL : self->folder,
-        .most_events = is_judged ? 0 : most_events,
-        .keeps_history = is_judged || plan->is_shown,
-        .waits_longer = is_judged && plan->n_files > 0 && !plan->is_shown,
-    });
+    TlLiveSetup setup = choose_setup(self);
+    self->trace = tl_live_trace_new(&setup);
     self->first_file = first_file;
     self->offset = self->recording_offset = get_file(self, first_file)->stream_offset;
     self->has_passed_gap = false;
@@ -187,7 +126,7 @@ static void begin_recording(Keeper *self)
 static TlAccount *end_recording(Keeper *self, bool is_last)
 {
     char *silence = tl_keeper_settle_silences(self, is_last);
-    if (!is_last) /* as when the files are opened */
+    if (!is_last && self->triggers != NULL) /* as a check of the files will */
         tl_live_trace_doubt(self->trace, TL_NOWHERE,
                             _("The firmware changed during this capture, which went on in a new file. That is a trace "
                               "of its own, and is left out here. To judge one file by itself, give --alone."));
@@ -293,7 +232,7 @@ static void take_piece(Keeper *self, Piece piece)
 {
     read_piece(self, piece);
     uint64_t n_events = tl_keeper_get_counts(self)->n_events;
-    self->request.offset = get_due_offset(self);
+    self->request.offset = tl_keeper_get_due_offset(self);
     tl_live_trace_feed(self->trace, self->buffer, piece.size);
     self->has_sign_of_life |= piece.size > 0 && shows_life(self, piece.size, n_events);
     self->offset += piece.size;
@@ -361,7 +300,7 @@ static void follow(Keeper *self)
         follow_recording(self);
         uint64_t end = tl_live_trace_get_end(self->trace);
         TlAccount *account = end_recording(self, end == 0);
-        goes_on = end > 0 && cut(self, &(TlSeam){ end });
+        goes_on = end > 0 && tl_keeper_cut(self, &(TlSeam){ end });
         if (!goes_on) {
             tl_keeper_store_gaps(self, self->file, true);
             tl_keeper_end_ring(self);
@@ -379,7 +318,7 @@ void *tl_capture_keep(void *data)
     self->plan = &capture->plan;
     self->folder = g_path_get_dirname(capture->path);
     self->ring = tl_ring_make(self->plan, capture->files);
-    self->request = (TlSeamRequest){ UINT64_MAX, on_seam, self };
+    self->request = (TlSeamRequest){ UINT64_MAX, tl_keeper_take_seam, self };
     self->n_stored_gaps = -1;
 
     g_mutex_lock(&capture->lock);

@@ -1,5 +1,5 @@
 /* The keeper's record of when the board was silent or away. */
-#include "tl-capture-keeper.h"
+#include "tl-keeper-private.h"
 
 #include "tl-gaps.h"
 

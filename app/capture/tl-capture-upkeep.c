@@ -1,6 +1,6 @@
 /* The keeper's care of what is on disk: that the files are still there, and the lists of gaps and moments beside them.
  */
-#include "tl-capture-keeper.h"
+#include "tl-keeper-private.h"
 
 #include "tl-gaps.h"
 

@@ -125,10 +125,11 @@ def test_the_worst_moments_are_stored_with_the_capture_and_go_with_it(night, cli
         (452_000_000, "Fast, deadline: 700 µs"),
         (251_000_000, "Fast, deadline: 600 µs"),
     ]
-    assert {452_000_000, 251_000_000} <= {event[0] for event in events(cli, run.files()[0])}
+    assert {452_000_000, 251_000_000} <= {row["time_ns"] for row in cli.rows("events", run.files()[0])}
 
     (run.folder / "n.psf").write_text("an earlier night")
     shutil.copy(run.folder / "n-3.psf.moments", run.folder / "n.psf.moments")
+    run.board.unplug()
     again = night("--force")
     wait_until(lambda: not (run.folder / "n.psf.moments").exists(), "the old moments to go")
     again.end()
@@ -291,6 +292,25 @@ def test_a_very_long_job_is_measured_whole(night, tmp_path):
     board = Firmware().begin_slow_job().run(140_000).play((0x37, SLOW, 2), (0x7A, 1), (0x37, IDLE, 0))
     send_long(run, board.run(10).take())
     assert re.search("fired 1 time.\nworst: Slow, deadline: 140[.\\d]* s.*“n.psf” at @2040000", run.end(1))
+
+
+@pytest.mark.parametrize("work_us, status", [(100, 4), (700, 1)])
+def test_triggers_go_on_when_their_index_has_no_room(night, work_us, status):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20, 3 << 20))
+
+    board, run = Firmware(), night("--rotate-size", "500kB", "--rules", "rules.ini", preexec_fn=limit)
+    while "The triggers cannot watch" not in run.log.read_text():
+        assert board.count < 2_000_000
+        run.send(board.run(10_000).take())
+    run.send(board.run(2000).run(1, work_us).run(10).take())
+    assert f"{board.count} events" in run.end(status)
+
+
+def test_a_change_of_firmware_is_no_pass(night, fixtures):
+    run = night("--on-message", "never")
+    run.send(Firmware().run(20).take() + (fixtures / "psf" / "freertos-4.6.6-periodic.psf").read_bytes())
+    assert "The firmware changed" in run.end(4)
 
 
 def test_a_job_that_never_ends_is_told_as_a_bound(night, tmp_path):

@@ -79,6 +79,17 @@ bool tl_keeper_secure_file(Keeper *self);
 
 void tl_keeper_tell_missing_files(Keeper *self);
 
+/* tl-capture-rotation.c */
+
+/* The offset in the recording from which the next file is due, or UINT64_MAX. */
+uint64_t tl_keeper_get_due_offset(Keeper *self);
+
+/* For the keeper's request: cuts there, if a file is due. @data is the keeper. */
+void tl_keeper_take_seam(const TlSeam *seam, void *data);
+
+/* Goes on in a new file from @seam, which is of a new recording if it has no preamble. */
+bool tl_keeper_cut(Keeper *self, const TlSeam *seam);
+
 /* tl-capture-silence.c */
 
 /* Call it after each piece, and a few times a second while none comes. */
