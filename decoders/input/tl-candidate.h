@@ -1,7 +1,7 @@
 /* A file that may be a part of a capture, and the names under which such files are sought. */
 #pragma once
 
-#include "tl-parts.h"
+#include "tl-part-list.h"
 
 typedef struct {
     char *path;

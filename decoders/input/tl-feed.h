@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tl-decoding.h"
-#include "tl-parts.h"
+#include "tl-part-list.h"
 
 /* Only one file is open at a time. A path of "-" is standard input. */
 bool tl_feed_parts(TlDecoding *decoding, const TlParts *parts, GError **error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-candidate.h"
+#include "tl-options.h"
 
 /* For a capture whose files have labels. @named may be a first file that has lost its own. */
 void tl_join_by_labels(TlParts *parts, const TlCandidate *named, const GPtrArray *numbered);

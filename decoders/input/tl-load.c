@@ -3,6 +3,7 @@
 #include "tl-feed.h"
 #include "tl-file-range.h"
 #include "tl-gaps.h"
+#include "tl-parts.h"
 #include "tl-registry.h"
 #include "tl-symbols.h"
 

@@ -1,0 +1,25 @@
+/* Which bytes of which files make up one trace. tl-parts.h finds them. */
+#pragma once
+
+#include "tl-part-label.h"
+
+typedef struct {
+    char *path;
+    uint64_t preamble_size; /* it is fed only if the part follows missing ones */
+    uint64_t end;           /* the offset up to which the file is fed, or UINT64_MAX for all that it has */
+    bool follows_missing;
+} TlPart;
+
+typedef struct {
+    GArray *files;       /* TlPart; at least one */
+    uint64_t capture_id; /* from the labels, or 0 */
+    bool has_preambles;
+    TlPartEnding ending;    /* of the last */
+    char *unproven_path;    /* a file that may be a later part, though its bytes do not prove that; or NULL */
+    GHashTable *real_paths; /* private */
+} TlParts;
+
+static inline TlPart *tl_parts_get(const TlParts *self, size_t index)
+{
+    return &g_array_index(self->files, TlPart, index);
+}
