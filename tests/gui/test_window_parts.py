@@ -51,6 +51,7 @@ def test_save_as_saves_every_file_of_every_firmware(launch, bench, tmp_path):
     wait_until(lambda: any(path.read_bytes().endswith(second[-28:]) for path in captures(tmp_path)[2:]), "all")
     window.wait_for_text("1 CPU · 40 s")
     window.press("Stop")
+    window.wait_for_no_text("Recording from")
     window.press("Save As…")
     assert window.save_as("Save Capture", tmp_path / "kept.psf").read_bytes() == second
     assert (tmp_path / "kept-2.psf").read_bytes() == first
@@ -68,6 +69,7 @@ def test_a_bookmark_outlasts_the_files_that_a_ring_deletes(launch, bench, tmp_pa
     window.key("shift+m")
     window.answer("glitch")
     window.press("Stop")
+    window.wait_for_no_text("Recording from")
     window.press("Save As…")
     window.type_path("Save Capture", "ctrl+a", tmp_path / "kept.psf")
     wait_until(lambda: window.key("Return") or (tmp_path / "kept.psf").exists(), "the copy")
