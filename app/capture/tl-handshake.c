@@ -1,5 +1,7 @@
 #include "tl-handshake.h"
 
+#include <glib.h>
+
 enum {
     QUIET_US = 100000,
     LONGEST_DRAIN_US = 1000000, /* the board may read no commands, or print to the line */

@@ -471,14 +471,16 @@ def test_last_words_are_told_once_and_stay_in_the_file_that_was_named(night):
     assert [b"panic" in path.read_bytes() for path in run.files()] == [True, False]
 
 
-def test_a_job_whose_end_is_only_late_in_coming_is_no_miss(night, tmp_path):
+@pytest.mark.parametrize("words", [[], ["--rotate-size", "1kB"]])
+def test_a_job_whose_end_is_only_late_in_coming_is_no_miss(night, tmp_path, words):
     (tmp_path / "night" / "rules.ini").write_text(RULES + RULES.replace("Fast", "Late"))
     *beginning, ending = text_job("Late", 1, 10_000)
-    run = night("--rules", "rules.ini")
+    run = night("--rules", "rules.ini", *words)
     run.send(HEADER + text_jobs(0, 10) + b"".join(beginning) + text_jobs(11, 12, 700) + text_jobs(12, 60))
     run.wait_for_words("trigger: Fast")
     run.send(ending + text_jobs(60, 120))
-    assert "Triggers fired 1 time.\nworst: Fast" in run.end(1)
+    said = run.end(1)
+    assert "Triggers fired 1 time.\nworst: Fast" in said and "360 events" in said and "warning" not in said
 
 
 def test_a_lock_cycle_that_times_out_is_no_deadlock(night):
