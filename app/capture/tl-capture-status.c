@@ -1,4 +1,4 @@
-/* How a capture is doing: its rates, and what is wrong. */
+/* How a capture is doing: its rates, what is wrong, and whether it is to stop. */
 #include "tl-capture-private.h"
 
 #include <glib/gi18n.h>
@@ -109,4 +109,25 @@ char *tl_capture_status_dup_text(const TlCaptureStatus *status)
     g_string_append_printf(g_string_append(text, " · "), ngettext("%'lu event lost", "%'lu events lost", n_lost),
                            n_lost);
     return g_string_free(text, FALSE);
+}
+
+void tl_capture_stop(TlCapture *self)
+{
+    g_cancellable_cancel(self->stopping);
+}
+
+void tl_capture_fail(TlCapture *self, GError *error)
+{
+    tl_capture_stop(self);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->error == NULL)
+        self->error = error;
+    else
+        g_error_free(error);
+}
+
+void tl_capture_warn(TlCapture *self, char *text)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    g_queue_push_tail(&self->warnings, text);
 }

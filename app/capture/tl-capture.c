@@ -67,27 +67,6 @@ void tl_capture_unref(TlCapture *self)
     g_atomic_rc_box_release_full(self, clear);
 }
 
-void tl_capture_stop(TlCapture *self)
-{
-    g_cancellable_cancel(self->stopping);
-}
-
-void tl_capture_fail(TlCapture *self, GError *error)
-{
-    tl_capture_stop(self);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (self->error == NULL)
-        self->error = error;
-    else
-        g_error_free(error);
-}
-
-void tl_capture_warn(TlCapture *self, char *text)
-{
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    g_queue_push_tail(&self->warnings, text);
-}
-
 void tl_capture_wait(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);

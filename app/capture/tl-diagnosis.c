@@ -28,7 +28,7 @@ static const struct {
     [TL_DIAGNOSIS_DROPPING] = { N_("The Board Is Dropping Events"),
                                 N_("They come in bursts that its buffer cannot hold. Give the recorder a larger buffer "
                                    "or a "
-                                   "faster link, or record fewer kinds of event.") },
+                                   "faster connection, or record fewer kinds of event.") },
 };
 
 static bool is_text(const uint8_t *data, size_t size)

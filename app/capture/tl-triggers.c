@@ -17,7 +17,6 @@ enum {
 
 typedef struct {
     int64_t needed_from_ns; /* the earliest that a hit of this rule may yet start */
-    int64_t unknown_ns;     /* as in Unsettled, at the last judging */
     bool has_own_doubt;     /* it is undecided for a reason that missing events would hide */
 } RuleState;
 
@@ -171,20 +170,14 @@ static void keep_flaws(TlTriggers *self, const TlSnapshot *snapshot)
     self->n_doubts = snapshot->n_doubts;
 }
 
-/* What the tasks or interrupts of a rule have left open. */
-typedef struct {
-    int64_t start_ns;   /* of the oldest sample that has not ended, or TL_TIME_MAX */
-    int64_t unknown_ns; /* the longest that may have broken the rule while a state was unknown, or 0 */
-    TlJobDoubt doubt;   /* any other reason why one may have, which is likely to come again and again */
-} Unsettled;
-
-static Unsettled find_unsettled(const TlAnalysis *analysis, const TlRule *rule)
+/* The start of the oldest sample of the rule that has not ended, or TL_TIME_MAX. */
+static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
 {
     const TlSnapshot *snapshot = analysis->snapshot;
     TlMetric span = rule->metric == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
                     : rule->metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
                                                              : rule->metric;
-    Unsettled found = { TL_TIME_MAX };
+    int64_t start_ns = TL_TIME_MAX;
     bool has_samples = rule->subject_kind != TL_ENTITY_NONE && !is_trend(rule) && !is_least(rule);
     for (guint i = 0; has_samples && i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
@@ -192,24 +185,15 @@ static Unsettled find_unsettled(const TlAnalysis *analysis, const TlRule *rule)
             continue;
         const TlSample *open = &timing->spreads[span].open;
         if (tl_metric_is_of_jobs(span))
-            found.start_ns = MIN(found.start_ns, timing->unfinished_ns);
+            start_ns = MIN(start_ns, timing->unfinished_ns);
         else if (open->lane != TL_NO_ENTITY && open->range.end_ns >= snapshot->range.end_ns)
-            found.start_ns = MIN(found.start_ns, open->range.start_ns);
-
-        const TlSpread *spread = &timing->spreads[rule->metric];
-        if (rule->metric == TL_METRIC_EXECUTION && timing->n_ran_on > 0 && spread->max.ns > rule->limit)
-            found.doubt = TL_JOB_RAN_ON;
-        else if (spread->most_ns > rule->limit + rule->tolerance_ns && spread->doubt > TL_JOB_STATE_UNKNOWN)
-            found.doubt = spread->doubt;
-        else if (spread->most_ns > rule->limit + rule->tolerance_ns)
-            found.unknown_ns = MAX(found.unknown_ns, spread->most_ns);
+            start_ns = MIN(start_ns, open->range.start_ns);
     }
-    return found;
+    return start_ns;
 }
 
 /* Why a miss may be anywhere unseen, and not merely at a flaw or where a state was unknown; or NULL. */
-static const char *explain_blindness(const TlTriggers *self, RuleState *state, const TlVerdict *verdict,
-                                     TlJobDoubt doubt)
+static const char *explain_blindness(const TlTriggers *self, RuleState *state, const TlVerdict *verdict)
 {
     const TlSnapshot *snapshot = self->analysis->snapshot;
     bool counts = is_least(verdict->rule) || verdict->rule->test == TL_RULE_LOST_EVENTS;
@@ -220,9 +204,7 @@ static const char *explain_blindness(const TlTriggers *self, RuleState *state, c
         state->has_own_doubt = false;
     else if (verdict->has_value && !is_located && !counts)
         state->has_own_doubt = true;
-    if (is_undecided(self, verdict) && (!verdict->has_value || state->has_own_doubt))
-        return verdict->reason;
-    return verdict->outcome != TL_OUTCOME_PASS && doubt != TL_JOB_SURE ? tl_job_doubt_explain(doubt) : NULL;
+    return is_undecided(self, verdict) && (!verdict->has_value || state->has_own_doubt) ? verdict->reason : NULL;
 }
 
 /* What a later hit may want */
@@ -251,21 +233,20 @@ static void move_horizon(const TlTriggers *self, RuleState *state, const TlVerdi
 {
     const TlSnapshot *snapshot = self->analysis->snapshot;
     const TlRule *rule = verdict->rule;
-    Unsettled unsettled = find_unsettled(self->analysis, rule);
-    const char *blindness = explain_blindness(self, state, verdict, unsettled.doubt);
+    const char *blindness = explain_blindness(self, state, verdict);
     if (blindness != NULL) {
         wait_for_sight(self, state, rule, blindness);
         return;
     }
-    /* After a loss, keep_flaws() knows better where that was. */
-    if (unsettled.unknown_ns > state->unknown_ns && !tl_snapshot_lacks_events(snapshot))
-        leave_unjudged(self, rule, (TlRange){ state->needed_from_ns, snapshot->range.end_ns },
-                       tl_job_doubt_explain(TL_JOB_STATE_UNKNOWN));
-    state->unknown_ns = unsettled.unknown_ns;
-    if (snapshot->is_finished && unsettled.start_ns != TL_TIME_MAX) /* within its limit so far, it needs no margin */
-        leave_unjudged(self, rule, (TlRange){ unsettled.start_ns + self->plan->margin_ns, snapshot->range.end_ns },
+    /* After a loss, keep_flaws() knows better where a state was unknown. */
+    bool is_by_loss = verdict->unsure_doubt <= TL_JOB_STATE_UNKNOWN && tl_snapshot_lacks_events(snapshot);
+    if (verdict->unsure_doubt != TL_JOB_SURE && !is_by_loss)
+        leave_unjudged(self, rule, verdict->unsure, tl_job_doubt_explain(verdict->unsure_doubt));
+    int64_t open_ns = find_open_start(self->analysis, rule);
+    if (snapshot->is_finished && open_ns != TL_TIME_MAX) /* within its limit so far, it needs no margin */
+        leave_unjudged(self, rule, (TlRange){ open_ns + self->plan->margin_ns, snapshot->range.end_ns },
                        _("A job or period had not ended when the recording did."));
-    int64_t start_ns = needs_hindsight(rule) ? get_time_before_end(snapshot, HINDSIGHT_EVENTS) : unsettled.start_ns;
+    int64_t start_ns = needs_hindsight(rule) ? get_time_before_end(snapshot, HINDSIGHT_EVENTS) : open_ns;
     state->needed_from_ns = MIN(start_ns, sure_ns);
 }
 

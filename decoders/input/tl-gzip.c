@@ -1,7 +1,5 @@
 #include "tl-gzip.h"
 
-#include "tl-intake.h"
-
 #include <glib/gi18n.h>
 
 /* Traces pack to a tenth or so, but a dump of memory may be mostly zeroes. */
@@ -12,7 +10,7 @@ enum {
 
 typedef struct {
     TlDecoding *decoding;
-    TlIntake *inner;
+    void *inner;
     GConverter *converter;
     uint64_t offset;
     bool is_outermost, in_member, is_damaged, has_output, is_refused;
@@ -30,7 +28,7 @@ static void *create(TlDecoding *decoding)
     Gzip *self = g_new0(Gzip, 1);
     self->decoding = decoding;
     self->is_outermost = decoding->wrapper_depth == 1;
-    self->inner = tl_intake_new(decoding);
+    self->inner = decoding->content->create(decoding);
     self->converter = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP));
     return self;
 }
@@ -38,7 +36,7 @@ static void *create(TlDecoding *decoding)
 static void destroy(void *decoder)
 {
     Gzip *self = decoder;
-    tl_intake_free(self->inner);
+    self->decoding->content->destroy(self->inner);
     g_object_unref(self->converter);
     g_free(self);
 }
@@ -75,7 +73,7 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
         if (!self->in_member)
             g_converter_reset(self->converter);
         if (!count_output(self, n_read, n_written, error) ||
-            !tl_intake_feed(self->inner, self->output, n_written, error) ||
+            !self->decoding->content->feed(self->inner, self->output, n_written, error) ||
             !tl_decoding_keep_going(self->decoding, -1, error)) {
             self->is_refused = true;
             return false;
@@ -96,7 +94,7 @@ static bool finish(void *decoder, GError **error)
     else if (self->in_member && !self->is_refused)
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->offset),
                          _("The gzip data is cut short; the end of the trace is missing."));
-    return tl_intake_finish(self->inner, error);
+    return self->decoding->content->finish(self->inner, error);
 }
 
 const TlFormat tl_gzip_format = {

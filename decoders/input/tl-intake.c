@@ -77,6 +77,35 @@ static bool pass_on_head(TlIntake *self, const GByteArray *head, GError **error)
     return pass_on(self, head->data + start, head->len - start, error);
 }
 
+/* A further intake, in the shape of a format. */
+
+static void *create_content(TlDecoding *decoding)
+{
+    return tl_intake_new(decoding);
+}
+
+static bool feed_content(void *intake, const uint8_t *data, size_t size, GError **error)
+{
+    return tl_intake_feed(intake, data, size, error);
+}
+
+static bool finish_content(void *intake, GError **error)
+{
+    return tl_intake_finish(intake, error);
+}
+
+static void destroy_content(void *intake)
+{
+    tl_intake_free(intake);
+}
+
+static const TlFormat content_format = {
+    .create = create_content,
+    .feed = feed_content,
+    .finish = finish_content,
+    .destroy = destroy_content,
+};
+
 static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
 {
     TlDecoding *decoding = self->decoding;
@@ -85,6 +114,7 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
     else if (++decoding->wrapper_depth > MAX_WRAPPER_DEPTH)
         return tl_refuse(error, TL_DECODE_ERROR_LIMIT, _("The file is packed more than three times. Unpack it first."));
 
+    decoding->content = &content_format;
     decoding->first_offset = self->n_dropped;
     decoding->seams = format->live != NULL ? decoding->seams : NULL;
     self->format = format;

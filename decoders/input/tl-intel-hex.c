@@ -1,7 +1,6 @@
 #include "tl-intel-hex.h"
 
 #include "tl-cursor.h"
-#include "tl-intake.h"
 #include "tl-lines.h"
 
 #include <glib/gi18n.h>
@@ -193,12 +192,15 @@ static bool finish(void *decoder, GError **error)
         memcpy(image + run->target, self->data->data + run->source, run->size);
     }
 
-    g_autoptr(TlIntake) inner = tl_intake_new(self->decoding);
-    for (size_t offset = 0; offset < size; offset += OUTPUT_SIZE)
-        if (!tl_intake_feed(inner, image + offset, MIN(size - offset, OUTPUT_SIZE), error) ||
-            !tl_decoding_keep_going(self->decoding, -1, error))
-            return false;
-    return tl_intake_finish(inner, error);
+    const TlFormat *content = self->decoding->content;
+    void *inner = content->create(self->decoding);
+    bool is_read = true;
+    for (size_t offset = 0; is_read && offset < size; offset += OUTPUT_SIZE)
+        is_read = content->feed(inner, image + offset, MIN(size - offset, OUTPUT_SIZE), error) &&
+                  tl_decoding_keep_going(self->decoding, -1, error);
+    is_read = is_read && content->finish(inner, error);
+    content->destroy(inner);
+    return is_read;
 }
 
 const TlFormat tl_intel_hex_format = {

@@ -48,14 +48,16 @@ typedef struct {
 typedef void (*TlPsfRoleFunc)(TlPsfInterpreter *self, TlPsfDraft *draft);
 extern const TlPsfRoleFunc tl_psf_roles[TL_N_ROLES];
 
-/* For a call to the kernel, which may wait, and for any event without a role. */
-void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft);
-
 /* tl-psf-heaps.c */
 void tl_psf_declare_heap(TlPsfInterpreter *self, TlEntityId heap);
 
 /* For any event that is about a heap, once its arguments are filled in. */
 void tl_psf_complete_heap_event(TlPsfInterpreter *self, TlPsfDraft *draft);
+
+/* tl-psf-calls.c */
+
+/* For a call to the kernel, which may wait, and for any event without a role. */
+void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft);
 
 /* Turns words into arguments, object, value and detail. A role that makes the object sets it first. */
 void tl_psf_fill_arguments(TlPsfInterpreter *self, TlPsfDraft *draft);

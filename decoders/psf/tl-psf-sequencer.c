@@ -101,7 +101,7 @@ G_GNUC_NO_INLINE static void mark_gap(TlPsfSequencer *self, const TlPsfRecord *r
     if (n_lost > 0 && !record->follows_damage)
         tl_builder_warn(self->decoding->builder, TL_AT_BYTE(record->offset),
                         _("The target dropped events because they could not be sent in time. Give the recorder a "
-                          "larger buffer or a faster link, or record fewer kinds of event."));
+                          "larger buffer or a faster connection, or record fewer kinds of event."));
     Core *core = &self->cores[record->core];
     if (n_lost > 0 && may_hide_wrap(self, core, time_ns, n_lost))
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),

@@ -26,6 +26,7 @@ GQuark tl_decode_error_quark(void);
 
 typedef struct TlSymbols TlSymbols; /* see decoders/elf */
 
+typedef struct TlFormat TlFormat;
 typedef struct TlDecoding TlDecoding;
 struct TlDecoding {
     TlBuilder *builder;
@@ -35,6 +36,7 @@ struct TlDecoding {
     TlSorterBounds order;          /* for tl_sorter_new() */
     uint64_t first_offset;         /* of the first byte that is fed; detection may have passed over some */
     unsigned wrapper_depth;        /* how many wrappers, such as gzip, lie around the bytes */
+    const TlFormat *content;       /* for a wrapper: decodes whatever it unpacks */
     uint64_t n_packed, n_unpacked; /* what went into the outermost, and what came out of them all */
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */

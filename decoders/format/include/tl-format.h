@@ -21,7 +21,7 @@ typedef struct {
     bool at_end;
 } TlHead;
 
-typedef struct {
+struct TlFormat {
     const char *name;  /* as --input-format and reports give it; NULL for a wrapper around other formats */
     const char *title; /* for people; untranslated */
 
@@ -46,4 +46,4 @@ typedef struct {
      * `probe` is sure of, since it may be part of a trace's folder. A stream is opened from a temporary copy. */
     int (*probe_path)(const char *path);
     bool (*open)(TlDecoding *decoding, const char *path, GError **error);
-} TlFormat;
+};

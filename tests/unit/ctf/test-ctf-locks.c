@@ -1,7 +1,6 @@
 /* Which waits of a Linux thread are part of a job. The futex calls are those of glibc 2.36, as strace shows them,
  * unless another library is named. */
 #include "tl-analysis.h"
-#include "tl-analysis.h"
 #include "tl-ctf-script.h"
 #include "tl-jobs.h"
 #include "tl-waits.h"
