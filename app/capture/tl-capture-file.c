@@ -1,6 +1,7 @@
 #include "tl-capture-file.h"
 
 #include "tl-gaps.h"
+#include "tl-inputs.h"
 #include "tl-moments.h"
 #include "tl-parts.h"
 #include "tl-registry.h"
@@ -18,18 +19,10 @@ enum {
     HEAD_SIZE = 256 << 10, /* tells a file's format */
 };
 
-char *tl_capture_path_dup_with_ending(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    const char *slash = strrchr(path, '/');
-    size_t stem = dot != NULL && dot > (slash != NULL ? slash + 1 : path) ? (size_t)(dot - path) : strlen(path);
-    return g_strdup_printf("%.*s%s%s", (int)stem, path, ending, path + stem);
-}
-
 static char *dup_numbered(const char *path, unsigned number)
 {
     g_autofree char *ending = g_strdup_printf("-%u", number);
-    return tl_capture_path_dup_with_ending(path, ending);
+    return tl_path_dup_with_ending(path, ending);
 }
 
 static void explain(const char *path, int number, GError **error)
@@ -137,8 +130,8 @@ size_t tl_capture_file_mark(TlCaptureFile *self, TlMark mark, GError **error)
     if (self->size == 0 || format == NULL || format->parts == NULL || format->parts->dup_mark == NULL ||
         tl_capture_file_read(self, self->size - 1, &last_byte, 1) == 0)
         return 0;
-    g_autofree char *text = format->parts->dup_mark(mark, head, last_byte);
-    return text != NULL ? tl_capture_file_write(self, (const uint8_t *)text, strlen(text), error) : 0;
+    g_autoptr(GBytes) text = format->parts->dup_mark(mark, head, self->size, last_byte);
+    return tl_capture_file_write(self, g_bytes_get_data(text, NULL), g_bytes_get_size(text), error);
 }
 
 size_t tl_capture_file_read(const TlCaptureFile *self, uint64_t offset, uint8_t *buffer, size_t size)

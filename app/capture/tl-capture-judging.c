@@ -98,6 +98,9 @@ void tl_keeper_restart_trace(Keeper *self, bool can_rewind)
         self->offset = self->recording_offset;
         self->has_passed_gap = false;
     }
+    if (self->triggers == NULL && self->plan->is_shown && restart.reason != NULL)
+        tl_capture_warn(self->capture,
+                        g_strdup_printf(_("The timeline has begun again, and recording goes on. %s"), restart.reason));
     if (self->triggers == NULL || tl_keeper_get_counts(self)->refusal != NULL)
         return;
     int64_t horizon_ns = tl_triggers_get_horizon(self->triggers);

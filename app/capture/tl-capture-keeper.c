@@ -234,6 +234,7 @@ static void take_piece(Keeper *self, Piece piece)
     uint64_t n_events = tl_keeper_get_counts(self)->n_events;
     self->request.offset = tl_keeper_get_due_offset(self);
     tl_live_trace_feed(self->trace, self->buffer, piece.size);
+    self->ring.disorder_ns = tl_keeper_get_counts(self)->disorder_ns;
     self->has_sign_of_life |= piece.size > 0 && shows_life(self, piece.size, n_events);
     self->offset += piece.size;
     self->reached_offset = MAX(self->reached_offset, self->offset);

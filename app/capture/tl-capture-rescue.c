@@ -59,7 +59,7 @@ static void set_path(TlCapture *self, char *path)
 static bool rescue_to(TlCapture *self, TlCaptureFile *file, const char *folder, const char *suffix)
 {
     g_autofree char *path = dup_in_folder(file->path, folder);
-    g_autofree char *marked_path = tl_capture_path_dup_with_ending(path, "-rescued");
+    g_autofree char *marked_path = tl_path_dup_with_ending(path, "-rescued");
     g_autofree char *other_path = dup_with_suffix(marked_path, suffix);
     g_mkdir_with_parents(folder, 0777);
     TlCaptureFile *copy = tl_capture_file_new(path, TL_IF_EXISTS_FAIL, NULL);

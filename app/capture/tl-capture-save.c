@@ -117,7 +117,7 @@ char *tl_capture_dup_free_path(const char *path)
 {
     for (unsigned number = 2;; number++) {
         g_autofree char *ending = g_strdup_printf("-%u", number);
-        g_autofree char *numbered = tl_capture_path_dup_with_ending(path, ending);
+        g_autofree char *numbered = tl_path_dup_with_ending(path, ending);
         if (!g_file_test(numbered, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&numbered);
     }

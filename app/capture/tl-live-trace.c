@@ -3,6 +3,8 @@
 #include "tl-symbols.h"
 #include "tl-tail.h"
 
+#define MOST_DISORDER_NS UINT64_C(60000000000) /* a longer step back is a clock that has started again */
+
 enum {
     HISTORY_SIZE = 2 << 20,
 };
@@ -100,6 +102,7 @@ static void count(TlLiveTrace *self)
     const TlBuilder *builder = self->decoding.builder;
     if (tl_intake_get_format(self->intake) != NULL)
         counts->format = tl_intake_get_format(self->intake);
+    counts->disorder_ns = MAX(counts->disorder_ns, (int64_t)MIN(self->decoding.order.disorder_ns, MOST_DISORDER_NS));
     if (tl_builder_get_n_events(builder) == 0)
         return;
     TlRange range = tl_builder_get_range(builder);

@@ -10,6 +10,11 @@ static TlCaptureFile *get_file(const TlRing *self, size_t index)
     return self->files->pdata[index];
 }
 
+static int64_t get_margin(const TlRing *self)
+{
+    return self->plan->margin_ns + self->disorder_ns;
+}
+
 void tl_ring_admit(TlRing *self)
 {
     TlCaptureFile *file = get_file(self, self->files->len - 1);
@@ -24,7 +29,7 @@ void tl_ring_admit(TlRing *self)
 /* Without a @doubt, it is for a hit. */
 static const TlCaptureFile *mark_files(TlRing *self, TlRange range, const char *doubt)
 {
-    int64_t margin_ns = self->plan->margin_ns;
+    int64_t margin_ns = get_margin(self);
     const TlCaptureFile *home = get_file(self, self->files->len - 1);
     for (size_t i = self->files->len; i-- > 0;) {
         TlCaptureFile *file = get_file(self, i);
@@ -42,13 +47,13 @@ static const TlCaptureFile *mark_files(TlRing *self, TlRange range, const char *
 
 const TlCaptureFile *tl_ring_keep(TlRing *self, TlRange range)
 {
-    self->kept_until_ns = MAX(self->kept_until_ns, range.end_ns + self->plan->margin_ns);
+    self->kept_until_ns = MAX(self->kept_until_ns, range.end_ns + get_margin(self));
     return mark_files(self, range, NULL);
 }
 
 void tl_ring_spare(TlRing *self, TlRange range, const char *doubt)
 {
-    self->doubted_until_ns = MAX(self->doubted_until_ns, range.end_ns + self->plan->margin_ns);
+    self->doubted_until_ns = MAX(self->doubted_until_ns, range.end_ns + get_margin(self));
     self->doubt = g_intern_string(doubt);
     mark_files(self, range, self->doubt);
 }
@@ -73,7 +78,7 @@ void tl_ring_trim(TlRing *self, int64_t horizon_ns)
                 self->first_spared = file;
             continue;
         }
-        if (is_of_last_recording && get_file(self, self->n_passed + 1)->start_ns + self->plan->margin_ns >= horizon_ns)
+        if (is_of_last_recording && get_file(self, self->n_passed + 1)->start_ns + get_margin(self) >= horizon_ns)
             return;
         tl_capture_file_discard(file);
     }

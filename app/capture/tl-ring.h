@@ -9,6 +9,7 @@ typedef struct {
     const TlPlan *plan;
     const GPtrArray *files; /* TlCaptureFile, oldest first */
     size_t n_passed;        /* have left the ring, one way or the other */
+    int64_t disorder_ns;    /* how late an event has come at most, and so how far from its time's file it may lie */
 
     /* In the last recording */
     int64_t kept_until_ns, doubted_until_ns;

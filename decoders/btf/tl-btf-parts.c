@@ -2,6 +2,7 @@
 
 #include "tl-btf-cutter.h"
 #include "tl-btf-words.h"
+#include "tl-encoding.h"
 
 #define LABEL_KEY "tracelaneLabel"
 #define MARK_KEY "tracelaneMark"
@@ -31,14 +32,13 @@ static TlSlice get_text(GBytes *bytes)
     return (TlSlice){ g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes) };
 }
 
-static char *dup_mark(TlMark mark, GBytes *head, uint8_t last_byte)
+static GBytes *dup_mark(TlMark mark, GBytes *head, uint64_t size, uint8_t last_byte)
 {
-    TlSlice text = get_text(head);
-    if (memmem(text.data, text.size, "\0\n\0", 3) != NULL) /* UTF-16 */
-        return NULL;
+    g_autoptr(TlEncoding) encoding = tl_encoding_new(g_bytes_get_data(head, NULL), g_bytes_get_size(head));
+    bool ends_line = (last_byte == '\n' || last_byte == '\r') && !tl_encoding_is_wide(encoding);
     const char line_end[] = { mark == TL_MARK_GAP ? TL_BTF_LINE_CANCELLED : TL_BTF_LINE_UNFINISHED, '\n', '\0' };
-    return g_strdup_printf("%s#" MARK_KEY " %s\n", last_byte == '\n' || last_byte == '\r' ? "" : line_end,
-                           mark_words[mark]);
+    g_autofree char *text = g_strdup_printf("%s#" MARK_KEY " %s\n", ends_line ? "" : line_end, mark_words[mark]);
+    return tl_encoding_dup_sequel(encoding, size, text);
 }
 
 /* Returns false if @text has no further whole line. */
@@ -68,8 +68,9 @@ typedef struct {
 static bool read_start(Start *self, GBytes *head)
 {
     TlSlice text = get_text(head), rest = text, line;
-    *self = (Start){ .header.data = text.data, .rest = text };
-    for (TlBtfMeta meta; take_line(&rest, &line); self->header.size = rest.data - text.data) {
+    tl_slice_skip(&rest, "\xef\xbb\xbf");
+    *self = (Start){ .header.data = rest.data, .rest = rest };
+    for (TlBtfMeta meta; take_line(&rest, &line); self->header.size = rest.data - self->header.data) {
         if (!tl_btf_meta_split(&meta, line))
             return true;
         if (tl_btf_seam_read(&meta, &self->shift_ns, &self->counter)) {

@@ -173,7 +173,7 @@ static inline void add_event(Decoder *self, const TlLine *line, const TlBtfTime 
 static void skip_line(Decoder *self, const TlLine *line)
 {
     bool is_inside = (has_events(self) || self->has_header) && !line->lacks_end;
-    bool was_event = false;
+    bool was_event = is_inside && line->may_hide_lines;
     for (const char *tried = TL_BTF_SEPARATORS; is_inside && *tried != '\0'; tried++)
         was_event |= tl_btf_may_have_been_event(line, *tried, self->scratch);
     if (was_event)
@@ -214,7 +214,11 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlLine *line, Tl
     }
 
     TlBtfMeta meta;
-    if (line->is_too_long)
+    if (line->may_hide_lines && line->lacks_end)
+        warn_of_damage(
+            self, line,
+            _("The end of the file cannot be read: a byte is missing before it, or it has another encoding."));
+    else if (line->is_too_long)
         warn_of_damage(self, line, _("A line was longer than 64 KiB; the rest of it was skipped."));
     if (slot == NULL && tl_btf_meta_split(&meta, line->text))
         return read_meta(self, line, &meta, error);

@@ -70,6 +70,7 @@ static inline bool pass_on(TlLines *self, TlLine *line, bool is_ascii, GError **
     if (!is_ascii || text.size == 0 || is_padding(text.data[0]) || is_padding(text.data[text.size - 1]))
         line->text = tl_line_trim(text);
     line->is_converted = !is_ascii && tl_encoding_convert_lines(self->encoding, &line->text);
+    line->may_hide_lines = !is_ascii && tl_encoding_is_misread(self->encoding, line->text);
     if (line->text.size == 0)
         return true;
     if (G_UNLIKELY(self->hole_line != 0) && line->number > self->hole_line) {

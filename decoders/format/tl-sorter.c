@@ -169,10 +169,12 @@ G_GNUC_NO_INLINE static void push_slowly(TlSorter *self, unsigned source, int64_
     int64_t stale_ns;
     if (self->bounds->slack_ns != INT64_MAX && !__builtin_sub_overflow(newest_ns, self->bounds->slack_ns, &stale_ns))
         until_ns = MAX(until_ns, stale_ns);
-    if (time_ns < newest_ns)
+    if (time_ns < newest_ns) {
         self->n_until_trust = UINT64_MAX;
-    else if (self->n_until_trust <= 1)
+        self->bounds->disorder_ns = MAX(self->bounds->disorder_ns, (uint64_t)newest_ns - (uint64_t)time_ns);
+    } else if (self->n_until_trust <= 1) {
         until_ns = newest_ns;
+    }
     self->n_until_trust -= self->n_until_trust > 0;
 
     bool goes_at_once = self->n_held == 0 && time_ns <= until_ns && (uintptr_t)record % 8 == 0;

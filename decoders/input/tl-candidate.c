@@ -12,11 +12,11 @@
 enum {
     FIRST_HEAD_SIZE = 16 << 10,
     MAX_HEAD_SIZE = 32 << 20,
+    TAIL_SIZE = 16 << 10,
     MAX_TAKEN_NAMES = 256, /* between the first file of a capture and its second */
 };
 
-/* Returns false if a format needs a longer head. */
-static bool read_preamble(TlCandidate *self, GBytes *head)
+bool tl_candidate_read_preamble(TlCandidate *self, GBytes *head)
 {
     for (const TlFormat *const *format = tl_registry_list(); *format != NULL && self->format == NULL; format++) {
         TlPreamble preamble = { 0 };
@@ -43,7 +43,7 @@ static void read_start(TlCandidate *self)
     self->has_label = tl_part_label_read(&self->label, self->path);
     for (self->head_size = FIRST_HEAD_SIZE; !self->has_label && self->head_size < MAX_HEAD_SIZE; self->head_size *= 2) {
         g_autoptr(GBytes) head = tl_file_read_range(self->path, 0, self->head_size);
-        if (read_preamble(self, head) || g_bytes_get_size(head) < self->head_size)
+        if (tl_candidate_read_preamble(self, head) || g_bytes_get_size(head) < self->head_size)
             break;
     }
 }
@@ -107,9 +107,20 @@ static GPtrArray *list_names(const char *path, const char *stem, const GRegex *e
     return found;
 }
 
-GPtrArray *tl_candidates_list_folder(const char *path)
+TlSequel tl_candidate_compare(const TlPartFormat *format, const TlCandidate *earlier, uint64_t end,
+                              const TlCandidate *later)
+{
+    g_autoptr(GBytes) head = tl_file_read_range(earlier->path, 0, MAX(earlier->head_size, FIRST_HEAD_SIZE));
+    g_autoptr(GBytes) tail = tl_file_read_range(earlier->path, end - MIN(end, TAIL_SIZE), MIN(end, TAIL_SIZE));
+    g_autoptr(GBytes) later_head = tl_file_read_range(later->path, 0, later->head_size + later->preamble_size);
+    return format->compare(head, tail, later_head);
+}
+
+GPtrArray *tl_candidates_list_folder(const char *path, guint most)
 {
     GPtrArray *found = list_names(path, NULL, NULL);
+    if (found->len > most)
+        g_ptr_array_set_size(found, 0);
     for (guint i = 0; i < found->len; i++)
         read_start(found->pdata[i]);
     return found;

@@ -17,8 +17,16 @@ typedef struct {
 TlCandidate *tl_candidate_new(const char *path);
 void tl_candidate_free(TlCandidate *self);
 
-/* Returns: (transfer full): the TlCandidate in the folder of @path that have its extension. */
-GPtrArray *tl_candidates_list_folder(const char *path);
+/* Sets what the start of a file says of its preamble. Returns false if a format needs a longer @head. */
+bool tl_candidate_read_preamble(TlCandidate *self, GBytes *head);
+
+/* What @format makes of @later, if @earlier ended after @end bytes. */
+TlSequel tl_candidate_compare(const TlPartFormat *format, const TlCandidate *earlier, uint64_t end,
+                              const TlCandidate *later);
+
+/* Returns: (transfer full): the TlCandidate in the folder of @path that have its extension; none if there are more
+ * than @most. */
+GPtrArray *tl_candidates_list_folder(const char *path, guint most);
 
 /* Returns: (transfer full): by number, the TlCandidate that a capture would have named after @path: "run.psf",
  * "run-2.psf" and so on. If @is_numbered, @path is one of the later names. Those that cannot matter to it may

@@ -197,11 +197,13 @@ bool tl_feed_parts(TlDecoding *decoding, const TlParts *parts, GError **error)
         self->n_expected += get_size(tl_parts_get(parts, i)->path);
 
     for (guint i = 0; i < parts->files->len; i++) {
-        if (!feed_part(self, tl_parts_get(parts, i), error)) {
+        if ((i > 0 && parts->are_listed && !tl_intake_end_file(intake, error)) ||
+            !feed_part(self, tl_parts_get(parts, i), error)) {
             release_held_events(intake, decoding->builder, *error);
             return false;
         }
     }
+    decoding->lacks_end = parts->ending == TL_PART_GOES_ON || parts->goes_on_unread;
     if (!tl_intake_finish(intake, error))
         return false;
     /* Only now, when the decoder holds no more events back, is the end known. */

@@ -32,18 +32,9 @@ struct Link {
 
 typedef bool (*LinkTest)(Link *earlier, Link *later, const TlOptions *options);
 
-static TlSequel compare_at(const TlPartFormat *format, const TlCandidate *earlier, uint64_t end,
-                           const TlCandidate *later)
-{
-    g_autoptr(GBytes) head = tl_file_read_range(earlier->path, 0, earlier->head_size);
-    g_autoptr(GBytes) tail = tl_file_read_range(earlier->path, end - MIN(end, TAIL_SIZE), MIN(end, TAIL_SIZE));
-    g_autoptr(GBytes) later_head = tl_file_read_range(later->path, 0, later->head_size + later->preamble_size);
-    return format->compare(head, tail, later_head);
-}
-
 static TlSequel compare(const Link *earlier, const Link *later)
 {
-    return compare_at(later->file->format, earlier->file, earlier->file->size, later->file);
+    return tl_candidate_compare(later->file->format, earlier->file, earlier->file->size, later->file);
 }
 
 /* How many of the last bytes of @earlier were copied to @later, and then not cut off because of a crash. */
@@ -58,7 +49,7 @@ static uint64_t count_repeated(const TlCandidate *earlier, const TlCandidate *la
     for (size_t at = 0, n_tries = 0; sought_size > 0 && at < size && n_tries < MAX_TRIES; at++) {
         if (data[at] != sought_data[0] || memcmp(data + at, sought_data, MIN(sought_size, size - at)) != 0)
             continue;
-        if (compare_at(later->format, earlier, start + at, later) >= TL_SEQUEL_CLOSE)
+        if (tl_candidate_compare(later->format, earlier, start + at, later) >= TL_SEQUEL_CLOSE)
             return size - at;
         n_tries++;
     }
@@ -70,8 +61,8 @@ static bool follows_directly(Link *earlier, Link *later, const TlOptions *option
     TlSequel sequel = compare(earlier, later);
     /* A few repeated lines can look like a clean seam. The long search reads megabytes, so each file gets only one. */
     uint64_t most = sequel == TL_SEQUEL_NEXT || earlier->n_tries > 0 ? SOUGHT_SIZE : MAX_REPEATED_SIZE;
-    later->overlap = (int64_t)count_repeated(earlier->file, later->file, most);
     bool is_no_name_free = later->file->number - earlier->file->number <= (uint64_t)(later - earlier);
+    later->overlap = is_no_name_free ? (int64_t)count_repeated(earlier->file, later->file, most) : 0;
     return sequel == TL_SEQUEL_NEXT || later->overlap > 0 || (sequel == TL_SEQUEL_CLOSE && is_no_name_free);
 }
 
@@ -95,13 +86,14 @@ static bool follows_missing_files(Link *earlier, Link *later, const TlOptions *o
 {
     TlSequel sequel = compare(earlier, later);
     bool has_room = later->file->number > earlier->file->number + 1;
-    if (sequel < (has_room ? TL_SEQUEL_POSSIBLE : TL_SEQUEL_LATER) ||
-        find_end_time(later->file, later->file->preamble_size + TAIL_SIZE, options) <=
-            find_end_time(earlier->file, earlier->file->size, options))
+    if (sequel < (has_room ? TL_SEQUEL_POSSIBLE : TL_SEQUEL_LATER))
         return false;
+    /* Where time does not go on, a clock may have wrapped or started again in the missing files. */
+    bool is_later = find_end_time(later->file, later->file->preamble_size + TAIL_SIZE, options) >
+                    find_end_time(earlier->file, earlier->file->size, options);
     later->overlap = -1;
-    earlier->unproven = later;
-    return has_room && sequel >= TL_SEQUEL_LATER;
+    earlier->unproven = is_later || has_room ? later : earlier->unproven;
+    return is_later && has_room && sequel >= TL_SEQUEL_LATER;
 }
 
 /* Tries each file that lacks a previous one on those before it that lack a next one, the nearest first. */
@@ -152,7 +144,7 @@ static bool has_firmware_changed(const TlCandidate *last, const TlCandidate *lat
         return false;
     for (const TlFormat *const *format = tl_registry_list(); *format != NULL; format++)
         if ((*format)->parts != NULL &&
-            compare_at((*format)->parts, last, last->size, later) == TL_SEQUEL_OTHER_FIRMWARE)
+            tl_candidate_compare((*format)->parts, last, last->size, later) == TL_SEQUEL_OTHER_FIRMWARE)
             return true;
     return false;
 }

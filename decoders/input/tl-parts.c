@@ -4,6 +4,10 @@
 #include "tl-join.h"
 #include "tl-registry.h"
 
+enum {
+    PACKED_HEAD_SIZE = 1 << 20,
+};
+
 static void clear_part(void *part)
 {
     g_free(((TlPart *)part)->path);
@@ -21,6 +25,7 @@ static void ask_formats(TlParts *self, const char *path)
         for (char **each = paths; each != NULL && *each != NULL; each++)
             append_whole(self, *each);
     }
+    self->are_listed = self->files->len > 0;
 }
 
 /* Returns false, and leaves no parts, if there is nothing to say but that the file is there. */
@@ -36,18 +41,46 @@ static bool join(TlParts *self, const TlCandidate *named, bool is_numbered, cons
     return false;
 }
 
+/* Whether the file, once unpacked, begins with a preamble. */
+static bool is_packed_part(const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInputStream) packed =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_file_read(file, NULL, NULL) : NULL;
+    if (packed == NULL)
+        return false;
+    g_autoptr(GZlibDecompressor) gzip = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
+    g_autoptr(GInputStream) stream = g_converter_input_stream_new(G_INPUT_STREAM(packed), G_CONVERTER(gzip));
+    void *data = g_malloc(PACKED_HEAD_SIZE);
+    size_t size = 0;
+    g_input_stream_read_all(stream, data, PACKED_HEAD_SIZE, &size, NULL, NULL);
+    g_autoptr(GBytes) head = g_bytes_new_take(data, size);
+    TlCandidate candidate = { 0 };
+    tl_candidate_read_preamble(&candidate, head);
+    return candidate.format != NULL;
+}
+
+/* Packed files are not joined, but their first must not pass for the whole. */
+static void doubt_packed(TlParts *self, const char *path)
+{
+    g_autofree char *unpacked_path = g_strndup(path, strlen(path) - strlen(".gz"));
+    g_autofree char *second_name = tl_path_dup_with_ending(unpacked_path, "-2");
+    g_autofree char *second_path = g_strconcat(second_name, ".gz", NULL);
+    TlPartLabel label;
+    if (tl_part_label_read(&label, unpacked_path))
+        self->ending = label.ending;
+    else if (is_packed_part(second_path))
+        self->ending = TL_PART_GOES_ON;
+}
+
 /* A first file can have a number too: in the name that it was given, or because that name was taken. */
 static void find_capture(TlParts *self, const char *path, const TlOptions *options)
 {
     g_autoptr(TlCandidate) named = tl_candidate_new(path);
     if (named->size > 0 && (named->format != NULL || named->has_label || !join(self, named, false, options)))
         join(self, named, true, options);
-
-    /* Packed files are not joined, but their first must not pass for the whole. */
-    g_autofree char *unpacked_path = g_str_has_suffix(path, ".gz") ? g_strndup(path, strlen(path) - 3) : NULL;
-    TlPartLabel label;
-    if (unpacked_path != NULL && tl_part_label_read(&label, unpacked_path))
-        self->ending = label.ending;
+    if (g_str_has_suffix(path, ".gz"))
+        doubt_packed(self, path);
 }
 
 TlParts *tl_parts_find(const char *path, const TlOptions *options)
@@ -60,6 +93,10 @@ TlParts *tl_parts_find(const char *path, const TlOptions *options)
         ask_formats(self, target);
         if (self->files->len == 0)
             find_capture(self, target, options);
+    } else if (!g_str_equal(path, "-")) {
+        g_autoptr(TlCandidate) named = tl_candidate_new(path);
+        self->goes_on_unread = named->has_label ? named->label.ending == TL_PART_GOES_ON
+                                                : named->format != NULL || tl_parts_has_later_names(path);
     }
     if (self->files->len == 0)
         append_whole(self, path);

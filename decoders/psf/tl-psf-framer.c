@@ -48,6 +48,7 @@ struct TlPsfFramer {
     uint64_t trusted_until; /* whole records that start before this need no counter in sequence */
     Counters counters;
     uint16_t damaged_cores;
+    bool is_cut;
 
     TlPsfRecord records[2];
     TlPsfRecord *previous, *current;
@@ -261,6 +262,7 @@ static uint64_t get_search_start(const TlPsfFramer *self)
 
 static void warn_of_cut(TlPsfFramer *self, uint64_t offset)
 {
+    self->is_cut = true;
     tl_builder_warn(self->builder, TL_AT_BYTE(offset),
                     _("The last bytes of the stream are not a whole event, and are left out."));
 }
@@ -469,4 +471,9 @@ uint64_t tl_psf_framer_get_needed_offset(const TlPsfFramer *self)
 unsigned tl_psf_framer_get_damaged_cores(const TlPsfFramer *self)
 {
     return self->damaged_cores;
+}
+
+unsigned tl_psf_framer_get_cut_cores(const TlPsfFramer *self)
+{
+    return self->is_cut ? self->counters.seen_cores : 0;
 }

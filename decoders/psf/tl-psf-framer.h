@@ -39,3 +39,6 @@ uint64_t tl_psf_framer_get_needed_offset(const TlPsfFramer *self);
 
 /* A bit for each core that has had no record since it lost one to damage. */
 unsigned tl_psf_framer_get_damaged_cores(const TlPsfFramer *self);
+
+/* If the stream has ended inside a record, a bit for each core that it had records of. */
+unsigned tl_psf_framer_get_cut_cores(const TlPsfFramer *self);

@@ -10,6 +10,8 @@ enum {
     LEAST_HISTORY = 256, /* events, before a core has a usual pace */
     SILENCE_FACTOR = 16, /* how much longer than any before it a silence must be to pass for a loss */
     MOST_HIDDEN_TURNS = 4,
+    LEAST_ENDING_HISTORY = 32,
+    ENDING_FACTOR = 4, /* how much longer than any before it a silence at the end must be, where cores send apart */
 };
 
 typedef struct {
@@ -19,7 +21,8 @@ typedef struct {
     int64_t last_ns;       /* of its latest event, or of the pause */
     uint64_t resumed_task; /* from a seam, until its first event */
     int64_t first_ns, longest_step_ns;
-    uint64_t n_counted; /* events since `first_ns`, with the lost ones */
+    uint64_t n_counted;   /* events since `first_ns`, with the lost ones */
+    int64_t sorted_ticks; /* of its latest record that has reached the sorter */
 } Core;
 
 struct TlPsfSequencer {
@@ -35,10 +38,14 @@ struct TlPsfSequencer {
     /* For several cores. The sorter is given ticks, since two of them can fall in one nanosecond. */
     TlSorter *sorter;
     TlSorterBounds order;
+    unsigned ending_cores, cut_cores; /* while it is flushed: see end_cores() */
+    int64_t newest_ticks;
+    uint64_t reported_disorder;
 
     bool has_events;
     int64_t shift_ticks; /* one cycle, if the first event would otherwise be before 0 */
     int64_t last_ns;
+    int64_t seam_ticks[TL_PSF_MAX_CORES]; /* of each core's last event before the seam at which reading began */
     Core cores[TL_PSF_MAX_CORES];
 };
 
@@ -120,8 +127,11 @@ G_GNUC_NO_INLINE static void begin(TlPsfSequencer *self, int64_t ticks)
     self->most_whole_ticks = self->tick_ns * self->frequency_hz == 1000000000 ? TL_TIME_MAX / self->tick_ns : 0;
     self->shift_ticks = ticks < 0 ? tl_psf_timekeeper_get_clock(self->timekeeper)->cycle : 0;
     self->last_ns = tl_time_from_ticks(ticks + self->shift_ticks, self->frequency_hz);
-    for (size_t core = 0; core < self->header->n_cores; core++)
+    for (size_t core = 0; core < self->header->n_cores; core++) {
         self->cores[core].last_ns = self->last_ns;
+        self->cores[core].is_paused |=
+            self->seam_ticks[core] > MAX(ticks, 0); /* the file before has some of its events */
+    }
 }
 
 /* The start event names a task for every core, also for one that has no records here. The sorter has waited for each
@@ -194,8 +204,45 @@ __attribute__((flatten)) static void deliver(int64_t ticks, const void *held, vo
     tl_psf_interpreter_apply(self->interpreter, record, time_ns);
 }
 
+/* Where the cores send their events apart, those of one may end before another's. If its last ones are missing, nothing
+ * is known of a core from there on. That is so if the input was cut, and is assumed after an unusual silence. */
+G_GNUC_NO_INLINE static void end_cores(TlPsfSequencer *self, int64_t ticks)
+{
+    int64_t reach_ticks = self->header->has_stream_per_core
+                              ? TL_TIME_MAX
+                              : 2 * (int64_t)MIN(self->order.disorder_ns, (uint64_t)TL_TIME_MAX / 2);
+    for (unsigned i = 0; i < self->header->n_cores; i++) {
+        Core *core = &self->cores[i];
+        if (!(self->ending_cores >> i & 1) || ticks <= MAX(core->sorted_ticks, self->newest_ticks - reach_ticks))
+            continue;
+        self->ending_cores &= ~(1U << i);
+        int64_t silence_ns = tl_time_from_ticks(MAX(self->newest_ticks - core->sorted_ticks, 0), self->frequency_hz);
+        bool is_unusual = core->n_counted >= LEAST_ENDING_HISTORY && silence_ns / ENDING_FACTOR > core->longest_step_ns;
+        if (core->n_counted == 0 || !(self->cut_cores >> i & 1 || is_unusual))
+            continue;
+        tl_builder_warn(self->decoding->builder, TL_NOWHERE,
+                        _("The events of one core end before those of another, and its last ones seem to be missing. "
+                          "That time is marked as a gap."));
+        tl_psf_interpreter_break(self->interpreter, i, self->last_ns);
+        core->is_paused = true;
+        core->last_ns = self->last_ns;
+    }
+}
+
+static void deliver_sorted(int64_t ticks, const void *held, void *data)
+{
+    TlPsfSequencer *self = data;
+    if (G_UNLIKELY(self->ending_cores != 0))
+        end_cores(self, ticks);
+    deliver(ticks, held, self);
+}
+
 static inline void report_lateness(TlPsfSequencer *self)
 {
+    if (G_UNLIKELY(self->order.disorder_ns > self->reported_disorder)) {
+        self->reported_disorder = self->order.disorder_ns;
+        self->decoding->order.disorder_ns = tl_time_from_ticks(self->order.disorder_ns, self->frequency_hz);
+    }
     if (G_UNLIKELY(self->order.lateness_ns > 0))
         self->decoding->order.lateness_ns = 1 + tl_time_from_ticks(self->order.lateness_ns, self->frequency_hz);
 }
@@ -204,6 +251,7 @@ static void sort(int64_t ticks, const void *timed, void *data)
 {
     TlPsfSequencer *self = data;
     const TlPsfRecord *record = timed;
+    self->cores[record->core].sorted_ticks = ticks;
     tl_sorter_push(self->sorter, record->core, ticks, record, tl_psf_record_get_used_size(record, self->header));
     report_lateness(self);
 }
@@ -225,7 +273,7 @@ TlPsfSequencer *tl_psf_sequencer_new(TlDecoding *decoding, const TlPsfHeader *he
     if (self->order.slack_ns != INT64_MAX)
         self->order.slack_ns = slack_ticks < (double)TL_TIME_MAX ? (int64_t)slack_ticks : INT64_MAX;
     if (header->n_cores > 1)
-        self->sorter = tl_sorter_new(&self->order, header->n_cores, deliver, self);
+        self->sorter = tl_sorter_new(&self->order, header->n_cores, deliver_sorted, self);
     TlPsfTimedFunc func = cutter != NULL ? show_cutter_first : self->sorter != NULL ? sort : deliver;
     self->timekeeper = tl_psf_timekeeper_new(decoding->builder, header, chosen_hz, func, self);
     tl_psf_timekeeper_start(self->timekeeper, !header->is_dump);
@@ -252,6 +300,7 @@ void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam, uint64
     }
     for (unsigned i = 0; i < self->header->n_cores; i++) {
         self->cores[i].has_counter = seam->clock.seen_cores >> i & 1;
+        self->seam_ticks[i] = self->cores[i].has_counter ? seam->clock.cores[i].ticks : 0;
         self->cores[i].counter = seam->counters[i];
         self->cores[i].resumed_task = seam->tasks[i];
     }
@@ -269,14 +318,26 @@ TlPsfTimekeeper *tl_psf_sequencer_get_timekeeper(TlPsfSequencer *self)
     return self->timekeeper;
 }
 
-void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores)
+void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores, unsigned cut_cores)
 {
     tl_psf_timekeeper_flush(self->timekeeper);
+    self->newest_ticks = 0;
+    for (unsigned core = 0; core < self->header->n_cores; core++)
+        self->newest_ticks = MAX(self->newest_ticks, self->cores[core].sorted_ticks);
+    self->cut_cores = cut_cores;
+    self->ending_cores = self->header->is_dump || self->order.disorder_ns == 0 ? 0 : TL_PSF_ALL_CORES;
     if (self->sorter != NULL)
         tl_sorter_flush(self->sorter);
+    self->ending_cores = 0;
     report_lateness(self);
     for (unsigned core = 0; self->has_events && core < self->header->n_cores; core++)
         self->cores[core].is_paused |= damaged_cores >> core & 1;
+}
+
+void tl_psf_sequencer_hold(TlPsfSequencer *self)
+{
+    self->order.slack_ns = INT64_MAX;
+    self->order.max_held = SIZE_MAX;
 }
 
 void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
@@ -292,7 +353,7 @@ void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset)
 
 void tl_psf_sequencer_finish(TlPsfSequencer *self)
 {
-    tl_psf_sequencer_flush(self, 0);
+    tl_psf_sequencer_flush(self, 0, 0);
     tl_psf_timekeeper_finish(self->timekeeper);
     for (unsigned core = 0; core < self->header->n_cores; core++)
         if (self->cores[core].is_paused)

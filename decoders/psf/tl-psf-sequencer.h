@@ -5,6 +5,10 @@
 #include "tl-psf-cutter.h"
 #include "tl-psf-seam.h"
 
+enum {
+    TL_PSF_ALL_CORES = (1 << TL_PSF_MAX_CORES) - 1,
+};
+
 typedef struct TlPsfSequencer TlPsfSequencer;
 
 /* @header, @interpreter and @cutter, which may be NULL, are borrowed. @chosen_hz is the user's frequency, or 0. */
@@ -18,8 +22,12 @@ void tl_psf_sequencer_resume(TlPsfSequencer *self, const TlPsfSeam *seam, uint64
 /* Records are pushed into this, in the order of the input. */
 TlPsfTimekeeper *tl_psf_sequencer_get_timekeeper(TlPsfSequencer *self);
 
-/* Lets all records go. Call it before the header changes. @damaged_cores has a bit for each that lost its last ones. */
-void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores);
+/* Lets all records go. Call it before the header changes. @damaged_cores has a bit for each that lost its last ones,
+ * and @cut_cores for each that may have had more to send. */
+void tl_psf_sequencer_flush(TlPsfSequencer *self, unsigned damaged_cores, unsigned cut_cores);
+
+/* From now on, a record waits for every core. Call it when one core's file has ended and another's follows. */
+void tl_psf_sequencer_hold(TlPsfSequencer *self);
 
 /* Call it once the header has changed to the one at @offset. Nothing is known about the time between the two. */
 void tl_psf_sequencer_restart(TlPsfSequencer *self, uint64_t offset);

@@ -34,8 +34,10 @@ typedef struct {
     uint64_t bytes_offset;  /* in the input, as all offsets here */
     uint64_t needed_offset; /* the phase goes on from here */
     bool is_dump, is_further_core;
-    uint64_t searched_offset; /* no other header begins inside the current one before this */
-    GError *damage;           /* of the first damaged header: the reason to refuse, if no sound one is found */
+    bool is_between_files;
+    unsigned damaged_cores, cut_cores; /* of the files since the latest header */
+    uint64_t searched_offset;          /* no other header begins inside the current one before this */
+    GError *damage;                    /* of the first damaged header: the reason to refuse, if no sound one is found */
 
     TlPsfHeader header;
     TlPsfFramer *framer;
@@ -155,6 +157,13 @@ static bool refuse_cut_header(const TlPsfHeader *header, const TlPsfWindow *wind
                      (unsigned long)window->end);
 }
 
+static void begin_framer(Psf *self, uint64_t offset)
+{
+    self->needed_offset = offset;
+    self->framer =
+        tl_psf_framer_new(self->decoding->builder, &self->header, offset, tl_psf_timekeeper_push, self->timekeeper);
+}
+
 static void begin_events(Psf *self, const TlPsfWindow *window)
 {
     tl_psf_interpreter_read_tables(self->interpreter, window->data, self->is_dump);
@@ -164,8 +173,7 @@ static void begin_events(Psf *self, const TlPsfWindow *window)
     if (self->cutter != NULL)
         tl_psf_cutter_begin(self->cutter, self->timekeeper, window->data, window->end - window->start);
     if (!self->is_dump)
-        self->framer = tl_psf_framer_new(self->decoding->builder, &self->header, self->needed_offset,
-                                         tl_psf_timekeeper_push, self->timekeeper);
+        begin_framer(self, self->needed_offset);
 }
 
 /* Whether another header begins in the first @size bytes of this one. No byte is searched again and again. */
@@ -288,9 +296,17 @@ static void read_stream(Psf *self, const TlPsfWindow *window)
     self->needed_offset = tl_psf_framer_get_needed_offset(self->framer);
     if (result == TL_PSF_FRAMER_WAITS)
         return;
-    tl_psf_timekeeper_flush(self->timekeeper);
-    tl_psf_sequencer_flush(self->sequencer, tl_psf_framer_get_damaged_cores(self->framer));
+    self->damaged_cores |= tl_psf_framer_get_damaged_cores(self->framer);
+    self->cut_cores |= tl_psf_framer_get_cut_cores(self->framer);
     g_clear_pointer(&self->framer, tl_psf_framer_free);
+    if (result == TL_PSF_FRAMER_AT_END && self->is_between_files) {
+        tl_psf_sequencer_hold(self->sequencer);
+        begin_framer(self, window->end);
+        return;
+    }
+    bool is_cut = result == TL_PSF_FRAMER_AT_HEADER || self->decoding->lacks_end;
+    tl_psf_sequencer_flush(self->sequencer, self->damaged_cores, is_cut ? TL_PSF_ALL_CORES : self->cut_cores);
+    self->damaged_cores = self->cut_cores = 0;
     self->phase = result == TL_PSF_FRAMER_AT_HEADER ? IN_HEADER : STOPPED;
 }
 
@@ -366,6 +382,15 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
     return true;
 }
 
+static bool end_file(void *decoder, GError **error)
+{
+    Psf *self = decoder;
+    self->is_between_files = true;
+    bool is_read = run(self, true, error);
+    self->is_between_files = false;
+    return is_read;
+}
+
 static bool finish(void *decoder, GError **error)
 {
     Psf *self = decoder;
@@ -385,5 +410,6 @@ const TlFormat tl_psf_format = {
     .destroy = destroy,
     .parts = &tl_psf_part_format,
     .list_files = tl_psf_list_core_files,
+    .end_file = end_file,
     .live = &tl_psf_live_format,
 };

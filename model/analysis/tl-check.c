@@ -36,11 +36,16 @@ static void check_duration(const TlCheck *check, TlVerdict *self)
     self->has_value = true;
     self->value = tl_range_length(snapshot->range);
     int64_t sure_ns = self->value;
+    bool lacks_ends = false;
     for (size_t i = 0; i < tl_spans_get_length(&snapshot->losses) && sure_ns > 0 && tl_pass_keep_going(check->pass);
          i++) {
         const TlSpan *loss = tl_spans_get(&snapshot->losses, i);
         sure_ns -= loss->value == 0 ? loss->end_ns - loss->start_ns : 0;
+        lacks_ends |= loss->start_ns == loss->end_ns &&
+                      (loss->end_ns == snapshot->range.start_ns || loss->end_ns == snapshot->range.end_ns);
     }
+    if (self->value < self->rule->limit && lacks_ends)
+        tl_verdict_doubt(self, snapshot->doubts[TL_DOUBT_OMISSION]);
     if (self->value < self->rule->limit)
         tl_verdict_doubt(self, snapshot->doubts[TL_DOUBT_SILENCE]);
     if (self->value < self->rule->limit && self->outcome == TL_OUTCOME_PASS) {

@@ -230,13 +230,20 @@ static char *dup_text(const char *bytes, size_t size, GError **error)
         refuse(error, _("This is not a text file. Save it as UTF-8."));
         return NULL;
     }
+    const char *last_line = strrchr(text, '\n');
+    if (last_line != NULL && tl_encoding_is_misread(encoding, tl_slice(last_line))) {
+        refuse(error,
+               _("The end of the file cannot be read: a byte is missing before it, or it has another encoding."));
+        return NULL;
+    }
     GString *plain = g_string_sized_new(utf8.size);
     for (const char *c = text; *c != '\0'; c = g_utf8_next_char(c)) {
         gunichar letter = g_utf8_get_char(c);
         if (letter == '\r' && c[1] == '\n')
             continue;
+        bool ends_line = letter == '\r' || letter == 0x85 || letter == 0x2028 || letter == 0x2029;
         bool is_space = letter == 0xfeff || letter == 0x1a || g_unichar_type(letter) == G_UNICODE_SPACE_SEPARATOR;
-        g_string_append_unichar(plain, letter == '\r' ? '\n' : is_space ? ' ' : letter);
+        g_string_append_unichar(plain, ends_line ? '\n' : is_space ? ' ' : letter);
     }
     return g_string_free(plain, FALSE);
 }

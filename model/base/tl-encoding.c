@@ -14,12 +14,14 @@
 
 enum {
     MAX_CACHED_SIZE = 256 << 10,
+    LEAST_MISREAD = 12, /* characters; the shortest line of a trace gives as many */
     DOS_END_OF_FILE = 0x1a,
 };
 
 struct TlEncoding {
     GCharsetConverter *wide; /* or NULL */
     size_t unit_size;
+    bool is_big_endian;
     GString *pending;    /* of a wide text: the part of a character that has come */
     GHashTable *phrases; /* to their UTF-8, since names repeat and detection is slow */
     size_t cached_size;
@@ -51,6 +53,7 @@ TlEncoding *tl_encoding_new(const void *start, size_t size)
     TlEncoding *self = g_new0(TlEncoding, 1);
     g_autofree char *name = detect_start(start, MIN(size, TL_ENCODING_START_SIZE));
     self->unit_size = g_str_has_prefix(name, "UTF-16") ? 2 : g_str_has_prefix(name, "UTF-32") ? 4 : 1;
+    self->is_big_endian = self->unit_size > 1 && (*(const uint8_t *)start == 0 || *(const uint8_t *)start == 0xfe);
     self->wide = self->unit_size > 1 ? g_charset_converter_new("UTF-8", name, NULL) : NULL;
     self->pending = g_string_new(NULL);
     self->phrases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -74,6 +77,23 @@ void tl_encoding_free(TlEncoding *self)
 bool tl_encoding_is_wide(const TlEncoding *self)
 {
     return self->wide != NULL;
+}
+
+GBytes *tl_encoding_dup_sequel(const TlEncoding *self, uint64_t size, const char *ascii)
+{
+    size_t unit = self->unit_size, lead = (unit - size % unit) % unit, length = strlen(ascii);
+    char *bytes = g_malloc0(lead + length * unit);
+    for (size_t i = 0; i < length; i++)
+        bytes[lead + i * unit + (self->is_big_endian ? unit - 1 : 0)] = ascii[i];
+    return g_bytes_new_take(bytes, lead + length * unit);
+}
+
+bool tl_encoding_is_misread(const TlEncoding *self, TlSlice line)
+{
+    size_t n_foreign = 0;
+    for (size_t i = 0; self->wide != NULL && i < line.size && n_foreign < LEAST_MISREAD; i++)
+        n_foreign = (uint8_t)line.data[i] < 0x80 ? 0 : n_foreign + ((uint8_t)line.data[i] >= 0xe0);
+    return n_foreign == LEAST_MISREAD;
 }
 
 TlSlice tl_encoding_convert_stream(TlEncoding *self, const void *piece, size_t size)

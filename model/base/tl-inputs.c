@@ -262,3 +262,11 @@ bool tl_inputs_check_output(const char *path, GError **error)
     }
     return true;
 }
+
+char *tl_path_dup_with_ending(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    const char *slash = strrchr(path, '/');
+    size_t stem = dot != NULL && dot > (slash != NULL ? slash + 1 : path) ? (size_t)(dot - path) : strlen(path);
+    return g_strdup_printf("%.*s%s%s", (int)stem, path, ending, path + stem);
+}

@@ -1,13 +1,16 @@
 """The files of one capture, or of several cores, as one trace."""
 
+import gzip
+import random
 import resource
 import shutil
+import struct
 from pathlib import Path
 
 import pytest
 
-from firmware import JOB_SIZE, Firmware
-from night import HEADER, RULES, text_jobs
+from firmware import FAST, IDLE, JOB_SIZE, OTHER, Firmware
+from night import HEADER, RULES, text_job, text_jobs
 from waiting import wait_until
 
 TEN_JOBS = ["--rotate-size", 10 * JOB_SIZE]
@@ -19,10 +22,10 @@ def stream(is_text, n_jobs=100, start_ms=0):
     return Firmware(14, start_ms * 1000).run(n_jobs).take()
 
 
-def record(night, data, *words):
+def record(night, data, *words, status=0):
     run = night(*words)
     run.send(data)
-    run.end()
+    run.end(status)
     return run
 
 
@@ -203,3 +206,126 @@ def test_a_missing_core_is_a_doubt_and_no_stranger_takes_its_place(cli, cores):
     info = cli.document("info", cores[0])
     assert "files" not in info["properties"] and "events of a core are missing" in info["warnings"][0]["message"]
     assert summary(cli, cores[1]) == (405, 0, "1")
+
+
+@pytest.mark.parametrize("name", ["label-1-psf", "label-1-btf"])
+def test_a_renamed_first_file_finds_its_capture_but_a_longer_copy_does_not(cli, stored, name):
+    folder = stored(name)
+    old, new, longer = (folder / f"{stem}.{name[-3:]}" for stem in ("run", "first", "saved"))
+    expected = summary(cli, old)
+    for side in folder.glob(old.name + ".*"):
+        side.rename(str(new) + side.suffix) if side.suffix == ".gaps" else side.unlink()
+    old.rename(new)
+    assert summary(cli, new) == expected
+    longer.write_bytes(new.read_bytes() + bytes(8))
+    assert summary(cli, longer)[2] == "1"
+
+
+@pytest.mark.parametrize("old, new", [(b"\n", b"\r\n"), (b"\r\n", b"\n")])
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_parts_whose_line_ends_were_converted_are_still_one_capture(night, cli, old, new, mark):
+    files = record(night, stream(True).replace(b"\n", old), *TEN_JOBS).files()
+    expected = summary(cli, files[0])
+    for path in files:
+        path.write_bytes(mark + path.read_bytes().replace(old, new))
+    assert summary(cli, files[0]) == summary(cli, files[3]) == expected
+    files[2].unlink()
+    assert "the middle" in reason(cli, files[0])
+
+
+def test_the_packed_first_file_of_an_old_capture_does_not_pass(cli, stored):
+    folder = stored("parts-1-psf")
+    for path in folder.glob("*.psf"):
+        Path(f"{path}.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+    assert "last files" in reason(cli, folder / "run.psf.gz")
+
+
+def test_an_old_text_capture_does_not_pass_if_its_clock_wrapped_in_a_missing_file(cli, tmp_path):
+    (tmp_path / "n.btf").write_bytes(HEADER + text_jobs(30, 50))
+    (tmp_path / "n-3.btf").write_bytes(HEADER + b"#tracelaneSeam 1 0\n" + text_jobs(5, 20))
+    assert "may be a later part" in reason(cli, tmp_path / "n.btf")
+
+
+@pytest.mark.parametrize("index", [0, -1])
+def test_a_capture_without_its_ends_is_not_too_short(night, cli, index):
+    files = record(night, stream(False), *TEN_JOBS).files()
+    files[index].unlink()
+    assert cli.results(files[3], "[trace]\nmin-duration = 99ms\n") == ["cannot-tell"]
+
+
+def chunks_of_two_cores(is_for_each_core=False):
+    """Every job takes 100 µs. It may be made ready on the other core, and each core sends when it likes."""
+    dice = random.Random(1)
+    sent, waiting, counts = [], [b"", b""], [0, 0]
+
+    def event(core, time_us, code, *words, text=b""):
+        counts[core] += 1
+        payload = struct.pack(f"<{len(words)}I", *words) + text.ljust(len(text) + -len(text) % 4, b"\0")
+        waiting[core] += struct.pack("<HHI", len(payload) << 10 | code, core << 12 | counts[core], time_us) + payload
+
+    for task, name, priority in (IDLE, b"IDLE0", 0), (OTHER, b"IDLE1", 0), (FAST, b"Fast", 3):
+        event(0, 0, 3, task, text=name)
+        event(0, 0, 0x10, task, priority)
+    idles = IDLE, OTHER
+    for core in 0, 1:
+        event(core, 1 + core, 0x37, idles[core], 0)
+    for job in range(1, 600):
+        core, start_us = dice.randrange(2), job * 1000
+        event(dice.randrange(2), start_us, 0x30, FAST)
+        event(core, start_us + 10, 0x37, FAST, 3)
+        event(core, start_us + 99, 0x7A, 1)
+        event(core, start_us + 100, 0x37, idles[core], 0)
+        for core in 0, 1:
+            if job == 599 or not is_for_each_core and (job == 1 or dice.random() < 0.1):
+                sent.append(waiting[core])
+                waiting[core] = b""
+    header = struct.pack("<IHHIIII8s10I", 0x50534600, 14, 0x1AA1, 0, 2 | (2 if is_for_each_core else 3) << 8, 0, 0,
+                         b"FreeRTOS", 1, 0, 10**6, 0, 1000, 0, 0, 0, 16, 3)
+    return [header + sent[0], *sent[1:]]
+
+
+def test_cores_that_send_apart_fail_no_rule_beside_a_missing_file(night, cli, tmp_path):
+    files = record(night, b"".join(chunks_of_two_cores()), "--rotate-size", "4kB").files()
+    assert len(files) > 6 and cli.results(files[0], RULES) == ["pass"]
+    for path in files:
+        assert cli.results(path, RULES, "--alone") != ["fail"]
+        path.rename(tmp_path / "away")
+        assert cli.results(next(other for other in files if other != path), RULES) == ["cannot-tell"]
+        (tmp_path / "away").rename(path)
+
+
+@pytest.mark.parametrize("core", [0, 1])
+def test_a_cores_file_that_is_cut_short_leaves_a_gap(cli, tmp_path, core):
+    whole = chunks_of_two_cores(True)
+    paths = [tmp_path / "trace0.psf", tmp_path / "trace1.psf"]
+    for path, data in zip(paths, whole):
+        path.write_bytes(data)
+    assert cli.results(paths[0], RULES) == ["pass"]
+    for size in range(3000, 3020, 2):
+        paths[core].write_bytes(whole[core][:size])
+        assert cli.results(paths[0], RULES) == ["cannot-tell"] and summary(cli, paths[0])[1] == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_wide_text_capture_marks_its_silence_too(night, cli, tmp_path, encoding):
+    run = night()
+    run.send(stream(True).decode().encode(encoding))
+    run.wait_for_words("Gone Quiet")
+    run.end()
+    assert "fell silent" in reason(cli, shutil.copy(run.files()[0], tmp_path))
+
+
+@pytest.mark.parametrize("tail", [text_jobs(100, 110, 700), text_jobs(100, 110, 700).decode().encode("utf-16-be"),
+                                  text_jobs(100, 110, 700).decode().encode("utf-16-le")[1:]], ids=["8", "be", "odd"])
+def test_a_wide_text_whose_end_cannot_be_read_does_not_pass(cli, tmp_path, tail):
+    (tmp_path / "wide.btf").write_bytes(stream(True).decode().encode("utf-16") + tail)
+    assert "end of the file cannot be read" in reason(cli, tmp_path / "wide.btf")
+
+
+def test_the_ring_keeps_the_file_into_which_a_late_job_came(night):
+    late_job = b"".join(text_job("Fast", 1, 2_700_500, 700))
+    run = record(night, stream(True, 3000) + late_job + text_jobs(3000, 7000), "--rules", "rules.ini",
+                 "--rotate-size", "20kB", "--ring", 2, "--margin", "100ms", status=1)
+    assert any(b"Core_1" in path.read_bytes() for path in run.files())
+    assert len(run.files()) < 15

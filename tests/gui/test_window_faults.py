@@ -109,7 +109,7 @@ def test_a_live_view_keeps_its_timeline_past_a_limit_and_the_capture_goes_on(lau
     board.answer(stream)
     window.wait_for_text("4,096 CPUs, which is the limit")
     board.send(rest := b"9000,Core_0,0,T,t0,0,terminate\n")
-    wait_until(lambda: stream + rest in [path.read_bytes() for path in tmp_path.glob("Tracelane/*.psf")], "it all")
+    wait_until(lambda: stream + rest in [path.read_bytes() for path in tmp_path.glob("Tracelane/*.btf")], "it all")
     assert window.view()[1] > 0
     window.press("Stop")
     window.wait_for_text("Recording ended")

@@ -81,9 +81,6 @@ void tl_capture_file_move_to_copy(TlCaptureFile *self, TlCaptureFile *copy);
 /* Deletes a closed file, unless its name has since been given to something else. */
 void tl_capture_file_discard(TlCaptureFile *self);
 
-/* Returns: (transfer full): @path with @ending before its extension. */
-char *tl_capture_path_dup_with_ending(const char *path, const char *ending);
-
 bool tl_capture_file_is_being_written(const char *path);
 
 /* The first deletes the files that belong beside a capture's, and the second that one too. */

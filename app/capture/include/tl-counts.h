@@ -7,6 +7,7 @@ typedef struct {
     const TlFormat *format; /* NULL until it is known */
     uint64_t n_events, n_lost_events;
     TlRange range;
+    int64_t disorder_ns;       /* see TlSorterBounds */
     GArray *warnings;          /* TlWarning; complete only once the recording has ended */
     GError *refusal;           /* why no more of it is decoded, or NULL */
     const char *needed_option; /* that would overcome the refusal, or NULL */

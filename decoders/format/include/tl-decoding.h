@@ -40,6 +40,7 @@ struct TlDecoding {
     uint64_t n_packed, n_unpacked; /* what went into the outermost, and what came out of them all */
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
+    bool lacks_end;  /* the stream went on in a file that is not read */
     bool is_live;    /* the input is still growing */
     /* May be NULL. It becomes that once the stream shows that it cannot be cut. A decoder that has given a seam can
      * be fed on after it has refused some damage, and gives further ones. */

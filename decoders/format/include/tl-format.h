@@ -41,6 +41,7 @@ struct TlFormat {
     /* Optional, for a recorder that writes several files. Returns: (transfer full): all files of the recording that
      * @path is a file or the folder of, in the order in which they make one stream; or NULL. */
     GStrv (*list_files)(const char *path);
+    bool (*end_file)(void *decoder, GError **error); /* called between those, since no record spans two */
 
     /* Or, for folders and for files that need seeking. `probe_path` is asked about a folder, and about a file that no
      * `probe` is sure of, since it may be part of a trace's folder. A stream is opened from a temporary copy. */

@@ -16,9 +16,10 @@ typedef struct {
     TlSlice text;    /* trimmed, and never empty */
     uint64_t number; /* from 1 */
     bool is_too_long;
-    bool is_converted; /* it was not UTF-8 */
-    bool lacks_end;    /* the input ended in it */
-    bool follows_hole; /* a run of zeros stands in the place of lines, as where a disk lost a block */
+    bool is_converted;   /* it was not UTF-8 */
+    bool may_hide_lines; /* see tl_encoding_is_misread() */
+    bool lacks_end;      /* the input ended in it */
+    bool follows_hole;   /* a run of zeros stands in the place of lines, as where a disk lost a block */
 } TlLine;
 
 /* Returns false to stop the reading. */

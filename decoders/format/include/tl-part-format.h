@@ -42,6 +42,6 @@ typedef struct {
 
     TlSequel (*compare)(GBytes *earlier_head, GBytes *earlier_tail, GBytes *later_head);
 
-    /* Optional. Returns: (transfer full): the text to append to a stream, or NULL if this one cannot take it. */
-    char *(*dup_mark)(TlMark mark, GBytes *head, uint8_t last_byte);
+    /* Optional. Returns: (transfer full): what to append to a stream of @size bytes. */
+    GBytes *(*dup_mark)(TlMark mark, GBytes *head, uint64_t size, uint8_t last_byte);
 } TlPartFormat;

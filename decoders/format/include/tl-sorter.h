@@ -14,6 +14,7 @@ typedef struct {
     size_t max_held;
     bool trusts_order;    /* after a long run in order from the start, nothing is held any more */
     uint64_t lateness_ns; /* written by the sorter: the most that a record came too late by, or 0 */
+    uint64_t disorder_ns; /* the same, for any record that came after a later one, also if that did no harm */
 } TlSorterBounds;
 
 /* @record is aligned to 8 bytes, and valid during the call. */

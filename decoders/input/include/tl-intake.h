@@ -14,6 +14,9 @@ bool tl_intake_feed(TlIntake *self, const uint8_t *data, size_t size, GError **e
 /* Says that the link was down after the bytes so far. Returns false on a refusal, as feeding does. */
 bool tl_intake_mark_gap(TlIntake *self, GError **error);
 
+/* Says that the next bytes are of another of the files that the format has listed. */
+bool tl_intake_end_file(TlIntake *self, GError **error);
+
 /* NULL until it is clear. */
 const TlFormat *tl_intake_get_format(const TlIntake *self);
 

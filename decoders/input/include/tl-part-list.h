@@ -14,7 +14,9 @@ typedef struct {
     GArray *files;       /* TlPart; at least one */
     uint64_t capture_id; /* from the labels, or 0 */
     bool has_preambles;
+    bool are_listed;        /* by their format; otherwise they are pieces of one stream */
     TlPartEnding ending;    /* of the last */
+    bool goes_on_unread;    /* the one file is read alone, and is not known to be its capture's last */
     char *unproven_path;    /* a file that may be a later part, though its bytes do not prove that; or NULL */
     GHashTable *real_paths; /* private */
 } TlParts;

@@ -24,6 +24,13 @@ void tl_encoding_free(TlEncoding *self);
 /* Whether it is UTF-16 or UTF-32. */
 bool tl_encoding_is_wide(const TlEncoding *self);
 
+/* Returns: (transfer full): the bytes that add @ascii to a text of which @size bytes have been written. */
+GBytes *tl_encoding_dup_sequel(const TlEncoding *self, uint64_t size, const char *ascii);
+
+/* After a lost byte, or where another encoding was appended, all further lines of a wide text read as one run of East
+ * Asian characters. Returns whether @line has such a run. So may real text, so ask only of a line that is suspect. */
+bool tl_encoding_is_misread(const TlEncoding *self, TlSlice line);
+
 /* The first step: converts the next piece of a wide text, and returns that of any other as it is. A piece may end
  * within a character. The result lasts until the next call. */
 TlSlice tl_encoding_convert_stream(TlEncoding *self, const void *piece, size_t size);

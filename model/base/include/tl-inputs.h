@@ -38,4 +38,7 @@ bool tl_inputs_check_output(const char *path, GError **error);
  * not exist yet. */
 char *tl_path_dup_link_target(const char *path);
 
+/* Returns: (transfer full): @path with @ending before its extension. */
+char *tl_path_dup_with_ending(const char *path, const char *ending);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlInputs, tl_inputs_unref)
