@@ -79,9 +79,21 @@ static void leave_unwatched(Keeper *self, TlRange range, const char *reason)
     self->has_unwatched_time = true;
 }
 
+/* The same without triggers, for the window. @reason may be NULL. */
+static void tell_unshown(Keeper *self, const char *reason)
+{
+    if (reason == NULL || self->triggers != NULL || !self->plan->is_shown || self->has_unwatched_time ||
+        tl_keeper_get_counts(self)->refusal != NULL)
+        return;
+    tl_capture_warn(self->capture,
+                    g_strdup_printf(_("The timeline begins again from here, and recording goes on. %s"), reason));
+    self->has_unwatched_time = true;
+}
+
 static void heed_trouble(Keeper *self)
 {
     const char *trouble = tl_live_trace_explain_trouble(self->trace);
+    tell_unshown(self, trouble);
     if (self->triggers == NULL || trouble == NULL || self->offset == self->recording_offset)
         return;
     const TlCounts *counts = tl_keeper_get_counts(self);
@@ -98,9 +110,7 @@ void tl_keeper_restart_trace(Keeper *self, bool can_rewind)
         self->offset = self->recording_offset;
         self->has_passed_gap = false;
     }
-    if (self->triggers == NULL && self->plan->is_shown && restart.reason != NULL)
-        tl_capture_warn(self->capture,
-                        g_strdup_printf(_("The timeline has begun again, and recording goes on. %s"), restart.reason));
+    tell_unshown(self, restart.reason);
     if (self->triggers == NULL || tl_keeper_get_counts(self)->refusal != NULL)
         return;
     int64_t horizon_ns = tl_triggers_get_horizon(self->triggers);
