@@ -173,7 +173,7 @@ bool tl_intake_end_file(TlIntake *self, GError **error)
 {
     if (self->format == NULL && !probe(self, false, error))
         return false;
-    return self->decoder == NULL || self->format->end_file == NULL || self->format->end_file(self->decoder, error);
+    return self->format == NULL || self->format->end_file == NULL || self->format->end_file(self->decoder, error);
 }
 
 const TlFormat *tl_intake_get_format(const TlIntake *self)

@@ -139,9 +139,8 @@ void tl_find_deadlocks(TlFinder *self, TlEntityId task)
 
 typedef struct {
     TlFinder *finder;
-    TlEntityId waiter;
+    TlEntityId waiter, holder;
     int64_t least_ns;
-    TlEntityId holder;
     TlShare bystander;
     TlEntityId victim; /* whom it kept off the CPU: the holder, or one that the holder waits for */
     int64_t seen_ns;   /* how far ahead the search has looked */
@@ -266,7 +265,7 @@ static bool check_for_inversion(const TlSearch *self, TlEntityId lock, const TlI
     TlSeriesCursor holds;
     tl_series_cursor_init(&holds, tl_lock_get_holders(snapshot, lock), wait.start_ns);
     for (int64_t probe_ns = wait.start_ns; probe_next(&holds, &probe_ns, wait, least_ns);) {
-        Inversion inversion = { self->finder, self->subject, least_ns, .seen_ns = TL_TIME_MIN };
+        Inversion inversion = { self->finder, self->subject, .least_ns = least_ns, .seen_ns = TL_TIME_MIN };
         check_hold(&inversion, &holds.interval, wait);
         if (!tl_search_is_settled(self, inversion.seen_ns))
             return false;
