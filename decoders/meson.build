@@ -10,7 +10,9 @@ subdir('classic')
 subdir('ctf')
 subdir('eztrace')
 subdir('psf')
+subdir('systemview')
 subdir('vads')
+subdir('zephyr')
 
 # The loader, which chooses among them.
 subdir('input')

@@ -9,7 +9,9 @@
 #include "tl-otf2.h"
 #include "tl-parallella.h"
 #include "tl-psf.h"
+#include "tl-systemview.h"
 #include "tl-vads.h"
+#include "tl-zephyr.h"
 
 #include <string.h>
 
@@ -24,6 +26,8 @@ static const TlFormat *const formats[] = {
     &tl_otf2_format,
     &tl_ctf_format,
     &tl_classic_format,
+    &tl_systemview_format,
+    &tl_zephyr_format,
     &tl_vads_format,
     NULL,
 };

@@ -48,7 +48,8 @@ typedef struct {
 struct TlRtosCore {
     TlEntityId cpu, task;
     uint16_t bit;
-    GArray *stack; /* the interrupts in progress */
+    GArray *stack;        /* the interrupts in progress */
+    TlState vacant_state; /* of the CPU while it has no task */
     uint64_t n_events;
     TlRtosMoment tick;      /* the latest tick, or the latest of the wake-ups that followed it */
     TlRtosMoment give;      /* the same for a give */

@@ -22,7 +22,7 @@ TlRtos *tl_rtos_new(TlBuilder *builder, TlRtosKernel kernel)
     self->quickest_wake_ns = TL_SHORTEST_HOLD_NS;
     for (unsigned i = 0; i < kernel.n_cores; i++)
         self->cores[i] = (TlRtosCore){ tl_builder_get_cpu(builder, i), TL_NO_ENTITY, 1U << i,
-                                       g_array_new(FALSE, FALSE, sizeof(Frame)) };
+                                       g_array_new(FALSE, FALSE, sizeof(Frame)), TL_STATE_UNKNOWN };
     tl_rtos_init_holds(self);
     return self;
 }
@@ -72,7 +72,7 @@ static inline void show(TlRtos *self, const TlRtosCore *core)
         tl_builder_set_cpu_state(self->builder, core->cpu, self->now_ns, TL_STATE_IRQ, get_innermost(core));
         return;
     }
-    TlState state = TL_STATE_UNKNOWN;
+    TlState state = core->vacant_state;
     if (core->task != TL_NO_ENTITY)
         state = tl_rtos_get_entity(self, core->task)->call_depth > 0 ? TL_STATE_SYSCALL : TL_STATE_RUNNING;
     set_state(self, core->task, state);
@@ -126,6 +126,13 @@ void tl_rtos_begin_interrupt(TlRtos *self, TlEntityId interrupt)
 {
     push_interrupt(self, interrupt);
     show(self, self->core);
+}
+
+TlEntityId tl_rtos_end_interrupt(TlRtos *self)
+{
+    TlEntityId innermost = pop_interrupt(self);
+    show(self, self->core);
+    return innermost;
 }
 
 TlEntityId tl_rtos_resume_interrupt(TlRtos *self, TlEntityId interrupt)
@@ -243,6 +250,18 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
     set_state(self, id, TL_STATE_READY);
 }
 
+void tl_rtos_block(TlRtos *self, TlEntityId id)
+{
+    TlRtosEntity *task = get_task(self, id);
+    if (task->core == NULL && !task->is_deleted &&
+        tl_builder_get_entity(self->builder, id)->series.latest.state != TL_STATE_SUSPENDED) {
+        set_state(self, id, TL_STATE_BLOCKED);
+    } else if (task->core != NULL && task->next_state != TL_STATE_SUSPENDED) {
+        task->next_state = TL_STATE_BLOCKED;
+        task->is_next_state_doubtful = task->has_woken_unseen = false;
+    }
+}
+
 void tl_rtos_suspend(TlRtos *self, TlEntityId id)
 {
     TlRtosEntity *task = get_task(self, id);
@@ -296,6 +315,7 @@ TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task)
 {
     TlRtosCore *core = self->core;
     TlEntityId outermost = end_interrupts(self);
+    core->vacant_state = TL_STATE_UNKNOWN;
     if (task == core->task) {
         /* A sleep until a tick that has passed only yields. */
         if (outermost == TL_NO_ENTITY && tl_builder_get_entity(self->builder, task)->flags & TL_ENTITY_IS_PACED)
@@ -319,6 +339,19 @@ TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task)
     core->task = task;
     show(self, core);
     return TL_NO_ENTITY;
+}
+
+void tl_rtos_switch_out(TlRtos *self, TlState otherwise)
+{
+    TlRtosCore *core = self->core;
+    end_interrupts(self);
+    if (core->task != TL_NO_ENTITY) {
+        TlRtosEntity *task = tl_rtos_get_entity(self, core->task);
+        task->next_state = task->next_state != TL_STATE_NONE ? task->next_state : otherwise;
+        tl_rtos_switch(self, TL_NO_ENTITY);
+    }
+    core->vacant_state = TL_STATE_RUNNING;
+    show(self, core);
 }
 
 static void set_next_state(TlRtos *self, TlState next_state, bool is_doubtful)
@@ -380,6 +413,7 @@ void tl_rtos_break(TlRtos *self)
     end_interrupts(self);
     tl_rtos_get_entity(self, core->task)->core = NULL;
     core->task = TL_NO_ENTITY;
+    core->vacant_state = TL_STATE_UNKNOWN;
     core->tick.index = core->give.index = core->reprioritized = 0;
     show(self, core);
     self->run++;

@@ -14,7 +14,9 @@ subdir('stream-port')
 subdir('ctf')
 subdir('elf')
 subdir('classic')
+subdir('systemview')
 subdir('vads')
+subdir('zephyr')
 
 foreach name, sources : unit_tests
   test(name, executable('test-' + name, sources, include_directories: ['psf', 'elf'], dependencies: support),

@@ -30,6 +30,7 @@ bool tl_rtos_is_on_cpu(TlRtos *self, TlEntityId task);
 
 void tl_rtos_create(TlRtos *self, TlEntityId task);
 void tl_rtos_ready(TlRtos *self, TlEntityId id);
+void tl_rtos_block(TlRtos *self, TlEntityId id);
 void tl_rtos_suspend(TlRtos *self, TlEntityId id);
 void tl_rtos_delete(TlRtos *self, TlEntityId task);
 
@@ -40,6 +41,10 @@ void tl_rtos_change_priority(TlRtos *self, TlEntityId task, int32_t priority);
 /* Ends all interrupts, and gives the core to @task, or to none. Returns the outermost interrupt if the task had the
  * core already, which is how a return from an interrupt looks; otherwise none. */
 TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task);
+
+/* For kernels that report a switch in two steps. Ends all interrupts, and takes the core's task off it, in its next
+ * state or else in @otherwise. Until the next switch, the CPU is busy with no task. */
+void tl_rtos_switch_out(TlRtos *self, TlState otherwise);
 
 /* The own task may block. With @unless_it_wakes, it does not if it goes on to make a task ready. */
 void tl_rtos_wait(TlRtos *self, bool unless_it_wakes);
@@ -65,6 +70,9 @@ void tl_rtos_lock_scheduler(TlRtos *self);
 void tl_rtos_unlock_scheduler(TlRtos *self);
 
 void tl_rtos_begin_interrupt(TlRtos *self, TlEntityId interrupt);
+
+/* Returns the innermost, which it ends, or none. */
+TlEntityId tl_rtos_end_interrupt(TlRtos *self);
 
 /* Ends the innermost interrupt and any others above @interrupt. Returns the innermost, or none. */
 TlEntityId tl_rtos_resume_interrupt(TlRtos *self, TlEntityId interrupt);

@@ -1,0 +1,3 @@
+#include "tl-zephyr.h"
+
+const TlFormat tl_zephyr_format = { .name = "ctf", .title = "zephyr" };
