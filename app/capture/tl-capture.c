@@ -74,6 +74,13 @@ void tl_capture_wait(TlCapture *self)
         g_cond_wait(&self->changed, &self->lock);
 }
 
+void tl_capture_wait_for_news(TlCapture *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (!self->has_ended)
+        g_cond_wait(&self->changed, &self->lock);
+}
+
 size_t tl_capture_get_n_recordings(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);

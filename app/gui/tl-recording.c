@@ -108,6 +108,7 @@ static void attend(GTask *task, void *source, void *data G_GNUC_UNUSED, GCancell
     TlCaptureStatus status;
     do {
         g_usleep(ATTEND_US);
+        tl_capture_wait_for_news(self->capture);
         status = tl_capture_get_status(self->capture);
         g_autofree char *path = tl_capture_dup_path(self->capture, tl_capture_get_n_recordings(self->capture) - 1);
         if (path == NULL || g_strcmp0(path, listed) == 0)

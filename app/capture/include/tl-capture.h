@@ -31,6 +31,9 @@ void tl_capture_unref(TlCapture *self);
 void tl_capture_stop(TlCapture *self);
 void tl_capture_wait(TlCapture *self);
 
+/* Returns when anything about the capture may have changed, or it has ended. */
+void tl_capture_wait_for_news(TlCapture *self);
+
 /* Passes a recording's snapshots to @load, if the plan shows them, until it ends; and returns the last. @load gives all
  * but the path. If its options are not the capture's, the recording is decoded again with them. If the connection could
  * not be opened, that is the error. */
