@@ -18,6 +18,7 @@ _tracelane() {
         choices='tasks isrs regions counters cpu_times cpu_shares last_states'
         [[ ${command[0]} != memory ]] || choices='heaps heap_users blocks stacks'
         ;;
+    --recorder) choices='percepio systemview zephyr' ;;
     --baud) choices='115200 230400 460800 921600 1000000 2000000 3000000' ;;
     --port) choices=$(compgen -G '/dev/tty[AU]*'; compgen -G '/dev/serial/by-id/*') ;;
     *)

@@ -35,6 +35,14 @@ def cli(build):
     return CommandLine(build / "app" / "cli" / "tracelane-cli")
 
 
+@pytest.fixture(autouse=True)
+def data_home(monkeypatch, tmp_path_factory):
+    """A capture remembers its board there. The window has a home of its own."""
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture
 def bench(build, tmp_path):
     made = Bench(build, tmp_path / "bench")
@@ -73,6 +81,14 @@ def desktop(tmp_path_factory):
 @pytest.fixture
 def inversion(fixtures):
     return fixtures / "psf" / "zephyr-4.6.6-inversion.psf"
+
+
+@pytest.fixture
+def streams(fixtures):
+    """A recording of each recorder, by its name."""
+    return {"percepio": fixtures / "psf/freertos-4.11.1-heap-leak.psf",
+            "systemview": fixtures / "systemview/freertos11-periodic.SVDat",
+            "zephyr": fixtures / "zephyr/4.3-sync.ctf"}
 
 
 @pytest.fixture

@@ -46,6 +46,7 @@ static void report(Keeper *self)
     TlCapture *capture = self->capture;
     const TlCounts *counts = tl_keeper_get_counts(self);
     tl_keeper_store_new_gaps(self);
+    tl_keeper_recognise(self, capture->n_decoded_bytes != self->offset);
     TlSnapshot *snapshot = take_snapshot_if_due(self);
     g_mutex_lock(&capture->lock);
     if (self->n_earlier_events + counts->n_events > capture->n_events) {
@@ -58,7 +59,6 @@ static void report(Keeper *self)
         capture->last_loss_us = g_get_monotonic_time();
     }
     capture->n_decoded_bytes = self->offset;
-    capture->live = counts->format != NULL ? counts->format->live : capture->live;
     capture->is_uncuttable = tl_plan_rotates(self->plan) && !tl_live_trace_can_be_cut(self->trace);
     if (capture->refusal == NULL && counts->refusal != NULL)
         capture->refusal = g_error_copy(counts->refusal);

@@ -8,6 +8,14 @@ typedef struct {
     uint64_t n_bytes, n_events;
 } TlCaptureSample;
 
+/* Each overrules those before it. */
+typedef enum {
+    TL_RECORDER_ASSUMED, /* it is the default, or the board ran it last time */
+    TL_RECORDER_CHOSEN,
+    TL_RECORDER_HEARD, /* bytes from the middle of its stream have come */
+    TL_RECORDER_DECODED,
+} TlRecorderClue;
+
 struct TlCapture {
     TlConnectionSettings settings;
     char *path;
@@ -23,6 +31,10 @@ struct TlCapture {
     GPtrArray *files; /* TlCaptureFile. The reader adds the first, and the keeper the others */
     GError *error;
 
+    const TlRecorder *recorder; /* whose commands are sent; NULL once the stream is of a format without any */
+    TlRecorderClue clue;        /* what that goes by */
+    char *board_key;            /* for tl-known-boards.h, or NULL; set before the first file is */
+
     /* Written by the reader. Bytes are the board's, and count over all files */
     uint64_t n_bytes;
     uint8_t latest_bytes[2048]; /* for the diagnosis; the newest is last */
@@ -37,8 +49,7 @@ struct TlCapture {
     int64_t last_event_us, last_loss_us;
     int64_t patience_us; /* with a pause */
     bool is_silent;
-    const TlLiveFormat *live; /* the default until the format is known; then NULL if boards do not stream that */
-    GError *refusal;          /* the board has answered, with something that cannot be decoded */
+    GError *refusal; /* the board has answered, with something that cannot be decoded */
     const char *needed_option;
     TlSnapshot *snapshot; /* the latest of the last recording, if the plan shows it */
     bool is_uncuttable, is_stopped_by_trigger, has_ended;

@@ -3,6 +3,7 @@
 #include "tl-capture-private.h"
 
 #include "tl-handshake.h"
+#include "tl-known-boards.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -21,7 +22,6 @@ typedef struct {
     TlConnection *connection;
     GPollFD stop_fd;
     TlHandshake handshake;
-    const TlLiveFormat *live; /* the capture's, when its lock was last held */
     GError *error;
     uint8_t buffer[BUFFER_SIZE];
 } Reader;
@@ -71,39 +71,41 @@ static ConnectionNews transfer(Reader *self, int timeout_ms)
     return CONNECTION_GAVE_BYTES;
 }
 
-static bool sends_commands(const Reader *self)
+/* Call it with the lock. */
+static TlHandshakeInput get_input(const Reader *self)
 {
-    return !self->capture->settings.only_listens && tl_live_format_has_commands(self->live) &&
-           self->capture->refusal == NULL;
-}
-
-static void send_command(Reader *self, TlBoardCommand command)
-{
-    const TlLiveFormat *live = self->live;
-    if (command != TL_BOARD_NO_COMMAND)
-        self->connection->transport->send(self->connection, live->commands[command], live->command_size);
-}
-
-/* Returns how long the connection may be waited for. */
-static int shake_hands(Reader *self)
-{
-    TlCapture *capture = self->capture;
-    int64_t wait_us = LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND;
-    g_mutex_lock(&capture->lock);
-    self->live = capture->live;
-    TlHandshakeInput input = {
+    const TlCapture *capture = self->capture;
+    return (TlHandshakeInput){
         .now_us = g_get_monotonic_time(),
         .last_byte_us = capture->last_byte_us,
         .n_bytes = capture->n_bytes,
         .n_fruitful_bytes = capture->n_fruitful_bytes,
         .is_decoder_behind =
             capture->n_decoded_bytes <= self->handshake.n_bytes_then && capture->n_decoded_bytes < capture->n_bytes,
+        .recorder = capture->settings.only_listens ? NULL : capture->recorder,
+        .is_recognised = capture->clue >= TL_RECORDER_HEARD,
         .baud = capture->settings.transport->has_baud ? capture->settings.baud : 0,
     };
-    TlBoardCommand command =
-        sends_commands(self) ? tl_handshake_step(&self->handshake, &input, &wait_us) : TL_BOARD_NO_COMMAND;
-    g_mutex_unlock(&capture->lock);
-    send_command(self, command);
+}
+
+static void send_command(Reader *self, TlBoardCommand command)
+{
+    if (command == TL_BOARD_NO_COMMAND)
+        return;
+    const TlBoardBytes *bytes = tl_handshake_spell(&self->handshake, command);
+    self->connection->transport->send(self->connection, (const uint8_t *)bytes->data, bytes->size);
+}
+
+/* Returns how long the connection may be waited for. */
+static int shake_hands(Reader *self)
+{
+    int64_t wait_us = LONGEST_WAIT_MS * G_TIME_SPAN_MILLISECOND;
+    g_mutex_lock(&self->capture->lock);
+    TlHandshakeInput input = get_input(self);
+    bool is_refused = self->capture->refusal != NULL;
+    g_mutex_unlock(&self->capture->lock);
+    if (input.recorder != NULL && !is_refused)
+        send_command(self, tl_handshake_step(&self->handshake, &input, &wait_us));
     return (int)(wait_us / G_TIME_SPAN_MILLISECOND);
 }
 
@@ -111,11 +113,10 @@ static void stop_board(Reader *self)
 {
     g_mutex_lock(&self->capture->lock);
     self->capture->stopped_us = g_get_monotonic_time();
-    self->live = self->capture->live;
-    bool stops_board = !self->capture->settings.only_listens && self->handshake.phase != TL_HANDSHAKE_NEW &&
-                       tl_live_format_has_commands(self->live);
+    TlHandshakeInput input = get_input(self);
     g_mutex_unlock(&self->capture->lock);
-    send_command(self, stops_board ? TL_BOARD_STOP : TL_BOARD_NO_COMMAND);
+    if (input.recorder != NULL)
+        send_command(self, tl_handshake_end(&self->handshake, &input));
     int64_t deadline_us = g_get_monotonic_time() + LAST_BYTES_US;
     while (self->error == NULL && transfer(self, LAST_QUIET_MS) == CONNECTION_GAVE_BYTES &&
            g_get_monotonic_time() < deadline_us)
@@ -175,7 +176,12 @@ static bool begin(Reader *self)
     TlCaptureFile *file = tl_capture_file_new(capture->path, capture->if_exists, &self->error);
     if (file == NULL)
         return false;
+    char *board_key = self->connection->transport->dup_board_key(self->connection);
+    const TlRecorder *known = tl_known_boards_get(board_key);
     g_mutex_lock(&capture->lock);
+    capture->board_key = board_key;
+    if (known != NULL && capture->clue == TL_RECORDER_ASSUMED)
+        capture->recorder = known;
     g_ptr_array_add(capture->files, file);
     tl_capture_unlock_and_tell(capture);
     return true;

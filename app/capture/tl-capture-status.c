@@ -44,7 +44,7 @@ static TlDiagnosis explain_silence(const TlCapture *self)
     if (size < LEAST_TO_JUDGE)
         return self->last_event_us > self->connected_us ? TL_DIAGNOSIS_FALLEN_SILENT : TL_DIAGNOSIS_NO_BYTES;
     /* The format is known, so these bytes are a trace. Its newest events may only be held back for sorting. */
-    if (!tl_live_format_has_commands(self->live))
+    if (self->recorder == NULL)
         return TL_DIAGNOSIS_FALLEN_SILENT;
     TlDiagnosis diagnosis = tl_diagnose_bytes(bytes, size, self->settings.transport->has_baud);
     /* A stream that stops in mid-event leaves a few bytes that are nothing by themselves. */
@@ -87,6 +87,9 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
                                .n_lost_events = self->n_lost_events };
     measure(self, now_us, &status);
     status.diagnosis = status.is_ending ? TL_DIAGNOSIS_NONE : diagnose(self, now_us);
+    bool is_mute = status.diagnosis == TL_DIAGNOSIS_NO_BYTES || status.diagnosis == TL_DIAGNOSIS_CONSOLE_TEXT;
+    status.unanswered =
+        is_mute && self->clue < TL_RECORDER_HEARD && !self->settings.only_listens ? self->recorder : NULL;
     status.advice = tl_diagnosis_get_advice(status.diagnosis, self->settings.transport);
     return status;
 }

@@ -22,7 +22,9 @@ TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *pa
     self->settings.address = g_strdup(settings->address);
     self->path = g_strdup(path);
     self->if_exists = if_exists;
-    self->live = tl_registry_get_default_live();
+    self->clue = settings->recorder != NULL ? TL_RECORDER_CHOSEN : TL_RECORDER_ASSUMED;
+    self->recorder =
+        settings->recorder != NULL ? tl_registry_find_recorder(settings->recorder) : tl_registry_get_recorder(0);
     self->stopping = g_cancellable_new();
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)tl_capture_file_free);
     self->accounts = g_ptr_array_new_with_free_func(free_account);
@@ -58,6 +60,7 @@ static void clear(void *data)
     g_mutex_clear(&self->lock);
     g_mutex_clear(&self->write_lock);
     g_queue_clear_full(&self->warnings, g_free);
+    g_free(self->board_key);
     g_free(self->path);
     g_free(self->settings.address);
 }
@@ -65,6 +68,15 @@ static void clear(void *data)
 void tl_capture_unref(TlCapture *self)
 {
     g_atomic_rc_box_release_full(self, clear);
+}
+
+void tl_capture_choose_recorder(TlCapture *self, const TlRecorder *recorder)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->clue > TL_RECORDER_CHOSEN)
+        return;
+    self->clue = TL_RECORDER_CHOSEN;
+    self->recorder = recorder;
 }
 
 void tl_capture_wait(TlCapture *self)

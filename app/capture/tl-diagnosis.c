@@ -43,8 +43,8 @@ TlDiagnosis tl_diagnose_bytes(const uint8_t *data, size_t size, bool has_baud)
 {
     if (is_text(data, size))
         return TL_DIAGNOSIS_CONSOLE_TEXT;
-    return has_baud && !tl_registry_get_default_live()->is_fragment(data, size) ? TL_DIAGNOSIS_WRONG_BAUD
-                                                                                : TL_DIAGNOSIS_NO_HEADER;
+    return has_baud && tl_registry_match_fragment(data, size) == NULL ? TL_DIAGNOSIS_WRONG_BAUD
+                                                                      : TL_DIAGNOSIS_NO_HEADER;
 }
 
 const char *tl_diagnosis_get_title(TlDiagnosis diagnosis)

@@ -17,6 +17,7 @@ typedef struct {
     TlOptions *options;
     char *folder;
     TlRing ring;
+    const TlRecorder *remembered; /* what has been stored for the board, or NULL */
     bool has_told_spared, has_told_unstored, has_lost_file, has_suffix;
 
     /* Offsets count the board's bytes over all files */
@@ -78,6 +79,11 @@ void tl_keeper_forget_moments(Keeper *self);
 bool tl_keeper_secure_file(Keeper *self);
 
 void tl_keeper_tell_missing_files(Keeper *self);
+
+/* tl-capture-recorder.c */
+
+/* Call it before the reader is told of new events, and a few times a second while none come. */
+void tl_keeper_recognise(Keeper *self, bool has_new_bytes);
 
 /* tl-capture-rotation.c */
 

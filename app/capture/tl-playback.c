@@ -5,7 +5,6 @@
 #include <glib/gi18n.h>
 
 enum {
-    STEP_SIZE = 4,     /* every binary event ends at a multiple of this */
     GRAIN_NS = 250000, /* bytes that are due within this go together */
 };
 
@@ -36,7 +35,9 @@ static bool find_cues(TlPlayback *self, const TlOptions *options, GError **error
     size_t size;
     const uint8_t *data = g_bytes_get_data(self->stream, &size);
     for (Cue cue = { 0 }, last = { 0 }; cue.end < size;) {
-        size_t step = MIN(STEP_SIZE, size - cue.end);
+        const TlFormat *format = tl_intake_get_format(intake);
+        size_t alignment = format != NULL && format->live != NULL ? MAX(format->live->alignment, 1) : 1;
+        size_t step = MIN(alignment - cue.end % alignment, size - cue.end);
         if (!tl_intake_feed(intake, data + cue.end, step, error))
             return false;
         cue = (Cue){ tl_range_length(tl_builder_get_range(builder)), cue.end + step };

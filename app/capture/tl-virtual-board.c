@@ -29,7 +29,8 @@ struct TlVirtualBoard {
     GThread *thread;
 
     uint8_t heard[TL_MOST_COMMAND_SIZE]; /* the latest bytes from the host */
-    bool is_playing, has_host;
+    const TlRecorder *recorder;          /* or NULL */
+    bool is_playing, has_host, has_greeted;
     int64_t start_us;
     double line_free_us; /* when the bytes so far will have left */
 };
@@ -42,21 +43,15 @@ static void play_from_start(TlVirtualBoard *self)
     self->line_free_us = (double)self->start_us;
 }
 
-static bool obeys_commands(const TlVirtualBoard *self)
-{
-    return tl_live_format_has_commands(tl_playback_get_live_format(self->playback));
-}
-
 static bool has_heard(const TlVirtualBoard *self, TlBoardCommand command)
 {
-    const TlLiveFormat *live = tl_playback_get_live_format(self->playback);
-    const uint8_t *latest = self->heard + sizeof self->heard - live->command_size;
-    return memcmp(latest, live->commands[command], live->command_size) == 0;
+    const TlBoardBytes *bytes = &self->recorder->commands[command];
+    return bytes->size > 0 && memcmp(self->heard + sizeof self->heard - bytes->size, bytes->data, bytes->size) == 0;
 }
 
 static void listen_to_host(TlVirtualBoard *self)
 {
-    for (uint8_t byte; read(self->master, &byte, 1) == 1 && obeys_commands(self);) {
+    for (uint8_t byte; read(self->master, &byte, 1) == 1 && self->recorder != NULL;) {
         memmove(self->heard, self->heard + 1, sizeof self->heard - 1);
         self->heard[sizeof self->heard - 1] = byte;
         if (has_heard(self, TL_BOARD_STOP)) {
@@ -64,6 +59,8 @@ static void listen_to_host(TlVirtualBoard *self)
             tl_playback_stop(self->playback);
         } else if (has_heard(self, TL_BOARD_START) && !self->is_playing) {
             play_from_start(self);
+        } else if (has_heard(self, TL_BOARD_GREET) && !self->has_greeted && !self->is_playing) {
+            self->has_greeted = write(self->master, self->recorder->greeting.data, self->recorder->greeting.size) > 0;
         }
     }
 }
@@ -99,7 +96,7 @@ static void *run(void *data)
         listen_to_host(self);
         bool had_host = self->has_host;
         self->has_host = !(fds[1].revents & POLLHUP);
-        if (self->has_host && !had_host && !obeys_commands(self))
+        if (self->has_host && !had_host && (self->recorder == NULL || self->recorder->has_no_header))
             play_from_start(self);
         if (!self->has_host)
             poll(fds, 1, NO_HOST_WAIT_MS);
@@ -133,6 +130,7 @@ TlVirtualBoard *tl_virtual_board_start(GBytes *stream, const TlVirtualBoardSetti
     self->playback = tl_playback_new(stream, settings->options, settings->loops, error);
     if (self->playback == NULL)
         return NULL;
+    self->recorder = tl_live_format_get_recorder(tl_playback_get_live_format(self->playback));
     if (!open_terminal(self)) {
         g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, _("No pseudo-terminal could be made: %s."),
                     g_strerror(errno));

@@ -5,6 +5,7 @@
 #include "tl-gaps.h"
 #include "tl-inhibitor.h"
 #include "tl-night.h"
+#include "tl-registry.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -24,7 +25,7 @@ enum {
 typedef struct {
     TlCommand *command;
     GPtrArray *addresses; /* what was given for each transport of the list, or NULL */
-    char *path, *flow, *dtr, *rts, *duration;
+    char *path, *flow, *dtr, *rts, *duration, *recorder;
     gboolean only_listens, replaces;
     TlConnectionSettings settings;
     int64_t duration_ns;
@@ -53,7 +54,7 @@ static void session_clear(Session *self)
     g_clear_pointer(&self->capture, tl_capture_unref);
     tl_night_clear(&self->night);
     g_ptr_array_unref(self->addresses);
-    char *texts[] = { self->path, self->flow, self->dtr, self->rts, self->duration, self->scratch };
+    char *texts[] = { self->path, self->flow, self->dtr, self->rts, self->duration, self->recorder, self->scratch };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -110,6 +111,11 @@ static bool check_request(Session *self, GError **error)
         return tl_usage_error(error, _("--dtr and --rts are on or off."));
     if (self->duration != NULL && !tl_duration_parse(self->duration, &self->duration_ns))
         return tl_usage_error(error, _("“%s” is not a duration such as 10s, 5min or 12h."), self->duration);
+    const TlRecorder *recorder = tl_registry_find_recorder(self->recorder);
+    g_autofree char *recorders = tl_registry_dup_recorder_names(NULL, ", ");
+    if (self->recorder != NULL && recorder == NULL)
+        return tl_usage_error(error, _("The recorder is one of these: %s."), recorders);
+    self->settings.recorder = recorder != NULL ? recorder->name : NULL;
     self->settings.only_listens = self->only_listens;
     return tl_night_make_plan(&self->night, strcmp(self->path, "-") == 0, error);
 }
@@ -220,6 +226,12 @@ static void show_status(Session *self, const TlCaptureStatus *status)
         self->n_quiet_bytes = status->n_bytes;
         if (status->diagnosis != TL_DIAGNOSIS_NONE)
             tl_print_notice("%s. %s", tl_diagnosis_get_title(status->diagnosis), status->advice);
+        if (status->unanswered != NULL) {
+            g_autofree char *others = tl_registry_dup_recorder_names(status->unanswered, "|");
+            tl_print_notice(
+                _("The start command of %s brought no answer. If the board runs another recorder, give --recorder %s."),
+                status->unanswered->title, others);
+        }
     }
     self->diagnosis = status->diagnosis;
     if (isatty(STDERR_FILENO) && !status->has_ended) {
@@ -254,6 +266,7 @@ static void watch(Session *self)
 bool tl_command_capture(TlCommand *command, GError **error)
 {
     g_auto(Session) self = { command, g_ptr_array_new_with_free_func(g_free), .settings.baud = TL_DEFAULT_BAUD };
+    g_autofree char *recorders = tl_registry_dup_recorder_names(NULL, "|");
     const GOptionEntry entries[] = {
         { "output", 'o', 0, G_OPTION_ARG_FILENAME, &self.path, N_("The capture file"), N_("OUT") },
         { "force", 0, 0, G_OPTION_ARG_NONE, &self.replaces, N_("Replace the file if it exists"), NULL },
@@ -264,6 +277,7 @@ bool tl_command_capture(TlCommand *command, GError **error)
           N_("Flow control: none (the default), rts-cts, or xon-xoff for text"), N_("NAME") },
         { "dtr", 0, 0, G_OPTION_ARG_STRING, &self.dtr, N_("The DTR line; on by default"), "on|off" },
         { "rts", 0, 0, G_OPTION_ARG_STRING, &self.rts, N_("The RTS line; on by default"), "on|off" },
+        { "recorder", 0, 0, G_OPTION_ARG_STRING, &self.recorder, N_("Whose commands start a silent board"), recorders },
         { "listen-only", 0, 0, G_OPTION_ARG_NONE, &self.only_listens, N_("Send nothing to the board"), NULL },
         { NULL },
     };

@@ -2,6 +2,7 @@
 
 #include "tl-option-list.h"
 #include "tl-quit.h"
+#include "tl-registry.h"
 #include "tl-settings-migration.h"
 #include "tl-settings.h"
 #include "tl-window.h"
@@ -79,6 +80,13 @@ static int tl_application_handle_local_options(GApplication *application G_GNUC_
         g_printerr("%s\n", _("--baud needs a rate such as 115200."));
         return EXIT_USAGE;
     }
+    const char *recorder;
+    if (g_variant_dict_lookup(given, "recorder", "&s", &recorder) && tl_registry_find_recorder(recorder) == NULL) {
+        g_autofree char *names = tl_registry_dup_recorder_names(NULL, ", ");
+        g_printerr(_("The recorder is one of these: %s."), names);
+        g_printerr("\n");
+        return EXIT_USAGE;
+    }
     const char *at;
     if (g_variant_dict_lookup(given, "at", "&s", &at) && !tl_time_parse(at, 0, &(int64_t){ 0 })) {
         g_printerr("%s\n", _("--at needs a time such as 1.5s, 20ms or @1200."));
@@ -108,6 +116,9 @@ static void record_if_asked(TlWindow *window, GApplicationCommandLine *command_l
     settings.transport = *transport;
     settings.address = (char *)((*transport)->is_path && g_file_is_native(device) ? g_file_peek_path(device) : address);
     g_variant_dict_lookup(given, "baud", "i", &settings.baud);
+    const char *recorder;
+    if (g_variant_dict_lookup(given, "recorder", "&s", &recorder) && tl_registry_find_recorder(recorder) != NULL)
+        settings.recorder = tl_registry_find_recorder(recorder)->name;
     tl_window_record(window, &settings, last, options);
 }
 
@@ -222,6 +233,9 @@ static void tl_application_init(TlApplication *self)
                                       _((*each)->placeholder));
     g_application_add_main_option(application, "baud", 0, 0, G_OPTION_ARG_INT,
                                   _("The port’s baud rate, if not the last one used"), _("N"));
+    g_autofree char *recorders = tl_registry_dup_recorder_names(NULL, "|");
+    g_application_add_main_option(application, "recorder", 0, 0, G_OPTION_ARG_STRING,
+                                  _("Whose commands start a silent board"), recorders);
     for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
         bool is_flag = option->kind == TL_OPTION_FLAG;
         g_application_add_main_option(application, option->name, 0, 0,

@@ -2,6 +2,7 @@
 
 #include "tl-overnight-row.h"
 #include "tl-ports.h"
+#include "tl-registry.h"
 #include "tl-settings.h"
 #include "tl-text.h"
 #include "tl-worker.h"
@@ -25,7 +26,7 @@ struct _TlRecordDialog {
     GtkListBox *ports;
     GtkCheckButton *other_check;
     GtkEditable *other, *baud;
-    AdwComboRow *flow;
+    AdwComboRow *flow, *recorder;
     GtkSwitch *dtr, *rts, *listen;
     TlOvernightRow *overnight;
 };
@@ -83,7 +84,10 @@ static void on_record(TlRecordDialog *self)
         g_settings_set_int(self->settings, "baud", read_baud(self));
     g_settings_set_enum(self->settings, "flow", (int)adw_combo_row_get_selected(self->flow));
     tl_overnight_row_finish_typing(self->overnight);
-    g_signal_emit(self, record_signal, 0, self->settings);
+    /* It is not among the settings, since the next board may run another. The capture remembers it for this one. */
+    guint choice = adw_combo_row_get_selected(self->recorder);
+    g_signal_emit(self, record_signal, 0, self->settings,
+                  choice > 0 ? tl_registry_get_recorder(choice - 1)->name : NULL);
     g_settings_apply(self->settings);
     gtk_window_destroy(GTK_WINDOW(self));
 }
@@ -177,7 +181,7 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_record_dialog_dispose;
     record_signal = g_signal_new("record", TL_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                                 1, G_TYPE_SETTINGS);
+                                 2, G_TYPE_SETTINGS, G_TYPE_POINTER);
     g_type_ensure(TL_TYPE_OVERNIGHT_ROW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-record-dialog.ui");
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, record_button);
@@ -187,6 +191,7 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, other);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, baud);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, flow);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, recorder);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, dtr);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, rts);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, listen);
@@ -211,6 +216,11 @@ static void tl_record_dialog_init(TlRecordDialog *self)
     g_settings_bind(self->settings, "lower-dtr", self->dtr, "active", G_SETTINGS_BIND_INVERT_BOOLEAN);
     g_settings_bind(self->settings, "lower-rts", self->rts, "active", G_SETTINGS_BIND_INVERT_BOOLEAN);
     g_settings_bind(self->settings, "listen-only", self->listen, "active", G_SETTINGS_BIND_DEFAULT);
+    g_object_bind_property(self->listen, "active", self->recorder, "sensitive",
+                           G_BINDING_SYNC_CREATE | G_BINDING_INVERT_BOOLEAN);
+    for (size_t i = 0; tl_registry_get_recorder(i) != NULL; i++)
+        gtk_string_list_append(GTK_STRING_LIST(adw_combo_row_get_model(self->recorder)),
+                               tl_registry_get_recorder(i)->title);
     tl_overnight_row_bind(self->overnight, self->settings);
     if (!g_str_has_prefix(self->last_device, "/dev/tty"))
         gtk_editable_set_text(self->other, self->last_device);

@@ -1,6 +1,7 @@
 /* Asks which board to record and how, beginning with what was used last.
  *
- * Its signal "record" (GSettings *chosen) comes if the user goes ahead. */
+ * Its signal "record" (GSettings *chosen, const char *recorder) comes if the user goes ahead. The recorder's name is
+ * static, or NULL if none was chosen. */
 #pragma once
 
 #include <adwaita.h>

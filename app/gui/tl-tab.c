@@ -9,6 +9,7 @@
 #include "tl-option-list.h"
 #include "tl-option-prompt.h"
 #include "tl-recent.h"
+#include "tl-recorder-offer.h"
 #include "tl-registry.h"
 #include "tl-text.h"
 
@@ -38,7 +39,7 @@ struct _TlTab {
 
     GtkStack *stack; /* these are owned by the template */
     AdwStatusPage *loading_page, *failure_page;
-    GtkWidget *cancel_button, *retry_button, *record_button;
+    GtkWidget *retry_button, *record_button;
     AdwBin *capture_slot;
     GtkButton *option_button;
     GtkBox *notices;
@@ -386,7 +387,6 @@ static void tl_tab_class_init(TlTabClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTab, stack);
     gtk_widget_class_bind_template_child(widget_class, TlTab, capture_slot);
     gtk_widget_class_bind_template_child(widget_class, TlTab, loading_page);
-    gtk_widget_class_bind_template_child(widget_class, TlTab, cancel_button);
     gtk_widget_class_bind_template_child(widget_class, TlTab, failure_page);
     gtk_widget_class_bind_template_child(widget_class, TlTab, retry_button);
     gtk_widget_class_bind_template_child(widget_class, TlTab, record_button);
@@ -426,7 +426,7 @@ TlTab *tl_tab_new_live(TlRecording *recording, size_t recording_index, const TlO
     self->recording = g_object_ref(recording);
     self->recording_index = recording_index;
     self->options = tl_options_copy(options);
-    gtk_widget_set_visible(self->cancel_button, FALSE);
+    adw_status_page_set_child(self->loading_page, tl_recorder_offer_new(recording));
     adw_status_page_set_icon_name(self->loading_page, "network-wired-symbolic");
     adw_bin_set_child(self->capture_slot, tl_capture_bar_new(recording, recording_index, self->document));
     g_signal_connect_object(recording, "changed", G_CALLBACK(on_recording_changed), self, G_CONNECT_SWAPPED);

@@ -161,9 +161,10 @@ void tl_window_record(TlWindow *self, const TlConnectionSettings *connection, GS
     tl_recording_start(connection, settings, options, GTK_WIDGET(self), on_recording_started);
 }
 
-static void record_as_set(TlWindow *self, GSettings *settings)
+static void record_as_set(TlWindow *self, GSettings *settings, const char *recorder)
 {
     TlConnectionSettings connection = tl_settings_dup_connection(settings);
+    connection.recorder = recorder;
     tl_window_record(self, &connection, settings, NULL);
     g_free(connection.address);
 }
@@ -180,7 +181,7 @@ ACTION(on_record_again)
     GSettings *settings = TL_WINDOW(self)->settings;
     g_autofree char *address = g_settings_get_string(settings, "address");
     if (address[0] != '\0')
-        record_as_set(self, settings);
+        record_as_set(self, settings, NULL);
     else
         on_record(action, value, self);
 }

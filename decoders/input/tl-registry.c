@@ -17,19 +17,9 @@
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_gzip_format,
-    &tl_intel_hex_format,
-    &tl_psf_format,
-    &tl_btf_format,
-    &tl_parallella_format,
-    &tl_litl_format,
-    &tl_otf2_format,
-    &tl_ctf_format,
-    &tl_classic_format,
-    &tl_systemview_format,
-    &tl_zephyr_format,
-    &tl_vads_format,
-    NULL,
+    &tl_gzip_format,   &tl_intel_hex_format, &tl_psf_format, &tl_btf_format,     &tl_parallella_format,
+    &tl_litl_format,   &tl_otf2_format,      &tl_ctf_format, &tl_classic_format, &tl_systemview_format,
+    &tl_zephyr_format, &tl_vads_format,      NULL,
 };
 
 const TlFormat *const *tl_registry_list(void)
@@ -67,6 +57,43 @@ TlMatch tl_registry_match_path(const char *path, const TlOptions *options)
 const TlLiveFormat *tl_registry_get_default_live(void)
 {
     return tl_psf_format.live;
+}
+
+const TlLiveFormat *tl_registry_match_fragment(const uint8_t *data, size_t size)
+{
+    for (size_t i = 0; formats[i] != NULL; i++) {
+        const TlLiveFormat *live = formats[i]->live;
+        if (live != NULL && live->is_fragment != NULL && live->is_fragment(data, size))
+            return live;
+    }
+    return NULL;
+}
+
+const TlRecorder *tl_registry_get_recorder(size_t index)
+{
+    for (size_t i = 0; formats[i] != NULL; i++)
+        if (tl_live_format_get_recorder(formats[i]->live) != NULL && index-- == 0)
+            return formats[i]->live->recorder;
+    return NULL;
+}
+
+const TlRecorder *tl_registry_find_recorder(const char *name)
+{
+    const TlRecorder *recorder;
+    for (size_t i = 0; (recorder = tl_registry_get_recorder(i)) != NULL; i++)
+        if (g_strcmp0(recorder->name, name) == 0)
+            break;
+    return recorder;
+}
+
+char *tl_registry_dup_recorder_names(const TlRecorder *left_out, const char *separator)
+{
+    GString *list = g_string_new(NULL);
+    const TlRecorder *recorder;
+    for (size_t i = 0; (recorder = tl_registry_get_recorder(i)) != NULL; i++)
+        if (recorder != left_out)
+            g_string_append_printf(list, "%s%s", list->len > 0 ? separator : "", recorder->name);
+    return g_string_free(list, FALSE);
 }
 
 GStrv tl_registry_dup_names(void)

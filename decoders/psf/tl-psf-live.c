@@ -108,12 +108,18 @@ static bool advance_lap(uint8_t *data, size_t size, TlLap *lap)
     return true;
 }
 
+static const TlRecorder recorder = {
+    .name = "percepio",
+    .title = "Percepio TraceRecorder",
+    /* A code, five parameters, and 0xFFFF less their sum. */
+    .commands[TL_BOARD_START] = TL_BOARD_BYTES("\1\1\0\0\0\0\xfd\xff"),
+    .commands[TL_BOARD_STOP] = TL_BOARD_BYTES("\1\0\0\0\0\0\xfe\xff"),
+};
+
 const TlLiveFormat tl_psf_live_format = {
     .suffix = ".psf",
-    /* A code, five parameters, and 0xFFFF less their sum. */
-    .command_size = 8,
-    .commands[TL_BOARD_START] = { 1, 1, 0, 0, 0, 0, 0xFD, 0xFF },
-    .commands[TL_BOARD_STOP] = { 1, 0, 0, 0, 0, 0, 0xFE, 0xFF },
+    .recorder = &recorder,
+    .alignment = 4,
     .is_fragment = is_fragment,
     .advance_lap = advance_lap,
 };

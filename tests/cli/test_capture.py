@@ -271,7 +271,7 @@ def test_silence_is_explained(plug, capture, stream, sent, words):
     run = capture("--port", board.port)
     board.answer(sent(stream))
     run.wait_for_words(words)
-    assert run.said().count("\n") == 1
+    assert run.said().count("\n") == 1 + ("give --recorder" in run.said())
 
 
 def test_a_saturated_line_is_explained(capture, replay, fixtures):

@@ -5,7 +5,7 @@ import termios
 
 import pytest
 
-from board import STOP
+from board import STOP, ZEPHYR_START
 from firmware import Firmware
 from waiting import wait_until
 
@@ -228,3 +228,38 @@ def test_the_controller_gives_its_own_values_live(launch, replay, controller, tm
     window.key("ctrl+8")
     window.wait_for_rows("Rules", "Fail; Name: Comms; Rule: deadline; Value: 22.08328 ms")
     window.close()
+
+
+def test_one_click_starts_a_board_with_another_recorder_and_the_next_time_none(launch, replay, streams, tmp_path):
+    link = replay(streams["systemview"])
+    window = launch("--port", link)
+    window.wait_for_text("Sending the start command of Percepio TraceRecorder")
+    window.press("SEGGER SystemView")
+    window.wait_for_text("FreeRTOS · 1 CPU")
+    window.press("Stop")
+    window.wait_for_text("Recording ended")
+    assert len(list(tmp_path.glob("Tracelane/*.SVDat"))) == 1
+    window.close()
+    launch("--port", link).wait_for_text("FreeRTOS · 1 CPU")
+
+
+def test_zephyrs_own_stream_needs_no_click_and_shows_its_inversion_live(launch, replay, streams):
+    window = launch("--port", replay(streams["zephyr"]))
+    window.wait_for_text("Zephyr · 1 CPU")
+    window.wait_for_rows("Findings", "alarm", "flash_log")
+    window.wait_for_text("Recording from")
+
+
+def test_the_recorder_that_is_chosen_in_the_dialog_is_the_only_one_that_the_board_hears(launch, bench):
+    board = bench.plug_usb()
+    window = launch()
+    window.press("Record a Board…")
+    window.wait_for_text("/dev/ttyACM0 · A1B2")
+    window.focus_dialog()
+    window.key("alt+r")
+    window.wait_for_text("SEGGER SystemView")
+    window.key("End", "Return")
+    window.wait_for_no_text("SEGGER SystemView")
+    window.press("Start Recording")
+    wait_until(lambda: len(board.listen()) >= len(ZEPHYR_START), "a command")
+    assert board.heard.startswith(ZEPHYR_START)

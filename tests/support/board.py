@@ -10,6 +10,9 @@ from waiting import wait_until
 
 START = bytes([1, 1, 0, 0, 0, 0, 0xFD, 0xFF])
 STOP = bytes([1, 0, 0, 0, 0, 0, 0xFE, 0xFF])
+SYSTEMVIEW_HELLO = b"SV\0\0"
+SYSTEMVIEW_START = SYSTEMVIEW_HELLO + b"\1"
+ZEPHYR_START = b"\renable\r"
 
 
 class Board:

@@ -1,4 +1,5 @@
 /* The handshake, the virtual board's laps, and that a live trace equals its file. */
+#include "tl-registry.h"
 #include "tl-test.h"
 
 #include "tl-capture.h"
@@ -15,35 +16,75 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Returns the commands of @ms milliseconds, such as "stop@0 start@100". The board talks until @talk_ms. */
-static char *shake_hands(int ms, int talk_ms, int events_from_ms, int events_to_ms)
+typedef struct {
+    const char *recorder;
+    int ms;
+    int talk_ms; /* it sends bytes that give no events until then */
+    int events_from_ms, events_to_ms;
+    const char *heard; /* the recorder that its bytes show from `heard_ms` on */
+    int heard_ms;
+    bool is_on_network;
+} Board;
+
+/* Returns the commands that the board gets, such as "stop@300 start@400". Those for a network are in capitals. */
+static char *shake_hands(Board board)
 {
+    static const char *const words[] = {
+        [TL_BOARD_GREET] = "greet", [TL_BOARD_START] = "start", [TL_BOARD_STOP] = "stop"
+    };
     GString *sent = g_string_new(NULL);
     TlHandshake handshake = { 0 };
-    TlHandshakeInput input = { 0 };
-    for (int now_ms = 0; now_ms < ms; now_ms += 50) {
-        bool has_events = now_ms >= events_from_ms && now_ms < events_to_ms;
+    TlHandshakeInput input = { .baud = board.is_on_network ? 0 : 1000000000 };
+    for (int now_ms = 0; now_ms <= board.ms; now_ms += 50) {
+        bool has_events = now_ms >= board.events_from_ms && now_ms < board.events_to_ms;
         input.now_us = (now_ms + 5000) * INT64_C(1000);
-        if (now_ms < talk_ms || has_events) {
+        if (now_ms < board.talk_ms || has_events) {
             input.last_byte_us = input.now_us;
             input.n_bytes += 100;
         }
         input.n_fruitful_bytes = has_events ? input.n_bytes : input.n_fruitful_bytes;
-        TlBoardCommand command = tl_handshake_step(&handshake, &input, &(int64_t){ 0 });
-        if (command != TL_BOARD_NO_COMMAND)
-            g_string_append_printf(sent, "%s@%d ", command == TL_BOARD_START ? "start" : "stop", now_ms);
+        input.is_recognised = board.heard != NULL && now_ms >= board.heard_ms;
+        input.recorder = tl_registry_find_recorder(input.is_recognised ? board.heard : board.recorder);
+        TlBoardCommand command = now_ms < board.ms ? tl_handshake_step(&handshake, &input, &(int64_t){ 0 })
+                                                   : tl_handshake_end(&handshake, &input);
+        if (command == TL_BOARD_NO_COMMAND)
+            continue;
+        assert_ptr_equal(handshake.recorder, input.recorder);
+        g_autofree char *word = handshake.is_on_network ? g_ascii_strup(words[command], -1) : g_strdup(words[command]);
+        g_string_append_printf(sent, "%s@%d ", word, now_ms);
     }
-    return g_string_free(sent, FALSE);
+    return g_strchomp(g_string_free(sent, FALSE));
+}
+
+static void assert_handshake(Board board, const char *expected)
+{
+    g_autofree char *sent = shake_hands(board);
+    assert_string_equal(sent, expected);
 }
 
 TL_TEST(test_the_handshake_waits_for_quiet_and_grows_patient)
 {
-    g_autofree char *running = shake_hands(9000, 400, 600, 9000);
-    assert_string_equal(running, "stop@0 start@450 ");
-    g_autofree char *deaf = shake_hands(5000, 5000, 0, 0);
-    assert_string_equal(deaf, "stop@0 start@1000 stop@2000 start@3000 ");
-    g_autofree char *reset = shake_hands(4500, 0, 200, 1050);
-    assert_string_equal(reset, "stop@0 start@100 start@2500 start@4000 ");
+    assert_handshake((Board){ "percepio", 9000, 700, 900, 9000, "percepio" }, "stop@300 start@750 stop@9000");
+    assert_handshake((Board){ "percepio", 5000, 5000 }, "stop@1500 start@2500 stop@3550 start@4550 stop@5000");
+    assert_handshake((Board){ "percepio", 4500, 0, 500, 1050 }, "stop@300 start@400 start@2500 start@4000 stop@4500");
+    assert_handshake((Board){ "zephyr", 2000 }, "start@300 start@1350 stop@2000");
+    assert_handshake((Board){ "systemview", 1000, 0, 600, 1000 }, "greet@300 stop@400 start@500 stop@1000");
+}
+
+TL_TEST(test_a_board_that_is_sending_gets_no_other_recorders_commands)
+{
+    assert_handshake((Board){ "percepio", 3000, 600, 600, 3000, "zephyr", 600 }, "");
+    assert_handshake((Board){ "zephyr", 3000, 0, 100, 3000, "percepio", 100 }, "stop@3000");
+    assert_handshake((Board){ "percepio", 3000, 0, 700, 3000, "zephyr", 700 }, "stop@300 start@400");
+    assert_handshake((Board){ "percepio", 200 }, "");
+}
+
+TL_TEST(test_a_network_port_that_does_not_answer_is_taken_for_a_bridge)
+{
+    assert_handshake((Board){ "systemview", 1000, 0, 600, 1000, .is_on_network = true },
+                     "GREET@300 STOP@400 START@500 STOP@1000");
+    assert_handshake((Board){ "systemview", 2000, .is_on_network = true },
+                     "GREET@300 STOP@400 START@500 greet@1500 stop@1600 start@1700 stop@2000");
 }
 
 typedef struct {
@@ -369,6 +410,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_handshake_waits_for_quiet_and_grows_patient),
+        cmocka_unit_test(test_a_board_that_is_sending_gets_no_other_recorders_commands),
+        cmocka_unit_test(test_a_network_port_that_does_not_answer_is_taken_for_a_bridge),
         cmocka_unit_test(test_a_silence_is_told_from_a_sparse_or_bursty_stream),
         cmocka_unit_test(test_twin_boards_without_serial_numbers_are_not_guessed_between),
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),

@@ -34,6 +34,9 @@ void tl_capture_wait(TlCapture *self);
 /* Returns when anything about the capture may have changed, or it has ended. */
 void tl_capture_wait_for_news(TlCapture *self);
 
+/* Sends that recorder's commands from now on, unless the board has shown which one it runs. */
+void tl_capture_choose_recorder(TlCapture *self, const TlRecorder *recorder);
+
 /* Passes a recording's snapshots to @load, if the plan shows them, until it ends; and returns the last. @load gives all
  * but the path. If its options are not the capture's, the recording is decoded again with them. If the connection could
  * not be opened, that is the error. */
@@ -87,7 +90,8 @@ typedef struct {
     bool has_ended, is_stopped_by_trigger;
     bool is_uncuttable; /* though the plan rotates */
     TlDiagnosis diagnosis;
-    const char *advice; /* translated: what to try about that */
+    const char *advice;           /* translated: what to try about that */
+    const TlRecorder *unanswered; /* whose commands have brought no trace, so that another is worth a try; or NULL */
     uint64_t n_bytes, n_lost_events, n_hits;
     double bytes_per_s, events_per_s;
     double line_fill; /* from 0 to 1, or negative where a baud rate does not limit the transport */

@@ -1,7 +1,7 @@
 /* A board without hardware: plays a stream on a new pseudo-terminal, at the pace at which it was recorded.
  *
- * If its format has commands, each "start" after a "stop" plays it from the beginning. Otherwise it plays from the
- * beginning whenever a program opens the terminal. */
+ * If its recorder takes commands, each "start" after a "stop" plays it from the beginning. If it takes none, or usually
+ * starts by itself, it plays from the beginning whenever a program opens the terminal. */
 #pragma once
 
 #include "tl-options.h"

@@ -29,6 +29,12 @@ static TlConnection *pty_open(const TlConnectionSettings *settings, GCancellable
     return open_terminal(&self, error) ? g_memdup2(&self, sizeof self) : NULL;
 }
 
+static char *pty_dup_board_key(const TlConnection *connection)
+{
+    const Pty *self = (const Pty *)connection;
+    return S_ISLNK(self->name_status.st_mode) ? g_canonicalize_filename(connection->settings->address, NULL) : NULL;
+}
+
 static bool pty_disconnect(TlConnection *connection, GError **error)
 {
     Pty *self = (Pty *)connection;
@@ -59,6 +65,7 @@ const TlTransport tl_pty_transport = {
     .retry_ms = TL_TTY_RETRY_MS,
     .open = pty_open,
     .send = tl_tty_send,
+    .dup_board_key = pty_dup_board_key,
     .disconnect = pty_disconnect,
     .reopen = pty_reopen,
     .free = pty_free,

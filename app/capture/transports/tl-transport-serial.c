@@ -35,6 +35,16 @@ static TlConnection *serial_open(const TlConnectionSettings *settings, GCancella
     return open_port(&self, settings->address, error) ? g_memdup2(&self, sizeof self) : NULL;
 }
 
+static char *serial_dup_board_key(const TlConnection *connection)
+{
+    const TlPort *port = ((const Serial *)connection)->usb_port;
+    if (port == NULL)
+        return g_canonicalize_filename(connection->settings->address, NULL);
+    bool is_unique = port->serial_number[0] != '\0' && !port->has_twin;
+    return g_strdup_printf("%04x:%04x %s %s", port->vendor_id, port->product_id,
+                           is_unique ? port->serial_number : port->device, port->interface);
+}
+
 static bool serial_disconnect(TlConnection *self, GError **error G_GNUC_UNUSED)
 {
     tl_tty_close((TlTty *)self);
@@ -86,6 +96,7 @@ const TlTransport tl_serial_transport = {
                          "recorder a line of its own."),
     .open = serial_open,
     .send = tl_tty_send,
+    .dup_board_key = serial_dup_board_key,
     .disconnect = serial_disconnect,
     .reopen = serial_reopen,
     .free = serial_free,

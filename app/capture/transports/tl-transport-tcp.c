@@ -71,6 +71,11 @@ static void tcp_send(TlConnection *self, const uint8_t *data, size_t size)
     send(self->fd, data, size, MSG_NOSIGNAL);
 }
 
+static char *tcp_dup_board_key(const TlConnection *self)
+{
+    return g_strdup(self->settings->address);
+}
+
 static bool tcp_disconnect(TlConnection *self, GError **error G_GNUC_UNUSED)
 {
     g_clear_object(&((Tcp *)self)->stream);
@@ -99,6 +104,7 @@ const TlTransport tl_tcp_transport = {
     .claims = tcp_claims,
     .open = tcp_open,
     .send = tcp_send,
+    .dup_board_key = tcp_dup_board_key,
     .disconnect = tcp_disconnect,
     .reopen = tcp_reopen,
     .free = tcp_free,

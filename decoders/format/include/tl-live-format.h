@@ -9,14 +9,37 @@
 
 typedef enum {
     TL_BOARD_NO_COMMAND,
+    TL_BOARD_GREET,
     TL_BOARD_START,
     TL_BOARD_STOP,
     TL_N_BOARD_COMMANDS,
 } TlBoardCommand;
 
 enum {
-    TL_MOST_COMMAND_SIZE = 16,
+    TL_MOST_COMMAND_SIZE = 32,
 };
+
+typedef struct {
+    size_t size; /* 0 for nothing */
+    char data[TL_MOST_COMMAND_SIZE];
+} TlBoardBytes;
+
+#define TL_BOARD_BYTES(literal)                                                                                        \
+    {                                                                                                                  \
+        sizeof literal - 1, literal                                                                                    \
+    }
+
+/* The firmware that writes a format, as far as it takes commands. */
+typedef struct {
+    const char *name;  /* as --recorder gives it, and as it is stored */
+    const char *title; /* for people; untranslated */
+    TlBoardBytes commands[TL_N_BOARD_COMMANDS];
+    TlBoardBytes network_commands[TL_N_BOARD_COMMANDS]; /* if its own network port wants others */
+    TlBoardBytes greeting;                              /* its answer to TL_BOARD_GREET on a serial line */
+
+    /* Its stream can be read from anywhere, so it need not be stopped to get a header. It usually starts by itself. */
+    bool has_no_header;
+} TlRecorder;
 
 /* The events of a recording that can be played round and round as one endless stream. */
 typedef struct {
@@ -25,10 +48,9 @@ typedef struct {
 } TlLap;
 
 typedef struct {
-    const char *suffix; /* of a capture's name, for other tools */
-
-    size_t command_size; /* 0 if boards take no commands */
-    uint8_t commands[TL_N_BOARD_COMMANDS][TL_MOST_COMMAND_SIZE];
+    const char *suffix;         /* of a capture's name, for other tools */
+    const TlRecorder *recorder; /* NULL if boards take no commands */
+    unsigned alignment;         /* every event ends at a multiple of this; 0 for any byte */
 
     /* Optional. Whether these bytes hold events from the middle of a stream. */
     bool (*is_fragment)(const uint8_t *data, size_t size);
@@ -39,7 +61,7 @@ typedef struct {
 } TlLiveFormat;
 
 /* @self may be NULL. */
-static inline bool tl_live_format_has_commands(const TlLiveFormat *self)
+static inline const TlRecorder *tl_live_format_get_recorder(const TlLiveFormat *self)
 {
-    return self != NULL && self->command_size > 0;
+    return self != NULL ? self->recorder : NULL;
 }

@@ -25,6 +25,7 @@ typedef struct {
     const TlTransport *transport;
     char *address;
     bool only_listens;
+    const char *recorder; /* the static name of the one that the user has chosen, or NULL */
 
     int baud; /* these count only where the transport `has_baud` */
     TlFlowControl flow;
@@ -56,6 +57,9 @@ struct TlTransport {
 
     /* Sends what is taken at once. A failure shows when reading, and the handshake repeats a command that is lost. */
     void (*send)(TlConnection *self, const uint8_t *data, size_t size);
+
+    /* Returns: (transfer full): a text by which the same board is known another day, or NULL if there is none. */
+    char *(*dup_board_key)(const TlConnection *self);
 
     /* For when the board has gone. Fails, with the reason, if it could not be known again. */
     bool (*disconnect)(TlConnection *self, GError **error);
