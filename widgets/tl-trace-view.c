@@ -101,6 +101,7 @@ static void add_panels(TlTraceView *self)
     } panels[] = {
         { "findings", _("Findings"), tl_findings_panel_new },
         { "timing", _("Timing"), tl_timing_panel_new },
+        { "flows", _("Flows"), NULL, tl_flow_reports },
         { "events", _("Events") },
         { "messages", _("Messages") },
         { "statistics", _("Statistics"), NULL, tl_statistics_reports },

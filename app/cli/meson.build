@@ -1,5 +1,6 @@
 cli = executable('tracelane-cli',
   'main.c',
+  'tl-command-flows.c',
   'tl-command.c',
   'tl-command-analysis.c',
   'tl-command-capture.c',

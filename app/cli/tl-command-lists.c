@@ -39,5 +39,5 @@ bool tl_command_links(TlCommand *command, GError **error)
     const TlSnapshot *snapshot = command->snapshot;
     if (tl_spans_get_length(&snapshot->flows) == 0 && !(snapshot->facts & TL_FACT_FLOWS))
         tl_print_notice(_("This trace does not record messages between tasks."));
-    return write_list(command, tl_report_flows(command->query));
+    return write_list(command, tl_report_links(command->query));
 }

@@ -102,6 +102,8 @@ bool tl_command_events(TlCommand *command, GError **error);
 bool tl_command_intervals(TlCommand *command, GError **error);
 bool tl_command_render(TlCommand *command, GError **error);
 bool tl_command_links(TlCommand *command, GError **error);
+bool tl_command_flows(TlCommand *command, GError **error);
+bool tl_command_chain(TlCommand *command, GError **error);
 bool tl_command_timing(TlCommand *command, GError **error);
 bool tl_command_why(TlCommand *command, GError **error);
 bool tl_command_findings(TlCommand *command, GError **error);

@@ -39,6 +39,7 @@ struct TlBtfName {
     TlBtfLabel *label;
     TlEntityId region, object;
     TlEntityId giver; /* as an object: who gave it after the latest wait for it */
+    TlEntityId actor; /* as a runnable or a stimulus: the process that last started or triggered it */
     bool is_in_event; /* a line so far has had it as its source or target */
     bool is_declared_core;
 };

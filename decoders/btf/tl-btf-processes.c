@@ -73,6 +73,7 @@ void tl_btf_locate_event(TlBtfSystem *self, TlBtfName *source, TlEvent *event)
         event->task = process->entity;
         core = tl_state_is_busy(process->state) ? process->latest_core : NULL;
     }
+    event->sender = process == NULL ? source->actor : TL_NO_ENTITY;
     if (core != NULL)
         event->cpu = core->entity;
 }

@@ -18,6 +18,7 @@ struct TlBtfAction {
     TlBtfType type;
     TlBtfVerb verb;
     TlBtfWording wording;
+    TlManner manner;
     uint32_t event_type;
 };
 

@@ -31,6 +31,9 @@ static TlEntityId dispatch(TlBtfSystem *self, const TlBtfRecord *record, TlEvent
         return tl_btf_apply_process_event(self, record, event);
 
     tl_btf_locate_event(self, record->body.source, event);
+    event->manner = record->body.action->manner;
+    if (type == TL_BTF_TYPE_RUNNABLE || type == TL_BTF_TYPE_STIMULUS)
+        record->body.target->actor = event->task != TL_NO_ENTITY ? event->task : event->sender;
     if (type == TL_BTF_TYPE_RUNNABLE)
         return tl_btf_apply_runnable_event(self, record, event);
     if (type == TL_BTF_TYPE_CORE)
@@ -177,6 +180,8 @@ static TlBtfAction *add_action(TlBtfSystem *self, TlBtfKey key, const TlBtfName 
     action->key = key;
     action->type = info != NULL ? info->type : TL_BTF_TYPE_OTHER;
     action->verb = tl_btf_verb_find(event->text);
+    if (action->type == TL_BTF_TYPE_SIGNAL && action->verb == TL_BTF_VERB_ACCESS)
+        action->manner = tl_slice_is_in_any_case(event->text, "write") ? TL_MANNER_WRITES : TL_MANNER_READS;
     action->wording = judge_wording(info, action->verb, event->text);
     action->event_type = tl_builder_add_event_type(self->builder, event->text.data, fields, G_N_ELEMENTS(fields));
     g_hash_table_add(self->actions, action);

@@ -30,6 +30,7 @@ typedef struct {
     GHashTable *owners; /* by class and handle */
     TlClassicCode codes[TL_CLASSIC_N_CODES];
     uint32_t types[TL_CLASSIC_N_CODES]; /* the builder's, from first use */
+    TlManner manners[TL_CLASSIC_N_CODES];
 } Interpreter;
 
 static Owner *get_owner(Interpreter *self, unsigned class, unsigned handle)
@@ -242,11 +243,14 @@ static void fill_arguments(const TlClassicCode *code, const TlClassicRecord *rec
 static void apply(Interpreter *self, const TlClassicRecord *record, int64_t time_ns)
 {
     const TlClassicCode *code = &self->codes[record->code];
-    if (self->types[record->code] == 0)
+    if (self->types[record->code] == 0) {
         self->types[record->code] = add_type(self, code);
+        self->manners[record->code] = tl_percepio_get_manner(code->name);
+    }
     uint64_t args[3];
     TlEvent event = { time_ns, code->kind, self->cpu, .type = self->types[record->code], .args = args, .text = "" };
     event.task = tl_rtos_move_to(self->tracker, time_ns, 0);
+    event.manner = self->manners[record->code];
     event.object =
         is_about_heap(code->kind) ? tl_builder_get_unnamed_heap(self->builder) : get_object(self, code, record);
     if (record->priority >= 0)

@@ -51,3 +51,22 @@ void tl_percepio_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t ch
     g_string_append_printf(clock, ", %s", timer);
     tl_builder_set_property(builder, "clock", _("Clock"), clock->str);
 }
+
+TlManner tl_percepio_get_manner(const char *name)
+{
+    static const struct {
+        const char *pattern;
+        TlManner manner;
+    } rows[] = {
+        { "*ISR", TL_MANNER_IN_INTERRUPT },        { "*_FRONT*", TL_MANNER_TO_FRONT },
+        { "QUEUE_PREPEND", TL_MANNER_TO_FRONT },   { "STACK_PUSH*", TL_MANNER_TO_FRONT },
+        { "QUEUE_INSERT", TL_MANNER_INSERTS },     { "MAILBOX_*", TL_MANNER_INSERTS },
+        { "PIPE_*", TL_MANNER_INSERTS },           { "*BUFFER_*", TL_MANNER_IN_BYTES },
+        { "*NOTIFY", TL_MANNER_NOTIFIES },         { "*NOTIFY_*ISR", TL_MANNER_NOTIFIES },
+        { "*NOTIFY_TAKE", TL_MANNER_IS_NOTIFIED }, { "*NOTIFY_WAIT", TL_MANNER_IS_NOTIFIED },
+    };
+    TlManner manner = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+        manner |= g_pattern_match_simple(rows[i].pattern, name) ? rows[i].manner : 0;
+    return manner;
+}

@@ -74,7 +74,7 @@ void tl_psf_apply_call(TlPsfInterpreter *self, TlPsfDraft *draft)
     tl_psf_fill_arguments(self, draft);
     complete_call(self, draft);
     if (draft->event.kind == TL_EVENT_GIVE || role == TL_ROLE_NOTIFY)
-        tl_rtos_give(self->tracker, draft->event.object, draft->type->is_from_interrupt);
+        tl_rtos_give(self->tracker, draft->event.object, draft->type->manner & TL_MANNER_IN_INTERRUPT);
     if (role == TL_ROLE_WAIT || role == TL_ROLE_WAIT_OR_WAKE) {
         tl_rtos_wait(self->tracker, role == TL_ROLE_WAIT_OR_WAKE);
         if (draft->type->timeout_word < draft->n_words)

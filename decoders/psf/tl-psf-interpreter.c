@@ -141,6 +141,7 @@ void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record,
         .n_args = MIN(record->n_words, type->max_args),
         .args = draft.args,
         .text = "",
+        .manner = type->manner,
     };
     if (type->text_word < record->n_words)
         draft.event.text = tl_psf_get_text(self, &draft, type->text_word, &draft.event.text_size);
@@ -151,6 +152,7 @@ void tl_psf_interpreter_apply(TlPsfInterpreter *self, const TlPsfRecord *record,
         tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
                          _("An event is too short for its code; it is listed, but changes nothing."));
         draft.event.kind = TL_EVENT_OTHER;
+        draft.event.manner = 0;
         tl_psf_fill_arguments(self, &draft);
     }
     tl_builder_add_event(self->builder, &draft.event);

@@ -181,7 +181,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
     *type = (TlPsfType){
         .role = row->role,
         .kind = row->kind != TL_EVENT_OTHER ? row->kind : roles[row->role].kind,
-        .is_from_interrupt = g_str_has_suffix(row->name, "ISR"),
+        .manner = tl_percepio_get_manner(row->name),
         .min_words = roles[row->role].min_words,
         .max_args = TL_PSF_MAX_WORDS,
         .value_word = TL_PSF_NO_WORD,

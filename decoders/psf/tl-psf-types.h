@@ -32,9 +32,9 @@ typedef struct {
     uint8_t timeout_word;                       /* or TL_PSF_NO_WORD */
     TlPsfWord words[TL_PSF_MAX_WORDS];
 
-    bool is_from_interrupt; /* a call that only interrupts make */
-    bool is_fixed_message;  /* its format is a handle, not a text */
-    bool has_irq;           /* the code itself says which interrupt it is */
+    TlManner manner;
+    bool is_fixed_message; /* its format is a handle, not a text */
+    bool has_irq;          /* the code itself says which interrupt it is */
     uint16_t irq;
 } TlPsfType;
 

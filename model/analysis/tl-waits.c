@@ -2,19 +2,6 @@
 
 #include <glib/gi18n.h>
 
-/* The bounds keep a search cheap enough for every move of the pointer. */
-enum {
-    NEARBY_ROWS = 96,
-    MOST_STATES_BACK = 64,
-    MOST_ROWS_AHEAD = 20000,
-};
-
-static void read_up_to(TlEventReader *reader, const TlSnapshot *snapshot, int64_t time_ns)
-{
-    uint64_t end = tl_event_log_find(&snapshot->events, time_ns + 1);
-    tl_event_reader_init(reader, &snapshot->events, end - MIN(end, NEARBY_ROWS));
-}
-
 bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns, TlEntityId *object)
 {
     const TlEntity *entity = &snapshot->entities[task];
@@ -109,59 +96,27 @@ bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_
            last.start_ns > snapshot->range.start_ns;
 }
 
-static bool ended_by_clock(const TlSnapshot *snapshot, TlEntityId task, TlInterval wait)
+TlRange tl_interrupt_find_run(const TlSnapshot *snapshot, TlEntityId interrupt, int64_t time_ns)
 {
-    TlEntityId object;
-    if (wait.state != TL_STATE_BLOCKED || !tl_wait_find_cause(snapshot, task, wait.start_ns, &object))
-        return false;
-    TlEventReader reader;
-    tl_event_reader_init(&reader, &snapshot->events, tl_event_log_find(&snapshot->events, wait.end_ns));
-    const TlEvent *event;
-    for (int i = 0; object != TL_NO_ENTITY && i < MOST_ROWS_AHEAD && (event = tl_event_reader_next(&reader)) != NULL;
-         i++) {
-        bool is_outcome = event->kind == TL_EVENT_WAIT_FAILED || event->kind == TL_EVENT_TAKE ||
-                          event->kind == TL_EVENT_GIVE || event->kind == TL_EVENT_WAIT;
-        if (event->task == task && is_outcome)
-            return event->kind == TL_EVENT_WAIT_FAILED;
+    for (int64_t at_ns = time_ns; at_ns >= time_ns - 1;
+         at_ns--) { /* what it did last may share an instant with its end */
+        for (TlEntityId lane = TL_NO_ENTITY;
+             (lane = tl_snapshot_next_lane(snapshot, interrupt, TL_ENTITY_INTERRUPT_LANE, lane)) != TL_NO_ENTITY;) {
+            const TlSeries *series = &snapshot->entities[lane].series;
+            TlInterval first = tl_series_at(series, at_ns), last = first, other;
+            if (!tl_state_is_on_cpu(first.state))
+                continue;
+            while (first.start_ns > TL_TIME_MIN &&
+                   (other = tl_series_at(series, first.start_ns - 1)).state != first.state &&
+                   tl_state_is_on_cpu(other.state))
+                first = other;
+            while (last.end_ns < TL_TIME_MAX && (other = tl_series_at(series, last.end_ns)).state != last.state &&
+                   tl_state_is_on_cpu(other.state))
+                last = other;
+            return (TlRange){ first.start_ns, last.end_ns };
+        }
     }
-    return object == TL_NO_ENTITY;
-}
-
-TlWake tl_wake_find_of(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns)
-{
-    const TlSeries *series = &snapshot->entities[task].series;
-    TlInterval wait = tl_series_at(series, time_ns);
-    for (int i = 0; i < MOST_STATES_BACK && !tl_state_is_wait(wait.state) && wait.state > TL_STATE_UNKNOWN; i++)
-        wait = tl_series_at(series, wait.start_ns - 1);
-    if (snapshot->entities[task].kind != TL_ENTITY_TASK || !tl_state_is_wait(wait.state) ||
-        wait.end_ns > snapshot->range.end_ns)
-        return (TlWake){ 0 };
-
-    TlEventReader reader;
-    read_up_to(&reader, snapshot, wait.end_ns);
-    for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL && event->time_ns <= wait.end_ns;)
-        if (event->time_ns == wait.end_ns && event->kind == TL_EVENT_WAKE && event->object == task &&
-            event->task != TL_NO_ENTITY && event->task != task && !ended_by_clock(snapshot, task, wait))
-            return (TlWake){ event->task, task, wait.end_ns };
-    return (TlWake){ 0 };
-}
-
-TlWake tl_wake_find_by(const TlSnapshot *snapshot, TlEntityId waker, TlRange range)
-{
-    TlEventReader reader;
-    tl_event_reader_init(&reader, &snapshot->events, tl_event_log_find(&snapshot->events, range.start_ns));
-    const TlEvent *event;
-    for (int i = 0;
-         i < MOST_ROWS_AHEAD && (event = tl_event_reader_next(&reader)) != NULL && event->time_ns <= range.end_ns;
-         i++) {
-        if (event->kind != TL_EVENT_WAKE || event->task != waker)
-            continue;
-        TlWake wake = tl_wake_find_of(snapshot, event->object, event->time_ns);
-        if (wake.waker == waker && wake.time_ns == event->time_ns)
-            return wake;
-        i += NEARBY_ROWS;
-    }
-    return (TlWake){ 0 };
+    return (TlRange){ time_ns, time_ns };
 }
 
 const TlSeries *tl_lock_get_holders(const TlSnapshot *snapshot, TlEntityId lock)

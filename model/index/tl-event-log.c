@@ -1,5 +1,7 @@
 #include "tl-event-log.h"
 
+#include "tl-varint.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,12 +19,11 @@ enum {
 
 enum {
     BLOCK_ROWS = 128,
-    VARINT_SIZE = 10,
-    FIXED_PARTS_SIZE = 2 + 9 * VARINT_SIZE,
+    FIXED_PARTS_SIZE = 2 + 9 * TL_VARINT_MOST_SIZE,
     FIRST_CHUNK_SIZE = 8 << 10,
     LARGEST_CHUNK_SIZE = 256 << 10,
 };
-G_STATIC_ASSERT(FIRST_CHUNK_SIZE >= FIXED_PARTS_SIZE + TL_EVENT_MAX_ARGS * VARINT_SIZE + TL_EVENT_MAX_TEXT);
+G_STATIC_ASSERT(FIRST_CHUNK_SIZE >= FIXED_PARTS_SIZE + TL_EVENT_MAX_ARGS * TL_VARINT_MOST_SIZE + TL_EVENT_MAX_TEXT);
 
 typedef struct {
     int64_t time_ns;
@@ -37,19 +38,11 @@ static inline uint64_t extend_digest(uint64_t digest, int64_t time_ns)
     return ((digest << 23 | digest >> 41) ^ (uint64_t)time_ns) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-static inline uint8_t *put(uint8_t *out, uint64_t number)
-{
-    for (; G_UNLIKELY(number >= 0x80); number >>= 7)
-        *out++ = (uint8_t)(number | 0x80);
-    *out++ = (uint8_t)number;
-    return out;
-}
-
 /* Gaps between events vary too much for a branch to guess their size. This writes four bytes, and uses up to four. */
 static inline uint8_t *put_gap(uint8_t *out, uint64_t ns)
 {
     if (G_UNLIKELY(ns >> 28 != 0))
-        return put(out, ns);
+        return tl_varint_put(out, ns);
     unsigned n_more = (31 - __builtin_clz((uint32_t)ns | 1)) * 37 >> 8; /* divided by 7 */
     uint32_t bytes = (ns & 0x7f) | (ns & 0x3f80) << 1 | (ns & 0x1fc000) << 2 | (ns & 0xfe00000) << 3;
     bytes = GUINT32_TO_LE(bytes | 0x808080U >> (24 - 8 * n_more));
@@ -59,23 +52,12 @@ static inline uint8_t *put_gap(uint8_t *out, uint64_t ns)
 
 static inline uint8_t *put_signed(uint8_t *out, int64_t number)
 {
-    return put(out, (uint64_t)number << 1 ^ -(uint64_t)(number < 0));
-}
-
-static inline uint64_t take(const uint8_t **in)
-{
-    uint64_t number = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        uint8_t byte = *(*in)++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
+    return tl_varint_put(out, (uint64_t)number << 1 ^ -(uint64_t)(number < 0));
 }
 
 static inline int64_t take_signed(const uint8_t **in)
 {
-    uint64_t number = take(in);
+    uint64_t number = tl_varint_take(in);
     return (int64_t)(number >> 1 ^ -(number & 1));
 }
 
@@ -104,7 +86,7 @@ static inline uint8_t *put_args(uint8_t *out, const TlEvent *event, size_t n_arg
     }
     if (first < n_args) {
         *flags |= HAS_OTHER_ARGS;
-        out = put(out, n_args - first);
+        out = tl_varint_put(out, n_args - first);
         for (size_t i = first; i < n_args; i++)
             out = put_signed(out, (int64_t)event->args[i]);
     }
@@ -128,16 +110,16 @@ G_GNUC_NO_INLINE static void append_any(TlEventLog *self, TlArena *arena, const 
 {
     size_t n_args = MIN(event->n_args, TL_EVENT_MAX_ARGS);
     size_t text_size = MIN(event->text_size, TL_EVENT_MAX_TEXT);
-    size_t needed = FIXED_PARTS_SIZE + n_args * VARINT_SIZE + text_size;
+    size_t needed = FIXED_PARTS_SIZE + n_args * TL_VARINT_MOST_SIZE + text_size;
     if (self->rows_left == 0 || self->room < needed)
         begin_block(self, arena, event->time_ns, needed);
 
     uint8_t flags = 0;
     uint8_t *out = put_gap(self->next + 2, (uint64_t)event->time_ns - self->last_time_ns);
-    out = put(put(put(out, event->type), event->cpu), event->task);
+    out = tl_varint_put(tl_varint_put(tl_varint_put(out, event->type), event->cpu), event->task);
     if (event->object != TL_NO_ENTITY) {
         flags |= HAS_OBJECT;
-        out = put(out, event->object);
+        out = tl_varint_put(out, event->object);
     }
     if (event->value != 0) {
         flags |= HAS_VALUE;
@@ -150,7 +132,7 @@ G_GNUC_NO_INLINE static void append_any(TlEventLog *self, TlArena *arena, const 
     out = put_args(out, event, n_args, &flags);
     if (text_size > 0) {
         flags |= HAS_TEXT;
-        out = mempcpy(put(out, text_size), event->text, text_size);
+        out = mempcpy(tl_varint_put(out, text_size), event->text, text_size);
     }
 
     end_row(self, event, flags, out);
@@ -226,11 +208,11 @@ const TlEvent *tl_event_reader_next(TlEventReader *self)
     const uint8_t *in = self->next;
     uint8_t flags = *in++;
     event->kind = *in++;
-    event->time_ns = (int64_t)(event->time_ns + take(&in));
-    event->type = take(&in);
-    event->cpu = take(&in);
-    event->task = take(&in);
-    event->object = flags & HAS_OBJECT ? take(&in) : TL_NO_ENTITY;
+    event->time_ns = (int64_t)(event->time_ns + tl_varint_take(&in));
+    event->type = tl_varint_take(&in);
+    event->cpu = tl_varint_take(&in);
+    event->task = tl_varint_take(&in);
+    event->object = flags & HAS_OBJECT ? tl_varint_take(&in) : TL_NO_ENTITY;
     event->value = flags & HAS_VALUE ? take_signed(&in) : 0;
     event->detail = flags & HAS_DETAIL ? take_signed(&in) : 0;
 
@@ -240,10 +222,10 @@ const TlEvent *tl_event_reader_next(TlEventReader *self)
         self->args[event->n_args++] = event->object;
     if (flags & SECOND_ARG_IS_VALUE)
         self->args[event->n_args++] = event->value;
-    for (size_t n = flags & HAS_OTHER_ARGS ? take(&in) : 0; n > 0; n--)
+    for (size_t n = flags & HAS_OTHER_ARGS ? tl_varint_take(&in) : 0; n > 0; n--)
         self->args[event->n_args++] = take_signed(&in);
 
-    event->text_size = flags & HAS_TEXT ? take(&in) : 0;
+    event->text_size = flags & HAS_TEXT ? tl_varint_take(&in) : 0;
     event->text = (const char *)in;
     self->next = in + event->text_size;
     self->row++;

@@ -29,6 +29,7 @@ static void clear(void *data)
     g_clear_pointer(&self->stats, tl_stats_free);
     g_clear_pointer(&self->analysis, tl_analysis_unref);
     g_clear_pointer(&self->tasks, g_hash_table_unref);
+    g_free(self->path);
     tl_snapshot_unref(self->snapshot);
 }
 

@@ -160,7 +160,7 @@ static bool read_next_flow(TlTable *table, uint64_t index G_GNUC_UNUSED, void *i
     return false;
 }
 
-TlTable *tl_report_flows(TlQuery *query)
+TlTable *tl_report_links(TlQuery *query)
 {
     return tl_table_new_lazy(query, fill_flow, NULL, read_next_flow, sizeof(Flow));
 }

@@ -11,6 +11,11 @@ TlTarget tl_target_for_moment(TlEntityId entity, int64_t time_ns)
     return (TlTarget){ entity != TL_NO_ENTITY ? TL_TARGET_MOMENT : TL_TARGET_NONE, entity, { time_ns, time_ns } };
 }
 
+TlTarget tl_target_for_stretch(TlEntityId entity, TlRange range)
+{
+    return (TlTarget){ entity != TL_NO_ENTITY ? TL_TARGET_STRETCH : TL_TARGET_NONE, entity, range };
+}
+
 TlTarget tl_target_for_event(const TlEvent *event, uint64_t row)
 {
     return (TlTarget){ TL_TARGET_EVENT, event->task, { event->time_ns, event->time_ns }, row };

@@ -56,11 +56,15 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
         self->drafts = g_renew(TlEntityDraft, self->drafts, self->entity_capacity);
     }
     TlEntityId id = self->trace.n_entities++;
-    self->entities[id] = (TlEntity){
-        .kind = kind, .name = tl_builder_intern(self, name), .id = "", .due_ns = TL_TIME_MAX, .settled_ns = TL_TIME_MAX
-    };
+    self->entities[id] = (TlEntity){ .kind = kind,
+                                     .name = tl_builder_intern(self, name),
+                                     .id = "",
+                                     .due_ns = TL_TIME_MAX,
+                                     .settled_ns = TL_TIME_MAX,
+                                     .undelivered_ns = TL_TIME_MAX };
     self->entities[id].number = self->n_of_kind[kind]++;
-    self->drafts[id] = (TlEntityDraft){ .since_ns = kind == TL_ENTITY_CPU ? TL_TIME_MIN : self->published_ns };
+    self->drafts[id] = (TlEntityDraft){ .since_ns = kind == TL_ENTITY_CPU ? TL_TIME_MIN : self->published_ns,
+                                        .woken_ns = TL_TIME_MIN };
     init_series(&self->entities[id]);
     return id;
 }

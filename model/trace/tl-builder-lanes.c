@@ -237,8 +237,12 @@ void tl_builder_add_flow(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEn
                          int64_t tag, int64_t bytes)
 {
     TlSpan flow = { MIN(send_ns, receive_ns), MAX(send_ns, receive_ns), from, to, tag, bytes, receive_ns < send_ns };
-    if (from != TL_NO_ENTITY && to != TL_NO_ENTITY)
-        append_span(self, &self->trace.flows, flow);
+    if (from == TL_NO_ENTITY || to == TL_NO_ENTITY)
+        return;
+    append_span(self, &self->trace.flows, flow);
+    const TlSpan *stored = tl_spans_get(&self->trace.flows, tl_spans_get_length(&self->trace.flows) - 1);
+    if (!stored->reversed)
+        tl_builder_store_flow(self, to, &(TlFlow){ stored->start_ns, stored->end_ns, from, .kind = TL_FLOW_MESSAGE });
 }
 
 void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_t n_events)

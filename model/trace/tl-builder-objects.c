@@ -62,7 +62,8 @@ static void end_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, bool is_
     }
     self->entities[task].awaited = TL_NO_ENTITY;
     self->entities[task].due_ns = TL_TIME_MAX;
-    draft->is_blocked = false;
+    draft->is_blocked = draft->has_returned = false;
+    draft->woken_ns = is_seen ? time_ns : TL_TIME_MIN;
     draft->intent = (TlCounterpart){ 0 };
 }
 
@@ -130,13 +131,6 @@ static void note_wake(TlBuilder *self, const TlEvent *event)
 }
 
 /* Holders and levels */
-
-static void list_as_used(TlBuilder *self, TlEntityId object)
-{
-    if (!self->drafts[object].is_listed)
-        g_array_append_val(self->used_objects, object);
-    self->drafts[object].is_listed = true;
-}
 
 /* A semaphore's hold stays unseen until its taker gives it back, which shows that it serves as a lock. */
 static void take_lock(TlBuilder *self, const TlEvent *event)
@@ -231,7 +225,7 @@ static void take_or_give(TlBuilder *self, const TlEvent *event)
         take_lock(self, event);
     if (kind == TL_ENTITY_SEMAPHORE || kind == TL_ENTITY_QUEUE)
         change_level(self, event, event->kind == TL_EVENT_GIVE ? 1 : -1);
-    list_as_used(self, event->object);
+    tl_builder_list_as_used(self, event->object);
 }
 
 void tl_builder_set_capacity(TlBuilder *self, TlEntityId id, int64_t capacity)
@@ -246,6 +240,7 @@ static void create_queue(TlBuilder *self, const TlEvent *event)
     draft->level = 0;
     draft->is_level_known = true;
     tl_builder_set_step(self, event->object, event->time_ns, TL_STATE_RUNNING, 0);
+    tl_builder_empty_mailbox(self, event->object, true);
 }
 
 static void forget_object(TlBuilder *self, TlEntityId id, int64_t time_ns)
@@ -257,6 +252,7 @@ static void forget_object(TlBuilder *self, TlEntityId id, int64_t time_ns)
         tl_builder_set_step(self, id, time_ns, TL_STATE_NONE, 0);
     draft->holder = TL_NO_ENTITY;
     draft->is_level_known = false;
+    tl_builder_empty_mailbox(self, id, false);
 }
 
 void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns)
@@ -352,7 +348,7 @@ void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
             tl_builder_set_capacity(self, event->object, event->value);
         if (object->kind == TL_ENTITY_QUEUE)
             create_queue(self, event);
-        list_as_used(self, event->object);
+        tl_builder_list_as_used(self, event->object);
         break;
     case TL_EVENT_OBJECT_DELETE:
         forget_object(self, event->object, event->time_ns);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-builder.h"
+#include "tl-mailbox.h"
 
 /* What is known of an entity for all of its life, so that a change of it revises the past. */
 typedef struct {
@@ -41,6 +42,11 @@ typedef struct {
     bool has_taken;                 /* an item from that since */
     bool is_blocked;
     int64_t blocked_since_ns;
+    int64_t waited_ns;  /* when it last said that it may wait for an object */
+    int64_t woken_ns;   /* when its last block ended, or TL_TIME_MIN */
+    bool has_returned;  /* from a call since then */
+    uint64_t given_row; /* the row after its latest give, or 0 */
+    TlMailbox *mailbox; /* NULL until something is sent to it */
     TlEntityId holder;
     unsigned n_holds; /* by that holder, for a recursive lock */
     bool is_listed;   /* among the objects that a loss affects */
@@ -64,6 +70,7 @@ struct TlBuilder {
     GArray *cpus;             /* TlEntityId by number */
     TlEntityId unnamed_heap;
     int64_t known_since_ns; /* the end of the latest loss */
+    uint64_t ticked_row;    /* the row after the latest tick and its wake-ups */
     GString *scratch;
     GArray *warnings, *properties, *offers;
 
@@ -124,6 +131,19 @@ TlEntityId tl_builder_get_own_lane(TlBuilder *self, TlEntityId owner, TlEntityKi
 
 /* The owner's lane for another entity, made if @kind is not TL_ENTITY_NONE. */
 TlEntityId tl_builder_get_paired_lane(TlBuilder *self, TlEntityId owner, TlEntityId other, TlEntityKind kind);
+
+/* Notes that a loss makes something about the object unknown. */
+static inline void tl_builder_list_as_used(TlBuilder *self, TlEntityId object)
+{
+    if (!self->drafts[object].is_listed)
+        g_array_append_val(self->used_objects, object);
+    self->drafts[object].is_listed = true;
+}
+
+/* tl-builder-flows.c. An event comes here before it goes to the objects. */
+void tl_builder_fold_flow_event(TlBuilder *self, const TlEvent *event);
+void tl_builder_store_flow(TlBuilder *self, TlEntityId to, const TlFlow *flow);
+void tl_builder_empty_mailbox(TlBuilder *self, TlEntityId id, bool is_sound);
 
 /* tl-builder-objects.c */
 void tl_builder_init_objects(TlBuilder *self);

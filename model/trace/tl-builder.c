@@ -45,8 +45,10 @@ TlBuilder *tl_builder_new_lean(const char *spare_folder)
 
 void tl_builder_free(TlBuilder *self)
 {
-    for (size_t id = 0; id < self->trace.n_entities; id++)
+    for (size_t id = 0; id < self->trace.n_entities; id++) {
         g_clear_pointer(&self->drafts[id].indexed_lanes, g_array_unref);
+        g_clear_pointer(&self->drafts[id].mailbox, tl_mailbox_free);
+    }
     g_free(self->entities);
     g_free(self->drafts);
     g_hash_table_unref(self->names);
@@ -159,6 +161,7 @@ static void note_finish(TlBuilder *self, const TlEvent *event)
 
 G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
 {
+    tl_builder_fold_flow_event(self, event);
     TlEntity *object = &self->entities[event->object];
     if ((event->kind == TL_EVENT_INTERRUPT_ENTER && object->kind == TL_ENTITY_INTERRUPT) ||
         (event->kind == TL_EVENT_JOB_ACTIVATE && object->kind == TL_ENTITY_TASK))
@@ -183,7 +186,7 @@ G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
 static inline void log_event(TlBuilder *self, const TlEvent *event)
 {
     self->trace.range.end_ns = event->time_ns;
-    if (event->kind != TL_EVENT_SWITCH && event->kind != TL_EVENT_OTHER)
+    if (event->kind != TL_EVENT_SWITCH && (event->kind != TL_EVENT_OTHER || event->manner != 0))
         fold_event(self, event);
     tl_event_log_append(&self->trace.events, self->trace.arena, event);
 }

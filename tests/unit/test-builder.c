@@ -2,6 +2,7 @@
 #include "tl-test.h"
 
 #include "tl-cpu-use.h"
+#include "tl-flows.h"
 #include "tl-stats.h"
 #include "tl-waits.h"
 
@@ -153,7 +154,7 @@ TL_TEST(test_a_wait_has_a_cause_only_while_its_call_is_open)
     assert_int_equal(tl_wake_find_of(snapshot, task, 15).waker, giver);
     assert_int_equal(tl_wake_find_of(snapshot, task, 25).time_ns, 20);
     assert_int_equal(tl_wake_find_of(snapshot, task, 33).waker, TL_NO_ENTITY); /* it timed out */
-    assert_int_equal(tl_wake_find_by(snapshot, giver, snapshot->range).woken, task);
+    assert_int_equal(tl_wake_find_by(snapshot, giver, snapshot->range.start_ns).woken, task);
     TlTally waits = snapshot->entities[lock].tally;
     assert_true(waits.count == 2 && waits.total == 11 && waits.peak == 8 && waits.peak_ns == 12 &&
                 waits.n_failures == 1);

@@ -1,5 +1,6 @@
 #include "tl-description.h"
 
+#include "tl-flows.h"
 #include "tl-stats.h"
 #include "tl-waits.h"
 
@@ -102,7 +103,7 @@ static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subj
     if (interval.state == TL_STATE_BLOCKED)
         add_wait(self, snapshot, subject, interval.start_ns);
     TlWake wake = tl_wake_find_of(snapshot, subject, interval.start_ns);
-    add_entity_at(self, _("Woken by"), snapshot, wake.waker, wake.time_ns - 1);
+    add_entity_at(self, _("Woken by"), snapshot, wake.waker, wake.sent_ns - 1);
     if (entity->kind != TL_ENTITY_CPU && tl_state_is_busy(interval.state)) {
         add_entity_at(self, _("CPU"), snapshot, tl_snapshot_find_cpu_of(snapshot, subject, interval.start_ns),
                       interval.start_ns);

@@ -14,6 +14,16 @@ void tl_go_to_item(TlDocument *document, TlItem item)
         tl_navigator_reveal(document->navigator, item.range);
 }
 
+void tl_go_to_stretch(TlDocument *document, TlItem item, TlRange range)
+{
+    tl_selection_set_item(document->selection, item);
+    tl_highlights_set_mark(document->highlights, &range);
+    if (tl_range_length(range) > 0)
+        tl_navigator_set_viewport(document->navigator, tl_viewport_around(range, SAMPLE_MARGIN));
+    else
+        tl_navigator_reveal(document->navigator, range);
+}
+
 /* The lane that shows best what a finding says of an entity: a stack's level, a lock's holders, or the entity's own. */
 static TlEntityId find_lane(const TlSnapshot *snapshot, const TlFinding *finding, TlEntityId id)
 {

@@ -126,7 +126,7 @@ void tl_paint_flows(TlPaint *self)
     if (selection->kind == TL_ITEM_FLOW && place_arrow(self, selection->index, &selected))
         draw_arrow(self, &selected, 2.5 * unit, self->palette->accent, 1);
     TlWake wake = self->scene->wake;
-    if (place_span(self, &(TlSpan){ wake.time_ns, wake.time_ns, wake.waker, wake.woken }, 0, &selected)) {
+    if (place_span(self, &(TlSpan){ wake.sent_ns, wake.time_ns, wake.waker, wake.woken }, 0, &selected)) {
         draw_arrow(self, &selected, 4 * unit, self->palette->background, 0.8);
         draw_arrow(self, &selected, 2 * unit, self->palette->accent, 1);
     }

@@ -1,6 +1,7 @@
 #include "tl-details.h"
 
 #include "tl-fact-list.h"
+#include "tl-path-view.h"
 #include "tl-why-view.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +11,7 @@ struct _TlDetails {
     GtkLabel *title, *subtitle; /* owned by the template */
     TlFactList *facts;
     TlWhyView *why;
+    TlPathView *path;
     GtkWidget *history_button, *lanes_button, *bookmark_button;
     TlDocument *document; /* the trace view keeps it */
 };
@@ -71,12 +73,14 @@ static void tl_details_class_init(TlDetailsClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     g_type_ensure(TL_TYPE_FACT_LIST);
+    g_type_ensure(TL_TYPE_PATH_VIEW);
     g_type_ensure(TL_TYPE_WHY_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-details.ui");
     gtk_widget_class_bind_template_child(widget_class, TlDetails, title);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, subtitle);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, facts);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, why);
+    gtk_widget_class_bind_template_child(widget_class, TlDetails, path);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, history_button);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, lanes_button);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, bookmark_button);
@@ -107,13 +111,13 @@ static void on_changed(TlDetails *self)
     /* For a selected job, where its time went comes first. For a state within a job, that state's facts do. */
     GtkWidget *why = GTK_WIDGET(self->why);
     gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(why)), why,
-                                selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle)
-                                                                 : GTK_WIDGET(self->facts));
+                                selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle) : GTK_WIDGET(self->path));
 }
 
 void tl_details_set_document(TlDetails *self, TlDocument *document)
 {
     self->document = document;
+    tl_path_view_set_document(self->path, document);
     tl_why_view_set_document(self->why, document);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->selection, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);

@@ -196,6 +196,7 @@ static TlItem find_item(const TlSnapshot *snapshot, const TlTarget *target)
     case TL_TARGET_ENTITY:
         return tl_item_for_entity(snapshot, target->entity);
     case TL_TARGET_MOMENT:
+    case TL_TARGET_STRETCH:
         return tl_item_for_moment(snapshot, target->entity, target->range.start_ns);
     case TL_TARGET_EVENT:
         return (TlItem){ TL_ITEM_EVENT, target->entity, target->range, target->index };
@@ -212,6 +213,8 @@ static void go_to_target(TlPanel *self, const TlTarget *target)
     TlItem item = find_item(get(self)->document->snapshot, target);
     if (get_chosen_scope(self) == TL_SCOPE_MEASURED)
         tl_selection_set_item_within_measure(get(self)->document->selection, item);
+    else if (target->kind == TL_TARGET_STRETCH)
+        tl_go_to_stretch(get(self)->document, item, target->range);
     else
         tl_go_to_item(get(self)->document, item);
 }

@@ -8,12 +8,14 @@ typedef struct {
     TlSnapshot *snapshot;
     const TlReport *report;
     TlRange range;
+    char *path;
 } Request;
 
 struct _TlReportPanel {
     TlPanel parent_instance;
     const TlReport *reports, *chosen, *shown;
     GtkDropDown *scope;
+    GtkEditable *path; /* NULL unless a report takes one */
     TlRange last_measure;
     TlWorker *worker;
     uint64_t n_events; /* at the last request */
@@ -24,6 +26,7 @@ G_DEFINE_FINAL_TYPE(TlReportPanel, tl_report_panel, TL_TYPE_PANEL)
 static void request_free(void *data)
 {
     tl_snapshot_unref(((Request *)data)->snapshot);
+    g_free(((Request *)data)->path);
     g_free(data);
 }
 
@@ -32,6 +35,7 @@ static void *make(const void *data, TlProgress *progress)
     const Request *request = data;
     g_autoptr(TlQuery) query = tl_query_new(request->snapshot, request->range);
     query->progress = progress;
+    query->path = g_strdup(request->path);
     TlTable *table = request->report->make(query);
     if (!tl_progress_is_cancelled(progress))
         tl_table_arrange(table);
@@ -58,6 +62,11 @@ static void refresh(TlPanel *panel)
         return;
     Request request = { tl_snapshot_ref(tl_panel_get_document(panel)->snapshot), self->chosen,
                         tl_panel_get_scope(panel) };
+    if (self->path != NULL) {
+        gtk_widget_set_visible(GTK_WIDGET(self->path), self->chosen->takes_path);
+        request.path =
+            gtk_editable_get_text(self->path)[0] != '\0' ? g_strdup(gtk_editable_get_text(self->path)) : NULL;
+    }
     /* Only a growing trace must let each report finish, or none ever would. */
     bool has_grown = request.snapshot->events.length != self->n_events;
     self->n_events = request.snapshot->events.length;
@@ -132,6 +141,11 @@ GtkWidget *tl_report_panel_new(TlDocument *document, const char *title, const Tl
     if (has_scope) {
         tl_panel_observe(TL_PANEL(self), document->selection, follow_measure);
         self->scope = tl_panel_add_scope(TL_PANEL(self), G_CALLBACK(refresh));
+    }
+    if (reports->takes_path) {
+        GtkWidget *entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _("First > Second > Third"), NULL);
+        self->path = tl_panel_add_control(TL_PANEL(self), entry, _("A Chain of Your Own"), "search-changed",
+                                          G_CALLBACK(refresh));
     }
     tl_panel_observe(TL_PANEL(self), document, refresh);
     return GTK_WIDGET(self);

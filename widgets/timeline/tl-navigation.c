@@ -165,13 +165,13 @@ static void follow_wake(TlDocument *document, Direction direction)
     if (item.kind != TL_ITEM_INTERVAL)
         return;
     TlWake wake = direction == BACK ? tl_wake_find_of(snapshot, subject, item.range.start_ns)
-                                    : tl_wake_find_by(snapshot, subject, item.range);
+                                    : tl_wake_find_by(snapshot, subject, item.range.start_ns);
     if (wake.waker == TL_NO_ENTITY)
         return;
     tl_selection_set_item(document->selection, direction == BACK
-                                                   ? tl_item_for_moment(snapshot, wake.waker, wake.time_ns - 1)
+                                                   ? tl_item_for_moment(snapshot, wake.waker, wake.sent_ns - 1)
                                                    : tl_item_for_moment(snapshot, wake.woken, wake.time_ns));
-    bring_into_view(document, wake.time_ns);
+    bring_into_view(document, direction == BACK ? wake.sent_ns : wake.time_ns);
 }
 
 static void mark(TlDocument *document, Direction direction G_GNUC_UNUSED)

@@ -75,3 +75,6 @@ bool tl_percepio_ask_for_frequency(TlDecoding *decoding, GError **error);
 
 /* Sets the property "clock". @chosen_hz is the user's frequency, or 0. @timer is a translated phrase. */
 void tl_percepio_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t chosen_hz, const char *timer);
+
+/* What an event of that name does to flows. It is slow, so ask once for each type. */
+TlManner tl_percepio_get_manner(const char *name);

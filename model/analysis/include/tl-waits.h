@@ -29,18 +29,8 @@ bool tl_task_find_overdue(const TlSnapshot *snapshot, TlEntityId task, TlLatenes
 /* Whether @task has ended by @time_ns, and when. */
 bool tl_task_find_end(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns, int64_t *end_ns);
 
-/* One task or interrupt making another ready. */
-typedef struct {
-    TlEntityId waker, woken; /* none if there is no such wake-up */
-    int64_t time_ns;
-} TlWake;
-
-/* The wake-up that ends the wait in which @task is at @time_ns, or else ended its last one shortly before.
- * A delay or a time-out has none: the tick ends it, in whichever task happens to run. */
-TlWake tl_wake_find_of(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns);
-
-/* The first wake-up by @waker in @range, unless that is too many events away. */
-TlWake tl_wake_find_by(const TlSnapshot *snapshot, TlEntityId waker, TlRange range);
+/* The run of @interrupt that holds @time_ns, with the time of those nested in it; or just that instant. */
+TlRange tl_interrupt_find_run(const TlSnapshot *snapshot, TlEntityId interrupt, int64_t time_ns);
 
 /* An empty series if the lock was never taken. */
 const TlSeries *tl_lock_get_holders(const TlSnapshot *snapshot, TlEntityId lock);

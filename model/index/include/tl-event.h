@@ -52,6 +52,18 @@ enum {
     TL_LEVEL_UNKNOWN = -2, /* any number did */
 };
 
+/* What an event does to flows, beyond what its kind says. */
+typedef enum {
+    TL_MANNER_IN_INTERRUPT = 1 << 0, /* only interrupts make this call, whether or not they are recorded */
+    TL_MANNER_TO_FRONT = 1 << 1,     /* a give whose item is the next to be taken */
+    TL_MANNER_INSERTS = 1 << 2,      /* a give whose item may go anywhere among the others */
+    TL_MANNER_IN_BYTES = 1 << 3,     /* a give or take that may change the level by any amount */
+    TL_MANNER_NOTIFIES = 1 << 4,     /* object: the task. Its kind is TL_EVENT_OTHER, as is that of the next */
+    TL_MANNER_IS_NOTIFIED = 1 << 5,  /* object: the task, which takes its notification */
+    TL_MANNER_WRITES = 1 << 6,       /* object: a signal */
+    TL_MANNER_READS = 1 << 7,
+} TlManner;
+
 enum {
     TL_EVENT_MAX_ARGS = 64,
     TL_EVENT_MAX_TEXT = 4096, /* bytes; the log cuts longer text */
@@ -70,6 +82,10 @@ typedef struct {
     const uint64_t *args;
     const char *text; /* any bytes, not terminated; a NUL parts the texts of several fields */
     size_t text_size;
+
+    /* These are for the builder. The log does not keep them. */
+    TlManner manner;
+    TlEntityId sender; /* the task or interrupt on whose behalf it happens, if that is not `task` */
 } TlEvent;
 
 /* How a field is shown. TEXT takes the event's next text, and every other format its next argument. */

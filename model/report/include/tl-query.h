@@ -10,6 +10,7 @@ typedef struct {
     TlSnapshot *snapshot;
     TlRange range;              /* within the trace */
     GHashTable *tasks;          /* owned: the ids that are asked about, or NULL for all */
+    char *path;                 /* owned: the one chain that is asked about, or NULL for those that are found */
     TlAnalysis *analysis;       /* only the reports on timing, findings, rules and changes need one */
     const TlProgress *progress; /* may be NULL; it must last while reports are made, not while they are read */
 

@@ -12,12 +12,14 @@ typedef struct {
     const char *title; /* untranslated; NULL if another report tells people the same */
     TlTable *(*make)(TlQuery *query);
     const char *hint; /* untranslated: what to try where rows can be selected; or NULL */
+    bool takes_path;
 } TlReport;
 
 /* Groups of them, each ended by a zeroed one. Their figures are of the query's range. */
 extern const TlReport tl_statistics_reports[];
 extern const TlReport tl_object_reports[];
 extern const TlReport tl_memory_reports[];
+extern const TlReport tl_flow_reports[];
 
 /* The trace as a whole. The summary only counts the warnings, which the properties list. */
 extern const TlReport tl_property_reports[];
@@ -29,7 +31,10 @@ TlTable *tl_report_states(TlQuery *query, const int64_t *times_ns, size_t n_time
 /* These are uncounted. @match may be NULL, and must outlast the table. */
 TlTable *tl_report_events(TlQuery *query, const char *match, bool only_messages);
 TlTable *tl_report_intervals(TlQuery *query);
-TlTable *tl_report_flows(TlQuery *query);
+TlTable *tl_report_links(TlQuery *query);
+
+/* @steps are from tl_critical_path_list(). If @is_summed, each task and state gets one row. */
+TlTable *tl_report_critical_path(TlQuery *query, GArray *steps, bool is_summed);
 
 /* The events that @search has found so far. */
 TlTable *tl_report_found_events(TlQuery *query, const TlEventSearch *search, bool only_messages);

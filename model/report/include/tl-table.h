@@ -13,6 +13,7 @@ typedef struct {
         TL_TARGET_ENTITY,  /* as a whole */
         TL_TARGET_MOMENT,  /* what the entity does at the start of the range */
         TL_TARGET_RANGE,   /* of no entity */
+        TL_TARGET_STRETCH, /* a range to look at, and the entity that it is about */
         TL_TARGET_EVENT,   /* index: its row; entity: its task */
         TL_TARGET_SAMPLE,  /* index: its TlMetric; entity: its lane */
         TL_TARGET_FINDING, /* index: in the analysis */
@@ -25,6 +26,7 @@ typedef struct {
 
 /* It leads nowhere if @entity is none. */
 TlTarget tl_target_for_moment(TlEntityId entity, int64_t time_ns);
+TlTarget tl_target_for_stretch(TlEntityId entity, TlRange range);
 TlTarget tl_target_for_event(const TlEvent *event, uint64_t row);
 TlTarget tl_target_for_sample(const TlSample *sample);
 

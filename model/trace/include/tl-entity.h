@@ -1,6 +1,7 @@
 /* Anything that events refer to or that has a lane. */
 #pragma once
 
+#include "tl-flow-list.h"
 #include "tl-series.h"
 #include "tl-spans.h"
 
@@ -107,8 +108,9 @@ typedef struct {
         int64_t settled_ns; /* since when a CPU shows its task; when an interrupt left that had not entered */
         int64_t pace_ns;    /* the least step between the times until which a task sleeps */
     };
-    int64_t capacity;      /* a queue's items or a heap's bytes; 0 if that is not recorded */
-    int64_t initial_bytes; /* that a heap had in use when the trace began; 0 if that is not recorded */
+    int64_t capacity;       /* a queue's items or a heap's bytes; 0 if that is not recorded */
+    int64_t initial_bytes;  /* that a heap had in use when the trace began; 0 if that is not recorded */
+    int64_t undelivered_ns; /* when the next item that waits in it was sent, if that is known; else TL_TIME_MAX */
     TlTally tally;
     TlSeries series;
     TlSpans spans;
@@ -116,4 +118,5 @@ typedef struct {
     TlColumn counterparts; /* TlCounterpart */
     TlColumn clues;        /* TlClue, by time */
     TlColumn lateness;     /* TlLateness, by time */
+    TlFlowList inflows;
 } TlEntity;

@@ -89,9 +89,9 @@ typedef struct {
 
     TlEventLog events;
     TlColumn event_types; /* TlEventType */
-    TlSpans flows;        /* from, to: tasks; value: the tag; detail: bytes; either is TL_FLOW_UNKNOWN if it is */
-    TlSpans losses;       /* from: the CPU, or none for all; value: events, or 0 if that is not known */
-    TlSeries lost_time;   /* UNKNOWN within losses, to sum them up. Of losses that overlap, it may miss a part */
+    TlSpans flows;  /* the messages among the inflows, once more. value: the tag; detail: bytes; or TL_FLOW_UNKNOWN */
+    TlSpans losses; /* from: the CPU, or none for all; value: events, or 0 if that is not known */
+    TlSeries lost_time; /* UNKNOWN within losses, to sum them up. Of losses that overlap, it may miss a part */
 
     const TlEntity *entities; /* indexed by id; the first stands for none, and is named "" */
     size_t n_entities;

@@ -5,6 +5,9 @@
 
 void tl_go_to_item(TlDocument *document, TlItem item);
 
+/* Frames and marks @range, which may reach beyond @item. */
+void tl_go_to_stretch(TlDocument *document, TlItem item, TlRange range);
+
 /* Frames @place, one of the finding's, and pins the lanes concerned temporarily. */
 void tl_go_to_finding(TlDocument *document, const TlFinding *finding, TlRange place);
 

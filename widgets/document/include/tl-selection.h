@@ -1,6 +1,7 @@
 /* A document's selected item, and the range that the user has measured by dragging. */
 #pragma once
 
+#include "tl-flows.h"
 #include "tl-item.h"
 #include "tl-waits.h"
 

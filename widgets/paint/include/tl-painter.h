@@ -3,6 +3,7 @@
 
 #include "tl-analysis.h"
 #include "tl-canvas.h"
+#include "tl-flows.h"
 #include "tl-item.h"
 #include "tl-viewport.h"
 #include "tl-waits.h"

@@ -1,0 +1,238 @@
+/* Follows the items of a chain, and measures them. */
+#include "tl-chains.h"
+
+#include "tl-stage.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    MOST_SEARCHED = 1 << 16, /* of a stage's flows, for one that is more than a wake-up */
+};
+
+typedef struct {
+    const TlSnapshot *snapshot;
+    const TlChain *chain;
+    TlStage stages[TL_CHAIN_MOST_STAGES];
+    bool has_wake_ups;
+} Walk;
+
+static bool gets_only_wake_ups(const TlSnapshot *snapshot, TlEntityId to, TlEntityId from)
+{
+    TlFlowReader reader;
+    tl_flow_reader_init(&reader, &snapshot->entities[to].inflows, TL_TIME_MIN);
+    bool has_wake_up = false;
+    const TlFlow *flow;
+    for (int i = 0; i < MOST_SEARCHED && (flow = tl_flow_reader_next(&reader)) != NULL; i++) {
+        if (flow->from == from && flow->kind != TL_FLOW_WAKE_UP)
+            return false;
+        has_wake_up |= flow->from == from;
+    }
+    return has_wake_up;
+}
+
+static void walk_init(Walk *self, const TlSnapshot *snapshot, const TlChain *chain)
+{
+    *self = (Walk){ snapshot, chain };
+    for (size_t i = 0; i < chain->n_stages; i++) {
+        TlEntityId from = i > 0 ? chain->stages[i - 1] : TL_NO_ENTITY;
+        bool takes_wake_ups = i > 0 && gets_only_wake_ups(snapshot, chain->stages[i], from);
+        tl_stage_init(&self->stages[i], snapshot, chain->stages[i], from, takes_wake_ups);
+        self->has_wake_ups |= takes_wake_ups;
+    }
+}
+
+/* Fills in the hops up to the one into stage @index, which is set, and the start. Returns false if the stage before
+ * sent that for another reason. */
+static bool trace_back(Walk *self, TlChainItem *item, size_t index)
+{
+    for (size_t i = index - 1; i > 0; i--) {
+        const TlFlow *input = tl_stage_find_input(&self->stages[i], item->hops[i].start_ns);
+        if (input == NULL)
+            return false;
+        item->hops[i - 1] = *input;
+    }
+    /* A first stage that works off a queue of its own begins anew with each item. */
+    int64_t sent_ns = item->hops[0].start_ns;
+    const TlFlow *input = tl_stage_find_input(&self->stages[0], sent_ns);
+    TlStageWork work = tl_stage_find_work(&self->stages[0], sent_ns);
+    bool is_queued = input != NULL && input->kind == TL_FLOW_ITEM && input->start_ns > work.begun_ns;
+    item->range.start_ns = is_queued ? input->end_ns : work.started_ns;
+    item->is_bound = !is_queued && !work.is_start_known;
+    return true;
+}
+
+/* When the last stage takes the next item from the same object, or TL_TIME_MAX. @ahead is just past @flow. */
+static int64_t find_next_receive(const TlSnapshot *snapshot, TlEntityId id, const TlFlow *flow, TlFlowReader ahead)
+{
+    if (flow->kind != TL_FLOW_ITEM)
+        return TL_TIME_MAX;
+    /* The search goes on only for as long as the job does, and so never over the same flows twice. */
+    int64_t reached_ns = flow->end_ns;
+    for (const TlFlow *next; (next = tl_flow_reader_next(&ahead)) != NULL; reached_ns = next->end_ns) {
+        bool is_receive = next->kind == TL_FLOW_ITEM || next->kind == TL_FLOW_UNPAIRED;
+        if (is_receive && next->via == flow->via && next->end_ns > flow->end_ns)
+            return next->end_ns;
+        if (next->end_ns > reached_ns && tl_stage_find_end(snapshot, id, reached_ns, next->end_ns) < next->end_ns)
+            break;
+    }
+    return TL_TIME_MAX;
+}
+
+const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRange range, TlChainItemFunc func,
+                          void *data, const TlProgress *progress)
+{
+    g_autofree Walk *self = g_new(Walk, 1);
+    walk_init(self, snapshot, chain);
+    size_t last = chain->n_stages - 1;
+    TlEntityId id = chain->stages[last];
+    TlChainItem item = { 0 };
+    int64_t previous_sent_ns = TL_TIME_MIN;
+    TlFlowReader reader;
+    tl_flow_reader_init_before(&reader, &snapshot->entities[id].inflows, range.start_ns);
+    for (const TlFlow *flow; (flow = tl_flow_reader_next(&reader)) != NULL && flow->end_ns <= range.end_ns &&
+                             tl_snapshot_keep_going(snapshot, progress);) {
+        item.hops[last - 1] = *flow;
+        if (!tl_stage_accepts(&self->stages[last], flow) || !trace_back(self, &item, last))
+            continue;
+        bool has_data = false;
+        for (size_t i = 0; i < last; i++)
+            has_data |= item.hops[i].kind == TL_FLOW_DATA;
+        item.is_repeat = has_data && item.range.start_ns <= previous_sent_ns;
+        previous_sent_ns = MAX(previous_sent_ns, item.range.start_ns);
+        if (flow->end_ns < range.start_ns)
+            continue;
+        int64_t end_ns = tl_stage_find_end(snapshot, id, flow->end_ns, find_next_receive(snapshot, id, flow, reader));
+        item.is_bound |= end_ns > snapshot->range.end_ns;
+        item.range.end_ns = MIN(end_ns, snapshot->range.end_ns);
+        if (!tl_snapshot_has_loss(snapshot, item.range) && !func(&item, data))
+            break;
+    }
+    return self->has_wake_ups
+               ? _("A stage is only seen to be woken, so an item that comes while it is busy does not show. "
+                   "Record the calls that send and receive.")
+               : NULL;
+}
+
+/* Blindness */
+
+/* The start of the item that stage @index was working on at @time_ns; if that is not known, that time. */
+static int64_t find_origin(Walk *self, size_t index, int64_t time_ns)
+{
+    TlChainItem item = { 0 };
+    item.hops[index].start_ns = time_ns;
+    return trace_back(self, &item, index + 1) ? item.range.start_ns : time_ns;
+}
+
+TlChainBlindness tl_chain_find_blindness(const TlSnapshot *snapshot, const TlChain *chain, TlRange range,
+                                         const TlProgress *progress)
+{
+    g_autofree Walk *self = g_new(Walk, 1);
+    walk_init(self, snapshot, chain);
+    TlChainBlindness found = { TL_TIME_MAX, TL_TIME_MIN };
+    int64_t end_ns = snapshot->range.end_ns;
+    for (size_t i = 1; i < chain->n_stages; i++) {
+        g_autoptr(GHashTable) unpaired =
+            g_hash_table_new_full(NULL, NULL, NULL, g_free); /* by object: the latest time */
+        g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
+        TlFlowReader reader;
+        tl_flow_reader_init_before(&reader, &snapshot->entities[chain->stages[i]].inflows, range.start_ns);
+        for (const TlFlow *flow;
+             (flow = tl_flow_reader_next(&reader)) != NULL && tl_snapshot_keep_going(snapshot, progress);) {
+            if (flow->kind == TL_FLOW_UNPAIRED && flow->end_ns >= range.start_ns && flow->end_ns <= range.end_ns)
+                g_hash_table_insert(unpaired, GUINT_TO_POINTER(flow->via),
+                                    g_memdup2(&flow->end_ns, sizeof flow->end_ns));
+            else if (flow->from == chain->stages[i - 1] &&
+                     (flow->kind == TL_FLOW_ITEM || flow->kind == TL_FLOW_ACTIVATION))
+                g_hash_table_add(objects, GUINT_TO_POINTER(flow->via != TL_NO_ENTITY ? flow->via : chain->stages[i]));
+        }
+        GHashTableIter iter;
+        g_hash_table_iter_init(&iter, objects);
+        for (void *object; g_hash_table_iter_next(&iter, &object, NULL);) {
+            const int64_t *unpaired_ns = g_hash_table_lookup(unpaired, object);
+            int64_t sent_ns = snapshot->entities[GPOINTER_TO_UINT(object)].undelivered_ns;
+            found.unpaired_ns = MAX(found.unpaired_ns, unpaired_ns != NULL ? *unpaired_ns : TL_TIME_MIN);
+            if (sent_ns <= range.end_ns)
+                found.undelivered_ns = MIN(found.undelivered_ns, find_origin(self, i - 1, sent_ns));
+        }
+        const TlFlow *input = i + 1 < chain->n_stages ? tl_stage_find_input(&self->stages[i], end_ns) : NULL;
+        if (input != NULL && input->end_ns <= range.end_ns &&
+            tl_stage_find_end(snapshot, chain->stages[i], input->end_ns, TL_TIME_MAX) > end_ns)
+            found.undelivered_ns = MIN(found.undelivered_ns, find_origin(self, i - 1, input->start_ns));
+    }
+    return found;
+}
+
+/* Measuring */
+
+typedef struct {
+    TlChainTiming timing;
+    __int128 total_ns;
+    int64_t previous_ns; /* the start of the last item that was no repeat, or TL_TIME_MIN */
+    const TlSnapshot *snapshot;
+} Measuring;
+
+static void keep_longer(TlRange *longest, TlRange range)
+{
+    if (tl_range_length(range) > tl_range_length(*longest))
+        *longest = range;
+}
+
+static void note_data(Measuring *self, const TlChainItem *item)
+{
+    TlRange reaction = { self->previous_ns, item->range.end_ns };
+    keep_longer(&self->timing.age, item->range);
+    if (!item->is_repeat && self->previous_ns != TL_TIME_MIN && !tl_snapshot_has_loss(self->snapshot, reaction))
+        keep_longer(&self->timing.reaction, reaction);
+}
+
+static bool count_item(const TlChainItem *item, void *data)
+{
+    Measuring *self = data;
+    TlChainTiming *timing = &self->timing;
+    int64_t ns = tl_range_length(item->range);
+    for (size_t i = 0; i + 1 < timing->chain.n_stages; i++)
+        if (item->hops[i].kind == TL_FLOW_DATA)
+            note_data(self, item);
+    if (item->is_repeat)
+        return true;
+    self->previous_ns = item->range.start_ns;
+    if (timing->worst.range.start_ns == TL_TIME_MIN || ns > tl_range_length(timing->worst.range))
+        timing->worst = *item;
+    if (item->is_bound)
+        return true;
+    timing->least_ns = timing->count++ == 0 ? ns : MIN(timing->least_ns, ns);
+    self->total_ns += ns;
+    return true;
+}
+
+TlChainTiming tl_chain_measure(const TlSnapshot *snapshot, const TlChain *chain, TlRange range,
+                               const TlProgress *progress)
+{
+    Measuring self = { { *chain, .worst.range = { TL_TIME_MIN, TL_TIME_MIN } }, .previous_ns = TL_TIME_MIN, snapshot };
+    self.timing.doubt = tl_chain_walk(snapshot, chain, range, count_item, &self, progress);
+    if (self.timing.count > 0)
+        self.timing.mean_ns = (int64_t)((self.total_ns + self.timing.count / 2) / self.timing.count);
+    return self.timing;
+}
+
+typedef struct {
+    TlRange range;
+    TlChainItem *item;
+    bool is_found;
+} Search;
+
+static bool match_item(const TlChainItem *item, void *data)
+{
+    Search *self = data;
+    self->is_found = item->range.start_ns == self->range.start_ns && item->range.end_ns >= self->range.end_ns;
+    *self->item = *item;
+    return !self->is_found;
+}
+
+bool tl_chain_find_item(const TlSnapshot *snapshot, const TlChain *chain, TlRange range, TlChainItem *item,
+                        const TlProgress *progress)
+{
+    Search self = { range, item };
+    tl_chain_walk(snapshot, chain, range, match_item, &self, progress);
+    return self.is_found;
+}
