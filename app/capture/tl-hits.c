@@ -166,8 +166,10 @@ static void tell_miss(TlHits *self, const TlJudging *judging, Series *series, co
     const TlVerdict *verdict = &g_array_index(judging->analysis->verdicts, TlVerdict, series->trigger);
     const TlRule *rule = verdict->rule;
     TlVerdict miss = { rule, .value = verdict->value, .is_bound = verdict->is_bound, .worst = *sample };
-    if (rule->test != TL_RULE_LOST_EVENTS) { /* whose limit is for their sum */
-        bool is_part = is_cut(judging->analysis, sample);
+    if (rule->test == TL_RULE_LEVEL || rule->test == TL_RULE_STACK) {
+        miss.value = sample->ns;
+    } else if (rule->test != TL_RULE_LOST_EVENTS) { /* whose limit is for their sum */
+        bool is_part = rule->test == TL_RULE_LATENCY ? sample->doubt != TL_JOB_SURE : is_cut(judging->analysis, sample);
         bool is_unsure =
             is_part && sample->range.end_ns >= snapshot->range.end_ns && sample->range.end_ns > judging->sure.end_ns;
         miss.is_bound = is_part || sample->doubt != TL_JOB_SURE || snapshot->doubts[TL_DOUBT_SILENCE] != NULL;

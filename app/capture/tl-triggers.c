@@ -47,8 +47,9 @@ TlTriggers *tl_triggers_new(const TlPlan *plan, TlHitFunc func, TlUnjudgedFunc u
         g_array_append_vals(self->rules, plan->rules->data, plan->rules->len);
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
         if (plan->finding_kinds >> kind & 1)
-            g_array_append_vals(self->rules, &(TlRule){ "forbid", .test = TL_RULE_FORBID, .finding = kind, (char *)"" },
-                                1);
+            g_array_append_vals(
+                self->rules,
+                &(TlRule){ "forbid", .test = TL_RULE_FORBID, .finding = kind, (char *)"", .unit = TL_UNIT_COUNT }, 1);
     self->states = g_new(RuleState, self->rules->len);
     tl_triggers_restart(self, true);
     return self;
@@ -103,7 +104,7 @@ static bool needs_habit(const TlRule *rule)
 
 static bool needs_hindsight(const TlRule *rule)
 {
-    return rule->test == TL_RULE_LOAD ||
+    return rule->test == TL_RULE_LOAD || rule->test == TL_RULE_LATENCY ||
            (rule->test == TL_RULE_FORBID && rule->finding != TL_FINDING_ALLOCATION_FAILED &&
             rule->finding != TL_FINDING_STACK_LOW && rule->finding != TL_FINDING_LOST_EVENTS &&
             rule->finding != TL_FINDING_ACTIVATION_LOST);
@@ -178,7 +179,8 @@ static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
                     : rule->metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
                                                              : rule->metric;
     int64_t start_ns = TL_TIME_MAX;
-    bool has_samples = rule->subject_kind != TL_ENTITY_NONE && !is_trend(rule) && !is_least(rule);
+    bool has_samples =
+        rule->subject_kind != TL_ENTITY_NONE && rule->unit == TL_UNIT_NS && !is_trend(rule) && !is_least(rule);
     for (guint i = 0; has_samples && i < analysis->timings->len; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
         if (!tl_rule_concerns(rule, &snapshot->entities[timing->subject]))

@@ -8,7 +8,7 @@
 static void add_case(TlJunit *junit, const TlSnapshot *snapshot, const TlVerdict *verdict)
 {
     const TlRule *rule = verdict->rule;
-    g_autofree char *group = g_strjoin(" ", tl_rules_get_section(rule->subject_kind), rule->name, NULL);
+    g_autofree char *group = g_strjoin(" ", tl_rule_get_section(rule), rule->name, NULL);
     g_autofree char *title = tl_rule_dup_title(rule);
     g_autofree char *sentence = tl_verdict_dup_sentence(verdict, snapshot);
     tl_junit_add(junit, g_strchomp(group), title, verdict->outcome, sentence);

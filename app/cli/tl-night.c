@@ -1,5 +1,7 @@
 #include "tl-night.h"
 
+#include "tl-text.h"
+
 #include "tl-command.h"
 
 #include <glib/gi18n.h>
@@ -45,30 +47,13 @@ GOptionEntry *tl_night_dup_entries(TlNight *self, const GOptionEntry *entries)
     return (GOptionEntry *)g_array_free(g_array_append_vals(all, own, G_N_ELEMENTS(own)), FALSE);
 }
 
-static bool parse_size(const char *text, uint64_t *size)
-{
-    static const struct {
-        const char *name;
-        double size;
-    } units[] = { { "", 1 },     { "B", 1 },         { "kB", 1e3 },      { "MB", 1e6 },
-                  { "GB", 1e9 }, { "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { "GiB", 1 << 30 } };
-    char *unit;
-    double number = g_ascii_strtod(text, &unit);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        double product = number * units[i].size;
-        if (g_ascii_strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && product >= 1 && product <= 1e18) {
-            *size = (uint64_t)product;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool plan_files(TlNight *self, GError **error)
 {
     TlPlan *plan = &self->plan;
-    if (self->size != NULL && !parse_size(self->size, &plan->file_size))
+    int64_t size = 0;
+    if (self->size != NULL && (!tl_size_parse(self->size, &size) || size == 0))
         return tl_usage_error(error, _("“%s” is not a size such as 500kB, 100MB or 2GB."), self->size);
+    plan->file_size = size;
     if (self->duration != NULL &&
         (!tl_duration_parse(self->duration, &plan->file_duration_ns) || plan->file_duration_ns <= 0))
         return tl_usage_error(error, _("“%s” is not a duration such as 10s, 5min or 12h."), self->duration);

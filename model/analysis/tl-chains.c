@@ -41,6 +41,15 @@ static void walk_init(Walk *self, const TlSnapshot *snapshot, const TlChain *cha
     }
 }
 
+int64_t tl_chain_get_signature(const TlChain *self, const TlSnapshot *snapshot)
+{
+    uint64_t signature = 0;
+    for (size_t i = 0; i < self->n_stages; i++)
+        signature = (signature * 1000003 + self->stages[i]) * 2 +
+                    (i > 0 && gets_only_wake_ups(snapshot, self->stages[i], self->stages[i - 1]));
+    return (int64_t)signature;
+}
+
 /* Fills in the hops up to the one into stage @index, which is set, and the start. Returns false if the stage before
  * sent that for another reason. */
 static bool trace_back(Walk *self, TlChainItem *item, size_t index)

@@ -1,4 +1,4 @@
-/* Rules on tasks and interrupts. */
+/* Rules on the entities of some name. */
 #include "tl-check-private.h"
 
 #include "tl-evidence.h"
@@ -27,16 +27,16 @@ static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int
     return MAX(busy_ns, 0);
 }
 
-static void check_load(const TlCheck *check, TlVerdict *self, const TlTiming *timing)
+static void check_load(const TlCheck *check, TlVerdict *self, TlEntityId subject)
 {
     const TlSnapshot *snapshot = check->snapshot;
     TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
-    TlBusyShare load = tl_coverage_get_load(&coverage, timing->subject);
+    TlBusyShare load = tl_coverage_get_load(&coverage, subject);
     int64_t share = tl_share_of(load.busy_ns, load.known_ns);
     if (load.known_ns > 0 && (!self->has_value || share > self->value)) {
         self->has_value = true;
         self->value = share;
-        self->worst = (TlSample){ .lane = timing->subject, .range = snapshot->range };
+        self->worst = (TlSample){ .lane = subject, .range = snapshot->range };
     }
     int64_t limit = self->rule->limit;
     if (tl_share_of(load.most_ns, load.whole_ns) <= limit)
@@ -44,7 +44,7 @@ static void check_load(const TlCheck *check, TlVerdict *self, const TlTiming *ti
     /* Time that passed unseen would lower the share, and so might an event that is missing. */
     if (snapshot->doubts[TL_DOUBT_SILENCE] == NULL && snapshot->doubts[TL_DOUBT_OMISSION] == NULL &&
         tl_share_of(load.busy_ns, load.whole_ns) > limit &&
-        tl_share_of(sum_sure_time(snapshot, timing->subject, load.busy_ns), load.whole_ns) > limit) {
+        tl_share_of(sum_sure_time(snapshot, subject, load.busy_ns), load.whole_ns) > limit) {
         self->outcome = TL_OUTCOME_FAIL;
         self->reason = NULL;
         self->n_misses++;
@@ -102,6 +102,9 @@ bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
     if (entity->kind != rule->subject_kind)
         return false;
     g_autofree char *name = tl_rules_dup_name(entity);
+    guint64 number;
+    if (entity->kind == TL_ENTITY_CPU && g_ascii_string_to_unsigned(rule->name, 10, 0, UINT32_MAX, &number, NULL))
+        return number == entity->number;
     if (strchr(rule->name, '*') == NULL)
         return g_str_equal(rule->name, name);
     return !(entity->flags & TL_ENTITY_IS_IDLE) && matches(rule->name, name);
@@ -129,9 +132,32 @@ static const char *explain_no_value(const TlSnapshot *snapshot, const TlRule *ru
                                               : _("The trace does not record when tasks become ready.");
 }
 
+/* For CPUs, queues and heaps, which have no timing. */
+static void check_resources(const TlCheck *check, TlVerdict *self)
+{
+    const TlSnapshot *snapshot = check->snapshot;
+    bool is_load = self->rule->test == TL_RULE_LOAD;
+    bool has_subject = false;
+    tl_verdict_doubt(self, tl_check_explain_missing(snapshot));
+    tl_verdict_doubt(self, is_load ? snapshot->doubts[TL_DOUBT_WAITS] : NULL);
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        if (!tl_rule_concerns(self->rule, &snapshot->entities[id]))
+            continue;
+        has_subject = true;
+        (is_load ? check_load : tl_check_level)(check, self, id);
+    }
+    if (!has_subject)
+        tl_verdict_doubt(self, _("The trace has nothing of that kind and name. Letter case counts."));
+    tl_verdict_conclude(self);
+}
+
 void tl_check_subjects(const TlCheck *check, TlVerdict *self)
 {
     const TlRule *rule = self->rule;
+    if (rule->subject_kind == TL_ENTITY_CPU || rule->test == TL_RULE_LEVEL) {
+        check_resources(check, self);
+        return;
+    }
     g_autoptr(GPtrArray) subjects = list_subjects(check, rule);
     if (subjects->len == 0)
         tl_verdict_doubt(self, rule->subject_kind == TL_ENTITY_TASK
@@ -142,12 +168,14 @@ void tl_check_subjects(const TlCheck *check, TlVerdict *self)
         return; /* what seems too long may have been a rest */
     if (rule->test != TL_RULE_JOBS)
         tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));
-    for (guint i = 0; i < subjects->len; i++)
-        (rule->test == TL_RULE_LOAD   ? check_load
-         : rule->test == TL_RULE_JOBS ? check_job_count
-                                      : tl_check_times)(check, self, subjects->pdata[i]);
+    for (guint i = 0; i < subjects->len; i++) {
+        const TlTiming *timing = subjects->pdata[i];
+        if (rule->test == TL_RULE_LOAD || rule->test == TL_RULE_STACK)
+            (rule->test == TL_RULE_LOAD ? check_load : tl_check_stack)(check, self, timing->subject);
+        else
+            (rule->test == TL_RULE_JOBS ? check_job_count : tl_check_times)(check, self, timing);
+    }
     if (!self->has_value)
         tl_verdict_doubt(self, explain_no_value(check->snapshot, rule));
-    if (self->outcome == TL_OUTCOME_FAIL || self->outcome == TL_OUTCOME_PASS)
-        self->reason = self->is_bound ? _("The trace shows only a part of it, so it is at least that.") : NULL;
+    tl_verdict_conclude(self);
 }

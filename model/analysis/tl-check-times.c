@@ -12,7 +12,7 @@ static int64_t get_excess(const TlRule *rule, int64_t ns)
     return rule->test == TL_RULE_PERIOD ? llabs(ns - rule->limit) - rule->tolerance_ns : ns - rule->limit;
 }
 
-static void note_value(TlVerdict *self, const TlSample *sample, bool is_bound)
+void tl_verdict_note_value(TlVerdict *self, const TlSample *sample, bool is_bound)
 {
     int64_t excess = get_excess(self->rule, sample->ns);
     int64_t most = get_excess(self->rule, self->value);
@@ -74,7 +74,7 @@ static void check_sample(const TlSample *sample, void *data)
         note_unsure(self, sample->range, sample->doubt, judge->pass);
         return;
     }
-    note_value(self, sample, false);
+    tl_verdict_note_value(self, sample, false);
     if (get_excess(rule, sample->ns) > 0)
         tl_verdict_note_miss(self, sample, judge->pass);
 }
@@ -88,7 +88,7 @@ static void check_bounds(const TlPass *pass, TlVerdict *self, const TlBounds *bo
     if (is_missed)
         tl_verdict_note_miss(self, open, pass);
     if (is_missed || (open->lane != TL_NO_ENTITY && self->has_value && rule->test == TL_RULE_MAXIMUM))
-        note_value(self, open, true);
+        tl_verdict_note_value(self, open, true);
     if (bounds->most_ns > rule->limit + rule->tolerance_ns)
         tl_verdict_doubt(self, tl_job_doubt_explain(bounds->doubt));
 }
@@ -105,7 +105,7 @@ static void clear_checkpoint(void *data)
     g_array_unref(self->verdict.misses);
 }
 
-static void drop_unlisted(TlVerdict *self, const TlPass *pass)
+void tl_verdict_drop_unlisted(TlVerdict *self, const TlPass *pass)
 {
     if (self->unsure.end_ns < pass->listed_from_ns)
         self->unsure_doubt = TL_JOB_SURE;
@@ -117,13 +117,13 @@ static void drop_unlisted(TlVerdict *self, const TlPass *pass)
     g_array_set_size(misses, n_kept);
 }
 
-static void add_verdict(TlVerdict *self, const TlVerdict *other, const TlPass *pass)
+void tl_verdict_add(TlVerdict *self, const TlVerdict *other, const TlPass *pass)
 {
     note_unsure(self, other->unsure, other->unsure_doubt, pass);
     tl_verdict_doubt(self, other->reason);
     self->outcome = MAX(self->outcome, other->outcome);
     if (other->has_value)
-        note_value(self, &other->worst, false);
+        tl_verdict_note_value(self, &other->worst, false);
     self->n_misses += other->n_misses;
     g_array_append_vals(self->misses, other->misses->data,
                         MIN(other->misses->len, TL_CHECK_MOST_MISSES - self->misses->len));
@@ -159,10 +159,10 @@ static TlBounds check_samples(const TlPass *pass, TlVerdict *self, const TlTimin
     if (checkpoint != NULL) {
         if (checkpoint->sampler == NULL)
             checkpoint->verdict = (TlVerdict){ rule, .misses = g_array_new(FALSE, FALSE, sizeof(TlSample)) };
-        drop_unlisted(&checkpoint->verdict, pass);
+        tl_verdict_drop_unlisted(&checkpoint->verdict, pass);
         judge.verdict = &checkpoint->verdict;
         tl_sampler_advance(&checkpoint->sampler, &sampling, pass->settled_ns);
-        add_verdict(judge.verdict = self, &checkpoint->verdict, pass);
+        tl_verdict_add(judge.verdict = self, &checkpoint->verdict, pass);
     }
     tl_sampler_finish(checkpoint != NULL ? checkpoint->sampler : NULL, &sampling);
     if (rule->subject_kind == TL_ENTITY_INTERRUPT && self->misses->len > n_earlier) /* its lanes came in turns */
@@ -183,8 +183,8 @@ void tl_check_times(const TlCheck *check, TlVerdict *self, const TlTiming *timin
     if (rule->period_ns > 0 || is_near) {
         bounds = check_samples(check->pass, self, timing, period_ns);
     } else if (spread->count > 0) {
-        note_value(self, &spread->max, false);
-        note_value(self, &spread->min, false);
+        tl_verdict_note_value(self, &spread->max, false);
+        tl_verdict_note_value(self, &spread->min, false);
     }
     check_bounds(check->pass, self, &bounds, rule->test == TL_RULE_PERIOD ? rule->limit : period_ns);
     if (timing->n_left_out > 0 && !tl_snapshot_lacks_events(check->snapshot))

@@ -37,11 +37,11 @@ char *tl_rule_dup_title(const TlRule *self)
 TlTimeText tl_rule_format(const TlRule *self, int64_t number)
 {
     TlTimeText out;
-    if (self->test == TL_RULE_LOAD)
+    if (self->unit == TL_UNIT_SHARE)
         return tl_share_format(number, TL_WHOLE_SHARE);
-    if (!tl_rule_counts(self))
+    if (self->unit == TL_UNIT_NS)
         return tl_duration_format_exact(number);
-    g_snprintf(out.text, sizeof out.text, "%'" PRId64, number);
+    g_snprintf(out.text, sizeof out.text, "%'" PRId64 "%s", number, self->unit == TL_UNIT_BYTES ? " B" : "");
     return out;
 }
 

@@ -92,7 +92,7 @@ static bool depends_on_clock(const TlRule *rule)
 {
     if (rule->test == TL_RULE_FORBID)
         return rule->finding == TL_FINDING_STARVATION || rule->finding == TL_FINDING_SCHEDULER_HELD;
-    return rule->test != TL_RULE_LOST_EVENTS && rule->test != TL_RULE_LOAD && rule->test != TL_RULE_JOBS;
+    return rule->unit == TL_UNIT_NS;
 }
 
 static void heed_clock(const TlSnapshot *snapshot, TlVerdict *self)
@@ -146,6 +146,8 @@ GArray *tl_check_run(const TlPass *pass, const GArray *rules, const GArray *timi
             check_duration(&check, &verdict);
         else if (verdict.rule->test == TL_RULE_FORBID)
             check_forbidden(&check, &verdict);
+        else if (verdict.rule->test == TL_RULE_LATENCY)
+            tl_check_chain(&check, &verdict);
         else
             tl_check_subjects(&check, &verdict);
         heed_clock(snapshot, &verdict);

@@ -14,11 +14,17 @@ typedef struct {
     int64_t settled_ns;
     bool is_for_verdicts;   /* see TL_ANALYSE_FOR_VERDICTS */
     int64_t listed_from_ns; /* see tl_analyser_list_from() */
+    const TlRange *range;   /* that is asked about, or NULL for the whole trace */
 } TlPass;
 
 static inline TlPass tl_pass_make_single(const TlSnapshot *snapshot, TlProgress *progress)
 {
     return (TlPass){ snapshot, progress, .listed_from_ns = TL_TIME_MIN };
+}
+
+static inline TlRange tl_pass_get_range(const TlPass *self)
+{
+    return self->range != NULL ? tl_range_clip(*self->range, self->snapshot->range) : self->snapshot->range;
 }
 
 static inline bool tl_pass_keep_going(const TlPass *self)

@@ -14,34 +14,59 @@ enum {
 };
 
 static const TlRule keys[] = {
-    { "max-lost-events", TL_ENTITY_NONE, TL_RULE_LOST_EVENTS },
-    { "forbid", TL_ENTITY_NONE, TL_RULE_FORBID },
+    { "max-lost-events", TL_ENTITY_NONE, TL_RULE_LOST_EVENTS, .unit = TL_UNIT_COUNT },
+    { "forbid", TL_ENTITY_NONE, TL_RULE_FORBID, .unit = TL_UNIT_COUNT },
     { "min-duration", TL_ENTITY_NONE, TL_RULE_DURATION },
     { "deadline", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_RESPONSE },
     { "max-execution", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_EXECUTION },
     { "max-start-delay", TL_ENTITY_TASK, TL_RULE_MAXIMUM, TL_METRIC_START_DELAY },
     { "period", TL_ENTITY_TASK, TL_RULE_PERIOD, TL_METRIC_PERIOD },
     { "max-jitter", TL_ENTITY_TASK, TL_RULE_JITTER, TL_METRIC_JITTER },
-    { "max-load", TL_ENTITY_TASK, TL_RULE_LOAD },
-    { "min-jobs", TL_ENTITY_TASK, TL_RULE_JOBS },
+    { "max-load", TL_ENTITY_TASK, TL_RULE_LOAD, .unit = TL_UNIT_SHARE },
+    { "min-jobs", TL_ENTITY_TASK, TL_RULE_JOBS, .unit = TL_UNIT_COUNT },
+    { "min-free-stack", TL_ENTITY_TASK, TL_RULE_STACK, .unit = TL_UNIT_BYTES },
     { "max-execution", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_OWN_DURATION },
     { "max-duration", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_DURATION },
     { "max-wake-delay", TL_ENTITY_INTERRUPT, TL_RULE_MAXIMUM, TL_METRIC_WAKE_DELAY },
-    { "max-load", TL_ENTITY_INTERRUPT, TL_RULE_LOAD },
+    { "max-load", TL_ENTITY_INTERRUPT, TL_RULE_LOAD, .unit = TL_UNIT_SHARE },
+    { "max-load", TL_ENTITY_CPU, TL_RULE_LOAD, .unit = TL_UNIT_SHARE },
+    { "max-level", TL_ENTITY_QUEUE, TL_RULE_LEVEL, .unit = TL_UNIT_COUNT },
+    { "max-used", TL_ENTITY_HEAP, TL_RULE_LEVEL, .unit = TL_UNIT_BYTES },
+    { "max-latency", TL_ENTITY_NONE, TL_RULE_LATENCY },
 };
 
 typedef struct {
     GArray *rules;
     unsigned line, section_line;
-    bool has_section;
-    TlEntityKind subject_kind;
+    const char *section; /* its word; NULL before the first */
     const char *name;
+    const char *path;    /* that it has given, or NULL */
     guint section_start; /* the index of its first rule */
 } Parser;
 
+const char *tl_unit_get_key(TlUnit unit)
+{
+    static const char *const words[] = { "ns", "count", "ppb", "bytes" };
+    return words[unit];
+}
+
 const char *tl_rules_get_section(TlEntityKind subject_kind)
 {
-    return subject_kind == TL_ENTITY_TASK ? "task" : subject_kind == TL_ENTITY_INTERRUPT ? "isr" : "trace";
+    static const char *const words[TL_N_ENTITY_KINDS] = {
+        [TL_ENTITY_NONE] = "trace", [TL_ENTITY_TASK] = "task",   [TL_ENTITY_INTERRUPT] = "isr",
+        [TL_ENTITY_CPU] = "cpu",    [TL_ENTITY_QUEUE] = "queue", [TL_ENTITY_HEAP] = "heap",
+    };
+    return words[subject_kind];
+}
+
+const char *tl_rule_get_section(const TlRule *self)
+{
+    return self->test == TL_RULE_LATENCY ? "chain" : tl_rules_get_section(self->subject_kind);
+}
+
+static bool is_in(const Parser *self, const char *section)
+{
+    return g_strcmp0(self->section, section) == 0;
 }
 
 char *tl_rules_dup_name(const TlEntity *entity)
@@ -71,7 +96,7 @@ static char *strip_comment(char *text, const char *signs)
 /* A period is as exact as the section's jitter allows, and that jitter is measured from the period. */
 static bool end_section(Parser *self, GError **error)
 {
-    if (self->subject_kind != TL_ENTITY_NONE && self->section_start == self->rules->len) {
+    if (self->section != NULL && !is_in(self, "trace") && self->section_start == self->rules->len) {
         self->line = self->section_line;
         return refuse(error, _("This section has no rule."));
     }
@@ -79,6 +104,8 @@ static bool end_section(Parser *self, GError **error)
     TlRule *jitter = NULL;
     for (; self->section_start < self->rules->len; self->section_start++) {
         TlRule *rule = &g_array_index(self->rules, TlRule, self->section_start);
+        if (rule->test == TL_RULE_LATENCY)
+            rule->path = g_strdup(self->path != NULL ? self->path : self->name);
         period = rule->test == TL_RULE_PERIOD ? rule : period;
         jitter = rule->test == TL_RULE_JITTER ? rule : jitter;
     }
@@ -91,27 +118,26 @@ static bool end_section(Parser *self, GError **error)
 
 static bool parse_section(Parser *self, char *line, GError **error)
 {
-    static const TlEntityKind kinds[] = { TL_ENTITY_NONE, TL_ENTITY_TASK, TL_ENTITY_INTERRUPT };
     char *end = strrchr(line, ']');
     if (end != NULL && strip_comment(end + 1, "#;")[0] == '\0') {
         *end = '\0';
         char *word = g_strstrip(line + 1);
         size_t length = strcspn(word, " \t");
-        self->name = word + length + strspn(word + length, " \t");
-        for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-            const char *section = tl_rules_get_section(kinds[i]);
+        const char *name = word + length + strspn(word + length, " \t");
+        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+            const char *section = tl_rule_get_section(&keys[i]);
             if (length != strlen(section) || g_ascii_strncasecmp(word, section, length) != 0 ||
-                (self->name[0] == '\0') != (kinds[i] == TL_ENTITY_NONE))
+                (name[0] == '\0') != g_str_equal(section, "trace"))
                 continue;
             if (!end_section(self, error))
                 return false;
-            self->section_line = self->line;
-            self->has_section = true;
-            self->subject_kind = kinds[i];
+            *self =
+                (Parser){ self->rules, self->line, self->line, section, name, .section_start = self->section_start };
             return true;
         }
     }
-    return refuse(error, _("A section is [trace], [task NAME] or [isr NAME]."));
+    return refuse(error, _("A section is [trace], or one of these words and a name, as in [task NAME]: %s."),
+                  "task, isr, cpu, queue, heap, chain");
 }
 
 static void add_rule(Parser *self, TlRule rule)
@@ -154,12 +180,17 @@ static bool take_decimal_comma(char *value, GError **error)
 
 static bool parse_limit(TlRule *rule, char *value, GError **error)
 {
-    if (tl_rule_counts(rule))
+    if (rule->test == TL_RULE_LEVEL && g_str_has_suffix(value, "%"))
+        rule->unit = TL_UNIT_SHARE;
+    if (rule->unit == TL_UNIT_COUNT)
         return g_ascii_string_to_signed(value, 10, 0, INT64_MAX, &rule->limit, NULL) ||
                refuse(error, _("“%s” is not a count. Write a whole number, such as 0."), value);
     if (!take_decimal_comma(value, error))
         return false;
-    if (rule->test == TL_RULE_LOAD)
+    if (rule->unit == TL_UNIT_BYTES)
+        return tl_size_parse(value, &rule->limit) ||
+               refuse(error, _("“%s” is not a size such as 256B or 4KiB."), value);
+    if (rule->unit == TL_UNIT_SHARE)
         return tl_share_parse(value, &rule->limit) ||
                refuse(error, _("“%s” is not a load. Write a percentage, such as 30%%."), value);
     return (tl_duration_parse(value, &rule->limit) && (rule->limit > 0 || rule->test != TL_RULE_PERIOD)) ||
@@ -195,14 +226,19 @@ static bool parse_key(Parser *self, char *line, GError **error)
     *equals = '\0';
     const char *key = g_strdelimit(g_strstrip(line), "_", '-');
     char *value = g_strstrip(equals + 1);
-    if (!self->has_section)
+    if (self->section == NULL)
         return refuse(error, _("“%s” stands before any section, such as [trace] or [task NAME]."), key);
-    if (self->subject_kind == TL_ENTITY_NONE && g_ascii_strcasecmp(key, "version") == 0)
+    if (is_in(self, "trace") && g_ascii_strcasecmp(key, "version") == 0)
         return parse_version(value, error);
+    if (is_in(self, "chain") && g_ascii_strcasecmp(key, "path") == 0) {
+        bool is_first = self->path == NULL;
+        self->path = value;
+        return is_first || refuse(error, _("A chain has one path. Begin another section."));
+    }
 
-    g_autoptr(GString) known = g_string_new(NULL);
+    g_autoptr(GString) known = g_string_new(is_in(self, "chain") ? "path" : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        if (keys[i].subject_kind != self->subject_kind)
+        if (!is_in(self, tl_rule_get_section(&keys[i])))
             continue;
         if (g_ascii_strcasecmp(key, keys[i].key) == 0)
             return parse_rule(self, keys[i], value, error);
@@ -251,6 +287,7 @@ static char *dup_text(const char *bytes, size_t size, GError **error)
 static void clear_rule(void *rule)
 {
     g_free(((TlRule *)rule)->name);
+    g_free(((TlRule *)rule)->path);
 }
 
 GArray *tl_rules_parse(const char *bytes, size_t size, GError **error)

@@ -122,3 +122,23 @@ void tl_text_append_csv(GString *out, const char *text)
     }
     g_string_append(out, needs_quotes ? "\"" : "");
 }
+
+bool tl_size_parse(const char *text, int64_t *size)
+{
+    static const struct {
+        const char *name;
+        double size;
+    } units[] = { { "", 1 },     { "B", 1 },         { "kB", 1e3 },      { "MB", 1e6 },
+                  { "GB", 1e9 }, { "KiB", 1 << 10 }, { "MiB", 1 << 20 }, { "GiB", 1 << 30 } };
+    char *unit;
+    double number = g_ascii_strtod(text, &unit);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        double product = number * units[i].size;
+        if (g_ascii_strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && unit > text && product >= 0 &&
+            product <= 1e18) {
+            *size = (int64_t)product;
+            return true;
+        }
+    }
+    return false;
+}

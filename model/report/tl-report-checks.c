@@ -57,14 +57,14 @@ static void fill_verdict(TlTable *table, const void *item)
     result->label = tl_outcome_get_label(verdict->outcome);
     result->is_alarming = verdict->outcome == TL_OUTCOME_FAIL;
     result->target = (TlTarget){ TL_TARGET_VERDICT, verdict->worst.lane, verdict->worst.range, table->item_index };
-    tl_table_add_text(table, "section", NULL, tl_rules_get_section(rule->subject_kind));
+    tl_table_add_text(table, "section", NULL, tl_rule_get_section(rule));
     tl_table_add_text(table, "name", _("Name"), unless_empty(rule->name));
     tl_table_add_text(table, "rule", _("Rule"), tl_table_hold(table, tl_rule_dup_title(rule)));
     tl_table_add(table, "line", NULL, TL_CELL_NUMBER, rule->line);
     tl_table_add_figure(table, "value", _("Value"), verdict->has_value, verdict->value,
                         tl_bound_format(tl_rule_format(rule, verdict->value), verdict->is_bound));
     tl_table_add_figure(table, "limit", _("Limit"), true, rule->limit, tl_rule_format(rule, rule->limit));
-    tl_table_add_text(table, "unit", NULL, rule->test == TL_RULE_LOAD ? "ppb" : tl_rule_counts(rule) ? "count" : "ns");
+    tl_table_add_text(table, "unit", NULL, tl_unit_get_key(rule->unit));
     tl_table_add_time(table, "time_ns", "offset_ns", _("At"),
                       verdict->has_moment ? verdict->worst.range.start_ns : TL_TIME_MIN);
     tl_table_add_total(table, "misses", _("Misses"), TL_CELL_NUMBER, (int64_t)verdict->n_misses);

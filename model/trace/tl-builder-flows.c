@@ -45,11 +45,24 @@ void tl_builder_store_flow(TlBuilder *self, TlEntityId to, const TlFlow *flow)
     tl_flow_list_append(&self->entities[to].inflows, self->trace.arena, flow);
 }
 
-/* A call that only interrupts make may seem to come from the task that an unrecorded one has interrupted. */
-static TlEntityId get_sender(const TlBuilder *self, const TlEvent *event)
+/* An interrupt that is not recorded seems to be the task that it has interrupted. That shows in a call that only
+ * interrupts make; or where the idle task seems to give to an object, which then speaks for all that follows. */
+static bool is_by_hidden_interrupt(TlBuilder *self, const TlEvent *event, TlEntityId object)
 {
-    bool is_hidden = event->manner & TL_MANNER_IN_INTERRUPT && self->entities[event->task].kind != TL_ENTITY_INTERRUPT;
-    return event->sender != TL_NO_ENTITY ? event->sender : is_hidden ? TL_NO_ENTITY : event->task;
+    if (self->entities[event->task].kind == TL_ENTITY_INTERRUPT)
+        return false;
+    bool *is_fed = &self->drafts[object].is_fed_by_interrupt;
+    *is_fed |= object != TL_NO_ENTITY && event->kind != TL_EVENT_TAKE &&
+               self->entities[event->task].flags & TL_ENTITY_IS_IDLE && !(self->trace.facts & TL_FACT_PREEMPTIONS);
+    return event->manner & TL_MANNER_IN_INTERRUPT ||
+           (*is_fed && event->kind != TL_EVENT_TAKE && !(event->manner & TL_MANNER_IS_NOTIFIED));
+}
+
+static TlEntityId get_sender(TlBuilder *self, const TlEvent *event)
+{
+    return event->sender != TL_NO_ENTITY                        ? event->sender
+           : is_by_hidden_interrupt(self, event, event->object) ? TL_NO_ENTITY
+                                                                : event->task;
 }
 
 static void deliver(TlBuilder *self, const TlEvent *receive, TlEntityId via, TlFlowKind kind, const TlLetter *letter)
@@ -97,7 +110,8 @@ static void follow_wake(TlBuilder *self, const TlEvent *wake)
     bool is_by_letter = letter != NULL && letter->send_ns >= draft->blocked_since_ns;
     bool is_delay = cause.is_recorded && cause.entity == TL_NO_ENTITY;
     if (has_just_ended_wait(self, task, wake->time_ns) && !is_delay &&
-        (is_by_letter || may_be_waker(self, wake, cause.entity != TL_NO_ENTITY)))
+        (is_by_letter ||
+         (!is_by_hidden_interrupt(self, wake, cause.entity) && may_be_waker(self, wake, cause.entity != TL_NO_ENTITY))))
         tl_builder_store_flow(self, task,
                               &(TlFlow){ wake->time_ns, wake->time_ns, is_by_letter ? letter->from : wake->task,
                                          cause.entity, TL_FLOW_WAKE_UP });

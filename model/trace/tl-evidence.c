@@ -39,7 +39,7 @@ int64_t tl_state_times_get_busy(const TlStateTimes *times)
 
 int64_t tl_snapshot_sum_busy_time(const TlSnapshot *snapshot, TlEntityId id, TlRange range)
 {
-    if (snapshot->entities[id].kind == TL_ENTITY_TASK) {
+    if (snapshot->entities[id].kind != TL_ENTITY_INTERRUPT) {
         TlStateTimes times = tl_series_sum(&snapshot->entities[id].series, range);
         return tl_state_times_get_busy(&times);
     }

@@ -41,6 +41,9 @@ typedef bool (*TlChainItemFunc)(const TlChainItem *item, void *data);
 const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRange range, TlChainItemFunc func,
                           void *data, const TlProgress *progress);
 
+/* It changes if a later snapshot makes the same walk give other items, without having revised the past. */
+int64_t tl_chain_get_signature(const TlChain *self, const TlSnapshot *snapshot);
+
 /* What no walk sees, though a rule must heed it. */
 typedef struct {
     int64_t undelivered_ns; /* the start of the oldest item that may still be on its way, or TL_TIME_MAX */

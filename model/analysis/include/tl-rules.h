@@ -17,17 +17,33 @@ typedef enum {
     TL_RULE_PERIOD,   /* limit: the period; `tolerance_ns` either way */
     TL_RULE_JITTER,   /* limit: nanoseconds from `period_ns`, or from the median if that is 0 */
     TL_RULE_LOAD,     /* limit: a share of one CPU, of TL_WHOLE_SHARE */
+    TL_RULE_LATENCY,  /* limit: nanoseconds of an item along `path` */
+    TL_RULE_LEVEL,    /* limit: the most items of a queue or bytes of a heap, or a share of its capacity */
+    TL_RULE_STACK,    /* limit: the least free bytes */
 } TlRuleTest;
+
+/* Of a limit, and of the value that is held against it. */
+typedef enum {
+    TL_UNIT_NS,
+    TL_UNIT_COUNT,
+    TL_UNIT_SHARE, /* of TL_WHOLE_SHARE */
+    TL_UNIT_BYTES,
+} TlUnit;
+
+/* The word that scripts see, such as "ppb". */
+const char *tl_unit_get_key(TlUnit unit);
 
 typedef struct {
     const char *key;
-    TlEntityKind subject_kind; /* NONE for the trace */
+    TlEntityKind subject_kind; /* NONE for the trace and for a chain */
     TlRuleTest test;
     TlMetric metric;
     TlFindingKind finding;
     char *name;
     int64_t limit, period_ns, tolerance_ns;
     unsigned line;
+    TlUnit unit;
+    char *path; /* of a chain */
 } TlRule;
 
 /* Returns: (transfer full): at least one TlRule; or NULL with an error of G_KEY_FILE_ERROR that names the line. */
@@ -36,13 +52,9 @@ GArray *tl_rules_parse(const char *bytes, size_t size, GError **error);
 /* The same for a file. An error of G_FILE_ERROR means that it could not be read. */
 GArray *tl_rules_load(const char *path, GError **error);
 
-static inline bool tl_rule_counts(const TlRule *self)
-{
-    return self->test == TL_RULE_LOST_EVENTS || self->test == TL_RULE_FORBID || self->test == TL_RULE_JOBS;
-}
-
-/* The word for a section of that kind: "trace", "task" or "isr". */
+/* The word for a section of that kind, such as "task"; and for that of a rule, which may be "chain". */
 const char *tl_rules_get_section(TlEntityKind subject_kind);
+const char *tl_rule_get_section(const TlRule *self);
 
 /* Returns: (transfer full): an entity's name as a rules file spells it. */
 char *tl_rules_dup_name(const TlEntity *entity);

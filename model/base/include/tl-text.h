@@ -27,3 +27,6 @@ bool tl_text_contains(const char *text, const char *part);
 /* Appends one printable CSV field. A spreadsheet would run text that begins like a formula, so that gets an apostrophe.
  */
 void tl_text_append_csv(GString *out, const char *text);
+
+/* Reads a number of bytes, such as "256", "256B", "1.5 kB" or "4KiB". */
+bool tl_size_parse(const char *text, int64_t *size);
