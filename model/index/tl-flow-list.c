@@ -4,12 +4,14 @@
 
 #include <string.h>
 
-/* A flow is, as varints: its sender with the flags below; if it has changed, its object with its kind; the time since
- * the previous arrival; and for most kinds its length. No first byte is 0, which ends a block. */
+/* A flow is, as varints: its sender with one of the forms below; for a new route, its object with its kind; the time
+ * since the previous arrival; and for most kinds its length. No first byte is 0, which ends a block. */
 enum {
-    IS_FLOW = 1 << 0,
-    HAS_NEW_ROUTE = 1 << 1,
-    FLAG_BITS = 2,
+    SAME_ROUTE = 1,
+    NEW_ROUTE = 2,
+    WAKE_UP_ON_ROUTE =
+        3, /* through the route's object. Wake-ups alternate with items, so it leaves the route as it is */
+    FORM_BITS = 2,
     KIND_BITS = 3,
 };
 G_STATIC_ASSERT(TL_N_FLOW_KINDS <= 1 << KIND_BITS);
@@ -28,12 +30,20 @@ static bool has_length(TlFlowKind kind)
     return kind != TL_FLOW_WAKE_UP && kind != TL_FLOW_UNPAIRED;
 }
 
+static int get_form(const TlFlowList *self)
+{
+    if (self->packed_kind == TL_FLOW_NONE || self->latest.via != self->packed_via)
+        return NEW_ROUTE;
+    if (self->latest.kind == TL_FLOW_WAKE_UP)
+        return WAKE_UP_ON_ROUTE;
+    return self->latest.kind == self->packed_kind ? SAME_ROUTE : NEW_ROUTE;
+}
+
 static size_t encode(const TlFlowList *self, uint8_t *bytes)
 {
     const TlFlow *flow = &self->latest;
-    bool is_new = flow->via != self->packed_via || flow->kind != self->packed_kind;
-    uint8_t *out = tl_varint_put(bytes, (uint64_t)flow->from << FLAG_BITS | IS_FLOW | (is_new ? HAS_NEW_ROUTE : 0));
-    if (is_new)
+    uint8_t *out = tl_varint_put(bytes, (uint64_t)flow->from << FORM_BITS | get_form(self));
+    if (get_form(self) == NEW_ROUTE)
         out = tl_varint_put(out, (uint64_t)flow->via << KIND_BITS | flow->kind);
     out = tl_varint_put(out, (uint64_t)flow->end_ns - (uint64_t)self->packed_ns);
     if (has_length(flow->kind))
@@ -55,8 +65,10 @@ static void pack_latest(TlFlowList *self, TlArena *arena)
     memcpy(block->data + self->n_used, bytes, size);
     self->n_used += size;
     self->packed_ns = self->latest.end_ns;
-    self->packed_via = self->latest.via;
-    self->packed_kind = self->latest.kind;
+    if (get_form(self) == NEW_ROUTE) {
+        self->packed_via = self->latest.via;
+        self->packed_kind = self->latest.kind;
+    }
 }
 
 void tl_flow_list_append(TlFlowList *self, TlArena *arena, const TlFlow *flow)
@@ -100,12 +112,14 @@ static bool read_packed(TlFlowReader *self)
     }
     TlFlow *flow = &self->flow;
     uint64_t head = tl_varint_take(&self->data);
-    flow->from = head >> FLAG_BITS;
-    if (head & HAS_NEW_ROUTE) {
+    int form = head & ((1 << FORM_BITS) - 1);
+    flow->from = head >> FORM_BITS;
+    if (form == NEW_ROUTE) {
         uint64_t route = tl_varint_take(&self->data);
         flow->via = route >> KIND_BITS;
-        flow->kind = route & ((1 << KIND_BITS) - 1);
+        self->route_kind = route & ((1 << KIND_BITS) - 1);
     }
+    flow->kind = form == WAKE_UP_ON_ROUTE ? TL_FLOW_WAKE_UP : self->route_kind;
     flow->end_ns = (int64_t)((uint64_t)flow->end_ns + tl_varint_take(&self->data));
     flow->start_ns = (int64_t)((uint64_t)flow->end_ns - (has_length(flow->kind) ? tl_varint_take(&self->data) : 0));
     return true;

@@ -44,8 +44,11 @@ def test_why_splits_the_worst_job(cli, psf):
     assert job["parts"][0] == {"cause": "blocked", "by": "Low", "on": "BusLock", "ns": 24276360,
                                "meanwhile": [{"name": "Medium", "ns": 20130600}, {"name": "Low", "ns": 4145760}]}
     assert sum(part["ns"] for part in job["parts"]) == job["response_ns"]
-    assert cli.document("why", trace, "--task", "High", "--at", "20ms") == job
-    assert "in no job" in cli.refusal("why", trace, "--task", "High", "--at", "3ms", status=2)
+    then = cli.document("why", trace, "--task", "High", "--at", "20ms")
+    assert {**then, "path": None} == {**job, "path": None}
+    assert sum(step["ns"] for step in job["path"]) == job["response_ns"]
+    assert sum(step["ns"] for step in then["path"]) == job["parts"][0]["ns"]
+    assert cli.document("why", trace, "--task", "High", "--at", "3ms")["in_job"] is False
     assert "either --at or --worst" in cli.refusal("why", trace, "--task", "High", status=2)
 
 

@@ -112,14 +112,15 @@ static void read_reports(TlAnalysis *analysis, TlRange range)
 {
     g_autoptr(TlQuery) query = tl_query_new_for_analysis(analysis);
     query->range = range;
-    const TlReport *groups[] = { tl_statistics_reports, tl_object_reports, tl_memory_reports, tl_property_reports };
+    const TlReport *groups[] = { tl_statistics_reports, tl_object_reports, tl_memory_reports, tl_flow_reports,
+                                 tl_property_reports };
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         for (const TlReport *report = groups[i]; report->key != NULL; report++)
             read_table(report->make(query));
     read_table(tl_report_states(query, &range.end_ns, 1, TL_ENTITY_NONE));
     read_table(tl_report_events(query, NULL, false));
     read_table(tl_report_intervals(query));
-    read_table(tl_report_flows(query));
+    read_table(tl_report_links(query));
     read_table(tl_report_timing(query, false));
     read_table(tl_report_findings(query));
 }

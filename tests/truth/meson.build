@@ -1,6 +1,7 @@
 truth_sources = files(
   'test-truth.c',
   'tl-calls.c',
+  'tl-judge-flows.c',
   'tl-judge-samples.c',
   'tl-judge-states.c',
   'tl-judge.c',

@@ -52,8 +52,10 @@ static void judge(const TlRecording *recording, const char *folder, TlReport *re
 
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL); /* not of a folder */
     g_autoptr(GBytes) bytes = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+    g_autofree char *more = tl_judge_dup_flow_rules(&recording->world), *all = g_strconcat(text, more, NULL);
+    g_autoptr(GArray) all_rules = tl_rules_parse(all, strlen(all), NULL);
     g_autofree char *difference =
-        bytes != NULL ? tl_test_analyse_in_pieces(bytes, rules, recording->records->len) : NULL;
+        bytes != NULL ? tl_test_analyse_in_pieces(bytes, all_rules, recording->records->len) : NULL;
     if (difference != NULL)
         tl_report_contradiction(report, "pieces", "analysis in pieces", "%s", difference);
 }

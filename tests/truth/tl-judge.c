@@ -150,4 +150,5 @@ void tl_judge_run(const TlTruth *truth, const TlAnalysis *analysis, TlReport *re
         if (truth->subjects[i].kind == TL_ENTITY_TASK)
             tl_judge_states(&self, &truth->subjects[i]);
     }
+    tl_judge_flows(&self);
 }

@@ -31,3 +31,7 @@ TlEntityId tl_judge_find(const TlJudge *self, const TlTrueSubject *subject);
 
 void tl_judge_samples(const TlJudge *self, const TlTrueSubject *subject); /* tl-judge-samples.c */
 void tl_judge_states(const TlJudge *self, const TlTrueSubject *subject);  /* tl-judge-states.c */
+void tl_judge_flows(const TlJudge *self);                                 /* tl-judge-flows.c */
+
+/* Rules on chains and levels, for comparing the analysis in pieces with that at once. */
+char *tl_judge_dup_flow_rules(const TlWorld *world);

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Appends @bytes as valid UTF-8: each broken sequence, and each NUL, becomes one U+FFFD. */
 void tl_text_append_valid(GString *out, const char *bytes, size_t size);

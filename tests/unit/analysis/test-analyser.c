@@ -8,7 +8,9 @@ static const char rules_text[] = "[trace]\nmax-lost-events = 0\nforbid = deadloc
                                  "missed-period, scheduler-held, interrupt-storm, allocation-failed, heap-growth\n"
                                  "[task *]\ndeadline = 150us\nmax-execution = 100us\nmax-start-delay = 20us\n"
                                  "max-jitter = 10us\nmin-jobs = 10\nmax-load = 20%\n"
-                                 "[isr *]\nmax-duration = 5us\nmax-wake-delay = 10us\n";
+                                 "[isr *]\nmax-duration = 5us\nmax-wake-delay = 10us\n"
+                                 "[queue *]\nmax-level = 1\n[heap *]\nmax-used = 1KiB\n[cpu *]\nmax-load = 20%\n"
+                                 "[chain C]\npath = ADC > Filter > Actuator\nmax-latency = 900us\n";
 
 static GArray *parse_rules(void)
 {

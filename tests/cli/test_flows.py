@@ -1,0 +1,208 @@
+"""Chains, flows and critical paths, and the rules on them. In a written trace, events are 10 µs apart."""
+
+import pytest
+
+from firmware import IDLE, OTHER, SLOW, Firmware
+
+SOURCE, MIDDLE, SINK = SLOW, OTHER, 0x20002100
+RAW, COOKED = 0x20004000, 0x20004080
+READY, SWITCH, DELAY = 0x30, 0x37, 0x7A
+SEND, SEND_TO_FRONT, RECEIVE, BLOCK = 0x50, 0xC0, 0x60, 0x66
+WORK = (0x91, 0)
+US = 1000
+
+
+def run(task):
+    return SWITCH, task, 2
+
+
+def board(*queues, create=0x11):
+    """Middle waits for the first queue, and Sink for the second."""
+    made = Firmware().create(SOURCE, "Source").create(MIDDLE, "Middle").create(SINK, "Sink")
+    for queue, name in zip(queues, (b"Raw", b"Cooked")):
+        made.event(0x03, queue, text=name)
+        made.event(create, queue, 64)
+    made.play(run(SOURCE), (DELAY, 1), run(IDLE))
+    if create == 0x11:
+        for task, queue in zip((MIDDLE, SINK), queues):
+            made.play(run(task), (BLOCK, queue, 99, 0), run(IDLE))
+    return made
+
+
+def relay(made, n_work=0):
+    """One item through both queues, in 120 µs and 10 more for each @n_work of Middle."""
+    return made.play((READY, SOURCE), run(SOURCE), (SEND, RAW, 1), (READY, MIDDLE), (DELAY, 1),
+                     run(MIDDLE), (RECEIVE, RAW, 99, 0), *[WORK] * n_work, (SEND, COOKED, 1), (READY, SINK),
+                     (BLOCK, RAW, 99, 0), run(SINK), (RECEIVE, COOKED, 99, 0), (BLOCK, COOKED, 99, 0), run(IDLE))
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(made, name="trace.psf"):
+        (tmp_path / name).write_bytes(made.encode() if isinstance(made, str) else made.run(2).take())
+        return tmp_path / name
+
+    return save
+
+
+def only_chain(cli, trace, *words):
+    [chain] = cli.document("chain", trace, *words)["chains"]
+    assert sum(part["ns"] for part in chain["worst"]) == chain["latency_max_ns"]
+    return chain
+
+
+def spread(row):
+    return row["count"], row["latency_min_ns"] // US, row["latency_max_ns"] // US
+
+
+def items(cli, trace):
+    rows = cli.document("flows", trace)["flows"]
+    return {(row["from"], row["to"], row["via"]): spread(row) for row in rows if row["kind"] != "wake-up"}
+
+
+def test_the_controller_s_chain_is_found_and_explained(cli, controller):
+    """The firmware measured 708 µs to 11,443 µs."""
+    chain = only_chain(cli, controller)
+    assert chain["path"] == ["ADC", "Filter", "Actuator"]
+    assert chain["latency_min_ns"] == pytest.approx(708 * US, abs=50 * US)
+    assert chain["latency_max_ns"] == pytest.approx(11443 * US, abs=50 * US)
+    longest = max(chain["worst"], key=lambda part: part["ns"])
+    assert (longest["task"], longest["cause"], longest["by"]) == ("Filter", "preempted", "Radio")
+    assert only_chain(cli, controller, "--path", "ADC>Filter>Actuator") == chain
+    assert only_chain(cli, controller, "--to", "1.9s")["latency_max_ns"] < 3000 * US
+
+
+def test_three_stages(cli, save):
+    made = board(RAW, COOKED)
+    for n_work in 0, 1, 7, 0, 2:
+        relay(made, n_work)
+    trace = save(made)
+    chain = only_chain(cli, trace)
+    assert (chain["path"], spread(chain)) == (["Source", "Middle", "Sink"], (5, 120, 190))
+    assert items(cli, trace) == {("Source", "Middle", "Raw"): (5, 40, 40), ("Middle", "Sink", "Cooked"): (5, 40, 40)}
+    assert spread(only_chain(cli, trace, "--path", "Middle > Sink")) == (5, 80, 150)
+
+
+@pytest.mark.parametrize("send, waits", [(SEND, (2, 1030, 2020)), (SEND_TO_FRONT, (2, 1020, 2030))])
+def test_an_item_queues_behind_others(cli, save, send, waits):
+    """Source sends at 30 µs into two periods of 1 ms, and Middle takes both in the third."""
+    made = board(RAW)
+    made.play((READY, SOURCE), run(SOURCE), (SEND, RAW, 1), (READY, MIDDLE), (DELAY, 1), run(IDLE))
+    made.now_us -= 60
+    made.play((READY, SOURCE), run(SOURCE), (send, RAW, 2), (DELAY, 1), run(IDLE))
+    made.now_us -= 50
+    made.play(run(MIDDLE), WORK, WORK, WORK, (RECEIVE, RAW, 99, 1), (RECEIVE, RAW, 99, 0), (BLOCK, RAW, 99, 0),
+              run(IDLE))
+    assert items(cli, save(made)) == {("Source", "Middle", "Raw"): waits}
+
+
+def test_nothing_is_paired_across_a_loss(cli, save):
+    made = relay(board(RAW, COOKED))
+    made.play((READY, SOURCE), run(SOURCE), (SEND, RAW, 1), (READY, MIDDLE), (DELAY, 1), run(IDLE)).drop(20)
+    made.play(run(MIDDLE), (RECEIVE, RAW, 99, 0), (BLOCK, RAW, 99, 0), run(IDLE))
+    trace = save(relay(relay(made)))
+    assert items(cli, trace)["Source", "Middle", "Raw"] == (3, 40, 40)
+    assert cli.results(trace, "[chain C]\npath = Source > Middle\nmax-latency = 1s\n") == ["cannot-tell"]
+
+
+def test_notifications(cli, save):
+    made = board().play(run(MIDDLE), (0xCB, MIDDLE, 99), run(IDLE))
+    for _ in range(3):
+        made.play((READY, SOURCE), run(SOURCE), (0xC9, MIDDLE), (READY, MIDDLE), (DELAY, 1),
+                  run(MIDDLE), (0xCA, MIDDLE, 99), (0xCB, MIDDLE, 99), run(IDLE))
+    chain = only_chain(cli, save(made))
+    assert (chain["path"], spread(chain)) == (["Source", "Middle"], (3, 70, 70))
+
+
+def test_bytes_of_a_stream_buffer_arrive_with_their_last(cli, save):
+    """Sends of 8 and 4 bytes are read as 5 and 7, so both are whole at the second receive."""
+    made = board(RAW, create=0x18).play(run(MIDDLE), (0xD7, RAW), run(IDLE))
+    made.play((READY, SOURCE), run(SOURCE), (0xD3, RAW, 8), (READY, MIDDLE), (0xD3, RAW, 12), (DELAY, 1),
+              run(MIDDLE), (0xD6, RAW, 7), (0xD6, RAW, 0), (0xD7, RAW), run(IDLE))
+    assert items(cli, save(made)) == {("Source", "Middle", "Raw"): (2, 40, 60)}
+
+
+def test_a_chain_s_rule(cli, save):
+    made = relay(relay(relay(board(RAW, COOKED)), 7))
+    rule = "[chain All]\npath = Source > Middle > Sink\nmax-latency = {}\n"
+    trace = save(made)
+    assert cli.results(trace, rule.format("190us")) == ["pass"]
+    [verdict] = cli.verdicts(trace, rule.format("189us"))
+    assert (verdict["result"], verdict["value"], verdict["misses"]) == ("fail", 190 * US, 1)
+    assert cli.results(trace, "[chain C]\npath = Sink > Source\nmax-latency = 1s\n") == ["cannot-tell"]
+    assert cli.results(trace, "[chain C]\npath = Source > Nobody\nmax-latency = 1s\n") == ["cannot-tell"]
+
+
+def test_an_item_that_never_arrives_does_not_pass(cli, save):
+    made = relay(relay(board(RAW, COOKED)))
+    made.play((READY, SOURCE), run(SOURCE), (SEND, RAW, 1), (READY, MIDDLE), (DELAY, 1), run(IDLE))
+    [result] = cli.results(save(made), "[chain All]\npath = Source > Middle > Sink\nmax-latency = 500us\n")
+    assert result != "pass"
+
+
+def test_a_wrong_path_is_refused(cli, controller):
+    assert "Nobody" in cli.refusal("chain", controller, "--path", "ADC > Nobody", status=2)
+    assert ">" in cli.refusal("chain", controller, "--path", "ADC", status=2)
+
+
+def test_a_wait_unfolds_through_its_wakers(cli, save):
+    made = relay(board(RAW, COOKED))
+    began_us = made.now_us
+    trace = save(relay(made, 3))
+    why = cli.document("why", trace, "--task", "Sink", "--at", f"{began_us + 1050}us")
+    assert why["in_job"] is False
+    path = why["path"]
+    assert all(step["start_ns"] + step["ns"] == after["start_ns"] for step, after in zip(path, path[1:]))
+    assert [(step["task"], step["state"], step["ns"] // US) for step in path[-4:]] == [
+        ("Source", "ready", 10), ("Source", "running", 20), ("Middle", "ready", 20), ("Middle", "running", 60)]
+
+
+def btf_job(task, job, start, end, *inside):
+    yield start, f"S,0,T,{task},{job},activate"
+    yield start, f"Core_{task},0,T,{task},{job},start"
+    yield from ((start + 1, line.format(source=f"{task},{job}")) for line in inside)
+    yield end, f"Core_{task},0,T,{task},{job},terminate"
+
+
+def btf(events):
+    return "#timeScale us\n" + "".join(f"{time},{rest}\n" for time, rest in sorted(events, key=lambda event: event[0]))
+
+
+def test_signals_have_a_reaction_time_and_an_age(cli, save):
+    """Writer runs each 10 ms. Reader runs for 500 µs at 2 ms and 7 ms after it, so it reads each value twice."""
+    events = [event for job in range(5)
+              for event in btf_job("Writer", job, job * 10000, job * 10000 + 100, "{source},SIG,Speed,0,write,1")]
+    events += [event for job in range(10)
+               for event in btf_job("Reader", job, job * 5000 + 2000, job * 5000 + 2500, "{source},SIG,Speed,0,read,1")]
+    chain = only_chain(cli, save(btf(events), "trace.btf"))
+    assert (chain["path"], spread(chain)) == (["Writer", "Reader"], (5, 2500, 2500))
+    assert (chain["age_max_ns"], chain["reaction_max_ns"]) == (7500 * US, 12500 * US)
+
+
+def test_an_activation_by_a_task_is_a_flow(cli, save):
+    events = []
+    for job in range(4):
+        time = job * 10000
+        events += btf_job("First", job, time, time + 100, "{source},T,Second,%d,activate" % job)
+        events += [(time + 300 + job, f"Core_1,0,T,Second,{job},start"),
+                   (time + 900, f"Core_1,0,T,Second,{job},terminate")]
+    trace = save(btf(events), "trace.btf")
+    assert items(cli, trace) == {("First", "Second", None): (4, 299, 302)}
+    assert spread(only_chain(cli, trace)) == (4, 900, 900)
+
+
+def test_messages_between_ranks_are_flows(cli, fixtures):
+    trace = next((fixtures / "eztrace" / "otf2-mpi-ring").glob("*.otf2"))
+    flows = cli.document("flows", trace)["flows"]
+    assert len(flows) > 1 and sorted(flow["from"] for flow in flows) == sorted(flow["to"] for flow in flows)
+
+
+@pytest.mark.parametrize("rules, results", [
+    ("[queue RawQ]\nmax-level = 4\n[queue RawQ]\nmax-level = 1\n", ["pass", "fail"]),
+    ("[queue *Q]\nmax-level = 100\n[queue Nothing*]\nmax-level = 1\n", ["pass", "cannot-tell"]),
+    ("[cpu *]\nmax-load = 90%\n[cpu *]\nmax-load = 10%\n", ["pass", "fail"]),
+    ("[heap *]\nmax-used = 100%\n[heap *]\nmax-used = 1KiB\n", ["pass", "fail"]),
+    ("[task Filter]\nmin-free-stack = 16B\n[task Filter]\nmin-free-stack = 1MiB\n", ["pass", "fail"]),
+])
+def test_rules_on_levels(cli, controller, rules, results):
+    assert cli.results(controller, rules) == results
