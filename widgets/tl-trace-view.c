@@ -101,7 +101,6 @@ static void add_panels(TlTraceView *self)
     } panels[] = {
         { "findings", _("Findings"), tl_findings_panel_new },
         { "timing", _("Timing"), tl_timing_panel_new },
-        { "flows", _("Flows"), NULL, tl_flow_reports },
         { "events", _("Events") },
         { "messages", _("Messages") },
         { "statistics", _("Statistics"), NULL, tl_statistics_reports },
@@ -109,6 +108,7 @@ static void add_panels(TlTraceView *self)
         { "memory", _("Memory"), NULL, tl_memory_reports },
         { "rules", _("Rules"), tl_rules_panel_new },
         { "compare", _("Compare"), tl_compare_panel_new },
+        { "flows", _("Flows"), NULL, tl_flow_reports },
         { "bookmarks", _("Bookmarks"), tl_bookmarks_panel_new },
         { "properties", _("Properties"), NULL, tl_property_reports },
     };

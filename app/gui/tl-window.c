@@ -379,6 +379,7 @@ static void tl_window_class_init(TlWindowClass *klass)
     for (guint i = 0; i < G_N_ELEMENTS(panels); i++)
         gtk_widget_class_add_binding_action(widget_class, GDK_KEY_1 + i, GDK_CONTROL_MASK, "view.panel", "s",
                                             panels[i]);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_j, GDK_CONTROL_MASK, "view.panel", "s", "flows");
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_b, GDK_CONTROL_MASK, "view.panel", "s", "bookmarks");
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_i, GDK_CONTROL_MASK, "view.panel", "s", "properties");
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_t, 0, "view.focus-timeline", NULL);

@@ -87,3 +87,17 @@ def test_bounds_and_partial_loads_are_marked(launch, fixtures):
     window.key("ctrl+5")
     window.wait_for_rows("Statistics", "Name: Control; Share: 10.1%")
     window.wait_for_text("For 81.6% of the time, the trace does not show")
+
+
+def test_the_worst_item_of_a_chain_leads_hop_by_hop_to_its_source(launch, controller):
+    window = launch(controller)
+    window.view()
+    window.key("ctrl+j")
+    window.wait_for_rows("Flows", "Chain: ADC > Filter > Actuator", "11.45 ms", "Filter · Preempted by Radio")
+    window.key("Down")
+    window.wait_for_view(lambda start, end: 2e9 < start < 2_019_741_320 and 2_031_187_080 < end < 2.05e9)
+    window.wait_for_text("What It Was Really Waiting For")
+    window.key("t", "bracketleft")
+    window.wait_for_text("Filter · Running")
+    window.key("bracketleft")
+    window.wait_for_text("ADC · ")
