@@ -60,7 +60,7 @@ static size_t find_oldest(const TlVadsLayout *layout, const TlVadsEntry *entries
 }
 
 /* Takes @buffer, and returns its entries from the oldest on, with times that never go back. */
-static GArray *unfold(const TlVadsLayout *layout, GArray *buffer, TlBuilder *builder)
+static GArray *unfold(const TlVadsLayout *layout, GArray *buffer, bool is_cut, TlBuilder *builder)
 {
     const TlVadsEntry *entries = (TlVadsEntry *)buffer->data;
     size_t oldest = find_oldest(layout, entries, buffer->len);
@@ -68,6 +68,10 @@ static GArray *unfold(const TlVadsLayout *layout, GArray *buffer, TlBuilder *bui
         tl_builder_warn(builder, TL_AT_BYTE(entries[oldest].offset),
                         _("The buffer has wrapped around, so an unknown number of earlier events are lost. To keep "
                           "them, raise event_buffer_size."));
+    if (oldest > 0 && is_cut)
+        tl_builder_doubt(
+            builder, TL_DOUBT_OMISSION, TL_AT_BYTE(entries[buffer->len - 1].offset),
+            _("The file is cut short, and its buffer had wrapped around, so events are missing from the middle."));
 
     GArray *unfolded = new_entries(buffer->len);
     uint64_t time_us = 0, shown_us = 0;
@@ -115,7 +119,7 @@ TlVadsLog tl_vads_log_new(const TlVadsLayout *layout, const uint8_t *data, size_
         buffers[i] = new_entries(0);
     split_buffers(&self, size, buffers);
     for (size_t i = 0; i < TL_VADS_MAX_NODES; i++)
-        buffers[i] = unfold(layout, buffers[i], builder);
+        buffers[i] = unfold(layout, buffers[i], size % layout->size != 0, builder);
     for (size_t width = 1; width < TL_VADS_MAX_NODES; width *= 2)
         for (size_t i = 0; i < TL_VADS_MAX_NODES; i += 2 * width)
             buffers[i] = merge(buffers[i], buffers[i + width]);

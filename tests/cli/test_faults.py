@@ -115,3 +115,10 @@ def test_a_home_that_cannot_be_written_is_not_needed(cli, trace, folder):
     env = {"HOME": "/dev/null/home", "TMPDIR": "/dev/null/tmp"}
     assert cli.text("stats", trace, env=env) == cli.text("stats", trace)
     cli.run("render", trace, "-o", folder / "a.png", env=env)
+
+
+def test_a_cut_ring_of_vads_lacks_its_middle_and_passes_no_rule(cli, fixtures, tmp_path):
+    whole = fixtures / "vads" / "le32-wrapped.vlog"
+    (tmp_path / "cut.vlog").write_bytes(whole.read_bytes()[:4025])
+    rules = "[cpu *]\nmax-load = 99.9%\n"
+    assert (cli.results(whole, rules), cli.results(tmp_path / "cut.vlog", rules)) == (["pass"], ["cannot-tell"])

@@ -62,10 +62,12 @@ static size_t count_invented(const TlSnapshot *part, GHashTable *whole_counts)
     return n_invented;
 }
 
-/* Until the part's last instant, each CPU is busy for as long as in the whole. */
+/* Until the part's last instant, each CPU is busy for as long as in the whole. The end of a ring's file lies in the
+ * middle of its time, though. */
 static bool have_same_load(const TlSnapshot *part, const TlSnapshot *whole)
 {
-    if (part->cpus->len != 1 || whole->cpus->len != 1 || tl_spans_get_length(&part->losses) > 0)
+    if (part->cpus->len != 1 || whole->cpus->len != 1 || tl_spans_get_length(&part->losses) > 0 ||
+        tl_test_find_warning(part, "wrapped around") != NULL)
         return true;
     int64_t busy_ns[2];
     const TlSnapshot *both[] = { part, whole };
