@@ -1,6 +1,6 @@
 #include "tl-classic-message.h"
 
-#include "tl-percepio-printf.h"
+#include "tl-printf.h"
 #include "tl-text.h"
 
 enum {
@@ -36,7 +36,7 @@ static bool copy_symbol(GString *out, const TlClassicImage *image, unsigned inde
 }
 
 /* Each argument is aligned to its size, or to a slot if that is smaller. */
-static bool take_argument(void *source, char size_letter, char letter, TlPercepioValue *value)
+static bool take_argument(void *source, char size_letter, char letter, TlPrintfValue *value)
 {
     Arguments *self = source;
     unsigned size = letter == 's' || size_letter == 'h'   ? 2
@@ -44,8 +44,8 @@ static bool take_argument(void *source, char size_letter, char letter, TlPercepi
                     : size_letter == 'l' && letter == 'f' ? 8
                                                           : 4;
     tl_cursor_take(&self->bytes, -self->bytes.offset % MIN(size, TL_CLASSIC_SLOT_SIZE));
-    *value = (TlPercepioValue){ tl_cursor_read_uint(&self->bytes, size), size,
-                                letter == 'f' && size >= 4 && self->image->has_floats };
+    *value = (TlPrintfValue){ tl_cursor_read_uint(&self->bytes, size), size,
+                              letter == 'f' && size >= 4 && self->image->has_floats };
     if (letter == 's') {
         copy_symbol(self->text, self->image, value->word);
         value->text = self->text->str;
@@ -60,7 +60,7 @@ bool tl_classic_message_read(TlClassicMessage *self, const TlClassicImage *image
         memcpy(bytes[i], tl_classic_image_get_slot(image, record->place + 1 + i), sizeof *bytes);
     TlCursor cursor = { (uint8_t *)bytes, record->n_argument_slots * sizeof *bytes, 0, image->big_endian };
     bool has_format = copy_symbol(self->format, image, record->value);
-    tl_percepio_printf(g_string_truncate(self->text, 0), self->format->str, take_argument,
-                       &(Arguments){ image, cursor, self->argument });
+    tl_printf_append(g_string_truncate(self->text, 0), self->format->str, take_argument,
+                     &(Arguments){ image, cursor, self->argument });
     return has_format;
 }

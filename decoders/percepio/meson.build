@@ -1,6 +1,5 @@
 percepio_lib = static_library('percepio',
   'tl-percepio.c',
-  'tl-percepio-printf.c',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',

@@ -1,16 +1,16 @@
 #include "tl-psf-message.h"
 
-#include "tl-percepio-printf.h"
+#include "tl-printf.h"
 
 #include <inttypes.h>
 
-static bool take_word(void *data, char size, char letter, TlPercepioValue *value)
+static bool take_word(void *data, char size, char letter, TlPrintfValue *value)
 {
     TlPsfArguments *left = data;
     if (left->n_words == 0)
         return false;
     left->n_words--;
-    *value = (TlPercepioValue){ *left->words++, size == 'l' || size == 'z' ? left->word_size : 4 };
+    *value = (TlPrintfValue){ *left->words++, size == 'l' || size == 'z' ? left->word_size : 4 };
     if (letter == 's')
         value->text = tl_psf_handles_describe(left->handles, value->word);
     return true;
@@ -18,7 +18,7 @@ static bool take_word(void *data, char size, char letter, TlPercepioValue *value
 
 void tl_psf_message_format(GString *out, const char *format, TlPsfArguments arguments)
 {
-    tl_percepio_printf(out, format, take_word, &arguments);
+    tl_printf_append(out, format, take_word, &arguments);
 }
 
 void tl_psf_message_list(GString *out, uint64_t address, TlPsfArguments arguments)

@@ -1,4 +1,4 @@
-#include "tl-percepio-printf.h"
+#include "tl-printf.h"
 
 #include "tl-event.h"
 
@@ -39,7 +39,7 @@ static Conversion parse_conversion(const char *text, const char *last)
     return conversion;
 }
 
-static void append_real(GString *out, const TlPercepioValue *value, size_t precision)
+static void append_real(GString *out, const TlPrintfValue *value, size_t precision)
 {
     union {
         uint32_t bits;
@@ -55,7 +55,7 @@ static void append_real(GString *out, const TlPercepioValue *value, size_t preci
 }
 
 /* Returns whether it was a number, which zeroes may pad. */
-static bool append_argument(GString *out, const Conversion *conversion, const TlPercepioValue *value)
+static bool append_argument(GString *out, const Conversion *conversion, const TlPrintfValue *value)
 {
     if (value->is_real) {
         append_real(out, value, conversion->precision);
@@ -105,14 +105,14 @@ static void pad(GString *out, size_t start, const Conversion *conversion, bool i
     memset(out->str + place, has_zeroes ? '0' : ' ', size);
 }
 
-void tl_percepio_printf(GString *out, const char *format, TlPercepioValueFunc take_value, void *source)
+void tl_printf_append(GString *out, const char *format, TlPrintfValueFunc take_value, void *source)
 {
     const char *end = format + strlen(format);
     for (const char *percent; (percent = strchr(format, '%')) != NULL && percent + 1 < end;) {
         g_string_append_len(out, format, percent - format);
         Conversion conversion = parse_conversion(percent + 1, end - 1);
         size_t start = out->len;
-        TlPercepioValue value;
+        TlPrintfValue value;
         if (conversion.letter == '%')
             g_string_append_c(out, '%');
         else if (!take_value(source, conversion.size, conversion.letter, &value))
