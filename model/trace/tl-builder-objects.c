@@ -192,6 +192,23 @@ void tl_builder_add_hold(TlBuilder *self, TlEntityId lock, TlEntityId holder, Tl
     tl_builder_set_step(self, lane, range.end_ns, TL_REGION_NONE, TL_NO_ENTITY);
 }
 
+void tl_builder_prove_mutex(TlBuilder *self, TlEntityId lock, TlEntityId holder, int64_t time_ns)
+{
+    TlEntity *entity = &self->entities[lock];
+    if (entity->kind == TL_ENTITY_SEMAPHORE) {
+        entity->kind = TL_ENTITY_MUTEX;
+        entity->number = self->n_of_kind[TL_ENTITY_MUTEX]++;
+        entity->flags = (entity->flags & ~TL_ENTITY_IS_SIGNAL) | TL_ENTITY_IS_LOCK;
+        if (self->drafts[lock].holder != TL_NO_ENTITY)
+            tl_builder_amend_step(self, self->drafts[lock].own_lane, TL_REGION_ENTERED);
+    }
+    if (entity->kind != TL_ENTITY_MUTEX || self->entities[holder].kind != TL_ENTITY_TASK ||
+        self->drafts[lock].holder == holder)
+        return;
+    take_lock(self, &(TlEvent){ time_ns, TL_EVENT_TAKE, .task = holder, .object = lock });
+    list_as_used(self, lock);
+}
+
 /* A counted level is briefly out of bounds where a kernel hands an item straight to a waiter. */
 static void change_level(TlBuilder *self, const TlEvent *event, int change)
 {

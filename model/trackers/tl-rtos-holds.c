@@ -41,9 +41,9 @@ void tl_rtos_forget_holds(TlRtos *self)
     tl_builder_set_due(self->builder, self->core->cpu, TL_TIME_MAX);
 }
 
-static bool is_idle(const TlRtos *self, TlEntityId task)
+int64_t tl_rtos_get_tick_length(const TlRtos *self)
 {
-    return tl_builder_get_entity(self->builder, task)->flags & TL_ENTITY_IS_IDLE;
+    return self->kernel.tick_ns > 0 || self->ticks.is_trusted ? self->ticks.period_ns : 0;
 }
 
 /* Who held the scheduler in @range: the task or interrupt that stayed on the CPU longest. Masked interrupts lose ticks,
@@ -55,7 +55,7 @@ static TlEntityId find_holder(const TlRtos *self, TlRange range)
     tl_series_cursor_init(&cursor, &tl_builder_get_entity(self->builder, self->core->cpu)->series, range.start_ns);
     TlRange stay = { MAX(cursor.interval.start_ns, TL_TIME_MIN + 1), MIN(cursor.interval.end_ns, self->now_ns) };
     TlEntityId holder = (TlEntityId)cursor.interval.value;
-    if (holder != TL_NO_ENTITY && !is_idle(self, holder) && tl_range_length(stay) >= tl_range_length(range))
+    if (holder != TL_NO_ENTITY && !tl_rtos_is_idle(self, holder) && tl_range_length(stay) >= tl_range_length(range))
         return holder;
     int64_t longest_ns = -1;
     int n_left = MOST_HOLDINGS;
@@ -87,7 +87,7 @@ static void settle_wakes(TlRtos *self)
             continue;
         TlLateness lateness = { wake->ready_ns, get_latest_due(self, hold.start_ns, wake->ready_ns), hold.start_ns,
                                 hold, find_holder(self, hold) };
-        if (!is_idle(self, lateness.holder))
+        if (!tl_rtos_is_idle(self, lateness.holder))
             tl_builder_add_lateness(self->builder, wake->task, &lateness);
     }
 }
@@ -110,7 +110,7 @@ static void count_tick(TlRtos *self, uint32_t count)
         return;
     self->holder = find_holder(self, self->ticks.hold);
     int64_t n_lost = tl_range_length(self->ticks.hold) / self->ticks.period_ns;
-    if (is_idle(self, self->holder) || (self->kernel.is_simulated && n_lost < 2))
+    if (tl_rtos_is_idle(self, self->holder) || (self->kernel.is_simulated && n_lost < 2))
         tl_rtos_ticks_excuse(&self->ticks);
     else
         self->may_have_lost_ticks = self->has_tick_events && n_lost > 0;
@@ -207,7 +207,7 @@ static void check_sleep(TlRtos *self, TlEntityId id, const TlRtosEntity *task)
     if (self->now_ns > due_ns && self->sleep_credit >= LEAST_CREDIT) {
         TlRange hold = { due_ns, self->now_ns };
         TlLateness lateness = { self->now_ns, due_ns, earliest_ns, hold, find_holder(self, hold) };
-        if (!is_idle(self, lateness.holder))
+        if (!tl_rtos_is_idle(self, lateness.holder))
             tl_builder_add_lateness(self->builder, id, &lateness);
     }
     self->sleep_credit = MAX(self->sleep_credit - 2, 0);
@@ -245,7 +245,7 @@ static void check_give(TlRtos *self, TlEntityId task, TlEntityId awaited)
     if ((is_prompt && MAX(tick_ns, object->given_ns) > self->now_ns - TL_SHORTEST_HOLD_NS) || core->stack->len > 0)
         return;
     TlRange hold = { MIN(object->given_ns, tick_ns), self->now_ns };
-    if (tl_range_length(hold) > TL_SHORTEST_HOLD_NS && !is_idle(self, core->task))
+    if (tl_range_length(hold) > TL_SHORTEST_HOLD_NS && !tl_rtos_is_idle(self, core->task))
         tl_builder_add_lateness(
             self->builder, task,
             &(TlLateness){ self->now_ns, object->given_ns, object->given_ns, hold, core->task, object->giver });
@@ -274,7 +274,7 @@ static void doubt_interrupt(TlRtos *self, TlEntityId task)
         return;
     TlRange hold = { cpu->due_ns, entry_ns };
     TlEntityId holder = find_holder(self, hold);
-    if (tl_builder_get_entity(self->builder, holder)->kind == TL_ENTITY_TASK && !is_idle(self, holder) &&
+    if (tl_builder_get_entity(self->builder, holder)->kind == TL_ENTITY_TASK && !tl_rtos_is_idle(self, holder) &&
         !self->kernel.is_simulated)
         tl_builder_add_lateness(self->builder, task,
                                 &(TlLateness){ self->now_ns, self->now_ns, self->ticks.time_ns, hold, holder });

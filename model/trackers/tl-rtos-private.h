@@ -31,6 +31,8 @@ typedef struct {
     uint32_t call_depth, n_scheduler_locks;
     TlEntityId runnable;
     uint16_t interrupted_cores; /* of an interrupt: those on whose stacks it is */
+    uint16_t listing_cores;     /* of a task: those in whose `seem_ready` it is */
+    uint16_t left_core;         /* the bit of the core that it left, if nothing has changed its state since */
     int64_t woke_ns, locked_ns;
 
     TlRtosSleep sleep;
@@ -49,6 +51,7 @@ struct TlRtosCore {
     TlEntityId cpu, task;
     uint16_t bit;
     GArray *stack;        /* the interrupts in progress */
+    GArray *seem_ready;   /* TlEntityId: the tasks that have become ready since it last idled */
     TlState vacant_state; /* of the CPU while it has no task */
     uint64_t n_events;
     TlRtosMoment tick;      /* the latest tick, or the latest of the wake-ups that followed it */
@@ -94,6 +97,13 @@ static inline TlRtosEntity *tl_rtos_get_own_task(TlRtos *self)
 {
     const TlRtosCore *core = self->core;
     return core->task != TL_NO_ENTITY && core->stack->len == 0 ? tl_rtos_get_entity(self, core->task) : NULL;
+}
+
+/* Whether a CPU that @holder has, which may be none, has no work. */
+static inline bool tl_rtos_is_idle(const TlRtos *self, TlEntityId holder)
+{
+    return holder == TL_NO_ENTITY ? self->kernel.has_idle_events
+                                  : tl_builder_get_entity(self->builder, holder)->flags & TL_ENTITY_IS_IDLE;
 }
 
 static inline TlRtosMoment tl_rtos_get_moment(const TlRtos *self)

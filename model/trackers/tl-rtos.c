@@ -21,20 +21,33 @@ TlRtos *tl_rtos_new(TlBuilder *builder, TlRtosKernel kernel)
     self->run = 1;
     self->quickest_wake_ns = TL_SHORTEST_HOLD_NS;
     for (unsigned i = 0; i < kernel.n_cores; i++)
-        self->cores[i] = (TlRtosCore){ tl_builder_get_cpu(builder, i), TL_NO_ENTITY, 1U << i,
-                                       g_array_new(FALSE, FALSE, sizeof(Frame)), TL_STATE_UNKNOWN };
+        self->cores[i] = (TlRtosCore){
+            .cpu = tl_builder_get_cpu(builder, kernel.first_cpu + i),
+            .bit = 1U << i,
+            .stack = g_array_new(FALSE, FALSE, sizeof(Frame)),
+            .seem_ready = g_array_new(FALSE, FALSE, sizeof(TlEntityId)),
+            .vacant_state = TL_STATE_UNKNOWN,
+        };
     tl_rtos_init_holds(self);
     return self;
 }
 
 void tl_rtos_free(TlRtos *self)
 {
-    for (unsigned i = 0; i < self->kernel.n_cores; i++)
+    for (unsigned i = 0; i < self->kernel.n_cores; i++) {
         g_array_unref(self->cores[i].stack);
+        g_array_unref(self->cores[i].seem_ready);
+    }
     g_array_unref(self->entities);
     g_array_unref(self->listed);
     tl_rtos_clear_holds(self);
     g_free(self);
+}
+
+void tl_rtos_set_kernel(TlRtos *self, TlRtosKernel kernel)
+{
+    g_assert(kernel.n_cores == self->kernel.n_cores);
+    self->kernel = kernel;
 }
 
 /* For a task about which something is being learnt. */
@@ -85,6 +98,21 @@ TlEntityId tl_rtos_move_to(TlRtos *self, int64_t time_ns, unsigned core)
     self->core = &self->cores[core];
     self->core->n_events++;
     return self->core->stack->len > 0 ? get_innermost(self->core) : self->core->task;
+}
+
+void tl_rtos_pass_over(TlRtos *self)
+{
+    self->core->n_events--;
+}
+
+TlEntityId tl_rtos_get_task(const TlRtos *self)
+{
+    return self->core->task;
+}
+
+bool tl_rtos_is_in_interrupt(const TlRtos *self)
+{
+    return self->core->stack->len > 0;
 }
 
 /* Interrupts */
@@ -173,6 +201,15 @@ void tl_rtos_create(TlRtos *self, TlEntityId task)
         set_state(self, task, TL_STATE_SUSPENDED);
 }
 
+/* The list spares each idle event a walk over all tasks. */
+static void note_seeming_ready(TlRtos *self, TlEntityId id)
+{
+    TlRtosEntity *task = tl_rtos_get_entity(self, id);
+    if (!(task->listing_cores & self->core->bit))
+        g_array_append_val(self->core->seem_ready, id);
+    task->listing_cores |= self->core->bit;
+}
+
 static void add_clue(TlRtos *self, TlEntityId task, TlClueKind kind, TlEntityId object)
 {
     tl_builder_add_clue(self->builder, task, (TlClue){ self->now_ns, kind, object });
@@ -192,7 +229,8 @@ static bool is_requeued(TlRtos *self)
 static bool may_be_woken_by_task(TlRtos *self)
 {
     const TlRtosCore *core = self->core;
-    if (core->stack->len > 0 || tl_builder_get_entity(self->builder, core->task)->flags & TL_ENTITY_IS_IDLE)
+    bool is_known = core->task != TL_NO_ENTITY || core->vacant_state == TL_STATE_IDLE;
+    if (core->stack->len > 0 || (is_known && tl_rtos_is_idle(self, core->task)))
         return false;
     return !tl_rtos_follows(self, core->tick, 0) ||
            self->now_ns - core->tick.time_ns > WAKE_SLOWNESS * self->quickest_wake_ns;
@@ -211,10 +249,19 @@ G_GNUC_NO_INLINE static void explain_wake(TlRtos *self, TlEntityId id, TlState b
         tl_builder_repeat_task_state(self->builder, id, self->now_ns);
     task->has_woken_unseen = before == TL_STATE_UNKNOWN;
     task->woke_ns = self->now_ns;
-    if (before == TL_STATE_UNKNOWN && tl_rtos_follows(self, core->give, 2) && may_be_woken_by_task(self))
+    if ((before == TL_STATE_UNKNOWN || before == TL_STATE_BLOCKED) && tl_rtos_follows(self, core->give, 2) &&
+        may_be_woken_by_task(self))
         add_clue(self, id, TL_CLUE_HANDOVER, core->given);
     else if ((before == TL_STATE_UNKNOWN && is_requeue) || (!records_locks && may_be_woken_by_task(self)))
         add_clue(self, id, TL_CLUE_HANDOVER, TL_NO_ENTITY);
+}
+
+static bool is_blocked_unexplained(const TlRtos *self, TlEntityId id)
+{
+    const TlEntity *task = tl_builder_get_entity(self->builder, id);
+    const TlColumn *causes = &task->counterparts;
+    return task->series.latest.state == TL_STATE_BLOCKED &&
+           (causes->length == 0 || !tl_column_get(causes, TlCounterpart, causes->length - 1)->is_recorded);
 }
 
 G_GNUC_NO_INLINE static void note_first_wake_up(TlRtos *self)
@@ -243,11 +290,21 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
         return;
     }
     TlState before = tl_builder_get_entity(self->builder, id)->series.latest.state;
-    if (before == TL_STATE_UNKNOWN || before == TL_STATE_WAITING || before == TL_STATE_READY)
+    if (before == TL_STATE_UNKNOWN || before == TL_STATE_WAITING || before == TL_STATE_READY ||
+        (self->kernel.blocks_unexplained && is_blocked_unexplained(self, id)))
         explain_wake(self, id, before);
     task->may_wait_unseen = false;
+    task->left_core = 0;
     tl_rtos_check_lateness(self, id);
     set_state(self, id, TL_STATE_READY);
+    if (self->kernel.has_idle_events)
+        note_seeming_ready(self, id);
+}
+
+void tl_rtos_requeue(TlRtos *self, TlEntityId id)
+{
+    self->core->reprioritized = self->core->n_events - 1;
+    tl_rtos_ready(self, id);
 }
 
 void tl_rtos_block(TlRtos *self, TlEntityId id)
@@ -294,6 +351,11 @@ void tl_rtos_change_priority(TlRtos *self, TlEntityId task, int32_t priority)
     tl_rtos_set_priority(self, task, priority);
 }
 
+static bool is_as_idle(const TlRtos *self, const TlRtosEntity *task)
+{
+    return self->kernel.idles_at_zero && task->has_priority && task->priority == 0;
+}
+
 /* On one core, a task that gives way to a less urgent one cannot have been preempted, so it blocked in a call that
  * sends no event. */
 static inline void leave(TlRtos *self, TlEntityId id, const TlRtosEntity *next)
@@ -306,8 +368,13 @@ static inline void leave(TlRtos *self, TlEntityId id, const TlRtosEntity *next)
         set_state(self, id, task->next_state);
     } else {
         task->may_wait_unseen = !tl_rtos_is_more_urgent(self, next, task);
-        bool waits = self->kernel.n_cores == 1 && tl_rtos_is_more_urgent(self, task, next);
+        bool waits =
+            (self->kernel.n_cores == 1 || self->kernel.omits_waits) && tl_rtos_is_more_urgent(self, task, next);
         set_state(self, id, waits ? TL_STATE_WAITING : TL_STATE_READY);
+    }
+    if (self->kernel.has_idle_events) {
+        task->left_core = self->core->bit;
+        note_seeming_ready(self, id);
     }
 }
 
@@ -352,6 +419,30 @@ void tl_rtos_switch_out(TlRtos *self, TlState otherwise)
     }
     core->vacant_state = TL_STATE_RUNNING;
     show(self, core);
+}
+
+/* With several cores, a ready task may be meant for another, unless it was on this one last. */
+static void end_seeming_ready(TlRtos *self)
+{
+    TlRtosCore *core = self->core;
+    for (guint i = 0; i < core->seem_ready->len; i++) {
+        TlEntityId id = g_array_index(core->seem_ready, TlEntityId, i);
+        TlRtosEntity *task = tl_rtos_get_entity(self, id);
+        task->listing_cores &= ~core->bit;
+        if (tl_builder_get_entity(self->builder, id)->series.latest.state == TL_STATE_READY &&
+            (self->kernel.n_cores == 1 || task->left_core == core->bit) && !is_as_idle(self, task))
+            set_state(self, id, TL_STATE_WAITING);
+    }
+    g_array_set_size(core->seem_ready, 0);
+}
+
+void tl_rtos_idle(TlRtos *self, bool nothing_to_run)
+{
+    tl_rtos_switch(self, TL_NO_ENTITY);
+    self->core->vacant_state = TL_STATE_IDLE;
+    show(self, self->core);
+    if (nothing_to_run)
+        end_seeming_ready(self);
 }
 
 static void set_next_state(TlRtos *self, TlState next_state, bool is_doubtful)
@@ -429,7 +520,10 @@ void tl_rtos_break(TlRtos *self)
         }
         abandon_runnable(self, id);
         set_state(self, id, task->is_deleted ? TL_STATE_NONE : TL_STATE_UNKNOWN);
-        *task = (TlRtosEntity){ .is_deleted = task->is_deleted };
+        *task = (TlRtosEntity){ .is_deleted = task->is_deleted,
+                                .has_priority = task->has_priority && self->kernel.keeps_priorities,
+                                .priority = task->priority,
+                                .listing_cores = task->listing_cores };
     }
     g_array_set_size(self->listed, n_kept);
 }

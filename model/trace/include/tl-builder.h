@@ -178,6 +178,9 @@ void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task);
  * lock covers is left out. */
 void tl_builder_add_hold(TlBuilder *self, TlEntityId lock, TlEntityId holder, TlRange range);
 
+/* Says that @lock, which may have passed for a semaphore, is a mutex; and unless @holder is none, who has it now. */
+void tl_builder_prove_mutex(TlBuilder *self, TlEntityId lock, TlEntityId holder, int64_t time_ns);
+
 /* A message between two tasks. It may arrive before it was sent. @tag and @bytes may be TL_FLOW_UNKNOWN. */
 void tl_builder_add_flow(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
                          int64_t tag, int64_t bytes);

@@ -15,6 +15,13 @@ typedef struct {
     int64_t tick_ns;        /* 0 if the trace does not say */
     bool sleeps_extra_tick; /* so that a sleep is never shorter than was asked */
     bool is_simulated;      /* on a PC, which delivers its ticks late now and then */
+
+    unsigned first_cpu;      /* the number of core 0, where a trace holds several kernels */
+    bool has_idle_events;    /* idling is no task, but is reported by tl_rtos_idle() */
+    bool idles_at_zero;      /* so a task of priority 0 may be ready while the CPU idles */
+    bool omits_waits;        /* so often that a switch to a less urgent task counts as one even with several cores */
+    bool blocks_unexplained; /* tl_rtos_block() may come with no call that says what for, and so for a lock */
+    bool keeps_priorities;   /* over a break, since switches do not repeat them */
 } TlRtosKernel;
 
 typedef struct TlRtos TlRtos;
@@ -22,17 +29,33 @@ typedef struct TlRtos TlRtos;
 TlRtos *tl_rtos_new(TlBuilder *builder, TlRtosKernel kernel);
 void tl_rtos_free(TlRtos *self);
 
+/* For a recorder that names its kernel only after its first events. The cores must stay the same. */
+void tl_rtos_set_kernel(TlRtos *self, TlRtosKernel kernel);
+
+/* From one tick to the next, as given or as learnt; or 0. */
+int64_t tl_rtos_get_tick_length(const TlRtos *self);
+
 /* Call it once for each event. Sets the time and the core that later calls are about. Returns the interrupt or task
  * that runs there, or none. */
 TlEntityId tl_rtos_move_to(TlRtos *self, int64_t time_ns, unsigned core);
 
+/* The present event is a detail of a kernel's work, which does not part the events around it. */
+void tl_rtos_pass_over(TlRtos *self);
+
 bool tl_rtos_is_on_cpu(TlRtos *self, TlEntityId task);
+
+/* The core's task, also under an interrupt; and whether one runs there. */
+TlEntityId tl_rtos_get_task(const TlRtos *self);
+bool tl_rtos_is_in_interrupt(const TlRtos *self);
 
 void tl_rtos_create(TlRtos *self, TlEntityId task);
 void tl_rtos_ready(TlRtos *self, TlEntityId id);
 void tl_rtos_block(TlRtos *self, TlEntityId id);
 void tl_rtos_suspend(TlRtos *self, TlEntityId id);
 void tl_rtos_delete(TlRtos *self, TlEntityId task);
+
+/* A ready event that is known to come from a change of the task's priority, and so to be no wake-up. */
+void tl_rtos_requeue(TlRtos *self, TlEntityId id);
 
 /* The priority with which a task runs; and an event that changes it. */
 void tl_rtos_set_priority(TlRtos *self, TlEntityId task, int32_t priority);
@@ -45,6 +68,10 @@ TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task);
 /* For kernels that report a switch in two steps. Ends all interrupts, and takes the core's task off it, in its next
  * state or else in @otherwise. Until the next switch, the CPU is busy with no task. */
 void tl_rtos_switch_out(TlRtos *self, TlState otherwise);
+
+/* Ends all interrupts, and leaves the core idle with no task. If the kernel has @nothing_to_run, the tasks that seemed
+ * ready for this core are waiting. */
+void tl_rtos_idle(TlRtos *self, bool nothing_to_run);
 
 /* The own task may block. With @unless_it_wakes, it does not if it goes on to make a task ready. */
 void tl_rtos_wait(TlRtos *self, bool unless_it_wakes);
