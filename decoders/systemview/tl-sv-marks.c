@@ -119,10 +119,10 @@ size_t tl_sv_skip_filler(const uint8_t *data, size_t size, bool is_last, bool *n
     *needs_more = false;
     while (at < size) {
         size_t left = size - at;
-        size_t step = data[at] == 0                                     ? 1
+        size_t step = data[at] == 0                                    ? 1
                       : may_begin_with(data + at, left, UART_GREETING) ? UART_GREETING_SIZE
                       : may_begin_with(data + at, left, TCP_GREETING)  ? TCP_GREETING_SIZE
-                                                                        : 0;
+                                                                       : 0;
         *needs_more = step > left && !is_last;
         if (step == 0 || *needs_more || (step > 1 && left == 1))
             break;

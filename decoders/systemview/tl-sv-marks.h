@@ -31,6 +31,6 @@ TlSvMark tl_sv_mark_find_start(const uint8_t *data, size_t size, size_t least_ze
 /* Returns: (transfer full): the bytes of a capture's mark; none for one that this format has no need of. */
 GBytes *tl_sv_mark_dup(TlMark mark);
 
-/* The size of the zeros and the target's greetings with which these bytes begin. Unless they are the last, it leaves out
- * what may be the start of a greeting, and then sets @needs_more. */
+/* The size of the zeros and the target's greetings with which these bytes begin. Unless they are the last, it leaves
+ * out what may be the start of a greeting, and then sets @needs_more. */
 size_t tl_sv_skip_filler(const uint8_t *data, size_t size, bool is_last, bool *needs_more);

@@ -81,7 +81,7 @@ int tl_sv_probe(const TlHead *head)
     TlSvMark mark = tl_sv_mark_find_start(head->data, head->size, header.size > 0 ? 0 : TL_SV_N_SYNC_ZEROS);
     if (mark.kind == TL_SV_START_MARK)
         return mark.init.frequency_hz >= LEAST_FREQUENCY_HZ || mark.init.base >= LEAST_BASE ? TL_MATCH_SURE
-                                                                                             : TL_MATCH_WEAK;
+                                                                                            : TL_MATCH_WEAK;
     size_t end = MIN(head->size, header.size + FRAGMENT_HEAD_SIZE);
     return tl_sv_is_fragment(head->data + header.size, end - header.size) ? TL_MATCH_WEAK : TL_MATCH_NONE;
 }

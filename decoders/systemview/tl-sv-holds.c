@@ -1,0 +1,78 @@
+/* While FreeRTOS's scheduler is suspended, a task that comes due gets its `ready` only at the end. The tracker finds
+ * most such holds from ticks and gives. Where it cannot, the task was due at one of the interrupts since the hold
+ * began.
+ *
+ * Version 11 reports when that was. Version 10 does not, but no hold outlasts a switch, and only a hold lets a task end
+ * another's delay. */
+#include "tl-sv-interpreter-private.h"
+
+void tl_sv_forget_hold(TlSvInterpreter *self)
+{
+    self->n_holds = 0;
+    self->is_releasing = false;
+    self->core->interruptions = (TlRange){ TL_TIME_MAX, TL_TIME_MAX };
+}
+
+void tl_sv_note_interruption(TlSvInterpreter *self, int64_t time_ns)
+{
+    TlRange *interruptions = &self->core->interruptions;
+    *interruptions = (TlRange){ MIN(interruptions->start_ns, time_ns), time_ns };
+}
+
+/* Version 11 saves up the ticks of a hold, and reports them again as it counts them. */
+void tl_sv_count_tick(TlSvInterpreter *self, TlSvDraft *draft)
+{
+    if (!self->reports_entries || self->n_holds > 0)
+        tl_sv_note_interruption(self, draft->event.time_ns);
+    if (self->n_holds > 0 || (!self->reports_entries && self->kernel.n_cores > 1)) /* each core has its own interrupt */
+        return;
+    tl_rtos_tick(self->tracker, ++self->n_ticks);
+    if (self->reports_entries) {
+        draft->event.kind = TL_EVENT_TICK;
+        draft->event.value = self->n_ticks;
+    }
+}
+
+static bool is_delayed(const TlEntity *task)
+{
+    const TlColumn *causes = &task->counterparts;
+    return task->series.latest.state == TL_STATE_BLOCKED && causes->length > 0 &&
+           tl_column_get(causes, TlCounterpart, causes->length - 1)->is_recorded && task->awaited == TL_NO_ENTITY;
+}
+
+G_GNUC_NO_INLINE static void wake_after_hold(TlSvInterpreter *self, TlEntityId id, int64_t time_ns)
+{
+    const TlEntity *task = tl_builder_get_entity(self->builder, id);
+    TlRange interruptions = self->core->interruptions;
+    int64_t earliest_ns = MAX(interruptions.start_ns, task->series.latest.since_ns);
+    bool is_timed = !self->is_hold_cut && is_delayed(task) && tl_rtos_get_tick_length(self->tracker) > 0;
+    bool is_held = self->reports_entries ? self->is_releasing && !is_timed : is_delayed(task);
+    size_t n_known = task->lateness.length;
+    tl_rtos_ready(self->tracker, id);
+    if (is_held && time_ns - earliest_ns > TL_SHORTEST_HOLD_NS &&
+        tl_builder_get_entity(self->builder, id)->lateness.length == n_known)
+        tl_builder_add_lateness(
+            self->builder, id,
+            &(TlLateness){ time_ns, time_ns, earliest_ns, { earliest_ns, time_ns }, tl_rtos_get_task(self->tracker) });
+}
+
+/* A task whose call began before the recording shows what it waited for by who wakes it. */
+static void hand_over(TlSvInterpreter *self, TlEntityId task)
+{
+    TlSvCall *call = tl_sv_get_call(self, task, false);
+    bool is_queue = tl_builder_get_entity(self->builder, self->handed_over)->kind == TL_ENTITY_QUEUE;
+    if (call->role == TL_SV_ROLE_NONE)
+        *call = (TlSvCall){ self->epoch, is_queue ? TL_SV_ROLE_RECEIVE : TL_SV_ROLE_TAKE, self->handed_over };
+}
+
+void tl_sv_wake(TlSvInterpreter *self, TlEntityId task, int64_t time_ns)
+{
+    if (self->handed_over != TL_NO_ENTITY)
+        hand_over(self, task);
+    if (self->is_requeueing)
+        tl_rtos_requeue(self->tracker, task);
+    else if (self->core->interruptions.start_ns < time_ns && !tl_rtos_is_in_interrupt(self->tracker))
+        wake_after_hold(self, task, time_ns);
+    else
+        tl_rtos_ready(self->tracker, task);
+}
