@@ -135,12 +135,39 @@ static void apply_mutex_step(TlSvInterpreter *self, TlSvDraft *draft)
     TlSvRole role = draft->type->role;
     TlSvCall *call = get_call(self, draft);
     self->is_requeueing = role != TL_SV_ROLE_OWN;
+    self->mutex_holder = self->is_requeueing ? tl_sv_get_handle(self, draft->words[0]) : NULL;
     if (!is_undecided(call) || is_give(call) != (role == TL_SV_ROLE_DISINHERIT))
         return;
     tl_builder_prove_mutex(self->builder, call->object, role == TL_SV_ROLE_INHERIT ? draft->event.object : TL_NO_ENTITY,
                            draft->event.time_ns);
     if (role != TL_SV_ROLE_INHERIT)
         succeed(self, draft, call, false);
+}
+
+/* The recorder sends no new priority for these, but a result of true says that there is one. */
+static void end_inheritance(TlSvInterpreter *self, const TlSvDraft *draft)
+{
+    TlSvHandle *holder = g_steal_pointer(&self->mutex_holder);
+    if (holder == NULL || holder->named_in == 0 || draft->n_words == 0 || draft->words[0] == 0)
+        return;
+    if (draft->type->role == TL_SV_ROLE_DISINHERIT) {
+        holder->lent_in = 0;
+    } else if (self->core->switch_code == TL_SV_RUN) {
+        const TlSvHandle *waiter = tl_sv_get_handle(self, self->core->switch_id);
+        int32_t priority = waiter->lent_in == self->epoch ? waiter->lent_priority : waiter->priority;
+        holder->lent_priority = holder->lent_in == self->epoch ? MAX(holder->lent_priority, priority) : priority;
+        holder->lent_in = self->epoch;
+    }
+    tl_sv_show_priority(self, holder, draft->event.time_ns);
+}
+
+static void apply_time_out(TlSvInterpreter *self, TlSvDraft *draft)
+{
+    TlSvHandle *holder = tl_sv_get_handle(self, draft->words[0]);
+    self->is_requeueing = true;
+    holder->lent_priority = (int32_t)draft->words[1];
+    if (holder->lent_in != 0)
+        tl_sv_show_priority(self, holder, draft->event.time_ns);
 }
 
 static void apply_requeue(TlSvInterpreter *self, TlSvDraft *draft G_GNUC_UNUSED)
@@ -239,10 +266,11 @@ void tl_sv_end_call(TlSvInterpreter *self, TlSvDraft *draft)
         self->is_releasing = false;
     else if (role == TL_SV_ROLE_WAKE_WAITER)
         self->handed_over = TL_NO_ENTITY;
-    else if (role == TL_SV_ROLE_INHERIT || role == TL_SV_ROLE_DISINHERIT || role == TL_SV_ROLE_REQUEUE)
-        self->is_requeueing = false;
+    else if (role == TL_SV_ROLE_INHERIT || role == TL_SV_ROLE_DISINHERIT)
+        end_inheritance(self, draft);
     else if (role != TL_SV_ROLE_NONE && get_call(self, draft)->role == role)
         end_open_call(self, draft, get_call(self, draft));
+    self->is_requeueing &= role < TL_SV_ROLE_INHERIT || role > TL_SV_ROLE_REQUEUE;
     if (draft->event.kind != TL_EVENT_GIVE)
         tl_rtos_pass_over(self->tracker);
 }
@@ -265,7 +293,8 @@ const TlSvRoleRow tl_sv_call_roles[TL_SV_N_ROLES] = {
     [TL_SV_ROLE_WAKE_WAITER] = { apply_wake_waiter },
     [TL_SV_ROLE_OWN] = { apply_mutex_step },
     [TL_SV_ROLE_INHERIT] = { apply_mutex_step, 1 },
-    [TL_SV_ROLE_DISINHERIT] = { apply_mutex_step },
+    [TL_SV_ROLE_DISINHERIT] = { apply_mutex_step, 1 },
+    [TL_SV_ROLE_TIME_OUT] = { apply_time_out, 2 },
     [TL_SV_ROLE_REQUEUE] = { apply_requeue },
     [TL_SV_ROLE_HOLD] = { apply_hold },
     [TL_SV_ROLE_RELEASE] = { apply_release },

@@ -55,7 +55,7 @@ bool tl_sv_header_read(TlSvHeader *self, const uint8_t *data, size_t size, bool 
             return true;
         if (end == NULL)
             return is_last;
-        read_line(self, tl_slice_trim((TlSlice){ line + 1, line_size - 1 }));
+        read_line(self, tl_slice_trim((TlSlice){ line + 1, line_size - 1 - (end[-1] == '\r') }));
         self->size += line_size + 1;
     }
     return is_last || self->size < size;

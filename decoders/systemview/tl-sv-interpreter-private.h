@@ -17,7 +17,8 @@ typedef struct {
 
     TlEntityId task; /* a plain object until it proves to be a task, since the idle task never does */
     bool is_task, is_idle, is_deleted;
-    int32_t priority;
+    int32_t priority, lent_priority;
+    uint64_t lent_in; /* the epoch in which it inherited a priority that it still has, or 0 */
     guint name_hash;
     uint64_t created_in, named_in, readied_in; /* epochs, or 0 */
     int64_t readied_ns;
@@ -82,7 +83,8 @@ struct TlSvInterpreter {
     GArray *calls; /* TlSvCall, two for each entity: its own, and one of an interrupt that is not recorded */
     unsigned n_holds;
     bool is_releasing, is_hold_cut, is_requeueing;
-    TlEntityId handed_over; /* the object whose waiter is being woken */
+    TlSvHandle *mutex_holder; /* whose priority is being changed */
+    TlEntityId handed_over;   /* the object whose waiter is being woken */
     uint32_t n_ticks;
 
     TlSvCore *core;
@@ -150,6 +152,9 @@ TlSvHandle *tl_sv_refer_to_task(TlSvInterpreter *self, TlSvHandle *handle);
 TlEntityId tl_sv_refer_to_object(TlSvInterpreter *self, uint32_t id);
 
 /* tl-sv-tasks.c */
+
+/* Gives a task the priority that it has inherited, or else its own. */
+void tl_sv_show_priority(TlSvInterpreter *self, TlSvHandle *handle, int64_t time_ns);
 void tl_sv_switch(TlSvInterpreter *self, TlSvDraft *draft, uint32_t code, uint32_t id);
 
 /* tl-sv-calls.c */

@@ -13,7 +13,8 @@ TlSvInterpreter *tl_sv_interpreter_new(TlDecoding *decoding, unsigned first_cpu,
                                    .has_idle_events = true,
                                    .omits_waits = true,
                                    .blocks_unexplained = true,
-                                   .keeps_priorities = true };
+                                   .keeps_priorities = true,
+                                   .has_round_tick = true };
     self->tracker = tl_rtos_new(self->builder, self->kernel);
     self->types = tl_sv_types_new(decoding);
     self->epoch = 1;
@@ -196,6 +197,7 @@ void tl_sv_interpreter_break(TlSvInterpreter *self, int64_t time_ns)
     }
     self->is_requeueing = false;
     self->handed_over = TL_NO_ENTITY;
+    self->mutex_holder = NULL;
     self->epoch++;
 }
 

@@ -64,7 +64,7 @@ TlSvHandle *tl_sv_refer_to_task(TlSvInterpreter *self, TlSvHandle *handle)
     if (G_UNLIKELY(handle->is_deleted) && !tl_rtos_is_on_cpu(self->tracker, handle->task)) {
         handle->task = TL_NO_ENTITY;
         handle->is_task = handle->is_deleted = false;
-        handle->created_in = handle->named_in = handle->readied_in = 0;
+        handle->created_in = handle->named_in = handle->readied_in = handle->lent_in = 0;
     }
     if (G_UNLIKELY(handle->task == TL_NO_ENTITY))
         handle->task = tl_sv_add_entity(self, &(TlSvHandle){ handle->address }, TL_ENTITY_OBJECT, "");

@@ -44,7 +44,8 @@ static void explain(TlSvStream *self, TlSvBreak why, uint64_t offset)
                           "reset, do not measure across that gap: its length is not real."));
 }
 
-/* Damage shows only after a few packets have been misread, so its gap takes in the latest of them. */
+/* Damage shows only after a few packets have been misread, and a reboot only within its start sequence. So their gaps
+ * begin earlier. */
 static void begin_gap(TlSvStream *self, TlSvBreak why)
 {
     int64_t last_ns = tl_builder_get_range(self->decoding->builder).end_ns;
@@ -52,13 +53,16 @@ static void begin_gap(TlSvStream *self, TlSvBreak why)
         return;
     tl_sv_interpreter_break(self->interpreter, last_ns);
     self->is_broken = true;
-    self->broken_ns = why == TL_SV_DAMAGED ? self->suspect_ns[self->n_delivered % TL_SV_N_SUSPECTS] : last_ns;
+    self->broken_ns = why == TL_SV_DAMAGED    ? self->suspect_ns[self->n_delivered % TL_SV_N_SUSPECTS]
+                      : why == TL_SV_REBOOTED ? self->before_start_ns
+                                              : last_ns;
 }
 
 static void end_gap(TlSvStream *self, int64_t time_ns, uint64_t n_lost)
 {
     tl_builder_add_loss(self->decoding->builder, self->cpu, (TlRange){ self->broken_ns, time_ns }, n_lost);
     self->is_broken = false;
+    self->before_start_ns = time_ns;
     for (size_t i = 0; i < TL_SV_N_SUSPECTS; i++)
         self->suspect_ns[i] = time_ns;
 }
@@ -130,6 +134,8 @@ bool tl_sv_stream_deliver(TlSvStream *self, GError **error)
     if (self->cutter != NULL)
         tl_sv_cutter_take(self->cutter, record, &self->earlier_clock);
     if (G_LIKELY(!record->is_preamble)) {
+        if (G_UNLIKELY(code == TL_SV_START))
+            self->before_start_ns = tl_builder_get_range(self->decoding->builder).end_ns;
         if (G_UNLIKELY(self->is_broken))
             end_gap(self, record->time_ns, is_copy ? 0 : record->n_lost);
         for (size_t i = 0; G_UNLIKELY(!self->has_events) && i < TL_SV_N_SUSPECTS; i++)

@@ -22,7 +22,7 @@ typedef struct {
     TlSvRecord record;       /* the next to be delivered */
     TlSvClock earlier_clock; /* as it was before that, for the cutter */
     bool has_events, is_broken;
-    int64_t broken_ns;
+    int64_t broken_ns, before_start_ns;
     int64_t suspect_ns[TL_SV_N_SUSPECTS]; /* the times of the latest events, or the end of the latest loss */
     unsigned n_delivered;
 } TlSvStream;

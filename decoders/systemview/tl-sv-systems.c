@@ -136,7 +136,7 @@ static const TlSvCode freertos_calls[] = {
     [246] = { "xTaskPriorityInherit", "&pxMutexHolder", TL_SV_ROLE_INHERIT },
     [247] = { "xTaskPriorityDisinherit", "&pxMutexHolder", TL_SV_ROLE_DISINHERIT },
     [248] = { "vTaskPriorityDisinheritAfterTimeout", "&pxMutexHolder uxHighestPriorityWaitingTask",
-              TL_SV_ROLE_REQUEUE },
+              TL_SV_ROLE_TIME_OUT },
     [249] = { "vTaskEnterCritical", "" },
     [250] = { "vTaskExitCritical", "" },
     [251] = { "vTaskList", "@pcWriteBuffer" },

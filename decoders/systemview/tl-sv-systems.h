@@ -64,6 +64,7 @@ typedef enum {
     TL_SV_ROLE_OWN,         /* the same, and its object is a mutex */
     TL_SV_ROLE_INHERIT,     /* the call around it is about to wait for a mutex of that task */
     TL_SV_ROLE_DISINHERIT,  /* the call around it releases a mutex */
+    TL_SV_ROLE_TIME_OUT,    /* of a wait for a mutex of that task, which keeps only the priority of the next waiter */
     TL_SV_ROLE_REQUEUE,     /* any other change of a priority */
     TL_SV_ROLE_HOLD,        /* of the scheduler */
     TL_SV_ROLE_RELEASE,

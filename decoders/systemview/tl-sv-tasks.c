@@ -69,13 +69,20 @@ static void apply_create(TlSvInterpreter *self, TlSvDraft *draft)
     }
 }
 
-static void set_priority(TlSvInterpreter *self, TlSvHandle *handle, int64_t time_ns, int32_t priority)
+void tl_sv_show_priority(TlSvInterpreter *self, TlSvHandle *handle, int64_t time_ns)
 {
-    handle->priority = priority;
+    handle->lent_in = handle->lent_in == self->epoch ? handle->lent_in : 0;
+    int32_t priority = handle->lent_in != 0 ? MAX(handle->lent_priority, handle->priority) : handle->priority;
     if (handle->is_task) {
         tl_builder_set_priority(self->builder, handle->task, time_ns, priority);
         tl_rtos_set_priority(self->tracker, handle->task, priority);
     }
+}
+
+static void set_priority(TlSvInterpreter *self, TlSvHandle *handle, int64_t time_ns, int32_t priority)
+{
+    handle->priority = priority;
+    tl_sv_show_priority(self, handle, time_ns);
 }
 
 /* ESP-IDF has one of these tasks for each core, and writes a file for each unless it is told to join them. */
@@ -198,6 +205,8 @@ void tl_sv_switch(TlSvInterpreter *self, TlSvDraft *draft, uint32_t code, uint32
     }
     if (G_UNLIKELY(!handle->is_task))
         make_task(self, handle);
+    if (G_UNLIKELY(handle->lent_in != 0)) /* the end of that may have been lost */
+        tl_sv_show_priority(self, handle, draft->event.time_ns);
     begin_run(self, code, id, handle->task != tl_rtos_get_task(self->tracker));
     tl_rtos_switch(self->tracker, handle->task);
 }

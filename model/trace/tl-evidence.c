@@ -115,11 +115,14 @@ TlBusyShare tl_coverage_get_load(const TlCoverage *self, TlEntityId id)
     int64_t unseen_ns = whole_ns - known_ns;
     if (entity->kind == TL_ENTITY_INTERRUPT && entity->settled_ns < TL_TIME_MAX)
         unseen_ns += CLAMP(entity->settled_ns, self->range.start_ns, self->range.end_ns) - self->range.start_ns;
-    /* An older task may be made ready while it runs: as it is queued anew, or activated again. */
+    /* An older task may be made ready while it runs: as it is queued anew, or activated again. And it runs on
+     * for a moment after it has blocked. */
     if (entity->kind == TL_ENTITY_TASK && entity->series.initial_state == TL_STATE_UNKNOWN &&
         may_have_run_first(self->snapshot, entity)) {
         TlStateTimes early = tl_series_sum(&entity->series, self->unsettled);
-        unseen_ns = MAX(unseen_ns, early.ns[TL_STATE_UNKNOWN] + early.ns[TL_STATE_READY]);
+        bool blocks_early = entity->flags & TL_ENTITY_RAN_FIRST && !(self->snapshot->facts & TL_FACT_PREEMPTIONS);
+        unseen_ns = MAX(unseen_ns, early.ns[TL_STATE_UNKNOWN] + early.ns[TL_STATE_READY] +
+                                       (blocks_early ? early.ns[TL_STATE_BLOCKED] : 0));
     }
     return (TlBusyShare){ busy_ns, known_ns, whole_ns, busy_ns + unseen_ns };
 }

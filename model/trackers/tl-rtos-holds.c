@@ -22,6 +22,7 @@ typedef struct {
 void tl_rtos_init_holds(TlRtos *self)
 {
     self->ticks.period_ns = self->kernel.tick_ns;
+    self->ticks.prefers_round_period = self->kernel.has_round_tick;
     self->unsettled = g_array_new(FALSE, FALSE, sizeof(Wake));
     self->locked_out = g_array_new(FALSE, FALSE, sizeof(Wake));
 }

@@ -50,9 +50,10 @@ typedef struct {
 struct TlRtosCore {
     TlEntityId cpu, task;
     uint16_t bit;
-    GArray *stack;        /* the interrupts in progress */
-    GArray *seem_ready;   /* TlEntityId: the tasks that have become ready since it last idled */
-    TlState vacant_state; /* of the CPU while it has no task */
+    GArray *stack;           /* the interrupts in progress */
+    GArray *seem_ready;      /* TlEntityId: the tasks that have become ready since it last idled */
+    TlState vacant_state;    /* of the CPU while it has no task */
+    bool seeks_first_runner; /* nothing has shown yet who had it when the trace began */
     uint64_t n_events;
     TlRtosMoment tick;      /* the latest tick, or the latest of the wake-ups that followed it */
     TlRtosMoment give;      /* the same for a give */

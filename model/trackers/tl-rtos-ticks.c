@@ -46,11 +46,22 @@ void tl_rtos_ticks_excuse(TlRtosTicks *self)
     restart_phase(self, self->time_ns - self->number * self->period_ns);
 }
 
+/* A spacing has the jitter of two ticks in it, which would add up over a long hold. */
+static int64_t round_period(int64_t spacing_ns)
+{
+    static const int digits[] = { 10, 20, 25, 40, 50 };
+    for (int64_t scale = 100; scale < LONGEST_PERIOD_NS; scale *= 10)
+        for (size_t i = 0; i < G_N_ELEMENTS(digits); i++)
+            if (llabs(spacing_ns - digits[i] * scale) <= spacing_ns / SPACING_PARTS)
+                return digits[i] * scale;
+    return spacing_ns;
+}
+
 /* Where the trace does not give the period, two equal spacings in a row do. */
 static void learn_period(TlRtosTicks *self, int64_t spacing_ns)
 {
     if (spacing_ns > 0 && llabs(spacing_ns - self->spacing_ns) <= spacing_ns / SPACING_PARTS)
-        self->period_ns = spacing_ns;
+        self->period_ns = self->prefers_round_period ? round_period(spacing_ns) : spacing_ns;
     self->spacing_ns = spacing_ns;
 }
 

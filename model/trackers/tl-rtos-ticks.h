@@ -15,6 +15,7 @@ enum {
 typedef struct {
     int64_t period_ns; /* 0 until it is known */
     bool is_trusted;   /* ticks have kept that period, so a late one is no fault of the clock */
+    bool prefers_round_period;
     bool has_count;
     uint32_t count;
     int64_t number, time_ns; /* of the latest tick; the number does not wrap */

@@ -27,6 +27,7 @@ TlRtos *tl_rtos_new(TlBuilder *builder, TlRtosKernel kernel)
             .stack = g_array_new(FALSE, FALSE, sizeof(Frame)),
             .seem_ready = g_array_new(FALSE, FALSE, sizeof(TlEntityId)),
             .vacant_state = TL_STATE_UNKNOWN,
+            .seeks_first_runner = kernel.omits_waits,
         };
     tl_rtos_init_holds(self);
     return self;
@@ -303,6 +304,10 @@ void tl_rtos_ready(TlRtos *self, TlEntityId id)
 
 void tl_rtos_requeue(TlRtos *self, TlEntityId id)
 {
+    /* The task may be the one that runs on a CPU of which nothing is known. */
+    for (const TlRtosCore *core = self->cores; core < self->cores + self->kernel.n_cores; core++)
+        if (core->task == TL_NO_ENTITY && core->vacant_state == TL_STATE_UNKNOWN && !tl_rtos_is_on_cpu(self, id))
+            return;
     self->core->reprioritized = self->core->n_events - 1;
     tl_rtos_ready(self, id);
 }
@@ -313,6 +318,9 @@ void tl_rtos_block(TlRtos *self, TlEntityId id)
     if (task->core == NULL && !task->is_deleted &&
         tl_builder_get_entity(self->builder, id)->series.latest.state != TL_STATE_SUSPENDED) {
         set_state(self, id, TL_STATE_BLOCKED);
+        if (self->core->seeks_first_runner)
+            tl_builder_add_flags(self->builder, id, TL_ENTITY_RAN_FIRST);
+        self->core->seeks_first_runner = false;
     } else if (task->core != NULL && task->next_state != TL_STATE_SUSPENDED) {
         task->next_state = TL_STATE_BLOCKED;
         task->is_next_state_doubtful = task->has_woken_unseen = false;
@@ -378,9 +386,25 @@ static inline void leave(TlRtos *self, TlEntityId id, const TlRtosEntity *next)
     }
 }
 
+/* A CPU's first switch that no wake-up explains shows that a task has run until then, and waits now. Unless one has
+ * just blocked, it may be any of which nothing is known. */
+G_GNUC_NO_INLINE static void suspect_first_runners(TlRtos *self, TlEntityId next)
+{
+    if (next != TL_NO_ENTITY && tl_builder_get_entity(self->builder, next)->series.latest.state != TL_STATE_UNKNOWN)
+        return;
+    for (guint i = 0; i < self->listed->len; i++) {
+        TlEntityId id = g_array_index(self->listed, TlEntityId, i);
+        if (tl_builder_get_entity(self->builder, id)->series.latest.state == TL_STATE_UNKNOWN)
+            tl_builder_add_flags(self->builder, id, TL_ENTITY_RAN_FIRST);
+    }
+}
+
 TlEntityId tl_rtos_switch(TlRtos *self, TlEntityId task)
 {
     TlRtosCore *core = self->core;
+    if (G_UNLIKELY(core->seeks_first_runner))
+        suspect_first_runners(self, task);
+    core->seeks_first_runner = false;
     TlEntityId outermost = end_interrupts(self);
     core->vacant_state = TL_STATE_UNKNOWN;
     if (task == core->task) {

@@ -41,7 +41,7 @@ typedef enum {
     TL_ENTITY_IS_PACED = 1 << 7,     /* a task that sleeps until given times, and so not at all when it is late */
     TL_ENTITY_IS_STALL = 1 << 8,     /* an object that is no lock, though a wait for it is part of a job */
     TL_ENTITY_ENDS_JOBS = 1 << 9,    /* a task with clues of TL_CLUE_FINISH, all of whose waits lie within jobs */
-    TL_ENTITY_RAN_FIRST = 1 << 10,   /* a task that a CPU's first switch names as the one that leaves */
+    TL_ENTITY_RAN_FIRST = 1 << 10, /* a task that had a CPU until its first switch; where none says who, may have had */
     TL_ENTITY_MAY_BE_LOCK = 1 << 11, /* an object that is waited for at the end, and may be a lock or not */
 } TlEntityFlags;
 

@@ -22,6 +22,7 @@ typedef struct {
     bool omits_waits;        /* so often that a switch to a less urgent task counts as one even with several cores */
     bool blocks_unexplained; /* tl_rtos_block() may come with no call that says what for, and so for a lock */
     bool keeps_priorities;   /* over a break, since switches do not repeat them */
+    bool has_round_tick;     /* a learnt length that is close to a round one, such as 1 ms, is that */
 } TlRtosKernel;
 
 typedef struct TlRtos TlRtos;
