@@ -385,11 +385,12 @@ static const TlSvCode zephyr_calls[] = {
 #define CALLS(table) .calls = (table), .n_calls = G_N_ELEMENTS(table)
 
 static const TlSvSystem unknown_system = { "" };
-static const TlSvSystem esp_idf = { "ESP-IDF", TL_URGENCY_LARGER_FIRST, CALLS(esp_idf_calls), .is_freertos = true };
+static const TlSvSystem esp_idf = { "ESP-IDF", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(esp_idf_calls),
+                                    .is_freertos = true };
 static const TlSvSystem systems[] = {
-    { "FreeRTOS", TL_URGENCY_LARGER_FIRST, CALLS(freertos_calls), .is_freertos = true },
-    { "Zephyr", TL_URGENCY_SMALLER_FIRST, CALLS(zephyr_calls), .switches_after_stop = true },
-    { "NuttX", TL_URGENCY_LARGER_FIRST, .switches_after_stop = true, .idles_in_task_zero = true },
+    { "FreeRTOS", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(freertos_calls), .is_freertos = true },
+    { "Zephyr", .urgency = TL_URGENCY_SMALLER_FIRST, CALLS(zephyr_calls), .switches_after_stop = true },
+    { "NuttX", .urgency = TL_URGENCY_LARGER_FIRST, .switches_after_stop = true, .idles_in_task_zero = true },
     { "RT-Thread", .blocks_at_every_switch = true },
 };
 

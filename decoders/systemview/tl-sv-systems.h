@@ -82,10 +82,10 @@ typedef struct {
 } TlSvCode;
 
 typedef struct {
-    const char *title; /* "" for a system that is not known */
-    TlUrgency urgency;
+    const char *title;     /* "" for a system that is not known */
     const TlSvCode *calls; /* by code */
     size_t n_calls;
+    TlUrgency urgency;
     bool is_freertos;
     bool switches_after_stop; /* so `stop-run` says nothing */
     bool idles_in_task_zero;

@@ -175,7 +175,7 @@ static TlSvParameter read_conversion(const TlSvCatalog *catalog, const char *tex
                                                TL_SV_FLOAT,    TL_SV_OBJECT,   TL_SV_TASK,   TL_SV_STRING };
     g_autofree char *word = g_strndup(text, strspn(text, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"));
     const TlSvNamedType *names = g_hash_table_lookup(catalog->named_types, word);
-    const char *letter = memchr(letters, text[strspn(text, "-+#.l" G_CSET_DIGITS)], strlen(letters));
+    const char *letter = memchr(letters, text[strspn(text, "-+#.l" G_CSET_DIGITS)], sizeof letters - 1);
     return (TlSvParameter){ names != NULL ? TL_SV_NAMED : letter != NULL ? kinds[letter - letters] : TL_SV_HEX, names };
 }
 

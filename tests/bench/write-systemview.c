@@ -46,6 +46,7 @@ static void put_last_string(const char *text)
 
 void write_systemview(Schedule *schedule)
 {
+    g_assert(schedule->n_tasks >= 2 * N_CPUS);
     put_text("", 10);
     put_numbers(START, 1, INIT, 14, FREQUENCY_HZ, FREQUENCY_HZ, 0x20000000, 2, 1, DESCRIPTION);
     put_last_string("O=FreeRTOS,I#15=SysTick");

@@ -34,7 +34,8 @@ def test_version_10_proves_nothing_about_locks(cli, folder):
 def test_the_firmwares_own_events_are_shown(cli, folder):
     path = folder / "freertos11-interrupts.bin"
     stats = cli.document("stats", path)
-    assert {region["name"]: region["count"] for region in stats["regions"]} == {"Blink": 6, "Filter": 49, "Marker 7": 49}
+    counts = {region["name"]: region["count"] for region in stats["regions"]}
+    assert counts == {"Blink": 6, "Filter": 49, "Marker 7": 49}
     assert {isr["name"] for isr in stats["isrs"]} == {"Adc", "SysTick", "ISR 25"}
     events = cli.text("events", path)
     for part in "[   42] [42   ] [00042] [k]", "[error] café closed", "len=48", "channel=Error, value=-15":

@@ -47,7 +47,7 @@ TL_TEST(test_inheritance_shows_a_mutex_and_its_holder_after_a_late_start)
     assert_int_equal(tl_series_at(holders, 25).value, TL_NO_ENTITY);
     assert_int_equal(tl_series_at(holders, 27).value, tl_test_find(trace, TL_ENTITY_TASK, "High"));
     assert_int_equal(trace->entities[bus].tally.total, 10);
-    int32_t lent, own;
+    int32_t lent = 0, own = 0;
     assert_true(tl_snapshot_get_priority(trace, low, 15, &lent) && tl_snapshot_get_priority(trace, low, 25, &own));
     assert_true(lent == 2 && own == 1);
 }

@@ -56,7 +56,7 @@ TL_TEST(test_a_job_ends_where_a_wait_began_that_only_idling_shows)
     tl_sv_write(&out, 100, SV_READY, LOW);
     g_autoptr(TlSnapshot) trace = tl_sv_writer_decode(&out);
     int64_t longest_ns = 0;
-    tl_jobs_walk(trace, tl_test_find(trace, TL_ENTITY_TASK, "Low"), trace->range, note_response, &longest_ns, NULL);
+    tl_jobs_walk(trace, tl_test_find(trace, TL_ENTITY_TASK, "Low"), note_response, &longest_ns, NULL);
     assert_int_equal(longest_ns, 10);
 }
 
