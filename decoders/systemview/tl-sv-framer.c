@@ -56,7 +56,7 @@ void tl_sv_framer_free(TlSvFramer *self)
 
 uint64_t tl_sv_framer_get_needed_offset(const TlSvFramer *self)
 {
-    return self->state == NEAR_DAMAGE ? self->damage_offset : self->offset;
+    return self->state == NEAR_DAMAGE ? self->damage_offset + 1 : self->offset;
 }
 
 const TlSvSeam *tl_sv_framer_get_seam(const TlSvFramer *self)

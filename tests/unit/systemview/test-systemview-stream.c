@@ -171,6 +171,19 @@ TL_TEST(test_a_lost_byte_gives_the_same_in_any_pieces_and_spares_most_events)
     }
 }
 
+TL_TEST(test_a_hole_of_zeros_is_damage_in_any_pieces)
+{
+    g_auto(TlSvWriter) out = tl_sv_writer_new();
+    tl_sv_write_text(&out, ";\n"); /* so that it cannot be a dump, which is held whole */
+    tl_sv_write_start(&out, 0, "O=FreeRTOS", 0);
+    write_jobs(&out, 5);
+    g_byte_array_append(out.bytes, (uint8_t[300]){ 0 }, 300);
+    write_jobs(&out, 5);
+    g_autoptr(TlSnapshot) trace = tl_sv_writer_decode(&out);
+    assert_int_equal(trace->events.length, 44);
+    assert_non_null(trace->doubts[TL_DOUBT_OMISSION]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -183,6 +196,7 @@ int main(void)
         cmocka_unit_test(test_a_second_start_is_a_gap_only_if_the_system_time_disagrees),
         cmocka_unit_test(test_a_gaps_mark_shows_wherever_it_cuts_a_packet),
         cmocka_unit_test(test_a_lost_byte_gives_the_same_in_any_pieces_and_spares_most_events),
+        cmocka_unit_test(test_a_hole_of_zeros_is_damage_in_any_pieces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
