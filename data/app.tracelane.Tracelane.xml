@@ -11,6 +11,16 @@
     </magic>
     <glob pattern="*.psf"/>
   </mime-type>
+  <mime-type type="application/x-segger-systemview">
+    <comment>SEGGER SystemView recording</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic>
+      <match type="string" offset="0" value=";">
+        <match type="string" offset="1:64" value="SEGGER SystemView"/>
+      </match>
+    </magic>
+    <glob pattern="*.svdat"/>
+  </mime-type>
   <!-- Shaders begin with #version too, but without the dots. -->
   <mime-type type="text/x-best-trace-format">
     <comment>BTF trace</comment>

@@ -31,6 +31,8 @@ static const TlOptionInfo options[] = {
       N_("Choose the Layout…"), N_("Record layout"), tl_vads_dup_layout_names },
     { "elf", TL_OPTION_FILE, N_("FILE"), N_("Name addresses by the symbols of this firmware or program"),
       N_("Choose the ELF File…"), N_("Firmware or Program with Symbols") },
+    { "descriptions", TL_OPTION_FILE, N_("FILE"), N_("Name calls by this description file, or by those in this folder"),
+      N_("Choose the Description File…"), N_("Description of the Calls") },
     { NULL },
 };
 

@@ -36,6 +36,8 @@ typedef struct {
     bool has_lost_wait;   /* when blind: its lane has gone on through a loss, which may hide what it waits for */
     bool has_cut_job;     /* when blind: a loss has cut a job short */
     int64_t activated_ns; /* the latest activation, if a period can begin with it */
+    bool has_early_wait;  /* the wait that comes next began at this time, though the lane said ready */
+    int64_t early_wait_ns;
     size_t n_lateness_passed, n_clues_passed;
     TlJob job;
 

@@ -42,6 +42,15 @@ static void report_possible(TlJobWalk *self, TlRange range, TlJobDoubt why)
         report(self, &job);
 }
 
+/* Where switches do not name the task that leaves, one may have worked unseen from the start until a CPU's first. */
+static void report_first_run(TlJobWalk *self)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    if (self->task->flags & TL_ENTITY_RAN_FIRST && !(snapshot->facts & TL_FACT_PREEMPTIONS) &&
+        self->since_ns <= snapshot->range.start_ns)
+        report_possible(self, tl_coverage_measure(snapshot, snapshot->range).unsettled, TL_JOB_STATE_UNKNOWN);
+}
+
 static void count_from_due(TlJobWalk *self, TlJob *job)
 {
     const TlLateness *lateness = job->lateness = tl_job_walk_find_lateness(self, job->ready_ns);
@@ -77,6 +86,8 @@ static void begin_job(TlJobWalk *self, const TlInterval *interval)
     bool is_blind = self->phase == TL_PHASE_BLIND;
     bool is_woken =
         (interval->state == TL_STATE_READY && !is_blind) || tl_job_walk_is_woken_at(self, interval->start_ns);
+    if (is_blind && is_woken)
+        report_first_run(self);
     TlJob *job = &self->job;
     *job = (TlJob){ tl_job_walk_get_task(self),  TL_JOB_WHOLE, { now_ns, now_ns }, is_woken, .ready_ns = now_ns,
                     .widest = { now_ns, now_ns } };
@@ -162,8 +173,10 @@ static void rest(TlJobWalk *self, const TlInterval *interval, TlState lane_state
     }
     bool was_working = self->phase == TL_PHASE_WORKING;
     bool is_doubtful = tl_job_walk_may_be_lock_wait(self, interval, lane_state, next);
-    if (self->phase == TL_PHASE_BLIND)
+    if (self->phase == TL_PHASE_BLIND) {
         report_possible(self, (TlRange){ self->since_ns, range.start_ns }, TL_JOB_STATE_UNKNOWN);
+        report_first_run(self);
+    }
     if (was_working && is_doubtful) {
         doubt(job, TL_JOB_WAIT_UNKNOWN, job->widest.start_ns);
         job->widest.end_ns = range.end_ns;
@@ -196,10 +209,23 @@ static void end_life(TlJobWalk *self, int64_t time_ns)
     enter(self, TL_PHASE_STARTING, time_ns);
 }
 
+/* A task that seems preempted until its CPU goes idle has been waiting ever since it left. Returns true for the first
+ * of those two intervals, and makes the second cover both. */
+static bool joins_next_wait(TlJobWalk *self, TlInterval *interval, TlState next)
+{
+    interval->start_ns = self->has_early_wait ? self->early_wait_ns : interval->start_ns;
+    self->early_wait_ns = interval->start_ns;
+    return self->has_early_wait = interval->state == TL_STATE_READY && next == TL_STATE_WAITING &&
+                                  tl_state_is_on_cpu(self->previous.state) &&
+                                  !(self->snapshot->facts & (TL_FACT_PREEMPTIONS | TL_FACT_JOBS));
+}
+
 /* @next is NONE after the last interval. */
 static void step(TlJobWalk *self, TlInterval interval, TlState next)
 {
     const TlSnapshot *snapshot = self->snapshot;
+    if (joins_next_wait(self, &interval, next))
+        return;
     TlRange range = tl_range_clip((TlRange){ interval.start_ns, interval.end_ns }, snapshot->range);
     TlState lane_state = interval.state;
     if (tl_job_walk_is_unseen_wait(self, &interval, next))

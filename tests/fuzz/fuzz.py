@@ -23,6 +23,7 @@ TARGETS: dict[str, tuple[list[str], str]] = {
     "parallella": (["btf/*.bin"], "parallella"),
     "litl": (["eztrace/**/*_rank_*"], "litl*"),
     "vads": (["vads/*.vlog"], "vads-*"),
+    "systemview": (["systemview/*.bin", "systemview/*.SVDat", "stored/*.SVDat"], "systemview-*"),
     "pipe": ([], ""),
     "rules": (["stored/rules-*"], ""),
     "bookmarks": (["stored/views-*/*"], ""),

@@ -54,7 +54,9 @@ static void run_trace(const TlTarget *self, const uint8_t *data, size_t size)
     if (whole == NULL || !tl_exercise_is_due(seed, TL_STAGE_PIECES) ||
         strcmp(whole->format, "litl") == 0) /* there the file's name gives the rank */
         return;
-    if (g_str_has_prefix(whole->format, "btf")) { /* where a pipe looks further ahead to learn what a source is */
+    /* In BTF a pipe looks further ahead to learn what a source is. In both, only the loader reports a capture's marks.
+     */
+    if (g_str_has_prefix(whole->format, "btf") || g_str_equal(whole->format, "systemview")) {
         tl_snapshot_unref(whole);
         whole = tl_test_decode(data, size, size, options, NULL);
     }
@@ -159,6 +161,7 @@ const TlTarget tl_targets[] = {
     { "parallella", run_trace, "btf-parallella" },
     { "litl", run_trace, "litl" },
     { "vads", run_trace, "vads" },
+    { "systemview", run_stream, "systemview" },
     { "pipe", run_pipe },
     { "rules", run_rules },
     { "bookmarks", run_bookmarks },

@@ -10,7 +10,7 @@ insides = include_directories('../../app/capture', '../../decoders/child', '../.
   '../../widgets/document', '../../widgets/paint')
 support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? tsan_lib : leaks_lib,
   link_with: support_lib, link_args: plain_link_args, include_directories: ['.', insides],
-  dependencies: [capture, document, export, report, psf, btf, eztrace, ctf, classic, vads, cmocka])
+  dependencies: [capture, document, export, report, psf, btf, eztrace, ctf, classic, vads, systemview, cmocka])
 
 shared_module('fake-serial', 'fake-serial.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')
 shared_module('stalled-drive', 'stalled-drive.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')

@@ -7,8 +7,7 @@
 #include <stdio.h>
 
 static const TlWriter *const writers[] = {
-    &tl_psf_truth_writer,
-    &tl_btf_truth_writer,
+    &tl_psf_truth_writer,   &tl_btf_truth_writer, &tl_systemview_truth_writer, &tl_old_systemview_truth_writer,
 #ifdef TL_HAVE_CTF
     &tl_linux_truth_writer,
 #endif
@@ -60,8 +59,12 @@ static void judge(const TlRecording *recording, const char *folder, TlReport *re
 
 static void try_seed(uint32_t seed, TlReport *report)
 {
+    const TlWriter *writer = writers[seed % G_N_ELEMENTS(writers)];
+    const char *wanted = g_getenv("TL_TRUTH_FORMAT");
+    if (wanted != NULL && !g_str_has_prefix(writer->name, wanted))
+        return;
     g_auto(TlRecording) recording;
-    tl_recording_init(&recording, writers[seed % G_N_ELEMENTS(writers)], seed);
+    tl_recording_init(&recording, writer, seed);
     if (recording.records->len == 0)
         return;
     g_autofree char *folder = g_dir_make_tmp("tracelane-truth-XXXXXX", NULL);

@@ -150,6 +150,8 @@ static void make(TlScheduler *self, int cpu, int task, TlCall call)
         tl_lock_give(self, cpu, (int)call.argument);
         break;
     case CALL_HOLD:
+        if (self->world->kernel.logs_holds)
+            tl_scheduler_step(self, cpu, (TlStep){ .kind = STEP_HOLD });
         self->held_since_ns = self->now_ns;
         break;
     case CALL_RESUME:

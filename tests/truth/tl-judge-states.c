@@ -49,7 +49,7 @@ static int64_t find_next_switch(const TlRecording *recording, const TlActor *tas
 }
 
 /* Returns: (transfer full): the true ranges in which the lane claims nothing. */
-static GArray *list_allowances(const TlJudge *self, const TlActor *task)
+static GArray *list_allowances(const TlJudge *self, const TlActor *task, TlEntityId id)
 {
     const TlRecording *recording = self->recording;
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(TlRange));
@@ -71,6 +71,15 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task)
             find_next_switch(recording, task, MIN(find_next_switch(recording, task, start_ns), NEVER - 1) + 1);
         if (tl_actor_get_state(task, start_ns) == TRUE_RUNNING && (i > 0 || recording->spoilers & SPOIL_RING))
             g_array_append_vals(ranges, &(TlRange){ start_ns, back_ns }, 1);
+    }
+    /* Allowance: SystemView's `block` holds at once for a task that is not known to run, a moment before it leaves. */
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &self->snapshot->entities[id].series, TL_TIME_MIN);
+    for (TlState before = TL_STATE_UNKNOWN; recording->world.kernel.logs_holds && tl_series_cursor_next(&cursor);
+         before = cursor.interval.state) {
+        int64_t start_ns = tl_judge_to_truth(self, (TlRange){ cursor.interval.start_ns }).start_ns;
+        if ((before == TL_STATE_UNKNOWN || before == TL_STATE_READY) && cursor.interval.state == TL_STATE_BLOCKED)
+            g_array_append_vals(ranges, &(TlRange){ start_ns, start_ns + LONGEST_STEP_NS }, 1);
     }
     /* Allowance: a declared job that began before the trace or crosses a gap may go on unseen beside one that is seen.
      */
@@ -116,7 +125,7 @@ void tl_judge_states(const TlJudge *self, const TlTrueSubject *subject)
     TlEntityId id = tl_judge_find(self, subject);
     if (id == TL_NO_ENTITY)
         return;
-    g_autoptr(GArray) allowances = list_allowances(self, subject->actor);
+    g_autoptr(GArray) allowances = list_allowances(self, subject->actor, id);
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &self->snapshot->entities[id].series, self->snapshot->range.start_ns);
     do

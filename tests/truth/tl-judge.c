@@ -122,7 +122,9 @@ void tl_judge_run(const TlTruth *truth, const TlAnalysis *analysis, TlReport *re
     TlEventReader reader;
     tl_event_reader_init(&reader, &self.snapshot->events, 0);
     for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL;)
-        g_array_append_val(trace_times, event->time_ns);
+        if (recording->writer->added_types == NULL ||
+            !g_strv_contains(recording->writer->added_types, tl_snapshot_get_event_type(self.snapshot, event)->name))
+            g_array_append_val(trace_times, event->time_ns);
     for (guint i = 0; i < recording->records->len; i++)
         g_array_append_val(true_times, tl_recording_get(recording, i)->step->time_ns);
     /* Allowance: bytes within an event may pass for the first after a loss. The events around are then counted as lost.

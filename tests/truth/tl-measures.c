@@ -93,6 +93,9 @@ static bool is_hold_shown(const TlRecording *recording, const TlActor *task, con
         waiting_ns = tl_actor_get_job(task, i)->end_ns - LONGEST_CALL_NS;
     evidence.start_ns = MIN(evidence.start_ns, waiting_ns);
     TlSpoilers hiding = SPOIL_NO_TICKS | (job->waker != NOBODY ? SPOIL_NO_CALLS : 0);
+    if (recording->world.kernel.logs_holds &&
+        recording->spoilers & SPOIL_NO_CALLS) /* only its interrupt shows a tick */
+        hiding |= SPOIL_NO_INTERRUPTS;
     return job->held_since_ns != NEVER && !(recording->spoilers & hiding) && tl_recording_covers(recording, evidence);
 }
 

@@ -167,7 +167,7 @@ void tl_recording_init(TlRecording *self, const TlWriter *writer, uint32_t seed)
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     *self = (TlRecording){
         .writer = writer,
-        .spoilers = pick_spoilers(writer->spoilers, random),
+        .spoilers = pick_spoilers(writer->spoilers, random) | writer->always_spoiled,
         .records = g_array_new(FALSE, FALSE, sizeof(TlRecord)),
         .gaps = g_array_new(FALSE, FALSE, sizeof(TlRange)),
     };

@@ -66,7 +66,9 @@ struct TlWriter {
     const char *name;
     TlKernel kernel;
     TlSpoilers spoilers; /* those that can happen to it */
+    TlSpoilers always_spoiled;
     TlTells tells;
+    const char *const *added_types; /* of the events that `save` adds, which are no records; may be NULL */
     bool has_buffer_per_cpu;
     bool keeps_states_over_losses; /* by the format's rules, until the task's next switch */
 
@@ -78,6 +80,7 @@ struct TlWriter {
 };
 
 extern const TlWriter tl_psf_truth_writer, tl_btf_truth_writer, tl_linux_truth_writer;
+extern const TlWriter tl_systemview_truth_writer, tl_old_systemview_truth_writer;
 
 /* Picks spoilers, runs a world, and records it. */
 void tl_recording_init(TlRecording *self, const TlWriter *writer, uint32_t seed);

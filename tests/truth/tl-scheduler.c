@@ -260,7 +260,8 @@ static void count_tick(TlScheduler *self)
         int64_t due_ns = self->boot_ns + self->n_ticks * TICK_NS;
         if (self->world->kernel.declares_jobs)
             self->tasks[i].wake_tick += self->world->tasks[i].period_ns / TICK_NS;
-        else if (!self->world->kernel.tick_is_interrupt && self->now_ns - due_ns >= LATE_TICK_NS)
+        else if ((!self->world->kernel.tick_is_interrupt || self->world->kernel.logs_holds) &&
+                 self->now_ns - due_ns >= LATE_TICK_NS)
             tl_actor_get_job(&self->world->tasks[i], self->tasks[i].job)->due_ns = due_ns;
     }
 }
@@ -275,6 +276,11 @@ static bool raise_tick(TlScheduler *self)
         for (int i = 0; i < self->world->n_tasks; i++)
             if (is_due(self, i, self->n_ticks + self->n_held_ticks))
                 hold_job(self, 0, i, due_ns);
+        if (self->world->kernel.logs_holds) {
+            enter(self, 0, TICK_INTERRUPT);
+            tl_scheduler_step(self, 0, (TlStep){ .kind = STEP_HELD_TICK });
+            leave(self, 0);
+        }
         return true;
     }
     if (self->world->kernel.tick_is_interrupt)
@@ -289,12 +295,17 @@ static bool raise_tick(TlScheduler *self)
 /* As in xTaskResumeAll(): first the tasks that interrupts woke become ready, then the ticks are caught up with. */
 void tl_scheduler_resume(TlScheduler *self, int cpu)
 {
+    bool is_logged = self->world->kernel.logs_holds;
+    if (is_logged)
+        tl_scheduler_step(self, cpu, (TlStep){ .kind = STEP_RELEASE });
     self->held_since_ns = NEVER;
     for (int i = 0; i < self->world->n_tasks; i++)
         if (self->tasks[i].state == TRUE_HELD && self->world->tasks[i].period_ns == 0)
             activate(self, cpu, i);
     for (; self->n_held_ticks > 0; self->n_held_ticks--)
         count_tick(self);
+    if (is_logged)
+        tl_scheduler_step(self, cpu, (TlStep){ .kind = STEP_RETURN, .value = STEP_RELEASE });
 }
 
 /* The loop */

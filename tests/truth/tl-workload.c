@@ -32,6 +32,8 @@ static void add_interrupts(TlWorld *self, GRand *random)
         tl_actor_init(interrupt);
         g_snprintf(interrupt->name, sizeof interrupt->name, "IRQ %d",
                    i == TICK_INTERRUPT ? LOCAL_TIMER_VECTOR : FIRST_IRQ + i);
+        if (i == TICK_INTERRUPT && self->kernel.logs_holds) /* only its name says what it is */
+            g_strlcpy(interrupt->name, "SysTick", sizeof interrupt->name);
         interrupt->priority = i;
         if (i == TICK_INTERRUPT)
             continue;

@@ -31,6 +31,7 @@ typedef struct {
     bool declares_jobs;     /* activations queue up, and tasks have no start-up */
     bool tick_is_interrupt; /* else its time is that of the task under it */
     bool switches_at_exit;  /* an interrupt's exit and the switch that it causes are one instant */
+    bool logs_holds;        /* with the ticks in them, which keep time though they are interrupts */
 } TlKernel;
 
 typedef enum {
@@ -56,6 +57,9 @@ typedef enum {
     STEP_ALLOCATE, /* object: the address; value: the size */
     STEP_FREE,
     STEP_ALLOCATION_FAILED,
+    STEP_HOLD, /* of the scheduler */
+    STEP_HELD_TICK,
+    STEP_RELEASE,
 } TlStepKind;
 
 typedef enum {

@@ -99,8 +99,8 @@ static void write_start(const char *path, const char *data, size_t size)
 }
 
 /* A cut between two records looks like a shorter recording. So it may go unremarked, but only once for each length
- * of the trace; in text, once more for a line's last comma and for its end. A zero after a PSF record passes for
- * padding. */
+ * of the trace; in text, once more for a line's last comma and for its end. A zero after a PSF or SystemView record
+ * passes for padding. */
 static void cut_file(const char *path, const char *trace, size_t stride)
 {
     g_autofree char *data = NULL;
@@ -124,8 +124,9 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
             continue;
-        bool may_be_silent =
-            data[cut - 1] == '\0' ? g_str_has_suffix(path, ".psf") : strchr(",\r\n", data[cut - 1]) != NULL;
+        bool may_be_silent = data[cut - 1] == '\0'
+                                 ? g_str_has_suffix(path, ".psf") || g_str_equal(whole->format, "systemview")
+                                 : strchr(",\r\n", data[cut - 1]) != NULL;
         if (part->events.length == silent_length && !may_be_silent)
             fail_msg("%s, cut at %zu, has no warning", path, cut);
         silent_length = part->events.length;
@@ -172,6 +173,12 @@ TL_TEST(test_cut_vads)
     cut_files("vads/*.vlog", false, STRIDE);
 }
 
+TL_TEST(test_cut_systemview)
+{
+    cut_files("*/*.SVDat", false, STRIDE);
+    cut_files("systemview/*.bin", false, STRIDE);
+}
+
 TL_TEST(test_cut_otf2_and_ctf)
 {
     cut_files("eztrace/otf2-sync/*.*", true, READER_STRIDE * STRIDE);
@@ -215,13 +222,10 @@ int main(void)
     options = tl_options_new();
     tl_options_set(options, "tick-us", "1000", NULL);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_cut_psf),
-        cmocka_unit_test(test_cut_snapshots),
-        cmocka_unit_test(test_cut_btf),
-        cmocka_unit_test(test_cut_litl),
-        cmocka_unit_test(test_cut_vads),
-        cmocka_unit_test(test_cut_otf2_and_ctf),
-        cmocka_unit_test(test_a_lost_byte_invents_no_event),
+        cmocka_unit_test(test_cut_psf),          cmocka_unit_test(test_cut_snapshots),
+        cmocka_unit_test(test_cut_btf),          cmocka_unit_test(test_cut_litl),
+        cmocka_unit_test(test_cut_vads),         cmocka_unit_test(test_cut_systemview),
+        cmocka_unit_test(test_cut_otf2_and_ctf), cmocka_unit_test(test_a_lost_byte_invents_no_event),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_test_remove_tree(scratch);

@@ -245,6 +245,10 @@ TL_TEST(test_the_files_of_a_fixture_give_the_uncut_stream)
         "psf/zephyr-4.10.3-smp-64bit.psf",
         "psf/damaged-lost-byte.psf",
         "psf/systick-slow-uart.psf",
+        "systemview/freertos11-interrupts.bin",
+        "systemview/freertos11-lifecycle.bin",
+        "systemview/freertos10-overflow.bin",
+        "systemview/freertos10-uart-live.bin",
         "btf/libbtf-3cores.btf",
         "btf/example-1ms.btf",
     };
@@ -272,6 +276,9 @@ TL_TEST(test_a_missing_file_is_a_gap_and_moves_no_other_event)
         bool has_labels = seed % 2;
         g_autoptr(GBytes) stream = (seed % 3 ? make_psf : make_btf)(random, has_labels);
         assert_missing_file_is_gap(stream, has_labels, random);
+        g_autoptr(GBytes) recorded = tl_test_read_fixture("systemview/freertos10-uart-live.bin");
+        if (seed % 6 == 1)
+            assert_missing_file_is_gap(recorded, true, random);
     }
 }
 

@@ -139,6 +139,9 @@ TL_TEST(test_the_files_hold_the_events_of_the_stream)
         "psf/zephyr-4.10.3-smp-64bit.psf",
         "psf/damaged-lost-byte.psf",
         "psf/freertos-4.6.6-lifecycle.psf",
+        "systemview/freertos11-periodic.SVDat",
+        "systemview/freertos10-overflow.bin",
+        "systemview/zephyr-threads.bin",
         "btf/libbtf-3cores.btf",
         "btf/example-1ms.btf",
     };
