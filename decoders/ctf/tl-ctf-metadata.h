@@ -22,5 +22,5 @@ TlCtfMetadataKind tl_ctf_metadata_classify(const char *folder);
 /* libbabeltrace2 2.0.4 never returns from a packet that is cut short. Returns false with the first bad one’s offset. */
 bool tl_ctf_metadata_check_packets(const char *folder, uint64_t *offset);
 
-/* Whether it describes streams with no magic number, as Zephyr’s does. Any file beside it may then be one. */
+/* Whether it describes streams with no magic number, as barectf’s may. Any file beside it may then be one. */
 bool tl_ctf_metadata_allows_bare_streams(const char *folder);

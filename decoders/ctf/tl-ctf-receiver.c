@@ -4,7 +4,6 @@
 #include "tl-ctf-kernel.h"
 #include "tl-ctf-repair.h"
 #include "tl-ctf-user.h"
-#include "tl-ctf-zephyr.h"
 
 #include <glib/gi18n.h>
 
@@ -30,7 +29,6 @@ typedef struct {
     TlFacts facts;
     TlLinux *kernel;
     TlCtfUser user;
-    TlCtfZephyr zephyr;
     GError **error;
 } Receiver;
 
@@ -48,9 +46,7 @@ static bool take_type(Receiver *self, TlCursor *payload)
     if (number >= self->traces->len)
         return false;
     const TlCtfTrace *trace = self->traces->pdata[number];
-    const TlCtfRole *roles = tl_ctf_trace_is_kernel(trace)    ? tl_ctf_kernel_roles
-                             : trace->tracer == TL_CTF_ZEPHYR ? tl_ctf_zephyr_roles
-                                                              : tl_ctf_user_roles;
+    const TlCtfRole *roles = tl_ctf_trace_is_kernel(trace) ? tl_ctf_kernel_roles : tl_ctf_user_roles;
     TlCtfType *type = tl_ctf_type_read(payload, trace, roles, self->builder);
     if (type == NULL)
         return false;
@@ -73,8 +69,6 @@ static void apply(Receiver *self, TlCtfRecord *record)
     if (tl_ctf_trace_is_kernel(record->type->trace)) {
         self->kernel_range = (TlRange){ MIN(self->kernel_range.start_ns, self->latest_ns), self->latest_ns };
         tl_ctf_kernel_apply(self->kernel, record);
-    } else if (record->type->trace->tracer == TL_CTF_ZEPHYR) {
-        tl_ctf_zephyr_apply(&self->zephyr, record);
     } else {
         tl_ctf_user_apply(&self->user, record);
     }
@@ -280,7 +274,6 @@ static void finish(Receiver *self)
     bool has_scheduling = self->facts & TL_FACT_SCHEDULING || tl_linux_has_switched(self->kernel);
     tl_ctf_user_finish(&self->user, range.end_ns);
     tl_linux_finish(self->kernel);
-    tl_ctf_zephyr_finish(&self->zephyr);
     for (size_t i = 0; i < self->streams->len; i++)
         finish_stream(self, &g_array_index(self->streams, Stream, i), range);
     if (self->types->len > 0 && !has_scheduling)
@@ -301,7 +294,6 @@ bool tl_ctf_receive(TlCtfRecording *recording, TlDecoding *decoding, GError **er
     receiver.kernel_closed_ns = TL_TIME_MIN;
     receiver.kernel = tl_linux_new(decoding->builder);
     tl_ctf_user_init(&receiver.user, decoding, receiver.kernel);
-    tl_ctf_zephyr_init(&receiver.zephyr, decoding);
     bool is_read = run_reader(&receiver, decoding, error);
     finish(&receiver);
     g_free(receiver.damaged_file);

@@ -8,13 +8,13 @@ static const char *look_up(GHashTable *environment, const char *key, const char 
     return value != NULL || other_key == NULL ? value : g_hash_table_lookup(environment, other_key);
 }
 
-static TlCtfTracer find_tracer(GHashTable *environment, TlCtfTraceFlags flags)
+static TlCtfTracer find_tracer(GHashTable *environment)
 {
     if (g_strcmp0(look_up(environment, "tracer_name", NULL), "perf") == 0)
         return TL_CTF_PERF;
     if (g_strcmp0(look_up(environment, "domain", NULL), "kernel") == 0)
         return TL_CTF_LTTNG_KERNEL;
-    return flags & TL_CTF_TRACE_HAS_ZEPHYR_SWITCH ? TL_CTF_ZEPHYR : TL_CTF_USER;
+    return TL_CTF_USER;
 }
 
 static unsigned parse_version(const char *release)
@@ -27,13 +27,13 @@ static unsigned parse_version(const char *release)
     return TL_CTF_VERSION(MIN(major, UINT16_MAX), MIN(minor, UINT16_MAX));
 }
 
-static char *dup_producer(GHashTable *environment, TlCtfTracer tracer)
+static char *dup_producer(GHashTable *environment)
 {
     const char *name = look_up(environment, "tracer_name", NULL);
     const char *major = look_up(environment, "tracer_major", "version");
     const char *minor = look_up(environment, "tracer_minor", NULL);
     if (name == NULL)
-        return g_strdup(tracer == TL_CTF_ZEPHYR ? _("Zephyr’s CTF backend") : _("An unnamed tracer"));
+        return g_strdup(_("An unnamed tracer"));
     return major != NULL ? g_strconcat(name, " ", major, minor != NULL ? "." : NULL, minor, NULL) : g_strdup(name);
 }
 
@@ -60,8 +60,8 @@ TlCtfTrace *tl_ctf_trace_read(TlCursor *payload)
         return NULL;
 
     TlCtfTrace *self = g_new(TlCtfTrace, 1);
-    *self = (TlCtfTrace){ find_tracer(environment, flags), flags };
-    self->producer = dup_producer(environment, self->tracer);
+    *self = (TlCtfTrace){ find_tracer(environment), flags };
+    self->producer = dup_producer(environment);
     self->clock = dup_clock(clock_name, rate_hz, flags);
     self->host = g_strdup(look_up(environment, "hostname", "host"));
     self->release = g_strdup(look_up(environment, "kernel_release", self->tracer == TL_CTF_PERF ? "release" : NULL));
@@ -101,20 +101,18 @@ static size_t set_property(const GPtrArray *traces, TlBuilder *builder, const ch
 void tl_ctf_traces_describe(const GPtrArray *traces, TlBuilder *builder)
 {
     bool has_linux = false;
-    bool has_zephyr = false;
     for (size_t i = 0; i < traces->len; i++) {
         const TlCtfTrace *trace = traces->pdata[i];
         has_linux |= tl_ctf_trace_is_kernel(trace) || g_str_has_prefix(trace->producer, "lttng");
-        has_zephyr |= trace->tracer == TL_CTF_ZEPHYR;
         if (trace->tracer != TL_CTF_USER)
             tl_builder_set_urgency(builder, TL_URGENCY_SMALLER_FIRST, TL_URGENCY_UNKNOWN);
         tl_builder_add_facts(builder, trace->flags & TL_CTF_TRACE_COUNTS_LOSSES ? TL_FACT_LOSSES : 0);
     }
-    tl_builder_set_system(builder, has_linux ? "Linux" : has_zephyr ? "Zephyr" : "");
+    tl_builder_set_system(builder, has_linux ? "Linux" : "");
     set_property(traces, builder, "producer", _("Producer"), offsetof(TlCtfTrace, producer));
     set_property(traces, builder, "clock", _("Clock"), offsetof(TlCtfTrace, clock));
     set_property(traces, builder, "kernel", _("Kernel"), offsetof(TlCtfTrace, release));
-    if (set_property(traces, builder, "host", _("Host"), offsetof(TlCtfTrace, host)) > 1 || (has_linux && has_zephyr))
+    if (set_property(traces, builder, "host", _("Host"), offsetof(TlCtfTrace, host)) > 1)
         tl_builder_doubt(builder, TL_DOUBT_OMISSION, TL_NOWHERE,
                          _("The folder holds traces of several machines, whose CPUs and threads are mixed here. Open "
                            "one machine’s folder."));

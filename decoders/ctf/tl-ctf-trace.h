@@ -8,7 +8,6 @@
 
 typedef enum {
     TL_CTF_USER, /* LTTng’s user space, or any other tracer */
-    TL_CTF_ZEPHYR,
     TL_CTF_LTTNG_KERNEL,
     TL_CTF_PERF,
 } TlCtfTracer;

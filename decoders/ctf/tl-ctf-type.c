@@ -38,7 +38,6 @@ static const struct {
     [TL_CTF_RET] = { "ret" },
     [TL_CTF_STATUS] = { "status" },
     [TL_CTF_TARGET_CPU] = { "target_cpu" },
-    [TL_CTF_THREAD_ID] = { "thread_id" },
     [TL_CTF_TID] = { "tid", "pid" },
     [TL_CTF_TYPE] = { "type" },
     [TL_CTF_UADDR] = { "uaddr" },

@@ -37,7 +37,6 @@ typedef enum {
     TL_CTF_RET,
     TL_CTF_STATUS,
     TL_CTF_TARGET_CPU,
-    TL_CTF_THREAD_ID,
     TL_CTF_TID,
     TL_CTF_TYPE,
     TL_CTF_UADDR,

@@ -9,14 +9,18 @@
 
 #include <glib/gi18n.h>
 
+enum {
+    MATCH_ANY_TRACER = TL_MATCH_SURE - 1, /* a format that knows the tracer itself goes first */
+};
+
 static int probe_file(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
     if (strcmp(name, TL_CTF_METADATA) == 0)
-        return tl_ctf_folder_is_trace(folder) ? TL_MATCH_SURE : TL_MATCH_NONE;
+        return tl_ctf_folder_is_trace(folder) ? MATCH_ANY_TRACER : TL_MATCH_NONE;
     if (tl_ctf_file_has_packets(path))
-        return TL_MATCH_SURE;
+        return MATCH_ANY_TRACER;
     return tl_ctf_metadata_allows_bare_streams(folder) ? TL_MATCH_LIKELY : TL_MATCH_NONE;
 }
 
@@ -25,7 +29,7 @@ static int probe_path(const char *path)
     if (!g_file_test(path, G_FILE_TEST_IS_DIR))
         return probe_file(path);
     g_autoptr(GPtrArray) folders = tl_ctf_folders_find(path, 1, NULL);
-    return folders->len > 0 ? TL_MATCH_SURE : TL_MATCH_NONE;
+    return folders->len > 0 ? MATCH_ANY_TRACER : TL_MATCH_NONE;
 }
 
 static bool check_metadata(TlCtfRecording *recording, GError **error)
@@ -106,8 +110,7 @@ static bool open_path(TlDecoding *decoding, const char *path, GError **error)
     if (folders->len == 0)
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("A CTF trace is a folder of stream files with a file “metadata” that describes them, and "
-                           "there is no such file here. Copy the whole folder. For Zephyr, copy "
-                           "“subsys/tracing/ctf/tsdl/metadata” from its sources."));
+                           "there is no such file here. Copy the whole folder."));
     note_members(decoding->inputs, folders);
     if (folders->len > TL_CTF_MAX_FOLDERS) {
         g_ptr_array_set_size(folders, TL_CTF_MAX_FOLDERS);

@@ -104,7 +104,9 @@ bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
     g_autofree char *name = tl_rules_dup_name(entity);
     if (strchr(rule->name, '*') == NULL)
         return g_str_equal(rule->name, name);
-    return !(entity->flags & TL_ENTITY_IS_IDLE) && matches(rule->name, name);
+    bool is_left_out =
+        entity->flags & TL_ENTITY_IS_IDLE || (entity->flags & TL_ENTITY_IS_RECORDER && strchr(rule->name, '*') != NULL);
+    return !is_left_out && matches(rule->name, name);
 }
 
 /* Returns: (transfer container): the TlTiming of each that the rule names. */

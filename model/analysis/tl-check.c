@@ -64,10 +64,15 @@ bool tl_rule_forbids(const TlRule *rule, TlFindingKind kind)
 
 static void check_forbidden(const TlCheck *check, TlVerdict *self)
 {
+    const char *guess = NULL;
     for (guint i = 0; i < check->findings->len; i++) {
         const TlFinding *finding = &g_array_index(check->findings, TlFinding, i);
         if (!tl_rule_forbids(self->rule, finding->kind))
             continue;
+        if (finding->is_guess) {
+            guess = finding->summary;
+            continue;
+        }
         self->outcome = TL_OUTCOME_FAIL;
         self->n_misses += finding->count;
         if (self->finding == NULL || finding->weight > self->finding->weight)
@@ -81,6 +86,7 @@ static void check_forbidden(const TlCheck *check, TlVerdict *self)
         self->reason = self->finding->summary;
         return;
     }
+    tl_verdict_doubt(self, guess);
     if (!self->has_value)
         tl_verdict_doubt(self, tl_finding_kind_explain_needs(self->rule->finding));
     tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));

@@ -52,10 +52,12 @@ static TlFinding *add(TlFinder *self, const TlFinding *like, uint64_t count, con
     }
     TlFinding *finding = &g_array_index(self->findings, TlFinding, index - 1);
     g_array_append_vals(finding->places, places, MIN(n_places, TL_FINDING_MOST_PLACES - finding->places->len));
-    bool is_worst = finding->count == 0 || like->weight > finding->weight;
+    bool is_worst = finding->count == 0 ||
+                    (like->is_guess == finding->is_guess ? like->weight > finding->weight : finding->is_guess);
     finding->count += count;
     if (!is_worst)
         return NULL;
+    finding->is_guess = like->is_guess;
     finding->range = like->range;
     finding->weight = like->weight;
     return finding;

@@ -141,6 +141,7 @@ typedef struct {
     TlFinder *finder;
     TlEntityId waiter, holder;
     int64_t least_ns;
+    TlLessUrgent how_surely;
     TlShare bystander;
     TlEntityId victim; /* whom it kept off the CPU: the holder, or one that the holder waits for */
     int64_t seen_ns;   /* how far ahead the search has looked */
@@ -178,7 +179,8 @@ static TlShare find_bystander(Inversion *self, const TlInterval *hold, TlRange r
                                          finder->pass->progress);
         g_hash_table_insert(finder->preemptions, g_bytes_ref(key), preemptions);
     }
-    TlShare bystander = tl_preemptions_find_bystander(preemptions, self->waiter, range, self->least_ns);
+    TlShare bystander =
+        tl_preemptions_find_bystander(preemptions, self->waiter, range, self->least_ns, self->how_surely);
     if (tl_preemptions_get_size(preemptions) < FEWEST_TO_KEEP)
         g_hash_table_remove(finder->preemptions, key);
     return bystander;
@@ -246,10 +248,18 @@ static void report_inversion(Inversion inversion, TlEntityId lock, TlRange wait)
     TlFinding like = { TL_FINDING_PRIORITY_INVERSION,
                        { task, holder, bystander.by, lock,
                          inversion.victim != holder ? inversion.victim : TL_NO_ENTITY },
+                       .is_guess = inversion.how_surely != TL_LESS_URGENT_SURELY,
                        .range = wait,
                        .weight = tl_range_length(wait) };
     TlFinding *finding = tl_finder_report(self, like);
-    if (finding != NULL)
+    if (finding != NULL && like.is_guess)
+        tl_finding_say(finding,
+                       _("%s waited %s for %s, held by %s, while %s ran for %s. The trace does not show "
+                         "whether that task is the less urgent."),
+                       tl_finder_name(self, task), tl_duration_format(like.weight).text, tl_finder_name(self, lock),
+                       tl_finder_name(self, holder), tl_finder_name(self, bystander.by),
+                       tl_duration_format(bystander.ns).text);
+    else if (finding != NULL)
         tl_finding_say(finding, _("%s waited %s for %s, held by %s, while %s ran for %s."), tl_finder_name(self, task),
                        tl_duration_format(like.weight).text, tl_finder_name(self, lock), tl_finder_name(self, holder),
                        tl_finder_name(self, bystander.by), tl_duration_format(bystander.ns).text);
@@ -260,17 +270,24 @@ static bool check_for_inversion(const TlSearch *self, TlEntityId lock, const TlI
     const TlSnapshot *snapshot = self->finder->snapshot;
     TlRange wait = clip(interval, snapshot->range);
     int64_t least_ns = tl_range_length(wait) / LEAST_PART_OF_WAIT + 1;
-    Inversion found[LEAST_PART_OF_WAIT]; /* one for each probe at most */
+    Inversion found[2 * LEAST_PART_OF_WAIT]; /* for each probe at most a sure one, and a greater that is not */
     size_t n_found = 0;
+    TlLessUrgent least_surely =
+        snapshot->task_urgency == TL_URGENCY_UNKNOWN ? TL_LESS_URGENT_PERHAPS : TL_LESS_URGENT_SURELY;
     TlSeriesCursor holds;
     tl_series_cursor_init(&holds, tl_lock_get_holders(snapshot, lock), wait.start_ns);
     for (int64_t probe_ns = wait.start_ns; probe_next(&holds, &probe_ns, wait, least_ns);) {
-        Inversion inversion = { self->finder, self->subject, .least_ns = least_ns, .seen_ns = TL_TIME_MIN };
-        check_hold(&inversion, &holds.interval, wait);
-        if (!tl_search_is_settled(self, inversion.seen_ns))
-            return false;
-        if (inversion.bystander.by != TL_NO_ENTITY)
-            found[n_found++] = inversion;
+        int64_t longest_ns = 0;
+        for (TlLessUrgent how_surely = TL_LESS_URGENT_SURELY; how_surely >= least_surely; how_surely--) {
+            Inversion inversion = { self->finder, self->subject, .least_ns = least_ns, how_surely,
+                                    .seen_ns = TL_TIME_MIN };
+            check_hold(&inversion, &holds.interval, wait);
+            if (!tl_search_is_settled(self, inversion.seen_ns))
+                return false;
+            if (inversion.bystander.ns > longest_ns)
+                found[n_found++] = inversion;
+            longest_ns = inversion.bystander.ns;
+        }
     }
     for (size_t i = 0; i < n_found; i++)
         report_inversion(found[i], lock, wait);

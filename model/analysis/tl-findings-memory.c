@@ -34,6 +34,30 @@ static TlEntityId find_leaker(const TlSnapshot *snapshot, TlEntityId heap, int64
     return most != NULL ? most->number : TL_NO_ENTITY;
 }
 
+/* Where sizes are not recorded, a counter that belongs to the heap has the number of its blocks. */
+static TlEntityId find_block_counter(const TlSnapshot *snapshot, TlEntityId heap)
+{
+    const TlEntity *entity = &snapshot->entities[heap];
+    for (TlEntityId id = heap; id < snapshot->n_entities && entity->tally.peak == 0 && entity->tally.count > 0; id++)
+        if (snapshot->entities[id].kind == TL_ENTITY_COUNTER && snapshot->entities[id].parent == heap)
+            return id;
+    return TL_NO_ENTITY;
+}
+
+static void report_leaked_blocks(TlFinder *self, TlEntityId heap, TlRange range, unsigned long n_blocks)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    const TlEntity *most = &snapshot->entities[TL_NO_ENTITY];
+    for (TlEntityId id = TL_NO_ENTITY;
+         (id = tl_snapshot_next_lane(snapshot, heap, TL_ENTITY_HEAP_SHARE, id)) != TL_NO_ENTITY;)
+        most = snapshot->entities[id].tally.count > most->tally.count ? &snapshot->entities[id] : most;
+    tl_finding_say(
+        tl_finder_report(self, (TlFinding){ TL_FINDING_HEAP_GROWTH, { heap, most->number }, .range = range }),
+        ngettext("The heap grew steadily, by %'lu block in %s, which may be a leak.",
+                 "The heap grew steadily, by %'lu blocks in %s, which may be a leak.", n_blocks),
+        n_blocks, tl_duration_format(tl_range_length(range)).text);
+}
+
 /* Blocks come and go, so only the least that is in use shows a leak. A lost free would look like one. */
 void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
 {
@@ -43,14 +67,16 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
         return;
     TlRange range = { snapshot->range.start_ns + slice_ns, snapshot->range.end_ns };
     TlRange slice = { range.start_ns, range.start_ns + slice_ns };
-    int64_t first = tl_heap_find_floor(&snapshot->entities[heap], slice);
+    TlEntityId block_counter = find_block_counter(snapshot, heap);
+    const TlEntity *use = &snapshot->entities[block_counter != TL_NO_ENTITY ? block_counter : heap];
+    int64_t first = tl_heap_find_floor(use, slice);
     int64_t last = first;
     int n_rises = 0;
     int64_t fallen = 0;
     int64_t last_rise_ns = range.start_ns;
     for (int i = 2; i < N_SLICES; i++) {
         slice = (TlRange){ slice.end_ns, slice.end_ns + slice_ns };
-        int64_t floor = tl_heap_find_floor(&snapshot->entities[heap], slice);
+        int64_t floor = tl_heap_find_floor(use, slice);
         if (floor > last && slice.start_ns - last_rise_ns > LONGEST_LULL * slice_ns)
             return;
         fallen += MAX(last - floor, 0);
@@ -63,6 +89,10 @@ void tl_find_heap_growth(TlFinder *self, TlEntityId heap)
         slice.end_ns - last_rise_ns <= LONGEST_LULL * slice_ns || snapshot->entities[heap].entries.length > 0;
     if (n_rises < (fallen > 0 ? FEWEST_RISES_WITH_DIP : FEWEST_RISES) || fallen > (last - first) / 4 || !goes_on)
         return;
+    if (block_counter != TL_NO_ENTITY) {
+        report_leaked_blocks(self, heap, range, last - first);
+        return;
+    }
 
     TlEntityId task = find_leaker(snapshot, heap, last_rise_ns - slice_ns);
     TlFinding *finding = tl_finder_report(self, (TlFinding){ TL_FINDING_HEAP_GROWTH, { heap, task }, .range = range });

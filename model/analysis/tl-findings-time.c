@@ -94,7 +94,7 @@ static void search_starvation(TlSearch *self)
 void tl_find_starvation(TlFinder *self, TlEntityId id)
 {
     const TlSnapshot *snapshot = self->snapshot;
-    if (!(snapshot->entities[id].flags & TL_ENTITY_IS_IDLE))
+    if (!(snapshot->entities[id].flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER)))
         tl_finder_search(self, (TlSearch){ search_starvation,
                                            id,
                                            tl_sampler_count_steps(snapshot, id),

@@ -83,7 +83,7 @@ bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot)
         return true;
     if (kind == TL_FINDING_STACK_LOW)
         return has_entity(snapshot, TL_ENTITY_STACK_LANE, 0);
-    if (kind == TL_FINDING_PRIORITY_INVERSION &&
+    if (kind == TL_FINDING_PRIORITY_INVERSION && snapshot->rankings.length == 0 &&
         (snapshot->task_urgency == TL_URGENCY_UNKNOWN || !has_entity(snapshot, TL_ENTITY_TASK, TL_ENTITY_HAS_PRIORITY)))
         return false;
     return (snapshot->facts & kinds[kind].facts) == kinds[kind].facts;

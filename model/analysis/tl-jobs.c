@@ -13,7 +13,7 @@ static bool has_jobs(const TlSnapshot *snapshot, TlEntityId id)
 {
     const TlEntity *task = &snapshot->entities[id];
     return task->kind == TL_ENTITY_TASK && snapshot->facts & TL_FACT_SCHEDULING &&
-           (!(task->flags & TL_ENTITY_IS_IDLE) || task->entries.length > 0);
+           (!(task->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER)) || task->entries.length > 0);
 }
 
 void tl_jobs_walk_on(TlJobPlace *place, const TlJobQuery *query, int64_t settled_ns)

@@ -86,7 +86,8 @@ static int64_t sum_until(const Preemptor *self, int64_t time_ns)
            stretch->range.start_ns;
 }
 
-TlShare tl_preemptions_find_bystander(const TlPreemptions *self, TlEntityId waiter, TlRange range, int64_t least_ns)
+TlShare tl_preemptions_find_bystander(const TlPreemptions *self, TlEntityId waiter, TlRange range, int64_t least_ns,
+                                      TlLessUrgent how_surely)
 {
     TlShare best = { TL_NO_ENTITY };
     for (guint i = 0; i < self->preemptors->len; i++) {
@@ -97,7 +98,7 @@ TlShare tl_preemptions_find_bystander(const TlPreemptions *self, TlEntityId wait
                           sum_until(preemptor, range.end_ns) - sum_until(preemptor, range.start_ns) };
         int64_t first_ns = MAX(find_stretch(preemptor, range.start_ns)->range.start_ns, range.start_ns);
         if (share.ns >= least_ns && (share.ns > best.ns || (share.ns == best.ns && share.by < best.by)) &&
-            tl_snapshot_compare_urgency(self->snapshot, share.by, waiter, first_ns) < 0)
+            tl_task_is_less_urgent(self->snapshot, share.by, waiter, first_ns) >= how_surely)
             best = share;
     }
     return best;

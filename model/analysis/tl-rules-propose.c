@@ -121,7 +121,7 @@ char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const 
         const TlTiming *timing = &g_array_index(timings, TlTiming, i);
         const TlEntity *entity = &snapshot->entities[timing->subject];
         g_autofree char *name = tl_rules_dup_name(entity);
-        if (name[0] == '\0' || strchr(name, '*') != NULL || entity->flags & TL_ENTITY_IS_IDLE)
+        if (name[0] == '\0' || strchr(name, '*') != NULL || entity->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER))
             continue;
         char *section = g_strconcat(tl_rules_get_section(entity->kind), name, NULL);
         Subject *subject = g_hash_table_lookup(by_section, section);

@@ -75,18 +75,6 @@ static void put_name(TlFrames *out, const char *name)
 
 /* Traces */
 
-static bool declares_event(const bt_trace_class *trace, const char *name)
-{
-    for (uint64_t i = 0; i < bt_trace_class_get_stream_class_count(trace); i++) {
-        const bt_stream_class *stream = bt_trace_class_borrow_stream_class_by_index_const(trace, i);
-        for (uint64_t j = 0; j < bt_stream_class_get_event_class_count(stream); j++)
-            if (g_strcmp0(bt_event_class_get_name(bt_stream_class_borrow_event_class_by_index_const(stream, j)),
-                          name) == 0)
-                return true;
-    }
-    return false;
-}
-
 static void put_environment(TlFrames *out, const bt_trace *trace)
 {
     for (uint64_t i = 0; i < MIN(bt_trace_get_environment_entry_count(trace), MAX_ENVIRONMENT); i++) {
@@ -105,8 +93,6 @@ static void send_trace(TlFrames *out, const bt_trace *trace, const bt_stream_cla
 {
     const bt_clock_class *clock = bt_stream_class_borrow_default_clock_class_const(stream);
     TlCtfTraceFlags flags = 0;
-    if (declares_event(bt_trace_borrow_class_const(trace), "thread_switched_in"))
-        flags |= TL_CTF_TRACE_HAS_ZEPHYR_SWITCH;
     if (bt_stream_class_supports_discarded_events(stream))
         flags |= TL_CTF_TRACE_COUNTS_LOSSES;
     if (bt_stream_class_supports_discarded_packets(stream))

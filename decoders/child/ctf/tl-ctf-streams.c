@@ -52,7 +52,7 @@ static bool is_about_class_0(const bt_error *error)
     return strstr(message, "event-class-id=0,") != NULL || strstr(message, "record class exists with ID 0 ") != NULL;
 }
 
-/* A dump of Zephyr’s RAM buffer ends in zeros. The library takes them for an event of class 0, which does not exist. */
+/* A dump of a buffer in RAM ends in zeros. The library takes them for an event of class 0, which does not exist. */
 static bool is_end_of_dump(const Stream *stream, const bt_error *error)
 {
     static const uint8_t zeros[ZERO_TAIL_SIZE];

@@ -38,7 +38,6 @@ enum {
 };
 
 typedef enum {
-    TL_CTF_TRACE_HAS_ZEPHYR_SWITCH = 1 << 0, /* it declares the event thread_switched_in */
     TL_CTF_TRACE_COUNTS_LOSSES = 1 << 1,
     TL_CTF_TRACE_COUNTS_FROM_1970 = 1 << 2,
     TL_CTF_TRACE_NUMBERS_PACKETS = 1 << 3,

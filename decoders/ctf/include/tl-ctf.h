@@ -1,7 +1,7 @@
 /* Reads Common Trace Format recordings, through libbabeltrace2 in the reader program.
  *
- * Every event is logged with its fields. Kernel traces of LTTng and perf, LTTng’s user-space function events and
- * Zephyr’s CTF backend also give states and regions. CTF 2 needs libbabeltrace2 2.1. Not supported: archives, LTTng
+ * Every event is logged with its fields. Kernel traces of LTTng and perf, and LTTng’s user-space function events,
+ * also give states and regions. CTF 2 needs libbabeltrace2 2.1. Not supported: archives, LTTng
  * live sessions, streams without a clock, and telling several machines in one folder apart. */
 #pragma once
 

@@ -29,6 +29,7 @@ typedef struct {
     TlFindingKind kind;
     TlEntityId entities[TL_FINDING_MOST_ENTITIES]; /* the one that suffers first; ends at none */
     uint64_t count;
+    bool is_guess;  /* the trace proves none of them, so a rule neither passes nor fails */
     TlRange range;  /* of the worst */
     int64_t weight; /* what made it the worst */
     char *summary;  /* translated, on the worst */

@@ -1,0 +1,41 @@
+/* What a capture writes into the stream: marks, and the preamble of each later file.
+ *
+ * All are named events with the stream's own header, so other readers list them and go on. In a name, N is the size of
+ * the stamp.
+ *
+ *     tracelane:N gap       the link was down here
+ *     tracelane:N silence   at the end: the board was silent or away at some time
+ *     tracelane:N seam 1    ten in a row, with the next event's stamp, are a preamble
+ *
+ * The arguments of those ten are 80 bytes, in little-endian order:
+ *
+ *     i64 time of the next event, i64 longest step so far, u32 stamp and u16 size of the previous event,
+ *     u8 TlZephyrHabits, u8 whether there is a label, u32 running thread, char[20] its name, u32 0, a TlPartLabel
+ *
+ * No other name is needed, since each event about a thread repeats its name. */
+#pragma once
+
+#include "tl-part-format.h"
+#include "tl-zephyr-record.h"
+
+typedef struct {
+    TlZephyrHeader header;
+    uint64_t stamp;
+    int64_t time_ns, longest_step_ns;
+    uint32_t previous_stamp, previous_size;
+    TlZephyrHabits habits;
+    TlZephyrWho runner;
+    bool has_label;
+    uint8_t label[TL_PART_LABEL_SIZE];
+} TlZephyrSeam;
+
+/* Whether the mark at @offset has that word after its prefix. */
+bool tl_zephyr_mark_is(const TlZephyrView *view, size_t offset, const char *word);
+
+/* Sets @size to that of the preamble at @offset. */
+TlZephyrAnswer tl_zephyr_seam_read(TlZephyrSeam *self, const TlZephyrView *view, size_t offset, size_t *size);
+
+/* Returns: (transfer full). */
+GBytes *tl_zephyr_seam_dup_preamble(const TlZephyrSeam *self);
+
+extern const TlPartFormat tl_zephyr_part_format;
