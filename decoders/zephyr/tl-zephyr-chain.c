@@ -192,7 +192,8 @@ static int count_points(int64_t step_ns)
 }
 
 /* Time may fall once, at a reset or after a very long silence. */
-G_GNUC_NO_INLINE static TlZephyrAnswer confirm_by_points(const TlZephyrView *view, size_t offset, TlZephyrFrame frame)
+G_GNUC_NO_INLINE static TlZephyrAnswer confirm_by_points(const TlZephyrView *view, size_t offset, TlZephyrFrame frame,
+                                                         uint64_t previous_stamp)
 {
     bool has_fallen = false;
     for (int points = 0; points < ENOUGH_POINTS;) {
@@ -205,20 +206,23 @@ G_GNUC_NO_INLINE static TlZephyrAnswer confirm_by_points(const TlZephyrView *vie
         int gain = count_points(tl_zephyr_header_get_step(view->header, stamp, frame.stamp));
         if (gain < 0 && has_fallen)
             return TL_ZEPHYR_NO;
-        /* A false event that happens to end where a true one begins makes one long step, and one back. */
-        points = gain < 0 && points > 0 ? 2 * gain : points + gain + (frame.is_named ? NAME_POINTS : 0);
         has_fallen |= gain < 0;
+        /* Time that falls and yet goes on from where it was shows an event with a false stamp. */
+        if (has_fallen && is_small(tl_zephyr_header_get_step(view->header, previous_stamp, frame.stamp)))
+            return TL_ZEPHYR_NO;
+        points += gain + (frame.is_named ? NAME_POINTS : 0);
     }
     return TL_ZEPHYR_YES;
 }
 
-TlZephyrAnswer tl_zephyr_confirm(const TlZephyrView *view, size_t offset, const TlZephyrFrame *frame)
+TlZephyrAnswer tl_zephyr_confirm(const TlZephyrView *view, size_t offset, const TlZephyrFrame *frame,
+                                 uint64_t previous_stamp)
 {
     TlZephyrFrame next;
     if (G_LIKELY(read_header(view, offset + frame->size, &next) == TL_ZEPHYR_YES &&
                  tl_zephyr_step_is_tight(tl_zephyr_header_get_step(view->header, frame->stamp, next.stamp))))
         return TL_ZEPHYR_YES;
-    return confirm_by_points(view, offset, *frame);
+    return confirm_by_points(view, offset, *frame, previous_stamp);
 }
 
 typedef struct {

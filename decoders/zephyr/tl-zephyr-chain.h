@@ -68,8 +68,10 @@ static inline bool tl_zephyr_is_text_byte(uint8_t byte)
 /* Whether a valid event lies at @offset. One that the end cuts needs more, even in the last view. */
 TlZephyrAnswer tl_zephyr_read_frame(const TlZephyrView *view, size_t offset, TlZephyrFrame *frame);
 
-/* For a reader that is in step: whether what follows @frame shows that it is whole. */
-TlZephyrAnswer tl_zephyr_confirm(const TlZephyrView *view, size_t offset, const TlZephyrFrame *frame);
+/* For a reader that is in step: whether what follows @frame shows that it is whole. If no event came just before it,
+ * @previous_stamp is its own. */
+TlZephyrAnswer tl_zephyr_confirm(const TlZephyrView *view, size_t offset, const TlZephyrFrame *frame,
+                                 uint64_t previous_stamp);
 
 /* Whether a console's text begins at @offset. */
 TlZephyrAnswer tl_zephyr_starts_text(const TlZephyrView *view, size_t offset);

@@ -6,6 +6,9 @@ enum {
     NEAR_ZERO_NS = 100000000,
     LONGEST_BOOT_NS = 1000000000, /* until the first thread is created */
     RESTART_NS = 1000,            /* stands for a time that nobody knows */
+    USUAL_STEP_NS = 20000000,     /* even if none so far has been as long */
+    USUAL_GAP_NS = 1000000000,
+    MOST_ERROR_NS = 250000000, /* a shorter step back comes from a damaged stamp, and is no wrap */
     SLEEP_LEEWAY_NS = 50000000,
 };
 
@@ -34,8 +37,8 @@ bool tl_zephyr_clock_has_missed_turns(int64_t asked_ns, int64_t seen_ns)
 static bool has_fallen(const TlZephyrClock *self, const TlZephyrRecord *record, int64_t step_ns)
 {
     if (record->header.stamp_size > 4)
-        return step_ns < 0;
-    int64_t usual_ns = 2 * self->longest_step_ns + TL_ZEPHYR_MOST_STEP_BACK_NS;
+        return step_ns < -MOST_ERROR_NS || (step_ns < 0 && record->stamp < NEAR_ZERO_NS);
+    int64_t usual_ns = MAX(2 * self->longest_step_ns, record->gap != TL_ZEPHYR_NO_GAP ? USUAL_GAP_NS : USUAL_STEP_NS);
     int64_t near_ns =
         record->type->role == TL_ROLE_CREATE ? LONGEST_BOOT_NS : CLAMP(usual_ns, NEAR_ZERO_NS, LONGEST_BOOT_NS);
     return record->stamp < self->stamp && (int64_t)record->stamp < near_ns && step_ns > usual_ns;
@@ -45,11 +48,16 @@ G_GNUC_NO_INLINE static int64_t take_long_step(TlZephyrClock *self, TlZephyrReco
                                                TlBuilder *builder)
 {
     bool is_short = record->header.stamp_size == 4;
+    int64_t nearest_ns = step_ns;
     step_ns += is_short && step_ns < 0 ? TL_ZEPHYR_CYCLE_NS : 0;
     if (has_fallen(self, record, step_ns)) {
         record->gap =
             MAX(record->gap, record->type->role == TL_ROLE_CREATE ? TL_ZEPHYR_GAP_RESET : TL_ZEPHYR_GAP_CLOCK);
         return self->latest_ns - self->stamp_ns + RESTART_NS;
+    }
+    if (nearest_ns < 0 && nearest_ns >= -MOST_ERROR_NS) {
+        record->gap = MAX(record->gap, TL_ZEPHYR_GAP_DAMAGE);
+        return nearest_ns;
     }
     if (record->gap != TL_ZEPHYR_NO_GAP)
         return step_ns;

@@ -94,7 +94,7 @@ static void skip_byte(TlZephyrFramer *self)
     else
         skipped->has_binary |= !tl_zephyr_is_text_byte(byte);
     skipped->size++;
-    self->is_at_edge = byte == '\n' && self->at + self->bytes_offset > 0 && !skipped->has_binary;
+    self->is_at_edge = byte == '\n' && !skipped->has_binary;
     pass_byte(self);
 }
 
@@ -128,6 +128,20 @@ static void end_search(TlZephyrFramer *self, TlZephyrHeader header)
     self->phase = IN_STEP;
 }
 
+/* One that reading in step would drop must not end the search. Nor must one whose stamp is the remains of another
+ * event, and so lies before a time that the next goes on from. */
+static TlZephyrAnswer check_first_event(const TlZephyrFramer *self, const TlZephyrView *view)
+{
+    TlZephyrFrame frame, next;
+    if (tl_zephyr_read_frame(view, self->at, &frame) != TL_ZEPHYR_YES || frame.is_mark)
+        return TL_ZEPHYR_YES;
+    if (self->has_events && tl_zephyr_header_get_step(view->header, self->clock.stamp, frame.stamp) < 0 &&
+        tl_zephyr_read_frame(view, self->at + frame.size, &next) == TL_ZEPHYR_YES &&
+        tl_zephyr_header_get_step(view->header, self->clock.stamp, next.stamp) >= 0)
+        return TL_ZEPHYR_NO;
+    return tl_zephyr_confirm(view, self->at, &frame, frame.stamp);
+}
+
 /* Every header is tried, since a board may come back with other firmware. */
 static bool search(TlZephyrFramer *self)
 {
@@ -139,12 +153,9 @@ static bool search(TlZephyrFramer *self)
         view.header = tl_zephyr_headers[i];
         bool is_known = self->is_header_known && memcmp(&view.header, &self->view.header, sizeof view.header) == 0;
         TlZephyrTrust trust = (is_known ? TL_ZEPHYR_HEADER_KNOWN : 0) | (self->is_at_edge ? TL_ZEPHYR_AT_EDGE : 0);
-        TlZephyrFrame frame;
         TlZephyrAnswer is_chain = tl_zephyr_starts_chain(&view, self->at, trust);
-        /* An event that reading in step would drop at once must not end the search. */
-        if (is_chain == TL_ZEPHYR_YES && tl_zephyr_read_frame(&view, self->at, &frame) == TL_ZEPHYR_YES &&
-            !frame.is_mark)
-            is_chain = tl_zephyr_confirm(&view, self->at, &frame);
+        if (is_chain == TL_ZEPHYR_YES)
+            is_chain = check_first_event(self, &view);
         if (is_chain == TL_ZEPHYR_YES)
             end_search(self, view.header);
         if (is_chain != TL_ZEPHYR_NO)
@@ -154,7 +165,7 @@ static bool search(TlZephyrFramer *self)
     return true;
 }
 
-/* Marks */
+/* Seams */
 
 static void resume_at_seam(TlZephyrFramer *self, const TlZephyrSeam *seam)
 {
@@ -164,7 +175,7 @@ static void resume_at_seam(TlZephyrFramer *self, const TlZephyrSeam *seam)
     tl_zephyr_lookahead_resume(self->lookahead, seam->habits, seam->runner);
 }
 
-static bool read_mark(TlZephyrFramer *self, size_t size)
+static bool read_seam(TlZephyrFramer *self, size_t size)
 {
     TlZephyrSeam seam;
     size_t seam_size;
@@ -173,12 +184,6 @@ static bool read_mark(TlZephyrFramer *self, size_t size)
         return false;
     if (is_seam == TL_ZEPHYR_YES) {
         resume_at_seam(self, &seam);
-    } else if (tl_zephyr_mark_is(&self->view, self->at, "silence")) {
-        self->decoding->has_silence_mark = true;
-    } else if (tl_zephyr_mark_is(&self->view, self->at, "gap")) {
-        note_gap(self, TL_ZEPHYR_GAP_LINK);
-        self->phase = SEARCHING;
-        self->is_at_edge = false;
     } else {
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->bytes_offset + self->at),
                          _("A note that a capture wrote into the stream is damaged, or comes from a later version of "
@@ -242,7 +247,7 @@ static inline bool read_event(TlZephyrFramer *self)
     if (is_event == TL_ZEPHYR_NEEDS_MORE && !self->view.is_last)
         return false;
     if (is_event == TL_ZEPHYR_YES && G_UNLIKELY(frame.is_mark))
-        return read_mark(self, frame.size);
+        return read_seam(self, frame.size);
     if (is_event != TL_ZEPHYR_YES || !self->follows_event ||
         !tl_zephyr_step_is_tight(tl_zephyr_header_get_step(self->view.header, self->clock.stamp, frame.stamp))) {
         TlZephyrAnswer is_text = tl_zephyr_starts_text(&self->view, self->at);
@@ -251,7 +256,9 @@ static inline bool read_event(TlZephyrFramer *self)
             return is_text == TL_ZEPHYR_YES;
     }
     TlZephyrAnswer is_whole =
-        is_event == TL_ZEPHYR_YES ? tl_zephyr_confirm(&self->view, self->at, &frame) : TL_ZEPHYR_NO;
+        is_event == TL_ZEPHYR_YES
+            ? tl_zephyr_confirm(&self->view, self->at, &frame, self->follows_event ? self->clock.stamp : frame.stamp)
+            : TL_ZEPHYR_NO;
     if (is_whole == TL_ZEPHYR_YES)
         emit(self, &frame);
     else if (is_whole == TL_ZEPHYR_NO)
@@ -260,16 +267,40 @@ static inline bool read_event(TlZephyrFramer *self)
     return is_whole != TL_ZEPHYR_NEEDS_MORE;
 }
 
-static void run(TlZephyrFramer *self, bool is_last)
+/* Reads on towards @end in the bytes. */
+static void read_until(TlZephyrFramer *self, size_t end, bool is_last)
 {
-    self->view.data = self->bytes->data;
-    self->view.size = self->bytes->len;
+    self->view.size = end;
     self->view.is_last = is_last;
-    self->at = 0;
-    for (bool goes_on = true; goes_on && self->at < self->view.size;)
+    for (bool goes_on = true; goes_on && self->at < end;)
         goes_on = G_LIKELY(self->phase == IN_STEP) ? read_event(self)
                   : self->phase == IN_TEXT         ? read_text(self)
                                                    : search(self);
+}
+
+static void lose_link(TlZephyrFramer *self)
+{
+    tl_zephyr_lookahead_flush(self->lookahead);
+    note_gap(self, TL_ZEPHYR_GAP_LINK);
+    self->phase = SEARCHING;
+    self->skipped = (Skipped){ 0 };
+    self->is_at_edge = self->follows_event = false;
+}
+
+static void run(TlZephyrFramer *self, bool is_last)
+{
+    self->view.data = self->bytes->data;
+    self->at = 0;
+    for (size_t mark_size = 1; mark_size > 0; self->at += mark_size) {
+        TlMark mark = TL_MARK_CAPTURE;
+        size_t end = self->at +
+                     tl_zephyr_find_mark(self->bytes->data + self->at, self->bytes->len - self->at, &mark, &mark_size);
+        read_until(self, is_last && mark_size == 0 ? self->bytes->len : end, is_last || mark_size > 0);
+        if (mark_size > 0 && mark == TL_MARK_GAP)
+            lose_link(self);
+        else if (mark_size > 0)
+            self->decoding->has_silence_mark = true;
+    }
     g_byte_array_remove_range(self->bytes, 0, self->at);
     self->bytes_offset += self->at;
 }
@@ -285,10 +316,7 @@ void tl_zephyr_framer_feed(TlZephyrFramer *self, const uint8_t *data, size_t siz
 void tl_zephyr_framer_mark_gap(TlZephyrFramer *self)
 {
     run(self, true);
-    tl_zephyr_lookahead_flush(self->lookahead);
-    note_gap(self, TL_ZEPHYR_GAP_LINK);
-    self->phase = SEARCHING;
-    self->is_at_edge = self->follows_event = false;
+    lose_link(self);
 }
 
 TlZephyrGap tl_zephyr_framer_finish(TlZephyrFramer *self, uint64_t *offset)

@@ -9,7 +9,6 @@ struct TlZephyrInterpreter {
     TlZephyrSystem system;
     TlZephyrSilences silences;
     TlZephyrCutter cutter;
-    TlZephyrHabits habits;
     bool has_events;
     uint32_t type_ids[TL_ZEPHYR_N_IDS]; /* the builder's plus 1, for those that have been seen */
 };
@@ -31,11 +30,16 @@ void tl_zephyr_interpreter_free(TlZephyrInterpreter *self)
 static TlFacts find_facts(const TlZephyrType *type)
 {
     static const TlFacts shown_by[] = {
-        [TL_ROLE_SWITCH_IN] = TL_FACT_SCHEDULING, [TL_ROLE_SWITCH_OUT] = TL_FACT_SCHEDULING,
-        [TL_ROLE_READY] = TL_FACT_WAKE_UPS,       [TL_ROLE_PEND] = TL_FACT_WAKE_UPS,
-        [TL_ROLE_ISR_ENTER] = TL_FACT_INTERRUPTS, [TL_ROLE_WAIT] = TL_FACT_WAIT_OBJECTS,
-        [TL_ROLE_ALLOCATE] = TL_FACT_ALLOCATIONS, [TL_ROLE_FREE] = TL_FACT_ALLOCATIONS,
-        [TL_ROLE_SLEEP] = TL_FACT_WAIT_OBJECTS,   [TL_ROLE_MESSAGE] = 0,
+        [TL_ROLE_SWITCH_IN] = TL_FACT_SCHEDULING,
+        [TL_ROLE_SWITCH_OUT] = TL_FACT_SCHEDULING,
+        [TL_ROLE_READY] = TL_FACT_WAKE_UPS | TL_FACT_PREEMPTIONS,
+        [TL_ROLE_PEND] = TL_FACT_WAKE_UPS | TL_FACT_PREEMPTIONS,
+        [TL_ROLE_ISR_ENTER] = TL_FACT_INTERRUPTS,
+        [TL_ROLE_WAIT] = TL_FACT_WAIT_OBJECTS,
+        [TL_ROLE_ALLOCATE] = TL_FACT_ALLOCATIONS,
+        [TL_ROLE_FREE] = TL_FACT_ALLOCATIONS,
+        [TL_ROLE_SLEEP] = TL_FACT_WAIT_OBJECTS,
+        [TL_ROLE_MESSAGE] = 0,
     };
     bool is_about_lock = type->subject == TL_ENTITY_MUTEX || type->subject == TL_ENTITY_SEMAPHORE;
     return shown_by[type->role] | (is_about_lock ? TL_FACT_LOCKS : 0) |
@@ -84,6 +88,7 @@ G_GNUC_NO_INLINE static void put_runner_on_cpu(TlZephyrSystem *system, const TlZ
     TlZephyrCore *core = system->core;
     tl_rtos_move_to(system->tracker, core->is_between && system->n_cores == 1 ? core->latest_ns : record->time_ns,
                     record->core);
+    tl_builder_add_flags(system->builder, thread->task, TL_ENTITY_RAN_FIRST);
     tl_zephyr_run_thread(system, thread);
 }
 
@@ -104,10 +109,19 @@ static inline TlZephyrThread *find_subject(TlZephyrInterpreter *self, const TlZe
 static inline void close_calls(TlZephyrSystem *system, const TlZephyrType *type)
 {
     TlZephyrThread *own = tl_zephyr_get_own_thread(system);
-    if (type->role != TL_ROLE_READY && type->role != TL_ROLE_NONE)
+    TlZephyrRole role = type->role;
+    if (role != TL_ROLE_READY && role != TL_ROLE_NONE)
         system->core->putting = NULL;
-    if (own != NULL && type->role >= TL_ROLE_FIRST_OF_OBJECTS && type->role != TL_ROLE_GIVE)
+    if (own == NULL)
+        return;
+    if (role != TL_ROLE_READY && role != TL_ROLE_PRIORITY &&
+        !(role == TL_ROLE_NONE && type->subject == TL_ENTITY_QUEUE))
+        system->core->given = NULL;
+    if (role >= TL_ROLE_FIRST_OF_OBJECTS && role != TL_ROLE_GIVE)
         own->state.reason = NULL;
+    /* So it was not woken in a call that takes a lock. */
+    if (role == TL_ROLE_NONE || role == TL_ROLE_SLEEP_END || role == TL_ROLE_TIMER_END)
+        tl_rtos_end_wait(system->tracker, TL_NO_ENTITY);
 }
 
 static inline void log_record(TlZephyrInterpreter *self, const TlZephyrRecord *record, TlZephyrThread *thread)
@@ -163,7 +177,6 @@ void tl_zephyr_interpreter_apply(TlZephyrRecord *record, void *interpreter)
     log_record(self, record, thread);
     if (G_UNLIKELY(record->ends_interrupts))
         tl_zephyr_end_interrupts(system);
-    self->habits = record->habits;
     self->has_events = true;
 }
 
@@ -173,8 +186,7 @@ void tl_zephyr_interpreter_finish(TlZephyrInterpreter *self)
     TlBuilder *builder = system->builder;
     tl_rtos_move_to(system->tracker, tl_builder_get_range(builder).end_ns, 0);
     tl_rtos_finish(system->tracker);
-    if ((tl_builder_get_facts(builder) & (TL_FACT_SCHEDULING | TL_FACT_WAKE_UPS)) == TL_FACT_SCHEDULING &&
-        !(self->habits & TL_ZEPHYR_SENDS_WAKE_UPS))
+    if (system->has_open_switch && !(tl_builder_get_facts(builder) & TL_FACT_WAKE_UPS))
         tl_builder_warn(builder, TL_NOWHERE,
                         _("The stream does not say when threads become ready, so it gives no response times, and a "
                           "preemption cannot be told from the end of a job. Zephyr does from version 4.3."));

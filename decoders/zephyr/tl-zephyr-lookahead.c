@@ -286,24 +286,45 @@ static bool has_waited_enough(const TlZephyrLookahead *self, const TlZephyrRecor
            (!is_patient && record->time_ns - get_held(self, 0)->time_ns > LONGEST_HOLD_NS);
 }
 
+/* Keeps only the questions that are about the next record. */
+G_GNUC_NO_INLINE static void give_up(TlZephyrLookahead *self, const TlZephyrRecord *next)
+{
+    int n_held = count_held(self);
+    int *questions[] = { &self->runner_from, &self->interrupt_from, &self->silence_from, &self->sleeper_at };
+    int kept[G_N_ELEMENTS(questions)];
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++)
+        kept[i] = *questions[i] >= n_held ? *questions[i] - n_held : NOT_ASKED;
+    bool is_old_interrupt = self->interrupt_from != NOT_ASKED && self->interrupt_from < n_held &&
+                            next->time_ns - get_held(self, self->interrupt_from)->time_ns > LONGEST_HOLD_NS;
+    if (is_old_interrupt && !(self->habits & TL_ZEPHYR_SENDS_EXITS)) {
+        miss_exits(self, &(TlZephyrRecord){ .offset = next->offset, .time_ns = TL_TIME_MAX });
+        self->depth = next->type->role == TL_ROLE_ISR_ENTER;
+        kept[1] = self->depth > 0 ? 0 : NOT_ASKED;
+    }
+    release(self);
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++)
+        *questions[i] = kept[i];
+}
+
+static inline bool has_questions(const TlZephyrLookahead *self)
+{
+    return self->runner_from != NOT_ASKED || self->interrupt_from != NOT_ASKED || self->silence_from != NOT_ASKED ||
+           self->sleeper_at != NOT_ASKED;
+}
+
 void tl_zephyr_lookahead_push(TlZephyrLookahead *self, TlZephyrRecord *record)
 {
     ask(self, record);
     record->is_self_standing = count_held(self) == 0;
     take_role(self, record);
     record->habits = self->habits;
-    if ((self->runner_from & self->interrupt_from & self->silence_from & self->sleeper_at) == NOT_ASKED) {
-        if (count_held(self) > 0)
-            release(self);
-        self->func(record, self->data);
+    if (has_questions(self) && count_held(self) > 0 && has_waited_enough(self, record))
+        give_up(self, record);
+    if (has_questions(self)) {
+        g_array_append_vals(self->held, record, 1);
         return;
     }
-    g_array_append_vals(self->held, record, 1);
-    if (!has_waited_enough(self, record))
-        return;
-    bool is_old_interrupt = self->interrupt_from != NOT_ASKED && self->interrupt_from < count_held(self) - 1 &&
-                            record->time_ns - get_held(self, self->interrupt_from)->time_ns > LONGEST_HOLD_NS;
-    if (is_old_interrupt && !(self->habits & TL_ZEPHYR_SENDS_EXITS))
-        miss_exits(self, &(TlZephyrRecord){ .offset = record->offset, .time_ns = TL_TIME_MAX });
-    release(self);
+    if (count_held(self) > 0)
+        release(self);
+    self->func(record, self->data);
 }

@@ -8,6 +8,8 @@
 
 enum {
     ARGUMENTS_SIZE = 8,
+    MOST_HEADER_SIZE = 10,
+    N_MARKS = 2 * TL_ZEPHYR_N_HEADERS,
     N_SEAM_EVENTS = 10,
     SEAM_SIZE = N_SEAM_EVENTS * ARGUMENTS_SIZE,
     RUNNER_NAME_OFFSET = 28,
@@ -30,10 +32,62 @@ static void append_mark(GByteArray *out, TlZephyrHeader header, uint64_t stamp, 
     g_byte_array_append(out, arguments, ARGUMENTS_SIZE);
 }
 
-bool tl_zephyr_mark_is(const TlZephyrView *view, size_t offset, const char *word)
+/* Marks */
+
+/* The arguments are not zeros, which could pass for the padding of a buffer. */
+static GBytes *dup_mark_for(TlZephyrHeader header, TlMark mark)
+{
+    static const uint8_t arguments[ARGUMENTS_SIZE] = { 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF };
+    GByteArray *out = g_byte_array_new();
+    append_mark(out, header, 0, mark == TL_MARK_GAP ? "gap" : "silence", arguments);
+    return g_byte_array_free_to_bytes(out);
+}
+
+static void *make_all_marks(void *data)
+{
+    GBytes **marks = data;
+    for (size_t i = 0; i < N_MARKS; i++)
+        marks[i] = dup_mark_for(tl_zephyr_headers[i / 2], i % 2 ? TL_MARK_SILENCE : TL_MARK_GAP);
+    return marks;
+}
+
+/* Whether a mark lies in @data, as far as that goes. */
+static bool starts_mark(const uint8_t *data, size_t size, TlMark *mark, size_t *mark_size)
+{
+    static GBytes *all[N_MARKS];
+    static GOnce once = G_ONCE_INIT;
+    GBytes **marks = g_once(&once, make_all_marks, all);
+    for (size_t i = 0; i < N_MARKS && data[0] == 0; i++) {
+        size_t whole_size;
+        const void *bytes = g_bytes_get_data(marks[i], &whole_size);
+        if (memcmp(data, bytes, MIN(size, whole_size)) != 0)
+            continue;
+        *mark = i % 2 ? TL_MARK_SILENCE : TL_MARK_GAP;
+        *mark_size = size >= whole_size ? whole_size : 0;
+        return true;
+    }
+    return false;
+}
+
+size_t tl_zephyr_find_mark(const uint8_t *data, size_t size, TlMark *mark, size_t *mark_size)
+{
+    *mark_size = 0;
+    for (size_t from = 0; from < size;) {
+        const uint8_t *name = memmem(data + from, size - from, TL_ZEPHYR_MARK_PREFIX, strlen(TL_ZEPHYR_MARK_PREFIX));
+        size_t end = name != NULL ? (size_t)(name - data) : size;
+        size_t reach = MOST_HEADER_SIZE + (name != NULL ? 0 : strlen(TL_ZEPHYR_MARK_PREFIX));
+        for (size_t at = end - MIN(end, reach); at < end; at++)
+            if (starts_mark(data + at, size - at, mark, mark_size))
+                return at;
+        from = end + 1;
+    }
+    return size;
+}
+
+static bool is_seam_event(const TlZephyrView *view, size_t offset)
 {
     const uint8_t *name = view->data + offset + tl_zephyr_header_get_size(view->header);
-    return memcmp(name + strlen(TL_ZEPHYR_MARK_PREFIX "N "), word, strlen(word) + 1) == 0;
+    return memcmp(name + strlen(TL_ZEPHYR_MARK_PREFIX "N "), SEAM_WORD, sizeof SEAM_WORD) == 0;
 }
 
 /* Seams */
@@ -83,7 +137,7 @@ TlZephyrAnswer tl_zephyr_seam_read(TlZephyrSeam *self, const TlZephyrView *view,
         TlZephyrAnswer is_event = tl_zephyr_read_frame(view, offset + *size, &frame);
         if (is_event != TL_ZEPHYR_YES)
             return view->is_last ? TL_ZEPHYR_NO : is_event;
-        if (!frame.is_mark || !tl_zephyr_mark_is(view, offset + *size, SEAM_WORD))
+        if (!frame.is_mark || !is_seam_event(view, offset + *size))
             return TL_ZEPHYR_NO;
         *size += frame.size;
         memcpy(packed + at, view->data + offset + *size - ARGUMENTS_SIZE, ARGUMENTS_SIZE);
@@ -147,17 +201,12 @@ static TlSequel compare(GBytes *earlier_head, GBytes *earlier_tail, GBytes *late
                : TL_SEQUEL_NONE;
 }
 
-/* A stream is read in the same way whether it is a capture or not, so that needs no mark. The arguments are not zeros,
- * since a mark that follows half an event must not pass for the padding of a buffer. */
+/* A stream is read in the same way whether it is a capture or not, so that needs no mark. */
 static GBytes *dup_mark(TlMark mark, GBytes *head, uint64_t size G_GNUC_UNUSED, uint8_t last_byte G_GNUC_UNUSED)
 {
-    static const uint8_t arguments[ARGUMENTS_SIZE] = { 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF };
     TlZephyrHeader header = tl_zephyr_headers[0];
     tl_zephyr_find_header(g_bytes_get_data(head, NULL), g_bytes_get_size(head), &header);
-    GByteArray *out = g_byte_array_sized_new(1);
-    if (mark != TL_MARK_CAPTURE)
-        append_mark(out, header, 0, mark == TL_MARK_GAP ? "gap" : "silence", arguments);
-    return g_byte_array_free_to_bytes(out);
+    return mark != TL_MARK_CAPTURE ? dup_mark_for(header, mark) : g_bytes_new_static("", 0);
 }
 
 const TlPartFormat tl_zephyr_part_format = { read_preamble, set_label, compare, dup_mark };

@@ -29,8 +29,10 @@ typedef struct {
     uint8_t label[TL_PART_LABEL_SIZE];
 } TlZephyrSeam;
 
-/* Whether the mark at @offset has that word after its prefix. */
-bool tl_zephyr_mark_is(const TlZephyrView *view, size_t offset, const char *word);
+/* Returns the offset of the first mark of a gap or a silence, and sets @mark and @mark_size. With a size of 0, there is
+ * none; the bytes from the offset on, if any, may become one. Half an event may lie before it, so it is sought by its
+ * bytes alone. */
+size_t tl_zephyr_find_mark(const uint8_t *data, size_t size, TlMark *mark, size_t *mark_size);
 
 /* Sets @size to that of the preamble at @offset. */
 TlZephyrAnswer tl_zephyr_seam_read(TlZephyrSeam *self, const TlZephyrView *view, size_t offset, size_t *size);

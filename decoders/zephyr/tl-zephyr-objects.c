@@ -20,6 +20,12 @@ static void end_wait(const TlZephyrSystem *self, TlEvent *event, bool has_failed
     tl_rtos_end_wait(self->tracker, event->object);
 }
 
+static void note_give(const TlZephyrSystem *self, TlZephyrObject *object)
+{
+    if (self->core->depth == 0)
+        self->core->given = object;
+}
+
 /* Queues */
 
 void tl_zephyr_count_item_early(TlZephyrObject *queue)
@@ -63,6 +69,7 @@ static void apply_to_queue(TlZephyrSystem *self, const TlZephyrRecord *record, T
     TlZephyrRole role = record->type->role;
     if (role == TL_ROLE_PUT_BEGIN) {
         self->core->putting = queue;
+        note_give(self, queue);
     } else if (role == TL_ROLE_PUT_END) {
         end_put(self, queue, get_result(record) != 0, event);
     } else if (role == TL_ROLE_GET || role == TL_ROLE_GET_POINTER) {
@@ -72,6 +79,7 @@ static void apply_to_queue(TlZephyrSystem *self, const TlZephyrRecord *record, T
         empty(self, queue);
     } else {
         event->kind = TL_EVENT_GIVE;
+        note_give(self, queue);
         queue->level_epoch = role == TL_ROLE_PUT_LIST ? 0 : queue->level_epoch;
         change_level(self, queue, 1, event);
     }
@@ -200,7 +208,7 @@ void tl_zephyr_apply_to_objects(TlZephyrSystem *self, const TlZephyrRecord *reco
     case TL_ROLE_GIVE:
         event->kind = TL_EVENT_GIVE;
         event->value = TL_LEVEL_BY_ONE;
-        tl_rtos_give(self->tracker, event->object, false);
+        note_give(self, object);
         break;
     case TL_ROLE_ALLOCATE:
     case TL_ROLE_FREE:

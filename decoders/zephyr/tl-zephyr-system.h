@@ -37,9 +37,10 @@ typedef struct {
 typedef struct {
     TlEntityId cpu;
     TlZephyrThread *current;
-    bool is_between; /* a switch-out and a switch-in */
-    unsigned depth;  /* of interrupts */
-    TlZephyrObject *putting;
+    bool is_between;         /* a switch-out and a switch-in */
+    unsigned depth;          /* of interrupts */
+    TlZephyrObject *putting; /* the queue of a call whose item counts only at its return */
+    TlZephyrObject *given;   /* the queue or the lock of the own thread's call in progress */
     int64_t latest_ns, switched_ns;
 
     bool is_in_loss;
@@ -57,6 +58,7 @@ typedef struct {
     TlEntityId interrupt;
     uint64_t epoch; /* counts the gaps, from 1 */
     bool has_nameless;
+    bool has_open_switch; /* one that may be a preemption or a wait */
     char message[64];
 
     unsigned n_cores;
@@ -74,6 +76,11 @@ TlZephyrObject *tl_zephyr_get_object(TlZephyrSystem *self, TlEntityKind kind, ui
 /* Returns a new entity with the name that the ELF file has for @address, if @needs_name, or else with the address. */
 TlEntityId tl_zephyr_add_entity(TlBuilder *builder, TlSymbols *symbols, TlEntityKind kind, uint64_t address,
                                 bool needs_name);
+
+static inline TlEntityKind tl_zephyr_object_get_kind(const TlZephyrObject *self)
+{
+    return (TlEntityKind)(self->key >> 32);
+}
 
 /* The current thread, unless an interrupt runs. */
 static inline TlZephyrThread *tl_zephyr_get_own_thread(const TlZephyrSystem *self)

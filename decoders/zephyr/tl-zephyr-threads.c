@@ -83,6 +83,8 @@ static void switch_out(TlZephyrSystem *self, const TlZephyrRecord *record, TlZep
     TlZephyrCore *core = self->core;
     TlState next_state = find_next_state(record, thread);
     bool was_known = core->current == thread;
+    if (!was_known)
+        tl_builder_add_flags(self->builder, thread->task, TL_ENTITY_RAN_FIRST);
     tl_rtos_switch_out(self->tracker, next_state);
     core->current = NULL;
     core->is_between = true;
@@ -91,6 +93,7 @@ static void switch_out(TlZephyrSystem *self, const TlZephyrRecord *record, TlZep
         tl_rtos_block(self->tracker, thread->task);
     TlState shown = tl_builder_get_entity(self->builder, thread->task)->series.latest.state;
     thread->state.is_ready = was_known && shown == TL_STATE_READY && !thread->is_idle;
+    self->has_open_switch |= shown == TL_STATE_WAITING;
     thread->state.has_waited |= shown != TL_STATE_READY;
     thread->state.reason = NULL;
     if (self->ranks != NULL)
@@ -99,17 +102,30 @@ static void switch_out(TlZephyrSystem *self, const TlZephyrRecord *record, TlZep
 
 /* Waits */
 
+/* A wait whose cause was not seen may have been for a lock, and so in the middle of a job. The waker's call tells. */
+static void explain_wake(const TlZephyrSystem *self, const TlZephyrThread *thread, const TlEvent *event)
+{
+    const TlZephyrThread *waker = tl_zephyr_get_own_thread(self);
+    const TlZephyrObject *given = self->core->given;
+    if (waker == NULL || waker->is_idle)
+        return;
+    bool is_unseen = tl_builder_get_entity(self->builder, thread->task)->series.latest.state == TL_STATE_UNKNOWN;
+    if (given != NULL && is_unseen && tl_zephyr_object_get_kind(given) == TL_ENTITY_QUEUE)
+        tl_builder_set_task_state(self->builder, thread->task, event->time_ns, TL_STATE_READY); /* nothing to explain */
+    else if (given != NULL && is_unseen)
+        tl_builder_add_clue(self->builder, thread->task, (TlClue){ event->time_ns, TL_CLUE_HANDOVER, given->entity });
+    else if (given == NULL && thread->state.is_wait_unexplained &&
+             !(tl_builder_get_facts(self->builder) & TL_FACT_LOCKS))
+        add_clue(self, thread, event, TL_CLUE_HANDOVER);
+}
+
 static void make_ready(TlZephyrSystem *self, TlZephyrThread *thread, TlEvent *event)
 {
     struct TlZephyrThreadState *state = &thread->state;
-    const TlZephyrThread *waker = tl_zephyr_get_own_thread(self);
     TlZephyrObject *filled = self->core->putting != NULL ? self->core->putting : state->awaited_room;
     if (filled != NULL)
         tl_zephyr_count_item_early(filled);
-    /* With the events of locks switched off, any wait that another thread ends may have been for one. */
-    if (state->is_wait_unexplained && waker != NULL && !waker->is_idle &&
-        !(tl_builder_get_facts(self->builder) & TL_FACT_LOCKS))
-        add_clue(self, thread, event, TL_CLUE_HANDOVER);
+    explain_wake(self, thread, event);
     state->is_ready = !tl_rtos_is_on_cpu(self->tracker, thread->task);
     if (!state->is_ready && (state->is_pending || state->is_sleeping))
         add_clue(self, thread, event, TL_CLUE_RESTART);
@@ -177,8 +193,8 @@ static void end_sleep(const TlZephyrSystem *self, const TlZephyrRecord *record, 
 static void change_priority(TlZephyrSystem *self, const TlZephyrRecord *record, TlZephyrThread *thread, TlEvent *event)
 {
     const TlZephyrThread *own = tl_zephyr_get_own_thread(self);
-    bool is_lent =
-        own != NULL && own != thread && own->state.reason != NULL && own->state.reason->key >> 32 == TL_ENTITY_MUTEX;
+    bool is_lent = own != NULL && own != thread && own->state.reason != NULL &&
+                   tl_zephyr_object_get_kind(own->state.reason) == TL_ENTITY_MUTEX;
     event->kind = TL_EVENT_PRIORITY;
     event->value = (int8_t)record->payload[record->type->priority_offset];
     tl_builder_begin_priorities(self->builder, thread->task, event->time_ns, (int32_t)event->value);

@@ -68,7 +68,7 @@ def replace_reader(reader, tmp_path, monkeypatch):
 
 
 def write_bare(folder, classes, events, header="u32 timestamp; u8 id;", tail=b""):
-    """A stream without packets, as Zephyr writes. An event is its class’s name and its bytes; times count from 1."""
+    """A stream without packets, as barectf can write. An event is its class’s name and its bytes; times count from 1."""
     ids = {name: i + 1 for i, name in enumerate(classes)}
     (folder / "metadata").write_text(PREAMBLE + f"stream {{ event.header := struct {{ {header} }}; }};\n" + "".join(
         f'event {{ name = "{name}"; id = {ids[name]}; fields := struct {{ {fields} }}; }};\n'
@@ -304,20 +304,19 @@ def test_functions_are_named_from_the_elf_file(cli, scratch, reader):
 # Damage
 
 
-def test_zephyrs_zero_tail_is_no_damage(cli, scratch):
+def test_a_dumps_zero_tail_is_no_damage(cli, scratch):
     def load(tail):
-        write_bare(scratch, {"thread_switched_in": "u8 thread_id;"}, [("thread_switched_in", b"\1")] * 3, tail=tail)
+        write_bare(scratch, {"tick": "u8 count;"}, [("tick", b"\1")] * 3, tail=tail)
         return cli.document("info", scratch / "stream")
 
     info = load(bytes(100))
-    assert (info["events"], len(info["warnings"])) == (3, 1)
-    assert "no rule can pass" in warnings(info)
+    assert (info["events"], len(info["warnings"])) == (3, 0)
     assert "declares no clock" in info["properties"]["clock"]
-    for tail in (b"*** Booting Zephyr ***" + bytes(100), bytes(5) + b"more events"):
+    for tail in (b"*** Board is ready ***" + bytes(100), bytes(5) + b"more events"):
         info = load(tail)
         assert info["events"] == 3
         assert "its later events are missing" in warnings(info)
-    rewrite(scratch / "stream", lambda data: b"*** Booting Zephyr ***" + data)
+    rewrite(scratch / "stream", lambda data: b"*** Board is ready ***" + data)
     assert "“stream” is damaged from its start" in cli.refusal("info", scratch)
 
 
