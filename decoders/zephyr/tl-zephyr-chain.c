@@ -16,6 +16,7 @@ enum {
 
     /* Each step after an event speaks for it, the more so the shorter it is. */
     ENOUGH_POINTS = 6,
+    ENOUGH_AFTER_JUMP = 15, /* two false events in a row often have equal stamps */
     SMALL_STEP_POINTS = 3,
     LONG_STEP_POINTS = 2,
     NAME_POINTS = 3,
@@ -196,7 +197,9 @@ G_GNUC_NO_INLINE static TlZephyrAnswer confirm_by_points(const TlZephyrView *vie
                                                          uint64_t previous_stamp)
 {
     bool has_fallen = false;
-    for (int points = 0; points < ENOUGH_POINTS;) {
+    bool has_jumped = !is_small(tl_zephyr_header_get_step(view->header, previous_stamp, frame.stamp));
+    bool has_jumped_after = false;
+    for (int points = 0; points < (has_jumped_after ? ENOUGH_AFTER_JUMP : ENOUGH_POINTS);) {
         uint64_t stamp = frame.stamp;
         bool is_over = false;
         offset += frame.size;
@@ -207,8 +210,10 @@ G_GNUC_NO_INLINE static TlZephyrAnswer confirm_by_points(const TlZephyrView *vie
         if (gain < 0 && has_fallen)
             return TL_ZEPHYR_NO;
         has_fallen |= gain < 0;
-        /* Time that falls and yet goes on from where it was shows an event with a false stamp. */
-        if (has_fallen && is_small(tl_zephyr_header_get_step(view->header, previous_stamp, frame.stamp)))
+        has_jumped_after |= gain < SMALL_STEP_POINTS;
+        /* Time that jumps and yet goes on from where it was shows an event with a false stamp. */
+        if ((has_jumped || has_jumped_after) &&
+            is_small(tl_zephyr_header_get_step(view->header, previous_stamp, frame.stamp)))
             return TL_ZEPHYR_NO;
         points += gain + (frame.is_named ? NAME_POINTS : 0);
     }
@@ -238,9 +243,9 @@ static bool take_step(Chain *self, const TlZephyrFrame *from, int64_t step_ns)
     self->has_advanced |= step_ns > 0;
     if (is_small(step_ns)) {
         self->n_small_steps++;
-        return self->length > 1 || is_at_edge || from->is_named || step_ns <= FIRST_STEP_NS;
+        return self->n_named > 0 || is_at_edge || step_ns <= FIRST_STEP_NS;
     }
-    bool is_anchored = is_at_edge ? self->n_named > 0 || from->type->size == 0 : self->n_named > 0 && self->length > 1;
+    bool is_anchored = is_at_edge ? self->n_named > 0 || from->type->size == 0 : self->n_named > 0 && self->length > 2;
     if (!is_anchored || is_forward(step_ns))
         return is_anchored;
     bool is_first_fall = !self->has_fallen;

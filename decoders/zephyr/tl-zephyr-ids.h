@@ -1,4 +1,7 @@
-/* The events of Zephyr's releases, by id. Each release has kept the ids of those before it. */
+/* The events of Zephyr's releases, by id. Each release has kept the ids of those before it.
+ *
+ * 0x1F and 0x20 are left out. No release is known to send them, and 0x20 is the top byte of most addresses, so it would
+ * make many false events. */
 #pragma once
 
 #include "tl-zephyr-type.h"

@@ -119,9 +119,7 @@ static void apply_to_heap(const TlZephyrSystem *self, const TlZephyrRecord *reco
 void tl_zephyr_count_blocks(TlZephyrSystem *self, TlZephyrObject *heap, int64_t time_ns)
 {
     if (heap->block_counter == TL_NO_ENTITY) {
-        g_autofree char *name =
-            g_strdup_printf(_("Blocks of %s"), tl_builder_get_entity(self->builder, heap->entity)->name);
-        heap->block_counter = tl_builder_add_entity(self->builder, TL_ENTITY_COUNTER, name);
+        heap->block_counter = tl_builder_add_entity(self->builder, TL_ENTITY_COUNTER, _("Blocks"));
         tl_builder_set_parent(self->builder, heap->block_counter, heap->entity);
     }
     tl_builder_add_sample(self->builder, heap->block_counter, time_ns,
