@@ -57,7 +57,7 @@ static inline TlZephyrAnswer read_header(const TlZephyrView *view, size_t offset
     if (view->header.stamp_size == 8)
         frame->stamp |= (uint64_t)tl_zephyr_read_word(data + 4) << 32;
     frame->type = id < TL_ZEPHYR_N_IDS ? view->catalog->types[id] : NULL;
-    return answer(frame->type != NULL && frame->stamp >> 62 == 0);
+    return frame->type != NULL && frame->stamp >> 62 == 0 ? TL_ZEPHYR_YES : TL_ZEPHYR_NO;
 }
 
 /* Returns the length of a text that only zeros follow, or -1. */

@@ -7,6 +7,12 @@ static bool sends_wake_ups(const TlZephyrRecord *record)
     return record->habits & TL_ZEPHYR_SENDS_WAKE_UPS;
 }
 
+static int32_t read_priority(const TlZephyrRecord *record)
+{
+    int32_t byte = record->payload[record->type->priority_offset];
+    return byte > INT8_MAX ? byte - 256 : byte;
+}
+
 static void add_clue(const TlZephyrSystem *self, const TlZephyrThread *thread, const TlEvent *event, TlClueKind kind)
 {
     tl_builder_add_clue(self->builder, thread->task, (TlClue){ event->time_ns, kind });
@@ -58,9 +64,8 @@ static void switch_in(TlZephyrSystem *self, const TlZephyrRecord *record, TlZeph
         tracer->state.is_ready = false;
     }
     if (record->type->priority_offset >= 0) {
-        int8_t priority = (int8_t)record->payload[record->type->priority_offset];
         tl_builder_set_urgency(self->builder, TL_URGENCY_SMALLER_FIRST, TL_URGENCY_UNKNOWN);
-        tl_builder_set_priority(self->builder, thread->task, event->time_ns, priority);
+        tl_builder_set_priority(self->builder, thread->task, event->time_ns, read_priority(record));
     }
     thread->state.is_sleeping &= sends_wake_ups(record);
     event->kind = TL_EVENT_SWITCH;
@@ -196,7 +201,7 @@ static void change_priority(TlZephyrSystem *self, const TlZephyrRecord *record, 
     bool is_lent = own != NULL && own != thread && own->state.reason != NULL &&
                    tl_zephyr_object_get_kind(own->state.reason) == TL_ENTITY_MUTEX;
     event->kind = TL_EVENT_PRIORITY;
-    event->value = (int8_t)record->payload[record->type->priority_offset];
+    event->value = read_priority(record);
     tl_builder_begin_priorities(self->builder, thread->task, event->time_ns, (int32_t)event->value);
     if (!is_lent)
         tl_builder_set_usual_priority(self->builder, thread->task, (int32_t)event->value);

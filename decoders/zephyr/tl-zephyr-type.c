@@ -77,7 +77,7 @@ static void find_offsets(TlZephyrType *self)
 
 static TlEntityKind find_subject(const TlZephyrType *self)
 {
-    if (self->name_offset > 0 && strcmp(self->fields[0].name, "thread_id") == 0)
+    if (self->name_offset > 0 && find_offset(self, "thread_id", 32) == 0)
         return TL_ENTITY_TASK;
     for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
         if (g_str_has_prefix(self->name, subjects[i].prefix))

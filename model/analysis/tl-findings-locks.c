@@ -141,8 +141,8 @@ typedef struct {
     TlFinder *finder;
     TlEntityId waiter, holder;
     int64_t least_ns;
-    TlLessUrgent how_surely;
     TlShare bystander;
+    TlLessUrgent how_surely;
     TlEntityId victim; /* whom it kept off the CPU: the holder, or one that the holder waits for */
     int64_t seen_ns;   /* how far ahead the search has looked */
 } Inversion;
@@ -279,7 +279,7 @@ static bool check_for_inversion(const TlSearch *self, TlEntityId lock, const TlI
     for (int64_t probe_ns = wait.start_ns; probe_next(&holds, &probe_ns, wait, least_ns);) {
         int64_t longest_ns = 0;
         for (TlLessUrgent how_surely = TL_LESS_URGENT_SURELY; how_surely >= least_surely; how_surely--) {
-            Inversion inversion = { self->finder, self->subject, .least_ns = least_ns, how_surely,
+            Inversion inversion = { self->finder, self->subject, .least_ns = least_ns, .how_surely = how_surely,
                                     .seen_ns = TL_TIME_MIN };
             check_hold(&inversion, &holds.interval, wait);
             if (!tl_search_is_settled(self, inversion.seen_ns))

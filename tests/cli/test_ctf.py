@@ -68,7 +68,7 @@ def replace_reader(reader, tmp_path, monkeypatch):
 
 
 def write_bare(folder, classes, events, header="u32 timestamp; u8 id;", tail=b""):
-    """A stream without packets, as barectf can write. An event is its class’s name and its bytes; times count from 1."""
+    """A stream without packets, as barectf makes. An event is its class’s name and its bytes; times count from 1."""
     ids = {name: i + 1 for i, name in enumerate(classes)}
     (folder / "metadata").write_text(PREAMBLE + f"stream {{ event.header := struct {{ {header} }}; }};\n" + "".join(
         f'event {{ name = "{name}"; id = {ids[name]}; fields := struct {{ {fields} }}; }};\n'
