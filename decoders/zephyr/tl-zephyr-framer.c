@@ -325,7 +325,7 @@ TlZephyrGap tl_zephyr_framer_finish(TlZephyrFramer *self, uint64_t *offset)
     tl_zephyr_lookahead_flush(self->lookahead);
     const Skipped *skipped = &self->skipped;
     *offset = skipped->size > 0 ? skipped->offset : self->bytes_offset;
-    if (skipped->is_cut_event && skipped->n_leading_zeros < skipped->size)
+    if (skipped->is_cut_event)
         tl_builder_warn(self->decoding->builder, TL_AT_BYTE(*offset),
                         _("The stream ends inside an event, which is left out."));
     else if (skipped->has_binary && skipped->n_leading_zeros >= LEAST_PADDING)
