@@ -109,6 +109,15 @@ static bool read_structure(const Parser *self, const char *text, const char *key
     return body != NULL;
 }
 
+/* For the text after an opening brace, which the file's end may have cut. */
+static bool is_closed(const char *text)
+{
+    int depth = 1;
+    for (; *text != '\0' && depth > 0; text++)
+        depth += (*text == '{') - (*text == '}');
+    return depth == 0;
+}
+
 static void read_events(const Parser *self, TlZephyrMetadata *metadata)
 {
     g_auto(GStrv) pieces = g_strsplit(self->text, " event {", TL_ZEPHYR_N_IDS + 1);
@@ -116,7 +125,7 @@ static void read_events(const Parser *self, TlZephyrMetadata *metadata)
     for (char **piece = pieces + 1; *piece != NULL; piece++) {
         g_autofree char *name = dup_after(*piece, " name = ", " ");
         uint64_t id = read_number(*piece, " id = ", TL_ZEPHYR_N_IDS);
-        if (name == NULL || id >= TL_ZEPHYR_N_IDS)
+        if (name == NULL || id >= TL_ZEPHYR_N_IDS || !is_closed(*piece))
             continue;
         TlZephyrType type = { g_intern_string(name), id };
         if (!read_structure(self, *piece, "fields", &type))
