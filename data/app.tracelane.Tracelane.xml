@@ -45,6 +45,16 @@
     <icon name="app.tracelane.Tracelane"/>
     <glob pattern="*_eztrace_log_rank_*"/>
   </mime-type>
+  <!-- The stream has no signature. Only a capture's later files begin with one. -->
+  <mime-type type="application/x-zephyr-ctf">
+    <comment>Zephyr trace</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="40">
+      <match type="string" offset="5:10" value="tracelane:"/>
+    </magic>
+    <glob pattern="*.ctf"/>
+    <glob pattern="channel0_0" weight="40"/>
+  </mime-type>
   <!-- The desktop's own rule knows only the first version of these fonts, and the second would be taken for a trace. -->
   <mime-type type="application/x-font-linux-psf">
     <magic priority="50">

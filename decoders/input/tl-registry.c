@@ -17,9 +17,13 @@
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_gzip_format,   &tl_intel_hex_format, &tl_psf_format, &tl_btf_format,     &tl_parallella_format,
-    &tl_litl_format,   &tl_otf2_format,      &tl_ctf_format, &tl_classic_format, &tl_systemview_format,
-    &tl_zephyr_format, &tl_vads_format,      NULL,
+    &tl_gzip_format,       &tl_intel_hex_format,
+    &tl_psf_format,        &tl_btf_format,
+    &tl_parallella_format, &tl_litl_format,
+    &tl_otf2_format,       &tl_ctf_format,
+    &tl_classic_format,    &tl_systemview_format,
+    &tl_zephyr_format,     &tl_zephyr_folder_format,
+    &tl_vads_format,       NULL,
 };
 
 const TlFormat *const *tl_registry_list(void)
@@ -96,11 +100,21 @@ char *tl_registry_dup_recorder_names(const TlRecorder *left_out, const char *sep
     return g_string_free(list, FALSE);
 }
 
+/* Several rows can share a name, and a title too. */
+static bool is_first_with(size_t row, size_t offset)
+{
+    const char *text = G_STRUCT_MEMBER(const char *, formats[row], offset);
+    for (size_t i = 0; i < row; i++)
+        if (g_strcmp0(G_STRUCT_MEMBER(const char *, formats[i], offset), text) == 0)
+            return false;
+    return formats[row]->name != NULL;
+}
+
 GStrv tl_registry_dup_names(void)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (size_t i = 0; formats[i] != NULL; i++)
-        if (formats[i]->name != NULL)
+        if (is_first_with(i, offsetof(TlFormat, name)))
             g_strv_builder_add(names, formats[i]->name);
     return g_strv_builder_end(names);
 }
@@ -109,7 +123,7 @@ char *tl_registry_dup_titles(void)
 {
     GString *list = g_string_new(NULL);
     for (size_t i = 0; formats[i] != NULL; i++)
-        if (formats[i]->name != NULL)
+        if (is_first_with(i, offsetof(TlFormat, title)))
             g_string_append_printf(list, "%s%s", list->len > 0 ? ", " : "", formats[i]->title);
     return g_string_free(list, FALSE);
 }

@@ -131,6 +131,26 @@ void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, in
         change_priority(self, id, time_ns, priority);
 }
 
+void tl_builder_begin_priorities(TlBuilder *self, TlEntityId task, int64_t time_ns, int32_t priority)
+{
+    if (self->entities[task].kind == TL_ENTITY_TASK && !(self->entities[task].flags & TL_ENTITY_HAS_PRIORITY))
+        tl_builder_get_own_lane(self, task, TL_ENTITY_PRIORITY_LANE);
+    tl_builder_set_priority(self, task, time_ns, priority);
+}
+
+void tl_builder_add_ranking(TlBuilder *self, TlRanking ranking)
+{
+    enum {
+        MOST_RANKINGS = 8192,
+    };
+    TlColumn *rankings = &self->trace.rankings;
+    tl_builder_note_write(self, TL_NO_ENTITY, ranking.time_ns);
+    if (rankings->length <= MOST_RANKINGS) {
+        ranking = rankings->length < MOST_RANKINGS ? ranking : (TlRanking){ ranking.time_ns };
+        *tl_column_add(rankings, TlRanking, self->trace.arena) = ranking;
+    }
+}
+
 void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t priority)
 {
     if (self->drafts[id].own_lane != TL_NO_ENTITY)

@@ -297,7 +297,9 @@ static void count_block(TlBuilder *self, const Block *block, int sign, const TlE
         tally->total += sign * block->bytes;
         tl_tally_note_peak(tally, tally->total, event->time_ns, event->task);
     }
-    tl_builder_set_step(self, block->heap, event->time_ns, TL_STATE_RUNNING, self->entities[block->heap].tally.total);
+    if (event->value >= 0 || self->entities[block->heap].tally.peak > 0) /* else no size has been recorded */
+        tl_builder_set_step(self, block->heap, event->time_ns, TL_STATE_RUNNING,
+                            self->entities[block->heap].tally.total);
 }
 
 static void use_heap(TlBuilder *self, const TlEvent *event)

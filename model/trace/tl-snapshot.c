@@ -92,7 +92,8 @@ bool tl_snapshot_get_priority(const TlSnapshot *self, TlEntityId id, int64_t tim
     TlEntityId lane = tl_snapshot_next_lane(self, id, TL_ENTITY_PRIORITY_LANE, TL_NO_ENTITY);
     TlInterval change = tl_series_at(&self->entities[lane].series, time_ns);
     *priority = change.state != TL_STATE_NONE ? (int32_t)change.value : self->entities[id].priority;
-    return self->entities[id].flags & TL_ENTITY_HAS_PRIORITY;
+    bool is_too_early = lane != TL_NO_ENTITY && change.state == TL_STATE_NONE && time_ns >= self->range.start_ns;
+    return self->entities[id].flags & TL_ENTITY_HAS_PRIORITY && !is_too_early;
 }
 
 int tl_snapshot_compare_urgency(const TlSnapshot *self, TlEntityId a, TlEntityId b, int64_t time_ns)

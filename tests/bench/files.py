@@ -97,7 +97,7 @@ class Bench:
 def bench_loads(bench: Bench, sizes: list[int]) -> None:
     print("Load and render. The peers are KernelShark's library, litl_print, otf2-print and babeltrace2.")
     print("format     events  ns/event  bytes/event  x peer's speed  x time, whole peak of the row above")
-    for kind in ("psf", "systemview", "btf", "litl", "otf2", "vads", "ctf"):
+    for kind in ("psf", "systemview", "zephyr", "btf", "litl", "otf2", "vads", "ctf"):
         last: Cost | None = None
         for events in (size for size in sizes if kind not in SMALL_KINDS or size <= MOST_FOR_PEERS):
             cost, speed = bench.load(kind, events)

@@ -158,6 +158,7 @@ int main(int argc, char **argv)
         { "vads", write_vads },
         { "ftrace", write_ftrace },
         { "systemview", write_systemview },
+        { "zephyr", write_zephyr },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds) && argc >= 3; i++) {
         if (strcmp(argv[1], kinds[i].name) != 0)
@@ -167,6 +168,6 @@ int main(int argc, char **argv)
             &(Schedule){ g_ascii_strtoull(argv[2], NULL, 10), MAX(n_tasks, 2 * N_CPUS), .random = 0x9e3779b97f4a7c15 });
         return fflush(stdout) != 0;
     }
-    fputs("usage: make-trace psf|psf-jobs|btf|litl|vads|systemview|ftrace EVENTS [TASKS]\n", stderr);
+    fputs("usage: make-trace psf|psf-jobs|btf|litl|vads|systemview|zephyr|ftrace EVENTS [TASKS]\n", stderr);
     return 2;
 }

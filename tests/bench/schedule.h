@@ -61,3 +61,4 @@ static inline void put_name(int64_t task)
 
 void write_ftrace(Schedule *schedule);
 void write_systemview(Schedule *schedule);
+void write_zephyr(Schedule *schedule);

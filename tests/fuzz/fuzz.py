@@ -24,6 +24,7 @@ TARGETS: dict[str, tuple[list[str], str]] = {
     "litl": (["eztrace/**/*_rank_*"], "litl*"),
     "vads": (["vads/*.vlog"], "vads-*"),
     "systemview": (["systemview/*.bin", "systemview/*.SVDat", "stored/*.SVDat"], "systemview-*"),
+    "zephyr": (["zephyr/*.ctf", "stored/label-1-zephyr/*.ctf"], "zephyr-*"),
     "pipe": ([], ""),
     "rules": (["stored/rules-*"], ""),
     "bookmarks": (["stored/views-*/*"], ""),

@@ -162,6 +162,7 @@ const TlTarget tl_targets[] = {
     { "litl", run_trace, "litl" },
     { "vads", run_trace, "vads" },
     { "systemview", run_stream, "systemview" },
+    { "zephyr", run_stream, "ctf" },
     { "pipe", run_pipe },
     { "rules", run_rules },
     { "bookmarks", run_bookmarks },

@@ -16,8 +16,9 @@ truth_sources = files(
   'tl-write-linux.c',
   'tl-write-psf.c',
   'tl-write-systemview.c',
+  'tl-write-zephyr.c',
 )
 truth_args = ['-DN_SEEDS=' + (get_option('b_sanitize') == 'none' ? '300' : '90')] + (babeltrace.found() ? ['-DTL_HAVE_CTF'] : [])
 test('truth',
-  executable('test-truth', truth_sources + psf_writer + sv_writer, c_args: truth_args, include_directories: ['../unit/psf', '../unit/systemview'], dependencies: support),
+  executable('test-truth', truth_sources + psf_writer + sv_writer + zephyr_writer, c_args: truth_args, include_directories: ['../unit/psf', '../unit/systemview', '../unit/zephyr'], dependencies: support),
   depends: reader, suite: 'unit', timeout: 300, env: test_env)

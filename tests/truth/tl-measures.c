@@ -305,7 +305,8 @@ void tl_truth_init(TlTruth *self, const TlRecording *recording)
         self->known_ns = MAX(self->known_ns, find_first_switch(recording, cpu));
     for (int i = 0; i < world->n_tasks; i++)
         add_task(self, i);
-    for (int i = world->kernel.tick_is_interrupt ? TICK_INTERRUPT : TICK_INTERRUPT + 1; i < world->n_interrupts; i++)
+    for (int i = world->kernel.tick_is_interrupt ? TICK_INTERRUPT : TICK_INTERRUPT + 1;
+         i < world->n_interrupts && !recording->writer->has_nameless_interrupts; i++)
         add_interrupt(self, i);
 }
 

@@ -43,6 +43,7 @@ static void plan_world(TlRecording *self, GRand *random)
     world->kernel = self->writer->kernel;
     /* Such narrow timers belong to one core. */
     world->n_cpus = !(self->spoilers & (SPOIL_SYSTICK | SPOIL_16_BITS)) && tl_chance(random, 30) ? MOST_CPUS : 1;
+    world->n_cpus = self->writer->has_one_cpu ? 1 : world->n_cpus;
     /* SysTick's timestamps count the kernel's ticks, so they are simply wrong while the scheduler is suspended. */
     world->kernel.can_hold_scheduler &= !has_systick;
     world->length_ns = LENGTH_NS + (has_systick ? SYSTICK_CYCLE_NS : 0);

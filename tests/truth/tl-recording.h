@@ -70,6 +70,8 @@ struct TlWriter {
     TlTells tells;
     const char *const *added_types; /* of the events that `save` adds, which are no records; may be NULL */
     bool has_buffer_per_cpu;
+    bool has_one_cpu;
+    bool has_nameless_interrupts;  /* so nothing is asked about them */
     bool keeps_states_over_losses; /* by the format's rules, until the task's next switch */
 
     /* Adds the records of all steps, with tl_recording_add(). */
@@ -80,7 +82,7 @@ struct TlWriter {
 };
 
 extern const TlWriter tl_psf_truth_writer, tl_btf_truth_writer, tl_linux_truth_writer;
-extern const TlWriter tl_systemview_truth_writer, tl_old_systemview_truth_writer;
+extern const TlWriter tl_systemview_truth_writer, tl_old_systemview_truth_writer, tl_zephyr_truth_writer;
 
 /* Picks spoilers, runs a world, and records it. */
 void tl_recording_init(TlRecording *self, const TlWriter *writer, uint32_t seed);

@@ -179,6 +179,12 @@ TL_TEST(test_cut_systemview)
     cut_files("systemview/*.bin", false, STRIDE);
 }
 
+TL_TEST(test_cut_zephyr)
+{
+    cut_files("zephyr/*.ctf", false, STRIDE);
+    cut_files("zephyr/*/*", true, 7 * STRIDE);
+}
+
 TL_TEST(test_cut_otf2_and_ctf)
 {
     cut_files("eztrace/otf2-sync/*.*", true, READER_STRIDE * STRIDE);
@@ -222,10 +228,15 @@ int main(void)
     options = tl_options_new();
     tl_options_set(options, "tick-us", "1000", NULL);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_cut_psf),          cmocka_unit_test(test_cut_snapshots),
-        cmocka_unit_test(test_cut_btf),          cmocka_unit_test(test_cut_litl),
-        cmocka_unit_test(test_cut_vads),         cmocka_unit_test(test_cut_systemview),
-        cmocka_unit_test(test_cut_otf2_and_ctf), cmocka_unit_test(test_a_lost_byte_invents_no_event),
+        cmocka_unit_test(test_cut_psf),
+        cmocka_unit_test(test_cut_snapshots),
+        cmocka_unit_test(test_cut_btf),
+        cmocka_unit_test(test_cut_litl),
+        cmocka_unit_test(test_cut_vads),
+        cmocka_unit_test(test_cut_systemview),
+        cmocka_unit_test(test_cut_zephyr),
+        cmocka_unit_test(test_cut_otf2_and_ctf),
+        cmocka_unit_test(test_a_lost_byte_invents_no_event),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_test_remove_tree(scratch);

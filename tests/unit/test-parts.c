@@ -249,6 +249,8 @@ TL_TEST(test_the_files_of_a_fixture_give_the_uncut_stream)
         "systemview/freertos11-lifecycle.bin",
         "systemview/freertos10-overflow.bin",
         "systemview/freertos10-uart-live.bin",
+        "zephyr/queue.ctf",
+        "zephyr/lifecycle.ctf",
         "btf/libbtf-3cores.btf",
         "btf/example-1ms.btf",
     };

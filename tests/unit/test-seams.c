@@ -79,7 +79,7 @@ static void read_file(Cutting *self, size_t end)
     tl_event_reader_init(&reader, &file->events, row);
     if (self->n_files++ > 0)
         assert_int_equal(tl_event_reader_next(&reader)->time_ns, self->start.time_ns);
-    if (g_str_equal(file->format, "psf")) /* a text has no table, so it knows what runs only from its own events */
+    if (!g_str_equal(file->format, "btf")) /* a text has no table, so it knows what runs only from its own events */
         assert_knows_as_much(file, self->stream, end);
     list_events(file, self->events, false);
     self->n_lost_events += file->n_lost_events;
@@ -142,6 +142,8 @@ TL_TEST(test_the_files_hold_the_events_of_the_stream)
         "systemview/freertos11-periodic.SVDat",
         "systemview/freertos10-overflow.bin",
         "systemview/zephyr-threads.bin",
+        "zephyr/queue.ctf",
+        "zephyr/lifecycle.ctf",
         "btf/libbtf-3cores.btf",
         "btf/example-1ms.btf",
     };

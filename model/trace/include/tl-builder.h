@@ -129,6 +129,12 @@ void tl_builder_add_lateness(TlBuilder *self, TlEntityId task, const TlLateness 
 /* For a task or an interrupt. Repeating the current priority costs nothing. */
 void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority);
 
+/* The same, where a task's first priority is not recorded: before the first call for it, it has none. */
+void tl_builder_begin_priorities(TlBuilder *self, TlEntityId task, int64_t time_ns, int32_t priority);
+
+/* After some thousands, all are withdrawn and no more are kept. */
+void tl_builder_add_ranking(TlBuilder *self, TlRanking ranking);
+
 /* Which of the priorities that it has had stands for it in tables. */
 void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t priority);
 

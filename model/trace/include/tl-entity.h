@@ -43,6 +43,7 @@ typedef enum {
     TL_ENTITY_ENDS_JOBS = 1 << 9,    /* a task with clues of TL_CLUE_FINISH, all of whose waits lie within jobs */
     TL_ENTITY_RAN_FIRST = 1 << 10, /* a task that had a CPU until its first switch; where none says who, may have had */
     TL_ENTITY_MAY_BE_LOCK = 1 << 11, /* an object that is waited for at the end, and may be a lock or not */
+    TL_ENTITY_IS_RECORDER = 1 << 15, /* a task that sends the trace; its waits are not recorded, so it has no jobs */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */

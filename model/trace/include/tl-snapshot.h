@@ -40,6 +40,19 @@ typedef enum {
     TL_URGENCY_SMALLER_FIRST = -1,
 } TlUrgency;
 
+/* What the scheduler's choices have shown about two tasks, where priorities are not recorded. */
+typedef enum {
+    TL_RANK_CHANGED, /* all that was said of `upper` no longer holds */
+    TL_RANK_NOT_BELOW,
+    TL_RANK_ABOVE,
+} TlRank;
+
+typedef struct {
+    int64_t time_ns;
+    TlEntityId upper, lower;
+    TlRank rank;
+} TlRanking;
+
 /* Where in the input something was found. */
 typedef struct {
     enum {
@@ -91,6 +104,7 @@ typedef struct {
     TlColumn event_types; /* TlEventType */
     TlSpans flows;        /* from, to: tasks; value: the tag; detail: bytes; either is TL_FLOW_UNKNOWN if it is */
     TlSpans losses;       /* from: the CPU, or none for all; value: events, or 0 if that is not known */
+    TlColumn rankings;    /* TlRanking, by time */
     TlSeries lost_time;   /* UNKNOWN within losses, to sum them up. Of losses that overlap, it may miss a part */
 
     const TlEntity *entities; /* indexed by id; the first stands for none, and is named "" */
