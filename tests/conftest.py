@@ -88,7 +88,7 @@ def streams(fixtures):
     """A recording of each recorder, by its name."""
     return {"percepio": fixtures / "psf/freertos-4.11.1-heap-leak.psf",
             "systemview": fixtures / "systemview/freertos11-periodic.SVDat",
-            "zephyr": fixtures / "zephyr/4.3-sync.ctf"}
+            "zephyr": fixtures / "zephyr/4.3-inversion.ctf"}
 
 
 @pytest.fixture

@@ -190,7 +190,8 @@ void tl_hits_tell_each(TlHits *self, const TlJudging *judging, size_t trigger)
     const TlRule *rule = verdict->rule;
     for (guint i = 0; rule->test == TL_RULE_FORBID && i < analysis->findings->len; i++) {
         const TlFinding *finding = &g_array_index(analysis->findings, TlFinding, i);
-        if (rule->line > 0 ? tl_rule_forbids(rule, finding->kind) : finding->kind == rule->finding)
+        if (!finding->is_guess &&
+            (rule->line > 0 ? tl_rule_forbids(rule, finding->kind) : finding->kind == rule->finding))
             tell_finding(self, judging, trigger, finding);
     }
     if (rule->test == TL_RULE_FORBID)

@@ -14,9 +14,21 @@ enum {
     WAIT_MS = 60000,
 };
 
+/* In a folder, the stream lies beside a description of its events, which no board sends. */
+static char *find_stream(const char *path)
+{
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func(g_free);
+    for (const char *name; dir != NULL && (name = g_dir_read_name(dir)) != NULL;)
+        if (name[0] != '.' && strcmp(name, "metadata") != 0)
+            g_ptr_array_add(streams, g_build_filename(path, name, NULL));
+    return g_strdup(streams->len == 1 ? streams->pdata[0] : path);
+}
+
 static GBytes *read_stream(const TlCommand *command, GError **error)
 {
-    g_autoptr(TlParts) parts = tl_parts_find(command->path, command->options);
+    g_autofree char *path = find_stream(command->path);
+    g_autoptr(TlParts) parts = tl_parts_find(path, command->options);
     g_autoptr(GString) stream = g_string_new(NULL);
     for (guint i = 0; i < parts->files->len; i++) {
         const TlPart *part = tl_parts_get(parts, i);

@@ -17,6 +17,7 @@ struct TlIntake {
     GByteArray *head;
     size_t next_probe_size;
     uint64_t n_dropped;
+    char *content_type; /* as the desktop would guess it, once no format has claimed the start */
     GArray *early_gaps; /* uint64_t offsets at which the link was down before the format was known */
 
     const TlFormat *format;
@@ -42,6 +43,7 @@ void tl_intake_free(TlIntake *self)
         g_file_delete(self->copy_file, NULL, NULL);
     g_clear_object(&self->copy);
     g_clear_object(&self->copy_file);
+    g_free(self->content_type);
     g_byte_array_unref(self->head);
     g_array_unref(self->early_gaps);
     g_free(self);
@@ -136,6 +138,8 @@ static bool probe(TlIntake *self, bool at_end, GError **error)
     if (match.score >= TL_MATCH_SURE || (match.format != NULL && (at_end || is_full)))
         return begin_format(self, match.format, error);
 
+    if ((is_full || at_end) && self->content_type == NULL)
+        self->content_type = g_content_type_guess(NULL, head.data, head.size, NULL);
     if (is_full) {
         self->n_dropped += head.size - HEAD_OVERLAP;
         g_byte_array_remove_range(self->head, 0, head.size - HEAD_OVERLAP);
@@ -187,6 +191,12 @@ static bool refuse_unknown(const TlIntake *self, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("The file is empty: it has no header and no events. Record or copy it again."));
     g_autofree char *titles = tl_registry_dup_titles();
+    g_autofree char *looks = g_content_type_get_description(self->content_type);
+    if (!g_content_type_is_unknown(self->content_type))
+        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                         _("The format is not recognised: no trace header was found, and it looks like this: %s. "
+                           "Tracelane reads: %s."),
+                         looks, titles);
     return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                      _("The format is not recognised: no trace header was found. If this is a capture that began in "
                        "mid-stream, record again from before the board starts tracing. Tracelane reads: %s."),

@@ -128,3 +128,13 @@ def test_a_replay_is_recorded_whole_in_several_files(replay, capture, cli, strea
     wait_until(lambda: any(path.read_bytes().endswith(tail) for path in run.path.parent.glob("out-*[0-9]")), "the end")
     run.end()
     assert cli.text("timing", run.path) == cli.text("timing", streams[recorder])
+
+
+def test_a_folder_s_only_stream_is_replayed(replay, capture, streams, tmp_path):
+    data = streams["zephyr"].read_bytes()
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder/metadata").write_text("/* CTF 1.8 */\n")
+    (tmp_path / "folder/channel0_0").write_bytes(data)
+    run = capture("--port", replay(tmp_path / "folder"))
+    run.end(len(data))
+    assert run.path.read_bytes() == data
