@@ -107,7 +107,9 @@ bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
         return number == entity->number;
     if (strchr(rule->name, '*') == NULL)
         return g_str_equal(rule->name, name);
-    return !(entity->flags & TL_ENTITY_IS_IDLE) && matches(rule->name, name);
+    bool is_left_out =
+        entity->flags & TL_ENTITY_IS_IDLE || (entity->flags & TL_ENTITY_IS_RECORDER && strchr(rule->name, '*') != NULL);
+    return !is_left_out && matches(rule->name, name);
 }
 
 /* Returns: (transfer container): the TlTiming of each that the rule names. */

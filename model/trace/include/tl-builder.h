@@ -129,6 +129,12 @@ void tl_builder_add_lateness(TlBuilder *self, TlEntityId task, const TlLateness 
 /* For a task or an interrupt. Repeating the current priority costs nothing. */
 void tl_builder_set_priority(TlBuilder *self, TlEntityId id, int64_t time_ns, int32_t priority);
 
+/* The same, where a task's first priority is not recorded: before the first call for it, it has none. */
+void tl_builder_begin_priorities(TlBuilder *self, TlEntityId task, int64_t time_ns, int32_t priority);
+
+/* After some thousands, all are withdrawn and no more are kept. */
+void tl_builder_add_ranking(TlBuilder *self, TlRanking ranking);
+
 /* Which of the priorities that it has had stands for it in tables. */
 void tl_builder_set_usual_priority(TlBuilder *self, TlEntityId id, int32_t priority);
 
@@ -177,6 +183,9 @@ void tl_builder_count_damaged_job(TlBuilder *self, TlEntityId task);
 /* Says that @holder had @lock, a mutex, over @range, where that shows only when it lets go. What an earlier hold of the
  * lock covers is left out. */
 void tl_builder_add_hold(TlBuilder *self, TlEntityId lock, TlEntityId holder, TlRange range);
+
+/* Says that @lock, which may have passed for a semaphore, is a mutex; and unless @holder is none, who has it now. */
+void tl_builder_prove_mutex(TlBuilder *self, TlEntityId lock, TlEntityId holder, int64_t time_ns);
 
 /* A message between two tasks. It may arrive before it was sent. @tag and @bytes may be TL_FLOW_UNKNOWN. */
 void tl_builder_add_flow(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEntityId to, int64_t receive_ns,
