@@ -8,7 +8,8 @@
 
 enum {
     MOST_SEPARATE_OBJECTS = 8, /* at one address; firmware may create and delete one for each transfer */
-    OVERWRITE = 2,             /* as a position in a queue */
+    TO_FRONT = 1,              /* as a position in a queue */
+    OVERWRITE = 2,
 };
 
 static TlSvCall *get_call(TlSvInterpreter *self, const TlSvDraft *draft)
@@ -87,8 +88,8 @@ static void apply_entry(TlSvInterpreter *self, TlSvDraft *draft)
     bool has_item = role == TL_SV_ROLE_RECEIVE || (role == TL_SV_ROLE_SEND && draft->args[1] != 0);
     if (role != TL_SV_ROLE_AWAIT)
         tl_builder_refine_kind(self->builder, draft->event.object, has_item ? TL_ENTITY_QUEUE : TL_ENTITY_SEMAPHORE);
-    *get_call(self, draft) = (TlSvCall){ self->epoch, role, draft->event.object,
-                                         .overwrites = role == TL_SV_ROLE_SEND && draft->words[3] == OVERWRITE };
+    *get_call(self, draft) =
+        (TlSvCall){ self->epoch, role, draft->event.object, .position = role == TL_SV_ROLE_SEND ? draft->words[3] : 0 };
     note_waits_are_reported(self);
     tl_rtos_pass_over(self->tracker);
 }
@@ -109,7 +110,9 @@ static void succeed(TlSvInterpreter *self, TlSvDraft *draft, TlSvCall *call, boo
     call->has_succeeded = true;
     event->kind = is_give(call) ? TL_EVENT_GIVE : TL_EVENT_TAKE;
     event->object = call->object;
-    event->value = call->overwrites ? TL_LEVEL_UNKNOWN : TL_LEVEL_BY_ONE;
+    event->value = call->position == OVERWRITE ? TL_LEVEL_UNKNOWN : TL_LEVEL_BY_ONE;
+    event->manner =
+        (call->position == TO_FRONT ? TL_MANNER_TO_FRONT : 0) | (is_from_interrupt ? TL_MANNER_IN_INTERRUPT : 0);
     if (is_from_interrupt && !tl_rtos_is_in_interrupt(self->tracker)) /* it is not the task's doing */
         event->task = TL_NO_ENTITY;
     if (is_give(call))
@@ -177,6 +180,8 @@ static void apply_requeue(TlSvInterpreter *self, TlSvDraft *draft G_GNUC_UNUSED)
 
 static void apply_signal(TlSvInterpreter *self, TlSvDraft *draft)
 {
+    if (draft->type->role == TL_SV_ROLE_NOTIFY)
+        draft->event.manner = TL_MANNER_NOTIFIES | (draft->type->is_from_interrupt ? TL_MANNER_IN_INTERRUPT : 0);
     tl_rtos_give(self->tracker, draft->event.object, draft->type->is_from_interrupt);
 }
 
@@ -255,6 +260,10 @@ static void end_open_call(TlSvInterpreter *self, TlSvDraft *draft, TlSvCall *cal
         draft->event.kind = TL_EVENT_WAIT_FAILED;
     else if (!draft->type->is_from_interrupt)
         tl_builder_set_awaited(self->builder, draft->event.task, TL_NO_ENTITY);
+    if (call->role == TL_SV_ROLE_AWAIT_NOTICE && has_result && draft->words[0] != 0) {
+        draft->event.object = draft->event.task;
+        draft->event.manner = TL_MANNER_IS_NOTIFIED;
+    }
     call->role = TL_SV_ROLE_NONE;
     call->object = TL_NO_ENTITY;
 }

@@ -40,7 +40,8 @@ typedef struct {
     uint64_t epoch;
     TlSvRole role;
     TlEntityId object;
-    bool has_succeeded, overwrites;
+    bool has_succeeded;
+    uint32_t position;             /* of the item that is sent */
     uint32_t capacity, queue_type; /* of an object that is being created */
 } TlSvCall;
 

@@ -67,6 +67,9 @@ static void get(const TlZephyrSystem *self, TlZephyrObject *queue, bool has_fail
 static void apply_to_queue(TlZephyrSystem *self, const TlZephyrRecord *record, TlZephyrObject *queue, TlEvent *event)
 {
     TlZephyrRole role = record->type->role;
+    const char *name = record->type->name;
+    if (g_str_has_prefix(name, "lifo") || g_str_has_prefix(name, "msgq_put_front"))
+        event->manner = TL_MANNER_TO_FRONT;
     if (role == TL_ROLE_PUT_BEGIN) {
         self->core->putting = queue;
         note_give(self, queue);

@@ -121,9 +121,11 @@ static void complete_wake_up(const TlSnapshot *snapshot, TlEntityId task, TlFlow
 static bool brings_item(const TlFlow *wake, TlFlowReader ahead)
 {
     const TlFlow *next = tl_flow_reader_next(&ahead);
-    return next != NULL && next->from == wake->from && next->start_ns <= wake->start_ns &&
-           ((next->kind == TL_FLOW_ITEM && (next->via == wake->via || wake->via == TL_NO_ENTITY)) ||
-            next->kind == TL_FLOW_MESSAGE);
+    if (next == NULL || next->from != wake->from)
+        return false;
+    if (next->kind == TL_FLOW_ITEM && wake->via != TL_NO_ENTITY) /* some kernels record the send after the wake-up */
+        return next->via == wake->via;
+    return next->start_ns <= wake->start_ns && (next->kind == TL_FLOW_ITEM || next->kind == TL_FLOW_MESSAGE);
 }
 
 void tl_flows_walk(const TlSnapshot *snapshot, TlEntityId to, TlRange range, TlFlowFunc func, void *data,
@@ -143,7 +145,7 @@ void tl_flows_walk(const TlSnapshot *snapshot, TlEntityId to, TlRange range, TlF
             continue;
         if (flow.kind == TL_FLOW_WAKE_UP)
             complete_wake_up(snapshot, to, &flow, &states);
-        if (!func(&flow, to, data))
+        if (!tl_snapshot_has_loss(snapshot, (TlRange){ flow.start_ns, flow.end_ns }) && !func(&flow, to, data))
             return;
     }
 }

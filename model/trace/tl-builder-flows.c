@@ -145,7 +145,7 @@ static void send_item(TlBuilder *self, const TlEvent *give)
     TlLetter letter = { give->time_ns, 1, get_sender(self, give) };
     bool goes_first = give->manner & TL_MANNER_TO_FRONT;
     int64_t level = MIN(give->value, TL_TIME_MAX);
-    if (mailbox->n_owed > 0) {
+    if (mailbox->n_owed > 0 && letter.from == mailbox->owed_by) {
         mailbox->n_owed--;
     } else if (merges_items(self, give)) {
         mailbox->is_sound = true;
@@ -180,13 +180,22 @@ static void learn_from_wait(TlBuilder *self, TlMailbox *mailbox, const TlEvent *
     mailbox->is_sound = true;
 }
 
+static bool is_just_woken_for(const TlBuilder *self, const TlEvent *take)
+{
+    const TlFlow *wake = &self->entities[take->task].inflows.latest;
+    return wake->kind == TL_FLOW_WAKE_UP && wake->via == take->object && !self->drafts[take->task].has_returned;
+}
+
 /* Some kernels hand an item straight to its waiter, and record the send only when the sender runs again. */
 static void receive_unsent_item(TlBuilder *self, TlMailbox *mailbox, const TlEvent *take)
 {
     TlFlow wake = self->entities[take->task].inflows.latest;
-    bool is_handed = wake.kind == TL_FLOW_WAKE_UP && wake.via == take->object && !self->drafts[take->task].has_returned;
+    bool is_handed = is_just_woken_for(self, take);
     deliver(self, take, take->object, TL_FLOW_ITEM, is_handed ? &(TlLetter){ wake.end_ns, 1, wake.from } : NULL);
-    mailbox->n_owed += is_handed && take->value == TL_LEVEL_BY_ONE;
+    if (is_handed && take->kind == TL_EVENT_TAKE) {
+        mailbox->n_owed = mailbox->owed_by == wake.from ? mailbox->n_owed + 1 : 1;
+        mailbox->owed_by = wake.from;
+    }
     mailbox->is_sound &= is_handed;
 }
 
@@ -195,11 +204,12 @@ static void receive_item(TlBuilder *self, const TlEvent *take)
     TlMailbox *mailbox = get_mailbox(self, take->object);
     int64_t level = MIN(take->value, TL_TIME_MAX - 1);
     bool merges = merges_items(self, take);
+    bool is_handed = level == 0 && mailbox->level == 0 && mailbox->is_sound && is_just_woken_for(self, take);
     if (level == TL_LEVEL_UNKNOWN)
         tl_mailbox_clear(mailbox, false);
     else if (level < 0 && !merges)
         learn_from_wait(self, mailbox, take);
-    else if (!merges && (!(take->manner & TL_MANNER_IN_BYTES) || level >= mailbox->level))
+    else if (!merges && !is_handed && (!(take->manner & TL_MANNER_IN_BYTES) || level >= mailbox->level))
         tl_mailbox_set_level(mailbox, level + 1);
     mailbox->taken_ns = take->time_ns;
 

@@ -200,7 +200,7 @@ void tl_builder_prove_mutex(TlBuilder *self, TlEntityId lock, TlEntityId holder,
         self->drafts[lock].holder == holder)
         return;
     take_lock(self, &(TlEvent){ time_ns, TL_EVENT_TAKE, .task = holder, .object = lock });
-    list_as_used(self, lock);
+    tl_builder_list_as_used(self, lock);
 }
 
 /* A counted level is briefly out of bounds where a kernel hands an item straight to a waiter. */

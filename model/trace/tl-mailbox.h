@@ -12,9 +12,10 @@ typedef struct {
 typedef struct {
     GArray *letters;
     guint first;
-    int64_t level;   /* the sum of the amounts */
-    bool is_sound;   /* it is known to hold all that waits */
-    unsigned n_owed; /* items that were received before their sends were recorded */
+    int64_t level;      /* the sum of the amounts */
+    bool is_sound;      /* it is known to hold all that waits */
+    unsigned n_owed;    /* items that were received before their sends were recorded, */
+    TlEntityId owed_by; /* and their sender */
     int64_t taken_ns;
 } TlMailbox;
 

@@ -206,3 +206,16 @@ def test_messages_between_ranks_are_flows(cli, fixtures):
 ])
 def test_rules_on_levels(cli, controller, rules, results):
     assert cli.results(controller, rules) == results
+
+
+def test_zephyr_s_queue_is_followed_from_its_interrupt(cli, streams):
+    """Zephyr records a send after the wake-up that it causes, and version 4.3 nothing of a FIFO."""
+    rows = [row for row in cli.document("flows", streams["zephyr"])["flows"] if row["from"] == "ISR"]
+    assert [row["kind"] for row in rows if row["to"] == "acquire"] == ["item"]
+    chain = only_chain(cli, streams["zephyr"])
+    assert chain["path"] == ["ISR", "acquire", "store"] and "only seen to be woken" in chain["note"]
+
+
+def test_systemview_s_notifications_and_queues_make_a_chain(cli, fixtures):
+    chain = only_chain(cli, fixtures / "systemview/freertos11-interrupts.bin")
+    assert (chain["path"], chain["count"], chain["note"]) == (["Adc", "Handler", "Consumer"], 49, None)

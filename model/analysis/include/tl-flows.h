@@ -25,7 +25,7 @@ TlWake tl_wake_find_by(const TlSnapshot *snapshot, TlEntityId waker, int64_t tim
 
 /* Calls @func for each flow to @to that arrives in @range, until that returns false. Unlike the index, it gives a
  * wake-up the time at which its task runs as its end, if the trace shows that; and it leaves out the wake-ups that only
- * go with an item or a message, and all that are unpaired. */
+ * go with an item or a message, all that are unpaired, and all that cross a loss. */
 typedef bool (*TlFlowFunc)(const TlFlow *flow, TlEntityId to, void *data);
 void tl_flows_walk(const TlSnapshot *snapshot, TlEntityId to, TlRange range, TlFlowFunc func, void *data,
                    const TlProgress *progress);
