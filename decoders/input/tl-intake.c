@@ -191,7 +191,10 @@ static bool refuse_unknown(const TlIntake *self, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("The file is empty: it has no header and no events. Record or copy it again."));
     g_autofree char *titles = tl_registry_dup_titles();
-    g_autofree char *looks = g_content_type_get_description(self->content_type);
+    g_autofree char *looks =
+        g_content_type_get_description(g_content_type_is_a(self->content_type, "text/plain")
+                                           ? "text/plain"
+                                           : self->content_type); /* a boot banner passes for a diff */
     if (!g_content_type_is_unknown(self->content_type))
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("The format is not recognised: no trace header was found, and it looks like this: %s. "
