@@ -24,10 +24,12 @@ typedef struct {
     char data[TL_MOST_COMMAND_SIZE];
 } TlBoardBytes;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): an array cannot be initialised from a literal in parentheses
 #define TL_BOARD_BYTES(literal)                                                                                        \
     {                                                                                                                  \
-        sizeof literal - 1, literal                                                                                    \
+        sizeof(literal) - 1, literal                                                                                   \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The firmware that writes a format, as far as it takes commands. */
 typedef struct {
