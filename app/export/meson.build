@@ -1,15 +1,21 @@
+export_dependencies = [decoders, document, report]
 export_lib = static_library('export',
   'tl-export.c',
   'tl-export-btf.c',
   'tl-export-btf-schedule.c',
   'tl-export-names.c',
+  'tl-export-own.c',
   'tl-export-perfetto.c',
   'tl-export-perfetto-cpus.c',
+  'tl-export-perfetto-ids.c',
+  'tl-export-report.c',
   'tl-export-vcd.c',
+  'tl-html.c',
+  'tl-html-pictures.c',
   'tl-span-edges.c',
   'tl-walk.c',
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: trace,
+  dependencies: export_dependencies,
 )
-export = declare_dependency(link_with: export_lib, include_directories: 'include', dependencies: trace)
+export = declare_dependency(link_with: export_lib, include_directories: 'include', dependencies: export_dependencies)

@@ -4,9 +4,17 @@
 #include "tl-export-btf-schedule.h"
 #include "tl-export-writers.h"
 #include "tl-text.h"
+#include "tl-waits.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* What the file has said about a task so far. */
+typedef struct {
+    bool is_due, has_priority;
+    int32_t priority;
+    TlEntityId awaited;
+} Told;
 
 typedef struct {
     TlWalk *walk;
@@ -15,7 +23,10 @@ typedef struct {
     const char *trace; /* the source of whatever no task did */
     GString *text, *note, *channel;
     int64_t *instances; /* by entity: the next of a region, and the open one of a lane */
+    Told *told;         /* by entity */
+    GArray *due;        /* the TlEntityId of the tasks that have changed in this instant */
     int64_t now_ns;
+    bool has_told_holds;
 } Writer;
 
 static void clean_name(GString *name)
@@ -65,6 +76,93 @@ static void write_message(Writer *self, TlEntityId source, const char *channel, 
                    .type = "STI", .target = self->channel->str, .event = "trigger", .note = make_note(self, text) });
 }
 
+/* Locks and priorities, without which an inversion or a deadlock could not be found again */
+
+static bool is_lock(const TlEntity *object)
+{
+    return object->kind == TL_ENTITY_MUTEX || object->kind == TL_ENTITY_SEMAPHORE;
+}
+
+static void write_lock(Writer *self, TlEntityId source, TlEntityId lock, const char *event)
+{
+    bool is_mutex = self->walk->snapshot->entities[lock].kind == TL_ENTITY_MUTEX;
+    write_about(self, source, "SEM", lock, event, is_mutex ? "kind=mutex" : NULL);
+}
+
+/* A reader would not know a task that no line has named as one yet. */
+static bool is_known(const Writer *self, TlEntityId task)
+{
+    const TlEntity *entity = &self->walk->snapshot->entities[task];
+    return entity->kind == TL_ENTITY_TASK && tl_series_at(&entity->series, self->now_ns).state > TL_STATE_UNKNOWN;
+}
+
+static void write_priority(Writer *self, TlEntityId task)
+{
+    const TlSnapshot *snapshot = self->walk->snapshot;
+    Told *told = &self->told[task];
+    int32_t priority;
+    if (snapshot->task_urgency == TL_URGENCY_UNKNOWN ||
+        !tl_snapshot_get_priority(snapshot, task, self->now_ns, &priority) ||
+        (told->has_priority && told->priority == priority))
+        return;
+    told->has_priority = true;
+    told->priority = priority;
+    g_string_printf(self->note, "%" PRId32 " %s", priority,
+                    snapshot->task_urgency == TL_URGENCY_LARGER_FIRST ? "larger-first" : "smaller-first");
+    write_line(self, task,
+               (TlExportBtfLine){
+                   .type = "STI", .target = "Tracelane:Priority", .event = "trigger", .note = self->note->str });
+}
+
+/* The call that began a wait may lie before the range. */
+static void write_untold_wait(Writer *self, TlEntityId task)
+{
+    const TlSnapshot *snapshot = self->walk->snapshot;
+    TlInterval wait = tl_series_at(&snapshot->entities[task].series, self->now_ns);
+    TlEntityId lock = tl_wait_find_lock(snapshot, task, &wait);
+    if (!is_lock(&snapshot->entities[lock]) || lock == self->told[task].awaited)
+        return;
+    self->told[task].awaited = lock;
+    write_lock(self, task, lock, "waiting");
+}
+
+static void write_open_holds(Writer *self)
+{
+    const TlSnapshot *snapshot = self->walk->snapshot;
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        TlInterval hold = tl_series_at(tl_lock_get_holders(snapshot, id), self->now_ns);
+        if (is_lock(&snapshot->entities[id]) && hold.state != TL_REGION_NONE && hold.start_ns < self->now_ns &&
+            is_known(self, (TlEntityId)hold.value))
+            write_lock(self, (TlEntityId)hold.value, id, "assigned");
+    }
+}
+
+static void mark_due(Writer *self, TlEntityId task)
+{
+    if (!self->told[task].is_due)
+        g_array_append_val(self->due, task);
+    self->told[task].is_due = true;
+}
+
+static void end_instant(Writer *self)
+{
+    tl_export_btf_schedule_settle(self->schedule);
+    if (!self->has_told_holds)
+        write_open_holds(self);
+    self->has_told_holds = true;
+    for (guint i = 0; i < self->due->len; i++) {
+        TlEntityId task = g_array_index(self->due, TlEntityId, i);
+        self->told[task].is_due = false;
+        if (!is_known(self, task))
+            continue;
+        write_priority(self, task);
+        write_untold_wait(self, task);
+    }
+    g_array_set_size(self->due, 0);
+}
+
+/* Steps */
+
 static void write_event(Writer *self, const TlEvent *event)
 {
     static const char *const lock_events[TL_N_EVENT_KINDS] = {
@@ -73,13 +171,15 @@ static void write_event(Writer *self, const TlEvent *event)
         [TL_EVENT_GIVE] = "released",
     };
     const TlEntity *object = tl_snapshot_get_entity(self->walk->snapshot, event->object);
-    bool is_lock = object->kind == TL_ENTITY_MUTEX || object->kind == TL_ENTITY_SEMAPHORE;
     if (event->kind == TL_EVENT_MESSAGE) {
         tl_snapshot_describe_event(self->walk->snapshot, event, g_string_truncate(self->text, 0));
         write_message(self, tl_walk_get_runner(self->walk, event->task, event->cpu), object->name, self->text->str);
-    } else if (is_lock && lock_events[event->kind] != NULL) {
-        write_about(self, tl_walk_get_runner(self->walk, event->task, event->cpu), "SEM", event->object,
-                    lock_events[event->kind], NULL);
+    } else if (is_lock(object) && lock_events[event->kind] != NULL) {
+        self->told[event->task].awaited = event->kind == TL_EVENT_WAIT ? event->object : TL_NO_ENTITY;
+        write_lock(self, tl_walk_get_runner(self->walk, event->task, event->cpu), event->object,
+                   lock_events[event->kind]);
+    } else if (event->kind == TL_EVENT_PRIORITY && object->kind == TL_ENTITY_TASK) {
+        mark_due(self, event->object);
     }
 }
 
@@ -137,6 +237,8 @@ static void write_step(Writer *self, const TlStep *step)
     const TlEntity *entity = &entities[step->entity];
     if (entity->kind == TL_ENTITY_REGION_LANE) {
         write_call(self, step);
+    } else if (step->kind == TL_STEP_STATE) {
+        mark_due(self, step->entity);
     } else if (step->kind == TL_STEP_EVENT) {
         write_event(self, step->event);
     } else if (step->kind == TL_STEP_ENTER) { /* of a state machine */
@@ -170,15 +272,20 @@ void tl_export_write_btf(TlWalk *walk)
     g_autoptr(GString) note = g_string_new(NULL);
     g_autoptr(GString) channel = g_string_new(NULL);
     g_autofree int64_t *instances = g_new0(int64_t, walk->snapshot->n_entities);
-    Writer self = { walk, names, schedule, tl_export_names_claim(names, "Trace"), text, note, channel, instances };
+    g_autofree Told *told = g_new0(Told, walk->snapshot->n_entities);
+    g_autoptr(GArray) due = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
+    const char *trace = tl_export_names_claim(names, "Trace");
+    Writer self = { walk, names, schedule, trace, text, note, channel, instances, told, due, walk->range.start_ns };
 
     g_string_append(walk->out, "#version 2.2.0\n#creator Tracelane " TL_VERSION "\n#timeScale ns\n");
     write_boundary(&self, walk->range.start_ns, "start");
     for (const TlStep *step; (step = tl_walk_next(walk)) != NULL;) {
+        if (step->time_ns != self.now_ns)
+            end_instant(&self);
         tl_export_btf_schedule_follow(schedule, step);
         self.now_ns = step->time_ns;
         write_step(&self, step);
     }
-    tl_export_btf_schedule_settle(schedule);
+    end_instant(&self);
     write_boundary(&self, walk->range.end_ns, "end");
 }

@@ -1,10 +1,11 @@
 /* Perfetto's protobuf trace: a sequence of packets, each a track's description or an event on a track.
  *
- * The uuid of an entity's track is the entity, and so is the id of its process or thread. A track is described just
- * before its first event, so a range holds only those that it needs. */
+ * The uuid of an entity's track is the entity. A track is described just before its first event, so a range holds only
+ * those that it needs. */
 #include "tl-export-names.h"
 #include "tl-export-perfetto-cpus.h"
 #include "tl-export-writers.h"
+#include "tl-flows.h"
 #include "tl-protobuf.h"
 
 /* Field numbers of TracePacket, TrackDescriptor and its parts, TrackEvent and DebugAnnotation. */
@@ -58,7 +59,10 @@ typedef struct {
     Track *tracks;          /* by entity */
     GHashTable *open_spans; /* the track of each TlSpan */
     GString *text;
-    uint32_t n_uuids, system, interrupts, remarks;
+    const TlPerfettoIds *ids;
+    uint32_t n_uuids, system, interrupts, remarks, no_waker;
+    bool has_described_no_waker, is_stopped;
+    uint64_t n_flows;
     int64_t now_ns;
 } Writer;
 
@@ -98,11 +102,11 @@ static uint32_t describe(Writer *self, uint32_t uuid, uint32_t parent, unsigned 
     if (kind != 0) {
         size_t part = tl_protobuf_open(out, kind);
         if (kind == TRACK_PROCESS) {
-            tl_protobuf_add_integer(out, PROCESS_PID, uuid);
+            tl_protobuf_add_integer(out, PROCESS_PID, tl_perfetto_ids_get(self->ids, uuid));
             tl_protobuf_add_text(out, PROCESS_NAME, name);
         } else if (kind == TRACK_THREAD) {
-            tl_protobuf_add_integer(out, THREAD_PID, parent);
-            tl_protobuf_add_integer(out, THREAD_TID, uuid);
+            tl_protobuf_add_integer(out, THREAD_PID, tl_perfetto_ids_get(self->ids, parent));
+            tl_protobuf_add_integer(out, THREAD_TID, tl_perfetto_ids_get(self->ids, uuid));
             tl_protobuf_add_text(out, THREAD_NAME, name);
         }
         tl_protobuf_close(out, part);
@@ -142,6 +146,15 @@ static uint32_t get_track(Writer *self, TlEntityId id)
     g_autofree char *title = step == TL_STEP_CPU ? g_strdup_printf("Unknown (%s)", entity->name)
                                                  : tl_export_dup_title(self->walk->snapshot, id);
     return describe(self, id, get_parent_track(self, entity), kind, title);
+}
+
+static void name_thread(Writer *self, uint32_t thread)
+{
+    if (thread != self->no_waker)
+        get_track(self, thread);
+    else if (!self->has_described_no_waker)
+        describe(self, thread, self->system, TRACK_THREAD, "Timer or unknown waker");
+    self->has_described_no_waker |= thread == self->no_waker;
 }
 
 static GArray *get_stack(Writer *self, TlEntityId id)
@@ -299,6 +312,42 @@ static void write_flow(Writer *self, const TlStep *step)
     close_packet(self, open);
 }
 
+static void write_flow_end(Writer *self, const TlFlow *flow, TlEntityId runner, int64_t time_ns, unsigned field)
+{
+    self->now_ns = time_ns;
+    Open open = open_event(self, INSTANT, get_track(self, tl_walk_find_runner(self->walk, runner, time_ns)), "flow",
+                           tl_flow_kind_get_key(flow->kind));
+    tl_protobuf_add_fixed64(self->walk->out, field, self->n_flows);
+    annotate(self, "end", field == EVENT_FLOW ? "from" : "to", 0);
+    if (flow->via != TL_NO_ENTITY)
+        annotate(self, "via", self->entities[flow->via].name, 0);
+    close_packet(self, open);
+}
+
+/* Messages are left out here, since the walk has given them as links. */
+static bool write_inflow(const TlFlow *flow, TlEntityId to, void *writer)
+{
+    Writer *self = writer;
+    TlRange range = self->walk->range;
+    if (flow->kind != TL_FLOW_MESSAGE && flow->from != TL_NO_ENTITY && flow->start_ns >= range.start_ns &&
+        flow->start_ns <= flow->end_ns && flow->end_ns <= range.end_ns) {
+        self->n_flows++;
+        write_flow_end(self, flow, flow->from, flow->start_ns, EVENT_FLOW);
+        write_flow_end(self, flow, to, flow->end_ns, EVENT_FLOW_END);
+    }
+    self->is_stopped = !tl_walk_keep_going(self->walk, range.end_ns);
+    return !self->is_stopped;
+}
+
+/* The index keeps flows by their receiver. They come last and in that order, since Perfetto sorts what it reads. */
+static void write_inflows(Writer *self)
+{
+    const TlSnapshot *snapshot = self->walk->snapshot;
+    self->n_flows = tl_spans_get_length(&snapshot->flows);
+    for (TlEntityId id = 1; id < snapshot->n_entities && !self->is_stopped; id++)
+        tl_flows_walk(snapshot, id, self->walk->range, write_inflow, self, NULL);
+}
+
 static void write_logged(Writer *self, const TlEvent *event)
 {
     const TlEntity *object = tl_snapshot_get_entity(self->walk->snapshot, event->object);
@@ -327,7 +376,7 @@ static void write_steps(Writer *self)
         [TL_STEP_VALUE] = write_value, [TL_STEP_INTERVAL] = write_span, [TL_STEP_FLOW] = write_flow,
         [TL_STEP_LOSS] = write_span,   [TL_STEP_NOTE] = write_note,
     };
-    g_autoptr(TlPerfettoCpus) cpus = tl_perfetto_cpus_new(self->walk);
+    g_autoptr(TlPerfettoCpus) cpus = tl_perfetto_cpus_new(self->walk, self->ids, self->no_waker);
     for (const TlStep *step; (step = tl_walk_next(self->walk)) != NULL;) {
         self->now_ns = step->time_ns;
         if (step->kind == TL_STEP_EVENT)
@@ -335,7 +384,7 @@ static void write_steps(Writer *self)
         else if (handlers[step->kind] != NULL)
             handlers[step->kind](self, step);
         if (step->kind == TL_STEP_STATE || step->kind == TL_STEP_CPU)
-            get_track(self, tl_perfetto_cpus_follow(cpus, step)); /* which names the thread */
+            name_thread(self, tl_perfetto_cpus_follow(cpus, step));
     }
     tl_perfetto_cpus_finish(cpus);
 }
@@ -346,7 +395,10 @@ void tl_export_write_perfetto(TlWalk *walk)
     g_autofree Track *tracks = g_new0(Track, snapshot->n_entities);
     g_autoptr(GHashTable) open_spans = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    Writer self = { walk, snapshot->entities, tracks, open_spans, text, .n_uuids = snapshot->n_entities };
+    g_auto(TlPerfettoIds) ids;
+    tl_perfetto_ids_init(&ids, snapshot);
+    Writer self = { walk, snapshot->entities, tracks, open_spans, text, &ids, .n_uuids = snapshot->n_entities };
+    self.no_waker = self.n_uuids++;
     self.system = describe(&self, self.n_uuids++, 0, TRACK_PROCESS, snapshot->system[0] ? snapshot->system : "Trace");
     self.remarks = describe(&self, self.n_uuids++, self.system, 0, "Messages");
     write_steps(&self);
@@ -356,4 +408,5 @@ void tl_export_write_perfetto(TlWalk *walk)
         end_slice(&self, &tracks[id]);
         g_clear_pointer(&tracks[id].stack, g_array_unref);
     }
+    write_inflows(&self);
 }

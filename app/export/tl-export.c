@@ -37,8 +37,28 @@ const TlExportFormat *tl_export_format_for_path(const char *path)
     return NULL;
 }
 
+TlAnalysis *tl_export_dup_analysis(const TlExport *self)
+{
+    if (self->analysis != NULL && self->analysis->snapshot == self->snapshot)
+        return tl_analysis_ref(self->analysis);
+    return tl_analysis_new((TlSnapshot *)self->snapshot, self->analysis != NULL ? self->analysis->rules : NULL, NULL);
+}
+
+GArray *tl_export_list_bookmarks(const TlExport *self)
+{
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
+    for (guint i = 0; self->bookmarks != NULL && i < self->bookmarks->len; i++) {
+        TlBookmark bookmark = g_array_index(self->bookmarks, TlBookmark, i);
+        if (bookmark.range.start_ns <= self->range.end_ns && bookmark.range.end_ns >= self->range.start_ns)
+            g_array_append_val(kept, bookmark);
+    }
+    return kept;
+}
+
 bool tl_export_run(const TlExport *self, GError **error)
 {
+    if (self->format->save != NULL)
+        return self->format->save(self, error);
     g_autoptr(TlSink) sink = tl_sink_open(self->path, error);
     if (sink == NULL)
         return false;

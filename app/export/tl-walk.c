@@ -200,8 +200,11 @@ TlWalk *tl_walk_new(const TlExport *request, TlSink *sink)
     TlEventReader *reader = g_new(TlEventReader, 1);
     tl_event_reader_init(reader, &snapshot->events, tl_event_log_find(&snapshot->events, self->range.start_ns));
     add_source(self, &(Source){ { .kind = TL_STEP_EVENT }, .advance = advance_events, .reader = reader });
-    for (size_t i = 0; i < request->n_notes; i++) {
-        TlStep step = { request->notes[i].time_ns, TL_STEP_NOTE, .note = request->notes[i].text };
+    for (guint i = 0; request->bookmarks != NULL && i < request->bookmarks->len; i++) {
+        /* One that reaches into the range is noted where it enters. */
+        const TlBookmark *bookmark = &g_array_index(request->bookmarks, TlBookmark, i);
+        TlStep step = { CLAMP(self->range.start_ns, bookmark->range.start_ns, bookmark->range.end_ns), TL_STEP_NOTE,
+                        .note = bookmark->note };
         add_source(self, &(Source){ step, .advance = advance_note });
     }
     return self;
@@ -224,6 +227,11 @@ static bool report_progress(const TlWalk *self, int64_t time_ns)
     return !g_cancellable_is_cancelled(request->cancellable);
 }
 
+bool tl_walk_keep_going(TlWalk *self, int64_t time_ns)
+{
+    return tl_sink_drain(self->sink) && (++self->n_steps % PROGRESS_PERIOD != 0 || report_progress(self, time_ns));
+}
+
 const TlStep *tl_walk_next(TlWalk *self)
 {
     Source *source = self->current;
@@ -232,9 +240,7 @@ const TlStep *tl_walk_next(TlWalk *self)
     else if (source != NULL)
         tl_heap_remove_first(&self->heap);
     self->current = source = self->heap.length > 0 ? get_first_source(self) : NULL;
-    if (source == NULL || !tl_sink_drain(self->sink))
-        return NULL;
-    return ++self->n_steps % PROGRESS_PERIOD != 0 || report_progress(self, source->step.time_ns) ? &source->step : NULL;
+    return source != NULL && tl_walk_keep_going(self, source->step.time_ns) ? &source->step : NULL;
 }
 
 TlEntityId tl_walk_get_runner(const TlWalk *self, TlEntityId id, TlEntityId cpu)
@@ -246,4 +252,16 @@ TlEntityId tl_walk_get_runner(const TlWalk *self, TlEntityId id, TlEntityId cpu)
     if (lane == NULL)
         lane = g_hash_table_lookup(self->interrupt_lanes, &(int64_t){ get_lane_key(id, TL_NO_ENTITY) });
     return GPOINTER_TO_UINT(lane);
+}
+
+TlEntityId tl_walk_find_runner(const TlWalk *self, TlEntityId id, int64_t time_ns)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    if (snapshot->entities[id].kind != TL_ENTITY_INTERRUPT)
+        return tl_walk_get_runner(self, id, TL_NO_ENTITY);
+    /* What an interrupt does last may share an instant with its end. */
+    TlEntityId cpu = tl_snapshot_find_cpu_of(snapshot, id, time_ns);
+    TlEntityId lane =
+        tl_walk_get_runner(self, id, cpu != TL_NO_ENTITY ? cpu : tl_snapshot_find_cpu_of(snapshot, id, time_ns - 1));
+    return lane != TL_NO_ENTITY ? lane : tl_snapshot_next_lane(snapshot, id, TL_ENTITY_INTERRUPT_LANE, TL_NO_ENTITY);
 }

@@ -60,10 +60,16 @@ void tl_walk_free(TlWalk *self);
 /* Returns NULL at the end. The step is valid until the next call. */
 const TlStep *tl_walk_next(TlWalk *self);
 
+/* For a writer that goes on after the last step: drains the output, and returns false after a failure or a Cancel. */
+bool tl_walk_keep_going(TlWalk *self, int64_t time_ns);
+
 /* The kind of step that an entity's series gives. Returns false if it gives none. */
 bool tl_walk_get_step_kind(const TlEntity *entity, TlStepKind *kind);
 
 /* The entity whose STATE steps tell of a task or an interrupt on @cpu: the task, a lane of the interrupt, or none. */
 TlEntityId tl_walk_get_runner(const TlWalk *self, TlEntityId id, TlEntityId cpu);
+
+/* The same, on whichever CPU it has at that time. */
+TlEntityId tl_walk_find_runner(const TlWalk *self, TlEntityId id, int64_t time_ns);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlWalk, tl_walk_free)

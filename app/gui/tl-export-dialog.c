@@ -1,6 +1,7 @@
 #include "tl-export-dialog.h"
 
 #include "tl-dialogs.h"
+#include "tl-excerpt.h"
 #include "tl-export-job.h"
 #include "tl-recent.h"
 
@@ -25,6 +26,34 @@ static Choice *get_choice(TlTab *tab)
     return choice;
 }
 
+/* NULL for the trace's own format if the trace cannot be saved in that. */
+static const char *get_extension(TlTab *tab, const TlExportFormat *format)
+{
+    const TlSnapshot *snapshot = tl_tab_get_snapshot(tab);
+    if (format != &tl_export_own_format)
+        return format->extensions[0];
+    return snapshot != NULL ? tl_excerpt_get_suffix(snapshot, g_file_peek_path(tl_tab_get_file(tab))) : NULL;
+}
+
+static bool fits(TlTab *tab, const TlExportFormat *format, const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    const char *extension = get_extension(tab, format);
+    return dot != NULL && extension != NULL && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
+/* A name that was changed to another format's extension is the later wish. */
+static const TlExportFormat *settle_format(TlTab *tab, const TlExportFormat *chosen, const char *path)
+{
+    if (fits(tab, chosen, path))
+        return chosen;
+    if (tl_export_format_for_path(path) != NULL)
+        return tl_export_format_for_path(path);
+    return fits(tab, &tl_export_own_format, path)      ? &tl_export_own_format
+           : fits(tab, &tl_export_report_format, path) ? &tl_export_report_format
+                                                       : chosen;
+}
+
 static void on_file_chosen(GtkWidget *tab, GListModel *files, void *data)
 {
     const Choice *choice = data;
@@ -35,22 +64,20 @@ static void on_file_chosen(GtkWidget *tab, GListModel *files, void *data)
                                       : _("Nothing was saved. Choose a folder on this computer."));
         return;
     }
-    /* A name that was changed to another format's extension is the later wish. */
-    const TlExportFormat *named = tl_export_format_for_path(g_file_peek_path(file));
-    tl_export_job_start(TL_TAB(tab), file, named != NULL ? named : choice->format,
+    tl_export_job_start(TL_TAB(tab), file, settle_format(TL_TAB(tab), choice->format, g_file_peek_path(file)),
                         choice->is_whole ? snapshot->range : tl_range_clip(choice->selection, snapshot->range));
 }
 
 static char *dup_proposed_name(TlTab *tab, const Choice *choice)
 {
     g_autofree char *stem = tl_file_dup_title(tl_tab_get_file(tab));
-    bool is_same_format = tl_export_format_for_path(stem) == choice->format;
+    bool is_same_format = fits(tab, choice->format, stem);
     char *dot = strrchr(stem, '.');
     if (dot != NULL && dot != stem)
         *dot = '\0';
     /* Translators: these end the name of a file, before its extension. */
     const char *suffix = !choice->is_whole ? _("-part") : is_same_format ? _("-export") : "";
-    return g_strconcat(stem, suffix, choice->format->extensions[0], NULL);
+    return g_strconcat(stem, suffix, get_extension(tab, choice->format), NULL);
 }
 
 static void on_confirmed(TlTab *tab)
@@ -108,13 +135,23 @@ static void add_ranges(GtkBox *group, TlTab *tab, Choice *choice)
                             0);
 }
 
-static void add_formats(GtkBox *group, TlTab *tab, const Choice *choice)
+static void add_format(GtkBox *group, TlTab *tab, const TlExportFormat *format)
 {
-    for (const TlExportFormat *format = tl_export_format_list(); format->name != NULL; format++) {
-        GtkWidget *button = add_option(group, _(format->label), format == choice->format);
-        g_object_set_data(G_OBJECT(button), "format", (void *)format);
-        g_signal_connect_object(button, "toggled", G_CALLBACK(on_format_toggled), tab, 0);
-    }
+    if (get_extension(tab, format) == NULL)
+        return;
+    GtkWidget *button = add_option(group, _(format->label), format == get_choice(tab)->format);
+    g_object_set_data(G_OBJECT(button), "format", (void *)format);
+    g_signal_connect_object(button, "toggled", G_CALLBACK(on_format_toggled), tab, 0);
+}
+
+static void add_formats(GtkBox *group, TlTab *tab, Choice *choice)
+{
+    if (get_extension(tab, choice->format) == NULL)
+        choice->format = tl_export_format_list();
+    add_format(group, tab, &tl_export_report_format);
+    add_format(group, tab, &tl_export_own_format);
+    for (const TlExportFormat *format = tl_export_format_list(); format->name != NULL; format++)
+        add_format(group, tab, format);
 }
 
 void tl_export_dialog_present(TlTab *tab)
@@ -124,7 +161,7 @@ void tl_export_dialog_present(TlTab *tab)
     add_formats(add_group(GTK_BOX(content), _("Format")), tab, get_choice(tab));
 
     AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-        GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(tab))), _("Export Trace"), _("Your bookmarks go with it as notes.")));
+        GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(tab))), _("Export Trace"), _("Your bookmarks go with it.")));
     adw_message_dialog_set_extra_child(dialog, content);
     adw_message_dialog_add_responses(dialog, "close", _("_Cancel"), "export", _("_Export…"), NULL);
     adw_message_dialog_set_response_appearance(dialog, "export", ADW_RESPONSE_SUGGESTED);

@@ -14,31 +14,45 @@ typedef struct {
     TlExport request; /* all that the thread reads */
     int permille;     /* atomic */
     TlSnapshot *snapshot;
-    GArray *notes;
+    GArray *bookmarks;
+    TlOptions *options;
+    char *source_path, *baseline_title;
     GFile *file;
     GtkWidget *tab, *dialog; /* weak */
     guint tick;
 } Job;
 
-static void clear_note(void *note)
+static void clear_bookmark(void *bookmark)
 {
-    g_free(((TlExportNote *)note)->text);
+    g_free(((TlBookmark *)bookmark)->note);
 }
 
-/* A bookmark that reaches into the range is noted where it enters. */
-static GArray *list_notes(TlTab *tab, TlRange range)
+static GArray *copy_bookmarks(TlBookmarks *bookmarks)
 {
-    GArray *notes = g_array_new(FALSE, FALSE, sizeof(TlExportNote));
-    g_array_set_clear_func(notes, clear_note);
+    GArray *copies = g_array_new(FALSE, FALSE, sizeof(TlBookmark));
+    g_array_set_clear_func(copies, clear_bookmark);
     size_t n_bookmarks;
-    const TlBookmark *bookmarks =
-        tl_bookmarks_get_all(tl_trace_view_get_document(tl_tab_get_view(tab))->bookmarks, &n_bookmarks);
-    for (size_t i = 0; i < n_bookmarks; i++) {
-        TlRange marked = bookmarks[i].range;
-        TlExportNote note = { CLAMP(range.start_ns, marked.start_ns, marked.end_ns), g_strdup(bookmarks[i].note) };
-        g_array_append_val(notes, note);
-    }
-    return notes;
+    const TlBookmark *all = tl_bookmarks_get_all(bookmarks, &n_bookmarks);
+    for (size_t i = 0; i < n_bookmarks; i++)
+        g_array_append_vals(copies, &(TlBookmark){ all[i].range, g_strdup(all[i].note) }, 1);
+    return copies;
+}
+
+/* The tab may change or close meanwhile, so the thread gets references and copies of its own. */
+static void take_from_tab(Job *self, TlTab *tab)
+{
+    TlDocument *document = tl_trace_view_get_document(tl_tab_get_view(tab));
+    const char *title = NULL;
+    TlAnalysis *analysis = tl_results_get_analysis(document->results);
+    TlAnalysis *baseline = tl_results_get_baseline(document->results, &title);
+    TlExport *request = &self->request;
+    request->snapshot = self->snapshot = tl_snapshot_ref(tl_tab_get_snapshot(tab));
+    request->source_path = self->source_path = g_file_get_path(tl_tab_get_file(tab));
+    request->options = self->options = tl_options_copy(tl_tab_get_options(tab));
+    request->bookmarks = self->bookmarks = copy_bookmarks(document->bookmarks);
+    request->analysis = analysis != NULL ? tl_analysis_ref(analysis) : NULL;
+    request->baseline = baseline != NULL ? tl_analysis_ref(baseline) : NULL;
+    request->baseline_title = self->baseline_title = g_strdup(title);
 }
 
 static void note_progress(double fraction, void *data)
@@ -91,7 +105,13 @@ static void job_free(Job *self)
     g_clear_weak_pointer(&self->tab);
     g_object_unref(self->request.cancellable);
     g_object_unref(self->file);
-    g_array_unref(self->notes);
+    g_ptr_array_unref(self->request.warnings);
+    g_clear_pointer(&self->request.analysis, tl_analysis_unref);
+    g_clear_pointer(&self->request.baseline, tl_analysis_unref);
+    g_array_unref(self->bookmarks);
+    tl_options_free(self->options);
+    g_free(self->source_path);
+    g_free(self->baseline_title);
     tl_snapshot_unref(self->snapshot);
     g_free(self);
 }
@@ -105,26 +125,25 @@ static void on_done(GObject *source G_GNUC_UNUSED, GAsyncResult *result, void *d
         tl_tell(self->tab, _("The export was cancelled, and nothing was saved."));
     else if (self->tab != NULL)
         tl_tell_saved(self->tab, self->file, error);
+    for (guint i = 0; self->tab != NULL && i < self->request.warnings->len; i++)
+        tl_tell(self->tab, "%s", (const char *)self->request.warnings->pdata[i]);
     job_free(self);
 }
 
 void tl_export_job_start(TlTab *tab, GFile *file, const TlExportFormat *format, TlRange range)
 {
     Job *self = g_new0(Job, 1);
-    self->snapshot = tl_snapshot_ref(tl_tab_get_snapshot(tab));
-    self->notes = list_notes(tab, range);
     self->file = g_object_ref(file);
     self->request = (TlExport){
-        .snapshot = self->snapshot,
         .range = range,
         .format = format,
         .path = g_file_peek_path(self->file),
-        .notes = (const TlExportNote *)self->notes->data,
-        .n_notes = self->notes->len,
+        .warnings = g_ptr_array_new_with_free_func(g_free),
         .cancellable = g_cancellable_new(),
         .progress = note_progress,
         .progress_data = self,
     };
+    take_from_tab(self, tab);
     g_set_weak_pointer(&self->tab, GTK_WIDGET(tab));
     self->tick = g_timeout_add(TICK_MS, on_tick, self);
 

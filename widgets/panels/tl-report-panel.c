@@ -1,5 +1,6 @@
 #include "tl-report-panel.h"
 
+#include "tl-graph-view.h"
 #include "tl-worker.h"
 
 #include <glib/gi18n.h>
@@ -15,7 +16,10 @@ struct _TlReportPanel {
     TlPanel parent_instance;
     const TlReport *reports, *chosen, *shown;
     GtkDropDown *scope;
-    GtkEditable *path; /* NULL unless a report takes one */
+    GtkEditable *path;  /* NULL unless a report takes one */
+    TlGraphView *graph; /* this and the next: NULL unless the reports are about flows */
+    GtkWidget *graph_window;
+    char *caption; /* of the graph */
     TlRange last_measure;
     TlWorker *worker;
     uint64_t n_events; /* at the last request */
@@ -28,6 +32,11 @@ static void request_free(void *data)
     tl_snapshot_unref(((Request *)data)->snapshot);
     g_free(((Request *)data)->path);
     g_free(data);
+}
+
+static bool shows_graph(const TlReportPanel *self)
+{
+    return self->graph_window != NULL && gtk_widget_get_visible(self->graph_window);
 }
 
 static void *make(const void *data, TlProgress *progress)
@@ -53,6 +62,10 @@ static void on_made(void *owner, const void *data, void *result)
     g_autofree char *with_range =
         g_strdup_printf(_("Over %s. %s"), tl_duration_format(tl_range_length(table->query->range)).text, remark);
     tl_panel_set_remark(owner, table->length == 0 ? "" : self->scope != NULL ? with_range : remark);
+    if (shows_graph(self)) {
+        tl_panel_set_remark(owner, self->caption != NULL ? self->caption : _("Counting…"));
+        tl_graph_view_show(self->graph, table->query->range);
+    }
 }
 
 static void refresh(TlPanel *panel)
@@ -101,13 +114,46 @@ static void on_report_toggled(TlReportPanel *self, GtkToggleButton *button)
     if (!gtk_toggle_button_get_active(button))
         return;
     self->chosen = &self->reports[GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(button), "index"))];
+    if (self->graph_window != NULL) {
+        bool is_graph = g_object_get_data(G_OBJECT(button), "graph") != NULL;
+        gtk_widget_set_visible(self->graph_window, is_graph);
+        gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(tl_panel_get_view(TL_PANEL(self)))), !is_graph);
+    }
     tl_worker_cancel(self->worker);
     refresh(TL_PANEL(self));
+}
+
+static GtkWidget *add_toggle(TlReportPanel *self, const char *label, size_t index, GtkWidget *first)
+{
+    GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", label, "group", first, "active", first == NULL,
+                                     "has-frame", FALSE, NULL);
+    g_object_set_data(G_OBJECT(button), "index", GUINT_TO_POINTER(index));
+    return tl_panel_add_control(TL_PANEL(self), button, NULL, "toggled", G_CALLBACK(on_report_toggled));
+}
+
+static void on_graph_shown(TlReportPanel *self, const char *caption)
+{
+    g_free(self->caption);
+    self->caption = g_strdup(caption);
+    if (shows_graph(self))
+        tl_panel_set_remark(TL_PANEL(self), caption);
+}
+
+/* The graph takes the place of the table of the same flows, which stays there to be copied and saved. */
+static void add_graph(TlReportPanel *self, size_t index, GtkWidget *first)
+{
+    self->graph = tl_graph_view_new(tl_panel_get_document(TL_PANEL(self)));
+    g_signal_connect_object(self->graph, "shown", G_CALLBACK(on_graph_shown), self, G_CONNECT_SWAPPED);
+    self->graph_window =
+        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->graph, "vexpand", TRUE, "visible", FALSE, NULL);
+    tl_panel_set_side(TL_PANEL(self), self->graph_window);
+    g_object_set_data(G_OBJECT(add_toggle(self, _("Graph"), index, first)), "graph", self->graph);
 }
 
 static void tl_report_panel_dispose(GObject *object)
 {
     g_clear_pointer(&TL_REPORT_PANEL(object)->worker, tl_worker_free);
+    g_clear_pointer(&TL_REPORT_PANEL(object)->caption, g_free);
     G_OBJECT_CLASS(tl_report_panel_parent_class)->dispose(object);
 }
 
@@ -130,13 +176,12 @@ GtkWidget *tl_report_panel_new(TlDocument *document, const char *title, const Tl
         reports++;
     self->reports = self->chosen = reports;
     tl_panel_set_up(TL_PANEL(self), document, title);
-    GtkToggleButton *first = NULL;
+    GtkWidget *first = NULL;
     for (size_t i = 0; reports[1].title != NULL && reports[i].title != NULL; i++) {
-        GtkWidget *button = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _(reports[i].title), "group", first, "active",
-                                         i == 0, "has-frame", FALSE, NULL);
-        g_object_set_data(G_OBJECT(button), "index", GUINT_TO_POINTER(i));
-        tl_panel_add_control(TL_PANEL(self), button, NULL, "toggled", G_CALLBACK(on_report_toggled));
-        first = first != NULL ? first : GTK_TOGGLE_BUTTON(button);
+        GtkWidget *button = add_toggle(self, _(reports[i].title), i, first);
+        first = first != NULL ? first : button;
+        if (g_str_equal(reports[i].key, "flows"))
+            add_graph(self, i, first);
     }
     if (has_scope) {
         tl_panel_observe(TL_PANEL(self), document->selection, follow_measure);
