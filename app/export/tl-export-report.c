@@ -209,7 +209,7 @@ static void add_bookmarks(Page *self)
 static void add_sections(Page *self)
 {
     static void (*const steps[])(Page *) = {
-        add_summary, add_verdicts, add_findings,      add_changes,   add_worst_moments,
+        add_summary, add_verdicts, add_findings,      add_worst_moments, add_changes,
         add_timing,  add_flows,    add_other_reports, add_bookmarks,
     };
     const size_t n_steps = G_N_ELEMENTS(steps);

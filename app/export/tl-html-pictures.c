@@ -1,5 +1,6 @@
 #include "tl-html-pictures.h"
 
+#include "tl-chains.h"
 #include "tl-chart.h"
 #include "tl-graph.h"
 #include "tl-waits.h"
@@ -166,7 +167,11 @@ static void add_chains(Gallery *self, TlTable *chains)
         if (name == NULL || summary == NULL || !summary->is_known)
             continue;
         g_autofree char *caption = g_strdup_printf(_("%s: %s"), name->text, summary->text);
-        add_moment(self, name->target.range, (const TlEntityId[]){ TL_NO_ENTITY }, caption);
+        TlChain chain;
+        TlEntityId stages[G_N_ELEMENTS(chain.stages) + 1] = { name->target.entity };
+        if (tl_chain_parse(&chain, chains->query->snapshot, name->text, NULL))
+            memcpy(stages, chain.stages, chain.n_stages * sizeof *stages);
+        add_moment(self, name->target.range, stages, caption);
     }
 }
 

@@ -86,6 +86,7 @@ class Perfetto:
     def __init__(self, data):
         self.threads, self.on_cpu_ns, self.slices, self.events = {}, Counter(), [], []
         self.since, self.open = {}, defaultdict(list)
+        self.wakes, self.departures = Counter(), Counter()
         for packet in map(decode, decode(data)[1]):
             for thread in (decode(part) for track in packet[60] for part in decode(track)[4]):
                 self.threads[thread[2][0]] = thread[5][0].decode()
@@ -96,7 +97,10 @@ class Perfetto:
         assert not any(self.open.values())
 
     def add_kernel_event(self, cpu, event):
+        for waking in map(decode, event[20]):
+            self.wakes[event[2][0], waking[2][0]] += 1
         for switch in map(decode, event[4]):
+            self.departures[switch[2][0], switch[4][0]] += 1
             if switch[2] != [0]:
                 self.on_cpu_ns[self.threads[switch[2][0]]] += event[1][0] - self.since[cpu]
             self.since[cpu] = event[1][0]
@@ -222,6 +226,25 @@ def test_perfetto_joins_each_send_to_its_receive(cli, fixtures):
     sent, received = ({flow for event in ends for flow in event[field]} for field in (47, 48))
     assert len(ends) == 2 * len(cli.rows("links", trace)) == 2 * len(sent) > 0
     assert sent == received
+
+
+def test_perfetto_has_wakers_and_flows(cli, controller):
+    trace = Perfetto(export(cli, controller, "perfetto"))
+    wakes = {(trace.threads[waker], trace.threads[woken]) for waker, woken in trace.wakes}
+    assert {("ADC", "Filter"), ("Filter", "Actuator"), ("Timer or unknown waker", "Control")} <= wakes
+    ends = trace.instants("flow")
+    sent, received = ({flow for event in ends for flow in event[field]} for field in (47, 48))
+    assert sent == received and len(sent) == sum(row["count"] for row in cli.document("flows", controller)["flows"])
+
+
+def test_perfetto_keeps_the_ids_of_threads_and_uninterruptible_sleep(cli, fixtures):
+    path = fixtures / "ctf" / "kernel-corners"
+    trace = Perfetto(export(cli, path, "perfetto"))
+    ran = [task for task in cli.document("stats", path)["tasks"] if task["running_ns"] > 0 and task["id"] != "0"]
+    assert {int(task["id"]) for task in ran} <= set(trace.threads)
+    assert all((task["id"], task["name"]) in {(str(tid), name) for tid, name in trace.threads.items()}
+               for task in ran if sum(other["id"] == task["id"] for other in ran) == 1)
+    assert [trace.threads[thread] for thread, state in trace.departures if state == 2] != []
 
 
 @pytest.mark.skipif(not shutil.which("vcd2fst"), reason="GTKWave is not installed")

@@ -18,6 +18,14 @@ typedef struct {
     GHashTable *edge_of; /* the same for a pair of nodes */
 } Builder;
 
+/* A stall stands for any wait in the kernel. As a node it would join tasks that have nothing to do with each other. */
+static bool is_object(const TlSnapshot *snapshot, TlEntityId id)
+{
+    TlEntityKind kind = snapshot->entities[id].kind;
+    return kind != TL_ENTITY_NONE && kind != TL_ENTITY_TASK && kind != TL_ENTITY_INTERRUPT &&
+           !(snapshot->entities[id].flags & TL_ENTITY_IS_STALL);
+}
+
 static guint get_node(Builder *self, TlEntityId entity)
 {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->node_of, GUINT_TO_POINTER(entity)));
@@ -42,19 +50,14 @@ static void add_leg(Builder *self, TlEntityId from, TlEntityId to, const TlRoute
     }
     TlGraphEdge *edge = tl_graph_get_edge(self->graph, number - 1);
     edge->count += route->count;
-    edge->is_of_lock &= tl_route_is_of_lock(route, self->graph->snapshot);
+    edge->is_of_lock &=
+        tl_route_is_of_lock(route, self->graph->snapshot) && is_object(self->graph->snapshot, route->via);
     if (tl_range_length(route->longest) > tl_range_length(edge->longest)) {
         edge->longest = route->longest;
         edge->receiver = route->to;
     }
     tl_graph_get_node(self->graph, edge->from)->n_sent += route->count;
     tl_graph_get_node(self->graph, edge->to)->n_received += route->count;
-}
-
-static bool is_object(const TlSnapshot *snapshot, TlEntityId id)
-{
-    TlEntityKind kind = snapshot->entities[id].kind;
-    return kind != TL_ENTITY_NONE && kind != TL_ENTITY_TASK && kind != TL_ENTITY_INTERRUPT;
 }
 
 /* The latency of a flow through an object is written once, on the arrow that leaves the object. */
