@@ -9,6 +9,7 @@
 
 enum {
     MOST_BOOKMARK_PICTURES = 6,
+    MOST_CHAIN_SENTENCES = 4,
     WORSE_FROM_PERCENT = 10,
 };
 
@@ -18,6 +19,7 @@ typedef struct {
     TlHtml *html;
     TlHtmlPictures pictures;
     GPtrArray *flow_tables; /* a TlTable for each of tl_flow_reports. Finding chains takes too long to do it twice */
+    TlTable *chains;        /* one of those */
 } Page;
 
 static void add_table(const Page *self, TlTable *table)
@@ -65,6 +67,31 @@ static void add_finding_kinds(const Page *self, const GArray *findings)
     tl_html_add_text(self->html, "bad", findings->len > 0 ? text : NULL);
 }
 
+/* Returns: (transfer full): a TlTable for each of @reports. One that people do not see is empty. */
+static GPtrArray *make_tables(const Page *self, const TlReport *reports)
+{
+    GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)tl_table_free);
+    for (; reports->key != NULL; reports++)
+        g_ptr_array_add(tables, reports->title != NULL ? reports->make(self->query) : tl_table_new_empty(NULL));
+    return tables;
+}
+
+static void make_flow_tables(Page *self)
+{
+    self->flow_tables = make_tables(self, tl_flow_reports);
+    for (guint i = 0; i < self->flow_tables->len; i++)
+        if (g_str_equal(tl_flow_reports[i].key, "chains"))
+            self->chains = self->flow_tables->pdata[i];
+}
+
+static void add_chain_sentences(const Page *self)
+{
+    for (uint64_t row = 0; row < MIN(self->chains->length, MOST_CHAIN_SENTENCES); row++) {
+        g_autofree char *text = tl_html_pictures_dup_chain_caption(self->chains, tl_table_get_row(self->chains, row));
+        tl_html_add_text(self->html, "", text);
+    }
+}
+
 static void add_summary(Page *self)
 {
     const TlSnapshot *snapshot = self->query->snapshot;
@@ -82,6 +109,7 @@ static void add_summary(Page *self)
         g_autofree char *text = g_strdup_printf(_("%s: %s"), label, snapshot->warnings[i].message);
         tl_html_add_text(self->html, "unsure", text);
     }
+    add_chain_sentences(self);
     add_table(self, tl_report_summary(self->query, tl_registry_get_title(snapshot->format)));
     tl_html_pictures_add_timeline(&self->pictures, self->query->range, NULL, _("Timeline"));
 }
@@ -117,15 +145,6 @@ static void add_changes(Page *self)
     add_table(self, tl_report_changes(self->query, before, changes, true));
 }
 
-/* Returns: (transfer full): a TlTable for each of @reports. One that people do not see is empty. */
-static GPtrArray *make_tables(const Page *self, const TlReport *reports)
-{
-    GPtrArray *tables = g_ptr_array_new_with_free_func((GDestroyNotify)tl_table_free);
-    for (; reports->key != NULL; reports++)
-        g_ptr_array_add(tables, reports->title != NULL ? reports->make(self->query) : tl_table_new_empty(NULL));
-    return tables;
-}
-
 /* Of a group in which no table has rows, the first says why. */
 static void add_tables(const Page *self, const char *title, const TlReport *reports, const GPtrArray *tables)
 {
@@ -147,11 +166,7 @@ static void add_tables(const Page *self, const char *title, const TlReport *repo
 
 static void add_worst_moments(Page *self)
 {
-    self->flow_tables = make_tables(self, tl_flow_reports);
-    size_t chains = 0;
-    while (!g_str_equal(tl_flow_reports[chains].key, "chains"))
-        chains++;
-    tl_html_pictures_add_worst(&self->pictures, self->flow_tables->pdata[chains]);
+    tl_html_pictures_add_worst(&self->pictures, self->chains);
 }
 
 static void add_timing(Page *self)
@@ -209,8 +224,8 @@ static void add_bookmarks(Page *self)
 static void add_sections(Page *self)
 {
     static void (*const steps[])(Page *) = {
-        add_summary, add_verdicts, add_findings,      add_worst_moments, add_changes,
-        add_timing,  add_flows,    add_other_reports, add_bookmarks,
+        make_flow_tables, add_summary, add_verdicts, add_findings,      add_worst_moments,
+        add_changes,      add_timing,  add_flows,    add_other_reports, add_bookmarks,
     };
     const size_t n_steps = G_N_ELEMENTS(steps);
     const TlExport *request = self->request;

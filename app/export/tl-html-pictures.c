@@ -158,15 +158,21 @@ static const TlCell *find_cell(const TlTable *table, const TlCell *cells, const 
     return NULL;
 }
 
+char *tl_html_pictures_dup_chain_caption(const TlTable *chains, const TlCell *cells)
+{
+    const TlCell *summary = find_cell(chains, cells, "summary");
+    return summary->is_known ? g_strdup_printf(_("%s: %s"), find_cell(chains, cells, "name")->text, summary->text)
+                             : NULL;
+}
+
 static void add_chains(Gallery *self, TlTable *chains)
 {
     const TlCell *cells;
     for (uint64_t row = 0; self->n_added < MOST_OF_A_KIND && (cells = tl_table_get_row(chains, row)) != NULL; row++) {
         const TlCell *name = find_cell(chains, cells, "name");
-        const TlCell *summary = find_cell(chains, cells, "summary");
-        if (name == NULL || summary == NULL || !summary->is_known)
+        g_autofree char *caption = tl_html_pictures_dup_chain_caption(chains, cells);
+        if (caption == NULL)
             continue;
-        g_autofree char *caption = g_strdup_printf(_("%s: %s"), name->text, summary->text);
         TlChain chain;
         TlEntityId stages[G_N_ELEMENTS(chain.stages) + 1] = { name->target.entity };
         if (tl_chain_parse(&chain, chains->query->snapshot, name->text, NULL))

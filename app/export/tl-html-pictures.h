@@ -17,6 +17,9 @@ TlPainter *tl_html_pictures_new_painter(void);
 void tl_html_pictures_add_timeline(const TlHtmlPictures *self, TlRange range, const TlEntityId *subjects,
                                    const char *caption);
 
+/* Returns: (transfer full): the chain of a row of the report on chains, and a sentence on its worst item; or NULL. */
+char *tl_html_pictures_dup_chain_caption(const TlTable *chains, const TlCell *cells);
+
 /* Broken rules, findings, the worst items of @chains, and the longest responses; under a section of their own. */
 void tl_html_pictures_add_worst(const TlHtmlPictures *self, TlTable *chains);
 

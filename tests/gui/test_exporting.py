@@ -1,4 +1,4 @@
-"""Exporting from the window."""
+"""Exporting from the window, and the graph of flows."""
 
 HIGH_Y = 138
 NOTE = 'late, "again"'
@@ -46,3 +46,19 @@ def test_the_own_format_and_a_report_keep_the_finding_and_the_bookmark(launch, c
 
     page = cli.text("report", part, "-o", "-", env={"HOME": str(tmp_path)})
     assert "Priority inversion: High waited 24.28 ms" in page and "<td>&lt;late&gt;</td>" in page
+
+
+def test_a_click_in_the_graph_selects(launch, tmp_path):
+    trace = tmp_path / "pair.btf"
+    trace.write_text("#timeScale us\n0,Core_0,0,T,Producer,0,resume\n1,Producer,0,T,Consumer,0,activate\n"
+                     "2,Core_0,0,T,Producer,0,terminate\n3,Core_0,0,T,Consumer,0,start\n"
+                     "9,Core_0,0,T,Consumer,0,terminate\n")
+    window = launch(trace)
+    page = window.box("Flows")
+    window.click((page.x + page.width // 2, page.y + page.height // 2))
+    window.press("Graph")
+    window.wait_for_text("An arrow gives the count")
+    assert "Producer" not in window.texts()
+    graph = window.box("Graph of Flows")
+    window.click((graph.x + 40, graph.y + 28))
+    window.find("Producer")
