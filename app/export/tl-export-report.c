@@ -79,9 +79,10 @@ static GPtrArray *make_tables(const Page *self, const TlReport *reports)
 static void make_flow_tables(Page *self)
 {
     self->flow_tables = make_tables(self, tl_flow_reports);
-    for (guint i = 0; i < self->flow_tables->len; i++)
-        if (g_str_equal(tl_flow_reports[i].key, "chains"))
-            self->chains = self->flow_tables->pdata[i];
+    size_t index = 0;
+    while (!g_str_equal(tl_flow_reports[index].key, "chains"))
+        index++;
+    self->chains = self->flow_tables->pdata[index];
 }
 
 static void add_chain_sentences(const Page *self)
@@ -224,17 +225,18 @@ static void add_bookmarks(Page *self)
 static void add_sections(Page *self)
 {
     static void (*const steps[])(Page *) = {
-        make_flow_tables, add_summary, add_verdicts, add_findings,      add_worst_moments,
-        add_changes,      add_timing,  add_flows,    add_other_reports, add_bookmarks,
+        add_summary, add_verdicts, add_findings,      add_worst_moments, add_changes,
+        add_timing,  add_flows,    add_other_reports, add_bookmarks,
     };
     const size_t n_steps = G_N_ELEMENTS(steps);
     const TlExport *request = self->request;
+    make_flow_tables(self);
     for (size_t i = 0; i < n_steps && !g_cancellable_is_cancelled(request->cancellable); i++) {
         if (request->progress != NULL)
             request->progress((double)i / (double)n_steps, request->progress_data);
         steps[i](self);
     }
-    g_clear_pointer(&self->flow_tables, g_ptr_array_unref);
+    g_ptr_array_unref(self->flow_tables);
 }
 
 static void write_page(const TlExport *request, TlAnalysis *analysis, GString *out)
