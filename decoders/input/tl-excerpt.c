@@ -1,6 +1,5 @@
 #include "tl-excerpt.h"
 
-#include "tl-file-range.h"
 #include "tl-gaps.h"
 #include "tl-load.h"
 #include "tl-parts.h"
@@ -100,11 +99,16 @@ static bool publish(const TlExcerpt *self, const TlCutting *cutting, const char 
     if (!is_file && (cutting->gaps->len > 0 || needs_label_file(self, cutting)))
         return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
                          _("This range needs a second file beside it, which says what is missing. Save it to a file."));
-    g_autoptr(TlSink) sink = tl_sink_open(path, error);
+    g_autoptr(GFile) file = g_file_new_for_path(draft_path);
+    g_autoptr(GFileInputStream) draft = g_file_read(file, NULL, error);
+    g_autoptr(TlSink) sink = draft != NULL ? tl_sink_open(path, error) : NULL;
     if (sink == NULL)
         return false;
-    for (size_t size = PIECE_SIZE, offset = 0; size == PIECE_SIZE && tl_sink_drain(sink); offset += size) {
-        g_autoptr(GBytes) piece = tl_file_read_range(draft_path, offset, PIECE_SIZE);
+    for (size_t size = 1; size > 0 && tl_sink_drain(sink);) {
+        g_autoptr(GBytes) piece =
+            g_input_stream_read_bytes(G_INPUT_STREAM(draft), PIECE_SIZE, self->cancellable, error);
+        if (piece == NULL)
+            return false;
         const char *data = g_bytes_get_data(piece, &size);
         g_string_append_len(tl_sink_get_buffer(sink), data, (gssize)size);
     }
