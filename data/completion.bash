@@ -8,7 +8,7 @@ _tracelane() {
     [[ $program != *-cli ]] || command=("${COMP_WORDS[1]}")
     case $previous in
     --input-format) choices='psf psf-snapshot btf btf-parallella litl otf2 ctf systemview vads' ;;
-    --output-format) [[ ${command[0]} = render ]] && choices='png svg pdf' || choices='perfetto btf vcd' ;;
+    --output-format) [[ ${command[0]} = render ]] && choices='png svg pdf' || choices='own perfetto btf vcd' ;;
     --layout) choices='be32 le32 be30 le30 be48 le48 be56 le56' ;;
     --time-scale) choices='ps ns us ms s' ;;
     --theme) choices='light dark' ;;

@@ -1,3 +1,4 @@
+subdir('graphviz')
 subdir('paint')
 subdir('document')
 if not get_option('gui')

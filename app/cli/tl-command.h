@@ -111,6 +111,7 @@ bool tl_command_check(TlCommand *command, GError **error);
 bool tl_command_rules(TlCommand *command, GError **error);
 bool tl_command_compare(TlCommand *command, GError **error);
 bool tl_command_export(TlCommand *command, GError **error);
+bool tl_command_report(TlCommand *command, GError **error);
 bool tl_command_ports(TlCommand *command, GError **error);
 bool tl_command_capture(TlCommand *command, GError **error);
 bool tl_command_replay(TlCommand *command, GError **error);

@@ -440,6 +440,11 @@ GFile *tl_tab_get_file(TlTab *self)
     return self->file;
 }
 
+const TlOptions *tl_tab_get_options(TlTab *self)
+{
+    return self->options;
+}
+
 TlTraceView *tl_tab_get_view(TlTab *self)
 {
     return self->view;

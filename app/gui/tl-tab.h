@@ -25,6 +25,7 @@ void tl_tab_reload(TlTab *self);
 void tl_tab_set_option(TlTab *self, const char *option, const char *value);
 
 GFile *tl_tab_get_file(TlTab *self);
+const TlOptions *tl_tab_get_options(TlTab *self);
 TlTraceView *tl_tab_get_view(TlTab *self);
 bool tl_tab_is_loading(TlTab *self);
 

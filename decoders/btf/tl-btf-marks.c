@@ -66,6 +66,23 @@ static void synchronize(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
     }
 }
 
+/* From Tracelane's export: the source's priority, and then which end of the scale is the urgent one. */
+static TlEntityId read_priority(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
+{
+    TlSlice note = tl_btf_record_get_note(record);
+    int64_t priority;
+    if (event->task == TL_NO_ENTITY || !tl_slice_to_integer(tl_slice_take_word(&note), &priority) ||
+        priority != (int32_t)priority)
+        return TL_NO_ENTITY;
+    TlSlice order = tl_slice_take_word(&note);
+    if (tl_slice_is(order, "larger-first") || tl_slice_is(order, "smaller-first"))
+        tl_builder_set_urgency(self->builder, order.data[0] == 'l' ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST,
+                               TL_URGENCY_UNKNOWN);
+    event->kind = TL_EVENT_PRIORITY;
+    event->value = priority;
+    return event->task;
+}
+
 TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     TlBtfType type = record->body.action->type;
@@ -75,10 +92,14 @@ TlEntityId tl_btf_apply_mark(TlBtfSystem *self, const TlBtfRecord *record, TlEve
         return channel.size > 0 ? tl_btf_get_object(self, tl_btf_names_get(self->names, channel), TL_ENTITY_OBJECT)
                                 : TL_NO_ENTITY;
     }
+    if (type == TL_BTF_TYPE_STIMULUS && tl_slice_is(channel, "Tracelane:Priority"))
+        return read_priority(self, record, event);
     if (type == TL_BTF_TYPE_SIGNAL && record->body.action->verb == TL_BTF_VERB_ACCESS)
         tl_btf_sample_note(self, record, event);
     else if (type == TL_BTF_TYPE_SEMAPHORE || type == TL_BTF_TYPE_OS_EVENT)
         synchronize(self, record, event);
-    return tl_btf_get_object(self, record->body.target,
-                             type == TL_BTF_TYPE_SEMAPHORE ? TL_ENTITY_SEMAPHORE : TL_ENTITY_OBJECT);
+    if (type != TL_BTF_TYPE_SEMAPHORE)
+        return tl_btf_get_object(self, record->body.target, TL_ENTITY_OBJECT);
+    bool is_mutex = tl_slice_is(tl_btf_record_get_note(record), "kind=mutex"); /* from Tracelane's export */
+    return tl_btf_get_object(self, record->body.target, is_mutex ? TL_ENTITY_MUTEX : TL_ENTITY_SEMAPHORE);
 }

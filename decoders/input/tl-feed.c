@@ -1,5 +1,6 @@
 #include "tl-feed.h"
 
+#include "tl-candidate.h"
 #include "tl-gaps.h"
 #include "tl-intake.h"
 
@@ -138,10 +139,33 @@ void tl_feed_doubt_end(TlBuilder *builder, TlPlace place, const char *message)
     doubt_at(builder, tl_builder_get_range(builder).end_ns, place, message);
 }
 
-static void doubt_missing_ends(const TlDecoding *decoding, const TlParts *parts)
+/* A file may be packed or come through a pipe, so its label is sought in what the decoder gets. */
+static TlPartLabel find_label(const TlDecoding *decoding, const TlParts *parts)
+{
+    TlCandidate start = { 0 };
+    g_autoptr(GBytes) head = g_bytes_new_static(decoding->lead->data, decoding->lead->len);
+    if (decoding->begins_at_seam)
+        tl_candidate_read_preamble(&start, head);
+    else
+        start.has_label = tl_part_label_read(&start.label, tl_parts_get(parts, 0)->path);
+    return start.has_label ? start.label : (TlPartLabel){ 0 };
+}
+
+static void inherit_doubts(const TlDecoding *decoding, unsigned doubts)
+{
+    if (tl_options_get(decoding->options, "frequency") != NULL)
+        doubts &= ~(1U << TL_DOUBT_SCALE);
+    for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS; doubt++)
+        if (doubts >> doubt & 1 && tl_builder_get_doubt(decoding->builder, doubt) == NULL)
+            tl_builder_doubt(decoding->builder, doubt, TL_NOWHERE,
+                             _("This range was saved from a trace that lacks events, or whose times are in doubt. Open "
+                               "that trace to read its warnings."));
+}
+
+static void doubt_missing_ends(const TlDecoding *decoding, const TlParts *parts, bool is_excerpt)
 {
     TlBuilder *builder = decoding->builder;
-    bool lacks_start = decoding->begins_at_seam && tl_options_get(decoding->options, "alone") == NULL;
+    bool lacks_start = decoding->begins_at_seam && !is_excerpt && tl_options_get(decoding->options, "alone") == NULL;
     if (lacks_start || parts->ending != TL_PART_IS_LAST)
         tl_builder_offer(builder, "alone", _("Rules can still be judged for the file that you opened."), "");
     if (lacks_start) {
@@ -187,7 +211,7 @@ static void doubt_silences(const TlDecoding *decoding, const TlParts *parts)
                            "known."));
 }
 
-bool tl_feed_parts(TlDecoding *decoding, const TlParts *parts, GError **error)
+static bool feed_all(TlDecoding *decoding, const TlParts *parts, GError **error)
 {
     g_autoptr(TlIntake) intake = tl_intake_new(decoding);
     g_autofree Feed *self = g_new0(Feed, 1);
@@ -203,13 +227,24 @@ bool tl_feed_parts(TlDecoding *decoding, const TlParts *parts, GError **error)
             return false;
         }
     }
-    decoding->lacks_end = parts->ending == TL_PART_GOES_ON || parts->goes_on_unread;
+    decoding->lacks_end =
+        parts->ending == TL_PART_GOES_ON || parts->goes_on_unread || find_label(decoding, parts).is_excerpt;
     if (!tl_intake_finish(intake, error))
         return false;
     /* Only now, when the decoder holds no more events back, is the end known. */
     if (self->why_short != NULL)
         tl_feed_doubt_end(decoding->builder, TL_AT_BYTE(self->n_fed), self->why_short);
-    doubt_missing_ends(decoding, parts);
+    TlPartLabel label = find_label(decoding, parts);
+    doubt_missing_ends(decoding, parts, label.is_excerpt);
+    inherit_doubts(decoding, label.doubts);
     doubt_silences(decoding, parts);
     return true;
+}
+
+bool tl_feed_parts(TlDecoding *decoding, const TlParts *parts, GError **error)
+{
+    decoding->lead = g_byte_array_sized_new(1);
+    bool is_fed = feed_all(decoding, parts, error);
+    g_clear_pointer(&decoding->lead, g_byte_array_unref);
+    return is_fed;
 }

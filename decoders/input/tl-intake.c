@@ -49,8 +49,18 @@ void tl_intake_free(TlIntake *self)
     g_free(self);
 }
 
+static void show_bytes(const TlDecoding *decoding, const uint8_t *data, size_t size)
+{
+    if (decoding->tap != NULL)
+        decoding->tap->take_bytes(data, size, decoding->tap->user_data);
+    if (decoding->lead != NULL && decoding->lead->len < HEAD_LIMIT && tl_builder_get_n_events(decoding->builder) == 0)
+        g_byte_array_append(decoding->lead, data, size);
+}
+
 static bool pass_on(TlIntake *self, const uint8_t *data, size_t size, GError **error)
 {
+    if (self->format->name != NULL)
+        show_bytes(self->decoding, data, size);
     if (self->decoder != NULL)
         return self->format->feed(self->decoder, data, size, error);
     GOutputStream *copy = g_io_stream_get_output_stream(G_IO_STREAM(self->copy));
@@ -59,6 +69,9 @@ static bool pass_on(TlIntake *self, const uint8_t *data, size_t size, GError **e
 
 static void pass_on_gap(TlIntake *self)
 {
+    const TlTap *tap = self->decoding->tap;
+    if (tap != NULL && self->format->name != NULL)
+        tap->take_gap(tap->user_data);
     if (self->decoder != NULL && self->format->mark_gap != NULL)
         self->format->mark_gap(self->decoder);
 }
@@ -118,7 +131,8 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
 
     decoding->content = &content_format;
     decoding->first_offset = self->n_dropped;
-    decoding->seams = format->live != NULL ? decoding->seams : NULL;
+    bool may_be_cut = format->live != NULL || (format->name == NULL && !decoding->is_live);
+    decoding->seams = may_be_cut ? decoding->seams : NULL;
     self->format = format;
     if (format->create != NULL)
         self->decoder = format->create(decoding);

@@ -26,7 +26,7 @@ static void pack(const TlPartLabel *self, uint8_t *packed)
 {
     const uint64_t numbers[] = { GUINT64_TO_LE(self->capture), GUINT64_TO_LE(self->offset),
                                  GUINT64_TO_LE(self->first_digest) };
-    memcpy(packed, (uint8_t[]){ VERSION, self->ending, 0, 0 }, 4);
+    memcpy(packed, (uint8_t[]){ VERSION, self->ending, self->is_excerpt, self->doubts }, 4);
     memcpy(packed + 4, numbers, sizeof numbers);
 }
 
@@ -34,6 +34,8 @@ bool tl_part_label_unpack(TlPartLabel *self, const uint8_t *packed)
 {
     TlCursor cursor = { packed, TL_PART_LABEL_SIZE, .offset = 4 };
     self->ending = packed[1];
+    self->is_excerpt = packed[2] != 0;
+    self->doubts = packed[3];
     self->capture = tl_cursor_read_uint(&cursor, 8);
     self->offset = tl_cursor_read_uint(&cursor, 8);
     self->first_digest = tl_cursor_read_uint(&cursor, 8);

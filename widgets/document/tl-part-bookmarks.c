@@ -1,6 +1,7 @@
 #include "tl-part-bookmarks.h"
 
 #include "tl-bookmark-list.h"
+#include "tl-stored-bookmarks.h"
 #include "tl-stored-view.h"
 #include "tl-view-search.h"
 
@@ -24,11 +25,8 @@ static bool is_any_bookmark_in(const char *folder, TlRange range)
 
 static void collect(GArray *bookmarks, const TlSnapshot *snapshot, const char *path)
 {
-    g_autoptr(GArray) views = tl_view_search_run(snapshot, path, true);
-    for (guint i = 0; i < views->len; i++) {
-        g_autoptr(GArray) edits = tl_stored_view_list_edits(g_array_index(views, TlFoundView, i).file);
-        tl_bookmark_list_apply_all(bookmarks, edits);
-    }
+    g_autoptr(GArray) own = tl_stored_bookmarks_read(snapshot, path);
+    tl_bookmark_list_apply_all(bookmarks, own);
 }
 
 void tl_part_bookmarks_adopt(const TlSnapshot *whole, const GPtrArray *paths, TlLoadAloneFunc load, void *data)

@@ -21,13 +21,13 @@ static cairo_status_t append(void *bytes, const unsigned char *data, unsigned si
     return CAIRO_STATUS_SUCCESS;
 }
 
-static cairo_surface_t *create_surface(TlPictureFormat format, const TlScene *scene, GByteArray *bytes)
+static cairo_surface_t *create_surface(TlPictureFormat format, const TlDrawing *drawing, GByteArray *bytes)
 {
     if (format == TL_PICTURE_PNG)
-        return cairo_image_surface_create(CAIRO_FORMAT_ARGB32, scene->width, scene->height);
+        return cairo_image_surface_create(CAIRO_FORMAT_ARGB32, drawing->width, drawing->height);
     if (format == TL_PICTURE_PDF)
-        return cairo_pdf_surface_create_for_stream(append, bytes, scene->width, scene->height);
-    cairo_surface_t *surface = cairo_svg_surface_create_for_stream(append, bytes, scene->width, scene->height);
+        return cairo_pdf_surface_create_for_stream(append, bytes, drawing->width, drawing->height);
+    cairo_surface_t *surface = cairo_svg_surface_create_for_stream(append, bytes, drawing->width, drawing->height);
     cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
     return surface;
 }
@@ -51,12 +51,12 @@ static cairo_status_t append_png(GByteArray *bytes, cairo_surface_t *surface)
     return append(bytes, data, size);
 }
 
-GBytes *tl_picture_encode(TlPainter *painter, const TlScene *scene, TlPictureFormat format, GError **error)
+GBytes *tl_picture_encode_drawing(TlPainter *painter, const TlDrawing *drawing, TlPictureFormat format, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
-    cairo_surface_t *surface = create_surface(format, scene, bytes);
+    cairo_surface_t *surface = create_surface(format, drawing, bytes);
     cairo_t *cr = cairo_create(surface);
-    tl_painter_draw(painter, cr, scene);
+    drawing->draw(painter, cr, drawing->data);
     cairo_status_t status = cairo_status(cr);
     cairo_destroy(cr);
     if (status == CAIRO_STATUS_SUCCESS && format == TL_PICTURE_PNG)
@@ -70,4 +70,15 @@ GBytes *tl_picture_encode(TlPainter *painter, const TlScene *scene, TlPictureFor
         return g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
     g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, cairo_status_to_string(status));
     return NULL;
+}
+
+static void draw_scene(TlPainter *painter, cairo_t *cr, const void *scene)
+{
+    tl_painter_draw(painter, cr, scene);
+}
+
+GBytes *tl_picture_encode(TlPainter *painter, const TlScene *scene, TlPictureFormat format, GError **error)
+{
+    return tl_picture_encode_drawing(painter, &(TlDrawing){ scene->width, scene->height, draw_scene, scene }, format,
+                                     error);
 }

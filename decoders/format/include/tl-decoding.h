@@ -26,6 +26,13 @@ GQuark tl_decode_error_quark(void);
 
 typedef struct TlSymbols TlSymbols; /* see decoders/elf */
 
+/* Sees what the decoder is fed, once that has been unpacked and its files joined. */
+typedef struct {
+    void (*take_bytes)(const uint8_t *data, size_t size, void *user_data);
+    void (*take_gap)(void *user_data);
+    void *user_data;
+} TlTap;
+
 typedef struct TlFormat TlFormat;
 typedef struct TlDecoding TlDecoding;
 struct TlDecoding {
@@ -45,6 +52,7 @@ struct TlDecoding {
     /* May be NULL. It becomes that once the stream shows that it cannot be cut. A decoder that has given a seam can
      * be fed on after it has refused some damage, and gives further ones. */
     TlSeamRequest *seams;
+    const TlTap *tap; /* may be NULL */
 
     /* Set by decoders */
     const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */
@@ -58,6 +66,7 @@ struct TlDecoding {
     void *progress_data;
     const char *path; /* of the input; may be NULL */
     TlInputs *inputs; /* a format that opens further files notes them here; may be NULL */
+    GByteArray *lead; /* gets what the decoder is fed up to its first event; may be NULL */
 };
 
 /* A decoder that reads by itself, or works long in one call, calls this every few thousand events. It lets the window

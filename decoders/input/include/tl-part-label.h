@@ -3,7 +3,7 @@
  * A later file has its label in its preamble. The first is the board's bytes alone, so its label lies beside it as
  * "CAPTURE.label", and the later ones know it by a digest as well. Packed, a label is, in little-endian order:
  *
- *     u8 version 1, u8 ending, u16 0, u64 capture, u64 offset, u64 first digest
+ *     u8 version 1, u8 ending, u8 is excerpt, u8 doubts, u64 capture, u64 offset, u64 first digest
  *
  * The file beside a capture is "tracelane-label ", those bytes in Base64, and a line end. */
 #pragma once
@@ -24,6 +24,8 @@ typedef struct {
     uint64_t offset;       /* how many bytes of the stream came before this file's */
     uint64_t first_digest; /* tl_part_digest() of the first file; 0 in that file's own label */
     TlPartEnding ending;
+    bool is_excerpt; /* a range that the user saved, so nothing is missing before or after it */
+    uint8_t doubts;  /* a bit for each TlDoubt of the trace that an excerpt was cut from */
 } TlPartLabel;
 
 /* The label of a new capture's first file. */
