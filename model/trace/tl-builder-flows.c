@@ -174,9 +174,14 @@ static void learn_from_wait(TlBuilder *self, TlMailbox *mailbox, const TlEvent *
         receiver->last_counterpart.entity != take->object || mailbox->taken_ns > receiver->blocked_since_ns ||
         receiver->blocked_since_ns < self->known_since_ns)
         return;
+    bool has_unseen_receive = false;
     for (const TlLetter *first;
-         (first = tl_mailbox_get_first(mailbox)) != NULL && first->send_ns < receiver->waited_ns;)
+         (first = tl_mailbox_get_first(mailbox)) != NULL && first->send_ns < receiver->waited_ns;) {
+        has_unseen_receive |= first->send_ns > mailbox->taken_ns;
         tl_mailbox_take(mailbox, first->amount, &(TlLetter){ 0 });
+    }
+    if (has_unseen_receive)
+        deliver(self, take, take->object, TL_FLOW_ITEM, NULL);
     mailbox->is_sound = true;
 }
 

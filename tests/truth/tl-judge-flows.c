@@ -67,10 +67,14 @@ static bool judge_item(const TlChainItem *item, void *data)
     if (item->hops[0].kind != TL_FLOW_ITEM)
         return true;
     TlRange hop = tl_judge_to_truth(judge, (TlRange){ item->hops[0].start_ns, item->hops[0].end_ns });
+    /* Allowance: Zephyr records a send as the call returns, which is after the wake-up that it causes. */
+    int64_t lag_ns = judge->recording->writer == &tl_zephyr_truth_writer ? LONGEST_STEP_NS : 0;
     bool is_true = false;
-    for (guint i = 0; i < self->items->len; i++)
-        is_true |= g_array_index(self->items, TrueItem, i).sent_ns == hop.start_ns &&
-                   g_array_index(self->items, TrueItem, i).received_ns == hop.end_ns;
+    for (guint i = 0; i < self->items->len; i++) {
+        const TrueItem *truth = &g_array_index(self->items, TrueItem, i);
+        is_true |= hop.start_ns >= truth->sent_ns && hop.start_ns <= truth->sent_ns + lag_ns &&
+                   hop.end_ns == truth->received_ns;
+    }
     if (!is_true) {
         tl_report_contradiction(judge->report, "false", "pairing", "to %s in %s", self->receiver->name,
                                 tl_judge_format(judge, hop).text);

@@ -70,6 +70,8 @@ static void describe_step(TlRecording *self, const TlStep *step)
         break;
     case STEP_READY:
         add_thread(self, step, OLD, Z_READY, step->value != READY_PRIORITY ? step->task : NOBODY);
+        if (step[-1].kind == STEP_SEND && step[-1].is_contended)
+            tl_recording_add(self, step, OLD, NULL, Z_MSGQ_PUT_DONE, QUEUES + step->task * SPACING, 0, 0);
         break;
     case STEP_SWITCH:
         add_thread(self, step, 0, Z_OUT, step->running[0]);
