@@ -21,7 +21,7 @@ static const TlPsfCode rows[] = {
     { 0x00C, "THREAD_USER_MODE_ENTER", "thread entry p1 p2 p3" },
     { 0x00D, "POLL_POLL_FAILURE", "events event_count timeout result", TL_ROLE_WAIT_END, TL_EVENT_WAIT_FAILED },
     { 0x00D, NULL, "events result", .since = TL_PSF_4_7 },
-    { 0x010, "THREAD_INIT", "thread stack_size =priority", TL_ROLE_CREATE },
+    { 0x010, "THREAD_INIT", "thread @stack_size =priority", TL_ROLE_CREATE },
     { 0x011, "POLL_POLL_BLOCKING", "events event_count timeout", TL_ROLE_WAIT },
     { 0x012, "SEMAPHORE_CREATE_TIMEOUT", "semaphore initial_count limit count result" },
     { 0x013, "MUTEX_CREATE", "mutex result", .kind = TL_EVENT_OBJECT_CREATE },

@@ -1,6 +1,7 @@
 /* What each role does to names, tasks, interrupts and regions. */
 #include "tl-psf-interpreter-private.h"
 
+#include "tl-percepio-printf.h"
 #include "tl-psf-message.h"
 #include "tl-text.h"
 
@@ -97,7 +98,9 @@ static inline TlEntityId fill_task(TlPsfInterpreter *self, TlPsfDraft *draft)
 
 static void apply_create(TlPsfInterpreter *self, TlPsfDraft *draft)
 {
-    tl_rtos_create(self->tracker, fill_task(self, draft));
+    TlEntityId task = fill_task(self, draft);
+    tl_builder_set_capacity(self->builder, task, draft->event.detail); /* its stack, where the kernel tells that */
+    tl_rtos_create(self->tracker, task);
 }
 
 static void apply_ready(TlPsfInterpreter *self, TlPsfDraft *draft)
@@ -291,6 +294,7 @@ static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
         tl_psf_message_format(self->text, format, arguments);
     else
         tl_psf_message_list(self->text, draft->words[1], arguments);
+    draft->event.manner |= format != NULL && tl_percepio_format_hides_base(format) ? TL_MANNER_NOT_DECIMAL : 0;
     draft->event.text = self->text->str;
     draft->event.text_size = self->text->len;
     if (strcmp(tl_builder_get_entity(self->builder, draft->event.object)->name, "#WFR") == 0)

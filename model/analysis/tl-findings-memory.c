@@ -7,8 +7,9 @@ enum {
     N_SLICES = 10, /* of the trace; the first is start-up, and does not count */
     FEWEST_RISES = 3,
     FEWEST_RISES_WITH_DIP = 7,
-    LONGEST_LULL = 4, /* slices from one rise to the next */
-    LOW_STACK = 32,
+    LONGEST_LULL = 4,     /* slices from one rise to the next */
+    LOW_STACK = 32,       /* of the kernel's units */
+    LOW_STACK_PARTS = 10, /* of the stack, if its size is known */
 };
 
 int64_t tl_heap_find_floor(const TlEntity *heap, TlRange range)
@@ -110,12 +111,29 @@ void tl_find_failed_allocations(TlFinder *self, TlEntityId heap)
 void tl_find_low_stack(TlFinder *self, TlEntityId stack_lane)
 {
     const TlEntity *lane = &self->snapshot->entities[stack_lane];
-    if (lane->tally.peak >= LOW_STACK || lane->tally.peak < 0)
+    if (lane->tally.peak < 0 || lane->tally.peak > UINT32_MAX)
+        return;
+    unsigned long unit = self->snapshot->stack_unit_bytes;
+    unsigned long bytes = lane->tally.peak * unit;
+    unsigned long size = unit > 0 ? self->snapshot->entities[lane->parent].capacity : 0;
+    if (lane->tally.peak >= LOW_STACK && bytes * LOW_STACK_PARTS >= size)
         return;
     TlRange range = { lane->tally.peak_ns, lane->tally.peak_ns };
-    tl_finding_say(tl_finder_report(self, (TlFinding){ TL_FINDING_STACK_LOW, { lane->parent }, .range = range }),
-                   _("The unused stack of %s fell to %d, in the kernel’s unit of words or bytes."),
-                   tl_finder_name(self, lane->parent), (int)lane->tally.peak);
+    TlFinding *finding = tl_finder_report(self, (TlFinding){ TL_FINDING_STACK_LOW, { lane->parent }, .range = range });
+    const char *name = tl_finder_name(self, lane->parent);
+    if (size > 0)
+        tl_finding_say(finding,
+                       ngettext("The unused stack of %s fell to %'lu of its %'lu byte.",
+                                "The unused stack of %s fell to %'lu of its %'lu bytes.", size),
+                       name, bytes, size);
+    else if (unit > 0)
+        tl_finding_say(
+            finding,
+            ngettext("The unused stack of %s fell to %'lu byte.", "The unused stack of %s fell to %'lu bytes.", bytes),
+            name, bytes);
+    else
+        tl_finding_say(finding, _("The unused stack of %s fell to %d, in the kernel’s unit of words or bytes."), name,
+                       (int)lane->tally.peak);
 }
 
 const char *tl_doubt_low_stacks(const TlPass *pass, const GArray *timings)

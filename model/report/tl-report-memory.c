@@ -155,6 +155,10 @@ static void fill_stack(TlTable *table, const void *item)
                     : unit > 1 ? _("In Words")
                                : _("Least Free Stack"),
                     TL_CELL_NUMBER, is_sampled, least);
+    int64_t size = table->query->snapshot->entities[stack->task].capacity;
+    tl_table_add_if(table, "size_bytes", _("Stack Size"), TL_CELL_NUMBER, size > 0, size);
+    tl_table_add_share(table, "most_used_ppb", _("Most Used"), CLAMP(size - least * unit, 0, size),
+                       is_sampled && unit > 0 ? size : 0);
     tl_table_add_time(table, "time_ns", "offset_ns", _("Seen At"), is_sampled ? stack->samples.peak_ns : TL_TIME_MIN)
         ->target = tl_target_for_moment(is_sampled ? stack->task : TL_NO_ENTITY, stack->samples.peak_ns);
     tl_table_add(table, "samples", _("Samples"), TL_CELL_NUMBER, (int64_t)stack->samples.count);

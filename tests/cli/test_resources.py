@@ -104,3 +104,47 @@ def test_names_of_objects_and_waiters_stay_text(cli, inversion, tmp_path):
     assert by("name", cli.document(*words)["objects"])['=1,"\x1b[m']["waiting"] == ["@\x1b,x"]
     assert by("name", csv.DictReader(io.StringIO(cli.text(*words, "--csv"))))["'=1,\"␛[m"]["waiting"] == "'@␛,x"
     assert "\x1b" not in cli.text(*words)
+
+
+def test_locks_rank_above_queues_that_consumers_idle_on(cli, controller):
+    objects = cli.document("objects", controller)["objects"]
+    assert [(row["name"], row["contention_ns"] > 0) for row in objects[:4]] == [
+        ("SpiBus", True), ("I2cMtx", True), ("RawQ", False), ("CmdQ", False)]
+    assert cli.text("objects", controller).index("SpiBus") < cli.text("objects", controller).index("RawQ")
+
+
+def test_holds_and_times_in_a_queue_are_what_the_events_say(cli, controller):
+    objects = by("name", cli.document("objects", controller)["objects"])
+
+    def times(name, kind):
+        return [row["offset_ns"] for row in cli.rows("events", controller, "--match", name) if row["kind"] == kind]
+
+    stays = [take - give for give, take in zip(times("RawQ", "give"), times("RawQ", "take"))]
+    assert [objects["RawQ"][key] for key in ("items", "queued_max_ns", "queued_mean_ns", "failed_sends")] == [
+        len(stays), max(stays), sum(stays) // len(stays), 0]
+    holds = [give - take for take, give in zip(times("I2cMtx", "take"), times("I2cMtx", "give"))]
+    assert [objects["I2cMtx"][key] for key in ("holds", "hold_total_ns", "hold_max_ns", "hold_max_task")] == [
+        2, sum(holds), max(holds), "Logger"]
+
+
+def test_the_controllers_temperature_is_a_counter(cli, controller, tmp_path):
+    def counters(trace):
+        return [(row["name"], row["samples"], row["min"], row["max"]) for row in cli.document("stats", trace)["counters"]]
+
+    assert counters(controller) == [("Temp", 239, -20, 70)]
+    cli.text("export", controller, "-o", tmp_path / "again.btf")
+    assert [row for row in counters(tmp_path / "again.btf") if "Temp" in row[0]] == counters(controller)
+
+
+def test_log_lines_that_hold_numbers_are_no_counters(cli, fixtures):
+    assert cli.document("stats", fixtures / "psf" / "freertos-4.11.1-messages.psf")["counters"] == []
+
+
+def test_a_field_is_plotted_on_request(cli, controller):
+    sizes = [int(row["text"].split("bytes=")[1]) for row in cli.rows("events", controller, "--match", "MALLOC")]
+    stats = cli.document("stats", controller, "--plot", "MALLOC.bytes", "--plot", "QUEUE_SEND.level,MALLOC.nothing")
+    counters = by("name", stats["counters"])
+    assert set(counters) == {"Temp", "MALLOC.bytes", "QUEUE_SEND.level"}
+    assert [counters["MALLOC.bytes"][key] for key in ("samples", "min", "max", "last")] == [
+        len(sizes), min(sizes), max(sizes), sizes[-1]]
+    assert "Nothing is plotted for “MALLOC.nothing”" in str(stats["warnings"])

@@ -1,6 +1,7 @@
 #include "tl-description.h"
 
 #include "tl-flows.h"
+#include "tl-levels.h"
 #include "tl-stats.h"
 #include "tl-waits.h"
 
@@ -112,17 +113,18 @@ static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subj
     return self;
 }
 
-static const char *get_plot_meaning(const TlEntity *lane)
+static const char *get_plot_meaning(const TlSnapshot *snapshot, const TlEntity *lane)
 {
     switch (lane->kind) {
     case TL_ENTITY_COUNTER:
         return _("A counter");
     case TL_ENTITY_HEAP:
-        return _("Bytes in the blocks that were allocated during the trace");
+        return lane->initial_bytes > 0 ? _("Bytes in use")
+                                       : _("Bytes in the blocks that were allocated during the trace");
     case TL_ENTITY_PRIORITY_LANE:
         return _("Its priority");
     case TL_ENTITY_STACK_LANE:
-        return _("Its unused stack");
+        return snapshot->stack_unit_bytes > 0 ? _("Its unused stack, in bytes") : _("Its unused stack");
     case TL_ENTITY_SEMAPHORE:
     case TL_ENTITY_QUEUE:
         return lane->flags & TL_ENTITY_IS_COUNTED ? _("Its level, counted from what was put and taken")
@@ -134,12 +136,58 @@ static const char *get_plot_meaning(const TlEntity *lane)
 
 static void add_failures(TlDescription *self, const TlEntity *lane, TlRange range)
 {
-    if (lane->kind != TL_ENTITY_HEAP)
+    bool is_queue = lane->kind == TL_ENTITY_QUEUE;
+    const TlColumn *times = is_queue ? &lane->counterparts : &lane->entries;
+    size_t size = is_queue ? sizeof(TlCounterpart) : sizeof(int64_t);
+    if (!is_queue && lane->kind != TL_ENTITY_HEAP)
         return;
-    size_t first = tl_column_count_until(&lane->entries, sizeof(int64_t), 0, MAX(range.start_ns, TL_TIME_MIN) - 1);
-    size_t end = tl_column_count_until(&lane->entries, sizeof(int64_t), first, range.end_ns - 1);
+    size_t first = tl_column_count_until(times, size, 0, MAX(range.start_ns, TL_TIME_MIN) - 1);
+    size_t end = tl_column_count_until(times, size, first, range.end_ns - 1);
     if (end > first)
-        add_number(self, _("Failed allocations"), (int64_t)(end - first));
+        add_number(self, is_queue ? _("Failed sends") : _("Failed allocations"), (int64_t)(end - first));
+}
+
+static void add_level(TlDescription *self, const char *label, const TlLevels *levels, int64_t value)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    tl_snapshot_describe_value(levels->source, tl_levels_convert(levels, value), text);
+    tl_description_add(self, label, text->str);
+}
+
+/* Returns: (transfer full): the fields that are plotted, with @name added; or taken out, if it is among them. */
+static char *dup_toggled_plots(const TlSnapshot *snapshot, const char *name, bool *is_plotted)
+{
+    g_auto(GStrv) names = g_strsplit(snapshot->plotted_fields != NULL ? snapshot->plotted_fields : "", ",", 0);
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    *is_plotted = false;
+    for (char **each = names; *each != NULL; each++) {
+        if (g_str_equal(g_strstrip(*each), name))
+            *is_plotted = true;
+        else
+            g_strv_builder_add(kept, *each);
+    }
+    if (!*is_plotted)
+        g_strv_builder_add(kept, name);
+    g_auto(GStrv) list = g_strv_builder_end(kept);
+    return g_strjoinv(",", list);
+}
+
+static void offer_plots(TlDescription *self, const TlSnapshot *snapshot, const TlEvent *event)
+{
+    const TlEventType *type = tl_snapshot_get_event_type(snapshot, event);
+    size_t n_args = 0;
+    for (const TlField *field = type->fields; field < type->fields + type->n_fields; field++) {
+        n_args += field->format != TL_FIELD_TEXT;
+        g_autofree char *name = n_args <= event->n_args ? tl_field_dup_plot_name(field, type) : NULL;
+        if (name == NULL)
+            continue;
+        bool is_plotted;
+        char *plots = dup_toggled_plots(snapshot, name, &is_plotted);
+        TlFact *fact =
+            tl_description_add(self, name + strlen(type->name) + 1, is_plotted ? _("Remove Plot") : _("Plot"));
+        fact->plots = plots;
+        fact->is_minor = true;
+    }
 }
 
 static TlDescription *describe_event(const TlSnapshot *snapshot, uint64_t row)
@@ -156,6 +204,7 @@ static TlDescription *describe_event(const TlSnapshot *snapshot, uint64_t row)
     add_entity_at(self, _("In"), snapshot, event->task, event->time_ns);
     add_entity(self, is_message ? _("Channel") : _("About"), snapshot, event->object);
     add_entity_at(self, _("CPU"), snapshot, event->cpu, event->time_ns);
+    offer_plots(self, snapshot, event);
     return self;
 }
 
@@ -181,11 +230,12 @@ static TlDescription *describe_interval(const TlSnapshot *snapshot, const TlItem
         self = tl_description_new(snapshot->entities[lane->parent].name, _("A lock that is held"));
         add_entity_at(self, _("Held by"), snapshot, interval.value, interval.start_ns);
     } else if (lane->series.kind == TL_SERIES_NUMBERS) {
-        g_autoptr(GString) value = g_string_new(NULL);
-        tl_snapshot_describe_value(lane, interval.value, value);
+        TlLevels levels = tl_levels_of(snapshot, item->lane);
+        if (levels.source != lane) /* that has further steps, and this is the first of them */
+            interval = tl_series_at(&levels.source->series, interval.start_ns);
         self = tl_description_new(snapshot->entities[tl_snapshot_get_subject(snapshot, item->lane)].name,
-                                  get_plot_meaning(lane));
-        tl_description_add(self, _("Value"), value->str);
+                                  get_plot_meaning(snapshot, lane));
+        add_level(self, _("Value"), &levels, interval.value);
         add_failures(self, lane, (TlRange){ interval.start_ns, interval.end_ns });
         add_entity(self, _("In"), snapshot, lane->parent);
     } else {
@@ -296,10 +346,14 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
         add_number(self, _("Entries"), (int64_t)snapshot->entities[subject].entries.length);
     if (lane->kind == TL_ENTITY_MUTEX || lane->kind == TL_ENTITY_SEMAPHORE || lane->kind == TL_ENTITY_QUEUE)
         add_waits_for(self, snapshot, id);
+    TlLevels levels = tl_levels_of(snapshot, id);
     if (lane->kind == TL_ENTITY_HEAP)
-        add_number(self, lane->initial_bytes > 0 ? _("Most bytes allocated during the trace") : _("Peak bytes"),
-                   lane->tally.peak)
-            ->target = tl_item_for_moment(snapshot, id, lane->tally.peak_ns);
+        add_number(self, _("Peak bytes"), tl_levels_convert(&levels, levels.source->tally.peak))->target =
+            tl_item_for_moment(snapshot, id, levels.source->tally.peak_ns);
+    const TlEntity *owner = &snapshot->entities[subject];
+    if (owner->capacity > 0)
+        add_number(self, owner->kind == TL_ENTITY_TASK ? _("Stack Size") : _("Capacity"), owner->capacity);
+    add_failures(self, lane, (TlRange){ TL_TIME_MIN, TL_TIME_MAX });
     int64_t end_ns;
     if (tl_task_find_end(snapshot, id, snapshot->range.end_ns, &end_ns))
         add_time(self, _("Ended"), snapshot, end_ns);
@@ -370,8 +424,9 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     const TlEntity *lane = &snapshot->entities[id];
     TlSeriesCursor cursor;
     TlSeriesSummary summary;
+    TlLevels levels = tl_levels_of(snapshot, id);
     range = tl_range_clip(range, snapshot->range);
-    tl_series_cursor_init(&cursor, &lane->series, range.start_ns);
+    tl_series_cursor_init(&cursor, &levels.source->series, range.start_ns);
     tl_series_cursor_summarize(&cursor, range, &summary);
     if (summary.n_intervals < FEWEST_TO_SUM_UP)
         return NULL;
@@ -386,11 +441,8 @@ TlDescription *tl_description_new_for_column(const TlSnapshot *snapshot, TlEntit
     add_entity(self, C_("who ran longest", "Longest"), snapshot, summary.longest_label);
     add_failures(self, lane, range);
     if (summary.min <= summary.max) {
-        g_autoptr(GString) value = g_string_new(NULL);
-        tl_snapshot_describe_value(lane, summary.min, value);
-        tl_description_add(self, _("Minimum"), value->str);
-        tl_snapshot_describe_value(lane, summary.max, g_string_truncate(value, 0));
-        tl_description_add(self, _("Maximum"), value->str);
+        add_level(self, _("Minimum"), &levels, summary.min);
+        add_level(self, _("Maximum"), &levels, summary.max);
     }
     return self;
 }

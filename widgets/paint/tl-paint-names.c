@@ -1,6 +1,8 @@
 /* The column of names, with each lane's share of the time in view. */
 #include "tl-paint.h"
 
+#include "tl-levels.h"
+
 #include <glib/gi18n.h>
 #include <inttypes.h>
 #include <string.h>
@@ -58,11 +60,14 @@ static void draw_share(TlPaint *self, const TlRow *row, TlBox box)
 }
 
 /* The peak is the top of the heap's curve, so it also gives the scale. Returns the room that is left for the name. */
-static TlBox draw_peak(TlPaint *self, const TlEntity *heap, TlBox box)
+static TlBox draw_peak(TlPaint *self, TlEntityId heap, TlBox box)
 {
-    /* The lane leaves out what was in use before the trace, so its peak comes on top of that. */
-    g_autofree char *bytes = g_strdup_printf("%s%'" PRId64, heap->initial_bytes > 0 ? "+" : "", heap->tally.peak);
-    g_autofree char *text = g_strdup_printf(_("peak %s bytes"), bytes);
+    TlLevels levels = tl_levels_of(self->snapshot, heap);
+    g_autofree char *bytes = g_strdup_printf("%'" PRId64, tl_levels_convert(&levels, levels.source->tally.peak));
+    int64_t capacity = self->snapshot->entities[heap].capacity;
+    g_autofree char *whole = g_strdup_printf("%'" PRId64, capacity);
+    g_autofree char *text = capacity > 0 ? g_strdup_printf(_("peak %s of %s bytes"), bytes, whole)
+                                         : g_strdup_printf(_("peak %s bytes"), bytes);
     box = tl_box_center(box, MIN(tl_paint_px(self, 36), box.bottom - box.top));
     int middle = (box.top + box.bottom) / 2;
     tl_labels_draw(self->labels, &self->canvas, text, TL_LABEL_SMALL,
@@ -99,7 +104,7 @@ void tl_paint_name(TlPaint *self, const TlRow *row)
     }
 
     if (self->snapshot->entities[row->lane].kind == TL_ENTITY_HEAP)
-        box = draw_peak(self, &self->snapshot->entities[row->lane], box);
+        box = draw_peak(self, row->lane, box);
 
     TlLabelStyle style = TL_LABEL_ELIDE_MIDDLE;
     if (row->kind == TL_ROW_HEADING || row->kind == TL_ROW_PROCESS)

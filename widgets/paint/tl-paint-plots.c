@@ -1,14 +1,18 @@
 /* Lanes that are no sequence of states: counters as step plots, and intervals that may overlap. */
 #include "tl-paint.h"
 
+#include "tl-levels.h"
+
 typedef struct {
     const TlEntity *counter;
+    TlLevels levels;
     TlBox box;
     double low, high;
 } Plot;
 
 static double to_number(const Plot *plot, int64_t value)
 {
+    value = tl_levels_convert(&plot->levels, value);
     double number = plot->counter->flags & TL_ENTITY_IS_REAL ? tl_real_unpack(value) : (double)value;
     return isnan(number) ? 0 : CLAMP(number, -1e300, 1e300);
 }
@@ -24,7 +28,7 @@ static bool label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value
     int y = get_y(plot, to_number(plot, value));
     int height = tl_paint_px(self, 14);
     g_autoptr(GString) text = g_string_new(NULL);
-    tl_snapshot_describe_value(plot->counter, value, text);
+    tl_snapshot_describe_value(plot->counter, tl_levels_convert(&plot->levels, value), text);
     box.left += tl_paint_px(self, 5);
     box.top = y - plot->box.top >= height ? y - height - tl_paint_px(self, 1) : y + tl_paint_px(self, 1);
     box.bottom = box.top + height;
@@ -32,27 +36,27 @@ static bool label_plot(TlPaint *self, const Plot *plot, TlBox box, int64_t value
                           self->palette->text) > 0;
 }
 
-/* A heap's failed allocations. */
-static void mark_entries(TlPaint *self, const TlColumn *times, TlBox box)
+/* The items of @times begin with their time. */
+static void mark_failures(TlPaint *self, const TlColumn *times, size_t item_size, TlBox box)
 {
-    for (size_t i = tl_column_count_until(times, sizeof(int64_t), 0, self->shown.start_ns - 1); i < times->length;) {
-        int64_t time_ns = *tl_column_get(times, int64_t, i);
+    for (size_t i = tl_column_count_until(times, item_size, 0, self->shown.start_ns - 1); i < times->length;) {
+        int64_t time_ns = *(const int64_t *)tl_column_get_item(times, item_size, i);
         if (time_ns > self->shown.end_ns)
             break;
         int x = tl_paint_get_column(self, time_ns);
         tl_canvas_fill(&self->canvas, (TlBox){ x - 1, box.top, x - 1 + tl_paint_px(self, 3), box.bottom },
                        self->palette->warning);
-        i = tl_column_count_until(times, sizeof(int64_t), i, MAX(tl_paint_get_time(self, x + 1), time_ns));
+        i = tl_column_count_until(times, item_size, i, MAX(tl_paint_get_time(self, x + 1), time_ns));
     }
 }
 
 static void mark_peak(TlPaint *self, const Plot *plot)
 {
-    const TlTally *tally = &plot->counter->tally;
+    const TlTally *tally = &plot->levels.source->tally;
     if (tally->peak_ns < self->shown.start_ns || tally->peak_ns > self->shown.end_ns)
         return;
     int x = tl_paint_get_column(self, tally->peak_ns);
-    int y = get_y(plot, (double)tally->peak);
+    int y = get_y(plot, to_number(plot, tally->peak));
     int radius = tl_paint_px(self, 3);
     tl_canvas_fill(&self->canvas, (TlBox){ x - radius, y - radius, x + radius, y + radius }, self->palette->text);
 }
@@ -61,14 +65,15 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
 {
     const TlEntity *counter = &self->snapshot->entities[row->lane];
     TlBox box = tl_paint_get_row_box(self, row);
+    TlLevels levels = tl_levels_of(self->snapshot, row->lane);
     TlSeriesCursor cursor;
     TlSeriesSummary summary;
     /* The scale takes in 0 and the whole trace, so that heights keep their meaning while the view moves. */
-    tl_series_cursor_init(&cursor, &counter->series, TL_TIME_MIN);
+    tl_series_cursor_init(&cursor, &levels.source->series, TL_TIME_MIN);
     tl_series_cursor_summarize(&cursor, (TlRange){ TL_TIME_MIN, TL_TIME_MAX }, &summary);
-    Plot plot = { counter, tl_box_center(box, box.bottom - box.top - tl_paint_px(self, 10)), 0, 0 };
+    Plot plot = { counter, levels, tl_box_center(box, box.bottom - box.top - tl_paint_px(self, 10)), 0, 0 };
     plot.low = MIN(to_number(&plot, summary.min), 0);
-    plot.high = MAX(to_number(&plot, summary.max), 0);
+    plot.high = MAX(to_number(&plot, summary.max), (double)levels.base);
 
     TlColor line_color = self->palette->accent;
     TlColor fill_color = tl_color_mix(tl_paint_get_row_color(self, row), line_color, 0.2);
@@ -78,7 +83,7 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
     bool has_label = false; /* whether the run of equal samples so far has one */
     int64_t labelled = 0;
     int end = MIN(tl_paint_get_column(self, self->shown.end_ns) + 1, box.right);
-    tl_series_cursor_init_before(&cursor, &counter->series, self->shown.start_ns);
+    tl_series_cursor_init_before(&cursor, &levels.source->series, self->shown.start_ns);
     int64_t done_ns = self->shown.start_ns;
     for (int x = MAX(tl_paint_get_column(self, done_ns), box.left), right; x < end; x = right) {
         right = MIN(tl_paint_get_column(self, cursor.interval.end_ns), end);
@@ -90,7 +95,9 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
         summary = (TlSeriesSummary){ .min = cursor.interval.value, .max = cursor.interval.value };
         if (range.end_ns != cursor.interval.end_ns)
             tl_series_cursor_summarize(&cursor, range, &summary);
-        if (cursor.interval.state != TL_STATE_NONE) {
+        if (summary.min > summary.max)
+            summary.min = summary.max = 0;
+        if (cursor.interval.state != TL_STATE_NONE || levels.base > 0) {
             int top = get_y(&plot, to_number(&plot, summary.max));
             int bottom = get_y(&plot, to_number(&plot, summary.min));
             tl_canvas_fill(&self->canvas, (TlBox){ x, MIN(top, zero), right, MAX(bottom, zero) }, fill_color);
@@ -107,7 +114,8 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
         if (cursor.interval.end_ns <= done_ns && tl_paint_get_column(self, done_ns) <= right)
             tl_series_cursor_next(&cursor);
     }
-    mark_entries(self, &counter->entries, box);
+    mark_failures(self, &counter->entries, sizeof(int64_t), box);            /* of a heap */
+    mark_failures(self, &counter->counterparts, sizeof(TlCounterpart), box); /* of a queue */
     if (counter->kind == TL_ENTITY_HEAP)
         mark_peak(self, &plot);
 }
