@@ -13,9 +13,21 @@ typedef enum {
     TL_EZ_ROLE_FREE,
 } TlEzRole;
 
+/* Whom a call waits for, where no record names an object. */
+typedef enum {
+    TL_EZ_MEETS_NOBODY,
+    TL_EZ_MEETS_SENDER,
+    TL_EZ_MEETS_RANKS,
+    TL_EZ_MEETS_TEAM,     /* the other threads of its process */
+    TL_EZ_MEETS_CRITICAL, /* the thread that is in its process's critical section */
+    TL_EZ_N_MEETINGS,
+    TL_EZ_IS_IN_CRITICAL = TL_EZ_N_MEETINGS, /* it is that thread */
+} TlEzMeeting;
+
 typedef struct {
     const char *noun;
     TlEntityKind kind;
+    TlEntityFlags flags;
 } TlEzObjectClass;
 
 extern const TlEzObjectClass tl_ez_lock_class;
@@ -25,6 +37,7 @@ typedef struct {
     TlState state; /* of a thread inside the call; with NONE, the call around it decides */
     TlEzRole role;
     const TlEzObjectClass *object_class; /* for the roles that have an object */
+    TlEzMeeting meeting;
 } TlEzCall;
 
 /* A name that is not known gives a call with no state and no role. This scans a table, so keep the answer. */

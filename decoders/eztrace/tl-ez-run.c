@@ -28,7 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TlEzRun, clear)
 
 TlEzProcess *tl_ez_run_add_process(TlEzRun *self, const char *name)
 {
-    TlEzProcess *process = tl_ez_process_new(self->processes->len, name);
+    TlEzProcess *process = tl_ez_process_new(self->processes->len, name, &self->collectives);
     g_ptr_array_add(self->processes, process);
     return process;
 }

@@ -18,6 +18,7 @@ typedef struct {
     char *clock;             /* set by the format: a sentence on what the times are */
 
     GPtrArray *cpus;
+    TlEntityId collectives;
     uint64_t n_backward, n_guessed;
     bool uses_openmp, has_openmp_barrier;
 } TlEzRun;

@@ -11,6 +11,8 @@ enum {
 struct TlEzFrame {
     TlEntityId key;
     TlState state;
+    TlEzMeeting meeting;
+    int64_t start_ns;
 };
 
 typedef struct {
@@ -25,10 +27,11 @@ static gboolean are_same_object(const void *a, const void *b)
     return first->address == second->address && first->object_class == second->object_class;
 }
 
-TlEzProcess *tl_ez_process_new(size_t index, const char *name)
+TlEzProcess *tl_ez_process_new(size_t index, const char *name, TlEntityId *collectives)
 {
     TlEzProcess *self = g_new0(TlEzProcess, 1);
     self->index = index;
+    self->collectives = collectives;
     self->name = g_strdup(name);
     self->objects = g_hash_table_new_full(g_int64_hash, are_same_object, g_free, NULL);
     self->counter_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -70,10 +73,33 @@ TlEntityId tl_ez_process_get_object(TlEzProcess *self, TlBuilder *builder, const
     g_autofree char *name = g_strconcat(object_class->noun, " ", id, NULL);
     object = tl_builder_add_entity(builder, object_class->kind, name);
     tl_builder_set_id(builder, object, id);
+    tl_builder_add_flags(builder, object, object_class->flags);
     tl_builder_set_parent(builder, object, self->entity);
     tl_builder_add_facts(builder, TL_FACT_WAIT_OBJECTS | (object_class->kind == TL_ENTITY_MUTEX ? TL_FACT_LOCKS : 0));
     g_hash_table_insert(self->objects, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(object));
     return object;
+}
+
+/* These show nothing of the program's other locks, so they add no fact. */
+static TlEntityId get_meeting_place(TlEzProcess *self, TlBuilder *builder, TlEzMeeting meeting)
+{
+    static const TlEzObjectClass classes[TL_EZ_N_MEETINGS] = {
+        [TL_EZ_MEETS_SENDER] = { "MPI messages", TL_ENTITY_OBJECT, TL_ENTITY_IS_INBOX },
+        [TL_EZ_MEETS_RANKS] = { "MPI collectives", TL_ENTITY_OBJECT, TL_ENTITY_IS_BARRIER },
+        [TL_EZ_MEETS_TEAM] = { "OpenMP barriers", TL_ENTITY_OBJECT, TL_ENTITY_IS_BARRIER },
+        [TL_EZ_MEETS_CRITICAL] = { "OpenMP critical section", TL_ENTITY_MUTEX, TL_ENTITY_IS_LOCK },
+    };
+    if (meeting == TL_EZ_MEETS_NOBODY || meeting == TL_EZ_IS_IN_CRITICAL)
+        return TL_NO_ENTITY;
+    bool is_shared = meeting == TL_EZ_MEETS_RANKS;
+    TlEntityId *object = is_shared ? self->collectives : &self->meeting_places[meeting];
+    if (*object == TL_NO_ENTITY) {
+        g_autofree char *name = g_strdup_printf("%s (%s)", classes[meeting].noun, self->name);
+        *object = tl_builder_add_entity(builder, classes[meeting].kind, is_shared ? classes[meeting].noun : name);
+        tl_builder_add_flags(builder, *object, classes[meeting].flags);
+        tl_builder_set_parent(builder, *object, is_shared ? TL_NO_ENTITY : self->entity);
+    }
+    return *object;
 }
 
 TlEzThread *tl_ez_thread_new(TlBuilder *builder, TlEzProcess *process, const char *name, const char *id)
@@ -126,6 +152,14 @@ static void set_state(TlEzThread *self, int64_t time_ns, TlState state)
     update_cpu(self, time_ns, state);
 }
 
+static void enter_frame(TlEzThread *self, int64_t time_ns, const struct TlEzFrame *frame)
+{
+    TlEntityId object = get_meeting_place(self->process, self->builder, frame->meeting);
+    if (object != TL_NO_ENTITY && self->state != TL_STATE_BLOCKED)
+        tl_builder_set_awaited(self->builder, self->task, object);
+    set_state(self, time_ns, frame->state);
+}
+
 void tl_ez_thread_live(TlEzThread *self, int64_t time_ns)
 {
     if (self->state == TL_STATE_NONE)
@@ -140,15 +174,16 @@ void tl_ez_thread_move(TlEzThread *self, int64_t time_ns, TlEzCpu *cpu)
     update_cpu(self, time_ns, self->state);
 }
 
-void tl_ez_thread_open(TlEzThread *self, int64_t time_ns, TlEntityId region, TlEntityId key, TlState state)
+void tl_ez_thread_open(TlEzThread *self, int64_t time_ns, TlEntityId region, TlEntityId key, TlState state,
+                       TlEzMeeting meeting)
 {
     if (self->depth == self->capacity) {
         self->capacity = MAX(8, self->capacity * 2);
         self->frames = g_renew(struct TlEzFrame, self->frames, self->capacity);
     }
-    if (state != TL_STATE_NONE)
-        set_state(self, time_ns, state);
-    self->frames[self->depth++] = (struct TlEzFrame){ key, self->state };
+    self->frames[self->depth] =
+        (struct TlEzFrame){ key, state != TL_STATE_NONE ? state : self->state, meeting, time_ns };
+    enter_frame(self, time_ns, &self->frames[self->depth++]);
     tl_builder_open_region(self->builder, self->task, time_ns, region, TL_REGION_ENTERED);
 }
 
@@ -180,7 +215,12 @@ static bool is_open(TlEzThread *self, TlEntityId key)
 
 static TlEntityId pop(TlEzThread *self, int64_t time_ns)
 {
-    TlEntityId key = self->frames[--self->depth].key;
+    const struct TlEzFrame *frame = &self->frames[--self->depth];
+    TlEntityId key = frame->key;
+    /* Where no wait for it is recorded, the region covers that too, and there is no lock. */
+    if (frame->meeting == TL_EZ_IS_IN_CRITICAL)
+        tl_builder_add_hold(self->builder, self->process->meeting_places[TL_EZ_MEETS_CRITICAL], self->task,
+                            (TlRange){ frame->start_ns, time_ns });
     if (self->n_counted > self->depth) {
         self->n_counted = self->depth;
         add_to_count(self, key, -1);
@@ -195,7 +235,10 @@ void tl_ez_thread_close(TlEzThread *self, int64_t time_ns, TlEntityId key)
         return;
     while (pop(self, time_ns) != key)
         continue;
-    set_state(self, time_ns, self->depth > 0 ? self->frames[self->depth - 1].state : TL_STATE_RUNNING);
+    if (self->depth > 0)
+        enter_frame(self, time_ns, &self->frames[self->depth - 1]);
+    else
+        set_state(self, time_ns, TL_STATE_RUNNING);
 }
 
 void tl_ez_thread_end(TlEzThread *self, int64_t time_ns)

@@ -9,11 +9,13 @@ typedef struct {
     char *name;
     TlEntityId entity; /* none until it has a thread */
     TlEntityId heap;
+    TlEntityId meeting_places[TL_EZ_N_MEETINGS]; /* the objects that stand for them, made on first use */
+    TlEntityId *collectives;                     /* the one for TL_EZ_MEETS_RANKS, which all processes share */
     GHashTable *objects;
     GHashTable *counter_names; /* a set */
 } TlEzProcess;
 
-TlEzProcess *tl_ez_process_new(size_t index, const char *name);
+TlEzProcess *tl_ez_process_new(size_t index, const char *name, TlEntityId *collectives);
 void tl_ez_process_free(TlEzProcess *self);
 
 TlEntityId tl_ez_process_get_heap(TlEzProcess *self, TlBuilder *builder);
@@ -54,7 +56,8 @@ void tl_ez_thread_free(TlEzThread *self);
 void tl_ez_thread_live(TlEzThread *self, int64_t time_ns);
 
 /* With @state as NONE, the thread keeps the state that it has. */
-void tl_ez_thread_open(TlEzThread *self, int64_t time_ns, TlEntityId region, TlEntityId key, TlState state);
+void tl_ez_thread_open(TlEzThread *self, int64_t time_ns, TlEntityId region, TlEntityId key, TlState state,
+                       TlEzMeeting meeting);
 
 /* Closes the innermost region with that key, if there is one, and all that were opened after it. */
 void tl_ez_thread_close(TlEzThread *self, int64_t time_ns, TlEntityId key);

@@ -194,7 +194,8 @@ static void apply_life(TlLitlEvents *self G_GNUC_UNUSED, Draft *draft)
 static void apply_open(TlLitlEvents *self, Draft *draft)
 {
     const Kind *kind = draft->kind;
-    tl_ez_thread_open(draft->thread->model, draft->event.time_ns, kind->region, kind->region, kind->call->state);
+    tl_ez_thread_open(draft->thread->model, draft->event.time_ns, kind->region, kind->region, kind->call->state,
+                      kind->call->meeting);
     describe_call(self, draft, false);
 }
 
@@ -232,7 +233,7 @@ static void apply_open_user(TlLitlEvents *self, Draft *draft)
         tl_builder_set_color(self->builder, region, draft->kind->code->color);
         g_hash_table_insert(draft->kind->user_regions, g_strdup(name), GUINT_TO_POINTER(region));
     }
-    tl_ez_thread_open(draft->thread->model, event->time_ns, region, TL_EZ_USER_KEY, TL_STATE_NONE);
+    tl_ez_thread_open(draft->thread->model, event->time_ns, region, TL_EZ_USER_KEY, TL_STATE_NONE, TL_EZ_MEETS_NOBODY);
     event->kind = TL_EVENT_REGION_ENTER;
     event->object = region;
     event->text_size = 0;

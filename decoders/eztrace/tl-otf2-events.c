@@ -112,7 +112,8 @@ static void end_call(TlOtf2Draft *self, const TlEzCall *call)
 static void apply_enter(TlOtf2Draft *self)
 {
     const TlOtf2Name *region = self->region;
-    tl_ez_thread_open(self->thread->model, self->event.time_ns, region->entity, region->entity, region->state);
+    tl_ez_thread_open(self->thread->model, self->event.time_ns, region->entity, region->entity, region->state,
+                      region->meeting);
     self->event.kind = tl_ez_call_get_region_kind(region->call, false);
     self->event.object = region->entity;
     if (region->call->role != TL_EZ_ROLE_NONE)

@@ -8,6 +8,7 @@ typedef struct {
     TlEntityId entity;
     const TlEzCall *call;
     TlState state;
+    TlEzMeeting meeting;
 } TlOtf2Name;
 
 /* The fields that say what a library call was given, and what it returned. */

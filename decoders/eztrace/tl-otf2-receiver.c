@@ -89,8 +89,10 @@ static bool take_name(Receiver *self, TlCursor *payload)
     TlOtf2Name name = { .call = tl_ez_call_find(text) };
     name.entity = kind == TL_OTF2_NAME_COMMUNICATOR ? tl_builder_add_entity(builder, TL_ENTITY_OBJECT, text)
                                                     : tl_builder_get_region(builder, text);
-    bool waits = name.call->state == TL_STATE_NONE && kind == TL_OTF2_NAME_WAITING_REGION;
-    name.state = waits ? TL_STATE_BLOCKED : name.call->state;
+    bool goes_by_role =
+        name.call->state == TL_STATE_NONE && (kind == TL_OTF2_NAME_WAITING_REGION || kind == TL_OTF2_NAME_BARRIER);
+    name.state = goes_by_role ? TL_STATE_BLOCKED : name.call->state;
+    name.meeting = goes_by_role && kind == TL_OTF2_NAME_BARRIER ? TL_EZ_MEETS_TEAM : name.call->meeting;
     g_array_append_val(self->names, name);
     return true;
 }

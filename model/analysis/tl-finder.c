@@ -38,8 +38,7 @@ GArray *tl_finder_take_findings(TlFinder *self)
     return g_steal_pointer(&self->findings);
 }
 
-/* Adds @count occurrences, the worst of which is @like, at @n_places places. Returns as tl_finder_report() does. */
-static TlFinding *add(TlFinder *self, const TlFinding *like, uint64_t count, const TlRange *places, size_t n_places)
+static TlFinding *get_group(TlFinder *self, const TlFinding *like)
 {
     make_room(self);
     g_autoptr(GBytes) key = g_bytes_new(like, offsetof(TlFinding, entities) + sizeof like->entities);
@@ -50,21 +49,59 @@ static TlFinding *add(TlFinder *self, const TlFinding *like, uint64_t count, con
         index = g_array_append_val(self->findings, first)->len;
         g_hash_table_insert(self->groups, g_bytes_ref(key), GUINT_TO_POINTER(index));
     }
-    TlFinding *finding = &g_array_index(self->findings, TlFinding, index - 1);
-    g_array_append_vals(finding->places, places, MIN(n_places, TL_FINDING_MOST_PLACES - finding->places->len));
-    bool is_worst = finding->count == 0 || like->weight > finding->weight;
-    finding->count += count;
-    if (!is_worst)
-        return NULL;
-    finding->range = like->range;
-    finding->weight = like->weight;
-    return finding;
+    return &g_array_index(self->findings, TlFinding, index - 1);
+}
+
+/* Adds the occurrences of @sum, at @n_places places. Returns whether the worst of them is the worst so far. */
+static bool add(TlFinding *self, const TlFinding *sum, const TlRange *places, size_t n_places)
+{
+    g_array_append_vals(self->places, places, MIN(n_places, TL_FINDING_MOST_PLACES - self->places->len));
+    bool is_worst = self->count == 0 || sum->weight > self->weight;
+    self->count += sum->count;
+    self->total_weight += CLAMP(sum->total_weight, 0, INT64_MAX - self->total_weight);
+    if (is_worst) {
+        self->range = sum->range;
+        self->weight = sum->weight;
+    }
+    return is_worst;
+}
+
+static TlFinding *add_one(TlFinder *self, TlFinding like, bool is_listed)
+{
+    like.count = 1;
+    like.total_weight = like.weight;
+    TlFinding *finding = get_group(self, &like);
+    return add(finding, &like, &like.range, is_listed) ? finding : NULL;
 }
 
 TlFinding *tl_finder_report(TlFinder *self, TlFinding like)
 {
     like.range = tl_range_clip(like.range, self->snapshot->range);
-    return add(self, &like, 1, &like.range, like.range.end_ns >= self->pass->listed_from_ns);
+    return add_one(self, like, like.range.end_ns >= self->pass->listed_from_ns);
+}
+
+void tl_finder_count(TlFinder *self, TlFinding like)
+{
+    add_one(self, like, false);
+}
+
+TlFinding *tl_finder_add_sum(TlFinder *self, TlFinding sum)
+{
+    TlFinding *finding = get_group(self, &sum);
+    if (add(finding, &sum, (const void *)sum.places->data, sum.places->len) && sum.summary != NULL)
+        tl_finding_say(finding, "%s", sum.summary);
+    return finding;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    const TlRange *places[] = { a, b };
+    return (places[0]->start_ns > places[1]->start_ns) - (places[0]->start_ns < places[1]->start_ns);
+}
+
+void tl_finding_sort_places(TlFinding *self)
+{
+    g_array_sort(self->places, compare_starts);
 }
 
 void tl_finding_say(TlFinding *self, const char *format, ...)
@@ -106,12 +143,8 @@ static void drop_unlisted_places(const TlFinder *self)
 static void add_all(TlFinder *self, const TlFinder *other)
 {
     self->has_doubt |= other->has_doubt;
-    for (guint i = 0; other->findings != NULL && i < other->findings->len; i++) {
-        const TlFinding *each = &g_array_index(other->findings, TlFinding, i);
-        TlFinding *finding = add(self, each, each->count, (const void *)each->places->data, each->places->len);
-        if (finding != NULL)
-            tl_finding_say(finding, "%s", each->summary);
-    }
+    for (guint i = 0; other->findings != NULL && i < other->findings->len; i++)
+        tl_finder_add_sum(self, g_array_index(other->findings, TlFinding, i));
 }
 
 static void run_leg(TlSearch search, TlFinder *finder, Checkpoint *from, int64_t settled_ns)

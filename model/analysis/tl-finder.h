@@ -23,6 +23,16 @@ void tl_finder_clear(TlFinder *self);
  * its finding, which needs a new summary and is valid until the next call. */
 TlFinding *tl_finder_report(TlFinder *self, TlFinding like);
 
+/* The same, but only for the count and the weights: it is not listed among the places. */
+void tl_finder_count(TlFinder *self, TlFinding like);
+
+/* Adds all occurrences of @sum, which another finder has collected. Returns their finding, valid until the next call.
+ */
+TlFinding *tl_finder_add_sum(TlFinder *self, TlFinding sum);
+
+/* By their starts. */
+void tl_finding_sort_places(TlFinding *self);
+
 void tl_finding_say(TlFinding *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The finding that came last, if it is of that kind; else NULL. */

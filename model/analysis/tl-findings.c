@@ -2,6 +2,8 @@
 #include "tl-findings-private.h"
 
 #include "tl-analysis-private.h"
+#include "tl-findings-parallel.h"
+#include "tl-findings-queues.h"
 
 #include <glib/gi18n.h>
 
@@ -20,6 +22,7 @@ static const struct {
     TlEntityKind subject;
     void (*find)(TlFinder *self, TlEntityId subject);
     const char *(*doubt)(const TlPass *pass, const GArray *timings);
+    TlEntityFlags object_flags; /* there is none without an object that has these */
 } kinds[TL_N_FINDING_KINDS] = {
     [TL_FINDING_DEADLOCK] = { "deadlock", N_("Deadlock"), NEEDS_LOCKS, TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS,
                               TL_ENTITY_TASK, tl_find_deadlocks, tl_doubt_deadlocks },
@@ -47,6 +50,22 @@ static const struct {
     [TL_FINDING_STACK_LOW] = { "stack-low", N_("Low stack"),
                                N_("The trace does not record what it takes to find that. Turn the stack monitor on."),
                                0, TL_ENTITY_STACK_LANE, tl_find_low_stack, tl_doubt_low_stacks },
+    [TL_FINDING_QUEUE_FULL] = { "queue-full", N_("Full queue"),
+                                N_("The trace does not record what it takes to find that. Record the calls that send "
+                                   "to queues."),
+                                TL_FACT_SENDS, TL_ENTITY_QUEUE, tl_find_full_queue },
+    [TL_FINDING_LOCK_CONTENTION] = { "lock-contention", N_("Lock contention"), NEEDS_LOCKS,
+                                     TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS, TL_ENTITY_NONE, tl_find_contention,
+                                     tl_doubt_contention },
+    [TL_FINDING_LATE_SENDER] = { "late-sender", N_("Late sender"),
+                                 N_("The trace does not record what it takes to find that. Record the calls that send "
+                                    "and receive messages between ranks."),
+                                 TL_FACT_FLOWS, TL_ENTITY_NONE, tl_find_late_senders, tl_doubt_late_senders,
+                                 TL_ENTITY_IS_INBOX },
+    [TL_FINDING_IMBALANCE] = { "imbalance", N_("Imbalance"),
+                               N_("The trace does not record what it takes to find that. Record barriers and "
+                                  "collective calls."),
+                               0, TL_ENTITY_NONE, tl_find_imbalance, tl_doubt_imbalance, TL_ENTITY_IS_BARRIER },
     [TL_FINDING_LOST_EVENTS] = { "lost-events", N_("Lost events"), NEEDS_OTHER_TRACE, TL_FACT_LOSSES, TL_ENTITY_NONE,
                                  tl_find_losses },
 };
@@ -77,6 +96,11 @@ static bool has_entity(const TlSnapshot *snapshot, TlEntityKind kind, TlEntityFl
     return false;
 }
 
+static bool has_object_for(TlFindingKind kind, const TlSnapshot *snapshot)
+{
+    return kinds[kind].object_flags == 0 || has_entity(snapshot, TL_ENTITY_OBJECT, kinds[kind].object_flags);
+}
+
 bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot)
 {
     if (kind == TL_FINDING_LOST_EVENTS && tl_spans_get_length(&snapshot->losses) > 0)
@@ -86,7 +110,7 @@ bool tl_finding_kind_is_recorded(TlFindingKind kind, const TlSnapshot *snapshot)
     if (kind == TL_FINDING_PRIORITY_INVERSION &&
         (snapshot->task_urgency == TL_URGENCY_UNKNOWN || !has_entity(snapshot, TL_ENTITY_TASK, TL_ENTITY_HAS_PRIORITY)))
         return false;
-    return (snapshot->facts & kinds[kind].facts) == kinds[kind].facts;
+    return (snapshot->facts & kinds[kind].facts) == kinds[kind].facts && has_object_for(kind, snapshot);
 }
 
 const char *tl_finding_kind_explain_needs(TlFindingKind kind)
@@ -123,7 +147,8 @@ GArray *tl_findings_list(const TlPass *pass, const GArray *timings)
     g_auto(TlFinder) finder = { pass, snapshot, timings };
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
         /* What is seen counts even where finding nothing would mean nothing. */
-        if (!tl_finding_kind_is_recorded(kind, snapshot) && kinds[kind].subject != TL_ENTITY_NONE)
+        if (kinds[kind].subject != TL_ENTITY_NONE ? !tl_finding_kind_is_recorded(kind, snapshot)
+                                                  : !has_object_for(kind, snapshot))
             continue;
         for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(pass->progress); id++)
             if (snapshot->entities[id].kind == kinds[kind].subject)

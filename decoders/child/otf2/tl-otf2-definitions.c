@@ -150,10 +150,13 @@ static OTF2_CallbackCode on_communicator(void *data, OTF2_CommRef ref, OTF2_Stri
 
 static OTF2_CallbackCode on_metric_member(void *data, OTF2_MetricMemberRef ref, OTF2_StringRef name,
                                           OTF2_StringRef description UNUSED, OTF2_MetricType type UNUSED,
-                                          OTF2_MetricMode mode UNUSED, OTF2_Type value_type UNUSED,
-                                          OTF2_Base base UNUSED, int64_t exponent UNUSED, OTF2_StringRef unit UNUSED)
+                                          OTF2_MetricMode mode UNUSED, OTF2_Type value_type UNUSED, OTF2_Base base,
+                                          int64_t exponent, OTF2_StringRef unit UNUSED)
 {
-    return define(data, TL_OTF2_METRIC_MEMBERS, ref, (TlOtf2Definition){ .name = name });
+    TlOtf2Definition member = { .name = name,
+                                .exponent = (int)CLAMP(exponent, -DBL_MAX_10_EXP, DBL_MAX_10_EXP),
+                                .is_binary = base == OTF2_BASE_BINARY };
+    return define(data, TL_OTF2_METRIC_MEMBERS, ref, member);
 }
 
 static OTF2_CallbackCode on_metric_class(void *data, OTF2_MetricRef ref, uint8_t n_members,

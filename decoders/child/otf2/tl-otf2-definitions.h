@@ -28,6 +28,8 @@ typedef struct {
     uint32_t parent; /* a communicator’s group, or the class of a metric instance */
     uint32_t n_members;
     uint64_t *members;
+    int exponent; /* a metric member’s values are to be multiplied by 10, or by 2 if it `is_binary`, to this power */
+    bool is_binary;
     uint32_t mark; /* for the user of the definitions; 0 at first */
 } TlOtf2Definition;
 

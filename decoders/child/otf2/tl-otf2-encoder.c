@@ -4,6 +4,8 @@
 #include "tl-time.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
 
 enum {
     MAX_TYPES_WITH_ATTRIBUTES = 1 << 15, /* of the 1 << 16 that a trace can have */
@@ -142,8 +144,9 @@ static void announce_thread(TlOtf2Sink *sink)
 
 static TlOtf2NameKind get_region_kind(OTF2_RegionRole role)
 {
-    bool waits = role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER ||
-                 role == OTF2_REGION_ROLE_TASK_WAIT || role == OTF2_REGION_ROLE_THREAD_WAIT;
+    if (role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_IMPLICIT_BARRIER)
+        return TL_OTF2_NAME_BARRIER;
+    bool waits = role == OTF2_REGION_ROLE_TASK_WAIT || role == OTF2_REGION_ROLE_THREAD_WAIT;
     return waits ? TL_OTF2_NAME_WAITING_REGION : TL_OTF2_NAME_REGION;
 }
 
@@ -258,6 +261,16 @@ static Value convert(OTF2_Type type, OTF2_AttributeValue value)
     }
 }
 
+/* A negative exponent divides, since 0.001 has no exact double and 1000 has. */
+static Value scale(Value value, const TlOtf2Definition *member)
+{
+    double number = value.letter == 'f'   ? tl_real_unpack((int64_t)value.number)
+                    : value.letter == 'i' ? (double)(int64_t)value.number
+                                          : (double)value.number;
+    double factor = pow(member->is_binary ? 2 : 10, abs(member->exponent));
+    return (Value){ 'f', tl_real_pack(member->exponent < 0 ? number / factor : number * factor) };
+}
+
 static void add_extra(TlOtf2Encoder *self, TlOtf2Table table, uint32_t ref, OTF2_Type type, OTF2_AttributeValue value)
 {
     TlOtf2Definition *definition = tl_otf2_definitions_get(self->definitions, table, ref);
@@ -267,6 +280,8 @@ static void add_extra(TlOtf2Encoder *self, TlOtf2Table table, uint32_t ref, OTF2
         definition->mark = g_quark_from_string(name != NULL ? name : "value");
     }
     Value converted = convert(type, value);
+    if (definition->exponent != 0)
+        converted = scale(converted, definition);
     uint32_t member = table == TL_OTF2_METRIC_MEMBERS ? ref : TL_OTF2_NONE;
     self->extra_values[self->n_extras] = converted.number;
     self->extras[self->n_extras++] = (Extra){ definition->mark, member, converted.letter };

@@ -1,5 +1,5 @@
 /* What looks wrong in a trace, found without being asked. A false alarm is worse than a miss, so each kind asks for
- * plain evidence; docs/timing.md gives the tests. */
+ * plain evidence; docs/findings.md gives the tests. */
 #pragma once
 
 #include "tl-timing.h"
@@ -15,6 +15,10 @@ typedef enum {
     TL_FINDING_HEAP_GROWTH,
     TL_FINDING_ALLOCATION_FAILED,
     TL_FINDING_STACK_LOW,
+    TL_FINDING_QUEUE_FULL,
+    TL_FINDING_LOCK_CONTENTION,
+    TL_FINDING_LATE_SENDER,
+    TL_FINDING_IMBALANCE,
     TL_FINDING_LOST_EVENTS,
     TL_N_FINDING_KINDS,
 } TlFindingKind;
@@ -29,10 +33,11 @@ typedef struct {
     TlFindingKind kind;
     TlEntityId entities[TL_FINDING_MOST_ENTITIES]; /* the one that suffers first; ends at none */
     uint64_t count;
-    TlRange range;  /* of the worst */
-    int64_t weight; /* what made it the worst */
-    char *summary;  /* translated, on the worst */
-    GArray *places; /* TlRange of the first so many */
+    TlRange range;        /* of the worst */
+    int64_t weight;       /* what made it the worst */
+    int64_t total_weight; /* of all */
+    char *summary;        /* translated, on the worst */
+    GArray *places;       /* TlRange of the first so many */
 } TlFinding;
 
 /* The word that scripts see, such as "heap-growth"; and a translated name. */
