@@ -70,7 +70,7 @@ static const TlEzCall calls[] = {
     { "OpenMP critical wait", TL_STATE_BLOCKED, .meeting = TL_EZ_MEETS_CRITICAL },
     { "OpenMP critical", TL_STATE_NONE, .meeting = TL_EZ_IS_IN_CRITICAL },
     { "OpenMP Task wait", TL_STATE_BLOCKED },
-    { "OpenMP acquire mutex", TL_STATE_BLOCKED },
+    { "OpenMP acquire mutex", TL_STATE_BLOCKED, .meeting = TL_EZ_MEETS_HOLDER },
     { "read", TL_STATE_SYSCALL },
     { "pread", TL_STATE_SYSCALL },
     { "readv", TL_STATE_SYSCALL },

@@ -20,6 +20,7 @@ typedef enum {
     TL_EZ_MEETS_RANKS,
     TL_EZ_MEETS_TEAM,     /* the other threads of its process */
     TL_EZ_MEETS_CRITICAL, /* the thread that is in its process's critical section */
+    TL_EZ_MEETS_HOLDER,   /* of a lock that is not named */
     TL_EZ_N_MEETINGS,
     TL_EZ_IS_IN_CRITICAL = TL_EZ_N_MEETINGS, /* it is that thread */
 } TlEzMeeting;

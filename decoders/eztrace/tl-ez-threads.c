@@ -87,6 +87,7 @@ static TlEntityId get_meeting_place(TlEzProcess *self, TlBuilder *builder, TlEzM
         [TL_EZ_MEETS_SENDER] = { "MPI messages", TL_ENTITY_OBJECT, TL_ENTITY_IS_INBOX },
         [TL_EZ_MEETS_RANKS] = { "MPI collectives", TL_ENTITY_OBJECT, TL_ENTITY_IS_BARRIER },
         [TL_EZ_MEETS_TEAM] = { "OpenMP barriers", TL_ENTITY_OBJECT, TL_ENTITY_IS_BARRIER },
+        [TL_EZ_MEETS_HOLDER] = { "Unnamed locks", TL_ENTITY_OBJECT, TL_ENTITY_IS_STALL },
         [TL_EZ_MEETS_CRITICAL] = { "OpenMP critical section", TL_ENTITY_MUTEX, TL_ENTITY_IS_LOCK },
     };
     if (meeting == TL_EZ_MEETS_NOBODY || meeting == TL_EZ_IS_IN_CRITICAL)
@@ -213,14 +214,22 @@ static bool is_open(TlEzThread *self, TlEntityId key)
     return add_to_count(self, key, 0) > 0;
 }
 
+/* Where no wait for it is recorded, the region covers that too, and there is no lock. */
+static void leave_critical_section(TlEzThread *self, const struct TlEzFrame *frame, int64_t time_ns)
+{
+    TlEntityId lock = self->process->meeting_places[TL_EZ_MEETS_CRITICAL];
+    if (lock != TL_NO_ENTITY)
+        tl_builder_add_hold(self->builder, lock, self->task, (TlRange){ frame->start_ns, time_ns });
+    else
+        tl_builder_add_flags(self->builder, frame->key, TL_ENTITY_HIDES_WAITS);
+}
+
 static TlEntityId pop(TlEzThread *self, int64_t time_ns)
 {
     const struct TlEzFrame *frame = &self->frames[--self->depth];
     TlEntityId key = frame->key;
-    /* Where no wait for it is recorded, the region covers that too, and there is no lock. */
     if (frame->meeting == TL_EZ_IS_IN_CRITICAL)
-        tl_builder_add_hold(self->builder, self->process->meeting_places[TL_EZ_MEETS_CRITICAL], self->task,
-                            (TlRange){ frame->start_ns, time_ns });
+        leave_critical_section(self, frame, time_ns);
     if (self->n_counted > self->depth) {
         self->n_counted = self->depth;
         add_to_count(self, key, -1);

@@ -112,8 +112,10 @@ static void end_call(TlOtf2Draft *self, const TlEzCall *call)
 static void apply_enter(TlOtf2Draft *self)
 {
     const TlOtf2Name *region = self->region;
+    bool lacks_lock = region->call->role == TL_EZ_ROLE_LOCK &&
+                      region->call->object_class->kind != TL_ENTITY_SEMAPHORE && !has(self, TL_OTF2_OBJECT);
     tl_ez_thread_open(self->thread->model, self->event.time_ns, region->entity, region->entity, region->state,
-                      region->meeting);
+                      lacks_lock ? TL_EZ_MEETS_HOLDER : region->meeting);
     self->event.kind = tl_ez_call_get_region_kind(region->call, false);
     self->event.object = region->entity;
     if (region->call->role != TL_EZ_ROLE_NONE)

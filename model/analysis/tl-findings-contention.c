@@ -47,7 +47,8 @@ static int64_t blame_holders(const TlSearch *search, TlEntityId lock, TlRange wa
 static void note_wait(const TlSearch *search, TlEntityId lock, const TlInterval *wait)
 {
     const TlSnapshot *snapshot = search->finder->snapshot;
-    if (tl_wait_find_lock(snapshot, search->subject, wait) == TL_NO_ENTITY)
+    if (snapshot->entities[lock].flags & TL_ENTITY_IS_LOCK &&
+        tl_wait_find_lock(snapshot, search->subject, wait) == TL_NO_ENTITY)
         return;
     TlRange seen = tl_range_clip((TlRange){ wait->start_ns, wait->end_ns }, snapshot->range);
     bool ends = tl_series_at(&snapshot->entities[search->subject].series, wait->end_ns).state > TL_STATE_UNKNOWN &&
@@ -61,9 +62,16 @@ static void note_wait(const TlSearch *search, TlEntityId lock, const TlInterval 
         tl_finder_count(search->finder, sum);
 }
 
+/* A stall is a wait for a disk where the scheduler is traced. Among a program's own calls, it is one for a lock whose
+ * holders are not known. */
+static TlEntityFlags get_lock_flags(const TlSnapshot *snapshot)
+{
+    return TL_ENTITY_IS_LOCK | (snapshot->facts & TL_FACT_SCHEDULING ? 0 : TL_ENTITY_IS_STALL);
+}
+
 static void search_waits(TlSearch *search)
 {
-    tl_search_waits(search, TL_ENTITY_IS_LOCK, note_wait);
+    tl_search_waits(search, get_lock_flags(search->finder->snapshot), note_wait);
 }
 
 typedef struct {
@@ -140,7 +148,7 @@ static bool has_long_lock_waits(const TlSnapshot *snapshot)
 {
     g_autofree TlTally *tallies = tl_waits_dup_tallies(snapshot);
     for (TlEntityId id = 1; id < snapshot->n_entities; id++)
-        if (snapshot->entities[id].flags & TL_ENTITY_IS_LOCK && tallies[id].total >= TL_LEAST_WAIT_SUM_NS)
+        if (snapshot->entities[id].flags & get_lock_flags(snapshot) && tallies[id].total >= TL_LEAST_WAIT_SUM_NS)
             return true;
     return false;
 }
@@ -153,6 +161,9 @@ void tl_find_contention(TlFinder *self, TlEntityId none G_GNUC_UNUSED)
 
 const char *tl_doubt_contention(const TlPass *pass, const GArray *timings G_GNUC_UNUSED)
 {
+    for (TlEntityId id = 1; id < pass->snapshot->n_entities; id++)
+        if (pass->snapshot->entities[id].flags & TL_ENTITY_HIDES_WAITS)
+            return _("The trace does not tell waiting for a critical section from working in it.");
     return tl_wait_sums_explain_doubt(
         pass, tl_find_contention,
         _("Tasks waited long for a lock, and the trace does not show who held it, or how the waits ended."));

@@ -68,7 +68,8 @@ static void add_levels(TlTable *table, const TlEntity *object)
     if (object->series.kind == TL_SERIES_NUMBERS)
         tl_series_cursor_summarize(&cursor, (TlRange){ range.start_ns, range.end_ns + 1 }, &levels);
     tl_table_add_if(table, "level_last", _("Last Level"), TL_CELL_NUMBER, cursor.interval.state != TL_STATE_NONE,
-                    cursor.interval.value);
+                    cursor.interval.value)
+        ->position = TL_POSITION_IF_ROOM;
     tl_table_add_if(table, "level_max", _("Peak Level"), TL_CELL_NUMBER, levels.min <= levels.max, levels.max);
     tl_table_add_if(table, "capacity", _("Capacity"), TL_CELL_NUMBER, object->capacity > 0, object->capacity);
 }

@@ -129,7 +129,8 @@ def test_holds_and_times_in_a_queue_are_what_the_events_say(cli, controller):
 
 def test_the_controllers_temperature_is_a_counter(cli, controller, tmp_path):
     def counters(trace):
-        return [(row["name"], row["samples"], row["min"], row["max"]) for row in cli.document("stats", trace)["counters"]]
+        rows = cli.document("stats", trace)["counters"]
+        return [(row["name"], row["samples"], row["min"], row["max"]) for row in rows]
 
     assert counters(controller) == [("Temp", 239, -20, 70)]
     cli.text("export", controller, "-o", tmp_path / "again.btf")

@@ -208,6 +208,10 @@ TL_TEST(test_contention_names_the_holder_that_keeps_others_waiting)
     assert_outcome(begin("lock-contention", TL_ENTITY_MUTEX, TL_ENTITY_IS_LOCK), collide_once, TL_OUTCOME_PASS, NULL);
     assert_outcome(begin("lock-contention", TL_ENTITY_MUTEX, TL_ENTITY_IS_LOCK), wait_for_the_unseen,
                    TL_OUTCOME_UNDECIDED, NULL);
+    assert_outcome(begin("lock-contention", TL_ENTITY_OBJECT, TL_ENTITY_IS_STALL), wait_for_the_unseen,
+                   TL_OUTCOME_UNDECIDED, NULL);
+    assert_outcome(begin("lock-contention", TL_ENTITY_REGION, TL_ENTITY_HIDES_WAITS), transfer_slowly,
+                   TL_OUTCOME_UNDECIDED, NULL);
     assert_outcome(begin("lock-contention", TL_ENTITY_QUEUE, 0), wait_for_the_unseen, TL_OUTCOME_PASS, NULL);
 }
 
