@@ -84,6 +84,7 @@ static void open_decoder(TlLiveTrace *self)
     self->is_flushed = false;
     self->decoding = make_decoding(self, folder != NULL ? tl_builder_new_lean(folder) : tl_builder_new());
     self->decoding.seams = &self->request;
+    tl_builder_plot_fields(self->decoding.builder, tl_options_get(self->setup.options, "plot"));
     tl_builder_set_capture_id(self->decoding.builder, self->setup.capture_id);
     self->intake = tl_intake_new(&self->decoding);
     ask_for_seam(self);

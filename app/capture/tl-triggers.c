@@ -92,7 +92,8 @@ static bool is_least(const TlRule *rule)
 /* A start-up is all load and allocation, and does not speak for the recording. */
 static bool is_trend(const TlRule *rule)
 {
-    return rule->test == TL_RULE_LOAD || forbids(rule, TL_FINDING_HEAP_GROWTH);
+    return rule->test == TL_RULE_LOAD || forbids(rule, TL_FINDING_HEAP_GROWTH) ||
+           forbids(rule, TL_FINDING_LOCK_CONTENTION);
 }
 
 static bool needs_habit(const TlRule *rule)
@@ -106,7 +107,7 @@ static bool needs_hindsight(const TlRule *rule)
     return rule->test == TL_RULE_LOAD ||
            (rule->test == TL_RULE_FORBID && rule->finding != TL_FINDING_ALLOCATION_FAILED &&
             rule->finding != TL_FINDING_STACK_LOW && rule->finding != TL_FINDING_LOST_EVENTS &&
-            rule->finding != TL_FINDING_ACTIVATION_LOST);
+            rule->finding != TL_FINDING_ACTIVATION_LOST && rule->finding != TL_FINDING_QUEUE_FULL);
 }
 
 /* "Any finding" asks only for the kinds that the trace can show. */

@@ -35,7 +35,10 @@ bool tl_wait_for_interrupt(int timeout_ms)
 static gboolean set_decoder_option(const char *flag, const char *value, void *data, GError **error)
 {
     TlCommand *self = data;
-    if (tl_options_set(self->options, flag + strlen("--"), value != NULL ? value : "1", error))
+    const TlOptionInfo *option = tl_option_find(flag + strlen("--"));
+    const char *earlier = option->kind == TL_OPTION_LIST ? tl_options_get(self->options, option->name) : NULL;
+    g_autofree char *whole = earlier != NULL ? g_strconcat(earlier, ",", value, NULL) : g_strdup(value);
+    if (tl_options_set(self->options, option->name, whole != NULL ? whole : "1", error))
         return TRUE;
     g_prefix_error(error, "%s: ", flag);
     return FALSE;

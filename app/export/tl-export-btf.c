@@ -143,7 +143,7 @@ static void write_step(Writer *self, const TlStep *step)
         write_about(self, TL_NO_ENTITY, "SIG", step->entity, "write",
                     make_note(self, entities[step->interval->value].name));
     } else if (step->kind == TL_STEP_VALUE && entity->kind != TL_ENTITY_SEMAPHORE &&
-               step->interval->state != TL_STATE_NONE) {
+               !(entity->flags & TL_ENTITY_IS_DERIVED) && step->interval->state != TL_STATE_NONE) {
         tl_snapshot_describe_value(entity, step->interval->value, g_string_truncate(self->text, 0));
         write_about(self, TL_NO_ENTITY, "SIG", step->entity, "write", self->text->str);
     } else if (step->kind == TL_STEP_INTERVAL) {

@@ -58,6 +58,10 @@ static TlOptions *read_options(GVariantDict *given, GApplicationCommandLine *com
         const char *value = "1";
         if (!g_variant_dict_contains(given, option->name))
             continue;
+        g_auto(GStrv) items = NULL;
+        g_autofree char *list =
+            g_variant_dict_lookup(given, option->name, "^aay", &items) ? g_strjoinv(",", items) : NULL;
+        value = list != NULL ? list : value;
         g_variant_dict_lookup(given, option->name, "^&ay", &value);
         g_autoptr(GFile) file = NULL;
         if (option->kind == TL_OPTION_FILE && command_line != NULL) /* the running instance has another folder */
@@ -238,9 +242,9 @@ static void tl_application_init(TlApplication *self)
                                   _("Whose commands start a silent board"), recorders);
     for (const TlOptionInfo *option = tl_option_list(); option->name != NULL; option++) {
         bool is_flag = option->kind == TL_OPTION_FLAG;
-        g_application_add_main_option(application, option->name, 0, 0,
-                                      is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME, _(option->description),
-                                      is_flag ? NULL : _(option->placeholder));
+        GOptionArg argument = option->kind == TL_OPTION_LIST ? G_OPTION_ARG_FILENAME_ARRAY : G_OPTION_ARG_FILENAME;
+        g_application_add_main_option(application, option->name, 0, 0, is_flag ? G_OPTION_ARG_NONE : argument,
+                                      _(option->description), is_flag ? NULL : _(option->placeholder));
     }
     g_application_add_main_option(application, "version", 0, 0, G_OPTION_ARG_NONE, _("Print the version"), NULL);
 }

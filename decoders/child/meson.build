@@ -19,7 +19,7 @@ if otf2.found()
     'otf2/tl-otf2-records.c',
     'otf2/tl-otf2-sources.c',
   )
-  reader_dependencies += declare_dependency(compile_args: '-DTL_HAVE_OTF2', dependencies: otf2)
+  reader_dependencies += declare_dependency(compile_args: '-DTL_HAVE_OTF2', dependencies: [otf2, libm])
 endif
 
 babeltrace = dependency('babeltrace2', version: '>= 2.0', required: get_option('ctf'), include_type: 'system')

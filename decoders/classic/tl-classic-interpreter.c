@@ -2,6 +2,7 @@
 
 #include "tl-classic-codes.h"
 #include "tl-classic-message.h"
+#include "tl-percepio-printf.h"
 #include "tl-percepio.h"
 #include "tl-rtos.h"
 
@@ -211,6 +212,7 @@ static void fill_message(Interpreter *self, const TlClassicRecord *record, TlEve
                         _("The text of a message is not in the recorder’s table of symbols. If the table was full, "
                           "raise TRC_CFG_SYMBOL_TABLE_SIZE."));
     event->object = get_channel(self, record->value);
+    event->manner |= tl_percepio_format_hides_base(self->message.format->str) ? TL_MANNER_NOT_DECIMAL : 0;
     event->text = self->message.text->str;
     event->text_size = self->message.text->len;
 }

@@ -124,6 +124,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .progress = report_progress,
         .progress_data = input,
     };
+    tl_builder_plot_fields(builder, tl_options_get(decoding.options, "plot"));
     tl_builder_set_capture_id(builder, input->parts->capture_id);
     g_autoptr(GError) failure = NULL;
     if (decode(input, &decoding, &failure) && tl_decoding_keep_going(&decoding, 1, &failure) &&

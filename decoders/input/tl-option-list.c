@@ -31,6 +31,8 @@ static const TlOptionInfo options[] = {
       N_("Choose the Layout…"), N_("Record layout"), tl_vads_dup_layout_names },
     { "elf", TL_OPTION_FILE, N_("FILE"), N_("Name addresses by the symbols of this firmware or program"),
       N_("Choose the ELF File…"), N_("Firmware or Program with Symbols") },
+    { "plot", TL_OPTION_LIST, N_("EVENT.FIELD"),
+      N_("Plot this numeric field of an event as a counter; may be repeated") },
     { NULL },
 };
 

@@ -123,3 +123,14 @@ void tl_percepio_printf(GString *out, const char *format, TlPercepioValueFunc ta
     }
     g_string_append(out, format);
 }
+
+bool tl_percepio_format_hides_base(const char *format)
+{
+    for (const char *next = format; (next = strchr(next, '%')) != NULL; next += *next != '\0') {
+        bool has_prefix = next - format >= 2 && g_ascii_strncasecmp(next - 2, "0x", 2) == 0;
+        next += 1 + strspn(next + 1, "-+ #.0123456789bhlz");
+        if (!has_prefix && *next != '\0' && strchr("xXpo", *next) != NULL)
+            return true;
+    }
+    return false;
+}

@@ -58,12 +58,15 @@ TlManner tl_percepio_get_manner(const char *name)
         const char *pattern;
         TlManner manner;
     } rows[] = {
-        { "*ISR", TL_MANNER_IN_INTERRUPT },        { "*_FRONT*", TL_MANNER_TO_FRONT },
-        { "QUEUE_PREPEND", TL_MANNER_TO_FRONT },   { "STACK_PUSH*", TL_MANNER_TO_FRONT },
-        { "QUEUE_INSERT", TL_MANNER_INSERTS },     { "MAILBOX_*", TL_MANNER_INSERTS },
-        { "PIPE_*", TL_MANNER_INSERTS },           { "*BUFFER_*", TL_MANNER_IN_BYTES },
-        { "*NOTIFY", TL_MANNER_NOTIFIES },         { "*NOTIFY_*ISR", TL_MANNER_NOTIFIES },
-        { "*NOTIFY_TAKE", TL_MANNER_IS_NOTIFIED }, { "*NOTIFY_WAIT", TL_MANNER_IS_NOTIFIED },
+        { "*ISR", TL_MANNER_IN_INTERRUPT },        { "*ISR_FAILED", TL_MANNER_IN_INTERRUPT },
+        { "*_FRONT*", TL_MANNER_TO_FRONT },        { "QUEUE_PREPEND", TL_MANNER_TO_FRONT },
+        { "STACK_PUSH*", TL_MANNER_TO_FRONT },     { "QUEUE_INSERT", TL_MANNER_INSERTS },
+        { "MAILBOX_*", TL_MANNER_INSERTS },        { "PIPE_*", TL_MANNER_INSERTS },
+        { "*BUFFER_*", TL_MANNER_IN_BYTES },       { "*NOTIFY", TL_MANNER_NOTIFIES },
+        { "*NOTIFY_*ISR", TL_MANNER_NOTIFIES },    { "*NOTIFY_TAKE", TL_MANNER_IS_NOTIFIED },
+        { "*NOTIFY_WAIT", TL_MANNER_IS_NOTIFIED }, { "*SEND*", TL_MANNER_SENDS },
+        { "MESSAGEQUEUE_PUT_*", TL_MANNER_SENDS }, { "PIPE_PUT_*", TL_MANNER_SENDS },
+        { "PIPE_WRITE_*", TL_MANNER_SENDS },       { "STACK_PUSH_*", TL_MANNER_SENDS },
     };
     TlManner manner = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)

@@ -58,3 +58,11 @@ double tl_real_unpack(int64_t packed)
     memcpy(&real, &bits, sizeof real);
     return real;
 }
+
+char *tl_field_dup_plot_name(const TlField *self, const TlEventType *type)
+{
+    if (self->format == TL_FIELD_TEXT || self->format == TL_FIELD_ENTITY || strchr(type->name, ',') != NULL ||
+        strchr(self->name, ',') != NULL)
+        return NULL;
+    return g_strconcat(type->name, ".", self->name[0] != '\0' ? self->name : "value", NULL);
+}

@@ -1,5 +1,6 @@
 report_lib = static_library('report',
   'tl-heap-use.c',
+  'tl-object-use.c',
   'tl-query.c',
   'tl-range-tallies.c',
   'tl-report-checks.c',

@@ -35,6 +35,7 @@ static void init_series(TlEntity *entity)
     case TL_ENTITY_HEAP:
     case TL_ENTITY_PRIORITY_LANE:
     case TL_ENTITY_STACK_LANE:
+    case TL_ENTITY_GROWTH_LANE:
         tl_series_init(&entity->series, TL_SERIES_NUMBERS, TL_STATE_NONE);
         break;
     default:

@@ -41,7 +41,8 @@ static void begin_wait(TlBuilder *self, TlEntityId task, int64_t time_ns)
     draft->is_blocked = true;
     draft->blocked_since_ns = time_ns;
     if (draft->intent.entity == draft->last_counterpart.entity &&
-        draft->intent.is_recorded == draft->last_counterpart.is_recorded)
+        draft->intent.is_recorded == draft->last_counterpart.is_recorded &&
+        draft->intent.is_send == draft->last_counterpart.is_send)
         return;
     int64_t since_ns = self->entities[task].series.latest.since_ns;
     bool is_first = self->entities[task].counterparts.length == 0;
@@ -75,12 +76,18 @@ void tl_builder_follow_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, T
         begin_wait(self, task, time_ns);
 }
 
+static bool is_send(const TlBuilder *self, const TlEvent *event)
+{
+    return event->manner & TL_MANNER_SENDS && self->entities[event->object].kind == TL_ENTITY_QUEUE;
+}
+
 static void intend(TlBuilder *self, const TlEvent *event)
 {
     const TlEntity *task = &self->entities[event->task];
     if (task->kind != TL_ENTITY_TASK || task->awaited != TL_NO_ENTITY)
         return;
-    self->drafts[event->task].intent = (TlCounterpart){ .entity = event->object, .is_recorded = true };
+    self->drafts[event->task].intent =
+        (TlCounterpart){ .entity = event->object, .is_recorded = true, .is_send = is_send(self, event) };
     if (self->drafts[event->task].is_blocked) /* its decoder said that first */
         begin_wait(self, event->task, event->time_ns);
 }
@@ -121,6 +128,13 @@ static void drop_intent(TlBuilder *self, TlEntityId task)
 {
     if (!self->drafts[task].is_blocked)
         self->drafts[task].intent = (TlCounterpart){ 0 };
+}
+
+/* A call that only interrupts make is not the doing of the task that an unrecorded one has interrupted. */
+static void note_failed_send(TlBuilder *self, const TlEvent *event)
+{
+    bool is_known = !(event->manner & TL_MANNER_IN_INTERRUPT) || self->entities[event->task].kind != TL_ENTITY_TASK;
+    add_counterpart(self, event->object, (TlCounterpart){ event->time_ns, is_known ? event->task : TL_NO_ENTITY });
 }
 
 static void note_wake(TlBuilder *self, const TlEvent *event)
@@ -267,6 +281,33 @@ void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns)
 
 /* Heaps and stacks. Blocks from before the trace are not known, so a heap counts only those allocated within it. */
 
+static void show_growth(TlBuilder *self, TlEntityId heap, const TlEvent *event)
+{
+    TlEntityId lane = self->drafts[heap].own_lane;
+    if (lane == TL_NO_ENTITY)
+        return;
+    int64_t bytes = self->entities[heap].tally.total - self->drafts[heap].old_bytes_freed;
+    tl_tally_note_peak(&self->entities[lane].tally, bytes, event->time_ns, event->task);
+    tl_builder_set_step(self, lane, event->time_ns, TL_STATE_RUNNING, bytes);
+}
+
+/* Most heaps never free such a block, and so need no second series. It begins as a copy, which revises nothing. */
+static void free_old_block(TlBuilder *self, const Block *block, const TlEvent *event)
+{
+    bool had_lane = self->drafts[block->heap].own_lane != TL_NO_ENTITY;
+    TlEntityId lane = tl_builder_get_own_lane(self, block->heap, TL_ENTITY_GROWTH_LANE);
+    if (!had_lane && lane != TL_NO_ENTITY) {
+        TlEntity *copy = &self->entities[lane];
+        TlSeriesCursor cursor;
+        copy->tally = self->entities[block->heap].tally;
+        tl_series_cursor_init(&cursor, &self->entities[block->heap].series, TL_TIME_MIN);
+        for (const TlInterval *each = &cursor.interval; tl_series_cursor_next(&cursor);)
+            tl_series_set(&copy->series, self->trace.arena, each->start_ns, each->state, each->value);
+    }
+    self->drafts[block->heap].old_bytes_freed += block->bytes;
+    show_growth(self, block->heap, event);
+}
+
 static void count_block(TlBuilder *self, const Block *block, int sign, const TlEvent *event)
 {
     const TlEntityId owners[] = { block->heap, block->share };
@@ -277,6 +318,7 @@ static void count_block(TlBuilder *self, const Block *block, int sign, const TlE
         tl_tally_note_peak(tally, tally->total, event->time_ns, event->task);
     }
     tl_builder_set_step(self, block->heap, event->time_ns, TL_STATE_RUNNING, self->entities[block->heap].tally.total);
+    show_growth(self, block->heap, event);
 }
 
 static void use_heap(TlBuilder *self, const TlEvent *event)
@@ -294,8 +336,8 @@ static void use_heap(TlBuilder *self, const TlEvent *event)
     if (old != NULL) { /* on allocation too: its free must have been lost */
         count_block(self, old, -1, event);
         g_hash_table_remove(self->blocks, old);
-    } else if (event->kind == TL_EVENT_FREE) {
-        self->drafts[block.heap].old_bytes_freed += block.bytes;
+    } else if (event->kind == TL_EVENT_FREE && block.bytes > 0) {
+        free_old_block(self, &block, event);
     }
     if (event->kind == TL_EVENT_ALLOCATE) {
         g_hash_table_add(self->blocks, g_memdup2(&block, sizeof block));
@@ -327,6 +369,7 @@ static void note_stack(TlBuilder *self, const TlEvent *event)
 void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
 {
     TlEntity *object = &self->entities[event->object];
+    self->trace.facts |= is_send(self, event) ? TL_FACT_SENDS : 0;
     switch (event->kind) {
     case TL_EVENT_WAIT:
         intend(self, event);
@@ -336,6 +379,8 @@ void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
         break;
     case TL_EVENT_WAIT_FAILED:
         object->tally.n_failures += object->kind != TL_ENTITY_NONE && object->kind != TL_ENTITY_HEAP;
+        if (is_send(self, event))
+            note_failed_send(self, event);
         drop_intent(self, event->task);
         break;
     case TL_EVENT_TAKE:
@@ -344,7 +389,8 @@ void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event)
         take_or_give(self, event);
         break;
     case TL_EVENT_OBJECT_CREATE:
-        if (object->kind == TL_ENTITY_QUEUE || object->kind == TL_ENTITY_HEAP)
+        if (object->kind == TL_ENTITY_QUEUE || object->kind == TL_ENTITY_HEAP ||
+            (object->kind == TL_ENTITY_SEMAPHORE && event->value < INT32_MAX)) /* more stands for "no limit" */
             tl_builder_set_capacity(self, event->object, event->value);
         if (object->kind == TL_ENTITY_QUEUE)
             create_queue(self, event);

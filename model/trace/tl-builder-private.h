@@ -28,7 +28,7 @@ typedef struct {
 /* What the builder keeps about an entity beyond what snapshots see. */
 typedef struct {
     TlEntityId last_lane;
-    TlEntityId own_lane;   /* a task's priority lane, a CPU's raised lane or a lock's holder lane */
+    TlEntityId own_lane;   /* a task's priority lane, a CPU's raised lane, a lock's holder or a heap's growth */
     GArray *indexed_lanes; /* TlEntityId: region lanes by depth */
     unsigned region_depth; /* one more than that of the deepest open call */
     bool has_held_cpu;
@@ -55,6 +55,9 @@ typedef struct {
     int64_t old_bytes_freed; /* of a heap: in blocks whose allocation is not in the trace */
 } TlEntityDraft;
 
+typedef struct TlSignals TlSignals;
+typedef struct TlPlots TlPlots;
+
 struct TlBuilder {
     TlSnapshot trace; /* its arrays are filled in only in copies */
     TlEntity *entities;
@@ -71,6 +74,8 @@ struct TlBuilder {
     TlEntityId unnamed_heap;
     int64_t known_since_ns; /* the end of the latest loss */
     uint64_t ticked_row;    /* the row after the latest tick and its wake-ups */
+    TlSignals *signals;     /* NULL until there is a message */
+    TlPlots *plots;         /* NULL unless one is asked for */
     GString *scratch;
     GArray *warnings, *properties, *offers;
 
@@ -153,3 +158,15 @@ void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns);
 
 /* tl-builder-lanes.c: rewrites the CPU lanes after a task that has already run turned out to be idle, or not to be. */
 void tl_builder_rewrite_idling(TlBuilder *self);
+
+/* tl-builder-signals.c. Channels can get their names late, so signals get theirs before each snapshot. */
+void tl_builder_fold_message(TlBuilder *self, const TlEvent *event);
+void tl_builder_name_signals(TlBuilder *self);
+void tl_signals_free(TlSignals *self);
+
+/* tl-builder-plots.c. All but the first are for a builder that has `plots`. */
+void tl_builder_copy_plots(TlBuilder *self, const TlBuilder *other);
+void tl_builder_plan_plots(TlBuilder *self, uint32_t number, const TlEventType *type);
+void tl_builder_plot_event(TlBuilder *self, const TlEvent *event);
+void tl_builder_warn_of_empty_plots(TlBuilder *self);
+void tl_plots_free(TlPlots *self);

@@ -57,6 +57,8 @@ void tl_builder_free(TlBuilder *self)
     g_hash_table_unref(self->blocks);
     g_array_unref(self->used_objects);
     g_array_unref(self->cpus);
+    g_clear_pointer(&self->signals, tl_signals_free);
+    g_clear_pointer(&self->plots, tl_plots_free);
     g_string_free(self->scratch, TRUE);
     g_array_unref(self->warnings);
     g_array_unref(self->properties);
@@ -68,6 +70,7 @@ void tl_builder_free(TlBuilder *self)
 void tl_builder_reset(TlBuilder *self)
 {
     g_autoptr(TlBuilder) other = create(tl_arena_new_like(self->trace.arena));
+    tl_builder_copy_plots(other, self);
     TlBuilder fresh = *other;
     *other = *self;
     *self = fresh;
@@ -83,6 +86,7 @@ TlSnapshot *tl_builder_snapshot(TlBuilder *self)
 {
     if (self->idling_changed && self->n_idling_rewrites++ < MAX_EARLY_IDLING_REWRITES)
         tl_builder_rewrite_idling(self);
+    tl_builder_name_signals(self);
     tl_builder_publish_revisions(self);
 
     TlSnapshot *snapshot = g_atomic_rc_box_dup(sizeof *snapshot, &self->trace);
@@ -100,6 +104,8 @@ TlSnapshot *tl_builder_snapshot(TlBuilder *self)
 void tl_builder_finish(TlBuilder *self)
 {
     self->trace.is_finished = true;
+    if (self->plots != NULL)
+        tl_builder_warn_of_empty_plots(self);
     if (self->idling_changed)
         tl_builder_rewrite_idling(self);
 }
@@ -146,6 +152,8 @@ uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlFi
         copies[i] = (TlField){ tl_builder_intern(self, fields[i].name), fields[i].format };
     TlEventType type = { tl_builder_intern(self, name), copies, n_fields };
     *tl_column_add(types, TlEventType, self->trace.arena) = type;
+    if (self->plots != NULL)
+        tl_builder_plan_plots(self, types->length - 1, &type);
     return types->length - 1;
 }
 
@@ -177,6 +185,8 @@ G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
         tl_builder_add_sample(self, event->object, event->time_ns, event->value);
     else if (event->kind == TL_EVENT_MACHINE_STATE)
         tl_builder_set_machine_state(self, event->object, event->time_ns, (TlEntityId)event->value);
+    else if (event->kind == TL_EVENT_MESSAGE)
+        tl_builder_fold_message(self, event);
     else if (event->kind == TL_EVENT_JOB_REFUSED)
         tl_builder_add_clue(self, event->object, (TlClue){ event->time_ns, TL_CLUE_REFUSAL });
     else
@@ -188,6 +198,8 @@ static inline void log_event(TlBuilder *self, const TlEvent *event)
     self->trace.range.end_ns = event->time_ns;
     if (event->kind != TL_EVENT_SWITCH && (event->kind != TL_EVENT_OTHER || event->manner != 0))
         fold_event(self, event);
+    if (G_UNLIKELY(self->plots != NULL))
+        tl_builder_plot_event(self, event);
     tl_event_log_append(&self->trace.events, self->trace.arena, event);
 }
 

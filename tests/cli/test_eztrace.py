@@ -202,6 +202,11 @@ def test_corners(cli, write_otf2):
         ("ThreadAcquireLock", "take", "mutex 0x9"), ("ThreadAcquireLock", "take", "lock 0x9")]
 
 
+def test_a_metric_is_scaled_by_its_exponent(cli, write_otf2):
+    counters = cli.document("stats", write_otf2("scaled"))["counters"]
+    assert [(x["name"], x["last"]) for x in counters] == [("Watts", -1.234), ("Bytes", 3072)]
+
+
 def test_undefined_numbers_are_minus_one(cli, write_otf2):
     texts = {row["event"]: row["text"] for row in cli.rows("events", write_otf2("corners"))}
     assert "remote=-1," in texts["RmaRequestLock"] and texts["ThreadEnd"].endswith("sequence=-1")

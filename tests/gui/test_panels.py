@@ -86,7 +86,7 @@ def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
     window.view()
     window.key("ctrl+6")
     window.wait_for_rows("Objects", "Held By: Left; Still Waiting: Right", "Held By: Right; Still Waiting: Left")
-    window.wait_for_rows("Objects", "Name: LockB; Waited: 34.98 ms; Kind: Mutex; Waits: 1")
+    window.wait_for_rows("Objects", "Name: LockB; Contention: 34.98 ms; Kind: Mutex; Waited: 34.98 ms; Waits: 1")
     window.key("ctrl+5")
     window.press("At the End")
     window.wait_for_rows("Statistics", "Waits For: LockB; Held By: Right", "Waits For: LockA; Held By: Left")

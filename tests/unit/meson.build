@@ -8,6 +8,7 @@ unit_tests += {'encoding': files('test-encoding.c'), 'heap': files('test-heap.c'
 subdir('analysis')
 subdir('psf')
 unit_tests += {'parts': files('test-parts.c') + psf_writer}
+unit_tests += {'resources': files('analysis/test-resources.c') + psf_writer}
 subdir('btf')
 subdir('eztrace')
 subdir('stream-port')

@@ -8,6 +8,7 @@ static void clear_fact(void *data)
     TlFact *fact = data;
     g_free(fact->label);
     g_free(fact->value);
+    g_free(fact->plots);
 }
 
 TlDescription *tl_description_new(const char *title, const char *subtitle)

@@ -21,7 +21,10 @@ static void follow_link(void *data)
     g_autoptr(GtkLabel) label = data;
     TlFactList *self = TL_FACT_LIST(gtk_widget_get_ancestor(GTK_WIDGET(label), TL_TYPE_FACT_LIST));
     guint index = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(label), "index"));
-    if (self != NULL && index < self->targets->len)
+    g_autofree char *plots = g_strdup(g_object_get_data(G_OBJECT(label), "plots"));
+    if (self != NULL && plots != NULL)
+        gtk_widget_activate_action(GTK_WIDGET(self), "tab.set-option", "(s^ay)", "plot", plots);
+    else if (self != NULL && index < self->targets->len)
         tl_go_to_item(self->document, g_array_index(self->targets, TlItem, index));
 }
 
@@ -98,10 +101,11 @@ static void fill_row(GtkWidget *row, const TlFact *fact)
     gtk_label_set_width_chars(value, is_stacked ? LEAST_WRAPPED_LINE : -1);
     fill_label(GTK_LABEL(gtk_widget_get_first_child(row)), fact);
     gtk_widget_set_margin_start(gtk_widget_get_first_child(row), fact->is_indented ? INDENT : 0);
-    g_autofree char *markup = fact->target.kind != TL_ITEM_NONE
-                                  ? g_markup_printf_escaped("<a href=\"\">%s</a>", fact->value)
-                                  : g_markup_escape_text(fact->value, -1);
-    gtk_label_set_selectable(value, fact->target.kind == TL_ITEM_NONE);
+    bool is_link = fact->target.kind != TL_ITEM_NONE || fact->plots != NULL;
+    g_object_set_data_full(G_OBJECT(value), "plots", g_strdup(fact->plots), g_free);
+    g_autofree char *markup =
+        is_link ? g_markup_printf_escaped("<a href=\"\">%s</a>", fact->value) : g_markup_escape_text(fact->value, -1);
+    gtk_label_set_selectable(value, !is_link);
     if (!g_str_equal(gtk_label_get_label(value), markup))
         gtk_label_set_markup(value, markup);
 }

@@ -34,6 +34,7 @@ enum {
 typedef enum {
     TL_OTF2_NAME_REGION,
     TL_OTF2_NAME_WAITING_REGION, /* by its role */
+    TL_OTF2_NAME_BARRIER,        /* the same */
     TL_OTF2_NAME_COMMUNICATOR,
     TL_OTF2_N_NAME_KINDS,
 } TlOtf2NameKind;

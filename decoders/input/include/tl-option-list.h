@@ -8,6 +8,7 @@ typedef enum {
     TL_OPTION_NUMBER, /* whole and above 0 */
     TL_OPTION_CHOICE,
     TL_OPTION_FILE,
+    TL_OPTION_LIST, /* with commas between its items. A flag that is repeated adds to it */
 } TlOptionKind;
 
 /* Translate the texts with gettext(). */

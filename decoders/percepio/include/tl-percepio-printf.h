@@ -19,3 +19,6 @@ typedef bool (*TlPercepioValueFunc)(void *source, char size, char letter, TlPerc
 /* Appends the text. @format is valid UTF-8. Of the flags, only "-" and "0" have an effect, and the precision has one
  * only on a real number. A conversion that has no argument left stays as it is written. */
 void tl_percepio_printf(GString *out, const char *format, TlPercepioValueFunc take_value, void *source);
+
+/* Whether @format writes a number whose digits look decimal and are not: by "%x" without "0x" before it, say. */
+bool tl_percepio_format_hides_base(const char *format);

@@ -62,6 +62,8 @@ typedef enum {
     TL_MANNER_IS_NOTIFIED = 1 << 5,  /* object: the task, which takes its notification */
     TL_MANNER_WRITES = 1 << 6,       /* object: a signal */
     TL_MANNER_READS = 1 << 7,
+    TL_MANNER_SENDS = 1 << 8,       /* a call that puts into a queue, which waits or fails only if that is full */
+    TL_MANNER_NOT_DECIMAL = 1 << 9, /* a message whose digits may be hexadecimal or octal */
 } TlManner;
 
 enum {
@@ -110,6 +112,9 @@ typedef struct {
     const TlField *fields;
     size_t n_fields;
 } TlEventType;
+
+/* Returns: (transfer full): "EVENT.FIELD", by which a user asks to plot that field; or NULL if it cannot be plotted. */
+char *tl_field_dup_plot_name(const TlField *self, const TlEventType *type);
 
 /* The word that scripts see, such as "interrupt-enter". */
 const char *tl_event_kind_get_key(TlEventKind kind);

@@ -51,8 +51,12 @@ TlRange tl_builder_get_range(const TlBuilder *self);
 /* Copies its arguments. The name is the format's own word, and is not translated. */
 uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields);
 
+/* Makes a counter of each field in @list, which is "EVENT.FIELD,…" or NULL. Call it once, before any type is added. It
+ * outlasts tl_builder_reset(). */
+void tl_builder_plot_fields(TlBuilder *self, const char *list);
+
 /* Logs the event, and folds in what needs no format's rules: entries of interrupts, priorities, counters, state
- * machines, stacks, heaps, and the holders, levels and waits of objects. */
+ * machines, signals in messages, stacks, heaps, and the holders, levels and waits of objects. */
 void tl_builder_add_event(TlBuilder *self, const TlEvent *event);
 
 /* Entities. Names may be any bytes. */
@@ -80,7 +84,7 @@ void tl_builder_set_parent(TlBuilder *self, TlEntityId id, TlEntityId parent);
 void tl_builder_set_color(TlBuilder *self, TlEntityId id, uint32_t rgb);
 void tl_builder_add_flags(TlBuilder *self, TlEntityId id, TlEntityFlags flags);
 
-/* For a queue or a heap whose TL_EVENT_OBJECT_CREATE is not in the trace. */
+/* For a queue or a heap whose TL_EVENT_OBJECT_CREATE is not in the trace; and for a task, the bytes of its stack. */
 void tl_builder_set_capacity(TlBuilder *self, TlEntityId id, int64_t capacity);
 
 /* Says how much of @heap is in use after the events so far, from which follows how much was before the first. */

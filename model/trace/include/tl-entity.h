@@ -28,6 +28,7 @@ typedef enum {
     TL_ENTITY_HOLDER_LANE,    /* the task that holds a lock, as TL_REGION_ENTERED */
     TL_ENTITY_STACK_LANE,     /* a task's unused stack; tally: the least */
     TL_ENTITY_HEAP_SHARE,     /* no series; tally: what the task whose entity is `number` has of a heap */
+    TL_ENTITY_GROWTH_LANE,    /* a heap's series and tally, less what was freed of blocks from before the trace */
     TL_N_ENTITY_KINDS,
 } TlEntityKind;
 
@@ -44,6 +45,10 @@ typedef enum {
     TL_ENTITY_ENDS_JOBS = 1 << 9,    /* a task with clues of TL_CLUE_FINISH, all of whose waits lie within jobs */
     TL_ENTITY_RAN_FIRST = 1 << 10,   /* a task that a CPU's first switch names as the one that leaves */
     TL_ENTITY_MAY_BE_LOCK = 1 << 11, /* an object that is waited for at the end, and may be a lock or not */
+    TL_ENTITY_IS_BARRIER = 1 << 12,  /* an object at which threads wait for each other */
+    TL_ENTITY_IS_INBOX = 1 << 13,    /* an object that stands for the messages that a task may wait for */
+    TL_ENTITY_IS_DERIVED = 1 << 14,  /* a counter that repeats what messages say */
+    TL_ENTITY_HIDES_WAITS = 1 << 15, /* a region in which a wait for a lock looks like running */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -60,11 +65,13 @@ void tl_tally_add_wait(TlTally *self, int64_t ns, int64_t time_ns, TlEntityId ta
 void tl_tally_note_peak(TlTally *self, int64_t value, int64_t time_ns, TlEntityId task);
 
 /* A task's: from then on, this is what it waits for whenever it is blocked; none is a delay.
- * An interrupt's: then it woke this task. */
+ * An interrupt's: then it woke this task.
+ * A queue's: then a send failed, by this task or interrupt if that is known. */
 typedef struct {
     int64_t time_ns;
     TlEntityId entity;
     bool is_recorded; /* false if no call said why the task blocked */
+    bool is_send;     /* it waits for room in a queue */
 } TlCounterpart;
 
 /* Something about a task's jobs that its states do not show. */
@@ -108,7 +115,7 @@ typedef struct {
         int64_t settled_ns; /* since when a CPU shows its task; when an interrupt left that had not entered */
         int64_t pace_ns;    /* the least step between the times until which a task sleeps */
     };
-    int64_t capacity;       /* a queue's items or a heap's bytes; 0 if that is not recorded */
+    int64_t capacity;       /* items of a queue or semaphore, bytes of a heap or a task's stack; 0 if not recorded */
     int64_t initial_bytes;  /* that a heap had in use when the trace began; 0 if that is not recorded */
     int64_t undelivered_ns; /* when the next item that waits in it was sent, if that is known; else TL_TIME_MAX */
     TlTally tally;

@@ -19,6 +19,7 @@ typedef enum {
     TL_FACT_EVERY_WAKE_UP = 1 << 9, /* so a task that runs without one has been ready since the recording began */
     TL_FACT_PREEMPTIONS = 1 << 10,  /* a switch says whether the old task is still ready */
     TL_FACT_DUE_TIMES = 1 << 11,    /* ticks or sleeps keep time, so a task that is held up shows */
+    TL_FACT_SENDS = 1 << 12,        /* calls that put into a queue are marked, so one that finds it full shows */
 } TlFacts;
 
 /* Kernels themselves keep interrupts off for a while, so less than this is not called a hold. */
@@ -102,6 +103,8 @@ typedef struct {
     size_t n_properties;
     const TlOffer *offers;
     size_t n_offers;
+
+    const char *plotted_fields; /* what tl_builder_plot_fields() was given, or NULL */
 
     const char *unshifted_key; /* tl_event_log_dup_old_key() of the recorded times, if they were shifted; or NULL */
     uint64_t capture_id;       /* stays the same as files of a capture come and go; 0 if it has no labels */

@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const char rules_text[] = "[trace]\nmax-lost-events = 0\nforbid = deadlock, priority-inversion, starvation, "
-                                 "missed-period, scheduler-held, interrupt-storm, allocation-failed, heap-growth\n"
+                                 "missed-period, scheduler-held, interrupt-storm, allocation-failed, heap-growth, "
+                                 "queue-full, lock-contention\n"
                                  "[task *]\ndeadline = 150us\nmax-execution = 100us\nmax-start-delay = 20us\n"
                                  "max-jitter = 10us\nmin-jobs = 10\nmax-load = 20%\n"
                                  "[isr *]\nmax-duration = 5us\nmax-wake-delay = 10us\n";

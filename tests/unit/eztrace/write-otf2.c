@@ -2,6 +2,7 @@
  *
  *     write-otf2 FOLDER corners
  *     write-otf2 FOLDER paused
+ *     write-otf2 FOLDER scaled
  *     write-otf2 FOLDER ring RANKS ROUNDS CHUNK_KIB SKEW_NS
  *
  * In a ring, round n begins at n µs. Each rank sends to the next at +100 ns and receives at +500 ns, with no barrier.
@@ -160,12 +161,29 @@ static void write_paused(Writer *self)
     define(self, 1, 0);
 }
 
+/* Metrics in milliwatts and in KiB. */
+static void write_scaled(Writer *self)
+{
+    OTF2_EvtWriter *events = OTF2_Archive_GetEvtWriter(self->archive, 0);
+    OTF2_EvtWriter_Metric(events, NULL, 1, 2, 2, (OTF2_Type[]){ OTF2_TYPE_INT64, OTF2_TYPE_UINT64 },
+                          (OTF2_MetricValue[]){ { -1234 }, { 3 } });
+    OTF2_Archive_CloseEvtWriter(self->archive, events);
+    define(self, 1, 1000);
+    OTF2_GlobalDefWriter_WriteMetricMember(self->definitions, 2, add_string(self, "Watts"), 0, OTF2_METRIC_TYPE_USER,
+                                           OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_INT64, OTF2_BASE_DECIMAL, -3, 0);
+    OTF2_GlobalDefWriter_WriteMetricMember(self->definitions, 3, add_string(self, "Bytes"), 0, OTF2_METRIC_TYPE_USER,
+                                           OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_UINT64, OTF2_BASE_BINARY, 10, 0);
+    OTF2_GlobalDefWriter_WriteMetricClass(self->definitions, 2, 2, (OTF2_MetricMemberRef[]){ 2, 3 },
+                                          OTF2_METRIC_ASYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
+}
+
 int main(int argc, char **argv)
 {
     static const OTF2_FlushCallbacks flush = { always_flush, NULL };
     bool is_ring = argc == 7 && strcmp(argv[2], "ring") == 0;
     bool is_paused = argc == 3 && strcmp(argv[2], "paused") == 0;
-    if (!is_ring && !is_paused && (argc != 3 || strcmp(argv[2], "corners") != 0))
+    bool is_scaled = argc == 3 && strcmp(argv[2], "scaled") == 0;
+    if (!is_ring && !is_paused && !is_scaled && (argc != 3 || strcmp(argv[2], "corners") != 0))
         return EXIT_FAILURE;
 
     uint64_t chunk_size = is_ring ? strtoull(argv[5], NULL, 10) << 10 : OTF2_CHUNK_SIZE_MIN;
@@ -178,6 +196,8 @@ int main(int argc, char **argv)
         write_ring(&writer, strtoul(argv[3], NULL, 10), strtoull(argv[4], NULL, 10), strtoull(argv[6], NULL, 10));
     else if (is_paused)
         write_paused(&writer);
+    else if (is_scaled)
+        write_scaled(&writer);
     else
         write_corners(&writer);
     OTF2_Archive_CloseEvtFiles(writer.archive);

@@ -8,6 +8,7 @@ typedef struct {
     char *label, *value;
     bool is_minor; /* left out of tooltips */
     TlItem target; /* where it leads, if anywhere */
+    char *plots;   /* if not NULL, it leads to the trace with that value of the option "plot" */
     bool has_swatch, is_indented;
     TlColor swatch;
 } TlFact;
