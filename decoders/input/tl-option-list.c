@@ -33,6 +33,8 @@ static const TlOptionInfo options[] = {
       N_("Choose the ELF File…"), N_("Firmware or Program with Symbols") },
     { "descriptions", TL_OPTION_FILE, N_("FILE"), N_("Name calls by this description file, or by those in this folder"),
       N_("Choose the Description File…"), N_("Description of the Calls") },
+    { "plot", TL_OPTION_LIST, N_("EVENT.FIELD"),
+      N_("Plot this numeric field of an event as a counter; may be repeated") },
     { NULL },
 };
 

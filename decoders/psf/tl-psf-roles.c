@@ -294,7 +294,7 @@ static void apply_message(TlPsfInterpreter *self, TlPsfDraft *draft)
         tl_psf_message_format(self->text, format, arguments);
     else
         tl_psf_message_list(self->text, draft->words[1], arguments);
-    draft->event.manner |= format != NULL && tl_percepio_format_hides_base(format) ? TL_MANNER_NOT_DECIMAL : 0;
+    draft->event.manner |= format != NULL && tl_printf_hides_base(format) ? TL_MANNER_NOT_DECIMAL : 0;
     draft->event.text = self->text->str;
     draft->event.text_size = self->text->len;
     if (strcmp(tl_builder_get_entity(self->builder, draft->event.object)->name, "#WFR") == 0)

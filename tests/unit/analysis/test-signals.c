@@ -97,10 +97,10 @@ TL_TEST(test_the_number_of_signals_is_bounded)
 
 TL_TEST(test_hexadecimal_digits_are_not_read_as_decimal)
 {
-    assert_true(tl_percepio_format_hides_base("%x"));
-    assert_true(tl_percepio_format_hides_base("n=%d reg=%08lX"));
-    assert_false(tl_percepio_format_hides_base("at 0x%08x: %d"));
-    assert_false(tl_percepio_format_hides_base("%d%%x %"));
+    assert_true(tl_printf_hides_base("%x"));
+    assert_true(tl_printf_hides_base("n=%d reg=%08lX"));
+    assert_false(tl_printf_hides_base("at 0x%08x: %d"));
+    assert_false(tl_printf_hides_base("%d%%x %"));
 
     g_autoptr(TlBuilder) builder = tl_builder_new();
     TlEntityId channel = tl_builder_add_entity(builder, TL_ENTITY_OBJECT, "Register");
