@@ -2,8 +2,8 @@
 
 #include "tl-classic-codes.h"
 #include "tl-classic-message.h"
-#include "tl-percepio-printf.h"
 #include "tl-percepio.h"
+#include "tl-printf.h"
 #include "tl-rtos.h"
 
 #include <glib/gi18n.h>

@@ -1,7 +1,7 @@
 /* What each role does to names, tasks, interrupts and regions. */
 #include "tl-psf-interpreter-private.h"
 
-#include "tl-percepio-printf.h"
+#include "tl-printf.h"
 #include "tl-psf-message.h"
 #include "tl-text.h"
 

@@ -111,7 +111,7 @@ static void succeed(TlSvInterpreter *self, TlSvDraft *draft, TlSvCall *call, boo
     event->kind = is_give(call) ? TL_EVENT_GIVE : TL_EVENT_TAKE;
     event->object = call->object;
     event->value = call->position == OVERWRITE ? TL_LEVEL_UNKNOWN : TL_LEVEL_BY_ONE;
-    event->manner =
+    event->manner |=
         (call->position == TO_FRONT ? TL_MANNER_TO_FRONT : 0) | (is_from_interrupt ? TL_MANNER_IN_INTERRUPT : 0);
     if (is_from_interrupt && !tl_rtos_is_in_interrupt(self->tracker)) /* it is not the task's doing */
         event->task = TL_NO_ENTITY;
@@ -190,6 +190,7 @@ static void apply_signal(TlSvInterpreter *self, TlSvDraft *draft)
 static void apply_place(TlSvInterpreter *self, TlSvDraft *draft)
 {
     draft->event.object = get_call(self, draft)->object;
+    draft->event.manner = get_call(self, draft)->role == TL_SV_ROLE_SEND ? TL_MANNER_SENDS : 0;
     draft->event.kind = draft->event.object != TL_NO_ENTITY ? TL_EVENT_WAIT : TL_EVENT_OTHER;
     self->core->is_leaving = true;
     tl_rtos_wait(self->tracker, false);
@@ -252,6 +253,7 @@ static void end_open_call(TlSvInterpreter *self, TlSvDraft *draft, TlSvCall *cal
 {
     bool has_result = draft->n_words > 0;
     draft->event.object = call->object;
+    draft->event.manner = call->role == TL_SV_ROLE_SEND ? TL_MANNER_SENDS : 0;
     if (call->role == TL_SV_ROLE_CREATE_OBJECT && has_result)
         end_creation(self, draft, call);
     else if (is_undecided(call) && has_result && draft->words[0] != 0)

@@ -60,6 +60,7 @@ static void apply_print(TlSvInterpreter *self, TlSvDraft *draft)
     if (arguments.n_left > 0) {
         tl_text_append_valid(g_string_truncate(self->format, 0), draft->string.data, draft->string.size);
         tl_printf_append(g_string_truncate(self->text, 0), self->format->str, take_argument, &arguments);
+        event->manner |= tl_printf_hides_base(self->format->str) ? TL_MANNER_NOT_DECIMAL : 0;
         event->text = self->text->str;
         event->text_size = self->text->len;
     } else if (g_str_has_prefix(self->text->str, TASK_LIMIT_MESSAGE)) {

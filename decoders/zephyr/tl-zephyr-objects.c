@@ -69,7 +69,7 @@ static void apply_to_queue(TlZephyrSystem *self, const TlZephyrRecord *record, T
     TlZephyrRole role = record->type->role;
     const char *name = record->type->name;
     if (g_str_has_prefix(name, "lifo") || g_str_has_prefix(name, "msgq_put_front"))
-        event->manner = TL_MANNER_TO_FRONT;
+        event->manner |= TL_MANNER_TO_FRONT;
     if (role == TL_ROLE_PUT_BEGIN) {
         self->core->putting = queue;
         note_give(self, queue);
@@ -186,6 +186,7 @@ void tl_zephyr_apply_to_objects(TlZephyrSystem *self, const TlZephyrRecord *reco
                                 TlEvent *event)
 {
     TlZephyrRole role = record->type->role;
+    event->manner = role == TL_ROLE_PUT_WAIT || role == TL_ROLE_PUT_END ? TL_MANNER_SENDS : 0;
     switch (role) {
     case TL_ROLE_INIT:
         event->kind = TL_EVENT_OBJECT_CREATE;

@@ -2,6 +2,7 @@
 #include "tl-check-private.h"
 
 #include "tl-evidence.h"
+#include "tl-levels.h"
 
 #include <glib/gi18n.h>
 
@@ -9,9 +10,8 @@ enum {
     LARGEST_WORD = 8,
 };
 
-static int64_t convert(const TlRule *rule, const TlEntity *object, int64_t value)
+static int64_t convert(const TlRule *rule, const TlEntity *object, int64_t level)
 {
-    int64_t level = value + (object->kind == TL_ENTITY_HEAP ? object->initial_bytes : 0);
     return rule->unit == TL_UNIT_SHARE ? tl_share_of(level, object->capacity) : level;
 }
 
@@ -31,16 +31,20 @@ static int64_t walk_levels(const TlCheck *check, TlVerdict *self, TlRange range,
 {
     TlEntityId id = GPOINTER_TO_UINT(subject);
     const TlEntity *object = &check->snapshot->entities[id];
-    TlInterval before = tl_series_at(&object->series, range.start_ns - 1);
+    TlLevels levels = tl_levels_of(check->snapshot, id);
+    TlInterval before = tl_series_at(&levels.source->series, range.start_ns - 1);
     bool is_first = range.start_ns == tl_pass_get_range(check->pass).start_ns;
     bool was_known = before.state != TL_STATE_NONE;
-    bool was_over = !is_first && was_known && convert(self->rule, object, before.value) > self->rule->limit;
+    bool was_over = !is_first && was_known &&
+                    convert(self->rule, object, tl_levels_convert(&levels, before.value)) > self->rule->limit;
     TlSeriesCursor cursor;
-    tl_series_cursor_init_before(&cursor, &object->series, range.start_ns);
+    tl_series_cursor_init_before(&cursor, &levels.source->series, range.start_ns);
     do {
         const TlInterval *step = &cursor.interval;
         int64_t time_ns = MAX(step->start_ns, range.start_ns);
-        TlSample sample = { .lane = id, convert(self->rule, object, step->value), { time_ns, time_ns } };
+        TlSample sample = { .lane = id,
+                            convert(self->rule, object, tl_levels_convert(&levels, step->value)),
+                            { time_ns, time_ns } };
         bool is_known = step->state != TL_STATE_NONE;
         bool is_over = is_known && sample.ns > self->rule->limit;
         if (is_known)
@@ -68,8 +72,7 @@ void tl_check_level(const TlCheck *check, TlVerdict *self, TlEntityId id)
         tl_verdict_doubt(self, _("Its capacity is not recorded. Give the limit as a number."));
         return;
     }
-    bool cannot_exceed = object->capacity > 0 &&
-                         convert(self->rule, object, object->capacity - object->initial_bytes) <= self->rule->limit;
+    bool cannot_exceed = object->capacity > 0 && convert(self->rule, object, object->capacity) <= self->rule->limit;
     if (!tl_series_is_used(&object->series) && !cannot_exceed)
         tl_verdict_doubt(self, is_heap ? _("The trace does not record its allocations.")
                                        : _("The trace does not show its level. Record from before the queue is made."));

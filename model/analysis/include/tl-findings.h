@@ -33,12 +33,12 @@ typedef struct {
     TlFindingKind kind;
     TlEntityId entities[TL_FINDING_MOST_ENTITIES]; /* the one that suffers first; ends at none */
     uint64_t count;
-    bool is_guess;  /* the trace proves none of them, so a rule neither passes nor fails */
     TlRange range;        /* of the worst */
     int64_t weight;       /* what made it the worst */
     int64_t total_weight; /* of all */
     char *summary;        /* translated, on the worst */
     GArray *places;       /* TlRange of the first so many */
+    bool is_guess;        /* the trace proves none of them, so a rule neither passes nor fails */
 } TlFinding;
 
 /* The word that scripts see, such as "heap-growth"; and a translated name. */

@@ -1,7 +1,7 @@
 /* Which messages become counters, and fields that are plotted on request. */
 #include "tl-test.h"
 
-#include "tl-percepio-printf.h"
+#include "tl-printf.h"
 
 static void say(TlBuilder *builder, TlEntityId channel, const char *text)
 {
