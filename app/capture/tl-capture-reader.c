@@ -127,7 +127,7 @@ static void stop_board(Reader *self)
 static bool record(Reader *self)
 {
     TlCapture *capture = self->capture;
-    self->handshake = (TlHandshake){ 0 };
+    tl_handshake_begin(&self->handshake);
     g_mutex_lock(&capture->lock);
     capture->is_unplugged = false;
     capture->connected_us = g_get_monotonic_time();

@@ -65,6 +65,11 @@ static TlBoardCommand try_again(TlHandshake *self, const TlHandshakeInput *input
     return greet(self, input);
 }
 
+void tl_handshake_begin(TlHandshake *self)
+{
+    *self = (TlHandshake){ .earlier = self->recorder != NULL ? self->recorder : self->earlier };
+}
+
 TlBoardCommand tl_handshake_step(TlHandshake *self, const TlHandshakeInput *input, int64_t *wait_us)
 {
     if (self->phase == TL_HANDSHAKE_NEW)
@@ -115,7 +120,7 @@ const TlBoardBytes *tl_handshake_spell(const TlHandshake *self, TlBoardCommand c
 
 TlBoardCommand tl_handshake_end(TlHandshake *self, const TlHandshakeInput *input)
 {
-    bool has_started = self->recorder == input->recorder;
+    bool has_started = self->recorder == input->recorder || self->earlier == input->recorder;
     if (!has_started && (self->phase != TL_HANDSHAKE_RUNNING || input->recorder->has_no_header))
         return TL_BOARD_NO_COMMAND;
     address(self, input);

@@ -21,6 +21,7 @@ typedef struct {
     int64_t since_us;
     uint64_t n_bytes_then;
     const TlRecorder *recorder; /* that has been sent commands, or NULL */
+    const TlRecorder *earlier;  /* the same, over an earlier connection */
     bool is_on_network;         /* it gets those for a network */
     uint64_t n_bytes_greeted;   /* when it was first sent one */
     unsigned n_tries;
@@ -36,6 +37,9 @@ typedef struct {
     bool is_recognised; /* the bytes show that it is that one */
     int baud;           /* 0 if the transport has none */
 } TlHandshakeInput;
+
+/* Begins to listen, on a new connection. */
+void tl_handshake_begin(TlHandshake *self);
 
 /* Returns what to send now. Call it again within @wait_us. */
 TlBoardCommand tl_handshake_step(TlHandshake *self, const TlHandshakeInput *input, int64_t *wait_us);

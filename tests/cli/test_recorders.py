@@ -138,3 +138,17 @@ def test_a_folder_s_only_stream_is_replayed(replay, capture, streams, tmp_path):
     run = capture("--port", replay(tmp_path / "folder"))
     run.end(len(data))
     assert run.path.read_bytes() == data
+
+
+def test_a_board_that_was_enabled_is_disabled_also_after_a_reconnection(capture, streams):
+    data = streams["zephyr"].read_bytes()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        run = capture("--tcp", f"127.0.0.1:{server.getsockname()[1]}", "--recorder", "zephyr")
+        with server.accept()[0] as peer:
+            assert peer.recv(len(ZEPHYR_START), socket.MSG_WAITALL) == ZEPHYR_START
+            peer.sendall(data[:15000])
+        with server.accept()[0] as peer, peer.makefile("rb") as heard:
+            peer.settimeout(20)
+            peer.sendall(data[15000:])
+            run.end(len(data))
+            assert heard.read().endswith(STOPS["zephyr"])
