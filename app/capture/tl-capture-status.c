@@ -109,8 +109,9 @@ char *tl_capture_status_dup_text(const TlCaptureStatus *status)
     g_string_append_printf(g_string_append(text, " · "), ngettext("%'lu event/s", "%'lu events/s", n_events), n_events);
     if (status->line_fill >= 0)
         g_string_append_printf(g_string_append(text, " · "), _("line %.0f%% full"), status->line_fill * 100);
-    g_string_append_printf(g_string_append(text, " · "), ngettext("%'lu event lost", "%'lu events lost", n_lost),
-                           n_lost);
+    if (n_lost > 0) /* not every recorder counts them */
+        g_string_append_printf(g_string_append(text, " · "), ngettext("%'lu event lost", "%'lu events lost", n_lost),
+                               n_lost);
     return g_string_free(text, FALSE);
 }
 

@@ -109,6 +109,7 @@ static void count(TlLiveTrace *self)
     bool is_first = self->start.offset == 0 || counts->n_events == 0;
     counts->range = (TlRange){ is_first ? range.start_ns : counts->range.start_ns, range.end_ns };
     counts->n_events = MAX(counts->n_events, self->start.n_events + tl_builder_get_n_events(builder));
+    counts->counts_losses |= (tl_builder_get_facts(builder) & TL_FACT_LOSSES) != 0;
     counts->n_lost_events =
         MAX(counts->n_lost_events, self->start.n_lost_events + tl_builder_get_n_lost_events(builder));
 }

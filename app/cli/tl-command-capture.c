@@ -150,6 +150,13 @@ static void tell_account(const Session *self, const TlAccount *account)
     else if (counts->refusal != NULL)
         tl_print_notice(_("warning: The bytes are kept in “%s”, but cannot be read as a trace: %s"), first,
                         counts->refusal->message);
+    else if (!counts->counts_losses && account->first_path != account->last_path)
+        tl_print_notice(ngettext("%lu event over %s went to the files from “%s” to “%s”.",
+                                 "%lu events over %s went to the files from “%s” to “%s”.", n_events),
+                        n_events, length.text, first, last);
+    else if (!counts->counts_losses)
+        tl_print_notice(ngettext("“%s” holds %lu event over %s.", "“%s” holds %lu events over %s.", n_events), first,
+                        n_events, length.text);
     else if (account->first_path != account->last_path)
         tl_print_notice(ngettext("%lu event over %s, with %lu lost, went to the files from “%s” to “%s”.",
                                  "%lu events over %s, with %lu lost, went to the files from “%s” to “%s”.", n_events),

@@ -137,7 +137,7 @@ def test_a_folder_s_only_stream_is_replayed(replay, capture, streams, tmp_path):
     (tmp_path / "folder/channel0_0").write_bytes(data)
     run = capture("--port", replay(tmp_path / "folder"))
     run.end(len(data))
-    assert run.path.read_bytes() == data
+    assert run.path.read_bytes() == data and "lost" not in run.log.read_text()
 
 
 def test_a_board_that_was_enabled_is_disabled_also_after_a_reconnection(capture, streams):

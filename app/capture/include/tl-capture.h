@@ -100,7 +100,7 @@ typedef struct {
 /* Rates are over the last second or so of calls, so call it a few times a second. */
 TlCaptureStatus tl_capture_get_status(TlCapture *self);
 
-/* Returns: (transfer full): such as "96.4 kB/s · 7,210 events/s · line 48% full · 0 lost". */
+/* Returns: (transfer full): such as "96.4 kB/s · 7,210 events/s · line 48% full · 3 events lost". */
 char *tl_capture_status_dup_text(const TlCaptureStatus *status);
 
 /* Translated: what `is_uncuttable` means. */

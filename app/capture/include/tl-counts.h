@@ -6,6 +6,7 @@
 typedef struct {
     const TlFormat *format; /* NULL until it is known */
     uint64_t n_events, n_lost_events;
+    bool counts_losses; /* else the number of lost events is not known */
     TlRange range;
     int64_t disorder_ns;       /* see TlSorterBounds */
     GArray *warnings;          /* TlWarning; complete only once the recording has ended */
