@@ -98,3 +98,10 @@ def test_what_is_no_stream_is_refused(cli, fixtures, inversion, tmp_path):
     assert "Only a stream" in cli.refusal("export", "-", "-o", out / "a.psf", status=2, input=inversion.read_bytes())
     assert "cannot be cut" in cli.refusal("export", fixtures / "psf" / "ring-in-a-hog.bin", "-o", out / "a.psf")
     assert list(out.iterdir()) == []
+
+
+def test_a_stored_range_opens_as_a_whole_trace(cli, fixtures):
+    stored = fixtures / "stored" / "range-1.psf"
+    original = cli.rows("events", fixtures / "psf" / "freertos-4.6.6-periodic.psf", "--from", "40ms", "--to", "70ms")
+    assert {row["time_ns"] for row in original} <= {row["time_ns"] for row in cli.rows("events", stored)}
+    assert cli.results(stored, "[task Fast]\ndeadline = 5ms\n") == ["pass"]
