@@ -1,8 +1,8 @@
 /* The flows that reach one task or interrupt, in the order of their arrival. A flow is one thing causing another.
  *
- * They are varints in blocks, each block led by a whole time, so a flow takes about seven bytes and any time is found by
- * a binary search. The newest stays in the struct, since a later event can still show that it was none. A copy of the
- * struct is a snapshot, and a zeroed one is empty. */
+ * They are varints in blocks, each block led by a whole time, so a flow takes about seven bytes and any time is found
+ * by a binary search. The newest stays in the struct, since a later event can still show that it was none. A copy of
+ * the struct is a snapshot, and a zeroed one is empty. */
 #pragma once
 
 #include "tl-column.h"
