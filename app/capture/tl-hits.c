@@ -58,8 +58,14 @@ static Series *get_series_of(TlHits *self, size_t trigger, const TlSnapshot *sna
                              size_t n_entities)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const TlEntityId *id = entities; id < entities + n_entities && *id != TL_NO_ENTITY; id++)
-        g_string_append_printf(names, "%s %s\n", snapshot->entities[*id].name, snapshot->entities[*id].id);
+    for (const TlEntityId *id = entities; id < entities + n_entities && *id != TL_NO_ENTITY; id++) {
+        const TlEntity *entity = &snapshot->entities[*id];
+        if (entity->kind == TL_ENTITY_REGION_LANE) { /* an outer call starts before an inner, but misses later */
+            g_string_append_printf(names, "%u ", entity->number);
+            entity = &snapshot->entities[entity->parent];
+        }
+        g_string_append_printf(names, "%s %s\n", entity->name, entity->id);
+    }
     return get_series(self->series, trigger, names->str);
 }
 
@@ -130,6 +136,9 @@ static char *dup_miss_text(const TlVerdict *miss, const TlSnapshot *snapshot)
 {
     TlRule rule = *miss->rule;
     const TlEntity *subject = &snapshot->entities[tl_snapshot_get_subject(snapshot, miss->worst.lane)];
+    const TlEntity *lane = &snapshot->entities[miss->worst.lane];
+    if (lane->kind == TL_ENTITY_REGION_LANE)
+        subject = tl_snapshot_get_entity(snapshot, tl_series_at(&lane->series, miss->worst.range.start_ns).value);
     bool is_named = miss->worst.lane != TL_NO_ENTITY && tl_rule_concerns(&rule, subject);
     g_autofree char *name = is_named ? tl_rules_dup_name(subject) : g_strdup(rule.name);
     rule.name = name; /* in place of a pattern */
@@ -169,7 +178,8 @@ static void tell_miss(TlHits *self, const TlJudging *judging, Series *series, co
     if (rule->test == TL_RULE_LEVEL || rule->test == TL_RULE_STACK) {
         miss.value = sample->ns;
     } else if (rule->test != TL_RULE_LOST_EVENTS) { /* whose limit is for their sum */
-        bool is_part = rule->test == TL_RULE_LATENCY ? sample->doubt != TL_JOB_SURE : is_cut(judging->analysis, sample);
+        bool says_if_cut = rule->test == TL_RULE_LATENCY || rule->subject_kind == TL_ENTITY_REGION;
+        bool is_part = says_if_cut ? sample->doubt != TL_JOB_SURE : is_cut(judging->analysis, sample);
         bool is_unsure =
             is_part && sample->range.end_ns >= snapshot->range.end_ns && sample->range.end_ns > judging->sure.end_ns;
         miss.is_bound = is_part || sample->doubt != TL_JOB_SURE || snapshot->doubts[TL_DOUBT_SILENCE] != NULL;

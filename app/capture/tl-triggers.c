@@ -87,7 +87,7 @@ static bool forbids(const TlRule *rule, TlFindingKind kind)
 /* Only the recording's end can miss these. */
 static bool is_least(const TlRule *rule)
 {
-    return rule->test == TL_RULE_DURATION || rule->test == TL_RULE_JOBS;
+    return rule->test == TL_RULE_DURATION || rule->test == TL_RULE_JOBS || rule->test == TL_RULE_OCCURS;
 }
 
 /* A start-up is all load and allocation, and does not speak for the recording. */
@@ -171,10 +171,23 @@ static void keep_flaws(TlTriggers *self, const TlSnapshot *snapshot)
     self->n_doubts = snapshot->n_doubts;
 }
 
+static int64_t find_open_call(const TlAnalysis *analysis, const TlRule *rule)
+{
+    int64_t start_ns = TL_TIME_MAX;
+    for (guint i = 0; i < analysis->regions->len && !is_least(rule); i++) {
+        const TlRegionTiming *region = &g_array_index(analysis->regions, TlRegionTiming, i);
+        if (region->unfinished_ns < start_ns && tl_rule_concerns_region(rule, region, analysis->snapshot))
+            start_ns = region->unfinished_ns;
+    }
+    return start_ns;
+}
+
 /* The start of the oldest sample of the rule that has not ended, or TL_TIME_MAX. */
 static int64_t find_open_start(const TlAnalysis *analysis, const TlRule *rule)
 {
     const TlSnapshot *snapshot = analysis->snapshot;
+    if (rule->subject_kind == TL_ENTITY_REGION)
+        return find_open_call(analysis, rule);
     TlMetric span = rule->metric == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
                     : rule->metric == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
                                                              : rule->metric;

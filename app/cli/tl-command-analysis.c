@@ -3,11 +3,13 @@
 
 #include <glib/gi18n.h>
 
-static bool load_and_analyse(TlCommand *command, GError **error)
+/* @rules_path may be NULL. */
+static bool load_and_analyse(TlCommand *command, const char *rules_path, GError **error)
 {
-    if (!tl_command_parse(command, NULL, error) || !tl_command_load(command, error))
+    g_autoptr(GArray) rules = rules_path != NULL ? tl_command_read_rules(rules_path, error) : NULL;
+    if ((rules_path != NULL && rules == NULL) || !tl_command_load(command, error))
         return false;
-    command->query->analysis = tl_command_analyse(command->snapshot, NULL);
+    command->query->analysis = tl_command_analyse_range(command->snapshot, rules, command->query->range);
     return true;
 }
 
@@ -15,17 +17,33 @@ static bool load_and_analyse(TlCommand *command, GError **error)
 bool tl_command_timing(TlCommand *command, GError **error)
 {
     TlOutput *output = &command->output;
-    if (!load_and_analyse(command, error))
+    g_autofree char *rules_path = NULL;
+    gboolean is_by_task = FALSE;
+    const GOptionEntry entries[] = {
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &rules_path, N_("Also measure the intervals that these rules define"),
+          N_("RULES") },
+        { "by-task", 0, 0, G_OPTION_ARG_NONE, &is_by_task, N_("List only regions, with a row for each of their tasks"),
+          NULL },
+        { NULL },
+    };
+    if (!tl_command_parse(command, entries, error) || !load_and_analyse(command, rules_path, error))
         return false;
-    if (tl_jobs_explain_absence(command->snapshot) != NULL)
+    if (!is_by_task && tl_jobs_explain_absence(command->snapshot) != NULL)
         tl_print_notice("%s", tl_jobs_explain_absence(command->snapshot));
 
     tl_output_begin_document(output);
-    if (output->style == TL_STYLE_JSON) {
+    if (is_by_task) {
+        g_autoptr(TlTable) table = tl_report_regions_by_task(command->query);
+        tl_output_write_table(output, "regions", NULL, table);
+        if (table->length == 0)
+            tl_output_say(output, table->empty_text);
+    } else if (output->style == TL_STYLE_JSON) {
+        g_autoptr(TlTable) regions = tl_report_timing_by_subject(command->query, TL_ENTITY_REGION);
         g_autoptr(TlTable) tasks = tl_report_timing_by_subject(command->query, TL_ENTITY_TASK);
         g_autoptr(TlTable) interrupts = tl_report_timing_by_subject(command->query, TL_ENTITY_INTERRUPT);
         tl_output_write_table(output, "tasks", NULL, tasks);
         tl_output_write_table(output, "isrs", NULL, interrupts);
+        tl_output_write_table(output, "regions", NULL, regions);
     } else {
         g_autoptr(TlTable) table = tl_report_timing(command->query, output->style == TL_STYLE_TEXT);
         tl_output_write_table(output, NULL, NULL, table);
@@ -47,7 +65,7 @@ static void write_unrecorded_kinds(TlJson *json, const TlSnapshot *snapshot)
 bool tl_command_findings(TlCommand *command, GError **error)
 {
     TlOutput *output = &command->output;
-    if (!load_and_analyse(command, error))
+    if (!tl_command_parse(command, NULL, error) || !load_and_analyse(command, NULL, error))
         return false;
     g_autoptr(TlTable) table = tl_report_findings(command->query);
     tl_output_begin_document(output);
@@ -56,8 +74,8 @@ bool tl_command_findings(TlCommand *command, GError **error)
         write_unrecorded_kinds(&output->json, command->snapshot);
     if (table->length == 0)
         tl_output_say(output, table->empty_text);
-    if (table->length == 0 && tl_snapshot_lacks_events(command->snapshot))
-        tl_output_say(output, tl_check_explain_missing(command->snapshot));
+    if (table->length == 0 && tl_analysis_explain_missing(command->query->analysis) != NULL)
+        tl_output_say(output, tl_analysis_explain_missing(command->query->analysis));
     tl_output_say_remark(output, table->remark);
     tl_output_end_document(output);
     return true;

@@ -32,7 +32,8 @@ bool tl_command_check(TlCommand *command, GError **error)
     if (rules == NULL || !tl_command_load(command, error))
         return false;
 
-    const TlAnalysis *analysis = command->query->analysis = tl_command_analyse(command->snapshot, rules);
+    const TlAnalysis *analysis = command->query->analysis =
+        tl_command_analyse_range(command->snapshot, rules, command->query->range);
     g_auto(TlJunit) junit = { 0 };
     for (guint i = 0; i < analysis->verdicts->len; i++)
         add_case(&junit, command->snapshot, &g_array_index(analysis->verdicts, TlVerdict, i));
@@ -62,7 +63,7 @@ bool tl_command_rules(TlCommand *command, GError **error)
     if (!tl_command_load(command, error))
         return false;
     g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, NULL);
-    g_autofree char *text = tl_rules_propose(command->snapshot, analysis->timings, analysis->findings);
+    g_autofree char *text = tl_rules_propose(analysis);
     for (guint i = 0; i < analysis->findings->len; i++)
         tl_print_notice(_("warning: This may be no good trace to go by. %s"),
                         g_array_index(analysis->findings, TlFinding, i).summary);

@@ -15,7 +15,7 @@ static bool add_cases(TlJunit *junit, const GArray *changes)
         if (!is_time && change->outcome == TL_OUTCOME_PASS)
             continue;
         has_times |= is_time && change->before.is_sampled;
-        g_autofree char *group = g_strjoin(" ", tl_rules_get_section(change->subject_kind), change->name, NULL);
+        g_autofree char *group = g_strjoin(" ", tl_change_get_section(change), change->name, NULL);
         g_autofree char *key = tl_change_dup_key(change);
         g_autofree char *message = g_strjoin(" ", change->name, key, tl_change_format(change, &change->before).text,
                                              "→", tl_change_format(change, &change->after).text, change->reason, NULL);
@@ -42,7 +42,10 @@ bool tl_command_compare(TlCommand *command, GError **error)
 {
     g_auto(GStrv) texts = NULL;
     g_autofree char *junit_path = NULL;
+    g_autofree char *rules_path = NULL;
     const GOptionEntry entries[] = {
+        { "rules", 0, 0, G_OPTION_ARG_FILENAME, &rules_path, N_("Also measure the intervals that these rules define"),
+          N_("RULES") },
         { "threshold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &texts,
           /* xgettext:no-c-format */
           N_("Fail if a time has grown by more than this, such as 10% or 50us; given twice, by more than both"),
@@ -55,13 +58,17 @@ bool tl_command_compare(TlCommand *command, GError **error)
         return false;
     if (junit_path != NULL && texts == NULL)
         return tl_usage_error(error, _("--junit needs a --threshold."));
+    g_autoptr(GArray) rules = rules_path != NULL ? tl_command_read_rules(rules_path, error) : NULL;
+    if (rules_path != NULL && rules == NULL)
+        return false;
     g_autoptr(TlSnapshot) later =
         tl_command_load(command, error) ? tl_command_read(command, command->second_path, error) : NULL;
-    if (later == NULL)
+    TlRange later_range;
+    if (later == NULL || !tl_command_find_range(command, later, &later_range, error))
         return false;
 
-    g_autoptr(TlAnalysis) before = tl_command_analyse(command->snapshot, NULL);
-    g_autoptr(TlAnalysis) after = tl_command_analyse(later, NULL);
+    g_autoptr(TlAnalysis) before = tl_command_analyse_range(command->snapshot, rules, command->query->range);
+    g_autoptr(TlAnalysis) after = tl_command_analyse_range(later, rules, later_range);
     g_autoptr(GArray) changes = tl_comparison_list(before, after, threshold);
     g_autoptr(TlQuery) query = tl_query_new_for_analysis(after);
     g_autoptr(TlTable) table = tl_report_changes(query, before, changes, texts != NULL);

@@ -131,13 +131,18 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
     return check_arguments(self, error);
 }
 
-bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error)
+static bool parse_time(const TlSnapshot *snapshot, const char *text, int64_t *time_ns, GError **error)
 {
-    return tl_time_parse(text, self->snapshot != NULL ? self->snapshot->range.start_ns : 0, time_ns) ||
+    return tl_time_parse(text, snapshot != NULL ? snapshot->range.start_ns : 0, time_ns) ||
            tl_usage_error(error,
                           _("“%s” is not a time. Write it as 1.5s, 20ms, 300us or 7ns from the trace’s start, "
                             "or as @N for N nanoseconds on the trace’s clock."),
                           text);
+}
+
+bool tl_command_parse_time(const TlCommand *self, const char *text, int64_t *time_ns, GError **error)
+{
+    return parse_time(self->snapshot, text, time_ns, error);
 }
 
 bool tl_command_check_time(const TlCommand *self, const char *text, int64_t time_ns, GError **error)
@@ -148,19 +153,19 @@ bool tl_command_check_time(const TlCommand *self, const char *text, int64_t time
                           tl_duration_format_exact(tl_range_length(whole)).text);
 }
 
-static bool resolve_range(TlCommand *self, GError **error)
+bool tl_command_find_range(const TlCommand *self, const TlSnapshot *snapshot, TlRange *found, GError **error)
 {
-    TlRange whole = self->snapshot->range;
+    TlRange whole = snapshot->range;
     TlRange range = whole;
-    if ((self->from != NULL && !tl_command_parse_time(self, self->from, &range.start_ns, error)) ||
-        (self->to != NULL && !tl_command_parse_time(self, self->to, &range.end_ns, error)))
+    if ((self->from != NULL && !parse_time(snapshot, self->from, &range.start_ns, error)) ||
+        (self->to != NULL && !parse_time(snapshot, self->to, &range.end_ns, error)))
         return false;
     if (range.start_ns > whole.end_ns || range.end_ns < whole.start_ns)
         return tl_usage_error(error, _("That range lies outside the trace, which lasts %s."),
                               tl_duration_format_exact(tl_range_length(whole)).text);
     if (range.start_ns > range.end_ns)
         return tl_usage_error(error, _("--from is later than --to."));
-    self->query->range = tl_range_clip(range, whole);
+    *found = tl_range_clip(range, whole);
     return true;
 }
 
@@ -216,7 +221,7 @@ bool tl_command_load(TlCommand *self, GError **error)
     for (char **word = self->task_names; word != NULL && *word != NULL; word++)
         if (!resolve_task(self, *word, error))
             return false;
-    return resolve_range(self, error);
+    return tl_command_find_range(self, self->snapshot, &self->query->range, error);
 }
 
 static void clear(TlCommand *self)

@@ -242,12 +242,49 @@ static void apply_object_note(TlBtfSystem *self, const TlBtfRecord *record, TlEv
     }
 }
 
+/* The depth of the innermost open call of @region, or TL_MAX_REGION_DEPTH. */
+static unsigned find_open_call(const TlBuilder *builder, TlEntityId task, TlEntityId region)
+{
+    unsigned depth = TL_MAX_REGION_DEPTH;
+    for (TlEntityId id = tl_builder_get_entity(builder, task)->first_lane; id != TL_NO_ENTITY;) {
+        const TlEntity *lane = tl_builder_get_entity(builder, id);
+        if (lane->kind == TL_ENTITY_REGION_LANE && lane->series.latest.value == region)
+            depth = lane->number;
+        id = lane->next_lane;
+    }
+    return depth;
+}
+
+/* The note is "N tid:ID", or in old files only "N". An interval is a region of that task, else of the one that runs. */
+static void apply_interval(TlBtfSystem *self, TlSlice note, bool is_start, TlEvent *event)
+{
+    TlSlice number = tl_slice_take_word(&note);
+    TlSlice id = tl_slice_strip_zeros(tl_slice_get_last_digits(note));
+    const TlBtfProcess *task = id.size > 0 ? tl_btf_names_get_joined(self->names, TASK_KEY_PREFIX, id)->process : NULL;
+    TlEntityId owner = task != NULL ? task->entity : event->task;
+    TlBtfName *name = tl_btf_names_get_joined(self->names, "interval ", number);
+    if (name->region == TL_NO_ENTITY)
+        name->region = tl_builder_get_region(self->builder, name->text.data);
+    if (owner == TL_NO_ENTITY) /* its lanes are then its own */
+        owner = name->region;
+    event->kind = is_start ? TL_EVENT_REGION_ENTER : TL_EVENT_REGION_LEAVE;
+    event->object = name->region;
+    unsigned depth = is_start ? TL_MAX_REGION_DEPTH : find_open_call(self->builder, owner, name->region);
+    if (depth == TL_MAX_REGION_DEPTH)
+        depth = tl_builder_open_region(self->builder, owner, self->now_ns, name->region,
+                                       is_start ? TL_REGION_ENTERED : TL_REGION_CONTINUED);
+    if (!is_start)
+        tl_builder_close_region(self->builder, owner, depth, self->now_ns);
+}
+
 static void apply_stimulus(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     TlSlice target = record->body.target->text;
     TlSlice tag;
     if (tl_slice_is(target, "task"))
         apply_task_note(self, tl_btf_record_get_note(record), event);
+    else if (tl_slice_is(target, "interval_start") || tl_slice_is(target, "interval_stop"))
+        apply_interval(self, tl_btf_record_get_note(record), tl_slice_is(target, "interval_start"), event);
     else if (!tl_slice_skip(&target, "tag"))
         apply_object_note(self, record, event);
     else if (take_number(&target, "_event", &tag))

@@ -8,14 +8,23 @@
  */
 GArray *tl_timing_list(const TlPass *pass);
 
+/* Returns: (transfer full): a TlRegionTiming for each interval of @rules, which may be NULL, and each region with
+ * calls. */
+GArray *tl_regions_list(const TlPass *pass, const GArray *rules);
+
 /* Returns: (transfer full): TlFinding, by kind and then by time. */
 GArray *tl_findings_list(const TlPass *pass, const GArray *timings);
 
 /* For a kind that is recorded: a translated sentence on why finding none is still no proof, or NULL if it is one. */
 const char *tl_findings_explain_doubt(TlFindingKind kind, const TlPass *pass, const GArray *timings);
 
-/* Returns: (transfer full): a TlVerdict for each rule. They point into @rules and @findings. */
-GArray *tl_check_run(const TlPass *pass, const GArray *rules, const GArray *timings, const GArray *findings);
+/* Returns: (transfer full): a TlVerdict for each rule of @analysis, into which they point. @whole_timings are those
+ * that its findings were found with. */
+GArray *tl_check_run(const TlPass *pass, const TlAnalysis *analysis, const GArray *whole_timings);
 
-/* All of those. Returns NULL if it was cancelled. */
+/* The verdict, without its misses, of a rule on one queue, heap or task's stack; or of one on a chain, which needs no
+ * @subject. */
+TlVerdict tl_check_probe(const TlAnalysis *analysis, const TlRule *rule, TlEntityId subject);
+
+/* All stages. Returns NULL if it was cancelled. */
 TlAnalysis *tl_analysis_run(const TlPass *pass, GArray *rules);

@@ -9,8 +9,9 @@
 typedef struct {
     const TlPass *pass;
     const TlSnapshot *snapshot; /* the pass's */
-    const GArray *timings, *findings;
-    GHashTable *by_name; /* to a GPtrArray of TlTiming */
+    const GArray *timings, *regions, *findings;
+    const GArray *whole_timings; /* whatever the range, as the findings had them */
+    GHashTable *by_name;         /* to a GPtrArray of TlTiming */
 } TlCheck;
 
 static inline void tl_verdict_note_miss(TlVerdict *self, const TlSample *sample, const TlPass *pass)
@@ -39,6 +40,9 @@ static inline void tl_verdict_conclude(TlVerdict *self)
 
 /* tl-check-times.c */
 
+/* Why events may be missing that bear on @rule within the pass's range; or NULL. */
+const char *tl_check_explain_gaps(const TlCheck *check, const TlRule *rule);
+
 /* Keeps @sample as the worst if it is. */
 void tl_verdict_note_value(TlVerdict *self, const TlSample *sample, bool is_bound);
 
@@ -61,6 +65,9 @@ void tl_check_in_legs(const TlCheck *check, TlVerdict *self, TlCheckpointRequest
 /* tl-check-levels.c: each adds one subject to a verdict. */
 void tl_check_level(const TlCheck *check, TlVerdict *self, TlEntityId id);
 void tl_check_stack(const TlCheck *check, TlVerdict *self, TlEntityId task);
+
+/* tl-check-regions.c */
+void tl_check_regions(const TlCheck *check, TlVerdict *self);
 
 /* tl-check-chains.c */
 void tl_check_chain(const TlCheck *check, TlVerdict *self);

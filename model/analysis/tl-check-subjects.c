@@ -9,7 +9,7 @@
 /* Loads */
 
 /* Some lanes go on through a loss. What they show there proves nothing, until the lane next leaves the CPU. */
-static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int64_t busy_ns)
+static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, TlRange range, int64_t busy_ns)
 {
     const TlSpans *losses = &snapshot->losses;
     int64_t stale_until_ns = TL_TIME_MIN;
@@ -21,8 +21,8 @@ static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int
         for (bool goes_on = stale_until_ns == loss->end_ns; goes_on && tl_state_is_on_cpu(cursor.interval.state);
              goes_on = tl_series_cursor_next(&cursor))
             stale_until_ns = cursor.interval.end_ns;
-        busy_ns -= tl_snapshot_sum_busy_time(
-            snapshot, subject, tl_range_clip((TlRange){ loss->start_ns, stale_until_ns }, snapshot->range));
+        busy_ns -= tl_snapshot_sum_busy_time(snapshot, subject,
+                                             tl_range_clip((TlRange){ loss->start_ns, stale_until_ns }, range));
     }
     return MAX(busy_ns, 0);
 }
@@ -30,13 +30,13 @@ static int64_t sum_sure_time(const TlSnapshot *snapshot, TlEntityId subject, int
 static void check_load(const TlCheck *check, TlVerdict *self, TlEntityId subject)
 {
     const TlSnapshot *snapshot = check->snapshot;
-    TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
+    TlCoverage coverage = tl_coverage_measure(snapshot, tl_pass_get_range(check->pass));
     TlBusyShare load = tl_coverage_get_load(&coverage, subject);
     int64_t share = tl_share_of(load.busy_ns, load.known_ns);
     if (load.known_ns > 0 && (!self->has_value || share > self->value)) {
         self->has_value = true;
         self->value = share;
-        self->worst = (TlSample){ .lane = subject, .range = snapshot->range };
+        self->worst = (TlSample){ .lane = subject, .range = coverage.range };
     }
     int64_t limit = self->rule->limit;
     if (tl_share_of(load.most_ns, load.whole_ns) <= limit)
@@ -44,7 +44,7 @@ static void check_load(const TlCheck *check, TlVerdict *self, TlEntityId subject
     /* Time that passed unseen would lower the share, and so might an event that is missing. */
     if (snapshot->doubts[TL_DOUBT_SILENCE] == NULL && snapshot->doubts[TL_DOUBT_OMISSION] == NULL &&
         tl_share_of(load.busy_ns, load.whole_ns) > limit &&
-        tl_share_of(sum_sure_time(snapshot, subject, load.busy_ns), load.whole_ns) > limit) {
+        tl_share_of(sum_sure_time(snapshot, subject, coverage.range, load.busy_ns), load.whole_ns) > limit) {
         self->outcome = TL_OUTCOME_FAIL;
         self->reason = NULL;
         self->n_misses++;
@@ -62,10 +62,10 @@ static void check_job_count(const TlCheck *check, TlVerdict *self, const TlTimin
     int64_t count = (int64_t)timing->n_instances;
     if (!self->has_value || count < self->value) {
         self->value = count;
-        self->worst = (TlSample){ .lane = timing->subject, .range = snapshot->range };
+        self->worst = (TlSample){ .lane = timing->subject, .range = tl_pass_get_range(check->pass) };
     }
     self->has_value = tl_jobs_explain_absence(snapshot) == NULL;
-    bool may_have_more = timing->n_left_out > 0 || tl_spans_get_length(&snapshot->losses) > 0 ||
+    bool may_have_more = timing->n_left_out > 0 || tl_snapshot_has_loss(snapshot, tl_pass_get_losable(check->pass)) ||
                          (count == 0 && timing->spreads[TL_METRIC_RESPONSE].doubt == TL_JOB_WAKE_UP_UNKNOWN);
     if (count < self->rule->limit && (int64_t)timing->n_activations >= self->rule->limit) {
         tl_verdict_doubt(self, tl_job_doubt_explain(TL_JOB_RAN_ON));
@@ -82,33 +82,6 @@ static void check_job_count(const TlCheck *check, TlVerdict *self, const TlTimin
 }
 
 /* Names */
-
-/* Only the star is special, since names may hold any other sign. */
-static bool matches(const char *pattern, const char *name)
-{
-    g_auto(GStrv) parts = g_strsplit(pattern, "*", -1);
-    if (!g_str_has_prefix(name, parts[0]))
-        return false;
-    name += strlen(parts[0]);
-    char **part = parts + 1;
-    for (; part[1] != NULL && name != NULL; part++)
-        name = (name = strstr(name, *part)) != NULL ? name + strlen(*part) : NULL;
-    return name != NULL && g_str_has_suffix(name, *part);
-}
-
-/* A star leaves out the idle tasks. */
-bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
-{
-    if (entity->kind != rule->subject_kind)
-        return false;
-    g_autofree char *name = tl_rules_dup_name(entity);
-    guint64 number;
-    if (entity->kind == TL_ENTITY_CPU && g_ascii_string_to_unsigned(rule->name, 10, 0, UINT32_MAX, &number, NULL))
-        return number == entity->number;
-    if (strchr(rule->name, '*') == NULL)
-        return g_str_equal(rule->name, name);
-    return !(entity->flags & TL_ENTITY_IS_IDLE) && matches(rule->name, name);
-}
 
 /* Returns: (transfer container): the TlTiming of each that the rule names. */
 static GPtrArray *list_subjects(const TlCheck *check, const TlRule *rule)
@@ -138,12 +111,15 @@ static void check_resources(const TlCheck *check, TlVerdict *self)
     const TlSnapshot *snapshot = check->snapshot;
     bool is_load = self->rule->test == TL_RULE_LOAD;
     bool has_subject = false;
-    tl_verdict_doubt(self, tl_check_explain_missing(snapshot));
+    int64_t start_ns = tl_pass_get_range(check->pass).start_ns; /* an earlier loss may have left a level unknown then */
+    tl_verdict_doubt(self, tl_check_explain_gaps(check, self->rule));
     tl_verdict_doubt(self, is_load ? snapshot->doubts[TL_DOUBT_WAITS] : NULL);
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         if (!tl_rule_concerns(self->rule, &snapshot->entities[id]))
             continue;
         has_subject = true;
+        if (!is_load && tl_series_at(&snapshot->entities[id].series, start_ns).state == TL_STATE_NONE)
+            tl_verdict_doubt(self, tl_check_explain_missing_in(snapshot, (TlRange){ TL_TIME_MIN, start_ns }));
         (is_load ? check_load : tl_check_level)(check, self, id);
     }
     if (!has_subject)
@@ -167,7 +143,7 @@ void tl_check_subjects(const TlCheck *check, TlVerdict *self)
     if (check->snapshot->doubts[TL_DOUBT_WAITS] != NULL && rule->subject_kind == TL_ENTITY_TASK)
         return; /* what seems too long may have been a rest */
     if (rule->test != TL_RULE_JOBS)
-        tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));
+        tl_verdict_doubt(self, tl_check_explain_gaps(check, rule));
     for (guint i = 0; i < subjects->len; i++) {
         const TlTiming *timing = subjects->pdata[i];
         if (rule->test == TL_RULE_LOAD || rule->test == TL_RULE_STACK)

@@ -1,10 +1,25 @@
 /* Rules on the samples of one task or interrupt. */
 #include "tl-check-private.h"
 
-#include "tl-sampler.h"
+#include "tl-gathering.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>
+
+/* A job or a call that a loss cuts off is counted as left out, wherever the loss lies. Other samples simply vanish with
+ * it, so for them the range is widened to the furthest that one of its samples may reach. What a loss did to a heap is
+ * never made up for. */
+const char *tl_check_explain_gaps(const TlCheck *check, const TlRule *rule)
+{
+    if (check->pass->range == NULL || (rule->test == TL_RULE_FORBID && rule->finding == TL_FINDING_HEAP_GROWTH))
+        return tl_check_explain_missing(check->snapshot);
+    TlRange range = *check->pass->range;
+    if (rule->subject_kind == TL_ENTITY_HEAP)
+        range.start_ns = TL_TIME_MIN;
+    if (rule->test == TL_RULE_LATENCY || rule->metric == TL_METRIC_WAKE_DELAY)
+        range.end_ns += MIN(rule->limit, TL_TIME_MAX - range.end_ns);
+    return tl_check_explain_missing_in(check->snapshot, range);
+}
 
 /* How far a sample lies beyond what the rule allows. */
 static int64_t get_excess(const TlRule *rule, int64_t ns)
@@ -109,12 +124,7 @@ void tl_verdict_drop_unlisted(TlVerdict *self, const TlPass *pass)
 {
     if (self->unsure.end_ns < pass->listed_from_ns)
         self->unsure_doubt = TL_JOB_SURE;
-    GArray *misses = self->misses;
-    guint n_kept = 0;
-    for (guint i = 0; i < misses->len; i++)
-        if (g_array_index(misses, TlSample, i).range.end_ns >= pass->listed_from_ns)
-            g_array_index(misses, TlSample, n_kept++) = g_array_index(misses, TlSample, i);
-    g_array_set_size(misses, n_kept);
+    tl_samples_drop_before(self->misses, pass->listed_from_ns);
 }
 
 void tl_verdict_add(TlVerdict *self, const TlVerdict *other, const TlPass *pass)
@@ -127,11 +137,6 @@ void tl_verdict_add(TlVerdict *self, const TlVerdict *other, const TlPass *pass)
     self->n_misses += other->n_misses;
     g_array_append_vals(self->misses, other->misses->data,
                         MIN(other->misses->len, TL_CHECK_MOST_MISSES - self->misses->len));
-}
-
-static int compare_misses(const void *a, const void *b)
-{
-    return tl_sample_is_earlier(b, a) - tl_sample_is_earlier(a, b);
 }
 
 /* Holds every sample against the rule, and returns the bounds of what the trace shows too little of. */
@@ -147,7 +152,8 @@ static TlBounds check_samples(const TlPass *pass, TlVerdict *self, const TlTimin
                             pass->progress,
                             timing->habit,
                             .is_by_activation = true,
-                            .doubt_func = check_doubtful_sample };
+                            .doubt_func = check_doubtful_sample,
+                            .range = pass->range };
     TlCheckpointRequest request = { rule,
                                     timing->subject,
                                     tl_sampler_count_steps(pass->snapshot, timing->subject),
@@ -167,14 +173,30 @@ static TlBounds check_samples(const TlPass *pass, TlVerdict *self, const TlTimin
     tl_sampler_finish(checkpoint != NULL ? checkpoint->sampler : NULL, &sampling);
     if (rule->subject_kind == TL_ENTITY_INTERRUPT && self->misses->len > n_earlier) /* its lanes came in turns */
         qsort(&g_array_index(self->misses, TlSample, n_earlier), self->misses->len - n_earlier, sizeof(TlSample),
-              compare_misses);
+              tl_compare_sample_starts);
     return sampling.results.bounds[rule->metric];
+}
+
+/* The last period that begins in a range ends after it, and is not measured if a loss comes first. */
+static bool loses_last_period(const TlCheck *check, const TlTiming *timing)
+{
+    const TlSpread *periods = &timing->spreads[TL_METRIC_PERIOD];
+    TlRange after = { tl_pass_get_range(check->pass).end_ns, TL_TIME_MAX };
+    return check->pass->range != NULL && tl_snapshot_has_loss(check->snapshot, after) &&
+           periods->count < timing->n_instances + timing->n_left_out;
 }
 
 void tl_check_times(const TlCheck *check, TlVerdict *self, const TlTiming *timing)
 {
     const TlRule *rule = self->rule;
     const TlSpread *spread = &timing->spreads[rule->metric];
+    bool is_of_periods = rule->test == TL_RULE_PERIOD || rule->test == TL_RULE_JITTER;
+    if (is_of_periods && timing->is_by_start) { /* a start may be late though its activation was on time */
+        tl_verdict_doubt(self, tl_job_doubt_explain(TL_JOB_WAKE_UP_UNKNOWN));
+        return;
+    }
+    if (is_of_periods && loses_last_period(check, timing))
+        tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));
     TlBounds bounds = { spread->open, spread->most_ns, spread->doubt };
     int64_t period_ns = rule->period_ns > 0 ? rule->period_ns : timing->period_ns;
     bool is_near = (spread->count > 0 && MAX(get_excess(rule, spread->min.ns), get_excess(rule, spread->max.ns)) > 0) ||
@@ -187,6 +209,6 @@ void tl_check_times(const TlCheck *check, TlVerdict *self, const TlTiming *timin
         tl_verdict_note_value(self, &spread->min, false);
     }
     check_bounds(check->pass, self, &bounds, rule->test == TL_RULE_PERIOD ? rule->limit : period_ns);
-    if (timing->n_left_out > 0 && !tl_snapshot_lacks_events(check->snapshot))
+    if (timing->n_left_out > 0)
         tl_verdict_doubt(self, _("Some jobs are not recorded whole, and a miss may be among them."));
 }

@@ -22,9 +22,19 @@ char *tl_outcomes_dup_summary(const unsigned counts[TL_OUTCOME_FAIL + 1])
 
 const char *tl_check_explain_missing(const TlSnapshot *snapshot)
 {
+    return tl_check_explain_missing_in(snapshot, (TlRange){ TL_TIME_MIN, TL_TIME_MAX });
+}
+
+const char *tl_check_explain_cut_calls(void)
+{
+    return _("Some calls are not recorded whole, and a miss may be among them.");
+}
+
+const char *tl_check_explain_missing_in(const TlSnapshot *snapshot, TlRange range)
+{
     if (snapshot->doubts[TL_DOUBT_OMISSION] != NULL)
         return snapshot->doubts[TL_DOUBT_OMISSION];
-    return tl_snapshot_lacks_events(snapshot) ? _("Events were lost, and a miss may be among them.") : NULL;
+    return tl_snapshot_has_loss(snapshot, range) ? _("Events were lost, and a miss may be among them.") : NULL;
 }
 
 char *tl_rule_dup_title(const TlRule *self)

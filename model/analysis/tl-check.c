@@ -5,16 +5,35 @@
 
 #include <glib/gi18n.h>
 
+static bool is_within(const TlSpan *loss, TlRange range)
+{
+    return loss->end_ns >= range.start_ns && loss->start_ns <= range.end_ns;
+}
+
+/* A loss that only reaches into the range counts whole. */
+static int64_t count_lost_events(const TlPass *pass)
+{
+    const TlSpans *losses = &pass->snapshot->losses;
+    if (pass->range == NULL)
+        return (int64_t)pass->snapshot->n_lost_events;
+    int64_t count = 0;
+    for (size_t i = 0; (i = tl_spans_find(losses, i, *pass->range)) < tl_spans_get_length(losses); i++)
+        count += tl_spans_get(losses, i)->value;
+    return count;
+}
+
 static void check_lost_events(const TlCheck *check, TlVerdict *self)
 {
     const TlSpans *losses = &check->snapshot->losses;
     self->has_value = tl_finding_kind_is_recorded(TL_FINDING_LOST_EVENTS, check->snapshot);
-    self->value = (int64_t)check->snapshot->n_lost_events;
+    self->value = count_lost_events(check->pass);
     if (!self->has_value)
         tl_verdict_doubt(self, _("This kind of trace does not say whether events were lost."));
     tl_verdict_doubt(self, check->snapshot->doubts[TL_DOUBT_OMISSION]);
     for (size_t i = 0; i < tl_spans_get_length(losses) && tl_pass_keep_going(check->pass); i++) {
         const TlSpan *loss = tl_spans_get(losses, i);
+        if (!is_within(loss, tl_pass_get_losable(check->pass)))
+            continue;
         TlSample sample = { .ns = loss->value, .range = { loss->start_ns, loss->end_ns } };
         if (!self->has_moment || sample.ns > self->worst.ns)
             self->worst = sample;
@@ -34,13 +53,15 @@ static void check_duration(const TlCheck *check, TlVerdict *self)
 {
     const TlSnapshot *snapshot = check->snapshot;
     self->has_value = true;
-    self->value = tl_range_length(snapshot->range);
+    TlRange range = tl_pass_get_range(check->pass);
+    self->value = tl_range_length(range);
     int64_t sure_ns = self->value;
     bool lacks_ends = false;
     for (size_t i = 0; i < tl_spans_get_length(&snapshot->losses) && sure_ns > 0 && tl_pass_keep_going(check->pass);
          i++) {
         const TlSpan *loss = tl_spans_get(&snapshot->losses, i);
-        sure_ns -= loss->value == 0 ? loss->end_ns - loss->start_ns : 0;
+        sure_ns -=
+            loss->value == 0 ? tl_range_length(tl_range_clip((TlRange){ loss->start_ns, loss->end_ns }, range)) : 0;
         lacks_ends |= loss->start_ns == loss->end_ns &&
                       (loss->end_ns == snapshot->range.start_ns || loss->end_ns == snapshot->range.end_ns);
     }
@@ -83,9 +104,11 @@ static void check_forbidden(const TlCheck *check, TlVerdict *self)
     }
     if (!self->has_value)
         tl_verdict_doubt(self, tl_finding_kind_explain_needs(self->rule->finding));
-    tl_verdict_doubt(self, tl_check_explain_missing(check->snapshot));
+    tl_verdict_doubt(self, tl_check_explain_gaps(check, self->rule));
+    TlPass whole = *check->pass;
+    whole.range = NULL;
     if (self->outcome == TL_OUTCOME_PASS)
-        tl_verdict_doubt(self, tl_findings_explain_doubt(self->rule->finding, check->pass, check->timings));
+        tl_verdict_doubt(self, tl_findings_explain_doubt(self->rule->finding, &whole, check->whole_timings));
 }
 
 static bool depends_on_clock(const TlRule *rule)
@@ -131,11 +154,14 @@ static void clear_verdict(void *verdict)
     g_array_unref(((TlVerdict *)verdict)->misses);
 }
 
-GArray *tl_check_run(const TlPass *pass, const GArray *rules, const GArray *timings, const GArray *findings)
+GArray *tl_check_run(const TlPass *pass, const TlAnalysis *analysis, const GArray *whole_timings)
 {
     const TlSnapshot *snapshot = pass->snapshot;
-    g_autoptr(GHashTable) by_name = index_by_name(snapshot, timings);
-    TlCheck check = { pass, snapshot, timings, findings, by_name };
+    const GArray *rules = analysis->rules;
+    g_autoptr(GHashTable) by_name = index_by_name(snapshot, analysis->timings);
+    TlCheck check = {
+        pass, snapshot, analysis->timings, analysis->regions, analysis->findings, whole_timings, by_name
+    };
     GArray *verdicts = g_array_new(FALSE, FALSE, sizeof(TlVerdict));
     g_array_set_clear_func(verdicts, clear_verdict);
     for (guint i = 0; i < rules->len; i++) {
@@ -148,6 +174,8 @@ GArray *tl_check_run(const TlPass *pass, const GArray *rules, const GArray *timi
             check_forbidden(&check, &verdict);
         else if (verdict.rule->test == TL_RULE_LATENCY)
             tl_check_chain(&check, &verdict);
+        else if (verdict.rule->subject_kind == TL_ENTITY_REGION)
+            tl_check_regions(&check, &verdict);
         else
             tl_check_subjects(&check, &verdict);
         heed_clock(snapshot, &verdict);

@@ -1,37 +1,60 @@
 #include "tl-gathering.h"
 
-#include "tl-sampler.h"
-
 enum {
     MOST_KEPT_PERIODS = 4096,
     ON_PERIOD_PARTS = 20,
 };
 
-static inline bool is_worse(const TlSample *a, const TlSample *b)
+void tl_spread_conclude(TlSpread *self, __int128 sum, int64_t p99_ns)
 {
-    return a->ns > b->ns || (a->ns == b->ns && tl_sample_is_earlier(a, b));
+    if (self->count == 0)
+        return;
+    self->mean_ns = (int64_t)((sum + self->count / 2) / self->count);
+    self->p99_ns = MAX(self->min.ns, p99_ns);
+}
+
+void tl_samples_drop_before(GArray *samples, int64_t time_ns)
+{
+    guint n_kept = 0;
+    for (guint i = 0; i < samples->len; i++)
+        if (g_array_index(samples, TlSample, i).range.end_ns >= time_ns)
+            g_array_index(samples, TlSample, n_kept++) = g_array_index(samples, TlSample, i);
+    g_array_set_size(samples, n_kept);
 }
 
 static int compare_worst(const void *a, const void *b)
 {
-    return is_worse(b, a) - is_worse(a, b);
+    return tl_sample_is_worse(b, a) - tl_sample_is_worse(a, b);
 }
 
-static void trim_worst(TlGathering *self)
+static void trim_worst(TlWorst *self)
 {
-    g_array_sort(self->worst, compare_worst);
-    if (self->worst->len < TL_TIMING_MOST_WORST)
+    g_array_sort(self->samples, compare_worst);
+    if (self->samples->len < TL_TIMING_MOST_WORST)
         return;
-    g_array_set_size(self->worst, TL_TIMING_MOST_WORST);
-    self->least_worst = g_array_index(self->worst, TlSample, self->worst->len - 1);
+    g_array_set_size(self->samples, TL_TIMING_MOST_WORST);
+    self->least = g_array_index(self->samples, TlSample, self->samples->len - 1);
 }
 
-static void keep_worst(TlGathering *self, const TlSample *sample)
+static void keep_worst(TlWorst *self, const TlSample *sample)
 {
-    if (self->worst == NULL)
-        self->worst = g_array_new(FALSE, FALSE, sizeof(TlSample));
-    if (sample != NULL && g_array_append_vals(self->worst, sample, 1)->len == 2 * TL_TIMING_MOST_WORST)
+    if (self->samples == NULL)
+        self->samples = g_array_new(FALSE, FALSE, sizeof(TlSample));
+    if (sample != NULL && g_array_append_vals(self->samples, sample, 1)->len == 2 * TL_TIMING_MOST_WORST)
         trim_worst(self);
+}
+
+void tl_worst_add(TlWorst *self, const TlSample *sample)
+{
+    if (self->least.lane == TL_NO_ENTITY || tl_sample_is_worse(sample, &self->least))
+        keep_worst(self, sample);
+}
+
+GArray *tl_worst_take(TlWorst *self, const TlSample *extra)
+{
+    keep_worst(self, extra);
+    trim_worst(self);
+    return g_steal_pointer(&self->samples);
 }
 
 static void keep_period(TlGathering *self, int64_t ns, uint64_t index)
@@ -53,20 +76,14 @@ void tl_gathering_add(const TlSample *sample, void *gathering)
 {
     TlGathering *self = gathering;
     TlSpread *spread = &self->spreads[sample->metric];
-    if (spread->count == 0 || sample->ns < spread->min.ns ||
-        (sample->ns == spread->min.ns && tl_sample_is_earlier(sample, &spread->min)))
-        spread->min = *sample;
-    if (spread->count == 0 || is_worse(sample, &spread->max))
-        spread->max = *sample;
     if (sample->metric == TL_METRIC_PERIOD)
         keep_period(self, sample->ns, spread->count);
-    spread->count++;
+    tl_spread_add(spread, sample);
     self->sums[sample->metric] += sample->ns;
     if (self->n_greatest > 0)
         tl_greatest_add(&self->greatest[sample->metric], sample->ns, self->n_greatest);
-    if (tl_metric_is_ranked(sample->metric) &&
-        (self->least_worst.lane == TL_NO_ENTITY || is_worse(sample, &self->least_worst)))
-        keep_worst(self, sample);
+    if (tl_metric_is_ranked(sample->metric))
+        tl_worst_add(&self->worst, sample);
 }
 
 void tl_gathering_add_jitter(const TlSample *sample, void *gathering)
@@ -82,7 +99,7 @@ TlGathering tl_gathering_copy(const TlGathering *self, bool with_greatest)
 {
     TlGathering copy = *self;
     copy.periods = self->periods != NULL ? g_array_copy(self->periods) : NULL;
-    copy.worst = self->worst != NULL ? g_array_copy(self->worst) : NULL;
+    copy.worst.samples = self->worst.samples != NULL ? g_array_copy(self->worst.samples) : NULL;
     copy.n_greatest = with_greatest ? self->n_greatest : 0;
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
         copy.greatest[metric] = with_greatest ? tl_greatest_copy(&self->greatest[metric]) : (TlGreatest){ 0 };
@@ -92,7 +109,7 @@ TlGathering tl_gathering_copy(const TlGathering *self, bool with_greatest)
 void tl_gathering_clear(TlGathering *self)
 {
     g_clear_pointer(&self->periods, g_array_unref);
-    g_clear_pointer(&self->worst, g_array_unref);
+    g_clear_pointer(&self->worst.samples, g_array_unref);
     for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
         tl_greatest_clear(&self->greatest[metric]);
 }
@@ -103,11 +120,4 @@ int64_t tl_gathering_find_median_period(TlGathering *self)
         return 0;
     g_array_sort(self->periods, tl_compare_falling);
     return g_array_index(self->periods, int64_t, self->periods->len / 2);
-}
-
-GArray *tl_gathering_take_worst(TlGathering *self, const TlSample *extra)
-{
-    keep_worst(self, extra);
-    trim_worst(self);
-    return g_steal_pointer(&self->worst);
 }

@@ -2,7 +2,41 @@
 #pragma once
 
 #include "tl-greatest.h"
+#include "tl-sampler.h"
 #include "tl-timing.h"
+
+static inline bool tl_sample_is_worse(const TlSample *a, const TlSample *b)
+{
+    return a->ns > b->ns || (a->ns == b->ns && tl_sample_is_earlier(a, b));
+}
+
+/* Counts a whole sample, and keeps it if it is an extreme. */
+static inline void tl_spread_add(TlSpread *self, const TlSample *sample)
+{
+    if (self->count == 0 || sample->ns < self->min.ns ||
+        (sample->ns == self->min.ns && tl_sample_is_earlier(sample, &self->min)))
+        self->min = *sample;
+    if (self->count == 0 || tl_sample_is_worse(sample, &self->max))
+        self->max = *sample;
+    self->count++;
+}
+
+/* Fills in the mean and the percentile, after the last sample. */
+void tl_spread_conclude(TlSpread *self, __int128 sum, int64_t p99_ns);
+
+/* Removes each TlSample that ends before @time_ns. */
+void tl_samples_drop_before(GArray *samples, int64_t time_ns);
+
+/* The longest samples. */
+typedef struct {
+    GArray *samples; /* TlSample in no order, or NULL */
+    TlSample least;  /* what the next must beat to be among those; its lane is none while there is room */
+} TlWorst;
+
+void tl_worst_add(TlWorst *self, const TlSample *sample);
+
+/* Returns: (transfer full): them and @extra, which may be NULL, as TlTiming has them. */
+GArray *tl_worst_take(TlWorst *self, const TlSample *extra);
 
 typedef struct {
     TlSpread spreads[TL_N_METRICS]; /* only their counts and extremes */
@@ -10,8 +44,7 @@ typedef struct {
     TlGreatest greatest[TL_N_METRICS];
     GArray *periods; /* int64_t: an even sample of them, or NULL */
     unsigned n_period_halvings;
-    GArray *worst;        /* TlSample: the longest responses or durations in no order, or NULL */
-    TlSample least_worst; /* what the next must beat to be among those; its lane is none while there is room */
+    TlWorst worst; /* responses or durations */
     uint64_t n_on_period;
 
     /* Settings */
@@ -29,9 +62,6 @@ void tl_gathering_clear(TlGathering *self);
 
 /* 0 if there are none. It leaves the periods out of order, so nothing can be added afterwards. */
 int64_t tl_gathering_find_median_period(TlGathering *self);
-
-/* Returns: (transfer full): the worst and @extra, which may be NULL, as TlTiming has them. */
-GArray *tl_gathering_take_worst(TlGathering *self, const TlSample *extra);
 
 /* Whether a subject's worst jobs or runs go by this metric. */
 static inline bool tl_metric_is_ranked(TlMetric metric)

@@ -27,6 +27,13 @@ static inline TlRange tl_pass_get_range(const TlPass *self)
     return self->range != NULL ? tl_range_clip(*self->range, self->snapshot->range) : self->snapshot->range;
 }
 
+/* Where a loss counts. For the whole trace that is anywhere, since a loss may lie beyond the first or the last event.
+ */
+static inline TlRange tl_pass_get_losable(const TlPass *self)
+{
+    return self->range != NULL ? *self->range : (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
+}
+
 static inline bool tl_pass_keep_going(const TlPass *self)
 {
     return tl_snapshot_keep_going(self->snapshot, self->progress);

@@ -1,7 +1,9 @@
 /* Writes a first rules file from a trace that is known to be good. */
 #include "tl-analysis-private.h"
 
+#include "tl-chains.h"
 #include "tl-evidence.h"
+#include "tl-text.h"
 
 #include <glib/gi18n.h>
 #include <inttypes.h>
@@ -9,6 +11,9 @@
 
 enum {
     FEWEST_PERIODS = 8,
+    MOST_REGIONS = 20,
+    MOST_CHAINS = 10,
+    MOST_LEVELS = 100,        /* of queues, and of heaps */
     LEAST_JITTER_PARTS = 100, /* of the period */
 };
 
@@ -20,6 +25,7 @@ typedef struct {
     int64_t max_ns[TL_N_METRICS];
     int64_t busy_ns;
     const TlTiming *periodic;
+    int64_t free_stack; /* in bytes; 0 if that of one of them is not known */
 } Subject;
 
 /* Two significant digits. */
@@ -34,6 +40,11 @@ static int64_t round_up(int64_t value)
 static int64_t add_room(int64_t value)
 {
     return round_up(value + value / 4 + 1);
+}
+
+static bool can_be_named(const char *name)
+{
+    return name[0] != '\0' && strchr(name, '*') == NULL;
 }
 
 static void append_time(GString *out, const char *key, int64_t ns)
@@ -68,6 +79,8 @@ static void append_subject(GString *out, const TlSnapshot *snapshot, const Subje
         append_beat(out, subject->periodic);
     double percent = 100.0 * (double)subject->busy_ns / (double)MAX(tl_range_length(snapshot->range), 1);
     g_string_append_printf(out, "max-load = %" PRId64 "%%\n", (int64_t)(percent * 1.25) + 1);
+    if (subject->free_stack > 0)
+        g_string_append_printf(out, "min-free-stack = %" PRId64 "B\n", subject->free_stack * 3 / 4);
 }
 
 static void take_in(Subject *self, const TlCoverage *coverage, const TlTiming *timing, bool is_first)
@@ -80,7 +93,8 @@ static void take_in(Subject *self, const TlCoverage *coverage, const TlTiming *t
     TlBusyShare load = tl_coverage_get_load(coverage, timing->subject);
     self->busy_ns = MAX(self->busy_ns, load.most_ns);
     const TlSpread *periods = &timing->spreads[TL_METRIC_PERIOD];
-    bool keeps_beat = periods->count >= FEWEST_PERIODS && timing->n_on_period == periods->count &&
+    bool keeps_beat = !timing->is_by_start && periods->count >= FEWEST_PERIODS &&
+                      timing->n_on_period == periods->count &&
                       MAX(periods->open.ns, periods->most_ns) <= periods->max.ns;
     self->periodic = is_first && keeps_beat ? timing : NULL;
 }
@@ -106,14 +120,131 @@ static void append_trace(GString *out, const TlSnapshot *snapshot, const GArray 
     g_string_append(out, out->len > start ? "\n" : "");
 }
 
+/* Regions */
+
+static int compare_totals(const void *a, const void *b)
+{
+    int64_t first = (*(const TlRegionTiming *const *)a)->total_ns;
+    int64_t second = (*(const TlRegionTiming *const *)b)->total_ns;
+    return (second > first) - (second < first);
+}
+
+static void append_text(GString *out, const char *key, const char *text)
+{
+    g_autofree char *printable = tl_text_dup_printable(text);
+    g_string_append_printf(out, "%s = \"%s\"\n", key, printable);
+}
+
+/* The user's own intervals, and the regions that take the most time. */
+static void append_regions(GString *out, const TlAnalysis *analysis)
+{
+    g_autoptr(GPtrArray) regions = g_ptr_array_new();
+    for (guint i = 0; i < analysis->regions->len; i++)
+        g_ptr_array_add(regions, &g_array_index(analysis->regions, TlRegionTiming, i));
+    g_ptr_array_sort(regions, compare_totals);
+    for (guint i = 0, n_recorded = 0; i < regions->len; i++) {
+        const TlRegionTiming *region = regions->pdata[i];
+        const TlSpread *spread = &region->duration;
+        g_autofree char *name = tl_rules_dup_name(&(TlEntity){ .name = region->name });
+        if (region->interval == NULL && (spread->count == 0 || !can_be_named(name) || n_recorded++ >= MOST_REGIONS))
+            continue;
+        g_string_append_printf(out, "\n[%s %s]\n", region->interval != NULL ? "interval" : "region", name);
+        if (region->interval != NULL) {
+            append_text(out, "from", region->interval->from);
+            append_text(out, "to", region->interval->to);
+        }
+        if (spread->count > 0)
+            append_time(out, "max-duration", add_room(MAX(MAX(spread->max.ns, spread->open.ns), spread->most_ns)));
+    }
+}
+
+/* Chains, queues and heaps. A trace may not show enough of one to decide a rule, so each is tried. */
+
+static bool would_do(const TlAnalysis *analysis, const TlVerdict *verdict)
+{
+    return verdict->has_value && (verdict->outcome == TL_OUTCOME_PASS || tl_snapshot_lacks_events(analysis->snapshot));
+}
+
+static void append_chains(GString *out, const TlAnalysis *analysis)
+{
+    g_autoptr(GArray) chains = tl_chains_find(analysis->snapshot, analysis->range, NULL);
+    for (guint i = 0; i < MIN(chains->len, MOST_CHAINS); i++) {
+        g_autofree char *name = tl_chain_dup_name(&g_array_index(chains, TlChain, i), analysis->snapshot);
+        g_autofree char *path = tl_text_dup_printable(name);
+        TlRule rule = { "", .test = TL_RULE_LATENCY, .limit = TL_TIME_MAX, .path = path };
+        rule.limit = add_room(tl_check_probe(analysis, &rule, TL_NO_ENTITY).value);
+        TlVerdict verdict = tl_check_probe(analysis, &rule, TL_NO_ENTITY);
+        if (!would_do(analysis, &verdict))
+            continue;
+        g_string_append_printf(out, "\n[chain %s]\n", path);
+        append_time(out, "max-latency", rule.limit);
+    }
+}
+
+/* The limit for all of @ids, or 0 if none would do. One above the capacity would say nothing. */
+static int64_t find_level_limit(const TlAnalysis *analysis, TlEntityKind kind, const GPtrArray *ids)
+{
+    int64_t limit = 0;
+    for (guint i = 0; i < ids->len; i++) {
+        TlEntityId id = GPOINTER_TO_UINT(ids->pdata[i]);
+        TlRule rule = { "", kind, TL_RULE_LEVEL, .limit = INT64_MAX, .unit = TL_UNIT_COUNT };
+        int64_t peak = CLAMP(tl_check_probe(analysis, &rule, id).value, 0, TL_TIME_MAX);
+        int64_t capacity = analysis->snapshot->entities[id].capacity;
+        rule.limit = capacity > 0 && capacity >= peak ? MIN(add_room(peak), capacity) : add_room(peak);
+        TlVerdict verdict = tl_check_probe(analysis, &rule, id);
+        if (!would_do(analysis, &verdict))
+            return 0;
+        limit = MAX(limit, rule.limit);
+    }
+    return limit;
+}
+
+static void append_levels(GString *out, const TlAnalysis *analysis, TlEntityKind kind)
+{
+    const TlSnapshot *snapshot = analysis->snapshot;
+    g_autoptr(GHashTable) by_name =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        g_autofree char *name = snapshot->entities[id].kind == kind ? tl_rules_dup_name(&snapshot->entities[id]) : NULL;
+        if (name == NULL || !can_be_named(name))
+            continue;
+        GPtrArray *ids = g_hash_table_lookup(by_name, name);
+        if (ids == NULL) {
+            g_ptr_array_add(names, name);
+            g_hash_table_insert(by_name, g_steal_pointer(&name), ids = g_ptr_array_new());
+        }
+        g_ptr_array_add(ids, GUINT_TO_POINTER(id));
+    }
+    for (guint i = 0, n_written = 0; i < names->len && n_written < MOST_LEVELS; i++) {
+        int64_t limit = find_level_limit(analysis, kind, g_hash_table_lookup(by_name, names->pdata[i]));
+        n_written += limit > 0;
+        if (limit > 0)
+            g_string_append_printf(out,
+                                   kind == TL_ENTITY_HEAP ? "\n[heap %s]\nmax-used = %" PRId64 "B\n"
+                                                          : "\n[queue %s]\nmax-level = %" PRId64 "\n",
+                                   (const char *)names->pdata[i], limit);
+    }
+}
+
+static int64_t find_free_stack(const TlAnalysis *analysis, TlEntityId task)
+{
+    static const TlRule rule = { "", TL_ENTITY_TASK, TL_RULE_STACK };
+    if (tl_snapshot_next_lane(analysis->snapshot, task, TL_ENTITY_STACK_LANE, TL_NO_ENTITY) == TL_NO_ENTITY)
+        return 0;
+    return tl_check_probe(analysis, &rule, task).value;
+}
+
 static void free_subject(void *subject)
 {
     g_free(((Subject *)subject)->name);
     g_free(subject);
 }
 
-char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const GArray *findings)
+char *tl_rules_propose(const TlAnalysis *analysis)
 {
+    const TlSnapshot *snapshot = analysis->snapshot;
+    const GArray *timings = analysis->timings;
     g_autoptr(GPtrArray) subjects = g_ptr_array_new_with_free_func(free_subject);
     TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
     g_autoptr(GHashTable) by_section = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -121,7 +252,7 @@ char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const 
         const TlTiming *timing = &g_array_index(timings, TlTiming, i);
         const TlEntity *entity = &snapshot->entities[timing->subject];
         g_autofree char *name = tl_rules_dup_name(entity);
-        if (name[0] == '\0' || strchr(name, '*') != NULL || entity->flags & TL_ENTITY_IS_IDLE)
+        if (!can_be_named(name) || entity->flags & TL_ENTITY_IS_IDLE)
             continue;
         char *section = g_strconcat(tl_rules_get_section(entity->kind), name, NULL);
         Subject *subject = g_hash_table_lookup(by_section, section);
@@ -132,11 +263,17 @@ char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const 
         }
         g_hash_table_insert(by_section, section, subject);
         take_in(subject, &coverage, timing, is_first);
+        int64_t free_stack = find_free_stack(analysis, timing->subject);
+        subject->free_stack = is_first ? free_stack : MIN(subject->free_stack, free_stack);
     }
 
     GString *out = g_string_new(NULL);
-    append_trace(out, snapshot, timings, findings);
+    append_trace(out, snapshot, timings, analysis->findings);
     for (guint i = 0; i < subjects->len; i++)
         append_subject(out, snapshot, subjects->pdata[i]);
+    append_regions(out, analysis);
+    append_chains(out, analysis);
+    append_levels(out, analysis, TL_ENTITY_QUEUE);
+    append_levels(out, analysis, TL_ENTITY_HEAP);
     return g_string_free(out, FALSE);
 }

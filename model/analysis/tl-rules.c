@@ -33,15 +33,19 @@ static const TlRule keys[] = {
     { "max-level", TL_ENTITY_QUEUE, TL_RULE_LEVEL, .unit = TL_UNIT_COUNT },
     { "max-used", TL_ENTITY_HEAP, TL_RULE_LEVEL, .unit = TL_UNIT_BYTES },
     { "max-latency", TL_ENTITY_NONE, TL_RULE_LATENCY },
+    { "max-duration", TL_ENTITY_REGION, TL_RULE_MAXIMUM, TL_METRIC_CALL_DURATION },
+    { "max-duration", TL_ENTITY_REGION, TL_RULE_MAXIMUM, TL_METRIC_CALL_DURATION, .from = (char *)"" },
 };
+
+static const TlRule bare_interval = { "from", TL_ENTITY_REGION, TL_RULE_OCCURS, .limit = 1, .unit = TL_UNIT_COUNT };
 
 typedef struct {
     GArray *rules;
     unsigned line, section_line;
     const char *section; /* its word; NULL before the first */
     const char *name;
-    const char *path;    /* that it has given, or NULL */
-    guint section_start; /* the index of its first rule */
+    const char *path, *from, *to; /* that it has given, or NULL */
+    guint section_start;          /* the index of its first rule */
 } Parser;
 
 const char *tl_unit_get_key(TlUnit unit)
@@ -53,15 +57,17 @@ const char *tl_unit_get_key(TlUnit unit)
 const char *tl_rules_get_section(TlEntityKind subject_kind)
 {
     static const char *const words[TL_N_ENTITY_KINDS] = {
-        [TL_ENTITY_NONE] = "trace", [TL_ENTITY_TASK] = "task",   [TL_ENTITY_INTERRUPT] = "isr",
-        [TL_ENTITY_CPU] = "cpu",    [TL_ENTITY_QUEUE] = "queue", [TL_ENTITY_HEAP] = "heap",
+        [TL_ENTITY_NONE] = "trace",  [TL_ENTITY_TASK] = "task", [TL_ENTITY_INTERRUPT] = "isr", [TL_ENTITY_CPU] = "cpu",
+        [TL_ENTITY_QUEUE] = "queue", [TL_ENTITY_HEAP] = "heap", [TL_ENTITY_REGION] = "region",
     };
     return words[subject_kind];
 }
 
 const char *tl_rule_get_section(const TlRule *self)
 {
-    return self->test == TL_RULE_LATENCY ? "chain" : tl_rules_get_section(self->subject_kind);
+    return self->test == TL_RULE_LATENCY ? "chain"
+           : self->from != NULL          ? "interval"
+                                         : tl_rules_get_section(self->subject_kind);
 }
 
 static bool is_in(const Parser *self, const char *section)
@@ -93,9 +99,35 @@ static char *strip_comment(char *text, const char *signs)
     return g_strstrip(text);
 }
 
+static void add_rule(Parser *self, TlRule rule)
+{
+    rule.name = g_strdup(self->name);
+    rule.from = NULL;
+    rule.line = self->line;
+    g_array_append_val(self->rules, rule);
+}
+
+static bool end_interval(Parser *self, GError **error)
+{
+    if (self->from == NULL || self->to == NULL) {
+        self->line = self->section_line;
+        return refuse(error, _("An interval needs both “from” and “to”."));
+    }
+    bool is_bare = self->section_start == self->rules->len;
+    if (is_bare)
+        add_rule(self, bare_interval);
+    TlRule *rule = &g_array_index(self->rules, TlRule, self->section_start);
+    rule->line = is_bare ? self->section_line : rule->line;
+    rule->from = g_strdup(self->from);
+    rule->to = g_strdup(self->to);
+    return true;
+}
+
 /* A period is as exact as the section's jitter allows, and that jitter is measured from the period. */
 static bool end_section(Parser *self, GError **error)
 {
+    if (is_in(self, "interval") && !end_interval(self, error))
+        return false;
     if (self->section != NULL && !is_in(self, "trace") && self->section_start == self->rules->len) {
         self->line = self->section_line;
         return refuse(error, _("This section has no rule."));
@@ -137,14 +169,7 @@ static bool parse_section(Parser *self, char *line, GError **error)
         }
     }
     return refuse(error, _("A section is [trace], or one of these words and a name, as in [task NAME]: %s."),
-                  "task, isr, cpu, queue, heap, chain");
-}
-
-static void add_rule(Parser *self, TlRule rule)
-{
-    rule.name = g_strdup(self->name);
-    rule.line = self->line;
-    g_array_append_val(self->rules, rule);
+                  "task, isr, region, interval, cpu, queue, heap, chain");
 }
 
 static bool parse_forbidden(Parser *self, TlRule rule, char *value, GError **error)
@@ -218,6 +243,20 @@ static bool parse_rule(Parser *self, TlRule rule, char *value, GError **error)
     return true;
 }
 
+/* Quotes keep the spaces at a text's ends, and a number sign from beginning a comment. */
+static bool parse_text(const char **text, char *value, GError **error)
+{
+    size_t length = strlen(value);
+    if (length >= 2 && value[0] == '"' && value[length - 1] == '"') {
+        value[length - 1] = '\0';
+        value++;
+    }
+    if (*text != NULL || value[0] == '\0')
+        return refuse(error, _("An interval has one text for “from” and one for “to”, and neither is empty."));
+    *text = value;
+    return true;
+}
+
 static bool parse_key(Parser *self, char *line, GError **error)
 {
     char *equals = strchr(line, '=');
@@ -235,8 +274,13 @@ static bool parse_key(Parser *self, char *line, GError **error)
         self->path = value;
         return is_first || refuse(error, _("A chain has one path. Begin another section."));
     }
+    bool is_from = g_ascii_strcasecmp(key, "from") == 0;
+    if (is_in(self, "interval") && (is_from || g_ascii_strcasecmp(key, "to") == 0))
+        return parse_text(is_from ? &self->from : &self->to, value, error);
 
-    g_autoptr(GString) known = g_string_new(is_in(self, "chain") ? "path" : NULL);
+    g_autoptr(GString) known = g_string_new(is_in(self, "chain")      ? "path"
+                                            : is_in(self, "interval") ? "from, to"
+                                                                      : NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (!is_in(self, tl_rule_get_section(&keys[i])))
             continue;
@@ -252,7 +296,10 @@ static bool parse_line(Parser *self, char *line, GError **error)
     g_strstrip(line);
     if (line[0] == '[')
         return parse_section(self, line, error);
-    return line[0] == ';' || strip_comment(line, "#")[0] == '\0' || parse_key(self, line, error);
+    char *value = line + strcspn(line, "=#");
+    char *quote = value[0] == '=' && value[1 + strspn(value + 1, " \t")] == '"' ? strrchr(value, '"') : NULL;
+    strip_comment(quote != NULL ? quote : line, "#");
+    return line[0] == ';' || line[0] == '\0' || parse_key(self, line, error);
 }
 
 /* Returns: (transfer full): UTF-8, with spaces of any kind made plain, and a line feed at each line's end. */
@@ -288,6 +335,40 @@ static void clear_rule(void *rule)
 {
     g_free(((TlRule *)rule)->name);
     g_free(((TlRule *)rule)->path);
+    g_free(((TlRule *)rule)->from);
+    g_free(((TlRule *)rule)->to);
+}
+
+static GArray *new_rules(void)
+{
+    GArray *rules = g_array_new(FALSE, FALSE, sizeof(TlRule));
+    g_array_set_clear_func(rules, clear_rule);
+    return rules;
+}
+
+GArray *tl_rules_new_interval(const char *name, const char *from, const char *to)
+{
+    TlRule rule = bare_interval;
+    rule.name = g_strdup(name);
+    rule.from = g_strdup(from);
+    rule.to = g_strdup(to);
+    return g_array_append_val(new_rules(), rule);
+}
+
+GArray *tl_rules_join(const GArray *first, const GArray *second)
+{
+    const GArray *parts[] = { first, second };
+    GArray *rules = first != NULL || second != NULL ? new_rules() : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        for (guint j = 0; parts[i] != NULL && j < parts[i]->len; j++) {
+            TlRule rule = g_array_index(parts[i], TlRule, j);
+            char **texts[] = { &rule.name, &rule.path, &rule.from, &rule.to };
+            for (size_t k = 0; k < G_N_ELEMENTS(texts); k++)
+                *texts[k] = g_strdup(*texts[k]);
+            g_array_append_val(rules, rule);
+        }
+    }
+    return rules;
 }
 
 GArray *tl_rules_parse(const char *bytes, size_t size, GError **error)
@@ -299,8 +380,7 @@ GArray *tl_rules_parse(const char *bytes, size_t size, GError **error)
     g_autofree char *text = dup_text(bytes, size, error);
     if (text == NULL)
         return NULL;
-    g_autoptr(GArray) rules = g_array_new(FALSE, FALSE, sizeof(TlRule));
-    g_array_set_clear_func(rules, clear_rule);
+    g_autoptr(GArray) rules = new_rules();
     Parser self = { .rules = rules };
     bool is_good = true;
     for (char *rest = text; rest != NULL && is_good;) {

@@ -48,6 +48,8 @@ static void end_run(Runs *self, int64_t time_ns)
 {
     TlRange range = { self->walk.start_ns, time_ns };
     self->walk.is_running = false;
+    if (!tl_range_admits(self->sampling->range, range.start_ns))
+        return;
     if (tl_snapshot_has_loss(self->sampling->snapshot, range)) {
         self->sampling->results.n_left_out++;
         if (tl_range_length(range) > 1) /* a run that a loss breaks off took at least until then */

@@ -19,8 +19,11 @@ struct TlSampler {
     /* Of a task */
     TlJobPlace jobs;
     size_t n_activations_passed;
-    int64_t first_activation_ns, last_activation_ns;
+    int64_t last_activation_ns;
+    int64_t last_start_ns; /* of the job before, or TL_TIME_MIN */
     bool was_sequel;
+    TlSeriesPlace wait_place;
+    TlState previous_state;
 
     /* Of an interrupt */
     GArray *runs; /* TlRunWalk of each lane, or NULL */
@@ -29,18 +32,21 @@ struct TlSampler {
 
 /* With TL_TIME_MAX, these go to the snapshot's end. */
 void tl_sampler_sample_task(TlSampler *self, int64_t settled_ns);
+void tl_sampler_sample_waits(TlSampler *self, int64_t settled_ns);
 void tl_sampler_sample_interrupt(TlSampler *self, int64_t settled_ns);
 
 static inline void tl_sampler_emit(const TlSampling *self, TlSample sample)
 {
-    self->func(&sample, self->data);
+    if (tl_range_admits(self->range, sample.range.start_ns))
+        self->func(&sample, self->data);
 }
 
 static inline void tl_sampler_note_least(TlSampling *self, TlMetric metric, TlEntityId lane, int64_t ns, TlRange range)
 {
     TlSample sample = { metric, lane, ns, range };
     TlSample *open = &self->results.bounds[metric].open;
-    if (ns > open->ns || (ns == open->ns && ns > 0 && tl_sample_is_earlier(&sample, open)))
+    if (tl_range_admits(self->range, range.start_ns) &&
+        (ns > open->ns || (ns == open->ns && ns > 0 && tl_sample_is_earlier(&sample, open))))
         *open = sample;
 }
 

@@ -3,8 +3,15 @@
 
 #include <stdlib.h>
 
+static bool may_begin_in_range(const TlSampling *self, TlRange starts)
+{
+    return self->range == NULL || (starts.end_ns >= self->range->start_ns && starts.start_ns <= self->range->end_ns);
+}
+
 static void note_most(TlSampling *self, TlMetric metric, int64_t ns, TlRange range, TlJobDoubt doubt)
 {
+    if (!may_begin_in_range(self, range))
+        return;
     if (self->doubt_func != NULL)
         self->doubt_func(&(TlSample){ metric, self->subject, ns, range, doubt }, self->data);
     if (ns > self->results.bounds[metric].most_ns)
@@ -35,8 +42,9 @@ static void sample_execution(TlSampling *self, const TlJob *job)
     else if (job->most_execution_ns > job->execution_ns)
         sample.doubt = job->doubt;
     TlActivations activations = tl_job_count_activations(self->snapshot, job, self->habit);
-    self->results.n_ran_on += activations.count > 1 && job->outcome == TL_JOB_WHOLE;
-    self->results.n_further_activations += job->outcome == TL_JOB_WHOLE ? activations.count - 1 : 0;
+    bool counts = job->outcome == TL_JOB_WHOLE && tl_range_admits(self->range, job->range.start_ns);
+    self->results.n_ran_on += activations.count > 1 && counts;
+    self->results.n_further_activations += counts ? activations.count - 1 : 0;
     if (self->is_by_activation && activations.count > 1) {
         sample.ns = tl_job_measure_activations(self->snapshot, job, activations);
         sample.doubt = activations.is_placed ? sample.doubt : TL_JOB_RAN_ON;
@@ -70,12 +78,39 @@ static void sample_start_delay(TlSampling *self, const TlJob *job)
                   job->doubt != TL_JOB_SURE ? job->doubt : TL_JOB_STATE_UNKNOWN);
 }
 
+/* A job that the trace joins may have started earlier, unless its start is an event of its own. */
+static void sample_start_to_start(TlSampler *sampler, const TlJob *job)
+{
+    const TlSampling *self = &sampler->sampling;
+    bool is_known =
+        job->has_start && job->outcome != TL_JOB_POSSIBLE &&
+        (job->doubt != TL_JOB_STATE_UNKNOWN ||
+         tl_event_log_find_at(&self->snapshot->events, job->started_ns, TL_EVENT_JOB_START, job->task, NULL));
+    if (is_known)
+        sample_period(self, (TlRange){ sampler->last_start_ns, job->started_ns }, TL_JOB_SURE);
+    sampler->last_start_ns = is_known ? job->started_ns : TL_TIME_MIN;
+}
+
+static void count_job(TlSampling *self, const TlJob *job)
+{
+    bool is_placed = job->outcome != TL_JOB_DAMAGED || job->range.start_ns != 0 || job->range.end_ns != 0;
+    if (is_placed && !tl_range_admits(self->range, job->range.start_ns))
+        return;
+    if (job->outcome == TL_JOB_UNFINISHED)
+        self->results.unfinished_ns = MIN(self->results.unfinished_ns, job->range.start_ns);
+    self->results.n_left_out += job->outcome == TL_JOB_DAMAGED && !job->is_rest;
+    self->results.n_instances += job->outcome == TL_JOB_WHOLE;
+    self->results.n_sequels += job->outcome == TL_JOB_WHOLE && job->may_be_sequel;
+}
+
 static bool sample_job(const TlJob *job, void *data)
 {
     TlSampler *sampler = data;
     TlSampling *self = &sampler->sampling;
     sample_period(self, (TlRange){ job->previous_ns, job->ready_ns },
                   job->may_be_sequel || sampler->was_sequel ? TL_JOB_WAIT_UNKNOWN : TL_JOB_SURE);
+    if (self->is_by_start)
+        sample_start_to_start(sampler, job);
     sampler->was_sequel = job->may_be_sequel;
     if (job->may_be_sequel || job->doubt == TL_JOB_WAKE_UP_UNKNOWN)
         doubt_period(self, job->is_declared ? 0 : TL_TIME_MAX, job->widest, job->doubt);
@@ -84,12 +119,11 @@ static bool sample_job(const TlJob *job, void *data)
     else if (job->doubt == TL_JOB_WAKE_UP_UNKNOWN && !job->is_declared)
         sampler->last_activation_ns = TL_TIME_MIN;
     if (job->has_activation)
-        sampler->first_activation_ns = MIN(sampler->first_activation_ns, job->ready_ns);
-    if (job->outcome == TL_JOB_UNFINISHED)
-        self->results.unfinished_ns = MIN(self->results.unfinished_ns, job->range.start_ns);
-    self->results.n_left_out += job->outcome == TL_JOB_DAMAGED && !job->is_rest;
-    self->results.n_instances += job->outcome == TL_JOB_WHOLE;
-    self->results.n_sequels += job->outcome == TL_JOB_WHOLE && job->may_be_sequel;
+        self->results.first_activation_ns = MIN(self->results.first_activation_ns, job->ready_ns);
+    count_job(self, job);
+    if (job->outcome != TL_JOB_POSSIBLE &&
+        !may_begin_in_range(self, (TlRange){ job->widest.start_ns, job->range.start_ns }))
+        return true;
 
     if (job->outcome == TL_JOB_WHOLE && job->has_activation)
         tl_sampler_emit(self, (TlSample){ TL_METRIC_RESPONSE, job->task, tl_range_length(job->range), job->range,
@@ -111,10 +145,10 @@ static void sample_outer_periods(TlSampler *sampler)
     const TlEntity *task = &snapshot->entities[self->subject];
 
     /* A task that is older than the recording may have been left out before its first activation in it. */
-    if (sampler->first_activation_ns < TL_TIME_MAX &&
+    if (self->results.first_activation_ns < TL_TIME_MAX &&
         tl_series_at(&task->series, TL_TIME_MIN).state == TL_STATE_UNKNOWN)
-        doubt_period(self, sampler->first_activation_ns - snapshot->range.start_ns,
-                     (TlRange){ snapshot->range.start_ns, sampler->first_activation_ns }, TL_JOB_STATE_UNKNOWN);
+        doubt_period(self, self->results.first_activation_ns - snapshot->range.start_ns,
+                     (TlRange){ snapshot->range.start_ns, self->results.first_activation_ns }, TL_JOB_STATE_UNKNOWN);
 
     /* A task that has stopped coming is in a period that never ends. */
     TlRange rest = { sampler->last_activation_ns, snapshot->range.end_ns };

@@ -2,9 +2,9 @@
 
 static TlSampler make(void)
 {
-    return (TlSampler){ .sampling.results.unfinished_ns = TL_TIME_MAX,
-                        .first_activation_ns = TL_TIME_MAX,
-                        .last_activation_ns = TL_TIME_MIN };
+    return (TlSampler){ .sampling.results = { .unfinished_ns = TL_TIME_MAX, .first_activation_ns = TL_TIME_MAX },
+                        .last_activation_ns = TL_TIME_MIN,
+                        .last_start_ns = TL_TIME_MIN };
 }
 
 static void go_on(TlSampler *self, const TlSampling *sampling, int64_t settled_ns)
@@ -12,7 +12,9 @@ static void go_on(TlSampler *self, const TlSampling *sampling, int64_t settled_n
     TlSamplingResults results = self->sampling.results;
     self->sampling = *sampling;
     self->sampling.results = results;
-    if (sampling->snapshot->entities[sampling->subject].kind == TL_ENTITY_TASK)
+    if (sampling->waits_until_ns != NULL)
+        tl_sampler_sample_waits(self, settled_ns);
+    else if (sampling->snapshot->entities[sampling->subject].kind == TL_ENTITY_TASK)
         tl_sampler_sample_task(self, settled_ns);
     else
         tl_sampler_sample_interrupt(self, settled_ns);

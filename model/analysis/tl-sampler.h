@@ -24,3 +24,8 @@ static inline bool tl_sample_is_earlier(const TlSample *a, const TlSample *b)
 {
     return a->range.start_ns != b->range.start_ns ? a->range.start_ns < b->range.start_ns : a->lane < b->lane;
 }
+
+static inline int tl_compare_sample_starts(const void *a, const void *b)
+{
+    return tl_sample_is_earlier(b, a) - tl_sample_is_earlier(a, b);
+}

@@ -58,11 +58,13 @@ static bool gather_from(Checkpoint *checkpoint, const TlPass *pass, TlSampling *
 /* Runs @sampling, whose function is one of a gathering's. */
 static TlGathering gather(const TlPass *pass, TlSampling *sampling, uint64_t n_steps)
 {
-    static const char walks[2];
-    TlCheckpointRequest request = { &walks[sampling->func == tl_gathering_add],
+    static const char walks[3];
+    bool is_of_waits = sampling->waits_until_ns != NULL;
+    TlCheckpointRequest request = { &walks[is_of_waits ? 2 : sampling->func == tl_gathering_add],
                                     sampling->subject,
                                     n_steps,
-                                    { sampling->period_ns, sampling->habit.period_ns, sampling->habit.single_items },
+                                    { is_of_waits ? *sampling->waits_until_ns : sampling->period_ns,
+                                      sampling->habit.period_ns, sampling->habit.single_items },
                                     sizeof(Checkpoint),
                                     clear_checkpoint };
     Checkpoint *checkpoint = tl_pass_get_checkpoint(pass, &request);
@@ -80,13 +82,9 @@ static TlGathering gather(const TlPass *pass, TlSampling *sampling, uint64_t n_s
         gathering = empty;
         gather_from(checkpoint, pass, sampling, n_steps, &gathering);
     }
-    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
-        TlSpread *spread = &gathering.spreads[metric];
-        if (spread->count == 0)
-            continue;
-        spread->mean_ns = (int64_t)((gathering.sums[metric] + spread->count / 2) / spread->count);
-        spread->p99_ns = MAX(spread->min.ns, (checkpoint != NULL ? checkpoint->p99_ns : own_p99_ns)[metric]);
-    }
+    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
+        tl_spread_conclude(&gathering.spreads[metric], gathering.sums[metric],
+                           (checkpoint != NULL ? checkpoint->p99_ns : own_p99_ns)[metric]);
     return gathering;
 }
 
@@ -124,7 +122,7 @@ static void measure_jitter(const TlPass *pass, TlSampling *sampling, TlTiming *t
     if (spreads[TL_METRIC_PERIOD].count == 0 && !has_pace)
         return;
     sampling->period_ns = timing->period_ns;
-    sampling->habit.period_ns = has_pace ? subject->pace_ns : timing->period_ns;
+    sampling->habit.period_ns = has_pace ? subject->pace_ns : timing->is_by_start ? 0 : timing->period_ns;
     sampling->func = tl_gathering_add_jitter;
     TlGathering gathering = gather(pass, sampling, n_steps);
     spreads[TL_METRIC_JITTER] = gathering.spreads[TL_METRIC_JITTER];
@@ -136,11 +134,31 @@ static void measure_jitter(const TlPass *pass, TlSampling *sampling, TlTiming *t
         sampling->habit.period_ns = 0;
 }
 
+/* Once a task has had an activation, it is ready only within jobs. */
+static TlSpread measure_waits(const TlPass *pass, const TlTiming *timing, uint64_t n_steps)
+{
+    TlSampling sampling = { pass->snapshot,           timing->subject,
+                            .func = tl_gathering_add, .progress = pass->progress,
+                            .range = pass->range,     .waits_until_ns = &timing->first_activation_ns };
+    TlGathering gathering = gather(pass, &sampling, n_steps);
+    TlSpread spread = gathering.spreads[TL_METRIC_CPU_WAIT];
+    spread.open = sampling.results.bounds[TL_METRIC_CPU_WAIT].open;
+    tl_gathering_clear(&gathering);
+    return spread;
+}
+
 static TlTiming measure(const TlPass *pass, TlEntityId subject, uint64_t n_steps)
 {
+    const TlEntity *entity = &pass->snapshot->entities[subject];
+    bool is_task = entity->kind == TL_ENTITY_TASK;
     /* The first walk counts the jobs that take several items, to see whether those are the exception. */
-    TlSampling sampling = { pass->snapshot, subject, .func = tl_gathering_add, .progress = pass->progress,
-                            .habit.single_items = TL_SINGLE_ITEMS_MOSTLY };
+    TlSampling sampling = { pass->snapshot,
+                            subject,
+                            .func = tl_gathering_add,
+                            .progress = pass->progress,
+                            .habit.single_items = TL_SINGLE_ITEMS_MOSTLY,
+                            .range = pass->range,
+                            .is_by_start = is_task && !(pass->snapshot->facts & TL_FACT_WAKE_UPS) };
     const TlSamplingResults *results = &sampling.results;
     TlGathering gathering = gather(pass, &sampling, n_steps);
     sampling.habit = find_habit(pass, &sampling, &gathering, n_steps);
@@ -151,7 +169,9 @@ static TlTiming measure(const TlPass *pass, TlEntityId subject, uint64_t n_steps
                         sampling.habit.single_items != TL_SINGLE_ITEMS_NEVER ? results->n_ran_on : 0,
                         .unfinished_ns = results->unfinished_ns,
                         .spreads = no_spreads,
-                        .period_ns = sampling.habit.period_ns };
+                        .period_ns = sampling.habit.period_ns,
+                        .is_by_start = sampling.is_by_start,
+                        .first_activation_ns = results->first_activation_ns };
     measure_jitter(pass, &sampling, &timing, gathering.spreads, n_steps);
     timing.habit = sampling.habit;
     timing.n_activations = timing.n_instances + (timing.n_ran_on > 0 ? results->n_further_activations : 0);
@@ -167,7 +187,11 @@ static TlTiming measure(const TlPass *pass, TlEntityId subject, uint64_t n_steps
         if (tl_metric_is_ranked(metric) && tl_spread_get_worst(spread) == &spread->open)
             cut_worst = &spread->open;
     }
-    timing.worst = tl_gathering_take_worst(&gathering, cut_worst);
+    timing.worst = tl_worst_take(&gathering.worst, cut_worst);
+    if (is_task && !(entity->flags & TL_ENTITY_IS_IDLE) && !pass->is_for_verdicts) {
+        gathering.spreads[TL_METRIC_CPU_WAIT] = measure_waits(pass, &timing, n_steps);
+        has_any |= tl_spread_get_worst(&gathering.spreads[TL_METRIC_CPU_WAIT]) != NULL;
+    }
     if (has_any)
         timing.spreads = g_memdup2(gathering.spreads, sizeof gathering.spreads);
     tl_gathering_clear(&gathering);

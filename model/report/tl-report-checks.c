@@ -86,17 +86,27 @@ TlTable *tl_report_verdicts(TlQuery *query)
 
 /* Changes. The context says whether they are judged. */
 
+static TlTarget find_worst(const TlChange *change)
+{
+    const TlSample *worst = &change->after.worst;
+    if (!change->after.has_moment)
+        return (TlTarget){ 0 };
+    if (change->measure == TL_MEASURE_LEVEL)
+        return tl_target_for_moment(worst->lane, worst->range.start_ns);
+    return change->is_of_chain ? tl_target_for_stretch(worst->lane, worst->range) : tl_target_for_sample(worst);
+}
+
 static void fill_change(TlTable *table, const void *item)
 {
     const TlChange *change = item;
     bool is_judged = table->context != NULL;
     bool is_of_findings = change->measure == TL_MEASURE_FINDINGS;
     TlOutcome outcome = is_judged ? change->outcome : TL_OUTCOME_PASS;
-    TlTarget worst = change->after.has_moment ? tl_target_for_sample(&change->after.worst) : (TlTarget){ 0 };
+    TlTarget worst = find_worst(change);
     double growth = (double)(change->after.value - change->before.value) / (double)MAX(change->before.value, 1);
     bool is_worse = outcome == TL_OUTCOME_FAIL || (is_of_findings && growth > 0);
 
-    tl_table_add_text(table, "section", NULL, tl_rules_get_section(change->subject_kind));
+    tl_table_add_text(table, "section", NULL, tl_change_get_section(change));
     TlCell *name = tl_table_add_text(table, "name", _("Name"), unless_empty(change->name));
     name->label = is_of_findings ? _("Findings") : NULL;
     name->target = worst;
@@ -107,10 +117,7 @@ static void fill_change(TlTable *table, const void *item)
     tl_table_add_figure(table, "after", _("Now"), change->after.is_known, change->after.value,
                         tl_change_format(change, &change->after))
         ->target = worst;
-    tl_table_add_text(table, "unit", NULL,
-                      change->measure == TL_MEASURE_LOAD ? "ppb"
-                      : is_of_findings                   ? "count"
-                                                         : "ns");
+    tl_table_add_text(table, "unit", NULL, tl_unit_get_key(tl_change_get_unit(change)));
     tl_table_add_figure(table, NULL, _("Change"), true, (int64_t)(CLAMP(growth, -1e9, 1e9) * 1e6),
                         tl_change_format_growth(change))
         ->is_alarming = is_worse;

@@ -27,7 +27,8 @@ static const char *const figure_keys[N_FIGURES] = {
 typedef struct {
     const TlTiming *timing;
     TlMetric metric;
-    bool repeats_subject; /* of the row above */
+    bool repeats_subject;         /* of the row above */
+    const TlRegionTiming *region; /* in place of a timing */
 } Row;
 
 static const TlTiming *get_timing(const Row *row)
@@ -37,10 +38,37 @@ static const TlTiming *get_timing(const Row *row)
     return row->timing != NULL ? row->timing : &none;
 }
 
+static const TlSpread *get_spread(const Row *row, TlMetric metric)
+{
+    return row->region != NULL ? tl_region_get_spread(row->region, metric)
+                               : &get_timing(row)->spreads[metric < TL_N_METRICS ? metric : 0];
+}
+
+static const char *hold_note(TlTable *table, const Row *row, TlMetric metric)
+{
+    const TlSnapshot *snapshot = table->query->snapshot;
+    return tl_table_hold(table, row->region != NULL   ? tl_region_dup_note(snapshot, row->region, metric)
+                                : row->timing != NULL ? tl_timing_dup_note(snapshot, row->timing, metric)
+                                                      : NULL);
+}
+
+/* A region has no one lane, so its name leads to its worst call. */
+static TlCell *add_region_name(TlTable *table, const TlRegionTiming *region, const TlSample *worst)
+{
+    TlCell *cell = tl_table_add_text(table, "name", _("Name"), region->name);
+    if (worst != NULL)
+        cell->target = tl_target_for_sample(worst);
+    return cell;
+}
+
 static void add_subject(TlTable *table, const Row *row)
 {
-    const TlTiming *timing = get_timing(row);
-    tl_table_add_entity(table, "name", _("Name"), timing->subject)->label = row->repeats_subject ? "" : NULL;
+    const TlRegionTiming *region = row->region;
+    const TlTiming *timing =
+        region != NULL ? &(TlTiming){ region->entity, region->duration.count, region->n_left_out } : get_timing(row);
+    TlCell *name = region != NULL ? add_region_name(table, region, tl_spread_get_worst(get_spread(row, row->metric)))
+                                  : tl_table_add_entity(table, "name", _("Name"), timing->subject);
+    name->label = row->repeats_subject ? "" : NULL;
     tl_table_add_text(table, "id", NULL, table->query->snapshot->entities[timing->subject].id);
     tl_table_add(table, "index", NULL, TL_CELL_NUMBER, timing->subject);
     tl_table_add(table, "instances", NULL, TL_CELL_NUMBER, (int64_t)timing->n_instances);
@@ -56,10 +84,10 @@ static int64_t get_start(const TlSample *sample)
 }
 
 /* Scripts get the greatest whole sample as "max", and a worse one that is cut off as "at least". */
-static void add_figures(TlTable *table, const char *const *keys, const TlTiming *timing, TlMetric metric)
+static void add_figures(TlTable *table, const char *const *keys, const Row *row, TlMetric metric)
 {
     const TlSnapshot *snapshot = table->query->snapshot;
-    const TlSpread *spread = &timing->spreads[metric];
+    const TlSpread *spread = get_spread(row, metric);
     bool is_known = spread->count > 0;
     const TlSample *bound = tl_spread_is_bound(spread, snapshot) ? tl_spread_get_worst(spread) : NULL;
     tl_table_add(table, keys[COUNT], NULL, TL_CELL_NUMBER, (int64_t)spread->count);
@@ -69,34 +97,33 @@ static void add_figures(TlTable *table, const char *const *keys, const TlTiming 
     tl_table_add_if(table, keys[MAX_NS], NULL, TL_CELL_DURATION, is_known, spread->max.ns);
     tl_table_add_time(table, keys[MIN_TIME], NULL, NULL, get_start(is_known ? &spread->min : NULL));
     tl_table_add_time(table, keys[MAX_TIME], keys[MAX_OFFSET], NULL, get_start(is_known ? &spread->max : NULL));
-    tl_table_add_text(table, keys[NOTE], NULL, tl_table_hold(table, tl_timing_dup_note(snapshot, timing, metric)));
+    tl_table_add_text(table, keys[NOTE], NULL, hold_note(table, row, metric));
     tl_table_add_if(table, keys[AT_LEAST_NS], NULL, TL_CELL_DURATION, bound != NULL, bound != NULL ? bound->ns : 0);
     tl_table_add_time(table, keys[AT_LEAST_TIME], keys[AT_LEAST_OFFSET], NULL, get_start(bound));
 }
 
-static TlCell *add_sample(TlTable *table, const char *title, const TlSample *sample)
+static TlCell *add_sample(TlTable *table, const char *key, const char *title, const TlSample *sample)
 {
-    TlCell *cell = tl_table_add_if(table, NULL, title, TL_CELL_DURATION, sample != NULL, sample ? sample->ns : 0);
+    TlCell *cell = tl_table_add_if(table, key, title, TL_CELL_DURATION, sample != NULL, sample ? sample->ns : 0);
     if (sample != NULL)
         cell->target = tl_target_for_sample(sample);
     return cell;
 }
 
 /* People get one maximum: the worst, with a sign before it if it is a bound. */
-static void show_figures(TlTable *table, const TlTiming *timing, TlMetric metric)
+static void show_figures(TlTable *table, const Row *row, TlMetric metric)
 {
     const TlSnapshot *snapshot = table->query->snapshot;
-    const TlSpread *spread = &timing->spreads[metric];
+    const TlSpread *spread = get_spread(row, metric);
     const TlSample *worst = tl_spread_get_worst(spread);
     bool is_known = spread->count > 0;
     tl_table_add_total(table, NULL, _("Count"), TL_CELL_NUMBER, (int64_t)spread->count);
-    add_sample(table, _("Minimum"), is_known ? &spread->min : NULL);
+    add_sample(table, NULL, _("Minimum"), is_known ? &spread->min : NULL);
     tl_table_add_if(table, NULL, _("Mean"), TL_CELL_DURATION, is_known, spread->mean_ns);
     tl_table_add_if(table, NULL, C_("percentile", "99th"), TL_CELL_DURATION, is_known, spread->p99_ns);
-    add_sample(table, _("Maximum"), worst)->is_bound = tl_spread_is_bound(spread, snapshot);
+    add_sample(table, NULL, _("Maximum"), worst)->is_bound = tl_spread_is_bound(spread, snapshot);
     tl_table_add_time(table, NULL, NULL, _("Maximum At"), get_start(worst))->position = TL_POSITION_IF_ROOM;
-    tl_table_add_text(table, NULL, _("Note"), tl_table_hold(table, tl_timing_dup_note(snapshot, timing, metric)))
-        ->position = TL_POSITION_IF_ROOM;
+    tl_table_add_text(table, NULL, _("Note"), hold_note(table, row, metric))->position = TL_POSITION_IF_ROOM;
 }
 
 /* A row for each measure. The context says whether they differ in that. */
@@ -108,8 +135,16 @@ static void fill_measure(TlTable *table, const void *item)
     add_subject(table, row);
     tl_table_add_text(table, "metric", table->context != NULL ? _("Measure") : NULL, tl_metric_get_key(row->metric))
         ->label = tl_metric_get_label(row->metric);
-    add_figures(table, figure_keys, get_timing(row), row->metric);
-    show_figures(table, get_timing(row), row->metric);
+    add_figures(table, figure_keys, row, row->metric);
+    show_figures(table, row, row->metric);
+}
+
+static bool has_wanted_task(const TlQuery *query, const TlRegionTiming *region)
+{
+    bool has_one = query->tasks == NULL;
+    for (guint i = 0; i < region->shares->len && !has_one; i++)
+        has_one = tl_query_wants_task(query, g_array_index(region->shares, TlRegionShare, i).task);
+    return has_one;
 }
 
 /* Returns: (transfer full): a Row for each subject of @kind that is asked about. */
@@ -117,6 +152,12 @@ static GArray *list_subjects(const TlQuery *query, TlEntityKind kind)
 {
     const GArray *timings = query->analysis->timings;
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    for (guint i = 0; kind == TL_ENTITY_REGION && i < query->analysis->regions->len; i++) {
+        Row row = { .metric = TL_METRIC_CALL_DURATION,
+                    .region = &g_array_index(query->analysis->regions, TlRegionTiming, i) };
+        if (has_wanted_task(query, row.region))
+            g_array_append_val(rows, row);
+    }
     for (guint i = 0; i < timings->len; i++) {
         Row row = { &g_array_index(timings, TlTiming, i) };
         if (query->snapshot->entities[row.timing->subject].kind == kind &&
@@ -126,21 +167,34 @@ static GArray *list_subjects(const TlQuery *query, TlEntityKind kind)
     return rows;
 }
 
+/* Most tasks wait only within jobs, and most regions hold no others. */
+static bool says_little(const Row *row)
+{
+    if (row->region != NULL)
+        return row->region->total_self_ns == row->region->total_ns;
+    const TlTiming *timing = get_timing(row);
+    if (row->metric == TL_METRIC_CPU_WAIT) {
+        const TlSample *wait = tl_spread_get_worst(&timing->spreads[row->metric]);
+        return wait == NULL || wait->ns <= timing->spreads[TL_METRIC_RESPONSE].max.ns;
+    }
+    return timing->n_instances == 0 && tl_spread_get_worst(&timing->spreads[row->metric]) == NULL;
+}
+
 /* Adds the definitions of the measures to @remark. */
 static void add_measures(GArray *rows, GString *remark, const TlQuery *query, TlEntityKind kind, bool is_brief)
 {
     g_autoptr(GArray) subjects = list_subjects(query, kind);
     for (guint i = 0; i < subjects->len; i++) {
         Row row = g_array_index(subjects, Row, i);
-        for (; row.metric < TL_N_METRICS; row.metric++) {
-            bool is_empty = row.timing->n_instances == 0 && !tl_spread_get_worst(&row.timing->spreads[row.metric]);
-            if (tl_metric_get_subject_kind(row.metric) != kind || (is_brief && is_empty && row.repeats_subject))
+        for (; row.metric < TL_N_ALL_METRICS; row.metric++) {
+            if (tl_metric_get_subject_kind(row.metric) != kind ||
+                (is_brief && row.repeats_subject && says_little(&row)))
                 continue;
             g_array_append_val(rows, row);
             row.repeats_subject = true;
         }
     }
-    for (TlMetric metric = 0; metric < TL_N_METRICS && subjects->len > 0; metric++)
+    for (TlMetric metric = 0; metric < TL_N_ALL_METRICS && subjects->len > 0; metric++)
         if (tl_metric_get_subject_kind(metric) == kind)
             g_string_append_printf(g_string_append(remark, remark->len > 0 ? "\n" : ""), _("%s: %s"),
                                    tl_metric_get_label(metric), tl_metric_get_definition(metric));
@@ -152,6 +206,7 @@ TlTable *tl_report_timing(TlQuery *query, bool is_brief)
     GString *remark = g_string_new(NULL);
     add_measures(rows, remark, query, TL_ENTITY_TASK, is_brief);
     add_measures(rows, remark, query, TL_ENTITY_INTERRUPT, is_brief);
+    add_measures(rows, remark, query, TL_ENTITY_REGION, is_brief);
     TlTable *table = tl_table_new(query, fill_measure, GINT_TO_POINTER(true), rows);
     table->remark = g_string_free(remark, FALSE);
     return table;
@@ -159,6 +214,8 @@ TlTable *tl_report_timing(TlQuery *query, bool is_brief)
 
 static const char *explain_emptiness(const TlSnapshot *snapshot, TlMetric metric)
 {
+    if (tl_metric_get_subject_kind(metric) == TL_ENTITY_REGION)
+        return _("No regions were recorded here.");
     if (tl_metric_get_subject_kind(metric) == TL_ENTITY_INTERRUPT && !(snapshot->facts & TL_FACT_INTERRUPTS))
         return _("Interrupts are not recorded in this trace.");
     if (tl_jobs_explain_absence(snapshot) != NULL)
@@ -168,17 +225,19 @@ static const char *explain_emptiness(const TlSnapshot *snapshot, TlMetric metric
                : _("This is not recorded: the trace does not say when tasks become ready.");
 }
 
-/* A subject without samples is listed only if losses are to blame. */
+/* A subject without samples is listed only if losses are to blame, or if it is a region. */
 TlTable *tl_report_timing_of_metric(TlQuery *query, TlMetric metric)
 {
     g_autoptr(GArray) subjects = list_subjects(query, tl_metric_get_subject_kind(metric));
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
     bool has_left_out = false;
     for (guint i = 0; i < subjects->len; i++) {
-        Row row = { g_array_index(subjects, Row, i).timing, metric };
-        if (tl_spread_get_worst(&row.timing->spreads[metric]) != NULL || row.timing->n_left_out > 0)
+        Row row = g_array_index(subjects, Row, i);
+        row.metric = metric;
+        uint64_t n_left_out = row.region != NULL ? row.region->n_left_out : get_timing(&row)->n_left_out;
+        if (row.region != NULL || tl_spread_get_worst(get_spread(&row, metric)) != NULL || n_left_out > 0)
             g_array_append_val(rows, row);
-        has_left_out |= row.timing->n_left_out > 0;
+        has_left_out |= n_left_out > 0;
     }
     TlTable *table = tl_table_new(query, fill_measure, GINT_TO_POINTER(false), rows);
     table->empty_text = explain_emptiness(query->snapshot, metric);
@@ -187,27 +246,88 @@ TlTable *tl_report_timing_of_metric(TlQuery *query, TlMetric metric)
     return table;
 }
 
+/* A row for each task of each region */
+
+typedef struct {
+    const TlRegionTiming *region;
+    TlRegionShare share;
+} ShareRow;
+
+static void fill_share(TlTable *table, const void *item)
+{
+    const ShareRow *row = item;
+    const TlRegionShare *share = &row->share;
+    const TlSample *worst = share->worst.lane != TL_NO_ENTITY ? &share->worst : NULL;
+    bool is_bound = share->worst.doubt != TL_JOB_SURE;
+    add_region_name(table, row->region != NULL ? row->region : &(TlRegionTiming){ 0 }, worst);
+    tl_table_add_entity(table, "task", _("Task"), share->task);
+    tl_table_add_text(table, "task_id", _("Id"), table->query->snapshot->entities[share->task].id)->position =
+        TL_POSITION_IF_ROOM;
+    tl_table_add(table, "count", _("Count"), TL_CELL_NUMBER, (int64_t)share->count);
+    tl_table_add(table, "total_ns", _("Total"), TL_CELL_DURATION, share->total_ns);
+    tl_table_add(table, "self_total_ns", _("Self time"), TL_CELL_DURATION, share->self_ns);
+    tl_table_add_if(table, "duration_min_ns", _("Minimum"), TL_CELL_DURATION, share->count > 0, share->min_ns);
+    tl_table_add_if(table, "duration_mean_ns", _("Mean"), TL_CELL_DURATION, share->count > 0,
+                    (int64_t)(((uint64_t)share->total_ns + share->count / 2) / MAX(share->count, 1)));
+    add_sample(table, "duration_max_ns", _("Maximum"), worst)->is_bound = is_bound;
+    tl_table_add_time(table, "duration_max_time_ns", "duration_max_offset_ns", _("Maximum At"), get_start(worst))
+        ->position = TL_POSITION_IF_ROOM;
+    tl_table_add(table, "at_least", NULL, TL_CELL_FLAG, is_bound);
+}
+
+static void add_shares(GArray *rows, const TlQuery *query, const TlRegionTiming *region)
+{
+    for (guint i = 0; region != NULL && i < region->shares->len; i++) {
+        ShareRow row = { region, g_array_index(region->shares, TlRegionShare, i) };
+        if (tl_query_wants_task(query, row.share.task))
+            g_array_append_val(rows, row);
+    }
+}
+
+TlTable *tl_report_regions_by_task(TlQuery *query)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(ShareRow));
+    for (guint i = 0; i < query->analysis->regions->len; i++)
+        add_shares(rows, query, &g_array_index(query->analysis->regions, TlRegionTiming, i));
+    TlTable *table = tl_table_new(query, fill_share, NULL, rows);
+    table->empty_text = explain_emptiness(query->snapshot, TL_METRIC_CALL_DURATION);
+    return table;
+}
+
 /* A row for each subject */
 
 typedef struct {
-    const char *of[TL_N_METRICS][N_FIGURES]; /* such as "response_max_ns"; NULL for the measures of another kind */
+    const char *of[TL_N_ALL_METRICS][N_FIGURES]; /* such as "response_max_ns"; NULL for the measures of another kind */
 } Keys;
+
+static void add_region_totals(TlTable *table, const TlRegionTiming *region)
+{
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(ShareRow));
+    add_shares(shares, table->query, region);
+    tl_table_add(table, "count", NULL, TL_CELL_NUMBER, region != NULL ? (int64_t)region->duration.count : 0);
+    tl_table_add(table, "total_ns", NULL, TL_CELL_DURATION, region != NULL ? region->total_ns : 0);
+    tl_table_add(table, "self_total_ns", NULL, TL_CELL_DURATION, region != NULL ? region->total_self_ns : 0);
+    tl_table_add_table(table, "tasks", tl_table_new(table->query, fill_share, NULL, shares));
+}
 
 static void fill_subject(TlTable *table, const void *item)
 {
     const Keys *keys = table->context;
-    const TlTiming *timing = get_timing(item);
-    add_subject(table, item);
-    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
+    const Row *row = item;
+    add_subject(table, row);
+    for (TlMetric metric = 0; metric < TL_N_ALL_METRICS; metric++)
         if (keys->of[metric][0] != NULL)
-            add_figures(table, keys->of[metric], timing, metric);
-    tl_table_add(table, "ran_on", NULL, TL_CELL_NUMBER, (int64_t)timing->n_ran_on);
+            add_figures(table, keys->of[metric], row, metric);
+    if (keys->of[TL_METRIC_CALL_DURATION][0] != NULL)
+        add_region_totals(table, row->region);
+    else
+        tl_table_add(table, "ran_on", NULL, TL_CELL_NUMBER, (int64_t)get_timing(row)->n_ran_on);
 }
 
 TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind)
 {
     Keys *keys = g_new0(Keys, 1);
-    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++) {
+    for (TlMetric metric = 0; metric < TL_N_ALL_METRICS; metric++) {
         for (Figure figure = 0; figure < N_FIGURES && tl_metric_get_subject_kind(metric) == kind; figure++) {
             g_autofree char *key = g_strjoin("_", tl_metric_get_key(metric), figure_keys[figure], NULL);
             keys->of[metric][figure] = g_intern_string(key);

@@ -25,19 +25,37 @@ static void append_sample(GString *out, const char *label, const TlSample *self)
     APPEND(out, label, self->metric, self->lane, self->ns, self->range.start_ns, self->range.end_ns, self->doubt);
 }
 
+static void append_spread(GString *out, const TlSpread *self)
+{
+    APPEND(out, "spread", self->count, self->mean_ns, self->p99_ns, self->most_ns, self->doubt);
+    append_sample(out, "min", &self->min);
+    append_sample(out, "max", &self->max);
+    append_sample(out, "open", &self->open);
+}
+
 static void append_timing(GString *out, const TlTiming *self)
 {
     APPEND(out, "timing", self->subject, self->n_instances, self->n_left_out, self->n_sequels, self->n_ran_on,
            self->n_activations, self->unfinished_ns, self->habit.period_ns, self->habit.single_items, self->period_ns,
            self->n_on_period);
-    for (const TlSpread *each = self->spreads; each < self->spreads + TL_N_METRICS; each++) {
-        APPEND(out, "spread", each->count, each->mean_ns, each->p99_ns, each->most_ns, each->doubt);
-        append_sample(out, "min", &each->min);
-        append_sample(out, "max", &each->max);
-        append_sample(out, "open", &each->open);
-    }
+    for (const TlSpread *each = self->spreads; each < self->spreads + TL_N_METRICS; each++)
+        append_spread(out, each);
     for (guint i = 0; i < self->worst->len; i++)
         append_sample(out, "worst", &g_array_index(self->worst, TlSample, i));
+}
+
+static void append_region(GString *out, const TlRegionTiming *self)
+{
+    APPEND(out, self->name, self->entity, self->n_left_out, self->total_ns, self->total_self_ns, self->unfinished_ns);
+    append_spread(out, &self->duration);
+    append_spread(out, &self->self_time);
+    for (guint i = 0; i < self->worst->len; i++)
+        append_sample(out, "worst", &g_array_index(self->worst, TlSample, i));
+    for (guint i = 0; i < self->shares->len; i++) {
+        const TlRegionShare *share = &g_array_index(self->shares, TlRegionShare, i);
+        APPEND(out, "share", share->task, share->count, share->total_ns, share->self_ns, share->min_ns);
+        append_sample(out, "worst", &share->worst);
+    }
 }
 
 static void append_finding(GString *out, const TlFinding *self)
@@ -60,6 +78,8 @@ char *tl_test_dump_analysis(const TlAnalysis *analysis)
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < analysis->timings->len; i++)
         append_timing(out, &g_array_index(analysis->timings, TlTiming, i));
+    for (guint i = 0; i < analysis->regions->len; i++)
+        append_region(out, &g_array_index(analysis->regions, TlRegionTiming, i));
     for (guint i = 0; i < analysis->findings->len; i++)
         append_finding(out, &g_array_index(analysis->findings, TlFinding, i));
     for (guint i = 0; analysis->verdicts != NULL && i < analysis->verdicts->len; i++)

@@ -6,12 +6,15 @@
 struct _TlResults {
     GObject parent_instance;
     TlSnapshot *snapshot;
-    GArray *rules;
+    GArray *file_rules, *intervals; /* TlRule; either may be NULL */
+    GArray *rules;                  /* both together */
     bool is_cancelled;
     TlAnalyser **analyser; /* a GRcBox, shared with the requests; only the worker's thread looks inside */
     TlWorker *worker, *baseline_worker;
     TlAnalysis *analysis, *baseline;
     char *baseline_title;
+    TlSnapshot *baseline_snapshot; /* the latest that was asked for, and its title */
+    char *asked_title;
 };
 
 G_DEFINE_FINAL_TYPE(TlResults, tl_results, G_TYPE_OBJECT)
@@ -81,6 +84,10 @@ static void tl_results_finalize(GObject *object)
     g_clear_pointer(&self->analysis, tl_analysis_unref);
     g_clear_pointer(&self->baseline, tl_analysis_unref);
     g_clear_pointer(&self->rules, g_array_unref);
+    g_clear_pointer(&self->file_rules, g_array_unref);
+    g_clear_pointer(&self->intervals, g_array_unref);
+    g_clear_pointer(&self->baseline_snapshot, tl_snapshot_unref);
+    g_free(self->asked_title);
     g_free(self->baseline_title);
     G_OBJECT_CLASS(tl_results_parent_class)->finalize(object);
 }
@@ -133,13 +140,40 @@ TlAnalysis *tl_results_get_analysis(TlResults *self)
     return self->analysis;
 }
 
-void tl_results_set_rules(TlResults *self, GArray *rules)
+/* It gets the rules too, for the intervals that they define. */
+static void analyse_baseline(TlResults *self)
+{
+    if (self->baseline_snapshot != NULL)
+        tl_worker_start(self->baseline_worker,
+                        request_new(self->baseline_snapshot, share_new_analyser(self->rules), self->asked_title));
+}
+
+static void apply_rules(TlResults *self)
 {
     g_autoptr(GArray) old = self->rules;
-    self->rules = rules != NULL ? g_array_ref(rules) : NULL;
+    self->rules = tl_rules_join(self->file_rules, self->intervals);
     start_over(self);
     catch_up(self);
+    analyse_baseline(self);
     g_signal_emit_by_name(self, "changed");
+}
+
+void tl_results_set_rules(TlResults *self, GArray *rules)
+{
+    g_autoptr(GArray) old = self->file_rules;
+    self->file_rules = rules != NULL ? g_array_ref(rules) : NULL;
+    apply_rules(self);
+}
+
+void tl_results_add_interval(TlResults *self, const char *name, const char *from, const char *to)
+{
+    g_autoptr(GArray) old = self->intervals;
+    g_autoptr(GArray) added = tl_rules_new_interval(name, from, to);
+    for (guint i = 0; old != NULL && i < old->len; i++)
+        if (g_str_equal(g_array_index(old, TlRule, i).name, name))
+            g_array_remove_index(old, i);
+    self->intervals = tl_rules_join(old, added);
+    apply_rules(self);
 }
 
 bool tl_results_is_cancelled(TlResults *self)
@@ -169,5 +203,9 @@ TlAnalysis *tl_results_get_baseline(TlResults *self, const char **title)
 
 void tl_results_set_baseline(TlResults *self, TlSnapshot *snapshot, const char *title)
 {
-    tl_worker_start(self->baseline_worker, request_new(snapshot, share_new_analyser(NULL), title));
+    g_autoptr(TlSnapshot) old = self->baseline_snapshot;
+    g_autofree char *old_title = self->asked_title;
+    self->baseline_snapshot = tl_snapshot_ref(snapshot);
+    self->asked_title = g_strdup(title);
+    analyse_baseline(self);
 }

@@ -16,6 +16,7 @@ typedef struct {
     TlAnalysis *analysis;
     TlEntityId subject;
     TlMetric metric;
+    const TlRegionTiming *region; /* in place of a subject */
 } Request;
 
 struct _TlChartView {
@@ -30,9 +31,10 @@ struct _TlChartView {
 
 G_DEFINE_FINAL_TYPE(TlChartView, tl_chart_view, GTK_TYPE_WIDGET)
 
-static Request *request_new(TlAnalysis *analysis, TlEntityId subject, TlMetric metric)
+static Request *request_copy(const Request *request)
 {
-    return g_memdup2(&(Request){ tl_analysis_ref(analysis), subject, metric }, sizeof(Request));
+    tl_analysis_ref(request->analysis);
+    return g_memdup2(request, sizeof *request);
 }
 
 static void request_free(void *request)
@@ -44,6 +46,8 @@ static void request_free(void *request)
 static void *distribute(const void *data, TlProgress *progress)
 {
     const Request *request = data;
+    if (request->region != NULL)
+        return tl_distribution_new_for_region(request->analysis->snapshot, request->region, request->metric, progress);
     return tl_distribution_new(request->analysis->snapshot,
                                tl_timing_find(request->analysis->timings, request->subject), request->metric, progress);
 }
@@ -55,30 +59,53 @@ static void on_distributed(void *owner, const void *data, void *distribution)
     g_free(self->distribution);
     g_free(self->title);
     self->distribution = distribution;
-    g_autofree char *name = tl_text_dup_printable(request->analysis->snapshot->entities[request->subject].name);
-    g_autofree char *note = tl_timing_dup_note(
-        request->analysis->snapshot, tl_timing_find(request->analysis->timings, request->subject), request->metric);
+    const TlSnapshot *snapshot = request->analysis->snapshot;
+    const TlRegionTiming *region = request->region;
+    g_autofree char *name =
+        tl_text_dup_printable(region != NULL ? region->name : snapshot->entities[request->subject].name);
+    g_autofree char *note =
+        region != NULL ? tl_region_dup_note(snapshot, region, request->metric)
+                       : tl_timing_dup_note(snapshot, tl_timing_find(request->analysis->timings, request->subject),
+                                            request->metric);
     self->title = g_strjoin(" · ", name, tl_metric_get_label(request->metric), note, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, self->title, -1);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subject, TlMetric metric)
+static const char *get_region_name(const Request *request)
 {
-    bool is_same_chart = self->asked != NULL && self->asked->subject == subject && self->asked->metric == metric;
-    if (is_same_chart && self->asked->analysis == analysis)
+    return request->region != NULL ? request->region->name : NULL;
+}
+
+static void show(TlChartView *self, const Request *request)
+{
+    const Request *asked = self->asked;
+    bool is_same_chart = asked != NULL && asked->subject == request->subject && asked->metric == request->metric &&
+                         get_region_name(asked) == get_region_name(request);
+    if (is_same_chart && asked->analysis == request->analysis)
         return;
     g_clear_pointer(&self->asked, request_free);
-    gtk_widget_set_visible(GTK_WIDGET(self), subject != TL_NO_ENTITY);
-    if (subject == TL_NO_ENTITY) {
+    bool has_chart = request->subject != TL_NO_ENTITY || request->region != NULL;
+    gtk_widget_set_visible(GTK_WIDGET(self), has_chart);
+    if (!has_chart) {
         tl_worker_cancel(self->worker);
         g_clear_pointer(&self->distribution, g_free);
         return;
     }
-    self->asked = request_new(analysis, subject, metric);
-    (is_same_chart ? tl_worker_queue : tl_worker_start)(self->worker, request_new(analysis, subject, metric));
-    if (analysis->snapshot->is_finished)
+    self->asked = request_copy(request);
+    (is_same_chart ? tl_worker_queue : tl_worker_start)(self->worker, request_copy(request));
+    if (request->analysis->snapshot->is_finished)
         tl_worker_skip_rest(self->worker);
+}
+
+void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subject, TlMetric metric)
+{
+    show(self, &(Request){ analysis, subject, metric });
+}
+
+void tl_chart_view_show_region(TlChartView *self, TlAnalysis *analysis, const TlRegionTiming *region, TlMetric metric)
+{
+    show(self, &(Request){ analysis, TL_NO_ENTITY, metric, region });
 }
 
 static TlChart get_chart(TlChartView *self)

@@ -12,3 +12,6 @@ TlChartView *tl_chart_view_new(TlDocument *document);
 
 /* With a @subject of none it hides. */
 void tl_chart_view_show(TlChartView *self, TlAnalysis *analysis, TlEntityId subject, TlMetric metric);
+
+/* The same for a region of @analysis, or with NULL for none. */
+void tl_chart_view_show_region(TlChartView *self, TlAnalysis *analysis, const TlRegionTiming *region, TlMetric metric);

@@ -1,5 +1,7 @@
 #include "tl-compare-panel.h"
 
+#include "tl-worker.h"
+
 #include <glib/gi18n.h>
 
 static const int thresholds_percent[] = { 1, 5, 10, 25, 50, 100 };
@@ -11,30 +13,69 @@ enum {
 struct _TlComparePanel {
     TlPanel parent_instance;
     GtkDropDown *threshold;
+    TlWorker *worker; /* since chains are measured only to be compared */
 };
+
+typedef struct {
+    TlAnalysis *before, *after;
+    TlThreshold threshold;
+    char *title;
+} Request;
 
 G_DEFINE_FINAL_TYPE(TlComparePanel, tl_compare_panel, TL_TYPE_PANEL)
 
-static TlTable *make_table(TlComparePanel *self, TlQuery *query)
+static void request_free(void *data)
 {
-    const char *title;
-    TlAnalysis *before = tl_results_get_baseline(tl_panel_get_document(TL_PANEL(self))->results, &title);
-    if (before == NULL)
-        return tl_table_new_empty(
-            _("Choose an earlier trace to see what has changed since. Tasks are matched by name."));
-    int64_t percent = thresholds_percent[gtk_drop_down_get_selected(self->threshold)];
-    g_autoptr(GArray) changes =
-        tl_comparison_list(before, query->analysis, (TlThreshold){ .share = percent * TL_WHOLE_SHARE / 100 });
-    TlTable *table = tl_report_changes(query, before, changes, true);
-    table->remark = g_strdup_printf(_("Before is “%s”"), title);
+    Request *request = data;
+    tl_analysis_unref(request->before);
+    tl_analysis_unref(request->after);
+    g_free(request->title);
+    g_free(request);
+}
+
+static void *compare(const void *data, TlProgress *progress G_GNUC_UNUSED)
+{
+    const Request *request = data;
+    g_autoptr(TlQuery) query = tl_query_new_for_analysis(request->after);
+    g_autoptr(GArray) changes = tl_comparison_list(request->before, request->after, request->threshold);
+    TlTable *table = tl_report_changes(query, request->before, changes, true);
+    table->remark = g_strdup_printf(_("Before is “%s”"), request->title);
     return table;
+}
+
+static void on_compared(void *owner, const void *request G_GNUC_UNUSED, void *table)
+{
+    tl_panel_take_table(owner, table, false);
+}
+
+static void cancel(TlPanel *panel)
+{
+    tl_worker_cancel(TL_COMPARE_PANEL(panel)->worker);
 }
 
 static void update(TlPanel *panel)
 {
+    TlComparePanel *self = TL_COMPARE_PANEL(panel);
     g_autoptr(TlQuery) query = tl_panel_query_analysis(panel);
-    if (query != NULL)
-        tl_panel_take_table(panel, make_table(TL_COMPARE_PANEL(panel), query), false);
+    const char *title;
+    TlAnalysis *before = tl_results_get_baseline(tl_panel_get_document(panel)->results, &title);
+    if (query == NULL || before == NULL) {
+        cancel(panel);
+        if (query != NULL)
+            tl_panel_take_table(
+                panel,
+                tl_table_new_empty(
+                    _("Choose an earlier trace to see what has changed since. Tasks are matched by name.")),
+                false);
+        return;
+    }
+    int64_t percent = thresholds_percent[gtk_drop_down_get_selected(self->threshold)];
+    Request request = { tl_analysis_ref(before),
+                        tl_analysis_ref(query->analysis),
+                        { .share = percent * TL_WHOLE_SHARE / 100 },
+                        g_strdup(title) };
+    (query->snapshot->is_finished ? tl_worker_start : tl_worker_queue)(self->worker,
+                                                                       g_memdup2(&request, sizeof request));
 }
 
 static void on_choose(GtkWidget *self)
@@ -42,12 +83,22 @@ static void on_choose(GtkWidget *self)
     gtk_widget_activate_action(self, "tab.compare", NULL);
 }
 
-static void tl_compare_panel_class_init(TlComparePanelClass *klass G_GNUC_UNUSED)
+static void tl_compare_panel_dispose(GObject *object)
 {
+    g_clear_pointer(&TL_COMPARE_PANEL(object)->worker, tl_worker_free);
+    G_OBJECT_CLASS(tl_compare_panel_parent_class)->dispose(object);
 }
 
-static void tl_compare_panel_init(TlComparePanel *self G_GNUC_UNUSED)
+static void tl_compare_panel_class_init(TlComparePanelClass *klass)
 {
+    G_OBJECT_CLASS(klass)->dispose = tl_compare_panel_dispose;
+    TL_PANEL_CLASS(klass)->reset = cancel;
+}
+
+static void tl_compare_panel_init(TlComparePanel *self)
+{
+    static const TlWorkerFuncs funcs = { compare, on_compared, request_free, (GDestroyNotify)tl_table_free };
+    self->worker = tl_worker_new(&funcs, self);
 }
 
 GtkWidget *tl_compare_panel_new(TlDocument *document, const char *title)

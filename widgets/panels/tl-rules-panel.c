@@ -34,6 +34,8 @@ static TlTable *make_table(const TlRulesPanel *self, TlQuery *query)
     if (query->analysis->verdicts == NULL)
         return tl_table_new_empty(_("Open a rules file to mark each miss, or save a first one from this trace."));
     TlTable *table = tl_report_verdicts(query);
+    if (self->file == NULL) /* it has only the intervals that were defined in the window */
+        return table;
     g_autofree char *name = g_filename_display_basename(g_file_peek_path(self->file));
     g_autofree char *summary = table->remark;
     table->remark = g_strjoin(" · ", name, summary, NULL);
@@ -158,7 +160,7 @@ static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC
         return;
     }
     g_autoptr(GFile) file = g_list_model_get_item(files, 0);
-    g_autofree char *text = tl_rules_propose(analysis->snapshot, analysis->timings, analysis->findings);
+    g_autofree char *text = tl_rules_propose(analysis);
     tl_save_bytes(self, file, text, strlen(text), on_saved);
 }
 

@@ -2,7 +2,7 @@
  * held throughout the recorded time. Otherwise it cannot be told. */
 #pragma once
 
-#include "tl-rules.h"
+#include "tl-regions.h"
 
 /* From best to worst. */
 typedef enum {
@@ -39,12 +39,18 @@ typedef struct {
     TlJobDoubt unsure_doubt; /* of the last of them; TL_JOB_SURE if there is none */
 } TlVerdict;
 
-/* Whether a rule is about that task or interrupt; and whether one that forbids is broken by that kind of finding. */
+/* Whether a rule is about that entity or region; and whether one that forbids is broken by that kind of finding. */
 bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity);
+bool tl_rule_concerns_region(const TlRule *rule, const TlRegionTiming *region, const TlSnapshot *snapshot);
 bool tl_rule_forbids(const TlRule *rule, TlFindingKind kind);
 
-/* Why the trace may lack events, as a translated sentence; or NULL if it has them all. */
+/* Why the trace may lack events, as a translated sentence; or NULL if it has them all. The second heeds only the
+ * losses in @range. */
 const char *tl_check_explain_missing(const TlSnapshot *snapshot);
+const char *tl_check_explain_missing_in(const TlSnapshot *snapshot, TlRange range);
+
+/* A translated sentence for a region that has calls without an entry or an exit. */
+const char *tl_check_explain_cut_calls(void);
 
 /* Returns: (transfer full): such as "deadline" or "forbid deadlock"; and a translated sentence with task, value, limit
  * and time. */

@@ -1,7 +1,7 @@
 /* The samples of one metric, laid out for a histogram and for a plot over time. Its size does not depend on theirs. */
 #pragma once
 
-#include "tl-timing.h"
+#include "tl-regions.h"
 
 enum {
     TL_DISTRIBUTION_N_BINS = 40,
@@ -14,7 +14,6 @@ typedef struct {
 } TlBucket;
 
 typedef struct {
-    TlEntityId subject;
     TlMetric metric;
     TlSpread spread;
     TlRange range;  /* which the slices divide */
@@ -26,3 +25,5 @@ typedef struct {
 /* Free it with g_free(). @timing must be of this snapshot. */
 TlDistribution *tl_distribution_new(const TlSnapshot *snapshot, const TlTiming *timing, TlMetric metric,
                                     const TlProgress *progress);
+TlDistribution *tl_distribution_new_for_region(const TlSnapshot *snapshot, const TlRegionTiming *region,
+                                               TlMetric metric, const TlProgress *progress);

@@ -20,6 +20,7 @@ typedef enum {
     TL_RULE_LATENCY,  /* limit: nanoseconds of an item along `path` */
     TL_RULE_LEVEL,    /* limit: the most items of a queue or bytes of a heap, or a share of its capacity */
     TL_RULE_STACK,    /* limit: the least free bytes */
+    TL_RULE_OCCURS,   /* of an interval that has no other rule. limit: 1, the least count of whole ones */
 } TlRuleTest;
 
 /* Of a limit, and of the value that is held against it. */
@@ -43,7 +44,8 @@ typedef struct {
     int64_t limit, period_ns, tolerance_ns;
     unsigned line;
     TlUnit unit;
-    char *path; /* of a chain */
+    char *path;      /* of a chain */
+    char *from, *to; /* the texts of an interval, whose subject is a region; else NULL */
 } TlRule;
 
 /* Returns: (transfer full): at least one TlRule; or NULL with an error of G_KEY_FILE_ERROR that names the line. */
@@ -52,12 +54,18 @@ GArray *tl_rules_parse(const char *bytes, size_t size, GError **error);
 /* The same for a file. An error of G_FILE_ERROR means that it could not be read. */
 GArray *tl_rules_load(const char *path, GError **error);
 
-/* The word for a section of that kind, such as "task"; and for that of a rule, which may be "chain". */
+/* Returns: (transfer full): the rule of an interval that has no limit. */
+GArray *tl_rules_new_interval(const char *name, const char *from, const char *to);
+
+/* Returns: (transfer full): copies of the rules of both, which may be NULL; or NULL if both are. */
+GArray *tl_rules_join(const GArray *first, const GArray *second);
+
+/* The word for a section of that kind, such as "task"; and for that of a rule, which may be "chain" or "interval". */
 const char *tl_rules_get_section(TlEntityKind subject_kind);
 const char *tl_rule_get_section(const TlRule *self);
 
 /* Returns: (transfer full): an entity's name as a rules file spells it. */
 char *tl_rules_dup_name(const TlEntity *entity);
 
-/* Returns: (transfer full): the text of a rules file that this trace passes with some room, unless it lost events. */
-char *tl_rules_propose(const TlSnapshot *snapshot, const GArray *timings, const GArray *findings);
+/* Whether @name is @pattern, in which a star stands for any text. */
+bool tl_rules_match_name(const char *pattern, const char *name);

@@ -1,4 +1,4 @@
-/* What can be measured again and again about a task or an interrupt, and each single measurement. */
+/* What can be measured again and again about a task, an interrupt or a region, and each single measurement. */
 #pragma once
 
 #include "tl-run-ons.h"
@@ -9,11 +9,15 @@ typedef enum {
     TL_METRIC_START_DELAY,
     TL_METRIC_PERIOD,
     TL_METRIC_JITTER,
+    TL_METRIC_CPU_WAIT,
     TL_METRIC_DURATION, /* of interrupts */
     TL_METRIC_OWN_DURATION,
     TL_METRIC_SPACING,
     TL_METRIC_WAKE_DELAY,
-    TL_N_METRICS,
+    TL_N_METRICS,                           /* that a TlTiming has */
+    TL_METRIC_CALL_DURATION = TL_N_METRICS, /* of regions */
+    TL_METRIC_SELF_TIME,
+    TL_N_ALL_METRICS,
 } TlMetric;
 
 /* The word that scripts see, such as "start_delay"; and translated, a name and a sentence that defines it. */
@@ -23,7 +27,9 @@ const char *tl_metric_get_definition(TlMetric metric);
 
 static inline TlEntityKind tl_metric_get_subject_kind(TlMetric metric)
 {
-    return metric < TL_METRIC_DURATION ? TL_ENTITY_TASK : TL_ENTITY_INTERRUPT;
+    return metric < TL_METRIC_DURATION ? TL_ENTITY_TASK
+           : metric < TL_N_METRICS     ? TL_ENTITY_INTERRUPT
+                                       : TL_ENTITY_REGION;
 }
 
 /* Whether a sample's range is that of a job. */
@@ -34,11 +40,17 @@ static inline bool tl_metric_is_of_jobs(TlMetric metric)
 
 typedef struct {
     TlMetric metric;
-    TlEntityId lane; /* where to look: the task, the interrupt's lane, or the task that it woke */
+    TlEntityId lane; /* where to look: the task, the interrupt's lane, the task that it woke, or a call's lane */
     int64_t ns;
     TlRange range;
     TlJobDoubt doubt; /* unless it is sure, it may be of a part of a job only */
 } TlSample;
+
+/* Whether what begins at @time_ns counts, if @range is asked about. NULL stands for the whole trace. */
+static inline bool tl_range_admits(const TlRange *range, int64_t time_ns)
+{
+    return range == NULL || (time_ns >= range->start_ns && time_ns <= range->end_ns);
+}
 
 /* What the trace shows too little of for a sample. */
 typedef struct {
@@ -57,6 +69,7 @@ typedef struct {
     uint64_t n_ran_on;              /* whole jobs of several activations */
     uint64_t n_further_activations; /* in those, besides the first of each */
     int64_t unfinished_ns;          /* the start of the oldest job that has not ended, or TL_TIME_MAX */
+    int64_t first_activation_ns;    /* whatever the range; or TL_TIME_MAX */
     TlBounds bounds[TL_N_METRICS];
 } TlSamplingResults;
 
@@ -73,6 +86,12 @@ typedef struct {
 
     /* May be NULL. Gets each sample that is in doubt, with the most that it may come to and the widest range. */
     void (*doubt_func)(const TlSample *sample, void *data);
+
+    const TlRange *range; /* in which a sample must begin; NULL for the whole trace */
+    bool is_by_start;     /* periods run from one job's start to the next's */
+
+    /* If not NULL, the only samples are the task's waits for a CPU that begin before then. Else there are none such. */
+    const int64_t *waits_until_ns;
 
     TlSamplingResults results;
 } TlSampling;

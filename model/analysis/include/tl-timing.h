@@ -37,13 +37,16 @@ typedef struct {
     uint64_t n_on_period;    /* periods within 5% of that */
     GArray *worst; /* TlSample: the longest responses, or for an interrupt durations; the longest first. That may be a
                       bound */
+    bool is_by_start; /* the trace has no activations, so its periods are from start to start. No rule goes by them */
+    int64_t first_activation_ns; /* or TL_TIME_MAX */
 } TlTiming;
 
 /* May be NULL. */
 const TlTiming *tl_timing_find(const GArray *timings, TlEntityId subject);
 
-/* The place of a job among the worst, from 1; or 0. */
+/* The place of a job among the worst, from 1; or 0. The second is for any list of TlSample. */
 guint tl_timing_find_rank(const TlTiming *self, TlRange range);
+guint tl_samples_find_rank(const GArray *samples, TlRange range);
 
 /* Why a metric has no samples, as a translated phrase such as "not recorded"; NULL if it has some. */
 const char *tl_timing_explain_gap(const TlSnapshot *snapshot, const TlTiming *self, TlMetric metric);

@@ -4,11 +4,13 @@
 
 #include <string.h>
 
-static const char rules_text[] = "[trace]\nmax-lost-events = 0\nforbid = deadlock, priority-inversion, starvation, "
-                                 "missed-period, scheduler-held, interrupt-storm, allocation-failed, heap-growth\n"
-                                 "[task *]\ndeadline = 150us\nmax-execution = 100us\nmax-start-delay = 20us\n"
-                                 "max-jitter = 10us\nmin-jobs = 10\nmax-load = 20%\n"
-                                 "[isr *]\nmax-duration = 5us\nmax-wake-delay = 10us\n";
+static const char rules_text[] =
+    "[trace]\nmax-lost-events = 0\nforbid = deadlock, priority-inversion, starvation, "
+    "missed-period, scheduler-held, interrupt-storm, allocation-failed, heap-growth\n"
+    "[task *]\ndeadline = 150us\nmax-execution = 100us\nmax-start-delay = 20us\n"
+    "max-jitter = 10us\nmin-jobs = 10\nmax-load = 20%\n"
+    "[isr *]\nmax-duration = 5us\nmax-wake-delay = 10us\n"
+    "[region *]\nmax-duration = 100us\n[interval Turn]\nfrom = a\nto = o\nmax-duration = 50us\n";
 
 static GArray *parse_rules(void)
 {

@@ -172,7 +172,7 @@ static TlOutcome get_worst(const GArray *verdicts)
 TL_TEST(test_proposed_rules_pass_their_trace_and_catch_a_slower_one)
 {
     g_autoptr(TlAnalysis) good = run_loop(30, false, NULL);
-    g_autofree char *rules = tl_rules_propose(good->snapshot, good->timings, good->findings);
+    g_autofree char *rules = tl_rules_propose(good);
     assert_contains(rules, "[task Main Loop]\ndeadline = 38 µs\nmax-execution = 38 µs\nperiod = 100 µs\nmax-jitter = "
                            "6.3 µs\nmax-load = 27%\n");
     g_autoptr(TlAnalysis) same = run_loop(30, false, rules);

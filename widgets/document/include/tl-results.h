@@ -17,6 +17,9 @@ TlAnalysis *tl_results_get_analysis(TlResults *self);
 /* @rules may be NULL. Ends a cancellation. */
 void tl_results_set_rules(TlResults *self, GArray *rules);
 
+/* Measures an interval besides those of the rules, in place of an earlier one of that name. */
+void tl_results_add_interval(TlResults *self, const char *name, const char *from, const char *to);
+
 /* While cancelled there is no analysis, and none is being made. */
 bool tl_results_is_cancelled(TlResults *self);
 void tl_results_set_cancelled(TlResults *self, bool is_cancelled);
