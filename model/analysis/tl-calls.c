@@ -88,9 +88,9 @@ static void walk_lane(TlCallWalk *self, const TlCallQuery *query, int64_t settle
     while (piece->start_ns < settled_ns && tl_snapshot_keep_going(snapshot, query->progress)) {
         bool goes_on = (piece->state == TL_REGION_CONTINUED || piece->state == TL_REGION_PAUSED) &&
                        piece->value == self->call.region;
-        bool marks_cut = piece->state == TL_REGION_NONE && piece->value != TL_NO_ENTITY;
+        self->lacks_exit |= piece->state == TL_REGION_NONE && piece->value != TL_NO_ENTITY; /* the mark of a cut */
         if (self->call.lane != TL_NO_ENTITY && !goes_on)
-            end_call(self, query, marks_cut ? TL_CALL_CUT : TL_CALL_WHOLE);
+            end_call(self, query, TL_CALL_WHOLE);
         if (settled_ns < TL_TIME_MAX && piece->end_ns >= settled_ns)
             break;
         if (piece->state != TL_REGION_NONE)

@@ -137,6 +137,9 @@ static void measure_jitter(const TlPass *pass, TlSampling *sampling, TlTiming *t
 /* Once a task has had an activation, it is ready only within jobs. */
 static TlSpread measure_waits(const TlPass *pass, const TlTiming *timing, uint64_t n_steps)
 {
+    TlRange before = tl_range_clip((TlRange){ TL_TIME_MIN, timing->first_activation_ns }, pass->snapshot->range);
+    if (tl_series_sum(&pass->snapshot->entities[timing->subject].series, before).ns[TL_STATE_READY] == 0)
+        return (TlSpread){ 0 };
     TlSampling sampling = { pass->snapshot,           timing->subject,
                             .func = tl_gathering_add, .progress = pass->progress,
                             .range = pass->range,     .waits_until_ns = &timing->first_activation_ns };

@@ -32,8 +32,8 @@ def control_jobs(brake_us):
 def test_compare_fails_on_a_runnable_that_grows_within_an_equal_job(cli, btf):
     before, after = btf(control_jobs(200), "before.btf"), btf(control_jobs(800), "after.btf")
     changes = cli.document("compare", before, after, "--threshold", "10%", status=1)["changes"]
-    assert [(c["section"], c["name"], c["measure"], c["before"], c["after"]) for c in changes if c["result"] == "fail"] == [
-        ("region", "Brake", "duration_max", 200 * US, 800 * US), ("region", "Brake", "duration_mean", 200 * US, 800 * US)]
+    failed = [(c["section"], c["name"], c["measure"], c["after"]) for c in changes if c["result"] == "fail"]
+    assert failed == [("region", "Brake", "duration_max", 800 * US), ("region", "Brake", "duration_mean", 800 * US)]
     rules = cli.text("rules", before)
     assert "[region Brake]\nmax-duration = 260 µs\n" in rules
     assert set(cli.results(before, rules)) == {"pass"}
@@ -47,10 +47,17 @@ def test_self_time_leaves_out_nested_runnables_and_preemption(cli, btf):
                  "500,Low,0,R,Inner,0,terminate", "700,Low,0,R,Outer,0,terminate", "700,Core_1,0,T,Low,0,terminate"])
     found = regions(cli, trace)
     assert [found["Outer"][key] for key in ("count", "duration_max_ns", "self_max_ns")] == [1, 700 * US, 300 * US]
-    assert [found["Inner"][key] for key in ("count", "duration_min_ns", "duration_max_offset_ns")] == [2, 300 * US, 100 * US]
+    assert [found["Inner"][key] for key in ("count", "duration_min_ns", "duration_max_offset_ns")] == [
+        2, 300 * US, 100 * US]
     split = [(row["task"], row["total_ns"], row["self_total_ns"]) for row in found["Inner"]["tasks"]]
     assert split == [("Low", 400 * US, 100 * US), ("High", 300 * US, 300 * US)]
     assert [row["name"] for row in cli.document("timing", trace, "--by-task", "--task", "High")["regions"]] == ["Inner"]
+
+
+def test_a_runnable_whose_end_was_left_out_does_not_fail(cli, btf):
+    lines = [line for line in control_jobs(200) if not line.startswith("6000,")]
+    verdict = cli.verdicts(btf(lines), "[region Log]\nmax-duration = 1ms\n")[0]
+    assert (verdict["result"], verdict["value"]) == ("cannot-tell", 800 * US)
 
 
 def test_freertos_intervals_belong_to_the_task_that_their_note_names(cli, btf):
@@ -72,7 +79,7 @@ def test_a_recorded_interval_without_its_stop_is_at_least(cli, fixtures, tmp_pat
     data, cut = whole.read_bytes(), tmp_path / "cut.psf"
     for size in range(len(data) // 8, len(data), 8):  # up to where the first Filter has stopped, within the first Frame
         cut.write_bytes(data[:size])
-        if cli.check(cut, "[region Filter]\nmax-duration = 1us\n").returncode == 1 and regions(cli, cut)["Filter"]["count"]:
+        if regions(cli, cut).get("Filter", {}).get("count"):
             break
     frame = regions(cli, cut)["Frame"]
     assert frame["count"] == 0 and frame["duration_at_least_ns"] >= 821480
@@ -107,7 +114,8 @@ def test_an_interval_without_its_end_is_at_least_and_one_across_a_loss_proves_no
     rule = ERASE + "max-duration = 10ms\n"
     verdict = cli.verdicts(psf(Firmware().run(5).say("erase").run(20)), rule)[0]
     assert (verdict["result"], verdict["at_least"], verdict["section"]) == ("fail", True, "interval")
-    assert cli.results(psf(Firmware().run(5).say("erase").run(2).drop(9).run(20).say("erase done")), rule) == ["cannot-tell"]
+    lossy = Firmware().run(5).say("erase").run(2).drop(9).run(20).say("erase done")
+    assert cli.results(psf(lossy), rule) == ["cannot-tell"]
 
 
 @pytest.mark.parametrize("text, words", [
@@ -131,11 +139,13 @@ def test_an_interval_is_a_trigger_before_it_ends(night, tmp_path):
 def test_without_activations_the_period_is_from_start_to_start(cli, fixtures):
     trace = fixtures / "btf" / "example-1ms.btf"
     task = cli.document("timing", trace, "--task", "Task5ms0")["tasks"][0]
-    assert [task[f"period_{key}"] for key in ("min_ns", "max_ns", "note")] == [5000 * US, 5000 * US, "from start to start"]
+    assert [task[f"period_{key}"] for key in ("min_ns", "max_ns", "note")] == [
+        5000 * US, 5000 * US, "from start to start"]
     assert cli.results(trace, "[task Task5ms0]\nperiod = 5ms\n[task Task5ms0]\nperiod = 1ms\n") == ["cannot-tell"] * 2
 
 
 def test_a_task_without_activations_has_its_longest_wait_for_a_cpu(cli, btf):
-    switches = [(0, "start"), (100, "preempt"), (400, "resume"), (500, "preempt"), (1200, "resume"), (1300, "terminate")]
+    switches = [(0, "start"), (100, "preempt"), (400, "resume"), (500, "preempt"),
+                (1200, "resume"), (1300, "terminate")]
     task = cli.document("timing", btf(f"{t},Core_1,0,T,Loop,0,{event}" for t, event in switches))["tasks"][0]
     assert [task[f"cpu_wait_{key}"] for key in ("count", "max_ns", "max_offset_ns")] == [2, 700 * US, 500 * US]

@@ -158,20 +158,29 @@ static void apply_rules(TlResults *self)
     g_signal_emit_by_name(self, "changed");
 }
 
+static void forget_interval(TlResults *self, const char *name)
+{
+    for (guint i = 0; self->intervals != NULL && i < self->intervals->len; i++)
+        if (g_str_equal(g_array_index(self->intervals, TlRule, i).name, name))
+            g_array_remove_index(self->intervals, i);
+}
+
+/* An interval that has been saved comes back with the file, and must not be there twice. */
 void tl_results_set_rules(TlResults *self, GArray *rules)
 {
     g_autoptr(GArray) old = self->file_rules;
     self->file_rules = rules != NULL ? g_array_ref(rules) : NULL;
+    for (guint i = 0; rules != NULL && i < rules->len; i++)
+        if (g_array_index(rules, TlRule, i).from != NULL)
+            forget_interval(self, g_array_index(rules, TlRule, i).name);
     apply_rules(self);
 }
 
 void tl_results_add_interval(TlResults *self, const char *name, const char *from, const char *to)
 {
+    forget_interval(self, name);
     g_autoptr(GArray) old = self->intervals;
     g_autoptr(GArray) added = tl_rules_new_interval(name, from, to);
-    for (guint i = 0; old != NULL && i < old->len; i++)
-        if (g_str_equal(g_array_index(old, TlRule, i).name, name))
-            g_array_remove_index(old, i);
     self->intervals = tl_rules_join(old, added);
     apply_rules(self);
 }

@@ -31,8 +31,8 @@ typedef struct {
     TlFindingKind finding;
     TlFigure before, after;
     TlOutcome outcome;
-    const char *reason; /* translated; or NULL */
     bool is_of_chain;   /* whose name is its path, and whose times are latencies */
+    const char *reason; /* translated; or NULL */
 } TlChange;
 
 /* A time fails if it has grown by more than both. */

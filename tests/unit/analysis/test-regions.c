@@ -71,7 +71,9 @@ TL_TEST(test_a_call_that_is_cut_or_crosses_a_loss_is_no_whole_sample)
 {
     TlStory story = tl_story_begin();
     TlEntityId task = tl_story_add_task(&story, "Control", 2);
-    tl_builder_cut_region(story.builder, task, enter(&story, task, 100, "Cut"), 400 * US);
+    TlEntityId killed = tl_story_add_task(&story, "Killed", 1);
+    tl_builder_cut_region(story.builder, killed, enter(&story, killed, 100, "Cut"), 400 * US);
+    tl_builder_set_task_state(story.builder, killed, 400 * US, TL_STATE_NONE);
     unsigned depth = enter(&story, task, 400, "Lost");
     tl_builder_add_loss(story.builder, TL_NO_ENTITY, (TlRange){ 500 * US, 900 * US }, 3);
     leave(&story, task, 5000, depth);
