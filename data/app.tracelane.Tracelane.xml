@@ -11,6 +11,16 @@
     </magic>
     <glob pattern="*.psf"/>
   </mime-type>
+  <mime-type type="application/x-segger-systemview">
+    <comment>SEGGER SystemView recording</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic>
+      <match type="string" offset="0" value=";">
+        <match type="string" offset="1:64" value="SEGGER SystemView"/>
+      </match>
+    </magic>
+    <glob pattern="*.svdat"/>
+  </mime-type>
   <!-- Shaders begin with #version too, but without the dots. -->
   <mime-type type="text/x-best-trace-format">
     <comment>BTF trace</comment>
@@ -34,6 +44,16 @@
     <comment>EZTrace log</comment>
     <icon name="app.tracelane.Tracelane"/>
     <glob pattern="*_eztrace_log_rank_*"/>
+  </mime-type>
+  <!-- The stream has no signature. Only a capture's later files begin with one. -->
+  <mime-type type="application/x-zephyr-ctf">
+    <comment>Zephyr trace</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="40">
+      <match type="string" offset="5:10" value="tracelane:"/>
+    </magic>
+    <glob pattern="*.ctf"/>
+    <glob pattern="channel0_0" weight="40"/>
   </mime-type>
   <!-- The desktop's own rule knows only the first version of these fonts, and the second would be taken for a trace. -->
   <mime-type type="application/x-font-linux-psf">

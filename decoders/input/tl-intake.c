@@ -17,6 +17,7 @@ struct TlIntake {
     GByteArray *head;
     size_t next_probe_size;
     uint64_t n_dropped;
+    char *content_type; /* as the desktop would guess it, once no format has claimed the start */
     GArray *early_gaps; /* uint64_t offsets at which the link was down before the format was known */
 
     const TlFormat *format;
@@ -42,13 +43,24 @@ void tl_intake_free(TlIntake *self)
         g_file_delete(self->copy_file, NULL, NULL);
     g_clear_object(&self->copy);
     g_clear_object(&self->copy_file);
+    g_free(self->content_type);
     g_byte_array_unref(self->head);
     g_array_unref(self->early_gaps);
     g_free(self);
 }
 
+static void show_bytes(const TlDecoding *decoding, const uint8_t *data, size_t size)
+{
+    if (decoding->tap != NULL)
+        decoding->tap->take_bytes(data, size, decoding->tap->user_data);
+    if (decoding->lead != NULL && decoding->lead->len < HEAD_LIMIT && tl_builder_get_n_events(decoding->builder) == 0)
+        g_byte_array_append(decoding->lead, data, size);
+}
+
 static bool pass_on(TlIntake *self, const uint8_t *data, size_t size, GError **error)
 {
+    if (self->format->name != NULL)
+        show_bytes(self->decoding, data, size);
     if (self->decoder != NULL)
         return self->format->feed(self->decoder, data, size, error);
     GOutputStream *copy = g_io_stream_get_output_stream(G_IO_STREAM(self->copy));
@@ -57,6 +69,9 @@ static bool pass_on(TlIntake *self, const uint8_t *data, size_t size, GError **e
 
 static void pass_on_gap(TlIntake *self)
 {
+    const TlTap *tap = self->decoding->tap;
+    if (tap != NULL && self->format->name != NULL)
+        tap->take_gap(tap->user_data);
     if (self->decoder != NULL && self->format->mark_gap != NULL)
         self->format->mark_gap(self->decoder);
 }
@@ -116,7 +131,8 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
 
     decoding->content = &content_format;
     decoding->first_offset = self->n_dropped;
-    decoding->seams = format->live != NULL ? decoding->seams : NULL;
+    bool may_be_cut = format->live != NULL || (format->name == NULL && !decoding->is_live);
+    decoding->seams = may_be_cut ? decoding->seams : NULL;
     self->format = format;
     if (format->create != NULL)
         self->decoder = format->create(decoding);
@@ -136,6 +152,8 @@ static bool probe(TlIntake *self, bool at_end, GError **error)
     if (match.score >= TL_MATCH_SURE || (match.format != NULL && (at_end || is_full)))
         return begin_format(self, match.format, error);
 
+    if ((is_full || at_end) && self->content_type == NULL)
+        self->content_type = g_content_type_guess(NULL, head.data, head.size, NULL);
     if (is_full) {
         self->n_dropped += head.size - HEAD_OVERLAP;
         g_byte_array_remove_range(self->head, 0, head.size - HEAD_OVERLAP);
@@ -187,6 +205,15 @@ static bool refuse_unknown(const TlIntake *self, GError **error)
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("The file is empty: it has no header and no events. Record or copy it again."));
     g_autofree char *titles = tl_registry_dup_titles();
+    g_autofree char *looks =
+        g_content_type_get_description(g_content_type_is_a(self->content_type, "text/plain")
+                                           ? "text/plain"
+                                           : self->content_type); /* a boot banner passes for a diff */
+    if (!g_content_type_is_unknown(self->content_type))
+        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
+                         _("The format is not recognised: no trace header was found, and it looks like this: %s. "
+                           "Tracelane reads: %s."),
+                         looks, titles);
     return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                      _("The format is not recognised: no trace header was found. If this is a capture that began in "
                        "mid-stream, record again from before the board starts tracing. Tracelane reads: %s."),

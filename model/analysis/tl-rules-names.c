@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* A star leaves out the idle tasks. */
+/* A star leaves out the idle tasks and the recorder's own. */
 bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
 {
     if (entity->kind != rule->subject_kind)
@@ -14,7 +14,7 @@ bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
     if (entity->kind == TL_ENTITY_REGION && g_str_equal(rule->name, entity->id)) /* such as a mangled name */
         return true;
     g_autofree char *name = tl_rules_dup_name(entity);
-    return (!(entity->flags & TL_ENTITY_IS_IDLE) || strchr(rule->name, '*') == NULL) &&
+    return (!(entity->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER)) || strchr(rule->name, '*') == NULL) &&
            tl_rules_match_name(rule->name, name);
 }
 

@@ -252,7 +252,7 @@ char *tl_rules_propose(const TlAnalysis *analysis)
         const TlTiming *timing = &g_array_index(timings, TlTiming, i);
         const TlEntity *entity = &snapshot->entities[timing->subject];
         g_autofree char *name = tl_rules_dup_name(entity);
-        if (!can_be_named(name) || entity->flags & TL_ENTITY_IS_IDLE)
+        if (!can_be_named(name) || entity->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER))
             continue;
         char *section = g_strconcat(tl_rules_get_section(entity->kind), name, NULL);
         Subject *subject = g_hash_table_lookup(by_section, section);

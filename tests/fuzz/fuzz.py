@@ -23,6 +23,8 @@ TARGETS: dict[str, tuple[list[str], str]] = {
     "parallella": (["btf/*.bin"], "parallella"),
     "litl": (["eztrace/**/*_rank_*"], "litl*"),
     "vads": (["vads/*.vlog"], "vads-*"),
+    "systemview": (["systemview/*.bin", "systemview/*.SVDat", "stored/*.SVDat"], "systemview-*"),
+    "zephyr": (["zephyr/*.ctf", "stored/label-1-zephyr/*.ctf"], "zephyr-*"),
     "pipe": ([], ""),
     "rules": (["stored/rules-*"], ""),
     "bookmarks": (["stored/views-*/*"], ""),

@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 static const TlWriter *const writers[] = {
-    &tl_psf_truth_writer,
-    &tl_btf_truth_writer,
+    &tl_psf_truth_writer,    &tl_btf_truth_writer, &tl_systemview_truth_writer, &tl_old_systemview_truth_writer,
+    &tl_zephyr_truth_writer,
 #ifdef TL_HAVE_CTF
     &tl_linux_truth_writer,
 #endif
@@ -52,16 +52,22 @@ static void judge(const TlRecording *recording, const char *folder, TlReport *re
 
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL); /* not of a folder */
     g_autoptr(GBytes) bytes = file != NULL ? g_mapped_file_get_bytes(file) : NULL;
+    g_autofree char *more = tl_judge_dup_flow_rules(&recording->world), *all = g_strconcat(text, more, NULL);
+    g_autoptr(GArray) all_rules = tl_rules_parse(all, strlen(all), NULL);
     g_autofree char *difference =
-        bytes != NULL ? tl_test_analyse_in_pieces(bytes, rules, recording->records->len) : NULL;
+        bytes != NULL ? tl_test_analyse_in_pieces(bytes, all_rules, recording->records->len) : NULL;
     if (difference != NULL)
         tl_report_contradiction(report, "pieces", "analysis in pieces", "%s", difference);
 }
 
 static void try_seed(uint32_t seed, TlReport *report)
 {
+    const TlWriter *writer = writers[seed % G_N_ELEMENTS(writers)];
+    const char *wanted = g_getenv("TL_TRUTH_FORMAT");
+    if (wanted != NULL && !g_str_has_prefix(writer->name, wanted))
+        return;
     g_auto(TlRecording) recording;
-    tl_recording_init(&recording, writers[seed % G_N_ELEMENTS(writers)], seed);
+    tl_recording_init(&recording, writer, seed);
     if (recording.records->len == 0)
         return;
     g_autofree char *folder = g_dir_make_tmp("tracelane-truth-XXXXXX", NULL);

@@ -62,10 +62,12 @@ static size_t count_invented(const TlSnapshot *part, GHashTable *whole_counts)
     return n_invented;
 }
 
-/* Until the part's last instant, each CPU is busy for as long as in the whole. */
+/* Until the part's last instant, each CPU is busy for as long as in the whole. The end of a ring's file lies in the
+ * middle of its time, though. */
 static bool have_same_load(const TlSnapshot *part, const TlSnapshot *whole)
 {
-    if (part->cpus->len != 1 || whole->cpus->len != 1 || tl_spans_get_length(&part->losses) > 0)
+    if (part->cpus->len != 1 || whole->cpus->len != 1 || tl_spans_get_length(&part->losses) > 0 ||
+        tl_test_find_warning(part, "wrapped around") != NULL)
         return true;
     int64_t busy_ns[2];
     const TlSnapshot *both[] = { part, whole };
@@ -99,8 +101,8 @@ static void write_start(const char *path, const char *data, size_t size)
 }
 
 /* A cut between two records looks like a shorter recording. So it may go unremarked, but only once for each length
- * of the trace; in text, once more for a line's last comma and for its end. A zero after a PSF record passes for
- * padding. */
+ * of the trace; in text, once more for a line's last comma and for its end. A zero after a PSF or SystemView record
+ * passes for padding. */
 static void cut_file(const char *path, const char *trace, size_t stride)
 {
     g_autofree char *data = NULL;
@@ -124,8 +126,9 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
             continue;
-        bool may_be_silent =
-            data[cut - 1] == '\0' ? g_str_has_suffix(path, ".psf") : strchr(",\r\n", data[cut - 1]) != NULL;
+        bool may_be_silent = data[cut - 1] == '\0'
+                                 ? g_str_has_suffix(path, ".psf") || g_str_equal(whole->format, "systemview")
+                                 : strchr(",\r\n", data[cut - 1]) != NULL;
         if (part->events.length == silent_length && !may_be_silent)
             fail_msg("%s, cut at %zu, has no warning", path, cut);
         silent_length = part->events.length;
@@ -170,6 +173,18 @@ TL_TEST(test_cut_litl)
 TL_TEST(test_cut_vads)
 {
     cut_files("vads/*.vlog", false, STRIDE);
+}
+
+TL_TEST(test_cut_systemview)
+{
+    cut_files("*/*.SVDat", false, STRIDE);
+    cut_files("systemview/*.bin", false, STRIDE);
+}
+
+TL_TEST(test_cut_zephyr)
+{
+    cut_files("zephyr/*.ctf", false, STRIDE);
+    cut_files("zephyr/*/*", true, 7 * STRIDE);
 }
 
 TL_TEST(test_cut_otf2_and_ctf)
@@ -220,6 +235,8 @@ int main(void)
         cmocka_unit_test(test_cut_btf),
         cmocka_unit_test(test_cut_litl),
         cmocka_unit_test(test_cut_vads),
+        cmocka_unit_test(test_cut_systemview),
+        cmocka_unit_test(test_cut_zephyr),
         cmocka_unit_test(test_cut_otf2_and_ctf),
         cmocka_unit_test(test_a_lost_byte_invents_no_event),
     };
