@@ -83,6 +83,7 @@ TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **er
 typedef struct {
     TlSnapshot *snapshot;
     GArray *rules;
+    TlRange range;
     TlProgress progress;
     GAsyncQueue *done;
 } Work;
@@ -90,17 +91,23 @@ typedef struct {
 static void *analyse(void *data)
 {
     Work *work = data;
-    g_async_queue_push(work->done, tl_analysis_new(work->snapshot, work->rules, &work->progress));
+    g_async_queue_push(work->done,
+                       tl_analysis_new_for_range(work->snapshot, work->rules, work->range, &work->progress));
     return NULL;
 }
 
 TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules)
 {
+    return tl_command_analyse_range(snapshot, rules, snapshot->range);
+}
+
+TlAnalysis *tl_command_analyse_range(TlSnapshot *snapshot, GArray *rules, TlRange range)
+{
     if (!isatty(STDERR_FILENO))
-        return tl_analysis_new(snapshot, rules, NULL);
+        return tl_analysis_new_for_range(snapshot, rules, range, NULL);
     int64_t start_us = g_get_monotonic_time();
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    Work work = { snapshot, rules, .done = done };
+    Work work = { snapshot, rules, range, .done = done };
     GThread *thread = g_thread_new("analysis", analyse, &work);
     TlAnalysis *analysis;
     while ((analysis = g_async_queue_timeout_pop(done, TICK_US)) == NULL)

@@ -73,6 +73,10 @@ TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **er
 
 /* Returns: (transfer full). @rules may be NULL. */
 TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules);
+TlAnalysis *tl_command_analyse_range(TlSnapshot *snapshot, GArray *rules, TlRange range);
+
+/* What --from and --to mean in @snapshot. */
+bool tl_command_find_range(const TlCommand *self, const TlSnapshot *snapshot, TlRange *range, GError **error);
 
 /* Errors in the rules are wrong usage. */
 GArray *tl_command_read_rules(const char *path, GError **error);

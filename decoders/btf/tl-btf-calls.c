@@ -99,6 +99,7 @@ static void restack(TlBtfSystem *self, TlBtfCaller *caller, TlEntityId owner)
 {
     GQueue calls = G_QUEUE_INIT;
     for (Call *call; (call = g_queue_peek_head(&caller->shown)) != NULL;) {
+        tl_builder_cut_region(self->builder, caller->owner, call->depth, self->now_ns);
         erase(self, caller, call);
         g_queue_push_tail_link(&calls, &call->link);
     }
@@ -159,6 +160,14 @@ void tl_btf_adopt_calls(TlBtfSystem *self, const TlBtfProcess *process)
 {
     if (process->name->caller != NULL)
         restack(self, process->name->caller, process->entity);
+}
+
+void tl_btf_cut_calls(TlBtfSystem *self, const TlBtfProcess *process)
+{
+    const TlBtfCaller *caller = process->name->caller;
+    for (const GList *link = caller != NULL ? caller->shown.tail : NULL; link != NULL; link = link->prev)
+        tl_builder_cut_region(self->builder, caller->owner, ((const Call *)link->data)->depth, self->now_ns);
+    tl_btf_close_calls(self, process);
 }
 
 void tl_btf_close_calls(TlBtfSystem *self, const TlBtfProcess *process)

@@ -82,6 +82,8 @@ static void discard(TlBtfSystem *self, TlBtfInstance *instance)
     tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, self->place,
                      _("A task or an interrupt started although an earlier instance of it had not ended. That end must "
                        "have been lost, so the earlier instance counts as no job."));
+    if (!instance->is_fresh)
+        tl_btf_cut_calls(self, instance->process);
     tl_btf_end_instance(self, instance);
 }
 

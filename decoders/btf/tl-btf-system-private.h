@@ -253,6 +253,7 @@ void tl_btf_unstack_task(TlBtfSystem *self, TlBtfCore *core);
 void tl_btf_update_calls(TlBtfSystem *self, const TlBtfProcess *process);
 void tl_btf_adopt_calls(TlBtfSystem *self, const TlBtfProcess *process);
 void tl_btf_close_calls(TlBtfSystem *self, const TlBtfProcess *process);
+void tl_btf_cut_calls(TlBtfSystem *self, const TlBtfProcess *process); /* whose ends must have been lost */
 
 /* tl-btf-marks.c */
 

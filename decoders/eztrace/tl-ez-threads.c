@@ -178,14 +178,15 @@ static bool is_open(TlEzThread *self, TlEntityId key)
     return add_to_count(self, key, 0) > 0;
 }
 
-static TlEntityId pop(TlEzThread *self, int64_t time_ns)
+static TlEntityId pop(TlEzThread *self, int64_t time_ns, bool has_exit)
 {
     TlEntityId key = self->frames[--self->depth].key;
     if (self->n_counted > self->depth) {
         self->n_counted = self->depth;
         add_to_count(self, key, -1);
     }
-    tl_builder_close_region(self->builder, self->task, MIN(self->depth, TL_MAX_REGION_DEPTH), time_ns);
+    (has_exit ? tl_builder_close_region : tl_builder_cut_region)(self->builder, self->task,
+                                                                 MIN(self->depth, TL_MAX_REGION_DEPTH), time_ns);
     return key;
 }
 
@@ -193,15 +194,15 @@ void tl_ez_thread_close(TlEzThread *self, int64_t time_ns, TlEntityId key)
 {
     if (!is_open(self, key))
         return;
-    while (pop(self, time_ns) != key)
+    while (pop(self, time_ns, true) != key)
         continue;
     set_state(self, time_ns, self->depth > 0 ? self->frames[self->depth - 1].state : TL_STATE_RUNNING);
 }
 
-void tl_ez_thread_end(TlEzThread *self, int64_t time_ns)
+void tl_ez_thread_end(TlEzThread *self, int64_t time_ns, bool ends_calls)
 {
     while (self->depth > 0)
-        pop(self, time_ns);
+        pop(self, time_ns, ends_calls);
     set_state(self, time_ns, TL_STATE_NONE);
 }
 
@@ -209,5 +210,5 @@ void tl_ez_thread_abandon(TlEzThread *self, int64_t time_ns)
 {
     for (size_t depth = MIN(self->depth, TL_MAX_REGION_DEPTH); depth > 0; depth--)
         tl_builder_abandon_region(self->builder, self->task, depth - 1, time_ns);
-    tl_ez_thread_end(self, time_ns);
+    tl_ez_thread_end(self, time_ns, true);
 }

@@ -64,8 +64,8 @@ TlEntityId tl_ez_thread_get_innermost_key(const TlEzThread *self);
 
 void tl_ez_thread_move(TlEzThread *self, int64_t time_ns, TlEzCpu *cpu);
 
-/* Ends its life, and closes its regions. */
-void tl_ez_thread_end(TlEzThread *self, int64_t time_ns);
+/* Ends its life, and closes its regions. Unless it @ends_calls, as a recorded end does, they are only cut off. */
+void tl_ez_thread_end(TlEzThread *self, int64_t time_ns, bool ends_calls);
 
 /* The same for a thread whose further records were not read: its regions are left unfinished. */
 void tl_ez_thread_abandon(TlEzThread *self, int64_t time_ns);

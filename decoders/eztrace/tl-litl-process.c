@@ -153,7 +153,7 @@ static bool will_main_thread_end(TlLitlProcess *self)
 static void end_process(TlLitlProcess *self, int64_t time_ns)
 {
     for (size_t i = 0; i < self->threads->len; i++)
-        tl_ez_thread_end(((TlLitlThread *)self->threads->pdata[i])->model, time_ns);
+        tl_ez_thread_end(((TlLitlThread *)self->threads->pdata[i])->model, time_ns, false);
     const TlLitlThread *thread = find_main_thread(self);
     if (thread == NULL || !thread->has_end)
         tl_builder_doubt(self->run->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
@@ -171,7 +171,7 @@ static void end_thread(TlLitlThread *self)
     bool hangs =
         self->reader.damage == NULL && !self->has_end && self->model->depth > 0 && will_main_thread_end(process);
     if (!hangs)
-        tl_ez_thread_end(self->model, self->time_ns);
+        tl_ez_thread_end(self->model, self->time_ns, self->has_end);
     if (--process->n_unfinished == 0)
         end_process(process, self->time_ns);
 }

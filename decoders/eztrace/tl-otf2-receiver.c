@@ -160,7 +160,7 @@ static bool take_thread_end(Receiver *self, TlCursor *payload)
     uint32_t thread = tl_cursor_read_uint(payload, 4);
     if (payload->overrun || thread >= self->threads->len)
         return false;
-    tl_ez_thread_end(((TlOtf2Thread *)self->threads->pdata[thread])->model, self->latest_ns);
+    tl_ez_thread_end(((TlOtf2Thread *)self->threads->pdata[thread])->model, self->latest_ns, false);
     return true;
 }
 

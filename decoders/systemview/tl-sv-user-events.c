@@ -97,13 +97,17 @@ static void apply_marker(TlSvInterpreter *self, TlSvDraft *draft)
     tl_sv_set_subject(draft, TL_EVENT_OTHER, marker->entity);
     if (marker->starts == NULL)
         marker->starts = g_array_new(FALSE, FALSE, sizeof(TlSpan));
-    if (marker->open_in != self->epoch)
+    if (marker->open_in != self->epoch && marker->starts->len > 0) {
+        tl_builder_add_lost_span(self->builder, marker->entity, g_array_index(marker->starts, TlSpan, 0).start_ns);
         g_array_set_size(marker->starts, 0);
+    }
     marker->open_in = self->epoch;
     if (draft->type->role == TL_SV_ROLE_MARKER_START)
         open_span(draft, marker->starts, marker->entity);
     else if (draft->type->role == TL_SV_ROLE_MARKER_STOP)
         close_span(self, draft, marker->starts);
+    tl_builder_set_open_span(self->builder, marker->entity,
+                             marker->starts->len > 0 ? g_array_index(marker->starts, TlSpan, 0).start_ns : TL_TIME_MAX);
 }
 
 static void apply_name_marker(TlSvInterpreter *self, TlSvDraft *draft)
@@ -117,11 +121,13 @@ static void apply_timer_enter(TlSvInterpreter *self, TlSvDraft *draft)
     if (handle->timer == TL_NO_ENTITY)
         handle->timer = tl_sv_add_entity(self, handle, TL_ENTITY_REGION, "Timer ");
     open_span(draft, self->core->timers, handle->timer);
+    tl_builder_set_open_span(self->builder, handle->timer, draft->event.time_ns);
 }
 
 static void apply_timer_exit(TlSvInterpreter *self, TlSvDraft *draft)
 {
     close_span(self, draft, self->core->timers);
+    tl_builder_set_open_span(self->builder, draft->event.object, TL_TIME_MAX);
 }
 
 /* Data samples */

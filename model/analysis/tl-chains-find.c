@@ -4,6 +4,7 @@
  * each hop's flows decides that. A chain is then a hop from which none goes on, with all that lead to it. */
 #include "tl-chains.h"
 
+#include "tl-rules.h"
 #include "tl-stage.h"
 
 #include <glib/gi18n.h>
@@ -44,6 +45,20 @@ static unsigned count_namesakes(const TlSnapshot *snapshot, const char *name, Tl
     return count;
 }
 
+/* As in a rule's name, a star leaves out the idle tasks. */
+static unsigned count_matches(const TlSnapshot *snapshot, const char *pattern, TlEntityId *found)
+{
+    unsigned count = 0;
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        const TlEntity *entity = &snapshot->entities[id];
+        if (is_stage(entity) && !(entity->flags & TL_ENTITY_IS_IDLE) && tl_rules_match_name(pattern, entity->name)) {
+            count++;
+            *found = id;
+        }
+    }
+    return count;
+}
+
 bool tl_chain_parse(TlChain *self, const TlSnapshot *snapshot, const char *text, GError **error)
 {
     /* A name may hold the sign too, as in "a->b". */
@@ -57,6 +72,8 @@ bool tl_chain_parse(TlChain *self, const TlSnapshot *snapshot, const char *text,
     }
     for (size_t i = 0; i < self->n_stages; i++) {
         unsigned count = count_namesakes(snapshot, g_strstrip(names[i]), &self->stages[i]);
+        if (count == 0)
+            count = count_matches(snapshot, names[i], &self->stages[i]);
         const TlEntity *entity = &snapshot->entities[self->stages[i]];
         if (count == 0)
             g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("No task or interrupt is named “%s”."),

@@ -78,7 +78,7 @@ void tl_check_chain(const TlCheck *check, TlVerdict *self)
     tl_verdict_doubt(self, snapshot->doubts[TL_DOUBT_WAITS]);
     if (snapshot->doubts[TL_DOUBT_WAITS] != NULL)
         return;
-    tl_verdict_doubt(self, tl_check_explain_missing(snapshot));
+    tl_verdict_doubt(self, tl_check_explain_gaps(check, self->rule));
     TlCheckpointRequest request = { .n_steps = snapshot->events.length, { tl_chain_get_signature(&chain, snapshot) } };
     tl_check_in_legs(check, self, request, walk_leg, &chain);
     if (!self->has_value)

@@ -1,5 +1,9 @@
 uchardet = dependency('uchardet', include_type: 'system')
+# The C++ runtime's demangler is plain C, and is linked statically, so it costs nothing at start-up.
+demangler = cc.find_library('supc++', required: false)
+has_demangler = demangler.found() and cc.has_function('__gcclibcxx_demangle_callback', dependencies: demangler)
 base_lib = static_library('base',
+  'tl-demangle.c',
   'tl-encoding.c',
   'tl-file-watch.c',
   'tl-inputs.c',
@@ -9,9 +13,9 @@ base_lib = static_library('base',
   'tl-text.c',
   'tl-time.c',
   'tl-worker.c',
-  c_args: hot_args,
+  c_args: hot_args + ['-DTL_HAS_DEMANGLER=@0@'.format(has_demangler.to_int())],
   c_pch: glib_pch,
   include_directories: 'include',
-  dependencies: [gio, libm, uchardet],
+  dependencies: [gio, libm, uchardet, demangler],
 )
 base = declare_dependency(link_with: base_lib, include_directories: 'include', dependencies: [gio, libm])

@@ -10,7 +10,7 @@ TlQuery *tl_query_new(TlSnapshot *snapshot, TlRange range)
 
 TlQuery *tl_query_new_for_analysis(TlAnalysis *analysis)
 {
-    TlQuery *self = tl_query_new(analysis->snapshot, analysis->snapshot->range);
+    TlQuery *self = tl_query_new(analysis->snapshot, analysis->range);
     self->analysis = tl_analysis_ref(analysis);
     return self;
 }

@@ -1,6 +1,7 @@
 /* The builder's entities: making them, and their names and flags. */
 #include "tl-builder-private.h"
 
+#include "tl-demangle.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -56,9 +57,10 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
         self->drafts = g_renew(TlEntityDraft, self->drafts, self->entity_capacity);
     }
     TlEntityId id = self->trace.n_entities++;
+    g_autofree char *readable = kind == TL_ENTITY_REGION ? tl_demangle(name, TL_MAX_NAME_SIZE) : NULL;
     self->entities[id] = (TlEntity){ .kind = kind,
-                                     .name = tl_builder_intern(self, name),
-                                     .id = "",
+                                     .name = tl_builder_intern(self, readable != NULL ? readable : name),
+                                     .id = readable != NULL ? tl_builder_intern(self, name) : "",
                                      .due_ns = TL_TIME_MAX,
                                      .settled_ns = TL_TIME_MAX,
                                      .undelivered_ns = TL_TIME_MAX };

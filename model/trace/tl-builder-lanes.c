@@ -232,6 +232,26 @@ void tl_builder_abandon_region(TlBuilder *self, TlEntityId owner, unsigned depth
     tl_builder_close_region(self, owner, depth, time_ns);
 }
 
+void tl_builder_cut_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns)
+{
+    TlEntityId lane = find_region_lane(self, owner, depth);
+    if (get_call(self, lane)->state != TL_REGION_NONE)
+        tl_builder_push_step(self, lane, time_ns, TL_REGION_NONE, get_call(self, lane)->value);
+    tl_builder_close_region(self, owner, depth, time_ns);
+}
+
+void tl_builder_set_open_span(TlBuilder *self, TlEntityId region, int64_t start_ns)
+{
+    if (self->entities[region].kind == TL_ENTITY_REGION)
+        self->entities[region].open_ns = start_ns;
+}
+
+void tl_builder_add_lost_span(TlBuilder *self, TlEntityId region, int64_t start_ns)
+{
+    if (self->entities[region].kind == TL_ENTITY_REGION)
+        *tl_column_add(&self->entities[region].entries, int64_t, self->trace.arena) = start_ns;
+}
+
 static void append_span(TlBuilder *self, TlSpans *spans, TlSpan span)
 {
     span.start_ns = CLAMP(span.start_ns, TL_TIME_MIN + 1, TL_TIME_MAX - 1);

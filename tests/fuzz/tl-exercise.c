@@ -163,7 +163,7 @@ static void read_analysis(const TlAnalysis *analysis, guint32 seed)
                    g_rand_int(rand) % TL_N_METRICS);
     for (guint i = 0; i < analysis->findings->len; i++)
         take_text(g_strdup(g_array_index(analysis->findings, TlFinding, i).summary));
-    take_text(tl_rules_propose(analysis->snapshot, timings, analysis->findings));
+    take_text(tl_rules_propose(analysis));
 
     g_autoptr(GArray) changes = tl_comparison_list(analysis, analysis, (TlThreshold){ 0 });
     for (guint i = 0; i < changes->len; i++)

@@ -238,10 +238,16 @@ static TlDescription *describe_sample(const TlSnapshot *snapshot, const TlItem *
     /* What is selected is a range, so this names the metric that is the range's length. */
     TlMetric metric = item->index == TL_METRIC_JITTER         ? TL_METRIC_PERIOD
                       : item->index == TL_METRIC_OWN_DURATION ? TL_METRIC_DURATION
+                      : item->index == TL_METRIC_SELF_TIME    ? TL_METRIC_CALL_DURATION
                                                               : item->index;
+    const TlEntity *lane = &snapshot->entities[item->lane];
+    TlEntityId region =
+        lane->kind == TL_ENTITY_REGION_LANE ? tl_series_at(&lane->series, item->range.start_ns).value : TL_NO_ENTITY;
     bool is_job = tl_metric_is_of_jobs(metric);
-    g_autofree char *title =
-        g_strdup_printf("%s · %s", snapshot->entities[subject].name, is_job ? _("Job") : tl_metric_get_label(metric));
+    g_autofree char *title = g_strdup_printf("%s · %s", snapshot->entities[subject].name,
+                                             is_job                   ? _("Job")
+                                             : region != TL_NO_ENTITY ? snapshot->entities[region].name
+                                                                      : tl_metric_get_label(metric));
     TlDescription *self = tl_description_new(title, is_job ? "" : tl_metric_get_definition(metric));
     /* What touches an end of the trace may go on beyond it. */
     TlRange range = item->range;

@@ -57,16 +57,28 @@ void tl_go_to_finding(TlDocument *document, const TlFinding *finding, TlRange pl
         tl_navigator_reveal(document->navigator, place);
 }
 
-bool tl_go_to_worst(TlDocument *document, int step)
+/* The longest calls of the selected region, or else the worst jobs of the selected task; or NULL. */
+static const GArray *find_worst(TlDocument *document, TlItem selected)
 {
     const TlAnalysis *analysis = tl_results_get_analysis(document->results);
-    const TlTiming *timing =
-        analysis != NULL ? tl_timing_find(analysis->timings, tl_selection_get_subject(document->selection)) : NULL;
-    if (timing == NULL || timing->worst->len == 0)
-        return false;
+    if (analysis == NULL)
+        return NULL;
+    bool is_other_sample = selected.kind == TL_ITEM_SAMPLE && selected.index < TL_N_METRICS;
+    const TlRegionTiming *region =
+        is_other_sample ? NULL
+                        : tl_regions_find_call(analysis->regions, analysis->snapshot, selected.lane, selected.range);
+    const TlTiming *timing = tl_timing_find(analysis->timings, tl_selection_get_subject(document->selection));
+    return region != NULL ? region->worst : timing != NULL ? timing->worst : NULL;
+}
+
+bool tl_go_to_worst(TlDocument *document, int step)
+{
     TlItem selected = tl_selection_get_item(document->selection);
-    guint rank = selected.kind == TL_ITEM_SAMPLE ? tl_timing_find_rank(timing, selected.range) : 0;
-    guint index = rank > 0 ? (rank - 1 + timing->worst->len + step) % timing->worst->len : 0;
-    tl_go_to_item(document, tl_item_for_sample(&g_array_index(timing->worst, TlSample, index)));
+    const GArray *worst = find_worst(document, selected);
+    if (worst == NULL || worst->len == 0)
+        return false;
+    guint rank = selected.kind == TL_ITEM_SAMPLE ? tl_samples_find_rank(worst, selected.range) : 0;
+    guint index = rank > 0 ? (rank - 1 + worst->len + step) % worst->len : 0;
+    tl_go_to_item(document, tl_item_for_sample(&g_array_index(worst, TlSample, index)));
     return true;
 }

@@ -47,6 +47,9 @@ TlTable *tl_report_timing(TlQuery *query, bool is_brief);
 TlTable *tl_report_timing_of_metric(TlQuery *query, TlMetric metric);
 TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind);
 
+/* A row for each task of each region. */
+TlTable *tl_report_regions_by_task(TlQuery *query);
+
 TlTable *tl_report_findings(TlQuery *query);
 TlTable *tl_report_verdicts(TlQuery *query);
 

@@ -55,7 +55,7 @@ uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlFi
  * machines, stacks, heaps, and the holders, levels and waits of objects. */
 void tl_builder_add_event(TlBuilder *self, const TlEvent *event);
 
-/* Entities. Names may be any bytes. */
+/* Entities. Names may be any bytes. A region's mangled C++ name becomes its id, and it gets the readable one. */
 
 TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char *name);
 
@@ -169,12 +169,22 @@ void tl_builder_set_region_phase(TlBuilder *self, TlEntityId owner, unsigned dep
 void tl_builder_close_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns);
 void tl_builder_abandon_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns);
 
+/* Closes a call that has had no exit. Unlike an abandoned one, it counts in totals. The lane marks it by
+ * an interval of no length, with TL_REGION_NONE and the region. */
+void tl_builder_cut_region(TlBuilder *self, TlEntityId owner, unsigned depth, int64_t time_ns);
+
 /* Spans. Add each when it closes. */
 
 /* For a region: an interval from a start in task `from` to a stop in task `to`.
  * For a task or an interrupt: a job from activation to finish, with its number as `value`, and as `detail` the
  * time at which it started, or TL_TIME_MIN if that was not recorded. */
 void tl_builder_add_span(TlBuilder *self, TlEntityId owner, const TlSpan *span);
+
+/* When the oldest span of @region began that is still open, or TL_TIME_MAX. */
+void tl_builder_set_open_span(TlBuilder *self, TlEntityId region, int64_t start_ns);
+
+/* An open span of @region that a loss breaks off. */
+void tl_builder_add_lost_span(TlBuilder *self, TlEntityId region, int64_t start_ns);
 
 /* Counts a declared job that has no span and no entry, since its activation is missing. One that
  * comes before the first activation has only begun before the trace. */

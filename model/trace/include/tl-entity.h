@@ -11,7 +11,8 @@ typedef enum {
     TL_ENTITY_PROCESS,   /* the parent of tasks and counters */
     TL_ENTITY_TASK,      /* series: state; spans and entries: declared jobs and their activations */
     TL_ENTITY_INTERRUPT, /* entries; its states are in its INTERRUPT lanes; spans: as for a task */
-    TL_ENTITY_REGION,    /* a name for calls in REGION lanes; spans: intervals that belong to no task */
+    TL_ENTITY_REGION,    /* a name for calls in REGION lanes; spans: intervals that belong to no task; entries: the
+                            starts of those whose stop may have been lost */
     TL_ENTITY_COUNTER,   /* series: its samples */
     TL_ENTITY_MACHINE,   /* series: the entity of its state, as TL_REGION_ENTERED */
     TL_ENTITY_MUTEX,     /* tally: the waits for it, as for any object */
@@ -109,9 +110,12 @@ typedef struct {
         int64_t settled_ns; /* since when a CPU shows its task; when an interrupt left that had not entered */
         int64_t pace_ns;    /* the least step between the times until which a task sleeps */
     };
-    int64_t capacity;       /* a queue's items or a heap's bytes; 0 if that is not recorded */
-    int64_t initial_bytes;  /* that a heap had in use when the trace began; 0 if that is not recorded */
-    int64_t undelivered_ns; /* when the next item that waits in it was sent, if that is known; else TL_TIME_MAX */
+    int64_t capacity;           /* a queue's items or a heap's bytes; 0 if that is not recorded */
+    int64_t initial_bytes;      /* that a heap had in use when the trace began; 0 if that is not recorded */
+    union {                     /* or TL_TIME_MAX */
+        int64_t undelivered_ns; /* when the next item that waits in it was sent, if that is known */
+        int64_t open_ns;        /* when the oldest of a region's spans began that has not closed */
+    };
     TlTally tally;
     TlSeries series;
     TlSpans spans;

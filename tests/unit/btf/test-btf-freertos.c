@@ -79,7 +79,7 @@ TL_TEST(test_notes)
     assert_logged(trace, 5, "trigger: stimulus=interval_start, note=1 tid:1");
     assert_steps(trace, tl_test_find(trace, TL_ENTITY_COUNTER, "tag3_event"), "4 120");
     assert_int_equal(tl_btf_test_count(trace, TL_ENTITY_MUTEX), 1);
-    assert_int_equal(tl_btf_test_count(trace, TL_ENTITY_REGION), 0);
+    assert_int_equal(tl_btf_test_count(trace, TL_ENTITY_REGION), 1); /* the interval, and no runnable */
     assert_int_equal(trace->task_urgency, TL_URGENCY_LARGER_FIRST);
 }
 

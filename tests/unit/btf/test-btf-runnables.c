@@ -72,7 +72,7 @@ TL_TEST(test_caller_that_turns_out_to_be_a_task)
     g_autoptr(TlIntake) intake = tl_intake_new(&decoding);
     assert_true(tl_intake_feed(intake, (const uint8_t *)text, strlen(text), NULL));
     g_autoptr(TlSnapshot) trace = tl_builder_snapshot(builder);
-    assert_lane(trace, TL_ENTITY_PROCESS, "A", 0, "0 entered f, 4 none");
+    assert_lane(trace, TL_ENTITY_PROCESS, "A", 0, "0 entered f, 4 none f, 4 none");
     assert_lane(trace, TL_ENTITY_TASK, "A", 0, "4 continued f, 4 paused f, 6 continued f, 7 none");
     assert_calls(trace, "f", 1, 5);
     assert_int_equal(trace->entities[tl_test_find(trace, TL_ENTITY_CPU, "Core_7")].number, 1);
