@@ -3,6 +3,5 @@
 
 #include <stddef.h>
 
-/* Returns: (transfer full): the readable name, cut after @most_bytes; or NULL if @name is not a mangled one, or if the
- * program was built without the C++ runtime. */
+/* Returns: (transfer full): the readable name, cut after @most_bytes; or NULL if @name is not a mangled one. */
 char *tl_demangle(const char *name, size_t most_bytes);

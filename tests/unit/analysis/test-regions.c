@@ -98,9 +98,6 @@ TL_TEST(test_a_span_that_is_still_open_can_fail)
 
 TL_TEST(test_mangled_names_become_readable_and_rules_take_both)
 {
-    g_autofree char *plain = tl_demangle("_Z1fv", TL_MAX_NAME_SIZE);
-    if (plain == NULL) /* built without the C++ runtime */
-        skip();
     TlStory story = tl_story_begin();
     TlEntityId task = tl_story_add_task(&story, "Control", 2);
     leave(&story, task, 200, enter(&story, task, 100, "_ZN5Motor4stepEi"));
