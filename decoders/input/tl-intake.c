@@ -138,8 +138,10 @@ static bool probe(TlIntake *self, bool at_end, GError **error)
     if (match.score >= TL_MATCH_SURE || (match.format != NULL && (at_end || is_full)))
         return begin_format(self, match.format, error);
 
-    if ((is_full || at_end) && self->content_type == NULL)
+    if ((is_full || at_end) && self->content_type == NULL) {
+        g_content_type_get_mime_dirs(); /* GLib 2.74 leaks its tables if it first looks for these later */
         self->content_type = g_content_type_guess(NULL, head.data, head.size, NULL);
+    }
     if (is_full) {
         self->n_dropped += head.size - HEAD_OVERLAP;
         g_byte_array_remove_range(self->head, 0, head.size - HEAD_OVERLAP);

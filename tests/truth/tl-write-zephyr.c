@@ -40,7 +40,7 @@ static void describe_lock(TlRecording *self, const TlStep *step)
 
 static void describe_call(TlRecording *self, const TlStep *step)
 {
-    int64_t queue = QUEUES + step->object * SPACING;
+    int64_t queue = QUEUES + (int64_t)step->object * SPACING;
     if (step->kind == STEP_SLEEP || step->kind == STEP_OVERRUN)
         tl_recording_add(self, step, OLD, NULL, Z_SLEEP, -2 - step->value);
     if (step->kind == STEP_OVERRUN || (step->kind == STEP_RETURN && step->value == STEP_SLEEP))
