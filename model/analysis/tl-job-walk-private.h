@@ -25,19 +25,19 @@ typedef struct {
     const TlEntity *task;
     TlJobFunc func;
     void *data;
-    bool goes_on;
 
     TlSeriesPlace place; /* of the next interval */
+    bool goes_on;
     TlJobPhase phase;
-    int64_t since_ns;     /* the start of that phase */
-    TlInterval previous;  /* as it was understood, which may differ from the lane */
-    bool is_extensible;   /* when blind: nothing can have woken the task unseen */
-    bool is_stale;        /* when blind: its lane has not left the CPU since a loss, though the task may have */
-    bool has_lost_wait;   /* when blind: its lane has gone on through a loss, which may hide what it waits for */
-    bool has_cut_job;     /* when blind: a loss has cut a job short */
-    int64_t activated_ns; /* the latest activation, if a period can begin with it */
-    bool has_early_wait;  /* the wait that comes next began at this time, though the lane said ready */
+    int64_t since_ns;    /* the start of that phase */
+    TlInterval previous; /* as it was understood, which may differ from the lane */
+    bool is_extensible;  /* when blind: nothing can have woken the task unseen */
+    bool is_stale;       /* when blind: its lane has not left the CPU since a loss, though the task may have */
+    bool has_lost_wait;  /* when blind: its lane has gone on through a loss, which may hide what it waits for */
+    bool has_cut_job;    /* when blind: a loss has cut a job short */
+    bool has_early_wait; /* the wait that comes next began at this time, though the lane said ready */
     int64_t early_wait_ns;
+    int64_t activated_ns; /* the latest activation, if a period can begin with it */
     size_t n_lateness_passed, n_clues_passed;
     TlJob job;
 
