@@ -164,11 +164,14 @@ bool tl_command_report(TlCommand *command, GError **error)
         !tl_command_load(command, error))
         return false;
     g_autoptr(TlSnapshot) earlier = baseline_path != NULL ? tl_command_read(command, baseline_path, error) : NULL;
-    if ((baseline_path != NULL && earlier == NULL) || !tl_command_check_output(command, path, error))
+    TlRange earlier_range;
+    if ((baseline_path != NULL &&
+         (earlier == NULL || !tl_command_find_range(command, earlier, &earlier_range, error))) ||
+        !tl_command_check_output(command, path, error))
         return false;
 
-    command->query->analysis = tl_command_analyse(command->snapshot, rules);
-    g_autoptr(TlAnalysis) baseline = earlier != NULL ? tl_command_analyse(earlier, NULL) : NULL;
+    command->query->analysis = tl_command_analyse_range(command->snapshot, rules, command->query->range);
+    g_autoptr(TlAnalysis) baseline = earlier != NULL ? tl_command_analyse_range(earlier, rules, earlier_range) : NULL;
     g_autofree char *title = earlier != NULL ? g_filename_display_basename(baseline_path) : NULL;
     TlExport request = { .format = &tl_export_report_format, path, .baseline = baseline, .baseline_title = title };
     if (!run(command, request, error))

@@ -30,7 +30,7 @@ static void add_table(const Page *self, TlTable *table)
 
 static bool is_narrowed(const Page *self)
 {
-    return tl_range_length(self->query->range) < tl_range_length(self->query->snapshot->range);
+    return tl_range_length(self->query->range) < tl_range_length(self->query->analysis->range);
 }
 
 static void begin_analysis_section(const Page *self, const char *title)

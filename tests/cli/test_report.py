@@ -118,3 +118,11 @@ def test_a_pipeline_is_drawn_as_arrows_and_a_tangle_as_a_matrix(cli, build, cont
         cli.run("flows", controller, "-o", tmp_path / "graph.png", *words)
         sizes.append(struct.unpack(">II", (tmp_path / "graph.png").read_bytes()[16:24]))
     assert sizes[1][1] < sizes[0][1] / 2 and sizes[1][0] > 5 * sizes[1][1]
+
+
+def test_a_report_of_a_range_judges_that_range(cli, controller, tmp_path):
+    (tmp_path / "rules.ini").write_text("[task Comms]\ndeadline = 5ms\n")
+    words = "report", controller, "--rules", tmp_path / "rules.ini", "-o", tmp_path / "page.html"
+    assert cli.document(*words)["result"] == "fail"
+    assert cli.document(*words, "--from", "1.4s", "--to", "1.9s")["result"] == "pass"
+    assert "about the whole trace" not in (tmp_path / "page.html").read_text()
