@@ -65,7 +65,7 @@ static inline int measure_text(const uint8_t *data, int size)
 {
     static const uint8_t zeros[ADDRESS_SIZE];
     int length = 0;
-    while (length < size && data[length] >= ' ')
+    while (length < size && data[length] >= ' ' && data[length] != TL_ZEPHYR_ERASED)
         length++;
     return memcmp(data + length, zeros, size - length) == 0 ? length : -1;
 }
@@ -116,6 +116,9 @@ TlZephyrAnswer tl_zephyr_read_frame(const TlZephyrView *view, size_t offset, TlZ
                                                                       : choose_size(view, frame, payload, n_left);
     if (size > n_left)
         return TL_ZEPHYR_NEEDS_MORE;
+    /* Erased flash has a valid id, but no object lies at its address. */
+    if (G_UNLIKELY(frame->type->id == TL_ZEPHYR_ERASED) && size >= 4 && tl_zephyr_read_word(payload) == UINT32_MAX)
+        return TL_ZEPHYR_NO;
     frame->size = header_size + size;
     frame->is_named = frame->is_mark = false;
     return frame->type->name_offset >= 0 ? check_name(view, frame, payload) : TL_ZEPHYR_YES;
@@ -151,11 +154,12 @@ TlZephyrAnswer tl_zephyr_starts_text(const TlZephyrView *view, size_t offset)
     return has_line_end || length == LEAST_TEXT ? is_short_line(view, offset) : TL_ZEPHYR_NO;
 }
 
-/* The input's end, the zeros of a buffer that was not full, or text. */
+/* The input's end, the padding of a buffer that was not full, or text. */
 static TlZephyrAnswer ends_run(const TlZephyrView *view, size_t offset)
 {
     size_t end = offset;
-    while (end < view->size && end - offset < LEAST_ZEROS && view->data[end] == 0)
+    while (end < view->size && end - offset < LEAST_ZEROS && view->data[end] == view->data[offset] &&
+           (view->data[end] == 0 || view->data[end] == TL_ZEPHYR_ERASED))
         end++;
     if (end - offset == LEAST_ZEROS)
         return TL_ZEPHYR_YES;
@@ -292,6 +296,31 @@ TlZephyrAnswer tl_zephyr_starts_chain(const TlZephyrView *view, size_t offset, T
         chain.n_named += frame.is_named;
     }
     return TL_ZEPHYR_YES;
+}
+
+size_t tl_zephyr_extend_chain_back(const TlZephyrView *view, size_t start, size_t end)
+{
+    g_autofree uint8_t *lengths = g_malloc0(end - start + 1); /* of the chain from each byte, up to CHAIN_LENGTH */
+    lengths[end - start] = 1;
+    size_t first = end;
+    for (size_t at = end; at-- > start;) {
+        TlZephyrFrame frame, next;
+        if (tl_zephyr_read_frame(view, at, &frame) != TL_ZEPHYR_YES || frame.is_mark || frame.size > end - at)
+            continue;
+        unsigned length = lengths[at + frame.size - start];
+        if (length == 0 || read_header(view, at + frame.size, &next) != TL_ZEPHYR_YES)
+            continue;
+        int64_t step_ns = tl_zephyr_header_get_step(view->header, frame.stamp, next.stamp);
+        if (!is_forward(step_ns))
+            continue;
+        lengths[at - start] = MIN(length + 1, CHAIN_LENGTH);
+        /* The remains of a cut event can pass for a whole one, but not for an interrupt's or with a close stamp. */
+        bool is_interrupt = frame.type->role == TL_ROLE_ISR_ENTER || frame.type->role == TL_ROLE_ISR_EXIT;
+        bool is_close = step_ns > 0 && step_ns <= FIRST_STEP_NS;
+        if (is_interrupt ? is_close || at == start : is_close && length == CHAIN_LENGTH)
+            first = at;
+    }
+    return first;
 }
 
 /* Only the commonest events with a name are tried, which spares nearly every byte of another format a closer look. */

@@ -15,6 +15,7 @@ typedef struct {
 
 enum {
     TL_ZEPHYR_N_HEADERS = 3,
+    TL_ZEPHYR_ERASED = 0xFF,               /* what flash holds where nothing was written */
     TL_ZEPHYR_MOST_STEP_BACK_NS = 1000000, /* an interrupt can overtake an event that has its stamp already */
 };
 
@@ -84,6 +85,10 @@ typedef enum {
 
 /* For a reader that is not in step. */
 TlZephyrAnswer tl_zephyr_starts_chain(const TlZephyrView *view, size_t offset, TlZephyrTrust trust);
+
+/* A chain needs names to be found, and a long job may send only interrupts. Returns where the events begin that lead
+ * up to the chain at @end without a break, from @start on. */
+size_t tl_zephyr_extend_chain_back(const TlZephyrView *view, size_t start, size_t end);
 
 /* Whether these bytes surely hold some of a stream, anywhere. @header may be NULL. */
 bool tl_zephyr_find_header(const uint8_t *data, size_t size, TlZephyrHeader *header);

@@ -9,7 +9,9 @@
 
 enum {
     MOST_PIECE_SIZE = 64 << 10,
-    LEAST_PADDING = 32, /* zeros after which a dump holds other memory */
+    LEAST_PADDING = 32,        /* zeros after which a dump holds other memory */
+    MOST_LEAD_SIZE = 16 << 20, /* that is kept until the first chain tells how to read it */
+    MOST_CUT_SIZE = 64,        /* binary bytes that one cut event may leave */
 };
 
 typedef enum {
@@ -21,8 +23,8 @@ typedef enum {
 /* The bytes since the last event that were none. */
 typedef struct {
     uint64_t offset, size;
-    uint64_t n_leading_zeros;
-    bool has_binary; /* other than those zeros */
+    uint64_t n_leading_zeros, n_leading_erased;
+    bool has_binary; /* other than that padding */
     bool is_cut_event;
 } Skipped;
 
@@ -39,6 +41,8 @@ struct TlZephyrFramer {
     bool is_header_known, is_at_edge, has_events, follows_event;
     TlZephyrGap gap;
     Skipped skipped;
+    bool has_found_chain;
+    uint64_t n_lead_bytes; /* those skipped before the first event that are neither text nor padding */
     size_t n_banner_bytes;
 };
 
@@ -83,6 +87,11 @@ static void pass_byte(TlZephyrFramer *self)
     self->follows_event = false;
 }
 
+static bool may_be_of_event(uint8_t byte)
+{
+    return byte != 0 && byte != TL_ZEPHYR_ERASED && !tl_zephyr_is_text_byte(byte);
+}
+
 static void skip_byte(TlZephyrFramer *self)
 {
     Skipped *skipped = &self->skipped;
@@ -91,9 +100,12 @@ static void skip_byte(TlZephyrFramer *self)
         skipped->offset = self->bytes_offset + self->at;
     if (byte == 0 && skipped->n_leading_zeros == skipped->size)
         skipped->n_leading_zeros++;
+    else if (byte == TL_ZEPHYR_ERASED && skipped->n_leading_erased == skipped->size)
+        skipped->n_leading_erased++;
     else
         skipped->has_binary |= !tl_zephyr_is_text_byte(byte);
     skipped->size++;
+    self->n_lead_bytes += !self->has_events && may_be_of_event(byte);
     self->is_at_edge = byte == '\n' && !skipped->has_binary;
     pass_byte(self);
 }
@@ -113,8 +125,36 @@ static bool read_text(TlZephyrFramer *self)
     return true;
 }
 
+/* How many of the bytes just before the present one may yet prove to be events. */
+static size_t measure_lead(const TlZephyrFramer *self)
+{
+    return self->has_found_chain || self->skipped.size > MOST_LEAD_SIZE ? 0 : MIN(self->skipped.size, self->at);
+}
+
+static void take_back_lead(TlZephyrFramer *self, TlZephyrHeader header)
+{
+    TlZephyrView view = self->view;
+    view.header = header;
+    size_t start = self->at - measure_lead(self);
+    size_t first = tl_zephyr_extend_chain_back(&view, start, self->at);
+    for (; self->at > first; self->skipped.size--)
+        self->n_lead_bytes -= may_be_of_event(view.data[--self->at]);
+    self->skipped.has_binary &= self->skipped.size > 0;
+    self->has_found_chain = true;
+}
+
+/* More than the rest of one event may have been the start of a job, which would then seem shorter than it was. */
+static void doubt_lead(const TlZephyrFramer *self)
+{
+    if (self->n_lead_bytes > MOST_CUT_SIZE || self->decoding->first_offset > 0)
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(0),
+                         _("Many bytes before the first event cannot be read, so events may be missing there."));
+}
+
 static void end_search(TlZephyrFramer *self, TlZephyrHeader header)
 {
+    if (!self->has_found_chain)
+        take_back_lead(self, header);
     if (self->has_events && self->skipped.size > 0)
         note_gap(self, TL_ZEPHYR_GAP_DAMAGE);
     else if (self->skipped.has_binary)
@@ -216,6 +256,8 @@ void tl_zephyr_record_init(TlZephyrRecord *self, const TlZephyrView *view, size_
 
 static inline void emit(TlZephyrFramer *self, const TlZephyrFrame *frame)
 {
+    if (G_UNLIKELY(!self->has_events))
+        doubt_lead(self);
     TlZephyrRecord record;
     tl_zephyr_record_init(&record, &self->view, self->at, frame);
     record.offset = self->bytes_offset + self->at;
@@ -290,7 +332,6 @@ static void lose_link(TlZephyrFramer *self)
 static void run(TlZephyrFramer *self, bool is_last)
 {
     self->view.data = self->bytes->data;
-    self->at = 0;
     for (size_t mark_size = 1; mark_size > 0; self->at += mark_size) {
         TlMark mark = TL_MARK_CAPTURE;
         size_t end = self->at +
@@ -301,8 +342,10 @@ static void run(TlZephyrFramer *self, bool is_last)
         else if (mark_size > 0)
             self->decoding->has_silence_mark = true;
     }
-    g_byte_array_remove_range(self->bytes, 0, self->at);
-    self->bytes_offset += self->at;
+    size_t n_done = self->at - measure_lead(self);
+    g_byte_array_remove_range(self->bytes, 0, n_done);
+    self->bytes_offset += n_done;
+    self->at -= n_done;
 }
 
 void tl_zephyr_framer_feed(TlZephyrFramer *self, const uint8_t *data, size_t size)

@@ -55,6 +55,62 @@ TL_TEST(test_a_start_at_any_byte_is_recognised_soon_and_invents_nothing)
     }
 }
 
+static void write_ticks(TlZephyrWriter *writer, int n_ticks, int64_t period_ns)
+{
+    for (int i = 0; i < 2 * n_ticks; i++) {
+        writer->now_ns += i % 2 == 0 ? period_ns : 2000;
+        tl_zephyr_write_script(writer, i % 2 == 0 ? "enter" : "exit");
+    }
+}
+
+TL_TEST(test_interrupts_before_the_first_thread_event_are_kept)
+{
+    static const int64_t periods_ns[] = { MS / 10, MS, 30 * MS, 400 * MS };
+    for (size_t i = 0; i < N_HEADERS * G_N_ELEMENTS(periods_ns); i++) {
+        g_auto(TlZephyrWriter) writer = make_writer(i % N_HEADERS);
+        writer.now_ns = 80 * MS;
+        write_ticks(&writer, 300, periods_ns[i / N_HEADERS]);
+        write_jobs(&writer, 3);
+        tl_test_assert_pieces_agree(writer.bytes->data, writer.bytes->len, NULL);
+        size_t event_size = writer.stamp_size + writer.id_size;
+        for (size_t cut = 0; cut <= event_size; cut++) {
+            g_autoptr(TlSnapshot) trace = tl_test_decode_whole(writer.bytes->data + cut, writer.bytes->len - cut);
+            assert_in_range(trace->events.length, 600 + 3 * EVENTS_OF_A_JOB - (cut > 0 ? 2 : 0),
+                            600 + 3 * EVENTS_OF_A_JOB - (cut > 0));
+            assert_null(trace->doubts[TL_DOUBT_OMISSION]);
+            assert_true(cut > 0 || trace->n_warnings == 0);
+        }
+    }
+}
+
+TL_TEST(test_a_long_lead_that_cannot_be_read_is_a_doubt)
+{
+    g_auto(TlZephyrWriter) writer = make_writer(1);
+    write_ticks(&writer, 300, MS);
+    tl_zephyr_write_text(&writer, "\001\002\003", 0);
+    write_ticks(&writer, 100, MS);
+    write_jobs(&writer, 3);
+    g_autoptr(TlSnapshot) trace = decode(&writer);
+    assert_contains(trace->doubts[TL_DOUBT_OMISSION], "before the first event");
+}
+
+TL_TEST(test_erased_flash_is_padding_wherever_it_begins)
+{
+    for (size_t header = 0; header < N_HEADERS; header++) {
+        for (size_t cut = 0; cut < 29; cut++) {
+            g_auto(TlZephyrWriter) writer = make_writer(header);
+            write_jobs(&writer, 3);
+            size_t size = writer.bytes->len - cut;
+            g_byte_array_set_size(writer.bytes, size + 500);
+            memset(writer.bytes->data + size, 0xFF, 500);
+            g_autoptr(TlSnapshot) trace = decode(&writer);
+            assert_in_range(trace->events.length, 3 * EVENTS_OF_A_JOB - (cut > 0 ? 2 : 0), 3 * EVENTS_OF_A_JOB);
+            assert_in_range(trace->range.end_ns, writer.now_ns - MS, writer.now_ns);
+            assert_true(cut > 0 || trace->n_warnings == 0);
+        }
+    }
+}
+
 TL_TEST(test_noise_and_other_formats_are_not_claimed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -197,6 +253,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_start_at_any_byte_is_recognised_soon_and_invents_nothing),
+        cmocka_unit_test(test_interrupts_before_the_first_thread_event_are_kept),
+        cmocka_unit_test(test_a_long_lead_that_cannot_be_read_is_a_doubt),
+        cmocka_unit_test(test_erased_flash_is_padding_wherever_it_begins),
         cmocka_unit_test(test_noise_and_other_formats_are_not_claimed),
         cmocka_unit_test(test_lost_bytes_are_a_gap_and_cost_few_events),
         cmocka_unit_test(test_console_text_and_padding_lose_nothing),
