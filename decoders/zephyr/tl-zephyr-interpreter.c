@@ -144,6 +144,8 @@ static inline void log_record(TlZephyrInterpreter *self, const TlZephyrRecord *r
     uint64_t args[TL_ZEPHYR_MOST_FIELDS];
     tl_zephyr_log_fill(&event, args, type, record->payload, record->payload_size);
     close_calls(system, type);
+    if (thread != NULL && type->role == TL_ROLE_NONE) /* such as k_wakeup() */
+        tl_zephyr_sleeps_cancel(system, thread);
     if (type->role >= TL_ROLE_FIRST_OF_OBJECTS && (!record->is_in_loss || type->role == TL_ROLE_MESSAGE))
         tl_zephyr_apply_to_objects(system, record, object, &event);
     else if (type->role != TL_ROLE_NONE && !record->is_in_loss)

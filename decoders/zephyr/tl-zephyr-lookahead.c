@@ -6,6 +6,8 @@ enum {
     NOT_ASKED = -1,
     MOST_HELD = 4096,
     LONGEST_HOLD_NS = 50000000,
+    MOST_HELD_FOR_FIRST = 65536, /* until the first switch names the thread that was running */
+    LONGEST_HOLD_FOR_FIRST_NS = 1000000000,
     SUSPECT_SILENCE_NS = 5000000,
     SHORTEST_PAUSE_NS = 50000000, /* an interrupt that is silent for longer was the one that stopped tracing */
     INTERRUPT_STEP_NS = 50000,    /* the events of an interrupt that has no exit are taken to be closer than this */
@@ -20,7 +22,7 @@ struct TlZephyrLookahead {
     TlZephyrHabits habits;
     bool has_excused_all; /* a switch-in was missing, and so far all had been */
 
-    int64_t latest_ns;
+    int64_t latest_ns, first_own_event_ns;
     uint32_t current; /* 0 between a switch-out and a switch-in, and while it is not known */
     bool is_between, is_idle, is_about_to_sleep, is_sleep_interrupted;
     unsigned depth;
@@ -28,7 +30,7 @@ struct TlZephyrLookahead {
 
     /* The questions: the first held record that each is about. */
     int runner_from, interrupt_from, silence_from, sleeper_at;
-    bool has_asked_runner, has_own_event;
+    bool has_asked_runner, has_own_event, has_missed_runner;
 };
 
 static void close_questions(TlZephyrLookahead *self)
@@ -145,6 +147,9 @@ G_GNUC_NO_INLINE static void name_runner(TlZephyrLookahead *self, TlZephyrRecord
     bool is_asked = self->runner_from != NOT_ASKED;
     TlZephyrRecord *first =
         is_asked && self->runner_from < count_held(self) ? get_held(self, self->runner_from) : record;
+    if (self->has_missed_runner && !tl_zephyr_is_idle_name(who.name))
+        tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(record->offset),
+                         _("A thread ran for so long before the first switch named it that this run is left out."));
     if (self->is_between && !(is_asked && excuse_switch_in(self, record, &who)))
         contradict(self, record);
     /* A thread that is seen only as it leaves may have begun to wait just before. */
@@ -201,7 +206,7 @@ static void take_switch(TlZephyrLookahead *self, TlZephyrRecord *record)
     if (G_UNLIKELY(self->depth > 0))
         miss_exits(self, record);
     self->runner_from = self->silence_from = NOT_ASKED;
-    self->has_asked_runner = self->is_about_to_sleep = self->is_sleep_interrupted = false;
+    self->has_asked_runner = self->has_missed_runner = self->is_about_to_sleep = self->is_sleep_interrupted = false;
 }
 
 /* Records */
@@ -234,6 +239,7 @@ static void take_role(TlZephyrLookahead *self, TlZephyrRecord *record)
         break;
     }
     if (self->depth == 0) {
+        self->first_own_event_ns = self->has_own_event ? self->first_own_event_ns : record->time_ns;
         self->has_own_event = true;
         self->is_about_to_sleep = record->type->role == TL_ROLE_SLEEP;
         self->is_sleep_interrupted = false;
@@ -247,7 +253,7 @@ void tl_zephyr_lookahead_flush(TlZephyrLookahead *self)
     release(self);
     self->current = self->depth = 0;
     self->is_between = self->is_idle = self->is_about_to_sleep = self->is_sleep_interrupted = false;
-    self->has_asked_runner = self->has_own_event = false;
+    self->has_asked_runner = self->has_own_event = self->has_missed_runner = false;
 }
 
 void tl_zephyr_lookahead_resume(TlZephyrLookahead *self, TlZephyrHabits habits, TlZephyrWho runner)
@@ -281,9 +287,13 @@ static void ask(TlZephyrLookahead *self, TlZephyrRecord *record)
 /* Without switch-ins, a thread's whole stint has to be waited for. */
 static bool has_waited_enough(const TlZephyrLookahead *self, const TlZephyrRecord *record)
 {
-    bool is_patient = self->is_between && self->runner_from != NOT_ASKED;
-    return count_held(self) >= MOST_HELD ||
-           (!is_patient && record->time_ns - get_held(self, 0)->time_ns > LONGEST_HOLD_NS);
+    if (self->runner_from == NOT_ASKED)
+        return count_held(self) >= MOST_HELD || record->time_ns - get_held(self, 0)->time_ns > LONGEST_HOLD_NS;
+    if (self->is_between)
+        return count_held(self) >= MOST_HELD;
+    /* While there are only interrupts, a live view has little to show. */
+    return count_held(self) >= MOST_HELD_FOR_FIRST ||
+           (self->has_own_event && record->time_ns - self->first_own_event_ns > LONGEST_HOLD_FOR_FIRST_NS);
 }
 
 /* Keeps only the questions that are about the next record. */
@@ -294,6 +304,7 @@ G_GNUC_NO_INLINE static void give_up(TlZephyrLookahead *self, const TlZephyrReco
     int kept[G_N_ELEMENTS(questions)];
     for (size_t i = 0; i < G_N_ELEMENTS(questions); i++)
         kept[i] = *questions[i] >= n_held ? *questions[i] - n_held : NOT_ASKED;
+    self->has_missed_runner |= !self->is_between && self->runner_from != NOT_ASKED && self->runner_from < n_held;
     bool is_old_interrupt = self->interrupt_from != NOT_ASKED && self->interrupt_from < n_held &&
                             next->time_ns - get_held(self, self->interrupt_from)->time_ns > LONGEST_HOLD_NS;
     if (is_old_interrupt && !(self->habits & TL_ZEPHYR_SENDS_EXITS)) {

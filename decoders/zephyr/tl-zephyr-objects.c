@@ -28,10 +28,49 @@ static void note_give(const TlZephyrSystem *self, TlZephyrObject *object)
 
 /* Queues */
 
-void tl_zephyr_count_item_early(TlZephyrObject *queue)
+void tl_zephyr_await_item(const TlZephyrSystem *self, TlZephyrThread *thread, TlZephyrObject *queue)
 {
-    queue->level++;
-    queue->n_counted_early++;
+    queue->n_readers = queue->level_epoch == self->epoch ? queue->n_readers + 1 : 1;
+    queue->level = 0;
+    queue->level_epoch = self->epoch;
+    thread->state.awaited_item = queue;
+}
+
+void tl_zephyr_stop_awaiting_item(TlZephyrThread *thread)
+{
+    TlZephyrObject *queue = g_steal_pointer(&thread->state.awaited_item);
+    if (queue != NULL && queue->n_readers > 0)
+        queue->n_readers--;
+}
+
+/* A get from a full queue puts the waiting writer's item in the place of the one that it takes. */
+static void count_at_writers_wake(const TlZephyrSystem *self, TlZephyrObject *queue)
+{
+    TlZephyrThread *own = tl_zephyr_get_own_thread(self);
+    if (own == NULL) {
+        self->core->drained = queue; /* unless it is the writer's time-out */
+    } else if (queue->level > 0 && !own->is_idle) {
+        own->state.settled_get = queue;
+        queue->n_counted_early++;
+    }
+}
+
+void tl_zephyr_count_at_wake(const TlZephyrSystem *self, TlZephyrThread *thread)
+{
+    TlZephyrObject *awaited = thread->state.awaited_item;
+    TlZephyrObject *putting = self->core->putting;
+    if (awaited != NULL && (awaited == putting || awaited->is_handing_over)) {
+        thread->state.settled_get = awaited;
+        awaited->n_counted_early += awaited == putting;
+        awaited->is_handing_over = false;
+    } else if (putting != NULL) {
+        putting->level++;
+        putting->n_counted_early++;
+    } else if (thread->state.awaited_room != NULL) {
+        count_at_writers_wake(self, thread->state.awaited_room);
+    }
+    thread->state.awaited_room = NULL;
+    tl_zephyr_stop_awaiting_item(thread);
 }
 
 static void change_level(const TlZephyrSystem *self, TlZephyrObject *queue, int64_t change, TlEvent *event)
@@ -59,9 +98,13 @@ static void end_put(const TlZephyrSystem *self, TlZephyrObject *queue, bool has_
 
 static void get(const TlZephyrSystem *self, TlZephyrObject *queue, bool has_failed, TlEvent *event)
 {
+    TlZephyrThread *own = tl_zephyr_get_own_thread(self);
+    TlZephyrObject **settled = own != NULL ? &own->state.settled_get : &self->core->drained;
+    bool is_settled = g_steal_pointer(settled) == queue;
+    queue->n_counted_early += is_settled && own == NULL;
     end_wait(self, event, has_failed, TL_EVENT_TAKE);
     if (!has_failed)
-        change_level(self, queue, -1, event);
+        change_level(self, queue, is_settled ? 0 : -1, event);
 }
 
 static void apply_to_queue(TlZephyrSystem *self, const TlZephyrRecord *record, TlZephyrObject *queue, TlEvent *event)
@@ -81,7 +124,8 @@ static void apply_to_queue(TlZephyrSystem *self, const TlZephyrRecord *record, T
         event->kind = TL_EVENT_GIVE;
         note_give(self, queue);
         queue->level_epoch = role == TL_ROLE_PUT_LIST ? 0 : queue->level_epoch;
-        change_level(self, queue, 1, event);
+        queue->is_handing_over = queue->level_epoch == self->epoch && queue->n_readers > 0;
+        change_level(self, queue, !queue->is_handing_over, event);
     }
 }
 

@@ -9,11 +9,12 @@ typedef struct {
     uint64_t key; /* its kind and its address */
     TlEntityId entity;
 
-    /* Of a queue. An item that goes straight to a waiting reader counts from that wake-up, since the call that puts it
-     * may return only after the one that gets it. */
+    /* Of a queue. An item that goes straight to a waiting reader is never in it. */
     uint64_t level_epoch; /* the level is known if this is the system's epoch */
     int64_t level;
-    unsigned n_counted_early;
+    unsigned n_counted_early; /* puts whose calls have yet to return */
+    unsigned n_readers;       /* that wait */
+    bool is_handing_over;     /* to the next of them that is readied */
 
     TlEntityId block_counter; /* of a heap */
 } TlZephyrObject;
@@ -29,8 +30,11 @@ typedef struct {
         TlZephyrObject *reason; /* of a pend, if that comes next */
         TlZephyrRole reason_role;
         TlZephyrObject *awaited_room; /* the full queue that it waits for */
+        TlZephyrObject *awaited_item; /* the empty one */
+        TlZephyrObject *settled_get;  /* the queue whose level its get, yet to return, leaves as it is */
         bool is_pending, is_sleeping, is_ready, is_wait_unexplained, has_waited, is_boosted;
-        int64_t slept_ns;
+        int64_t slept_ns, left_ns; /* when it asked to sleep, and when it last left the CPU */
+        uint32_t timeout_us;       /* of that sleep, or 0 */
     } state;
 } TlZephyrThread;
 
@@ -40,12 +44,34 @@ typedef struct {
     bool is_between;         /* a switch-out and a switch-in */
     unsigned depth;          /* of interrupts */
     TlZephyrObject *putting; /* the queue of a call whose item counts only at its return */
+    TlZephyrObject *drained; /* the full queue whose writer this interrupt has readied */
     TlZephyrObject *given;   /* the queue or the lock of the own thread's call in progress */
     int64_t latest_ns, switched_ns;
 
     bool is_in_loss;
     int64_t lost_since_ns;
 } TlZephyrCore;
+
+/* What the ends of sleeps have shown. It is forgotten at a gap. */
+typedef struct {
+    uint64_t epoch;
+    unsigned wrong_rates; /* a bit for each rate of ticks that the kernel cannot have */
+    int64_t punctual_ns;  /* the last wake-up that was on time */
+    int64_t slowness_ns;  /* the most that one was late with nothing to hold it */
+
+    bool has_phase;
+    uint32_t phase_us, last_phase_us;
+    int64_t last_phase_ns;
+
+    /* The latest interrupts that came back to back: the last sign of no hold before them, their start and their end. */
+    int64_t calm_ns, interrupted_ns, returned_ns;
+    struct TlZephyrWake {
+        TlEntityId task;
+        int64_t ready_ns;
+    } woken[32]; /* by them, from waits other than sleeps */
+    unsigned n_woken;
+    TlLateness held; /* the latest sleep that surely was */
+} TlZephyrSleeps;
 
 typedef struct {
     TlBuilder *builder;
@@ -60,6 +86,7 @@ typedef struct {
     bool has_nameless;
     bool has_open_switch; /* one that may be a preemption or a wait */
     char message[64];
+    TlZephyrSleeps sleeps;
 
     unsigned n_cores;
     TlZephyrCore *core, cores[TL_ZEPHYR_MOST_CORES];
@@ -98,12 +125,22 @@ void tl_zephyr_end_interrupts(TlZephyrSystem *self);
 void tl_zephyr_apply_to_threads(TlZephyrSystem *self, const TlZephyrRecord *record, TlZephyrThread *thread,
                                 TlEvent *event);
 
+/* tl-zephyr-sleeps.c. Call each before the event changes any state. */
+void tl_zephyr_sleeps_enter_interrupt(TlZephyrSystem *system, int64_t time_ns);
+void tl_zephyr_sleeps_leave_cpu(TlZephyrSystem *system, TlZephyrThread *thread, int64_t time_ns);
+void tl_zephyr_sleeps_wake(TlZephyrSystem *system, const TlZephyrRecord *record, TlZephyrThread *thread);
+
+/* Something other than its time-out will end the thread's sleep. */
+void tl_zephyr_sleeps_cancel(const TlZephyrSystem *system, TlZephyrThread *thread);
+
 /* tl-zephyr-objects.c. @object may be NULL. */
 void tl_zephyr_apply_to_objects(TlZephyrSystem *self, const TlZephyrRecord *record, TlZephyrObject *object,
                                 TlEvent *event);
 
-/* An item has gone in, though the call that puts it has not returned. */
-void tl_zephyr_count_item_early(TlZephyrObject *queue);
+/* What a thread's wait, and its end, say of a queue's level. A call may return long after its item has moved. */
+void tl_zephyr_await_item(const TlZephyrSystem *self, TlZephyrThread *thread, TlZephyrObject *queue);
+void tl_zephyr_stop_awaiting_item(TlZephyrThread *thread);
+void tl_zephyr_count_at_wake(const TlZephyrSystem *self, TlZephyrThread *thread);
 
 /* Call it after the event is logged. */
 void tl_zephyr_count_blocks(TlZephyrSystem *self, TlZephyrObject *heap, int64_t time_ns);

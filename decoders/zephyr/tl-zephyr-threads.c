@@ -88,6 +88,7 @@ static void switch_out(TlZephyrSystem *self, const TlZephyrRecord *record, TlZep
     TlZephyrCore *core = self->core;
     TlState next_state = find_next_state(record, thread);
     bool was_known = core->current == thread;
+    tl_zephyr_sleeps_leave_cpu(self, thread, record->time_ns);
     if (!was_known)
         tl_builder_add_flags(self->builder, thread->task, TL_ENTITY_RAN_FIRST);
     tl_rtos_switch_out(self->tracker, next_state);
@@ -127,16 +128,13 @@ static void explain_wake(const TlZephyrSystem *self, const TlZephyrThread *threa
 static void make_ready(TlZephyrSystem *self, TlZephyrThread *thread, TlEvent *event)
 {
     struct TlZephyrThreadState *state = &thread->state;
-    TlZephyrObject *filled = self->core->putting != NULL ? self->core->putting : state->awaited_room;
-    if (filled != NULL)
-        tl_zephyr_count_item_early(filled);
+    tl_zephyr_count_at_wake(self, thread);
     explain_wake(self, thread, event);
     state->is_ready = !tl_rtos_is_on_cpu(self->tracker, thread->task);
     if (!state->is_ready && (state->is_pending || state->is_sleeping))
         add_clue(self, thread, event, TL_CLUE_RESTART);
     state->is_pending = state->is_sleeping = state->is_wait_unexplained = false;
     state->has_waited = true;
-    state->awaited_room = NULL;
     event->kind = TL_EVENT_WAKE;
     tl_rtos_ready(self->tracker, thread->task);
     if (self->ranks != NULL && state->is_ready && !thread->is_tracer)
@@ -159,16 +157,14 @@ static void pend(TlZephyrSystem *self, TlZephyrThread *thread)
     state->is_sleeping = false;
     state->is_wait_unexplained = reason == NULL;
     state->awaited_room = state->reason_role == TL_ROLE_PUT_WAIT ? reason : NULL;
-    if (reason != NULL && state->reason_role == TL_ROLE_GET_WAIT) {
-        reason->level = 0;
-        reason->level_epoch = self->epoch;
-    }
+    if (reason != NULL && state->reason_role == TL_ROLE_GET_WAIT)
+        tl_zephyr_await_item(self, thread, reason);
     if (state->is_ready) /* another thread has done it */
         tl_rtos_block(self->tracker, thread->task);
     stop_wanting_cpu(self, thread);
 }
 
-static void begin_sleep(TlZephyrThread *thread, TlEvent *event)
+static void begin_sleep(const TlZephyrRecord *record, TlZephyrThread *thread, TlEvent *event)
 {
     event->kind = TL_EVENT_WAIT;
     if (thread == NULL)
@@ -176,6 +172,7 @@ static void begin_sleep(TlZephyrThread *thread, TlEvent *event)
     thread->state.is_sleeping = true;
     thread->state.has_waited = false;
     thread->state.slept_ns = event->time_ns;
+    thread->state.timeout_us = tl_zephyr_record_get_word(record, 0);
 }
 
 static void end_sleep(const TlZephyrSystem *self, const TlZephyrRecord *record, TlZephyrThread *thread,
@@ -190,6 +187,7 @@ static void end_sleep(const TlZephyrSystem *self, const TlZephyrRecord *record, 
         add_clue(self, thread, event, TL_CLUE_RESTART);
     state->is_sleeping = false;
     state->slept_ns = 0;
+    tl_zephyr_sleeps_cancel(self, thread);
 }
 
 /* Priorities */
@@ -216,7 +214,9 @@ static void change_priority(TlZephyrSystem *self, const TlZephyrRecord *record, 
 
 static void enter_interrupt(TlZephyrSystem *self, TlEvent *event)
 {
+    tl_zephyr_sleeps_enter_interrupt(self, event->time_ns);
     self->core->depth++;
+    self->core->drained = NULL;
     event->kind = TL_EVENT_INTERRUPT_ENTER;
     if (G_UNLIKELY(self->interrupt == TL_NO_ENTITY))
         self->interrupt = tl_builder_add_entity(self->builder, TL_ENTITY_INTERRUPT, "ISR");
@@ -230,6 +230,7 @@ static void leave_interrupt(TlZephyrSystem *self, TlEvent *event)
     if (self->core->depth == 0)
         return;
     self->core->depth--;
+    self->sleeps.returned_ns = event->time_ns;
     event->object = tl_rtos_end_interrupt(self->tracker);
 }
 
@@ -252,6 +253,7 @@ static void apply_to_subject(TlZephyrSystem *self, const TlZephyrRecord *record,
         switch_out(self, record, thread);
         break;
     case TL_ROLE_READY:
+        tl_zephyr_sleeps_wake(self, record, thread);
         make_ready(self, thread, event);
         break;
     case TL_ROLE_PEND:
@@ -265,6 +267,7 @@ static void apply_to_subject(TlZephyrSystem *self, const TlZephyrRecord *record,
         break;
     case TL_ROLE_SUSPEND:
         event->kind = TL_EVENT_SUSPEND;
+        tl_zephyr_sleeps_cancel(self, thread);
         stop_wanting_cpu(self, thread);
         if (!thread->has_ended)
             tl_rtos_suspend(self->tracker, thread->task);
@@ -272,6 +275,7 @@ static void apply_to_subject(TlZephyrSystem *self, const TlZephyrRecord *record,
     case TL_ROLE_END:
         event->kind = thread->has_ended ? TL_EVENT_OTHER : TL_EVENT_TASK_END;
         thread->has_ended = true;
+        tl_zephyr_stop_awaiting_item(thread);
         stop_wanting_cpu(self, thread);
         tl_rtos_delete(self->tracker, thread->task);
         break;
@@ -294,7 +298,7 @@ void tl_zephyr_apply_to_threads(TlZephyrSystem *self, const TlZephyrRecord *reco
     } else if (role == TL_ROLE_IDLE) {
         tl_zephyr_end_interrupts(self);
     } else if (role == TL_ROLE_SLEEP) {
-        begin_sleep(own, event);
+        begin_sleep(record, own, event);
     } else if (role == TL_ROLE_SLEEP_END && own != NULL) {
         end_sleep(self, record, own, event);
     } else if (role == TL_ROLE_YIELD && own != NULL) {

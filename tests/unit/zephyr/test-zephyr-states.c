@@ -98,9 +98,32 @@ TL_TEST(test_a_queues_level_counts_from_a_wait_and_survives_a_late_return)
                    "40 put; ready A; put-done; 50 put; put-done; 60 out B; in A; got");
     const TlSeries *levels = &trace->entities[tl_test_find(trace, TL_ENTITY_QUEUE, "0x20000300")].series;
     assert_int_equal(tl_series_at(levels, 15000).state, TL_STATE_NONE);
-    static const int64_t expected[][2] = { { 31, 0 }, { 32, 0 }, { 40, 1 }, { 50, 2 }, { 60, 1 } };
+    static const int64_t expected[][2] = { { 31, 0 }, { 32, 0 }, { 40, 0 }, { 50, 1 }, { 60, 1 } };
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         assert_int_equal(tl_series_at(levels, expected[i][0] * 1000).value, expected[i][1]);
+}
+
+#define ONE_ITEM "get-blocking; pend A; out A; in B; 20 put; ready A; put-done; 30 put; put-done; 40 out B; in A; got; "
+#define WRITER_WAITS ONE_ITEM "put; put-blocking; pend A; out A; in B; "
+
+TL_TEST(test_a_queue_with_room_for_one_never_holds_two)
+{
+    static const char *const scripts[] = {
+        ONE_ITEM "90 got",
+        "fifo-blocking; pend A; out A; in B; 20 fifo-put; ready A; 30 fifo-put; 40 out B; in A; fifo-got; 90 fifo-got",
+        WRITER_WAITS "50 ready A; out B; in A; 60 put-done; 70 sleep; out A; in B; got; 90 got",
+        WRITER_WAITS "50 enter; ready A; got; exit; out B; in A; 60 put-done; 90 got",
+        WRITER_WAITS "50 enter; ready A; exit; 55 got; 60 put; put-done; 70 out B; in A; put-done 0 -11; 90 got",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        g_autofree char *script = g_strconcat(START, scripts[i], "; 100 sleep", NULL);
+        g_autoptr(TlSnapshot) trace = play(script);
+        const TlSeries *levels = &trace->entities[tl_test_find(trace, TL_ENTITY_QUEUE, "0x20000300")].series;
+        for (int64_t time_us = 20; time_us < 90; time_us += 5)
+            assert_in_range(tl_series_at(levels, time_us * 1000).value, 0, 1);
+        assert_int_equal(tl_series_at(levels, 65000).value, 1);
+        assert_int_equal(tl_series_at(levels, 95000).value, 0);
+    }
 }
 
 TL_TEST(test_blocks_are_counted_through_moves_and_failures)
@@ -158,6 +181,118 @@ TL_TEST(test_an_inversion_is_as_sure_as_the_order_that_preemptions_show)
     assert_int_equal(judge_inversion("", "mutex", "priority L 2"), TL_OUTCOME_PASS);
 }
 
+static TlOutcome judge(const char *script, const char *text)
+{
+    g_autoptr(TlSnapshot) trace = play(script);
+    g_autoptr(GArray) rules = tl_rules_parse(text, strlen(text), NULL);
+    g_autoptr(TlAnalysis) analysis = tl_analysis_new(trace, rules, NULL);
+    return g_array_index(analysis->verdicts, TlVerdict, 0).outcome;
+}
+
+TL_TEST(test_a_long_job_in_which_the_stream_begins_does_not_pass)
+{
+    static const struct {
+        const char *work, *runner;
+        int n_ticks;
+        TlOutcome outcome;
+    } cases[] = {
+        { "", "A", 900, TL_OUTCOME_FAIL },         { "", "A", 2500, TL_OUTCOME_FAIL },
+        { "sem-give", "A", 900, TL_OUTCOME_FAIL }, { "sem-give", "A", 1100, TL_OUTCOME_UNDECIDED },
+        { "idle", "idle", 1100, TL_OUTCOME_PASS },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) script = g_string_new(NULL);
+        int us = 0;
+        for (int tick = 0; tick < cases[i].n_ticks; tick++, us += 1000)
+            g_string_append_printf(script, "%d enter; %d exit; %s; ", us + 1, us + 3, cases[i].work);
+        g_string_append_printf(script, "%s; out %s; in idle; ", cases[i].runner[0] == 'A' ? "sleep -100" : "",
+                               cases[i].runner);
+        g_string_append_printf(script, "%d enter; ready A; exit; out idle; in A; slept; %d sleep; out A; in idle",
+                               us + 1000, us + 1100);
+        assert_int_equal(judge(script->str, "[task A]\ndeadline = 50ms"), cases[i].outcome);
+    }
+}
+
+typedef struct {
+    int timeout_us;       /* 0 for sleeps until a given time */
+    int period_us;        /* from one wake-up to the next, of which 100 are work */
+    int late_us;          /* the last wake-up */
+    const char *other;    /* has the CPU meanwhile */
+    const char *and_then; /* in the last interrupt */
+} Sleeper;
+
+static char *dup_sleeper_script(Sleeper sleeper)
+{
+    GString *script = g_string_new("1 in B; sem-blocking; pend B; out B; in A; ");
+    for (int i = 1; i <= 6; i++) {
+        int due_us = i * sleeper.period_us;
+        g_string_append_printf(script, "%d sleep %d; out A; in %s; %d enter; ready A; %s; exit; out %s; in A; slept; ",
+                               due_us - sleeper.period_us + 100,
+                               sleeper.timeout_us != 0 ? sleeper.timeout_us : -200 - due_us, sleeper.other,
+                               due_us + (i == 6 ? sleeper.late_us : 0),
+                               i == 6 && sleeper.and_then != NULL ? sleeper.and_then : "", sleeper.other);
+    }
+    int end_us = 6 * sleeper.period_us + sleeper.late_us + 100;
+    g_string_append_printf(script, "%d sleep; out A; ", end_us);
+    if (sleeper.and_then != NULL)
+        g_string_append_printf(script, "in B; sem-taken; %d sem-blocking; pend B; out B; ", end_us + 100);
+    g_string_append_printf(script, "in L; %d enter; exit", end_us + 200);
+    return g_string_free(script, FALSE);
+}
+
+TL_TEST(test_a_sleep_that_ends_late_counts_from_when_it_was_due)
+{
+    static const struct {
+        Sleeper sleeper;
+        const char *rules;
+        TlOutcome outcome;
+    } cases[] = {
+        { { 9900, 10000, 0, "L" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_PASS },
+        { { 9900, 10000, 29000, "L" }, "[task A]\ndeadline = 28ms", TL_OUTCOME_FAIL },
+        { { 9900, 10000, 29000, "L" }, "[task A]\ndeadline = 30ms", TL_OUTCOME_PASS },
+        { { 9900, 10000, 29000, "L" }, "[trace]\nforbid = scheduler-held", TL_OUTCOME_FAIL },
+        { { 0, 10000, 0, "L" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_PASS },
+        { { 0, 10000, 3000, "L" }, "[task A]\ndeadline = 2ms", TL_OUTCOME_FAIL },
+        /* A tick of 10 ms, and then one that may be as long but is not. */
+        { { 10000, 20000, 0, "L" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_PASS },
+        { { 10000, 10200, 3000, "L" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_UNDECIDED },
+        /* K_FOREVER */
+        { { -100, 10000, 29000, "L" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_PASS },
+        /* Events are missing. */
+        { { 9900, 10000, 1300000, "idle" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_UNDECIDED },
+        { { 0, 10000, 1300000, "idle" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_UNDECIDED },
+        { { 9900, 10000, 80000, "tracing_thread" }, "[task A]\ndeadline = 1ms", TL_OUTCOME_UNDECIDED },
+        /* The same hold may have delayed another thread. */
+        { { 9900, 10000, 0, "L", "ready B" }, "[task B]\ndeadline = 1ms", TL_OUTCOME_PASS },
+        { { 9900, 10000, 29000, "L", "ready B" }, "[task B]\ndeadline = 1ms", TL_OUTCOME_UNDECIDED },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *script = dup_sleeper_script(cases[i].sleeper);
+        TlOutcome outcome = judge(script, cases[i].rules);
+        if (outcome != cases[i].outcome)
+            fail_msg("case %zu has outcome %d", i, outcome);
+    }
+}
+
+TL_TEST(test_a_sleep_that_is_overdue_as_the_stream_ends_counts)
+{
+    static const char rules[] = "[task A]\ndeadline = 1ms";
+    assert_int_equal(judge(START "slept; 100 sleep 9900; out A; in L; 9000 sem-give", rules), TL_OUTCOME_PASS);
+    assert_int_equal(judge(START "slept; 100 sleep 9900; out A; in L; 40000 sem-give", rules), TL_OUTCOME_FAIL);
+}
+
+TL_TEST(test_sleeps_until_given_times_show_that_the_stamps_went_round)
+{
+    g_autoptr(GString) script = g_string_new("1 in A; ");
+    for (int i = 1; i <= 8; i++) {
+        int due_us = i * 10000 + (i > 4 ? 4294967 : 0);
+        g_string_append_printf(script, "%d sleep %d; out A; in idle; %d enter; ready A; exit; out idle; in A; ",
+                               due_us - 9000, -200 - due_us, due_us);
+    }
+    g_autoptr(TlSnapshot) trace = play(script->str);
+    assert_non_null(trace->doubts[TL_DOUBT_SILENCE]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,8 +304,13 @@ int main(void)
         cmocka_unit_test(test_each_contradiction_is_a_gap_from_before_the_silence),
         cmocka_unit_test(test_a_pause_is_a_gap_and_no_interrupt),
         cmocka_unit_test(test_a_queues_level_counts_from_a_wait_and_survives_a_late_return),
+        cmocka_unit_test(test_a_queue_with_room_for_one_never_holds_two),
         cmocka_unit_test(test_blocks_are_counted_through_moves_and_failures),
         cmocka_unit_test(test_a_priority_is_not_claimed_before_its_first_change),
+        cmocka_unit_test(test_a_long_job_in_which_the_stream_begins_does_not_pass),
+        cmocka_unit_test(test_a_sleep_that_ends_late_counts_from_when_it_was_due),
+        cmocka_unit_test(test_a_sleep_that_is_overdue_as_the_stream_ends_counts),
+        cmocka_unit_test(test_sleeps_until_given_times_show_that_the_stamps_went_round),
         cmocka_unit_test(test_an_inversion_is_as_sure_as_the_order_that_preemptions_show),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

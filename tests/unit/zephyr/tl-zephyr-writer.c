@@ -60,7 +60,7 @@ void tl_zephyr_write_named(TlZephyrWriter *self, const char *name, uint32_t firs
 }
 
 /* A row with a count of 0 is about a thread. Numbers in the script replace its words
- * from the second on. */
+ * from the second on, or a sleep's time-out. */
 static const struct {
     const char *word;
     size_t n;
@@ -92,6 +92,10 @@ static const struct {
     { "put-done", 4, { Z_MSGQ_PUT_DONE, QUEUE, 0, 0 } },
     { "get-blocking", 3, { Z_MSGQ_GET_BLOCKING, QUEUE, FOREVER } },
     { "got", 4, { Z_MSGQ_GOT, QUEUE, FOREVER, 0 } },
+    { "put-blocking", 3, { Z_MSGQ_PUT_BLOCKING, QUEUE, FOREVER } },
+    { "fifo-put", 3, { Z_FIFO_PUT, QUEUE, HEAP } },
+    { "fifo-blocking", 3, { Z_QUEUE_GET_BLOCKING, QUEUE, FOREVER } },
+    { "fifo-got", 4, { Z_FIFO_GOT, QUEUE, FOREVER, HEAP } },
     { "malloc", 3, { Z_MALLOC, HEAP } },
     { "free", 3, { Z_FREE, HEAP } },
     { "realloc", 4, { Z_REALLOC, HEAP } },
@@ -109,8 +113,12 @@ static void write_step(TlZephyrWriter *self, char **words)
     memcpy(numbers, rows[row].id_and_words, sizeof numbers);
     for (size_t i = 2; i < rows[row].n && words[i - 1] != NULL; i++)
         numbers[i] = g_ascii_strtoll(words[i - 1], NULL, 0);
+    if (numbers[0] == Z_SLEEP && words[1] != NULL)
+        numbers[1] = g_ascii_strtoll(words[1], NULL, 0);
     if (rows[row].n > 0)
         tl_zephyr_write_words(self, numbers, rows[row].n);
+    else if (words[1] == NULL)
+        g_assert_not_reached();
     else if (numbers[0] == Z_PRIORITY)
         tl_zephyr_write_priority(self, THREADS + 0x100 * words[1][0], words[1],
                                  (int)g_ascii_strtoll(words[2], NULL, 10));
