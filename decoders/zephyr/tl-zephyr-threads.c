@@ -119,7 +119,8 @@ static void explain_wake(const TlZephyrSystem *self, const TlZephyrThread *threa
     if (given != NULL && is_unseen && tl_zephyr_object_get_kind(given) == TL_ENTITY_QUEUE)
         tl_builder_set_task_state(self->builder, thread->task, event->time_ns, TL_STATE_READY); /* nothing to explain */
     else if (given != NULL && is_unseen)
-        tl_builder_add_clue(self->builder, thread->task, (TlClue){ event->time_ns, TL_CLUE_HANDOVER, given->entity });
+        tl_builder_add_clue(self->builder, thread->task,
+                            (TlClue){ event->time_ns, TL_CLUE_HANDOVER, .object = given->entity });
     else if (given == NULL && thread->state.is_wait_unexplained &&
              !(tl_builder_get_facts(self->builder) & TL_FACT_LOCKS))
         add_clue(self, thread, event, TL_CLUE_HANDOVER);

@@ -30,6 +30,20 @@ static bool gets_only_wake_ups(const TlSnapshot *snapshot, TlEntityId to, TlEnti
     return has_wake_up;
 }
 
+/* Whether a queue is what the stage rests on, unlike one that polls it at the pace of something else. */
+static bool is_woken_by_items(const TlSnapshot *snapshot, TlEntityId to, TlEntityId from)
+{
+    TlFlowReader reader;
+    tl_flow_reader_init(&reader, &snapshot->entities[to].inflows, TL_TIME_MIN);
+    TlFlow before = { 0 };
+    const TlFlow *flow;
+    for (int i = 0; i < MOST_SEARCHED && (flow = tl_flow_reader_next(&reader)) != NULL; i++, before = *flow)
+        if (flow->from == from && flow->kind == TL_FLOW_ITEM && before.kind == TL_FLOW_WAKE_UP &&
+            before.via == flow->via)
+            return true;
+    return false;
+}
+
 static void walk_init(Walk *self, const TlSnapshot *snapshot, const TlChain *chain)
 {
     *self = (Walk){ snapshot, chain };
@@ -43,48 +57,98 @@ static void walk_init(Walk *self, const TlSnapshot *snapshot, const TlChain *cha
 
 int64_t tl_chain_get_signature(const TlChain *self, const TlSnapshot *snapshot)
 {
-    uint64_t signature = 0;
+    uint64_t signature =
+        is_woken_by_items(snapshot, self->stages[self->n_stages - 1], self->stages[self->n_stages - 2]);
     for (size_t i = 0; i < self->n_stages; i++)
         signature = (signature * 1000003 + self->stages[i]) * 2 +
                     (i > 0 && gets_only_wake_ups(snapshot, self->stages[i], self->stages[i - 1]));
     return (int64_t)signature;
 }
 
-/* Fills in the hops up to the one into stage @index, which is set, and the start. Returns false if the stage before
- * sent that for another reason. */
-static bool trace_back(Walk *self, TlChainItem *item, size_t index)
+/* A first stage that works off a queue of its own begins anew with each item. */
+static void find_start(Walk *self, TlChainItem *item)
 {
-    for (size_t i = index - 1; i > 0; i--) {
-        const TlFlow *input = tl_stage_find_input(&self->stages[i], item->hops[i].start_ns);
-        if (input == NULL)
-            return false;
-        item->hops[i - 1] = *input;
-    }
-    /* A first stage that works off a queue of its own begins anew with each item. */
     int64_t sent_ns = item->hops[0].start_ns;
     const TlFlow *input = tl_stage_find_input(&self->stages[0], sent_ns);
     TlStageWork work = tl_stage_find_work(&self->stages[0], sent_ns);
     bool is_queued = input != NULL && input->kind == TL_FLOW_ITEM && input->start_ns > work.begun_ns;
     item->range.start_ns = is_queued ? input->end_ns : work.started_ns;
     item->is_bound = !is_queued && !work.is_start_known;
+}
+
+/* The earliest start of anything that may have led to @hop, which reaches stage @index. */
+static int64_t find_earliest_start(Walk *self, TlFlow hop, size_t index)
+{
+    for (size_t i = index - 1; i > 0; i--) {
+        TlStageCause cause = tl_stage_find_cause(&self->stages[i], &hop, TL_TIME_MIN);
+        if (cause.input == NULL)
+            return hop.start_ns;
+        hop = *(cause.oldest != NULL ? cause.oldest : cause.input);
+    }
+    TlChainItem item = { .hops = { hop } };
+    find_start(self, &item);
+    return item.range.start_ns;
+}
+
+/* Fills in the hops up to the one into stage @index, which is set, and the start. @last_ns is when the hop before that
+ * one was sent. Returns false if the stage before sent it for another reason. */
+static bool trace_back(Walk *self, TlChainItem *item, size_t index, int64_t last_ns)
+{
+    TlFlow oldest = { 0 };
+    size_t oldest_index = 0;
+    item->is_guess = false;
+    for (size_t i = index - 1; i > 0; i--) {
+        TlStageCause cause = tl_stage_find_cause(&self->stages[i], &item->hops[i], last_ns);
+        item->is_guess |= cause.is_guess;
+        if (cause.input == NULL) {
+            item->range.start_ns = item->widest.start_ns = self->snapshot->range.start_ns;
+            return cause.is_guess;
+        }
+        if (cause.oldest != NULL && oldest_index == 0) {
+            oldest = *cause.oldest;
+            oldest_index = i;
+        }
+        item->hops[i - 1] = *cause.input;
+        last_ns = cause.sent_before_ns;
+    }
+    find_start(self, item);
+    int64_t earliest_ns = oldest_index > 0 ? find_earliest_start(self, oldest, oldest_index) : TL_TIME_MAX;
+    item->widest.start_ns = MIN(item->range.start_ns, earliest_ns);
     return true;
 }
 
 /* When the last stage takes the next item from the same object, or TL_TIME_MAX. @ahead is just past @flow. */
-static int64_t find_next_receive(const TlSnapshot *snapshot, TlEntityId id, const TlFlow *flow, TlFlowReader ahead)
+static int64_t find_next_receive(const TlSnapshot *snapshot, TlEntityId id, const TlFlow *flow, TlFlowReader ahead,
+                                 bool ends_with_job)
 {
     if (flow->kind != TL_FLOW_ITEM)
         return TL_TIME_MAX;
-    /* The search goes on only for as long as the job does, and so never over the same flows twice. */
+    /* Either way, the search never goes over the same flows twice for one object. */
     int64_t reached_ns = flow->end_ns;
     for (const TlFlow *next; (next = tl_flow_reader_next(&ahead)) != NULL; reached_ns = next->end_ns) {
         bool is_receive = next->kind == TL_FLOW_ITEM || next->kind == TL_FLOW_UNPAIRED;
         if (is_receive && next->via == flow->via && next->end_ns > flow->end_ns)
             return next->end_ns;
-        if (next->end_ns > reached_ns && tl_stage_find_end(snapshot, id, reached_ns, next->end_ns) < next->end_ns)
+        if (ends_with_job && next->end_ns > reached_ns &&
+            tl_stage_find_end(snapshot, id, reached_ns, next->end_ns) < next->end_ns)
             break;
     }
     return TL_TIME_MAX;
+}
+
+static void find_end(const TlSnapshot *snapshot, TlEntityId id, const TlFlowReader *ahead, bool rests_on_items,
+                     TlChainItem *item)
+{
+    const TlFlow *flow = &ahead->flow;
+    int64_t end_ns = tl_stage_find_end(snapshot, id, flow->end_ns, find_next_receive(snapshot, id, flow, *ahead, true));
+    item->is_bound |= end_ns > snapshot->range.end_ns;
+    item->range.end_ns = item->widest.end_ns = MIN(end_ns, snapshot->range.end_ns);
+    if (rests_on_items && flow->kind == TL_FLOW_ITEM && end_ns < snapshot->range.end_ns &&
+        tl_stage_find_latest_end(snapshot, id, flow, end_ns, end_ns + 1) > end_ns)
+        item->widest.end_ns =
+            MAX(end_ns, tl_stage_find_latest_end(
+                            snapshot, id, flow, end_ns,
+                            MIN(find_next_receive(snapshot, id, flow, *ahead, false), snapshot->range.end_ns)));
 }
 
 const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRange range, TlChainItemFunc func,
@@ -95,24 +159,27 @@ const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRa
     size_t last = chain->n_stages - 1;
     TlEntityId id = chain->stages[last];
     TlChainItem item = { 0 };
-    int64_t previous_sent_ns = TL_TIME_MIN;
+    int64_t previous_sent_ns = TL_TIME_MIN, last_hop_ns = TL_TIME_MIN;
+    bool rests_on_items = is_woken_by_items(snapshot, id, chain->stages[last - 1]);
     TlFlowReader reader;
     tl_flow_reader_init_before(&reader, &snapshot->entities[id].inflows, range.start_ns);
     for (const TlFlow *flow; (flow = tl_flow_reader_next(&reader)) != NULL && flow->end_ns <= range.end_ns &&
                              tl_snapshot_keep_going(snapshot, progress);) {
         item.hops[last - 1] = *flow;
-        if (!tl_stage_accepts(&self->stages[last], flow) || !trace_back(self, &item, last))
+        if (!tl_stage_accepts(&self->stages[last], flow))
+            continue;
+        bool is_of_chain = trace_back(self, &item, last, last_hop_ns);
+        last_hop_ns = MAX(last_hop_ns, flow->start_ns);
+        if (!is_of_chain)
             continue;
         bool has_data = false;
         for (size_t i = 0; i < last; i++)
             has_data |= item.hops[i].kind == TL_FLOW_DATA;
-        item.is_repeat = has_data && item.range.start_ns <= previous_sent_ns;
+        item.is_repeat = has_data && !item.is_guess && item.range.start_ns <= previous_sent_ns;
         previous_sent_ns = MAX(previous_sent_ns, item.range.start_ns);
         if (flow->end_ns < range.start_ns)
             continue;
-        int64_t end_ns = tl_stage_find_end(snapshot, id, flow->end_ns, find_next_receive(snapshot, id, flow, reader));
-        item.is_bound |= end_ns > snapshot->range.end_ns;
-        item.range.end_ns = MIN(end_ns, snapshot->range.end_ns);
+        find_end(snapshot, id, &reader, rests_on_items, &item);
         if (!tl_snapshot_has_loss(snapshot, item.range) && !func(&item, data))
             break;
     }
@@ -122,6 +189,12 @@ const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRa
                : NULL;
 }
 
+const char *tl_chain_explain_widest(void)
+{
+    return _("An item may have taken longer than is shown: a stage takes several at once, or waits for something else "
+             "while it has one, or the item is older than the trace.");
+}
+
 /* Blindness */
 
 /* The start of the item that stage @index was working on at @time_ns; if that is not known, that time. */
@@ -129,7 +202,7 @@ static int64_t find_origin(Walk *self, size_t index, int64_t time_ns)
 {
     TlChainItem item = { 0 };
     item.hops[index].start_ns = time_ns;
-    return trace_back(self, &item, index + 1) ? item.range.start_ns : time_ns;
+    return trace_back(self, &item, index + 1, time_ns) && !item.is_guess ? item.range.start_ns : time_ns;
 }
 
 TlChainBlindness tl_chain_find_blindness(const TlSnapshot *snapshot, const TlChain *chain, TlRange range,
@@ -159,7 +232,11 @@ TlChainBlindness tl_chain_find_blindness(const TlSnapshot *snapshot, const TlCha
         for (void *object; g_hash_table_iter_next(&iter, &object, NULL);) {
             const int64_t *unpaired_ns = g_hash_table_lookup(unpaired, object);
             int64_t sent_ns = snapshot->entities[GPOINTER_TO_UINT(object)].undelivered_ns;
-            found.unpaired_ns = MAX(found.unpaired_ns, unpaired_ns != NULL ? *unpaired_ns : TL_TIME_MIN);
+            if (unpaired_ns != NULL)
+                found.unpaired_ns =
+                    MAX(found.unpaired_ns, i + 1 < chain->n_stages
+                                               ? *unpaired_ns
+                                               : tl_stage_find_end(snapshot, chain->stages[i], *unpaired_ns, end_ns));
             if (sent_ns <= range.end_ns)
                 found.undelivered_ns = MIN(found.undelivered_ns, find_origin(self, i - 1, sent_ns));
         }
@@ -178,6 +255,7 @@ typedef struct {
     __int128 total_ns;
     int64_t previous_ns; /* the start of the last item that was no repeat, or TL_TIME_MIN */
     const TlSnapshot *snapshot;
+    int64_t widest_ns;
 } Measuring;
 
 static void keep_longer(TlRange *longest, TlRange range)
@@ -199,6 +277,10 @@ static bool count_item(const TlChainItem *item, void *data)
     Measuring *self = data;
     TlChainTiming *timing = &self->timing;
     int64_t ns = tl_range_length(item->range);
+    if (!item->is_repeat)
+        self->widest_ns = MAX(self->widest_ns, tl_range_length(item->widest));
+    if (item->is_guess)
+        return true;
     for (size_t i = 0; i + 1 < timing->chain.n_stages; i++)
         if (item->hops[i].kind == TL_FLOW_DATA)
             note_data(self, item);
@@ -219,6 +301,8 @@ TlChainTiming tl_chain_measure(const TlSnapshot *snapshot, const TlChain *chain,
 {
     Measuring self = { { *chain, .worst.range = { TL_TIME_MIN, TL_TIME_MIN } }, .previous_ns = TL_TIME_MIN, snapshot };
     self.timing.doubt = tl_chain_walk(snapshot, chain, range, count_item, &self, progress);
+    if (self.timing.doubt == NULL && self.widest_ns > tl_range_length(self.timing.worst.range))
+        self.timing.doubt = tl_chain_explain_widest();
     if (self.timing.count > 0)
         self.timing.mean_ns = (int64_t)((self.total_ns + self.timing.count / 2) / self.timing.count);
     return self.timing;
@@ -233,7 +317,8 @@ typedef struct {
 static bool match_item(const TlChainItem *item, void *data)
 {
     Search *self = data;
-    self->is_found = item->range.start_ns == self->range.start_ns && item->range.end_ns >= self->range.end_ns;
+    self->is_found =
+        !item->is_guess && item->range.start_ns == self->range.start_ns && item->range.end_ns >= self->range.end_ns;
     *self->item = *item;
     return !self->is_found;
 }

@@ -11,7 +11,7 @@ typedef struct {
     const TlChain *chain;
     int64_t settled_ns, next_ns;
     GArray *batch; /* TlSample of the items that reached the last stage at `batch_ns`, which settle together */
-    int64_t batch_ns;
+    int64_t batch_ns, batch_widest_ns;
 } Leg;
 
 static void judge_batch(Leg *self)
@@ -22,7 +22,10 @@ static void judge_batch(Leg *self)
         if (sample->ns > self->verdict->rule->limit)
             tl_verdict_note_miss(self->verdict, sample, self->check->pass);
     }
+    if (self->batch_widest_ns > self->verdict->rule->limit)
+        tl_verdict_doubt(self->verdict, tl_chain_explain_widest());
     g_array_set_size(self->batch, 0);
+    self->batch_widest_ns = 0;
 }
 
 static bool take_item(const TlChainItem *item, void *data)
@@ -32,7 +35,8 @@ static bool take_item(const TlChainItem *item, void *data)
     if (arrival_ns != self->batch_ns)
         judge_batch(self);
     self->batch_ns = arrival_ns;
-    if (item->range.end_ns >= self->settled_ns) {
+    if (item->widest.end_ns >= self->settled_ns) {
+        self->batch_widest_ns = 0;
         g_array_set_size(self->batch, 0);
         self->next_ns = arrival_ns;
         return false;
@@ -40,7 +44,9 @@ static bool take_item(const TlChainItem *item, void *data)
     TlSample sample = { TL_METRIC_RESPONSE, self->chain->stages[self->chain->n_stages - 1],
                         tl_range_length(item->range), item->range,
                         item->is_bound ? TL_JOB_STATE_UNKNOWN : TL_JOB_SURE };
-    if (!item->is_repeat)
+    if (!item->is_repeat && (item->is_guess || tl_range_length(item->widest) > sample.ns))
+        self->batch_widest_ns = MAX(self->batch_widest_ns, tl_range_length(item->widest));
+    if (!item->is_repeat && !item->is_guess)
         g_array_append_val(self->batch, sample);
     return true;
 }

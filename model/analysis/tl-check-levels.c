@@ -25,6 +25,30 @@ static bool is_receive(const TlSnapshot *snapshot, TlEntityId queue, int64_t tim
     return false;
 }
 
+/* A level that held for no time is a miss of its own, unless that before or after is over the limit too. */
+static void judge_spikes(const TlCheck *check, TlVerdict *self, TlEntityId id, TlRange range)
+{
+    const TlEntity *object = &check->snapshot->entities[id];
+    TlLevels levels = tl_levels_of(check->snapshot, id);
+    const TlColumn *clues = &levels.source->clues;
+    size_t end = tl_column_count_until(clues, sizeof(TlClue), 0, range.end_ns);
+    for (size_t i = tl_column_count_until(clues, sizeof(TlClue), 0, range.start_ns - 1); i < end;) {
+        int64_t time_ns = tl_column_get(clues, TlClue, i)->time_ns;
+        TlRange instant = { time_ns, time_ns };
+        i = tl_column_count_until(clues, sizeof(TlClue), i, time_ns);
+        TlSample sample = { .lane = id,
+                            convert(self->rule, object,
+                                    tl_levels_convert(&levels, tl_levels_find_spike(levels.source, instant).level)),
+                            instant };
+        int64_t around = MAX(tl_series_at(&levels.source->series, time_ns - 1).value,
+                             tl_series_at(&levels.source->series, time_ns).value);
+        tl_verdict_note_value(self, &sample, false);
+        if (sample.ns > self->rule->limit &&
+            convert(self->rule, object, tl_levels_convert(&levels, around)) <= self->rule->limit)
+            tl_verdict_note_miss(self, &sample, check->pass);
+    }
+}
+
 /* Each time that the level goes over the limit is a miss. */
 static int64_t walk_levels(const TlCheck *check, TlVerdict *self, TlRange range, int64_t settled_ns G_GNUC_UNUSED,
                            void *subject)
@@ -34,7 +58,7 @@ static int64_t walk_levels(const TlCheck *check, TlVerdict *self, TlRange range,
     TlLevels levels = tl_levels_of(check->snapshot, id);
     TlInterval before = tl_series_at(&levels.source->series, range.start_ns - 1);
     bool is_first = range.start_ns == tl_pass_get_range(check->pass).start_ns;
-    bool was_known = before.state != TL_STATE_NONE;
+    bool was_known = before.state != TL_STATE_NONE || (levels.base > 0 && before.start_ns == TL_TIME_MIN);
     bool was_over = !is_first && was_known &&
                     convert(self->rule, object, tl_levels_convert(&levels, before.value)) > self->rule->limit;
     TlSeriesCursor cursor;
@@ -45,7 +69,8 @@ static int64_t walk_levels(const TlCheck *check, TlVerdict *self, TlRange range,
         TlSample sample = { .lane = id,
                             convert(self->rule, object, tl_levels_convert(&levels, step->value)),
                             { time_ns, time_ns } };
-        bool is_known = step->state != TL_STATE_NONE;
+        /* A heap is at its base until its first event. */
+        bool is_known = step->state != TL_STATE_NONE || (levels.base > 0 && step->start_ns == TL_TIME_MIN);
         bool is_over = is_known && sample.ns > self->rule->limit;
         if (is_known)
             tl_verdict_note_value(self, &sample, false);
@@ -61,6 +86,7 @@ static int64_t walk_levels(const TlCheck *check, TlVerdict *self, TlRange range,
         was_known = is_known;
     } while (cursor.interval.end_ns <= range.end_ns && tl_pass_keep_going(check->pass) &&
              tl_series_cursor_next(&cursor));
+    judge_spikes(check, self, id, range);
     return range.end_ns + 1;
 }
 
@@ -76,8 +102,14 @@ void tl_check_level(const TlCheck *check, TlVerdict *self, TlEntityId id)
     if (!tl_series_is_used(&object->series) && !cannot_exceed)
         tl_verdict_doubt(self, is_heap ? _("The trace does not record its allocations.")
                                        : _("The trace does not show its level. Record from before the queue is made."));
-    if (is_heap && object->capacity == 0 && object->initial_bytes == 0)
+    bool frees_older_blocks =
+        tl_snapshot_next_lane(check->snapshot, id, TL_ENTITY_GROWTH_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
+    if (is_heap && !cannot_exceed &&
+        (!(object->flags & TL_ENTITY_HAS_FIRST_LEVEL) || (object->initial_bytes == 0 && frees_older_blocks)))
         tl_verdict_doubt(self, _("The trace does not say how much of the heap was in use when it began."));
+    TlRange range = tl_pass_get_range(check->pass);
+    if (!is_heap && !cannot_exceed && tl_series_at(&object->series, range.end_ns).state == TL_STATE_NONE)
+        tl_verdict_doubt(self, _("For part of the time, the trace does not show its level."));
     TlCheckpointRequest request = { .subject = id,
                                     check->snapshot->events.length,
                                     { object->capacity, object->initial_bytes } };
@@ -107,8 +139,12 @@ void tl_check_stack(const TlCheck *check, TlVerdict *self, TlEntityId task)
         self->is_bound = unit == 0;
         self->worst = sample;
     }
+    TlInterval next = tl_series_at(&snapshot->entities[lane].series, MIN(last.end_ns, snapshot->range.end_ns));
     if (count * (unit > 0 ? unit : LARGEST_WORD) < self->rule->limit)
         tl_verdict_note_miss(self, &sample, check->pass);
+    else if (next.value < count && CLAMP(next.value, 0, count) * MAX(unit, 1) < self->rule->limit)
+        tl_verdict_doubt(
+            self, _("The first sample after the range is under the limit, and its low may lie within the range."));
     else if (sample.ns < self->rule->limit)
         tl_verdict_doubt(self, _("The trace does not say whether it counts stacks in bytes or in words."));
 }

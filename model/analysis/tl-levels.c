@@ -18,3 +18,17 @@ int64_t tl_levels_convert(const TlLevels *self, int64_t value)
     __int128 level = (__int128)value * self->unit + self->base;
     return (int64_t)CLAMP(level, 0, INT64_MAX);
 }
+
+TlClue tl_levels_find_spike(const TlEntity *source, TlRange range)
+{
+    TlClue highest = { 0 };
+    for (size_t i = tl_column_count_until(&source->clues, sizeof(TlClue), 0, range.start_ns - 1);
+         i < source->clues.length; i++) {
+        const TlClue *clue = tl_column_get(&source->clues, TlClue, i);
+        if (clue->time_ns > range.end_ns)
+            break;
+        if (clue->kind == TL_CLUE_SPIKE && clue->level > highest.level)
+            highest = *clue;
+    }
+    return highest;
+}

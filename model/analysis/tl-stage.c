@@ -46,7 +46,8 @@ static void go_back_to(TlStage *self, int64_t time_ns)
     const TlEntity *entity = &self->snapshot->entities[self->id];
     tl_flow_reader_init_before(&self->reader, &entity->inflows, time_ns);
     self->next = tl_flow_reader_next(&self->reader);
-    self->input.kind = TL_FLOW_NONE;
+    self->input = self->previous = self->first = (TlFlow){ TL_TIME_MIN, TL_TIME_MIN };
+    self->sent_before_ns = self->unpaired_ns = TL_TIME_MIN;
 
     TlInterval rest = tl_series_at(&entity->series, time_ns - 1);
     for (int i = 0; i < MOST_STATES_BACK && rest.start_ns > TL_TIME_MIN && !ends_work(self->snapshot, self->id, &rest);
@@ -98,6 +99,15 @@ TlStageWork tl_stage_find_work(TlStage *self, int64_t time_ns)
     return (TlStageWork){ begun_ns, CLAMP(self->work.end_ns, begun_ns, time_ns), self->is_start_known };
 }
 
+static void take_input(TlStage *self, int64_t begun_ns)
+{
+    self->sent_before_ns = MAX(self->sent_before_ns, self->input.start_ns);
+    self->previous = self->input;
+    self->input = *self->next;
+    if (self->first.end_ns < begun_ns)
+        self->first = self->input;
+}
+
 const TlFlow *tl_stage_find_input(TlStage *self, int64_t time_ns)
 {
     TlStageWork work = tl_stage_find_work(self, time_ns);
@@ -106,12 +116,71 @@ const TlFlow *tl_stage_find_input(TlStage *self, int64_t time_ns)
     for (; self->next != NULL && self->next->end_ns <= time_ns - is_last_instant;
          self->next = tl_flow_reader_next(&self->reader)) {
         bool is_receive = self->next->kind == TL_FLOW_ITEM || self->next->kind == TL_FLOW_UNPAIRED;
+        if (self->next->kind == TL_FLOW_UNPAIRED)
+            self->unpaired_ns = self->next->end_ns;
         if (tl_stage_accepts(self, self->next))
-            self->input = *self->next;
+            take_input(self, work.begun_ns);
         else if (is_receive && self->next->via == self->input.via && self->input.kind == TL_FLOW_ITEM)
             self->input.kind = TL_FLOW_NONE;
     }
     return self->input.kind != TL_FLOW_NONE && self->input.end_ns >= work.begun_ns ? &self->input : NULL;
+}
+
+static TlEntityId find_awaited(const TlSnapshot *snapshot, TlEntityId id, const TlInterval *wait)
+{
+    TlEntityId object = TL_NO_ENTITY;
+    if (tl_state_is_wait(wait->state))
+        tl_wait_find_cause(snapshot, id, wait->start_ns, &object);
+    return object;
+}
+
+/* The input is from an earlier job. One that has not been sent on is still in hand, unless the stage has asked for the
+ * next. One that has is done with, unless the stage has only waited for room to send more. */
+static TlStageCause find_held_input(const TlStage *self, const TlFlow *send, int64_t last_ns)
+{
+    TlStageCause cause = { &self->input };
+    TlSeriesCursor cursor;
+    tl_series_cursor_init(&cursor, &self->snapshot->entities[self->id].series, self->input.end_ns);
+    for (int i = 0; cursor.interval.start_ns < send->start_ns && !cause.is_guess; i++) {
+        if (ends_work(self->snapshot, self->id, &cursor.interval)) {
+            TlEntityId object = find_awaited(self->snapshot, self->id, &cursor.interval);
+            if (last_ns >= self->input.end_ns &&
+                (object != send->via || object == TL_NO_ENTITY || i >= MOST_STATES_BACK))
+                return (TlStageCause){ 0 };
+            cause.is_guess = object == self->input.via;
+        }
+        if (!tl_series_cursor_next(&cursor))
+            break;
+    }
+    return cause;
+}
+
+TlStageCause tl_stage_find_cause(TlStage *self, const TlFlow *send, int64_t last_ns)
+{
+    TlStageCause cause = { tl_stage_find_input(self, send->start_ns) };
+    if (cause.input == NULL && self->unpaired_ns > MAX(last_ns, self->input.end_ns))
+        return (TlStageCause){ .is_guess = true };
+    if (cause.input == NULL && self->input.kind == TL_FLOW_ITEM)
+        cause = find_held_input(self, send, last_ns);
+    bool is_one_for_one = self->previous.end_ns <= last_ns && last_ns <= self->input.end_ns;
+    if (cause.input != NULL && self->input.kind == TL_FLOW_ITEM && !is_one_for_one &&
+        self->first.start_ns < self->input.start_ns)
+        cause.oldest = &self->first;
+    cause.sent_before_ns = self->sent_before_ns;
+    return cause;
+}
+
+int64_t tl_stage_find_latest_end(const TlSnapshot *snapshot, TlEntityId id, const TlFlow *input, int64_t end_ns,
+                                 int64_t limit_ns)
+{
+    while (end_ns < limit_ns) {
+        TlInterval wait = tl_series_at(&snapshot->entities[id].series, end_ns);
+        TlEntityId object = find_awaited(snapshot, id, &wait);
+        if (object == TL_NO_ENTITY || object == input->via)
+            break;
+        end_ns = wait.end_ns < limit_ns ? tl_stage_find_end(snapshot, id, wait.end_ns, limit_ns) : limit_ns;
+    }
+    return end_ns;
 }
 
 int64_t tl_stage_find_end(const TlSnapshot *snapshot, TlEntityId id, int64_t time_ns, int64_t limit_ns)

@@ -15,7 +15,8 @@ typedef struct {
     int64_t now_ns;
     TlFlowReader reader;
     const TlFlow *next;
-    TlFlow input;
+    TlFlow input, previous, first; /* the latest input, the one before, and the first of its job */
+    int64_t sent_before_ns, unpaired_ns;
     TlSeriesCursor states;
     TlRange work; /* from the end of its last rest to its first run since */
     bool is_start_known;
@@ -38,6 +39,22 @@ TlStageWork tl_stage_find_work(TlStage *self, int64_t time_ns);
 
 /* The input on which it works then, or NULL. */
 const TlFlow *tl_stage_find_input(TlStage *self, int64_t time_ns);
+
+/* What a send of a stage in the middle may carry on. */
+typedef struct {
+    const TlFlow *input;    /* the likeliest, or NULL */
+    const TlFlow *oldest;   /* another, where the stage has taken several items at once */
+    bool is_guess;          /* the stage may have dropped it. With no input: it has taken an item that is unpaired */
+    int64_t sent_before_ns; /* when the input before `input` was sent */
+} TlStageCause;
+
+/* @last_ns is the time of the stage's previous send to the same receiver, or TL_TIME_MIN. */
+TlStageCause tl_stage_find_cause(TlStage *self, const TlFlow *send, int64_t last_ns);
+
+/* A stage that waits for another object may still be at work on an item, as when its own send finds a queue full. Takes
+ * the end of its job, and returns that of the last one that follows such waits, or @limit_ns if that is earlier. */
+int64_t tl_stage_find_latest_end(const TlSnapshot *snapshot, TlEntityId id, const TlFlow *input, int64_t end_ns,
+                                 int64_t limit_ns);
 
 /* When its job ends that receives something at @time_ns, or @limit_ns if that is earlier. It is TL_TIME_MAX if the
  * trace does not show the end. */

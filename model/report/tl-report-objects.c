@@ -4,6 +4,7 @@
 #include "tl-range-tallies.h"
 #include "tl-reports.h"
 
+#include "tl-levels.h"
 #include "tl-waits.h"
 
 #include <glib/gi18n.h>
@@ -70,7 +71,8 @@ static void add_levels(TlTable *table, const TlEntity *object)
     tl_table_add_if(table, "level_last", _("Last Level"), TL_CELL_NUMBER, cursor.interval.state != TL_STATE_NONE,
                     cursor.interval.value)
         ->position = TL_POSITION_IF_ROOM;
-    tl_table_add_if(table, "level_max", _("Peak Level"), TL_CELL_NUMBER, levels.min <= levels.max, levels.max);
+    tl_table_add_if(table, "level_max", _("Peak Level"), TL_CELL_NUMBER, levels.min <= levels.max,
+                    MAX(levels.max, tl_levels_find_spike(object, range).level));
     tl_table_add_if(table, "capacity", _("Capacity"), TL_CELL_NUMBER, object->capacity > 0, object->capacity);
 }
 

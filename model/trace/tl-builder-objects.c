@@ -217,6 +217,16 @@ void tl_builder_prove_mutex(TlBuilder *self, TlEntityId lock, TlEntityId holder,
     tl_builder_list_as_used(self, lock);
 }
 
+/* A series keeps one value for an instant. */
+static void show_level(TlBuilder *self, TlEntityId id, int64_t time_ns, int64_t level)
+{
+    const TlSeries *series = &self->entities[id].series;
+    if (series->latest.since_ns == time_ns && series->latest.value > MAX(level, 0))
+        tl_builder_add_clue(self, id,
+                            (TlClue){ time_ns, TL_CLUE_SPIKE, .level = MIN(series->latest.value, UINT32_MAX) });
+    tl_builder_set_step(self, id, time_ns, TL_STATE_RUNNING, level);
+}
+
 /* A counted level is briefly out of bounds where a kernel hands an item straight to a waiter. */
 static void change_level(TlBuilder *self, const TlEvent *event, int change)
 {
@@ -228,8 +238,10 @@ static void change_level(TlBuilder *self, const TlEvent *event, int change)
     draft->level = is_counted ? MIN(draft->level, INT64_MAX - 1) + change : event->value;
     int64_t shown =
         is_counted ? CLAMP(draft->level, 0, object->capacity > 0 ? object->capacity : INT64_MAX) : draft->level;
-    tl_builder_set_step(self, event->object, event->time_ns, draft->is_level_known ? TL_STATE_RUNNING : TL_STATE_NONE,
-                        draft->is_level_known ? shown : 0);
+    if (draft->is_level_known)
+        show_level(self, event->object, event->time_ns, shown);
+    else
+        tl_builder_set_step(self, event->object, event->time_ns, TL_STATE_NONE, 0);
 }
 
 static void note_item(TlBuilder *self, const TlEvent *take)
@@ -241,7 +253,7 @@ static void note_item(TlBuilder *self, const TlEvent *take)
     if (draft->source != take->object || take->object == TL_NO_ENTITY)
         return;
     if (draft->has_taken)
-        tl_builder_add_clue(self, take->task, (TlClue){ take->time_ns, TL_CLUE_ITEM, take->object });
+        tl_builder_add_clue(self, take->task, (TlClue){ take->time_ns, TL_CLUE_ITEM, .object = take->object });
     draft->has_taken = true;
 }
 
@@ -305,7 +317,7 @@ static void show_growth(TlBuilder *self, TlEntityId heap, const TlEvent *event)
         return;
     int64_t bytes = self->entities[heap].tally.total - self->drafts[heap].old_bytes_freed;
     tl_tally_note_peak(&self->entities[lane].tally, bytes, event->time_ns, event->task);
-    tl_builder_set_step(self, lane, event->time_ns, TL_STATE_RUNNING, bytes);
+    show_level(self, lane, event->time_ns, bytes);
 }
 
 /* Most heaps never free such a block, and so need no second series. It begins as a copy, which revises nothing. */
@@ -335,8 +347,7 @@ static void count_block(TlBuilder *self, const Block *block, int sign, const TlE
         tl_tally_note_peak(tally, tally->total, event->time_ns, event->task);
     }
     if (event->value >= 0 || self->entities[block->heap].tally.peak > 0) /* else no size has been recorded */
-        tl_builder_set_step(self, block->heap, event->time_ns, TL_STATE_RUNNING,
-                            self->entities[block->heap].tally.total);
+        show_level(self, block->heap, event->time_ns, self->entities[block->heap].tally.total);
     show_growth(self, block->heap, event);
 }
 
@@ -368,8 +379,10 @@ void tl_builder_set_heap_use(TlBuilder *self, TlEntityId heap, int64_t bytes)
 {
     TlEntity *entity = &self->entities[heap];
     int64_t growth = entity->tally.total - self->drafts[heap].old_bytes_freed;
-    if (entity->kind == TL_ENTITY_HEAP)
-        entity->initial_bytes = MAX(CLAMP(bytes, 0, INT64_MAX / 2) - growth, 0);
+    if (entity->kind != TL_ENTITY_HEAP)
+        return;
+    entity->initial_bytes = MAX(CLAMP(bytes, 0, INT64_MAX / 2) - growth, 0);
+    entity->flags |= TL_ENTITY_HAS_FIRST_LEVEL;
 }
 
 static void note_stack(TlBuilder *self, const TlEvent *event)

@@ -139,7 +139,7 @@ static void report_wait(TlLinux *self, TlLinuxWait *wait)
     bool is_open = wait->sleep.end_ns == TL_TIME_MAX;
     if (wait->use == NULL || (is_doubtful && !is_open))
         tl_builder_add_clue(self->builder, wait->thread->task,
-                            (TlClue){ wait->sleep.end_ns, TL_CLUE_HANDOVER, tl_linux_name_word(self, word) });
+                            (TlClue){ wait->sleep.end_ns, TL_CLUE_HANDOVER, .object = tl_linux_name_word(self, word) });
     if (wait->use == NULL || !has_slept(wait))
         return;
     if (is_doubtful && is_open) {

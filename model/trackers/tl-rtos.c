@@ -213,7 +213,7 @@ static void note_seeming_ready(TlRtos *self, TlEntityId id)
 
 static void add_clue(TlRtos *self, TlEntityId task, TlClueKind kind, TlEntityId object)
 {
-    tl_builder_add_clue(self->builder, task, (TlClue){ self->now_ns, kind, object });
+    tl_builder_add_clue(self->builder, task, (TlClue){ self->now_ns, kind, .object = object });
 }
 
 /* FreeRTOS sends a ready event for a task that only moves to the list of another priority: after the change, or when a
@@ -491,7 +491,8 @@ void tl_rtos_end_wait(TlRtos *self, TlEntityId object)
 {
     const TlRtosEntity *task = tl_rtos_get_own_task(self);
     if (task != NULL && task->has_woken_unseen && object != TL_NO_ENTITY)
-        tl_builder_add_clue(self->builder, self->core->task, (TlClue){ task->woke_ns, TL_CLUE_HANDOVER, object });
+        tl_builder_add_clue(self->builder, self->core->task,
+                            (TlClue){ task->woke_ns, TL_CLUE_HANDOVER, .object = object });
     set_next_state(self, TL_STATE_NONE, false);
 }
 

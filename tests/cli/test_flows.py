@@ -219,3 +219,60 @@ def test_zephyr_s_queue_is_followed_from_its_interrupt(cli, streams):
 def test_systemview_s_notifications_and_queues_make_a_chain(cli, fixtures):
     chain = only_chain(cli, fixtures / "systemview/freertos11-interrupts.bin")
     assert (chain["path"], chain["count"], chain["note"]) == (["Adc", "Handler", "Consumer"], 49, None)
+
+
+CHAIN_RULE = "[chain All]\npath = Source > Middle > Sink\nmax-latency = {}\n"
+FEED = (READY, SOURCE), run(SOURCE), (SEND, RAW, 1), (READY, MIDDLE), (DELAY, 1), run(MIDDLE), (RECEIVE, RAW, 99, 0)
+PASS_ON = (SEND, COOKED, 1), (READY, SINK), (BLOCK, RAW, 99, 0), run(SINK), (RECEIVE, COOKED, 99, 0)
+REST = (BLOCK, COOKED, 99, 0), run(IDLE)
+
+
+@pytest.mark.parametrize("wait", [(DELAY, 1), (BLOCK, 0x20004100, 99, 0), (0x56, COOKED, 64)])
+def test_a_stage_that_waits_before_it_sends_keeps_its_item(cli, save, wait):
+    made = relay(relay(board(RAW, COOKED))).play(*FEED, wait, run(IDLE))
+    trace = save(made.play((READY, MIDDLE), run(MIDDLE), *PASS_ON, *REST))
+    assert spread(only_chain(cli, trace)) == (3, 120, 1160)
+    assert cli.results(trace, CHAIN_RULE.format("1159us") + CHAIN_RULE.format("1160us")) == ["fail", "pass"]
+
+
+def test_a_send_after_a_time_out_may_be_an_old_item(cli, save):
+    made = relay(relay(relay(board(RAW, COOKED)))).play(*FEED, (BLOCK, RAW, 1, 0), run(IDLE))
+    trace = save(made.play((READY, MIDDLE), run(MIDDLE), (0x63, RAW, 1, 0), *PASS_ON, *REST))
+    chain = only_chain(cli, trace)
+    assert spread(chain) == (3, 120, 120) and "may have taken longer" in chain["note"]
+    assert cli.results(trace, CHAIN_RULE.format("1ms") + CHAIN_RULE.format("2ms")) == ["cannot-tell", "pass"]
+
+
+def test_items_that_are_taken_together_count_from_the_oldest(cli, save):
+    made = relay(board(RAW, COOKED)).play(*FEED[:5], run(IDLE))
+    made.play((READY, SOURCE), run(SOURCE), (SEND, RAW, 2), (DELAY, 1), run(MIDDLE), (RECEIVE, RAW, 99, 1),
+              (RECEIVE, RAW, 99, 0), *PASS_ON, *REST)
+    assert cli.results(save(made), CHAIN_RULE.format("1ms") + CHAIN_RULE.format("2ms")) == ["cannot-tell", "pass"]
+
+
+def test_a_last_stage_that_waits_for_something_else_may_still_be_at_work(cli, save):
+    made = relay(board(RAW, COOKED)).play(*FEED, *PASS_ON, (BLOCK, 0x20004100, 99, 0), run(IDLE))
+    trace = save(made.play((READY, SINK), run(SINK), *REST))
+    assert cli.results(trace, CHAIN_RULE.format("1ms") + CHAIN_RULE.format("2ms")) == ["cannot-tell", "pass"]
+
+
+def test_a_level_that_lasts_no_time_counts(cli, save):
+    made = board(RAW).play(run(SOURCE), (SEND, RAW, 1))
+    made.event(SEND, RAW, 2, after_us=5)
+    made.event(RECEIVE, RAW, 0, 1, after_us=5)
+    trace = save(made.play((DELAY, 1), run(IDLE)))
+    assert [row["level_max"] for row in cli.document("objects", trace)["objects"] if row["name"] == "Raw"] == [2]
+    assert cli.results(trace, "[queue Raw]\nmax-level = 1\n[queue Raw]\nmax-level = 2\n") == ["fail", "pass"]
+
+
+def test_no_level_passes_before_the_trace_shows_it(cli, save, controller, tmp_path):
+    trace = save(Firmware().run(5).play(run(SOURCE), (RECEIVE, RAW, 0, 7), (DELAY, 1), run(IDLE)))
+    assert cli.results(trace, "[queue *]\nmax-level = 2\n", "--to", "3ms") == ["cannot-tell"]
+    cli.run("export", controller, "-o", tmp_path / "part.psf", "--from", "5s", "--to", "6s")
+    assert cli.results(tmp_path / "part.psf", "[heap *]\nmax-used = 5000B\n") == ["cannot-tell"]
+
+
+def test_a_stack_s_low_may_lie_before_the_sample_that_shows_it(cli, save):
+    made = board().play((0xEB, SOURCE, 100)).run(5).play((0xEB, SOURCE, 40))
+    rules = "[task Source]\nmin-free-stack = 161B\n[task Source]\nmin-free-stack = 160B\n"
+    assert cli.results(save(made), rules, "--to", f"{made.now_us - 4000}us") == ["cannot-tell", "pass"]

@@ -63,6 +63,8 @@ static bool judge_item(const TlChainItem *item, void *data)
 {
     Pipe *self = data;
     const TlJudge *judge = self->judge;
+    if (item->is_guess)
+        return true;
     judge_parts(self, item);
     if (item->hops[0].kind != TL_FLOW_ITEM)
         return true;

@@ -3,7 +3,8 @@
  *
  * An item's latency runs from the start of the first stage's run to the end of the last stage's work on it. A stage
  * works on an item from receiving it until it takes the next from the same object, or its job ends. What it sends
- * meanwhile carries the item on. Items are walked, never stored, and followed backwards from the last stage. */
+ * meanwhile carries the item on, as does its first send after that, if there was none. Items are walked, never stored,
+ * and followed backwards from the last stage. */
 #pragma once
 
 #include "tl-flows.h"
@@ -32,6 +33,8 @@ typedef struct {
     TlRange range;
     bool is_bound;  /* the trace cuts it off at either end, so it took at least that */
     bool is_repeat; /* its value has reached the last stage before. Only signals are read more than once */
+    TlRange widest; /* that it may have taken, if a stage takes several at once, or the last waits for something else */
+    bool is_guess;  /* there may be no such item, and only `widest` and the last hop are set */
     TlFlow hops[TL_CHAIN_MOST_STAGES - 1];
 } TlChainItem;
 
@@ -41,13 +44,16 @@ typedef bool (*TlChainItemFunc)(const TlChainItem *item, void *data);
 const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRange range, TlChainItemFunc func,
                           void *data, const TlProgress *progress);
 
+/* Translated: why an item's widest range is wider than its range. */
+const char *tl_chain_explain_widest(void);
+
 /* It changes if a later snapshot makes the same walk give other items, without having revised the past. */
 int64_t tl_chain_get_signature(const TlChain *self, const TlSnapshot *snapshot);
 
 /* What no walk sees, though a rule must heed it. */
 typedef struct {
     int64_t undelivered_ns; /* the start of the oldest item that may still be on its way, or TL_TIME_MAX */
-    int64_t unpaired_ns;    /* the latest receive by a stage that is paired with no send, or TL_TIME_MIN */
+    int64_t unpaired_ns;    /* the latest end of work on an item that is paired with no send, or TL_TIME_MIN */
 } TlChainBlindness;
 TlChainBlindness tl_chain_find_blindness(const TlSnapshot *snapshot, const TlChain *chain, TlRange range,
                                          const TlProgress *progress);

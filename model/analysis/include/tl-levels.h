@@ -12,3 +12,6 @@ TlLevels tl_levels_of(const TlSnapshot *snapshot, TlEntityId lane);
 
 /* What a value of the source's series stands for. A heap is at its base until its first event. */
 int64_t tl_levels_convert(const TlLevels *self, int64_t value);
+
+/* The highest level in @range that the series lacks, since it held for no time. Its `level` is 0 if there is none. */
+TlClue tl_levels_find_spike(const TlEntity *source, TlRange range);

@@ -51,6 +51,7 @@ typedef enum {
     TL_ENTITY_IS_DERIVED = 1 << 14,  /* a counter that repeats what messages say */
     TL_ENTITY_HIDES_WAITS = 1 << 15, /* a region in which a wait for a lock looks like running */
     TL_ENTITY_IS_RECORDER = 1 << 16, /* a task that sends the trace; its waits are not recorded, so it has no jobs */
+    TL_ENTITY_HAS_FIRST_LEVEL = 1 << 17, /* a heap of which the trace says how much was in use when it began */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -76,7 +77,7 @@ typedef struct {
     bool is_send;     /* it waits for room in a queue */
 } TlCounterpart;
 
-/* Something about a task's jobs that its states do not show. */
+/* Something about a task's jobs, or a level, that the series does not show. */
 typedef enum {
     TL_CLUE_HANDOVER, /* the unexplained wait that ends now was for `object`; with none, it may have been for a lock */
     TL_CLUE_REST,     /* its last wait, though nothing names the cause, is for no lock */
@@ -84,12 +85,16 @@ typedef enum {
     TL_CLUE_ITEM,     /* it took a further item from the object that had woken it */
     TL_CLUE_REFUSAL,  /* an activation was refused */
     TL_CLUE_FINISH,   /* a job ended whose activation is not in the trace */
+    TL_CLUE_SPIKE,    /* of a queue or heap: it reached `level`, and fell again before the clock moved on */
 } TlClueKind;
 
 typedef struct {
     int64_t time_ns;
     TlClueKind kind;
-    TlEntityId object;
+    union {
+        TlEntityId object;
+        uint32_t level; /* as its series would have it */
+    };
 } TlClue;
 
 /* A wake-up that came late, or to no avail, because the scheduler or interrupts were held. */
