@@ -80,12 +80,14 @@ static void apply_reset(TlSvInterpreter *self, TlSvDraft *draft)
 
 /* Takes and gives */
 
-/* For an object whose creation is not in the trace, the calls tell its kind. */
+/* For an object whose creation is not in the trace, the calls tell its kind. An item that is sent as 0 tells nothing:
+ * it lies at the base address, or is a null pointer that was not shrunk. */
 static void apply_entry(TlSvInterpreter *self, TlSvDraft *draft)
 {
     TlSvRole role = draft->type->role;
     bool has_item = role == TL_SV_ROLE_RECEIVE || (role == TL_SV_ROLE_SEND && draft->args[1] != 0);
-    if (role != TL_SV_ROLE_AWAIT)
+    bool is_ambiguous = role == TL_SV_ROLE_SEND && has_item && draft->words[1] == 0;
+    if (role != TL_SV_ROLE_AWAIT && !is_ambiguous)
         tl_builder_refine_kind(self->builder, draft->event.object, has_item ? TL_ENTITY_QUEUE : TL_ENTITY_SEMAPHORE);
     *get_call(self, draft) = (TlSvCall){ self->epoch, role, draft->event.object,
                                          .overwrites = role == TL_SV_ROLE_SEND && draft->words[3] == OVERWRITE };
@@ -138,6 +140,7 @@ static void apply_mutex_step(TlSvInterpreter *self, TlSvDraft *draft)
     self->mutex_holder = self->is_requeueing ? tl_sv_get_handle(self, draft->words[0]) : NULL;
     if (!is_undecided(call) || is_give(call) != (role == TL_SV_ROLE_DISINHERIT))
         return;
+    tl_builder_refine_kind(self->builder, call->object, TL_ENTITY_SEMAPHORE);
     tl_builder_prove_mutex(self->builder, call->object, role == TL_SV_ROLE_INHERIT ? draft->event.object : TL_NO_ENTITY,
                            draft->event.time_ns);
     if (role != TL_SV_ROLE_INHERIT)
@@ -259,9 +262,27 @@ static void end_open_call(TlSvInterpreter *self, TlSvDraft *draft, TlSvCall *cal
     call->object = TL_NO_ENTITY;
 }
 
+/* A call whose entry is not in the trace shows what it was as it returns. A take of an unknown semaphore may have been
+ * that of a lock, unless an interrupt gave it. */
+static void identify_joined_call(TlSvInterpreter *self, const TlSvDraft *draft, TlSvCall *call)
+{
+    TlSvRole role = draft->type->role;
+    bool has_failed = draft->n_words == 0 || draft->words[0] == 0;
+    call->is_joined = false;
+    if (call->object != TL_NO_ENTITY) {
+        call->role = role;
+        tl_builder_refine_kind(self->builder, call->object,
+                               role == TL_SV_ROLE_TAKE ? TL_ENTITY_SEMAPHORE : TL_ENTITY_QUEUE);
+    } else if (role == TL_SV_ROLE_TAKE && (has_failed || call->was_woken_by_task)) {
+        tl_builder_add_clue(self->builder, draft->event.task, (TlClue){ call->woken_ns, TL_CLUE_HANDOVER });
+    }
+}
+
 void tl_sv_end_call(TlSvInterpreter *self, TlSvDraft *draft)
 {
     TlSvRole role = draft->type->role;
+    if ((role == TL_SV_ROLE_TAKE || role == TL_SV_ROLE_RECEIVE) && get_call(self, draft)->is_joined)
+        identify_joined_call(self, draft, get_call(self, draft));
     if (role == TL_SV_ROLE_RELEASE)
         self->is_releasing = false;
     else if (role == TL_SV_ROLE_WAKE_WAITER)

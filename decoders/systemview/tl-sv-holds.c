@@ -33,7 +33,7 @@ void tl_sv_count_tick(TlSvInterpreter *self, TlSvDraft *draft)
     }
 }
 
-static bool is_delayed(const TlEntity *task)
+bool tl_sv_is_delayed(const TlEntity *task)
 {
     const TlColumn *causes = &task->counterparts;
     return task->series.latest.state == TL_STATE_BLOCKED && causes->length > 0 &&
@@ -45,8 +45,8 @@ G_GNUC_NO_INLINE static void wake_after_hold(TlSvInterpreter *self, TlEntityId i
     const TlEntity *task = tl_builder_get_entity(self->builder, id);
     TlRange interruptions = self->core->interruptions;
     int64_t earliest_ns = MAX(interruptions.start_ns, task->series.latest.since_ns);
-    bool is_timed = !self->is_hold_cut && is_delayed(task) && tl_rtos_get_tick_length(self->tracker) > 0;
-    bool is_held = self->reports_entries ? self->is_releasing && !is_timed : is_delayed(task);
+    bool is_timed = !self->is_hold_cut && tl_sv_is_delayed(task) && tl_rtos_get_tick_length(self->tracker) > 0;
+    bool is_held = self->reports_entries ? self->is_releasing && !is_timed : tl_sv_is_delayed(task);
     size_t n_known = task->lateness.length;
     tl_rtos_ready(self->tracker, id);
     if (is_held && time_ns - earliest_ns > TL_SHORTEST_HOLD_NS &&
@@ -57,18 +57,22 @@ G_GNUC_NO_INLINE static void wake_after_hold(TlSvInterpreter *self, TlEntityId i
 }
 
 /* A task whose call began before the recording shows what it waited for by who wakes it. */
-static void hand_over(TlSvInterpreter *self, TlEntityId task)
+static void join_call(TlSvInterpreter *self, TlEntityId task, int64_t time_ns)
 {
     TlSvCall *call = tl_sv_get_call(self, task, false);
-    bool is_queue = tl_builder_get_entity(self->builder, self->handed_over)->kind == TL_ENTITY_QUEUE;
-    if (call->role == TL_SV_ROLE_NONE)
-        *call = (TlSvCall){ self->epoch, is_queue ? TL_SV_ROLE_RECEIVE : TL_SV_ROLE_TAKE, self->handed_over };
+    if (call->role != TL_SV_ROLE_NONE)
+        return;
+    *call = (TlSvCall){ self->epoch, .object = self->handed_over, .is_joined = true,
+                        .was_woken_by_task = !tl_rtos_is_in_interrupt(self->tracker), .woken_ns = time_ns };
+    bool is_queue = tl_builder_get_entity(self->builder, call->object)->kind == TL_ENTITY_QUEUE;
+    if (call->object != TL_NO_ENTITY)
+        call->role = is_queue ? TL_SV_ROLE_RECEIVE : TL_SV_ROLE_TAKE;
 }
 
 void tl_sv_wake(TlSvInterpreter *self, TlEntityId task, int64_t time_ns)
 {
-    if (self->handed_over != TL_NO_ENTITY)
-        hand_over(self, task);
+    if (!self->is_requeueing)
+        join_call(self, task, time_ns);
     if (self->is_requeueing)
         tl_rtos_requeue(self->tracker, task);
     else if (self->core->interruptions.start_ns < time_ns && !tl_rtos_is_in_interrupt(self->tracker))

@@ -7,6 +7,34 @@
 #include "tl-sv-interpreter.h"
 #include "tl-sv-types.h"
 
+/* How a task has been waiting, where the calls that wait are not reported. */
+typedef struct {
+    uint64_t ran_in; /* the epoch of its latest run */
+    uint64_t cause;  /* of its latest wait: that of the `block` plus 1, or 0 without one */
+    bool has_timed_out, has_other_waits;
+    uint64_t first_cause; /* of the first wait that the tick ended */
+    int64_t timed_out_ns; /* when the latest such wait ended */
+} TlSvWaits;
+
+/* What a task's earlier packets lead one to expect of its next. */
+typedef struct {
+    uint64_t epoch;
+    TlSvRole open_role; /* of the call that it is in */
+    bool has_entered;   /* a call, so that none from before the recording is open */
+    uint32_t due_tick;  /* of its latest delay */
+} TlSvExpectation;
+
+/* The spacing of the tick's interrupts. */
+typedef struct {
+    uint64_t epoch;
+    int64_t last_ns, period_ns;
+    unsigned n_steady; /* spacings in a row */
+    bool has_jumped;   /* just before those */
+    bool has_idled;    /* since the last */
+    bool has_tick_call, is_in_tick_call;
+    uint64_t jump_offset;
+} TlSvBeat;
+
 /* What is known of an address. A task and an object may have it in turn. */
 typedef struct {
     uint64_t address;
@@ -22,6 +50,8 @@ typedef struct {
     guint name_hash;
     uint64_t created_in, named_in, readied_in; /* epochs, or 0 */
     int64_t readied_ns;
+    TlSvWaits waits;
+    TlSvExpectation expectation;
 } TlSvHandle;
 
 /* An interrupt, a marker or a data channel. Its entity is made when it is first used. */
@@ -41,6 +71,8 @@ typedef struct {
     TlSvRole role;
     TlEntityId object;
     bool has_succeeded, overwrites;
+    bool is_joined, was_woken_by_task; /* its entry is not in the trace, but the wake-up at `woken_ns` is */
+    int64_t woken_ns;
     uint32_t capacity, queue_type; /* of an object that is being created */
 } TlSvCall;
 
@@ -86,6 +118,10 @@ struct TlSvInterpreter {
     TlSvHandle *mutex_holder; /* whose priority is being changed */
     TlEntityId handed_over;   /* the object whose waiter is being woken */
     uint32_t n_ticks;
+
+    TlEntityId tick; /* the interrupt, once it has run */
+    TlSvBeat beat;
+    uint64_t returning_roles; /* a bit for each whose calls have been seen to return */
 
     TlSvCore *core;
     TlSvCore cores[TL_SV_MAX_CORES];
@@ -160,7 +196,18 @@ void tl_sv_switch(TlSvInterpreter *self, TlSvDraft *draft, uint32_t code, uint32
 /* tl-sv-calls.c */
 void tl_sv_end_call(TlSvInterpreter *self, TlSvDraft *draft);
 
+/* tl-sv-contradictions.c */
+
+/* Doubts the trace if the packet cannot follow those before it. Call it before the packet takes effect. */
+void tl_sv_check_packet(TlSvInterpreter *self, const TlSvDraft *draft);
+
+/* tl-sv-time-outs.c */
+
+/* Notes if the wait that @draft ends may have been for a lock that never came. */
+void tl_sv_suspect_time_out(TlSvInterpreter *self, TlSvHandle *handle, const TlSvDraft *draft);
+
 /* tl-sv-holds.c */
+bool tl_sv_is_delayed(const TlEntity *task);
 void tl_sv_forget_hold(TlSvInterpreter *self);
 void tl_sv_note_interruption(TlSvInterpreter *self, int64_t time_ns);
 void tl_sv_count_tick(TlSvInterpreter *self, TlSvDraft *draft);

@@ -181,6 +181,7 @@ void tl_sv_interpreter_apply(TlSvInterpreter *self, const TlSvRecord *record)
         .text = "",
     };
     read_parameters(self, &draft);
+    tl_sv_check_packet(self, &draft);
     act(self, &draft);
     if (G_LIKELY(!record->is_preamble))
         tl_builder_add_event(self->builder, &draft.event);

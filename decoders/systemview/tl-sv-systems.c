@@ -278,7 +278,7 @@ static const TlSvCode zephyr_calls[] = {
     [34] = { "k_busy_wait", "" },
     [37] = { "k_mutex_init", "" },
     [38] = { "k_mutex_unlock", "" },
-    [39] = { "k_mutex_lock", "*mutex +timeout" },
+    [39] = { "k_mutex_lock", "*mutex +timeout", TL_SV_ROLE_LOCK },
     [40] = { "k_sem_init", "" },
     [41] = { "k_sem_give", "" },
     [42] = { "k_sem_take", "*semaphore +timeout" },
@@ -388,7 +388,7 @@ static const TlSvSystem unknown_system = { "" };
 static const TlSvSystem esp_idf = { "ESP-IDF", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(esp_idf_calls),
                                     .is_freertos = true };
 static const TlSvSystem systems[] = {
-    { "FreeRTOS", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(freertos_calls), .is_freertos = true },
+    { "FreeRTOS", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(freertos_calls), .is_freertos = true, .keeps_order = true },
     { "Zephyr", .urgency = TL_URGENCY_SMALLER_FIRST, CALLS(zephyr_calls), .switches_after_stop = true },
     { "NuttX", .urgency = TL_URGENCY_LARGER_FIRST, .switches_after_stop = true, .idles_in_task_zero = true },
     { "RT-Thread", .blocks_at_every_switch = true },

@@ -42,6 +42,7 @@ typedef enum {
     TL_SV_ROLE_SLEEP,
     TL_SV_ROLE_SLEEP_UNTIL,
     TL_SV_ROLE_SKIP_TICKS,
+    TL_SV_ROLE_LOCK, /* until it returns, the caller waits only for a mutex */
     TL_SV_ROLE_MALLOC,
     TL_SV_ROLE_FREE,
 
@@ -87,6 +88,7 @@ typedef struct {
     size_t n_calls;
     TlUrgency urgency;
     bool is_freertos;
+    bool keeps_order;         /* of its packets so surely that a contradiction shows a loss */
     bool switches_after_stop; /* so `stop-run` says nothing */
     bool idles_in_task_zero;
     bool blocks_at_every_switch; /* even at a preemption */

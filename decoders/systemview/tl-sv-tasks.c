@@ -10,6 +10,7 @@ static void apply_isr_enter(TlSvInterpreter *self, TlSvDraft *draft)
     const TlSvNumbered *interrupt =
         tl_sv_use_numbered(self, self->interrupts, draft->words[0], TL_ENTITY_INTERRUPT, "ISR ");
     tl_sv_add_facts(self, TL_FACT_INTERRUPTS);
+    self->tick = interrupt->is_tick ? interrupt->entity : self->tick;
     if (interrupt->is_tick && self->system->is_freertos && !self->reports_entries)
         tl_sv_count_tick(self, draft);
     else if (self->n_holds > 0)
@@ -207,6 +208,8 @@ void tl_sv_switch(TlSvInterpreter *self, TlSvDraft *draft, uint32_t code, uint32
         make_task(self, handle);
     if (G_UNLIKELY(handle->lent_in != 0)) /* the end of that may have been lost */
         tl_sv_show_priority(self, handle, draft->event.time_ns);
+    handle->waits.ran_in = self->epoch;
+    handle->waits.cause = handle->task == tl_rtos_get_task(self->tracker) ? handle->waits.cause : 0;
     begin_run(self, code, id, handle->task != tl_rtos_get_task(self->tracker));
     tl_rtos_switch(self->tracker, handle->task);
 }
@@ -245,16 +248,18 @@ static void apply_ready(TlSvInterpreter *self, TlSvDraft *draft)
         core->has_blocked_once = false;
     }
     draft->event.kind = TL_EVENT_WAKE;
+    tl_sv_suspect_time_out(self, handle, draft);
     tl_sv_wake(self, handle->task, draft->event.time_ns);
 }
 
 static void apply_block(TlSvInterpreter *self, TlSvDraft *draft)
 {
-    const TlSvHandle *handle = refer_to_task(self, draft, draft->words[0]);
+    TlSvHandle *handle = refer_to_task(self, draft, draft->words[0]);
     if (self->system->blocks_at_every_switch && handle->task == tl_rtos_get_task(self->tracker) &&
         !self->core->has_blocked_once) {
         self->core->has_blocked_once = true;
     } else if (handle->is_task) {
+        handle->waits.cause = draft->n_words > 1 ? draft->words[1] + UINT64_C(1) : 0;
         note_leaving(self, handle->task);
         tl_rtos_block(self->tracker, handle->task);
     }
@@ -271,6 +276,14 @@ static void apply_sleep(TlSvInterpreter *self, TlSvDraft *draft)
         tl_builder_add_pace(self->builder, draft->event.task, 0);
 }
 
+/* Zephyr 2.5 has this code, with no parameters, for a sleep. */
+static void apply_lock(TlSvInterpreter *self, TlSvDraft *draft)
+{
+    if (draft->n_words >= 2)
+        *tl_sv_get_call(self, draft->event.task, false) = (TlSvCall){ self->epoch, TL_SV_ROLE_LOCK };
+    tl_rtos_pass_over(self->tracker);
+}
+
 const TlSvRoleRow tl_sv_task_roles[TL_SV_N_ROLES] = {
     [TL_SV_ROLE_ISR_ENTER] = { apply_isr_enter, 1 }, [TL_SV_ROLE_ISR_EXIT] = { apply_isr_exit },
     [TL_SV_ROLE_CREATE] = { apply_create, 1 },       [TL_SV_ROLE_TASK_INFO] = { apply_task_info, 3 },
@@ -279,5 +292,5 @@ const TlSvRoleRow tl_sv_task_roles[TL_SV_N_ROLES] = {
     [TL_SV_ROLE_BLOCK] = { apply_block, 1 },         [TL_SV_ROLE_DELETE] = { apply_delete, 1 },
     [TL_SV_ROLE_ABORT] = { apply_delete, 1 },        [TL_SV_ROLE_SUSPEND] = { apply_suspend, 1 },
     [TL_SV_ROLE_PRIORITY] = { apply_priority, 2 },   [TL_SV_ROLE_SLEEP] = { apply_sleep, 1 },
-    [TL_SV_ROLE_SLEEP_UNTIL] = { apply_sleep },
+    [TL_SV_ROLE_SLEEP_UNTIL] = { apply_sleep },      [TL_SV_ROLE_LOCK] = { apply_lock },
 };

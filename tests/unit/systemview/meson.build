@@ -1,4 +1,4 @@
 sv_writer = files('tl-sv-writer.c')
-foreach name : ['systemview-calls', 'systemview-states', 'systemview-stream']
+foreach name : ['systemview-calls', 'systemview-doubts', 'systemview-states', 'systemview-stream']
   unit_tests += {name: files('test-@0@.c'.format(name)) + sv_writer}
 endforeach

@@ -48,6 +48,7 @@ enum {
     SV_RECEIVE = 164,
     SV_TAKE = 165,
     SV_DELAY_UNTIL = 196,
+    SV_DELAY = 197,
     SV_PRIORITY_SET = 201,
     SV_SUSPEND_ALL = 207,
     SV_RESUME_ALL = 208,
