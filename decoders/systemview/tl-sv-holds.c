@@ -8,7 +8,9 @@
 
 void tl_sv_forget_hold(TlSvInterpreter *self)
 {
-    self->n_holds = 0;
+    self->n_holds = self->n_recounted = 0;
+    if (G_UNLIKELY(self->held_ticks->len > 0))
+        g_array_set_size(self->held_ticks, 0);
     self->is_releasing = false;
     self->core->interruptions = (TlRange){ TL_TIME_MAX, TL_TIME_MAX };
 }
@@ -24,6 +26,10 @@ void tl_sv_count_tick(TlSvInterpreter *self, TlSvDraft *draft)
 {
     if (!self->reports_entries || self->n_holds > 0)
         tl_sv_note_interruption(self, draft->event.time_ns);
+    if (self->n_holds > 0)
+        g_array_append_val(self->held_ticks, draft->event.time_ns);
+    else if (self->is_releasing && !tl_rtos_is_in_interrupt(self->tracker))
+        self->n_recounted++;
     if (self->n_holds > 0 || (!self->reports_entries && self->kernel.n_cores > 1)) /* each core has its own interrupt */
         return;
     tl_rtos_tick(self->tracker, ++self->n_ticks);
@@ -40,6 +46,16 @@ bool tl_sv_is_delayed(const TlEntity *task)
            tl_column_get(causes, TlCounterpart, causes->length - 1)->is_recorded && task->awaited == TL_NO_ENTITY;
 }
 
+/* When the tick came that is being counted again. This needs no knowledge of the tick's length. */
+static bool find_recounted_tick(const TlSvInterpreter *self, int64_t *time_ns)
+{
+    if (self->is_hold_cut || self->kernel.n_cores > 1 || self->n_recounted == 0 ||
+        self->n_recounted > self->held_ticks->len)
+        return false;
+    *time_ns = g_array_index(self->held_ticks, int64_t, self->n_recounted - 1);
+    return true;
+}
+
 G_GNUC_NO_INLINE static void wake_after_hold(TlSvInterpreter *self, TlEntityId id, int64_t time_ns)
 {
     const TlEntity *task = tl_builder_get_entity(self->builder, id);
@@ -47,13 +63,16 @@ G_GNUC_NO_INLINE static void wake_after_hold(TlSvInterpreter *self, TlEntityId i
     int64_t earliest_ns = MAX(interruptions.start_ns, task->series.latest.since_ns);
     bool is_timed = !self->is_hold_cut && tl_sv_is_delayed(task) && tl_rtos_get_tick_length(self->tracker) > 0;
     bool is_held = self->reports_entries ? self->is_releasing && !is_timed : tl_sv_is_delayed(task);
+    TlRange hold = { earliest_ns, time_ns };
+    int64_t due_ns = time_ns;
+    if (tl_sv_is_delayed(task) && find_recounted_tick(self, &due_ns))
+        earliest_ns = due_ns = MAX(due_ns, earliest_ns);
     size_t n_known = task->lateness.length;
     tl_rtos_ready(self->tracker, id);
     if (is_held && time_ns - earliest_ns > TL_SHORTEST_HOLD_NS &&
         tl_builder_get_entity(self->builder, id)->lateness.length == n_known)
-        tl_builder_add_lateness(
-            self->builder, id,
-            &(TlLateness){ time_ns, time_ns, earliest_ns, { earliest_ns, time_ns }, tl_rtos_get_task(self->tracker) });
+        tl_builder_add_lateness(self->builder, id,
+                                &(TlLateness){ time_ns, due_ns, earliest_ns, hold, tl_rtos_get_task(self->tracker) });
 }
 
 /* A task whose call began before the recording shows what it waited for by who wakes it. */

@@ -114,6 +114,8 @@ struct TlSvInterpreter {
     bool reports_entries;
     GArray *calls; /* TlSvCall, two for each entity: its own, and one of an interrupt that is not recorded */
     unsigned n_holds;
+    GArray *held_ticks;   /* int64_t: when each tick of the latest hold came */
+    unsigned n_recounted; /* of those, since its release */
     bool is_releasing, is_hold_cut, is_requeueing;
     TlSvHandle *mutex_holder; /* whose priority is being changed */
     TlEntityId handed_over;   /* the object whose waiter is being woken */

@@ -21,6 +21,7 @@ TlSvInterpreter *tl_sv_interpreter_new(TlDecoding *decoding, unsigned first_cpu,
     self->text = g_string_new(NULL);
     self->format = g_string_new(NULL);
     self->calls = g_array_new(FALSE, TRUE, sizeof(TlSvCall));
+    self->held_ticks = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (unsigned i = 0; i < n_cores; i++) {
         self->core = &self->cores[i];
         self->core->cpu = tl_builder_get_cpu(self->builder, first_cpu + i);
@@ -46,6 +47,7 @@ void tl_sv_interpreter_free(TlSvInterpreter *self)
     g_string_free(self->text, TRUE);
     g_string_free(self->format, TRUE);
     g_array_unref(self->calls);
+    g_array_unref(self->held_ticks);
     g_free(self);
 }
 

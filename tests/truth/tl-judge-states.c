@@ -65,11 +65,14 @@ static GArray *list_allowances(const TlJudge *self, const TlActor *task, TlEntit
     }
     /* Allowance: FreeRTOS makes a running task ready when its priority changes. That shows only if it is known to run.
      */
-    for (guint i = 0; i <= recording->gaps->len && recording->writer->tells & TELLS_TICKS; i++) {
+    bool hides_requeues = recording->world.kernel.logs_holds && recording->spoilers & SPOIL_NO_CALLS;
+    for (guint i = 0; i <= recording->gaps->len && (recording->writer->tells & TELLS_TICKS || hides_requeues); i++) {
         int64_t start_ns = i > 0 ? g_array_index(recording->gaps, TlRange, i - 1).end_ns : recording->range.start_ns;
         int64_t back_ns =
             find_next_switch(recording, task, MIN(find_next_switch(recording, task, start_ns), NEVER - 1) + 1);
-        if (tl_actor_get_state(task, start_ns) == TRUE_RUNNING && (i > 0 || recording->spoilers & SPOIL_RING))
+        TlTrueState state = tl_actor_get_state(task, start_ns);
+        if ((state == TRUE_RUNNING || (hides_requeues && state == TRUE_INTERRUPTED)) &&
+            (i > 0 || recording->spoilers & (SPOIL_RING | (hides_requeues ? SPOIL_LATE : 0))))
             g_array_append_vals(ranges, &(TlRange){ start_ns, back_ns }, 1);
     }
     /* Allowance: SystemView's `block` holds at once for a task that is not known to run, a moment before it leaves. */

@@ -176,6 +176,25 @@ static int64_t get_end_of_boot(const TlWorld *world, int64_t time_ns)
                                             : g_array_index(world->steps, TlStep, world->steps->len - 1).time_ns;
 }
 
+/* Allowance: in SystemView with FreeRTOS 10, a task's first wake-up after a late start may be a lock's hand-over,
+ * unless it is seen to come from an interrupt. So it begins no period. */
+static bool may_seem_handed_over(const Reading *self, const TlTrueJob *job)
+{
+    const TlRecording *recording = self->recording;
+    if (!recording->world.kernel.logs_holds || !(recording->spoilers & SPOIL_NO_CALLS) ||
+        !(recording->spoilers & (SPOIL_LATE | SPOIL_RING)))
+        return false;
+    int task = (int)(self->subject->actor - recording->world.tasks);
+    unsigned entered_cpus = 0;
+    for (guint i = 0; i < recording->records->len; i++) {
+        const TlStep *step = tl_recording_get(recording, i)->step;
+        entered_cpus |= (unsigned)(step->kind == STEP_ENTER) << step->cpu;
+        if (step->kind == STEP_READY && step->task == task)
+            return step->time_ns == job->ready_ns && !(step->is_in_interrupt && entered_cpus >> step->cpu & 1);
+    }
+    return false;
+}
+
 /* @next may be NULL. */
 static void add_period(const Reading *self, const TlTrueJob *job, const TlTrueJob *next)
 {
@@ -185,7 +204,7 @@ static void add_period(const Reading *self, const TlTrueJob *job, const TlTrueJo
     TlTrueMeasure period =
         measure_time(self, TL_METRIC_PERIOD, (TlRange){ job->ready_ns, job->ready_ns }, end_ns, is_finished);
     if (!job->is_start_up)
-        add(self, period);
+        add(self, may_seem_handed_over(self, job) ? make_optional(period) : period);
     else if (!tl_recording_covers(self->recording, period.range))
         add(self, make_optional(period));
 }

@@ -137,6 +137,29 @@ TL_TEST(test_waits_that_are_all_alike_are_rests)
     assert_int_equal(bound_jobs("O=Zephyr", 0, ZEPHYR_MUTEX_LOCK, 0), 400);
 }
 
+/* Holds */
+
+TL_TEST(test_a_hold_is_timed_before_the_ticks_length_is_known)
+{
+    g_auto(TlSvWriter) out = begin("O=FreeRTOS");
+    tl_sv_write(&out, 0, SV_RUN, HIGH);
+    tl_sv_write(&out, 0, SV_DELAY, 2);
+    block(&out, 10, 4);
+    tl_sv_write(&out, 20, SV_SUSPEND_ALL);
+    for (int64_t time_ns = MS; time_ns <= 3 * MS; time_ns += MS) {
+        tl_sv_write(&out, time_ns, SV_ISR_ENTER, SYSTICK);
+        tl_sv_write(&out, time_ns, SV_TICK);
+        tl_sv_write(&out, time_ns, SV_ISR_EXIT);
+    }
+    tl_sv_write(&out, 3 * MS + 100, SV_RESUME_ALL);
+    tl_sv_write(&out, 3 * MS + 110, SV_TICK);
+    tl_sv_write(&out, 3 * MS + 120, SV_TICK);
+    tl_sv_write(&out, 3 * MS + 130, SV_READY, HIGH);
+    tl_sv_write(&out, 3 * MS + 140, SV_TICK);
+    tl_sv_write(&out, 3 * MS + 150, SV_RUN, HIGH);
+    assert_int_equal(find_bound(&out), MS + 150);
+}
+
 /* Lost bytes */
 
 typedef enum {
@@ -201,6 +224,7 @@ int main(void)
         cmocka_unit_test(test_a_take_from_before_the_trace_may_be_of_a_lock_unless_an_interrupt_gave_it),
         cmocka_unit_test(test_a_time_out_among_other_waits_may_lie_within_a_job),
         cmocka_unit_test(test_waits_that_are_all_alike_are_rests),
+        cmocka_unit_test(test_a_hold_is_timed_before_the_ticks_length_is_known),
         cmocka_unit_test(test_packets_that_contradict_each_other_show_a_loss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
