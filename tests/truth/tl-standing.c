@@ -50,6 +50,22 @@ static TlStanding weigh_reading(const TlRecording *recording, const GArray *meas
     return all;
 }
 
+/* Allowance: a recording that ends while the scheduler is held lacks the ready events that show who has become due. So
+ * any task may seem to have waited as long as that hold has lasted. */
+static int64_t get_last_hold(const TlRecording *recording)
+{
+    const GArray *steps = recording->world.steps;
+    int64_t held_ns = 0;
+    for (guint i = 0; i < steps->len && recording->world.kernel.logs_holds; i++) {
+        const TlStep *step = &g_array_index(steps, TlStep, i);
+        if (step->time_ns > recording->range.end_ns)
+            break;
+        if (step->kind == STEP_HOLD || step->kind == STEP_RELEASE)
+            held_ns = step->kind == STEP_HOLD ? recording->range.end_ns - step->time_ns : 0;
+    }
+    return held_ns;
+}
+
 static TlStanding weigh_times(const TlTruth *self, const TlTrueSubject *subject, TlMetric metric, int64_t period_ns)
 {
     const TlRecording *recording = self->recording;
@@ -65,6 +81,7 @@ static TlStanding weigh_times(const TlTruth *self, const TlTrueSubject *subject,
      * switch. */
     all.far = FAR_FACTOR * all.clear + self->known_ns - recording->range.start_ns +
               weigh_reading(recording, subject->readings[0], TL_METRIC_RESPONSE, 0).clear;
+    all.far = MAX(all.far, get_last_hold(recording));
     return all;
 }
 
