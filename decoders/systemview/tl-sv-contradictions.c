@@ -8,9 +8,10 @@
 #include <glib/gi18n.h>
 
 enum {
-    N_STEADY = 8,      /* spacings of ticks, on either side of a jump */
-    STEADY_PARTS = 64, /* of the period, by which such a spacing may be off */
-    JUMP_PARTS = 8,    /* and by which a jump is */
+    N_STEADY = 8,       /* spacings of ticks, on either side of a jump */
+    STEADY_PARTS = 64,  /* of the period, by which such a spacing may be off */
+    JUMP_PARTS = 8,     /* and by which a jump is */
+    SHORTEST_DELAY = 3, /* ticks; a shorter one cannot be two early */
 };
 
 G_STATIC_ASSERT(TL_SV_N_ROLES <= 64);
@@ -59,8 +60,9 @@ static void check_call(TlSvInterpreter *self, const TlSvDraft *draft, bool is_re
         require(self, draft, !reports_returns(self, expectation->open_role));
     expectation->has_entered |= !is_return;
     expectation->open_role = is_return ? TL_SV_ROLE_NONE : role;
-    if (!is_return && role == TL_SV_ROLE_DELAY && draft->n_words > 0)
-        expectation->due_tick = self->n_ticks + draft->words[0];
+    expectation->delay = role == TL_SV_ROLE_DELAY && draft->n_words > 0 ? draft->words[0] : 0;
+    expectation->delayed_tick = self->n_ticks;
+    expectation->delayed_ns = draft->event.time_ns;
 }
 
 static void check_run(TlSvInterpreter *self, const TlSvDraft *draft)
@@ -71,14 +73,22 @@ static void check_run(TlSvInterpreter *self, const TlSvDraft *draft)
                 tl_builder_get_entity(self->builder, handle->task)->series.latest.state != TL_STATE_BLOCKED);
 }
 
-/* No delay ends before its ticks have been counted. The count may be one behind after a sleep without ticks. */
+/* No delay ends early. A sleep of the CPU may hide ticks, but only a loss hides their time too. */
 static void check_wake_up(TlSvInterpreter *self, const TlSvDraft *draft)
 {
     if (!self->beat.has_tick_call || draft->event.task != self->tick)
         return;
     const TlSvExpectation *expectation = get_expectation(self, draft->record->packet.first);
-    if (expectation->open_role == TL_SV_ROLE_DELAY && reports_returns(self, TL_SV_ROLE_DELAY))
-        require(self, draft, (int32_t)(expectation->due_tick - self->n_ticks) <= 1);
+    if (expectation->open_role != TL_SV_ROLE_DELAY || expectation->delay < SHORTEST_DELAY ||
+        !reports_returns(self, TL_SV_ROLE_DELAY))
+        return;
+    int64_t *tick_ns = &self->beat.tick_ns;
+    int64_t elapsed_ns = draft->event.time_ns - expectation->delayed_ns;
+    uint32_t n_counted = self->n_ticks - expectation->delayed_tick;
+    if (n_counted < expectation->delay - 1)
+        require(self, draft, elapsed_ns / (expectation->delay - 1) >= *tick_ns);
+    else if (n_counted >= expectation->delay && (*tick_ns == 0 || elapsed_ns / n_counted < *tick_ns))
+        *tick_ns = elapsed_ns / n_counted;
 }
 
 /* Ticks */
@@ -153,6 +163,8 @@ void tl_sv_check_packet(TlSvInterpreter *self, const TlSvDraft *draft)
         check_wake_up(self, draft);
     else if (role == TL_SV_ROLE_ISR_ENTER)
         check_interrupt(self, draft);
+    else if (role == TL_SV_ROLE_SKIP_TICKS) /* the timer was set anew for a sleep */
+        self->beat.n_steady = self->beat.period_ns = 0;
     else if (role == TL_SV_ROLE_IDLE)
         self->beat.has_idled = true;
     else if (role == TL_SV_ROLE_CREATE)

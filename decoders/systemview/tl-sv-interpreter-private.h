@@ -19,15 +19,17 @@ typedef struct {
 /* What a task's earlier packets lead one to expect of its next. */
 typedef struct {
     uint64_t epoch;
-    TlSvRole open_role; /* of the call that it is in */
-    bool has_entered;   /* a call, so that none from before the recording is open */
-    uint32_t due_tick;  /* of its latest delay */
+    TlSvRole open_role;           /* of the call that it is in */
+    bool has_entered;             /* a call, so that none from before the recording is open */
+    uint32_t delay, delayed_tick; /* the length of its latest delay, and the count as that began */
+    int64_t delayed_ns;
 } TlSvExpectation;
 
 /* The spacing of the tick's interrupts. */
 typedef struct {
     uint64_t epoch;
     int64_t last_ns, period_ns;
+    int64_t tick_ns;   /* the least that a tick has taken in a delay, or 0 */
     unsigned n_steady; /* spacings in a row */
     bool has_jumped;   /* just before those */
     bool has_idled;    /* since the last */

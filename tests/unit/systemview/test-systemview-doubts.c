@@ -217,6 +217,22 @@ TL_TEST(test_packets_that_contradict_each_other_show_a_loss)
             fail_msg("loss %d", loss);
 }
 
+TL_TEST(test_a_cpu_that_sleeps_through_ticks_has_lost_nothing)
+{
+    g_auto(TlSvWriter) out = begin("O=FreeRTOS");
+    for (int job = 1; job < 40; job++) {
+        int64_t time_ns = (job * 12 - (job >= 20 ? 2 : 0)) * (int64_t)MS;
+        tl_sv_write(&out, time_ns, SV_ISR_ENTER, SYSTICK);
+        tl_sv_write(&out, time_ns, SV_TICK);
+        tl_sv_write(&out, time_ns, SV_READY, HIGH);
+        tl_sv_write(&out, time_ns, SV_ISR_EXIT);
+        tl_sv_write(&out, time_ns, SV_STEP_TICK, 1);
+        write_job(&out, time_ns, LOSES_NOTHING);
+    }
+    g_autoptr(TlSnapshot) trace = tl_sv_writer_decode(&out);
+    assert_null(trace->doubts[TL_DOUBT_OMISSION]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +242,7 @@ int main(void)
         cmocka_unit_test(test_waits_that_are_all_alike_are_rests),
         cmocka_unit_test(test_a_hold_is_timed_before_the_ticks_length_is_known),
         cmocka_unit_test(test_packets_that_contradict_each_other_show_a_loss),
+        cmocka_unit_test(test_a_cpu_that_sleeps_through_ticks_has_lost_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -52,6 +52,7 @@ enum {
     SV_PRIORITY_SET = 201,
     SV_SUSPEND_ALL = 207,
     SV_RESUME_ALL = 208,
+    SV_STEP_TICK = 216,
     SV_TICK = 219,
     SV_PLACE = 225,
     SV_WAKE_WAITER = 228,
