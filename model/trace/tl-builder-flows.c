@@ -51,11 +51,16 @@ static bool is_by_hidden_interrupt(TlBuilder *self, const TlEvent *event, TlEnti
 {
     if (self->entities[event->task].kind == TL_ENTITY_INTERRUPT)
         return false;
-    bool *is_fed = &self->drafts[object].is_fed_by_interrupt;
-    *is_fed |= object != TL_NO_ENTITY && event->kind != TL_EVENT_TAKE &&
-               self->entities[event->task].flags & TL_ENTITY_IS_IDLE && !(self->trace.facts & TL_FACT_PREEMPTIONS);
+    if (event->kind == TL_EVENT_TAKE || event->manner & TL_MANNER_IS_NOTIFIED)
+        return event->manner & TL_MANNER_IN_INTERRUPT;
+    TlEntityDraft *draft = &self->drafts[object];
+    bool is_by_idle = object != TL_NO_ENTITY && self->entities[event->task].flags & TL_ENTITY_IS_IDLE &&
+                      !(self->trace.facts & TL_FACT_PREEMPTIONS);
+    bool is_wake = event->kind == TL_EVENT_WAKE; /* which may be a time-out, and so says nothing of who gives */
+    draft->is_fed_by_interrupt |= is_by_idle && !is_wake;
+    draft->is_woken_by_interrupt |= is_by_idle;
     return event->manner & TL_MANNER_IN_INTERRUPT ||
-           (*is_fed && event->kind != TL_EVENT_TAKE && !(event->manner & TL_MANNER_IS_NOTIFIED));
+           (is_wake ? draft->is_woken_by_interrupt : draft->is_fed_by_interrupt);
 }
 
 static TlEntityId get_sender(TlBuilder *self, const TlEvent *event)
@@ -156,6 +161,8 @@ static void send_item(TlBuilder *self, const TlEvent *give)
         tl_mailbox_clear(mailbox, false);
     } else if (level == TL_LEVEL_BY_ONE) {
         tl_mailbox_add(mailbox, letter, goes_first);
+    } else if (level == 0) {
+        mailbox->has_handed = true;
     } else if (level > 0) {
         if (mailbox->is_sound && level == mailbox->level) /* it overwrites the item before */
             tl_mailbox_drop_last(mailbox);
@@ -197,10 +204,11 @@ static void receive_unsent_item(TlBuilder *self, TlMailbox *mailbox, const TlEve
     TlFlow wake = self->entities[take->task].inflows.latest;
     bool is_handed = is_just_woken_for(self, take);
     deliver(self, take, take->object, TL_FLOW_ITEM, is_handed ? &(TlLetter){ wake.end_ns, 1, wake.from } : NULL);
-    if (is_handed && take->kind == TL_EVENT_TAKE) {
+    if (is_handed && take->kind == TL_EVENT_TAKE && !mailbox->has_handed) {
         mailbox->n_owed = mailbox->owed_by == wake.from ? mailbox->n_owed + 1 : 1;
         mailbox->owed_by = wake.from;
     }
+    mailbox->has_handed = false;
     mailbox->is_sound &= is_handed;
 }
 
@@ -209,7 +217,9 @@ static void receive_item(TlBuilder *self, const TlEvent *take)
     TlMailbox *mailbox = get_mailbox(self, take->object);
     int64_t level = MIN(take->value, TL_TIME_MAX - 1);
     bool merges = merges_items(self, take);
-    bool is_handed = level == 0 && mailbox->level == 0 && mailbox->is_sound && is_just_woken_for(self, take);
+    bool is_handed = (level == 0 || mailbox->has_handed) && level == mailbox->level &&
+                     (mailbox->is_sound || self->drafts[take->task].blocked_since_ns >= self->known_since_ns) &&
+                     is_just_woken_for(self, take);
     if (level == TL_LEVEL_UNKNOWN)
         tl_mailbox_clear(mailbox, false);
     else if (level < 0 && !merges)
@@ -217,8 +227,9 @@ static void receive_item(TlBuilder *self, const TlEvent *take)
     else if (!merges && !is_handed && (!(take->manner & TL_MANNER_IN_BYTES) || level >= mailbox->level))
         tl_mailbox_set_level(mailbox, level + 1);
     mailbox->taken_ns = take->time_ns;
+    mailbox->is_sound |= is_handed;
 
-    if (mailbox->level == 0 && (mailbox->is_sound || merges)) {
+    if (is_handed || (mailbox->level == 0 && (mailbox->is_sound || merges))) {
         receive_unsent_item(self, mailbox, take);
     } else if (!mailbox->is_sound) {
         deliver(self, take, take->object, TL_FLOW_ITEM, NULL);

@@ -42,12 +42,12 @@ typedef struct {
     bool has_taken;                 /* an item from that since */
     bool is_blocked;
     int64_t blocked_since_ns;
-    int64_t waited_ns;        /* when it last said that it may wait for an object */
-    int64_t woken_ns;         /* when its last block ended, or TL_TIME_MIN */
-    bool has_returned;        /* from a call since then */
-    uint64_t given_row;       /* the row after its latest give, or 0 */
-    bool is_fed_by_interrupt; /* that is not recorded */
-    TlMailbox *mailbox;       /* NULL until something is sent to it */
+    int64_t waited_ns;                               /* when it last said that it may wait for an object */
+    int64_t woken_ns;                                /* when its last block ended, or TL_TIME_MIN */
+    bool has_returned;                               /* from a call since then */
+    uint64_t given_row;                              /* the row after its latest give, or 0 */
+    bool is_fed_by_interrupt, is_woken_by_interrupt; /* that is not recorded; the second is of an object's waiters */
+    TlMailbox *mailbox;                              /* NULL until something is sent to it */
     TlEntityId holder;
     unsigned n_holds; /* by that holder, for a recursive lock */
     bool is_listed;   /* among the objects that a loss affects */

@@ -16,6 +16,7 @@ typedef struct {
     bool is_sound;      /* it is known to hold all that waits */
     unsigned n_owed;    /* items that were received before their sends were recorded, */
     TlEntityId owed_by; /* and their sender */
+    bool has_handed;    /* a send has gone straight to a waiter, which has yet to receive it */
     int64_t taken_ns;
 } TlMailbox;
 

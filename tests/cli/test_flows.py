@@ -231,15 +231,15 @@ REST = (BLOCK, COOKED, 99, 0), run(IDLE)
 def test_a_stage_that_waits_before_it_sends_keeps_its_item(cli, save, wait):
     made = relay(relay(board(RAW, COOKED))).play(*FEED, wait, run(IDLE))
     trace = save(made.play((READY, MIDDLE), run(MIDDLE), *PASS_ON, *REST))
-    assert spread(only_chain(cli, trace)) == (3, 120, 1160)
+    assert spread(only_chain(cli, trace, "--path", "Source > Middle > Sink")) == (3, 120, 1160)
     assert cli.results(trace, CHAIN_RULE.format("1159us") + CHAIN_RULE.format("1160us")) == ["fail", "pass"]
 
 
 def test_a_send_after_a_time_out_may_be_an_old_item(cli, save):
     made = relay(relay(relay(board(RAW, COOKED)))).play(*FEED, (BLOCK, RAW, 1, 0), run(IDLE))
-    trace = save(made.play((READY, MIDDLE), run(MIDDLE), (0x63, RAW, 1, 0), *PASS_ON, *REST))
+    trace = save(relay(made.play((READY, MIDDLE), run(MIDDLE), (0x63, RAW, 1, 0), *PASS_ON, *REST)))
     chain = only_chain(cli, trace)
-    assert spread(chain) == (3, 120, 120) and "may have taken longer" in chain["note"]
+    assert spread(chain) == (4, 120, 120) and "may have taken longer" in chain["note"]
     assert cli.results(trace, CHAIN_RULE.format("1ms") + CHAIN_RULE.format("2ms")) == ["cannot-tell", "pass"]
 
 

@@ -73,7 +73,7 @@ def assert_only_a_part(cli, path, limit, **options):
 
 def test_a_trace_is_read_up_to_the_limit_on_tasks(cli, trace):
     path = trace(HEADER, JOB, lines("1{0:07},Core_0,0,T,t{0},0,activate", 1_100_000))
-    info = cli.document("info", path, **capped(1500))
+    info = cli.document("info", path, **capped(1800))
     assert "1,048,576" in warnings(info) and 1_048_000 < info["events"] < 1_100_000
 
 

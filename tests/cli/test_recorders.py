@@ -125,7 +125,8 @@ def test_systemview_over_tcp(capture, cli, streams, is_bridge):
 def test_a_replay_is_recorded_whole_in_several_files(replay, capture, cli, streams, recorder, words):
     run = capture("--port", replay(streams[recorder]), *words, "--rotate-size", "2kB")
     tail = streams[recorder].read_bytes()[-16:]
-    wait_until(lambda: any(path.read_bytes().endswith(tail) for path in run.path.parent.glob("out-*[0-9]")), "the end")
+    wait_until(lambda: any(path.read_bytes().endswith(tail)
+                           for path in run.path.parent.glob("out-*") if not path.suffix), "the end")
     run.end()
     assert cli.text("timing", run.path) == cli.text("timing", streams[recorder])
 
