@@ -14,6 +14,23 @@ static void free_account(void *data)
     g_free(account);
 }
 
+/* GLib can deadlock if two threads each use a socket's classes for the first time, as a TCP link and the inhibitor do.
+ */
+static void prepare_socket_classes(void)
+{
+    const GType types[] = { G_TYPE_SOCKET_CLIENT,
+                            G_TYPE_SOCKET,
+                            G_TYPE_TCP_CONNECTION,
+                            G_TYPE_UNIX_CONNECTION,
+                            G_TYPE_INET_SOCKET_ADDRESS,
+                            G_TYPE_UNIX_SOCKET_ADDRESS,
+                            G_TYPE_NETWORK_ADDRESS,
+                            G_TYPE_DBUS_CONNECTION,
+                            G_TYPE_TASK };
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        g_type_class_unref(g_type_class_ref(types[i]));
+}
+
 TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *path, TlIfExists if_exists,
                             const TlPlan *plan, const TlOptions *options)
 {
@@ -34,6 +51,7 @@ TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *pa
     g_mutex_init(&self->write_lock);
     g_mutex_init(&self->lock);
     g_cond_init(&self->changed);
+    prepare_socket_classes();
     self->reader = g_thread_new("capture", tl_capture_read, self);
     self->keeper = g_thread_new("keeper", tl_capture_keep, self);
     return self;

@@ -246,6 +246,7 @@ def test_one_click_starts_a_board_with_another_recorder_and_the_next_time_none(l
 def test_zephyrs_own_stream_needs_no_click_and_shows_its_inversion_live(launch, replay, streams):
     window = launch("--port", replay(streams["zephyr"]))
     window.wait_for_text("Zephyr · 1 CPU")
+    window.key("ctrl+1")
     window.wait_for_rows("Findings", "alarm", "flash_log")
     window.wait_for_text("Recording from")
 
