@@ -48,11 +48,10 @@ struct TlCapture {
     uint64_t n_events, n_lost_events;
     int64_t last_event_us, last_loss_us;
     int64_t patience_us; /* with a pause */
-    bool is_silent;
-    GError *refusal; /* the board has answered, with something that cannot be decoded */
+    GError *refusal;     /* the board has answered, with something that cannot be decoded */
     const char *needed_option;
     TlSnapshot *snapshot; /* the latest of the last recording, if the plan shows it */
-    bool is_uncuttable, is_stopped_by_trigger, has_ended;
+    bool is_silent, is_uncuttable, is_stopped_by_trigger, has_ended;
     GPtrArray *accounts; /* TlAccount of each recording that has ended */
     GArray *moments;
     uint64_t n_hits;
