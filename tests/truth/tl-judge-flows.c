@@ -66,7 +66,9 @@ static bool judge_item(const TlChainItem *item, void *data)
     if (item->is_guess)
         return true;
     judge_parts(self, item);
-    if (item->hops[0].kind != TL_FLOW_ITEM)
+    /* Allowance: a semaphore that was taken as a lock before the trace seems to signal when it is given back. */
+    if (item->hops[0].kind != TL_FLOW_ITEM ||
+        (judge->recording->spoilers != 0 && judge->snapshot->entities[item->hops[0].via].kind == TL_ENTITY_SEMAPHORE))
         return true;
     TlRange hop = tl_judge_to_truth(judge, (TlRange){ item->hops[0].start_ns, item->hops[0].end_ns });
     /* Allowance: Zephyr records a send as the call returns, which is after the wake-up that it causes. */

@@ -132,6 +132,11 @@ void tl_judge_run(const TlTruth *truth, const TlAnalysis *analysis, TlReport *re
     if (trace_times->len < true_times->len &&
         self.snapshot->n_lost_events == (uint64_t)recording->n_lost + true_times->len - trace_times->len)
         return;
+    /* Allowance: Zephyr's stream has no counter to confirm an event beside a gap, so one may be taken for part of it.
+     */
+    if (trace_times->len + 1 == true_times->len && recording->writer == &tl_zephyr_truth_writer &&
+        recording->n_lost > 0)
+        return;
     if (trace_times->len != true_times->len) {
         tl_report_contradiction(report, "wrong", "number of events", "%u were written, and %u read", true_times->len,
                                 trace_times->len);
