@@ -54,9 +54,10 @@ static void run_trace(const TlTarget *self, const uint8_t *data, size_t size)
     if (whole == NULL || !tl_exercise_is_due(seed, TL_STAGE_PIECES) ||
         strcmp(whole->format, "litl") == 0) /* there the file's name gives the rank */
         return;
-    /* In BTF a pipe looks further ahead to learn what a source is. In both, only the loader reports a capture's marks.
-     */
-    if (g_str_has_prefix(whole->format, "btf") || g_str_equal(whole->format, "systemview")) {
+    /* In BTF a pipe looks further ahead to learn what a source is. In all three, only the loader reports a capture's
+     * marks. */
+    if (g_str_has_prefix(whole->format, "btf") || g_str_equal(whole->format, "systemview") ||
+        g_str_equal(whole->format, "ctf")) {
         tl_snapshot_unref(whole);
         whole = tl_test_decode(data, size, size, options, NULL);
     }
