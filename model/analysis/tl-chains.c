@@ -143,12 +143,13 @@ static void find_end(const TlSnapshot *snapshot, TlEntityId id, const TlFlowRead
     int64_t end_ns = tl_stage_find_end(snapshot, id, flow->end_ns, find_next_receive(snapshot, id, flow, *ahead, true));
     item->is_bound |= end_ns > snapshot->range.end_ns;
     item->range.end_ns = item->widest.end_ns = MIN(end_ns, snapshot->range.end_ns);
-    if (rests_on_items && flow->kind == TL_FLOW_ITEM && end_ns < snapshot->range.end_ns &&
-        tl_stage_find_latest_end(snapshot, id, flow, end_ns, end_ns + 1) > end_ns)
-        item->widest.end_ns =
-            MAX(end_ns, tl_stage_find_latest_end(
-                            snapshot, id, flow, end_ns,
-                            MIN(find_next_receive(snapshot, id, flow, *ahead, false), snapshot->range.end_ns)));
+    bool may_go_on = rests_on_items && flow->kind == TL_FLOW_ITEM && end_ns < snapshot->range.end_ns &&
+                     tl_stage_find_latest_end(snapshot, id, flow, end_ns, end_ns + 1) > end_ns;
+    if (!may_go_on)
+        return;
+    int64_t next_ns = find_next_receive(snapshot, id, flow, *ahead, false);
+    int64_t latest_ns = tl_stage_find_latest_end(snapshot, id, flow, end_ns, MIN(next_ns, snapshot->range.end_ns));
+    item->widest.end_ns = MAX(end_ns, latest_ns);
 }
 
 const char *tl_chain_walk(const TlSnapshot *snapshot, const TlChain *chain, TlRange range, TlChainItemFunc func,
