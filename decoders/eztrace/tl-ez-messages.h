@@ -1,7 +1,8 @@
 /* Pairs MPI sends with receives.
  *
  * Receives are taken in the order in which they were posted, and each gets the earliest send that is left and fits
- * it. Where clocks disagree that send may come much later in the trace, so nothing is paired until all is read. */
+ * it. A message is told as soon as nothing that follows in the trace can change that. Where clocks disagree, its send
+ * may come much later than its receive. */
 #pragma once
 
 #include "tl-ez-threads.h"
@@ -23,8 +24,10 @@ typedef struct {
     int64_t send_ns, receive_ns;
     int64_t tag, bytes;
     bool is_guess;   /* the receive would have taken any source */
-    bool is_certain; /* nor can a guess or an unrecorded send have upset the pairing */
+    bool is_certain; /* nor can a guess or an unrecorded send have upset the pairing; known only at the end */
 } TlEzMessage;
+
+typedef void (*TlEzMessageFunc)(const TlEzMessage *message, void *data);
 
 /* A send, and a receive that was posted; 0 is none. */
 typedef uint32_t TlEzSendId;
@@ -32,21 +35,27 @@ typedef uint32_t TlEzReceiveId;
 
 typedef struct TlEzMessages TlEzMessages;
 
-TlEzMessages *tl_ez_messages_new(void);
+/* Calls @tell once for each message, in the order in which the receives completed. */
+TlEzMessages *tl_ez_messages_new(TlEzMessageFunc tell, void *data);
 void tl_ez_messages_free(TlEzMessages *self);
 
+/* A send that @is_open may yet be cancelled. */
 TlEzSendId tl_ez_messages_send(TlEzMessages *self, const TlEzThread *thread, int64_t time_ns,
-                               const TlEzEnvelope *envelope, int64_t bytes);
+                               const TlEzEnvelope *envelope, int64_t bytes, bool is_open);
 
 /* No receive takes a cancelled send. Does nothing for none. */
-void tl_ez_messages_cancel(TlEzMessages *self, TlEzSendId id);
+void tl_ez_messages_close(TlEzMessages *self, TlEzSendId id, bool is_cancelled);
 
 /* A receive keeps its place in the order, but takes no send unless it is addressed. */
-TlEzReceiveId tl_ez_messages_post(TlEzMessages *self);
+TlEzReceiveId tl_ez_messages_post(TlEzMessages *self, uint32_t destination);
+
+/* For a receive that will never be addressed. Does nothing for none. */
+void tl_ez_messages_withdraw(TlEzMessages *self, TlEzReceiveId id);
+
 void tl_ez_messages_address(TlEzMessages *self, TlEzReceiveId id, const TlEzEnvelope *envelope);
 
 /* Call it at most once for a receive. Does nothing for none. */
 void tl_ez_messages_complete(TlEzMessages *self, TlEzReceiveId id, const TlEzThread *thread, int64_t time_ns);
 
-/* Calls @func for each message, in the order in which the receives completed. Call it once, last. */
-void tl_ez_messages_match(TlEzMessages *self, void (*func)(const TlEzMessage *message, void *data), void *data);
+/* Tells the messages that are left, and then calls @review for all of them. Call it once, last. */
+void tl_ez_messages_finish(TlEzMessages *self, TlEzMessageFunc review);

@@ -2,6 +2,13 @@
 
 #include <glib/gi18n.h>
 
+static void add_flow(const TlEzMessage *message, void *data)
+{
+    TlEzRun *self = data;
+    tl_builder_add_flow(self->builder, message->from->task, message->send_ns, message->to->task, message->receive_ns,
+                        message->tag, message->bytes);
+}
+
 static void begin(TlEzRun *self, TlDecoding *decoding)
 {
     *self = (TlEzRun){
@@ -9,7 +16,7 @@ static void begin(TlEzRun *self, TlDecoding *decoding)
         .builder = decoding->builder,
         .processes = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ez_process_free),
         .threads = g_ptr_array_new_with_free_func((GDestroyNotify)tl_ez_thread_free),
-        .messages = tl_ez_messages_new(),
+        .messages = tl_ez_messages_new(add_flow, self),
         .clocks = tl_ez_clocks_new(),
         .cpus = g_ptr_array_new_with_free_func(g_free),
     };
@@ -81,14 +88,12 @@ static void doubt_waits(TlEzRun *self)
               "Build the program with eztrace_cc."));
 }
 
-static void add_flow(const TlEzMessage *message, void *data)
+static void review_message(const TlEzMessage *message, void *data)
 {
     TlEzRun *self = data;
     self->n_backward += message->receive_ns < message->send_ns;
     self->n_guessed += message->is_guess;
     tl_ez_clocks_note_message(self->clocks, message);
-    tl_builder_add_flow(self->builder, message->from->task, message->send_ns, message->to->task, message->receive_ns,
-                        message->tag, message->bytes);
 }
 
 static bool read_once(TlEzRun *self, TlEzReadFunc read, const void *data, GError **error)
@@ -96,7 +101,7 @@ static bool read_once(TlEzRun *self, TlEzReadFunc read, const void *data, GError
     bool is_read = read(self, data, error);
     for (size_t i = 0; i < self->threads->len; i++)
         tl_ez_thread_abandon(self->threads->pdata[i], tl_builder_get_range(self->builder).end_ns);
-    tl_ez_messages_match(self->messages, add_flow, self);
+    tl_ez_messages_finish(self->messages, review_message);
     tl_builder_warn_times(self->builder, TL_NOWHERE, self->n_guessed,
                           _("The trace does not say who answered a receive from any source; the sender is a guess."));
     doubt_waits(self);

@@ -227,7 +227,7 @@ static void post_send(Caller *self, const Post *post, int64_t time_ns, TlEvent *
     TlEzEnvelope envelope;
     if (!address(self, post, true, &envelope))
         return;
-    tl_ez_messages_send(self->mpi->run->messages, self->thread->model, time_ns, &envelope, post->bytes);
+    tl_ez_messages_send(self->mpi->run->messages, self->thread->model, time_ns, &envelope, post->bytes, false);
     event->kind = TL_EVENT_SEND;
     event->value = post->bytes;
 }
@@ -237,7 +237,7 @@ static TlEzReceiveId post_receive(Caller *self, const Post *post)
     TlEzEnvelope envelope;
     if (!address(self, post, false, &envelope))
         return 0;
-    TlEzReceiveId id = tl_ez_messages_post(self->mpi->run->messages);
+    TlEzReceiveId id = tl_ez_messages_post(self->mpi->run->messages, envelope.destination);
     tl_ez_messages_address(self->mpi->run->messages, id, &envelope);
     return id;
 }

@@ -154,28 +154,34 @@ static void apply_send(TlOtf2Draft *self)
 {
     TlEzEnvelope envelope;
     TlEzSendId id = 0;
+    bool is_started = self->type->action == TL_OTF2_START_SEND;
     if (describe_message(self, TL_EVENT_SEND, &envelope))
         id = tl_ez_messages_send(self->run->messages, self->thread->model, self->event.time_ns, &envelope,
-                                 self->event.value);
-    if (self->type->action == TL_OTF2_START_SEND)
-        *get_slot(&self->thread->sends, self->event.args[ARG_REQUEST]) = id;
+                                 self->event.value, is_started);
+    if (is_started) {
+        uint32_t *slot = get_slot(&self->thread->sends, self->event.args[ARG_REQUEST]);
+        tl_ez_messages_close(self->run->messages, *slot, false);
+        *slot = id;
+    }
 }
 
 static void apply_finish_send(TlOtf2Draft *self)
 {
-    take_slot(self->thread->sends, self->event.args[0]);
+    tl_ez_messages_close(self->run->messages, take_slot(self->thread->sends, self->event.args[0]), false);
 }
 
 static void apply_cancel(TlOtf2Draft *self)
 {
-    tl_ez_messages_cancel(self->run->messages, take_slot(self->thread->sends, self->event.args[0]));
-    take_slot(self->thread->receives, self->event.args[0]);
+    tl_ez_messages_close(self->run->messages, take_slot(self->thread->sends, self->event.args[0]), true);
+    tl_ez_messages_withdraw(self->run->messages, take_slot(self->thread->receives, self->event.args[0]));
 }
 
 static void apply_post_receive(TlOtf2Draft *self)
 {
     apply_finish_send(self); /* a request is used again, and EZTrace does not record that its send finished */
-    *get_slot(&self->thread->receives, self->event.args[0]) = tl_ez_messages_post(self->run->messages);
+    uint32_t *slot = get_slot(&self->thread->receives, self->event.args[0]);
+    tl_ez_messages_withdraw(self->run->messages, *slot);
+    *slot = tl_ez_messages_post(self->run->messages, self->thread->model->process->index);
 }
 
 static void apply_receive(TlOtf2Draft *self)
@@ -185,10 +191,12 @@ static void apply_receive(TlOtf2Draft *self)
     if (self->type->action == TL_OTF2_FINISH_RECEIVE)
         id = take_slot(self->thread->receives, self->event.args[ARG_REQUEST]);
     TlEzEnvelope envelope;
-    if (!describe_message(self, TL_EVENT_RECEIVE, &envelope))
+    if (!describe_message(self, TL_EVENT_RECEIVE, &envelope)) {
+        tl_ez_messages_withdraw(messages, id);
         return;
+    }
     if (id == 0)
-        id = tl_ez_messages_post(messages);
+        id = tl_ez_messages_post(messages, envelope.destination);
     tl_ez_messages_address(messages, id, &envelope);
     tl_ez_messages_complete(messages, id, self->thread->model, self->event.time_ns);
 }
