@@ -65,7 +65,8 @@ int64_t tl_chain_get_signature(const TlChain *self, const TlSnapshot *snapshot)
     return (int64_t)signature;
 }
 
-/* A first stage that works off a queue of its own begins anew with each item. */
+/* A first stage that works off a queue of its own begins anew with each item. An interrupt that is not recorded cannot
+ * be named as a stage, so its send is where the chain begins. */
 static void find_start(Walk *self, TlChainItem *item)
 {
     int64_t sent_ns = item->hops[0].start_ns;
@@ -74,6 +75,8 @@ static void find_start(Walk *self, TlChainItem *item)
     bool is_queued = input != NULL && input->kind == TL_FLOW_ITEM && input->start_ns > work.begun_ns;
     item->range.start_ns = is_queued ? input->end_ns : work.started_ns;
     item->is_bound = !is_queued && !work.is_start_known;
+    int64_t fed_ns = tl_stage_find_hidden_send(&self->stages[0], work);
+    item->range.start_ns = MIN(item->range.start_ns, fed_ns);
 }
 
 /* The earliest start of anything that may have led to @hop, which reaches stage @index. */

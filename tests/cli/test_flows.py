@@ -276,3 +276,15 @@ def test_a_stack_s_low_may_lie_before_the_sample_that_shows_it(cli, save):
     made = board().play((0xEB, SOURCE, 100)).run(5).play((0xEB, SOURCE, 40))
     rules = "[task Source]\nmin-free-stack = 161B\n[task Source]\nmin-free-stack = 160B\n"
     assert cli.results(save(made), rules, "--to", f"{made.now_us - 4000}us") == ["cannot-tell", "pass"]
+
+
+def test_a_chain_begins_where_an_unrecorded_interrupt_sends(cli, save):
+    """The interrupt comes while Source runs, which then keeps Middle from its item for 50 µs more."""
+    send_from_interrupt = 0x59
+    made = board(RAW, COOKED)
+    for n_work in 0, 5, 0:
+        made.play((READY, SOURCE), run(SOURCE), (send_from_interrupt, RAW, 1), (READY, MIDDLE), *[WORK] * n_work,
+                  (DELAY, 1), run(MIDDLE), (RECEIVE, RAW, 99, 0), (SEND, COOKED, 1), (READY, SINK),
+                  (BLOCK, RAW, 99, 0), run(SINK), (RECEIVE, COOKED, 99, 0), (BLOCK, COOKED, 99, 0), run(IDLE))
+    chain = only_chain(cli, save(made))
+    assert (chain["path"], spread(chain)) == (["Middle", "Sink"], (3, 110, 160))
