@@ -1,7 +1,6 @@
 /* A range in the trace's own format, with what it takes to show its findings again, and with its bookmarks. */
 #include "tl-excerpt.h"
 #include "tl-export.h"
-#include "tl-stored-bookmarks.h"
 #include "tl-waits.h"
 
 #include <glib/gi18n.h>
@@ -69,22 +68,18 @@ static void tell_lost_findings(const TlExport *request, const TlAnalysis *whole,
                                 tl_finding_kind_get_label(kind)));
 }
 
-static void keep_bookmarks(const TlExport *request, const TlSnapshot *part)
-{
-    g_autoptr(GArray) kept = tl_export_list_bookmarks(request);
-    g_autoptr(GError) error = NULL;
-    if (kept->len > 0 && !tl_stored_bookmarks_add(part, kept, &error))
-        g_ptr_array_add(request->warnings, g_strdup_printf(_("Could not save the bookmarks: %s"), error->message));
-}
-
 static bool save(const TlExport *request, GError **error)
 {
     g_autoptr(TlAnalysis) analysis = tl_export_dup_analysis(request);
+    g_autoptr(GArray) bookmarks = tl_export_list_bookmarks(request);
+    g_autoptr(GError) failure = NULL;
     TlExcerpt excerpt = {
         .source_path = request->source_path,
         .options = request->options,
         .snapshot = request->snapshot,
         .range = widen(request->range, analysis),
+        .bookmarks = bookmarks,
+        .bookmarks_error = &failure,
         .cancellable = request->cancellable,
         .progress = request->progress,
         .progress_data = request->progress_data,
@@ -93,7 +88,8 @@ static bool save(const TlExport *request, GError **error)
     if (part == NULL)
         return false;
     tell_lost_findings(request, analysis, part);
-    keep_bookmarks(request, part);
+    if (failure != NULL)
+        g_ptr_array_add(request->warnings, g_strdup_printf(_("Could not save the bookmarks: %s"), failure->message));
     return true;
 }
 

@@ -5,12 +5,14 @@
 #include "tl-encoding.h"
 
 #define LABEL_KEY "tracelaneLabel"
+#define NOTES_KEY "tracelaneNotes"
 #define MARK_KEY "tracelaneMark"
 
 enum {
-    MAX_LINE_SIZE = 1024, /* of a line that serves as evidence */
-    CLOSE_STEPS = 4,      /* a seam is close if it is no longer than this many of the longest steps around it */
-    MAX_COMPARED = 16,    /* of a later file's first events */
+    MAX_LINE_SIZE = 1024,  /* of a line that serves as evidence */
+    CLOSE_STEPS = 4,       /* a seam is close if it is no longer than this many of the longest steps around it */
+    MAX_COMPARED = 16,     /* of a later file's first events */
+    NOTES_PER_LINE = 1000, /* characters */
 };
 
 static const char *const mark_words[] = {
@@ -99,6 +101,9 @@ static bool read_preamble(GBytes *head, TlPreamble *preamble)
     preamble->has_label = size == TL_PART_LABEL_SIZE;
     if (preamble->has_label)
         memcpy(preamble->label, label, size);
+    for (const char *from = rest.data; take_line(&rest, &line) && tl_slice_skip(&line, "#" NOTES_KEY " ");
+         from = rest.data)
+        preamble->size += rest.data - from;
     return true;
 }
 
@@ -110,6 +115,24 @@ static GBytes *set_label(GBytes *preamble, const uint8_t *label)
     g_autofree char *digits = g_base64_encode(label, TL_PART_LABEL_SIZE);
     g_string_append_printf(text, "#" LABEL_KEY " %s\n", digits);
     return g_string_free_to_bytes(text);
+}
+
+static GBytes *set_notes(GBytes *preamble, const char *notes)
+{
+    GString *text = g_string_new_len(g_bytes_get_data(preamble, NULL), (gssize)g_bytes_get_size(preamble));
+    for (size_t at = 0, size = strlen(notes); at < size; at += NOTES_PER_LINE)
+        g_string_append_printf(text, "#" NOTES_KEY " %.*s\n", NOTES_PER_LINE, notes + at);
+    return g_string_free_to_bytes(text);
+}
+
+static void read_notes(GBytes *head, GString *notes)
+{
+    Start start;
+    read_start(&start, head);
+    TlSlice line;
+    take_line(&start.rest, &line); /* the label */
+    while (take_line(&start.rest, &line) && tl_slice_skip(&line, "#" NOTES_KEY " "))
+        g_string_append_len(notes, line.data, (gssize)line.size);
 }
 
 /* Evidence for files without labels */
@@ -246,4 +269,4 @@ static TlSequel compare(GBytes *earlier_head, GBytes *earlier_tail, GBytes *late
     return may_be_same_run(&earlier, &later) && instance_step > 0 ? TL_SEQUEL_LATER : TL_SEQUEL_POSSIBLE;
 }
 
-const TlPartFormat tl_btf_part_format = { read_preamble, set_label, compare, dup_mark };
+const TlPartFormat tl_btf_part_format = { read_preamble, set_label, set_notes, read_notes, compare, dup_mark };

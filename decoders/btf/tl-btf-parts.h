@@ -1,6 +1,7 @@
 /* What a capture adds to a BTF stream, all of it in comment lines that other readers skip.
  *
  *     #tracelaneLabel B    after the last line of a preamble (see tl-btf-cutter.h): a TlPartLabel, in Base64
+ *     #tracelaneNotes T    after that, as often as it takes: the notes of a saved range
  *     #tracelaneMark gap   a TlMark; or "silence", or "capture"
  *
  * If the board was in the middle of a line, that is first ended with one of the two control characters below. */

@@ -1,11 +1,14 @@
 #include "tl-excerpt.h"
 
+#include "tl-cut-heaps.h"
 #include "tl-gaps.h"
 #include "tl-load.h"
+#include "tl-notes.h"
 #include "tl-parts.h"
 #include "tl-registry.h"
 #include "tl-scissors.h"
 
+#include <errno.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 
@@ -45,6 +48,26 @@ static bool needs_label_file(const TlExcerpt *self, const TlCutting *cutting)
     return !cutting->has_preamble && (cutting->label.doubts != 0 || self->snapshot->n_cpus > 1);
 }
 
+static bool has_bookmarks_beside(const TlCutting *cutting)
+{
+    return !cutting->has_preamble && cutting->carried.n_bookmarks > 0;
+}
+
+/* The earliest, as far as there is room. */
+static TlCarried take_bookmarks(const TlExcerpt *self)
+{
+    TlCarried carried = { self->bookmarks != NULL ? (void *)self->bookmarks->data : NULL };
+    for (size_t size = 0; carried.bookmarks != NULL && carried.n_bookmarks < self->bookmarks->len;
+         carried.n_bookmarks++) {
+        size += TL_NOTES_ITEM_SIZE + strlen(carried.bookmarks[carried.n_bookmarks].note);
+        if (size > TL_NOTES_MOST_BOOKMARKS_SIZE) {
+            g_set_error_literal(self->bookmarks_error, G_FILE_ERROR, G_FILE_ERROR_FAILED, g_strerror(EMSGSIZE));
+            break;
+        }
+    }
+    return carried;
+}
+
 static void remove_side_files(const char *path)
 {
     tl_gaps_remove(path);
@@ -54,9 +77,13 @@ static void remove_side_files(const char *path)
 static bool write_side_files(const TlExcerpt *self, const TlCutting *cutting, const char *path, GError **error)
 {
     g_autoptr(GArray) silences = g_array_new(FALSE, FALSE, sizeof(TlSilence));
+    g_autofree char *notes = tl_notes_write(&cutting->carried);
+    TlPartLabel label = cutting->label;
+    label.notes = notes;
     remove_side_files(path);
     return (cutting->gaps->len == 0 || tl_gaps_write(path, cutting->gaps, silences, error)) &&
-           (!needs_label_file(self, cutting) || tl_part_label_write(&cutting->label, path, error));
+           (!(needs_label_file(self, cutting) || has_bookmarks_beside(cutting)) ||
+            tl_part_label_write(&label, path, error));
 }
 
 static bool has_same_times(const TlSnapshot *whole, const TlSnapshot *part, TlRange range)
@@ -76,6 +103,7 @@ static TlSnapshot *make_draft(const TlExcerpt *self, TlCutting *cutting, const c
 {
     g_autoptr(TlParts) parts = tl_parts_find(self->source_path, self->options);
     g_autoptr(TlSink) sink = cutting->sink = tl_sink_open(path, error);
+    g_array_set_size(cutting->gaps, 0);
     cutting->label = make_label(self, parts);
     if (sink == NULL || !tl_scissors_cut(self, parts, cutting, error) || !tl_sink_commit(sink, error) ||
         !write_side_files(self, cutting, path, error))
@@ -96,9 +124,14 @@ static bool publish(const TlExcerpt *self, const TlCutting *cutting, const char 
 {
     bool is_file = !g_str_equal(path, "-") &&
                    (g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_test(path, G_FILE_TEST_EXISTS));
-    if (!is_file && (cutting->gaps->len > 0 || needs_label_file(self, cutting)))
-        return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
-                         _("This range needs a second file beside it, which says what is missing. Save it to a file."));
+    bool needs_side_file = cutting->gaps->len > 0 || needs_label_file(self, cutting);
+    if (!is_file && (needs_side_file || has_bookmarks_beside(cutting))) {
+        g_clear_error(self->bookmarks_error);
+        tl_refuse(needs_side_file ? error : self->bookmarks_error, TL_DECODE_ERROR_UNSUPPORTED,
+                  _("This range needs a second file beside it, which says what is missing. Save it to a file."));
+        if (needs_side_file)
+            return false;
+    }
     g_autoptr(GFile) file = g_file_new_for_path(draft_path);
     g_autoptr(GFileInputStream) draft = g_file_read(file, NULL, error);
     g_autoptr(TlSink) sink = draft != NULL ? tl_sink_open(path, error) : NULL;
@@ -122,8 +155,14 @@ TlSnapshot *tl_excerpt_save(const TlExcerpt *self, const char *path, GError **er
         return NULL;
     g_autofree char *draft_path = g_build_filename(folder, "excerpt", NULL);
     g_autoptr(GArray) gaps = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    TlCutting cutting = { .gaps = gaps };
+    TlCutting cutting = { .carried = take_bookmarks(self), .gaps = gaps };
     g_autoptr(TlSnapshot) part = make_draft(self, &cutting, draft_path, error);
+    /* A seam may lie within a long allocation, or among events that cores have sent apart. */
+    if (part != NULL && !tl_cut_heaps_agree(self->snapshot, part, self->range.end_ns)) {
+        cutting.omits_heaps = true;
+        tl_snapshot_unref(part);
+        part = make_draft(self, &cutting, draft_path, error);
+    }
     bool is_saved = part != NULL && publish(self, &cutting, draft_path, path, error);
     remove_side_files(draft_path);
     g_unlink(draft_path);

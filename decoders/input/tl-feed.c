@@ -3,6 +3,7 @@
 #include "tl-candidate.h"
 #include "tl-gaps.h"
 #include "tl-intake.h"
+#include "tl-notes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,7 @@ enum {
 
 typedef struct {
     TlDecoding *decoding;
+    const TlParts *parts;
     TlIntake *intake;
     uint64_t n_fed, n_expected; /* bytes, of all parts */
 
@@ -151,6 +153,24 @@ static TlPartLabel find_label(const TlDecoding *decoding, const TlParts *parts)
     return start.has_label ? start.label : (TlPartLabel){ 0 };
 }
 
+/* By its first event, the decoder has been fed all of a preamble. */
+static void read_notes(void *feed)
+{
+    const Feed *self = feed;
+    const char *path = tl_parts_get(self->parts, 0)->path;
+    g_autoptr(GBytes) head = g_bytes_new_static(self->decoding->lead->data, self->decoding->lead->len);
+    TlCandidate start = { 0 };
+    tl_candidate_read_preamble(&start, head);
+    if (start.has_label && start.label.is_excerpt) {
+        g_autoptr(GString) notes = g_string_new(NULL);
+        start.format->read_notes(head, notes);
+        tl_notes_read(notes->str, self->decoding->builder);
+    } else if (tl_part_label_read(&start.label, path) && start.label.is_excerpt) {
+        g_autofree char *notes = tl_part_label_dup_notes(path);
+        tl_notes_read(notes, self->decoding->builder);
+    }
+}
+
 static void inherit_doubts(const TlDecoding *decoding, unsigned doubts)
 {
     if (tl_options_get(decoding->options, "frequency") != NULL)
@@ -216,7 +236,9 @@ static bool feed_all(TlDecoding *decoding, const TlParts *parts, GError **error)
     g_autoptr(TlIntake) intake = tl_intake_new(decoding);
     g_autofree Feed *self = g_new0(Feed, 1);
     self->decoding = decoding;
+    self->parts = parts;
     self->intake = intake;
+    tl_builder_call_before_events(decoding->builder, read_notes, self);
     for (guint i = 0; i < parts->files->len; i++)
         self->n_expected += get_size(tl_parts_get(parts, i)->path);
 
@@ -245,6 +267,7 @@ bool tl_feed_parts(TlDecoding *decoding, const TlParts *parts, GError **error)
 {
     decoding->lead = g_byte_array_sized_new(1);
     bool is_fed = feed_all(decoding, parts, error);
+    tl_builder_call_before_events(decoding->builder, NULL, NULL);
     g_clear_pointer(&decoding->lead, g_byte_array_unref);
     return is_fed;
 }

@@ -12,8 +12,8 @@
 
 enum {
     VERSION = 1,
-    MAX_FILE_SIZE = 128,
-    DIGESTED_SIZE = 4096, /* at each end */
+    FIRST_LINE_SIZE = 128, /* at most */
+    DIGESTED_SIZE = 4096,  /* at each end */
     RANDOM_BITS = 10,
 };
 
@@ -50,8 +50,10 @@ GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, GBytes *preamble)
         TlPreamble found = { 0 };
         if ((*format)->parts != NULL)
             (*format)->parts->read_preamble(preamble, &found);
-        if (found.size > 0)
-            return (*format)->parts->set_label(preamble, packed);
+        if (found.size == 0)
+            continue;
+        g_autoptr(GBytes) labelled = (*format)->parts->set_label(preamble, packed);
+        return (*format)->parts->set_notes(labelled, self->notes != NULL ? self->notes : "");
     }
     return g_bytes_ref(preamble);
 }
@@ -59,7 +61,7 @@ GBytes *tl_part_label_dup_preamble(const TlPartLabel *self, GBytes *preamble)
 bool tl_part_label_read(TlPartLabel *self, const char *capture_path)
 {
     g_autofree char *path = g_strconcat(capture_path, TL_LABEL_SUFFIX, NULL);
-    g_autoptr(GBytes) bytes = tl_file_read_range(path, 0, MAX_FILE_SIZE);
+    g_autoptr(GBytes) bytes = tl_file_read_range(path, 0, FIRST_LINE_SIZE);
     g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     if (text == NULL || !g_str_has_prefix(text, FIRST_WORD))
         return false;
@@ -79,8 +81,19 @@ bool tl_part_label_write(const TlPartLabel *self, const char *capture_path, GErr
     uint8_t packed[TL_PART_LABEL_SIZE];
     pack(self, packed);
     g_autofree char *digits = g_base64_encode(packed, sizeof packed);
-    g_autofree char *text = g_strconcat(FIRST_WORD, digits, "\n", NULL);
+    g_autofree char *line = g_strconcat(FIRST_WORD, digits, NULL);
+    g_autofree char *text = self->notes != NULL && self->notes[0] != '\0'
+                                ? g_strdup_printf("%-*s\n%s\n", FIRST_LINE_SIZE - 1, line, self->notes)
+                                : g_strconcat(line, "\n", NULL);
     return g_file_set_contents(path, text, -1, error);
+}
+
+char *tl_part_label_dup_notes(const char *capture_path)
+{
+    g_autofree char *path = g_strconcat(capture_path, TL_LABEL_SUFFIX, NULL);
+    g_autoptr(GBytes) bytes = tl_file_read_range(path, FIRST_LINE_SIZE, TL_PART_MOST_NOTES_SIZE);
+    size_t size = g_bytes_get_size(bytes);
+    return g_strstrip(g_strndup(size > 0 ? g_bytes_get_data(bytes, NULL) : "", size));
 }
 
 void tl_part_label_remove(const char *capture_path)

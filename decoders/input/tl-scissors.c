@@ -1,8 +1,10 @@
 #include "tl-scissors.h"
 
 #include "tl-candidate.h"
+#include "tl-cut-heaps.h"
 #include "tl-feed.h"
 #include "tl-gaps.h"
+#include "tl-notes.h"
 
 #include <glib/gi18n.h>
 
@@ -21,6 +23,7 @@ typedef struct {
     GByteArray *held;
     uint64_t n_passed; /* bytes that were fed before those */
     GBytes *preamble;  /* of that seam, until the copy begins; NULL at the start of the stream */
+    uint64_t seam_row; /* how many events came before that seam */
     GArray *gaps;      /* uint64_t: how many bytes had been fed at each */
     guint n_gaps_passed;
     uint64_t n_written;
@@ -86,8 +89,27 @@ static void begin_copy(Scissors *self)
     self->cutting->has_preamble = self->preamble != NULL;
     if (self->preamble == NULL)
         return;
-    g_autoptr(GBytes) labelled = tl_part_label_dup_preamble(&self->cutting->label, self->preamble);
+    g_autoptr(GArray) heaps = tl_cut_heaps_list(self->excerpt->snapshot, self->seam_row);
+    TlCarried carried = self->cutting->carried;
+    carried.heaps = (void *)heaps->data;
+    carried.n_heaps = self->cutting->omits_heaps ? 0 : heaps->len;
+    g_autofree char *notes = tl_notes_write(&carried);
+    TlPartLabel label = self->cutting->label;
+    label.notes = notes;
+    g_autoptr(GBytes) labelled = tl_part_label_dup_preamble(&label, self->preamble);
     put(self, g_bytes_get_data(labelled, NULL), g_bytes_get_size(labelled));
+}
+
+/* Some recorders give a block's size as the call begins, and its address in the next event. */
+static bool splits_allocation(const TlSnapshot *snapshot, uint64_t row)
+{
+    if (row == 0 || row >= snapshot->events.length)
+        return false;
+    TlEventReader reader;
+    tl_event_reader_init(&reader, &snapshot->events, row - 1);
+    TlEvent before = *tl_event_reader_next(&reader);
+    const TlEvent *after = tl_event_reader_next(&reader);
+    return before.kind == TL_EVENT_OTHER && after->kind == TL_EVENT_ALLOCATE && before.object == after->object;
 }
 
 static void take_seam(const TlSeam *seam, void *scissors)
@@ -98,9 +120,12 @@ static void take_seam(const TlSeam *seam, void *scissors)
     int64_t disorder_ns = (int64_t)MIN(self->decoding.order.disorder_ns, (uint64_t)TL_TIME_MAX / 2);
     if (!self->is_copying && (seam->time_ns >= range.start_ns - disorder_ns || seam->n_events > self->first_row))
         begin_copy(self);
-    pass(self, MIN(seam->offset - self->decoding.first_offset - self->n_passed, self->held->len));
-    g_clear_pointer(&self->preamble, g_bytes_unref);
-    self->preamble = g_bytes_ref(seam->preamble);
+    if (self->is_copying || !splits_allocation(self->excerpt->snapshot, seam->n_events)) {
+        pass(self, MIN(seam->offset - self->decoding.first_offset - self->n_passed, self->held->len));
+        g_clear_pointer(&self->preamble, g_bytes_unref);
+        self->preamble = g_bytes_ref(seam->preamble);
+        self->seam_row = seam->n_events;
+    }
 
     /* A preamble is costly to make. An event takes at least a byte, so this step cannot pass the row that is sought. */
     uint64_t row = self->is_copying ? self->end_row : self->first_row;

@@ -8,6 +8,8 @@
 typedef struct {
     TlSink *sink;
     TlPartLabel label; /* for the preamble */
+    TlCarried carried; /* for its notes; the heaps are added here */
+    bool omits_heaps;
 
     /* Results */
     GArray *gaps;      /* gets the uint64_t offsets in the copy at which the link was down */

@@ -33,11 +33,12 @@ static TlPsfHeaderResult read_start(Start *self, GBytes *head)
     return result;
 }
 
-/* The label's slot follows those of the seam. It is unused like them, which tells it from a name's. */
-static const char *find_label(const Start *start)
+/* The label's slot follows those of the seam, and the notes' slots follow that. They are unused like the seam's, which
+ * tells them from a name's. */
+static const char *find_unused(const Start *start, size_t index)
 {
     const TlPsfTable *table = &start->header.tables[0];
-    size_t slot = 1 + start->header.n_cores;
+    size_t slot = 1 + start->header.n_cores + index;
     if (slot >= table->n_slots)
         return NULL;
     TlPsfEntry entry = tl_psf_header_get_entry(&start->header, start->data, table, slot);
@@ -53,14 +54,15 @@ static bool read_preamble(GBytes *head, TlPreamble *preamble)
     if (!start.has_preamble)
         return start.size >= start.header.size + sizeof(TlPsfRecord);
     preamble->size = start.header.size + tl_psf_seam_get_lead_size(&start.header, start.data, start.size);
-    const char *label = find_label(&start);
+    const char *label = find_unused(&start, 0);
     preamble->has_label = label != NULL;
     if (label != NULL)
         memcpy(preamble->label, label, TL_PART_LABEL_SIZE);
     return true;
 }
 
-static GBytes *set_label(GBytes *preamble, const uint8_t *label)
+/* Puts @text in the place of the unused slots from the @first on. */
+static GBytes *fill_unused(GBytes *preamble, size_t first, const void *text, size_t size)
 {
     Start start;
     if (read_start(&start, preamble) != TL_PSF_HEADER_READ || !start.has_preamble)
@@ -68,17 +70,41 @@ static GBytes *set_label(GBytes *preamble, const uint8_t *label)
     const TlPsfHeader *header = &start.header;
     const TlPsfTable *table = &header->tables[0];
     size_t slot_size = tl_psf_header_get_slot_size(header, table);
-    size_t slot_offset = table->offset + (1 + header->n_cores) * slot_size;
-    size_t n_added = find_label(&start) == NULL ? slot_size : 0;
+    size_t offset = table->offset + (1 + header->n_cores + first) * slot_size;
+    size_t n_old = 0, n_new = (size + TL_PSF_SEAM_NAME_SIZE - 1) / TL_PSF_SEAM_NAME_SIZE;
+    while (find_unused(&start, first + n_old) != NULL)
+        n_old++;
 
-    uint8_t *data = g_malloc0(start.size + n_added);
-    memcpy(data, start.data, slot_offset);
-    memcpy(data + slot_offset + n_added, start.data + slot_offset, start.size - slot_offset);
-    memcpy(data + slot_offset + slot_size - table->name_size, label, TL_PART_LABEL_SIZE);
+    size_t rest_size = start.size - offset - n_old * slot_size;
+    uint8_t *data = g_malloc0(offset + n_new * slot_size + rest_size);
+    memcpy(data, start.data, offset);
+    for (size_t at = 0; at < size; at += TL_PSF_SEAM_NAME_SIZE, offset += slot_size)
+        memcpy(data + offset + slot_size - table->name_size, (const char *)text + at,
+               MIN(size - at, TL_PSF_SEAM_NAME_SIZE));
+    memcpy(data + offset, start.data + start.size - rest_size, rest_size);
     bool is_legacy = header->version < 10;
     tl_psf_store(data + table->offset - (is_legacy ? LEGACY_COUNT_DISTANCE : 3 * header->word_size),
-                 is_legacy ? 2 : header->word_size, table->n_slots + (n_added > 0), header->big_endian);
-    return g_bytes_new_take(data, start.size + n_added);
+                 is_legacy ? 2 : header->word_size, table->n_slots - n_old + n_new, header->big_endian);
+    return g_bytes_new_take(data, offset + rest_size);
+}
+
+static GBytes *set_label(GBytes *preamble, const uint8_t *label)
+{
+    return fill_unused(preamble, 0, label, TL_PART_LABEL_SIZE);
+}
+
+static GBytes *set_notes(GBytes *preamble, const char *notes)
+{
+    return fill_unused(preamble, 1, notes, strlen(notes));
+}
+
+static void read_notes(GBytes *head, GString *notes)
+{
+    Start start;
+    bool is_read = read_start(&start, head) == TL_PSF_HEADER_READ;
+    const char *name;
+    for (size_t i = 1; is_read && (name = find_unused(&start, i)) != NULL; i++)
+        g_string_append_len(notes, name, (gssize)strnlen(name, TL_PSF_SEAM_NAME_SIZE));
 }
 
 /* A clock that has seen no event. Returns false if the header's timer is of no use. */
@@ -165,4 +191,4 @@ static TlSequel compare(GBytes *earlier_head, GBytes *earlier_tail, GBytes *late
     return can_join ? compare_runs(&earlier, &later) : TL_SEQUEL_NONE;
 }
 
-const TlPartFormat tl_psf_part_format = { read_preamble, set_label, compare };
+const TlPartFormat tl_psf_part_format = { read_preamble, set_label, set_notes, read_notes, compare };

@@ -6,6 +6,7 @@
  *     slot 0        char[20] "Tracelane seam 1", i64 ticks of the first record after the board's latest header
  *     slot 1 + core i64 ticks, i64 start of the OS tick, u64 task, u16 counter, u8 OS tick, u8 has had an event
  *     the next slot a TlPartLabel, unless the capture was stored before there were labels
+ *     further slots the notes of a saved range, 28 characters in each
  *
  * Before format 10 the clock is in the second record, so the first two are repeated as well. They are no events.
  * From format 10 the header's own fields give the next record's timestamp and the count of OS ticks, if that is known.

@@ -4,7 +4,11 @@
 #include "tl-sv-marks.h"
 #include "tl-sv-seam.h"
 
+#define NOTES_PREFIX "Tracelane=notes "
+
 enum {
+    NOTES_PREFIX_SIZE = sizeof NOTES_PREFIX - 1,
+    NOTES_PER_PACKET = 96, /* characters */
     MOST_MARK_SIZE = 96,
 };
 
@@ -53,6 +57,45 @@ static GBytes *set_label(GBytes *preamble, const uint8_t *label)
     return g_byte_array_free_to_bytes(g_byte_array_append(bytes, data + body_offset, size - body_offset));
 }
 
+/* Returns the offset after them. A packet is its code, the length of its text, that text, and a time step of 0. */
+static size_t take_notes(const Start *start, GBytes *head, GString *notes)
+{
+    size_t size, at = start->mark.size + start->seam_size;
+    const uint8_t *data = g_bytes_get_data(head, &size);
+    size = MIN(size, at + start->seam.body_size);
+    for (; at + 2 < size && data[at] == TL_SV_DESCRIPTION && data[at + 1] > NOTES_PREFIX_SIZE &&
+           at + 3 + data[at + 1] <= size && memcmp(data + at + 2, NOTES_PREFIX, NOTES_PREFIX_SIZE) == 0;
+         at += 3 + data[at + 1])
+        g_string_append_len(notes, (const char *)data + at + 2 + NOTES_PREFIX_SIZE, data[at + 1] - NOTES_PREFIX_SIZE);
+    return at;
+}
+
+static void read_notes(GBytes *head, GString *notes)
+{
+    Start start;
+    if (read_start(&start, head))
+        take_notes(&start, head, notes);
+}
+
+static GBytes *set_notes(GBytes *preamble, const char *notes)
+{
+    Start start;
+    if (!read_start(&start, preamble))
+        return g_bytes_ref(preamble);
+    g_autoptr(GByteArray) body = g_byte_array_new();
+    for (size_t at = 0, length = strlen(notes); at < length; at += NOTES_PER_PACKET) {
+        g_autofree char *text = g_strdup_printf(NOTES_PREFIX "%.*s", NOTES_PER_PACKET, notes + at);
+        tl_sv_append_description(body, text);
+    }
+    g_autoptr(GString) earlier = g_string_new(NULL);
+    size_t size, rest = take_notes(&start, preamble, earlier);
+    const uint8_t *data = g_bytes_get_data(preamble, &size);
+    start.seam.body_size = g_byte_array_append(body, data + rest, size - rest)->len;
+    GByteArray *bytes = g_byte_array_append(g_byte_array_new(), data, start.mark.size);
+    tl_sv_seam_append(&start.seam, bytes);
+    return g_byte_array_free_to_bytes(g_byte_array_append(bytes, body->data, body->len));
+}
+
 /* A file lacks its label only if the capture was killed while it changed files. */
 static TlSequel compare(GBytes *earlier_head, GBytes *earlier_tail, GBytes *later_head)
 {
@@ -78,4 +121,4 @@ static GBytes *dup_mark(TlMark mark, GBytes *head G_GNUC_UNUSED, uint64_t size G
     return tl_sv_mark_dup(mark);
 }
 
-const TlPartFormat tl_sv_part_format = { read_preamble, set_label, compare, dup_mark };
+const TlPartFormat tl_sv_part_format = { read_preamble, set_label, set_notes, read_notes, compare, dup_mark };

@@ -2,7 +2,8 @@
  *
  *     ten zeros, start, init      as the target sent them last
  *     description                 "Tracelane=seam 1 " and the fields below in Base64
- *     the body                    descriptions and names as the target sent them, and a `run` or `idle`
+ *     the body                    in a saved range, descriptions of "Tracelane=notes " and a piece of its notes; then
+ *                                 descriptions and names as the target sent them, and a `run` or `idle`
  *
  * The fields are little-endian:
  *

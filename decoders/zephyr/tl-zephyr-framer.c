@@ -217,6 +217,11 @@ static void resume_at_seam(TlZephyrFramer *self, const TlZephyrSeam *seam)
 
 static bool read_seam(TlZephyrFramer *self, size_t size)
 {
+    if (tl_zephyr_is_notes(&self->view, self->at)) {
+        self->at += size;
+        self->follows_event = false;
+        return true;
+    }
     TlZephyrSeam seam;
     size_t seam_size;
     TlZephyrAnswer is_seam = tl_zephyr_seam_read(&seam, &self->view, self->at, &seam_size);

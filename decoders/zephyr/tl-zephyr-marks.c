@@ -5,6 +5,7 @@
 #include "tl-zephyr-ids.h"
 
 #define SEAM_WORD "seam 1"
+#define NOTES_WORD "notes"
 
 enum {
     ARGUMENTS_SIZE = 8,
@@ -84,10 +85,15 @@ size_t tl_zephyr_find_mark(const uint8_t *data, size_t size, TlMark *mark, size_
     return size;
 }
 
-static bool is_seam_event(const TlZephyrView *view, size_t offset)
+static bool has_word(const TlZephyrView *view, size_t offset, const char *word)
 {
     const uint8_t *name = view->data + offset + tl_zephyr_header_get_size(view->header);
-    return memcmp(name + strlen(TL_ZEPHYR_MARK_PREFIX "N "), SEAM_WORD, sizeof SEAM_WORD) == 0;
+    return memcmp(name + strlen(TL_ZEPHYR_MARK_PREFIX "N "), word, strlen(word) + 1) == 0;
+}
+
+bool tl_zephyr_is_notes(const TlZephyrView *view, size_t offset)
+{
+    return has_word(view, offset, NOTES_WORD);
 }
 
 /* Seams */
@@ -137,7 +143,7 @@ TlZephyrAnswer tl_zephyr_seam_read(TlZephyrSeam *self, const TlZephyrView *view,
         TlZephyrAnswer is_event = tl_zephyr_read_frame(view, offset + *size, &frame);
         if (is_event != TL_ZEPHYR_YES)
             return view->is_last ? TL_ZEPHYR_NO : is_event;
-        if (!frame.is_mark || !is_seam_event(view, offset + *size))
+        if (!frame.is_mark || !has_word(view, offset + *size, SEAM_WORD))
             return TL_ZEPHYR_NO;
         *size += frame.size;
         memcpy(packed + at, view->data + offset + *size - ARGUMENTS_SIZE, ARGUMENTS_SIZE);
@@ -165,6 +171,44 @@ static size_t read_start(TlZephyrSeam *seam, GBytes *head)
     return 0;
 }
 
+/* Appends the notes that follow the first @size bytes, which are @seam. Returns the offset after them. */
+static size_t take_notes(const TlZephyrSeam *seam, GBytes *head, size_t size, GString *notes)
+{
+    TlZephyrView view = { g_bytes_get_data(head, NULL), g_bytes_get_size(head), .is_last = true };
+    view.catalog = tl_zephyr_catalog_get_default();
+    view.header = seam->header;
+    for (TlZephyrFrame frame; tl_zephyr_read_frame(&view, size, &frame) == TL_ZEPHYR_YES && frame.is_mark &&
+                              tl_zephyr_is_notes(&view, size);) {
+        size += frame.size;
+        const char *piece = (const char *)view.data + size - ARGUMENTS_SIZE;
+        g_string_append_len(notes, piece, (gssize)strnlen(piece, ARGUMENTS_SIZE));
+    }
+    return size;
+}
+
+static void read_notes(GBytes *head, GString *notes)
+{
+    TlZephyrSeam seam;
+    size_t size = read_start(&seam, head);
+    if (size > 0)
+        take_notes(&seam, head, size, notes);
+}
+
+static GBytes *set_notes(GBytes *preamble, const char *notes)
+{
+    TlZephyrSeam seam;
+    size_t size = read_start(&seam, preamble);
+    if (size == 0)
+        return g_bytes_ref(preamble);
+    GByteArray *out = g_byte_array_append(g_byte_array_new(), g_bytes_get_data(preamble, NULL), size);
+    for (size_t at = 0, length = strlen(notes); at < length; at += ARGUMENTS_SIZE) {
+        uint8_t piece[ARGUMENTS_SIZE] = { 0 };
+        append_mark(out, seam.header, seam.stamp, NOTES_WORD,
+                    memcpy(piece, notes + at, MIN(length - at, sizeof piece)));
+    }
+    return g_byte_array_free_to_bytes(out);
+}
+
 static bool read_preamble(GBytes *head, TlPreamble *preamble)
 {
     TlZephyrSeam seam;
@@ -172,6 +216,9 @@ static bool read_preamble(GBytes *head, TlPreamble *preamble)
     preamble->has_label = preamble->size > 0 && seam.has_label;
     if (preamble->has_label)
         memcpy(preamble->label, seam.label, sizeof seam.label);
+    g_autoptr(GString) notes = g_string_new(NULL);
+    if (preamble->size > 0)
+        preamble->size = take_notes(&seam, head, preamble->size, notes);
     return true;
 }
 
@@ -209,4 +256,4 @@ static GBytes *dup_mark(TlMark mark, GBytes *head, uint64_t size G_GNUC_UNUSED, 
     return mark != TL_MARK_CAPTURE ? dup_mark_for(header, mark) : g_bytes_new_static("", 0);
 }
 
-const TlPartFormat tl_zephyr_part_format = { read_preamble, set_label, compare, dup_mark };
+const TlPartFormat tl_zephyr_part_format = { read_preamble, set_label, set_notes, read_notes, compare, dup_mark };

@@ -6,6 +6,7 @@
  *     tracelane:N gap       the link was down here
  *     tracelane:N silence   at the end: the board was silent or away at some time
  *     tracelane:N seam 1    ten in a row, with the next event's stamp, are a preamble
+ *     tracelane:N notes     after those, with the same stamp: 8 characters each of the notes of a saved range
  *
  * The arguments of those ten are 80 bytes, in little-endian order:
  *
@@ -33,6 +34,9 @@ typedef struct {
  * none; the bytes from the offset on, if any, may become one. Half an event may lie before it, so it is sought by its
  * bytes alone. */
 size_t tl_zephyr_find_mark(const uint8_t *data, size_t size, TlMark *mark, size_t *mark_size);
+
+/* Whether the mark at @offset is a piece of notes. */
+bool tl_zephyr_is_notes(const TlZephyrView *view, size_t offset);
 
 /* Sets @size to that of the preamble at @offset. */
 TlZephyrAnswer tl_zephyr_seam_read(TlZephyrSeam *self, const TlZephyrView *view, size_t offset, size_t *size);

@@ -13,6 +13,20 @@ static int64_t get_size(int64_t bytes)
     return CLAMP(bytes, 0, (int64_t)UINT32_MAX);
 }
 
+/* They lie before every range, and belong to no task's share. */
+static void add_carried_blocks(Heap *heap, const TlCarriedHeap *carried)
+{
+    for (size_t i = 0; carried != NULL && i < carried->n_blocks; i++) {
+        TlHeapBlock *block = g_new(TlHeapBlock, 1);
+        *block = (TlHeapBlock){ heap->use.id,
+                                { .entity = UINT32_MAX, .range = { INT64_MIN, INT64_MIN } },
+                                carried->blocks[i].address,
+                                MIN(get_size(carried->blocks[i].bytes), heap->old_bytes) };
+        heap->old_bytes -= block->bytes;
+        g_hash_table_replace(heap->blocks, &block->address, block);
+    }
+}
+
 static Heap *new_heap(const TlQuery *query, TlEntityId id)
 {
     const TlSnapshot *snapshot = query->snapshot;
@@ -25,6 +39,7 @@ static Heap *new_heap(const TlQuery *query, TlEntityId id)
     for (TlEntityId share = 0; (share = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_HEAP_SHARE, share)) != 0;)
         g_hash_table_insert(heap->shares, GUINT_TO_POINTER(snapshot->entities[share].number),
                             g_memdup2(&(TlHeapUse){ id, share, .peak_ns = query->range.start_ns }, sizeof(TlHeapUse)));
+    add_carried_blocks(heap, tl_carried_find_heap(&snapshot->carried, &snapshot->entities[id]));
     return heap;
 }
 

@@ -50,7 +50,8 @@ static TlTable *make_blocks(TlQuery *query)
 /* A heap that is only declared may have been used all the same, with the recording of that switched off. */
 static bool has_allocations(const TlTable *table, const TlHeapUse *use)
 {
-    return table->query->snapshot->entities[use->heap].first_lane != TL_NO_ENTITY;
+    const TlEntity *heap = &table->query->snapshot->entities[use->heap];
+    return heap->first_lane != TL_NO_ENTITY || tl_series_is_used(&heap->series);
 }
 
 static TlCell *add_bytes(TlTable *table, const char *key, const char *title, int64_t bytes, bool is_bound)

@@ -1,5 +1,6 @@
 trace_lib = static_library('trace',
   'tl-builder.c',
+  'tl-builder-carried.c',
   'tl-builder-clues.c',
   'tl-builder-entities.c',
   'tl-builder-flows.c',

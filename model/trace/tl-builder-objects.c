@@ -5,6 +5,7 @@ typedef struct {
     int64_t address;
     TlEntityId heap, share;
     int64_t bytes;
+    bool is_carried; /* from before the cut of a saved range */
 } Block;
 
 static guint hash_block(const void *block)
@@ -351,6 +352,17 @@ static void count_block(TlBuilder *self, const Block *block, int sign, const TlE
     show_growth(self, block->heap, event);
 }
 
+static void add_carried_blocks(TlBuilder *self, TlEntityId heap)
+{
+    const TlCarriedHeap *carried = tl_carried_find_heap(&self->trace.carried, &self->entities[heap]);
+    self->drafts[heap].has_carried_blocks = true;
+    for (size_t i = 0; carried != NULL && i < carried->n_blocks; i++) {
+        Block block = { carried->blocks[i].address, heap,
+                        .bytes = CLAMP(carried->blocks[i].bytes, 0, (int64_t)UINT32_MAX), true };
+        g_hash_table_add(self->blocks, g_memdup2(&block, sizeof block));
+    }
+}
+
 static void use_heap(TlBuilder *self, const TlEvent *event)
 {
     Block block = { event->detail, event->object, .bytes = CLAMP(event->value, 0, (int64_t)UINT32_MAX) };
@@ -362,12 +374,19 @@ static void use_heap(TlBuilder *self, const TlEvent *event)
         *tl_column_add(&self->entities[block.heap].entries, int64_t, self->trace.arena) = event->time_ns;
         return;
     }
+    if (!self->drafts[block.heap].has_carried_blocks)
+        add_carried_blocks(self, block.heap);
     const Block *old = g_hash_table_lookup(self->blocks, &block);
     if (old != NULL) { /* on allocation too: its free must have been lost */
-        count_block(self, old, -1, event);
+        if (!old->is_carried)
+            count_block(self, old, -1, event);
+        else if (old->bytes > 0)
+            free_old_block(self, old, event);
         g_hash_table_remove(self->blocks, old);
     } else if (event->kind == TL_EVENT_FREE && block.bytes > 0) {
         free_old_block(self, &block, event);
+    } else if (event->kind == TL_EVENT_FREE && event->value < 0 && block.address != 0) {
+        self->drafts[block.heap].lacks_freed_size = true;
     }
     if (event->kind == TL_EVENT_ALLOCATE) {
         g_hash_table_add(self->blocks, g_memdup2(&block, sizeof block));

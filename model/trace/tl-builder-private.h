@@ -52,6 +52,8 @@ typedef struct {
     unsigned n_holds; /* by that holder, for a recursive lock */
     bool is_listed;   /* among the objects that a loss affects */
     bool is_level_known;
+    bool has_carried_blocks; /* a heap's have been looked for */
+    bool lacks_freed_size;   /* a block from before the trace was freed without one */
     int64_t level;
     int64_t old_bytes_freed; /* of a heap: in blocks whose allocation is not in the trace */
 } TlEntityDraft;
@@ -73,6 +75,8 @@ struct TlBuilder {
     GArray *used_objects;     /* TlEntityId of those whose holder or level is known */
     GArray *cpus;             /* TlEntityId by number */
     TlEntityId unnamed_heap;
+    void (*before_events)(void *data);
+    void *before_events_data;
     int64_t known_since_ns; /* the end of the latest loss */
     uint64_t ticked_row;    /* the row after the latest tick and its wake-ups */
     TlSignals *signals;     /* NULL until there is a message */
@@ -153,6 +157,7 @@ void tl_builder_empty_mailbox(TlBuilder *self, TlEntityId id, bool is_sound);
 
 /* tl-builder-objects.c */
 void tl_builder_init_objects(TlBuilder *self);
+void tl_builder_resume_heaps(TlBuilder *self);
 void tl_builder_fold_object_event(TlBuilder *self, const TlEvent *event);
 void tl_builder_follow_wait(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state);
 void tl_builder_forget_objects(TlBuilder *self, int64_t time_ns);

@@ -104,6 +104,7 @@ TlSnapshot *tl_builder_snapshot(TlBuilder *self)
 void tl_builder_finish(TlBuilder *self)
 {
     self->trace.is_finished = true;
+    tl_builder_resume_heaps(self);
     if (self->plots != NULL)
         tl_builder_warn_of_empty_plots(self);
     if (self->idling_changed)
@@ -214,6 +215,8 @@ G_GNUC_NO_INLINE static void log_first_or_misplaced_event(TlBuilder *self, const
     event.time_ns = CLAMP(event.time_ns, earliest_ns, TL_TIME_MAX - 1);
     if (trace->events.length == 0)
         trace->range.start_ns = event.time_ns;
+    if (trace->events.length == 0 && self->before_events != NULL)
+        self->before_events(self->before_events_data);
     log_event(self, &event);
 }
 

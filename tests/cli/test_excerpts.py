@@ -1,6 +1,7 @@
 """A range saved in the trace's own format, and the findings that a range keeps in any format that Tracelane reads."""
 
 import gzip
+import re
 import shutil
 
 import pytest
@@ -105,3 +106,93 @@ def test_a_stored_range_opens_as_a_whole_trace(cli, fixtures):
     original = cli.rows("events", fixtures / "psf" / "freertos-4.6.6-periodic.psf", "--from", "40ms", "--to", "70ms")
     assert {row["time_ns"] for row in original} <= {row["time_ns"] for row in cli.rows("events", stored)}
     assert cli.results(stored, "[task Fast]\ndeadline = 5ms\n") == ["pass"]
+
+
+ORIGINALS = {"psf": "psf/freertos-4.11.1-heap-leak.psf", "btf": "btf/example-1ms.btf",
+             "SVDat": "systemview/freertos11-interrupts.bin", "ctf": "zephyr/lifecycle.ctf"}
+NOTE, SHOWN_NOTE = "<b>Größe</b>, #1", "<td>&lt;b&gt;Größe&lt;/b&gt;, #1</td>"
+
+
+def store_bookmarks(data_home, edits):
+    """Writes the view of no events, with which every trace begins. A note of None is a removal."""
+    view = data_home / "tracelane" / "views" / "0-0-0.ini"
+    view.parent.mkdir(parents=True, exist_ok=True)
+    view.write_text("[view]\nversion=2\n" + "".join(
+        f"[bookmark {i}]\nstart-ns={time}\nend-ns={time}\n" + (f"note={note}\n" if note else "removed=true\n")
+        for i, (time, note) in enumerate(edits)))
+    return view
+
+
+def report(cli, trace):
+    return cli.text("report", trace, "-o", "-")
+
+
+@pytest.mark.parametrize("name", [*ORIGINALS.values(), "psf/zephyr-4.10.3-smp-64bit.psf", "psf/heap-undeclared.psf"])
+@pytest.mark.parametrize("from_start", [False, True])
+def test_bookmarks_travel_with_a_range_until_they_are_deleted(cli, fixtures, data_home, tmp_path, name, from_start):
+    trace, part, again = fixtures / name, tmp_path / "part", tmp_path / "again"
+    limits = middle(cli, trace)[2 * from_start:]
+    time = int(limits[-1][1:])
+    cli.run("export", trace, "-o", tmp_path / "bare", "--output-format", "own", *limits)
+    view = store_bookmarks(data_home, [(time, NOTE), (time + 1, "Outside")])
+    cli.run("export", trace, "-o", part, "--output-format", "own", *limits)
+    view.unlink()
+    assert (tmp_path / "part.label").exists() == from_start
+    assert SHOWN_NOTE in report(cli, part) and "Outside" not in report(cli, part)
+    assert events(cli, part) == events(cli, tmp_path / "bare")
+    assert warnings(cli, part) == warnings(cli, tmp_path / "bare")
+    cli.run("export", part, "-o", again, "--output-format", "own")
+    assert SHOWN_NOTE in report(cli, again) and warnings(cli, again) == warnings(cli, part)
+
+    store_bookmarks(data_home, [(time, None)])
+    cli.run("export", part, "-o", again, "--output-format", "own")
+    assert SHOWN_NOTE not in report(cli, part)
+    view.unlink()
+    assert SHOWN_NOTE not in report(cli, again)
+
+
+@pytest.mark.parametrize("name", ORIGINALS.values())
+def test_bookmarks_past_the_limit_are_told(cli, fixtures, data_home, tmp_path, name):
+    limits = middle(cli, fixtures / name)
+    view = store_bookmarks(data_home, [(int(limits[1][1:]) + i, f"Note{i}." + "x" * 950) for i in range(40)])
+    done = cli.run("export", fixtures / name, "-o", tmp_path / "part", "--output-format", "own", *limits)
+    view.unlink()
+    page = cli.text("report", "-", "-o", "-", input=gzip.compress((tmp_path / "part").read_bytes()))
+    assert b"Could not save the bookmarks" in done.stderr and "Note31." in page and "Note32." not in page
+
+
+def levels(cli, trace, *limits):
+    return [(heap["name"], heap["used"], heap["peak"], heap["capacity"], heap["at_least"])
+            for heap in cli.document("memory", trace, *limits)["heaps"]]
+
+
+@pytest.mark.parametrize("name", ["psf/controller.psf.gz", "psf/freertos-4.6.6-lifecycle.psf", ORIGINALS["psf"],
+                                  "psf/freertos-4.6.6-periodic.psf", "psf/heap-undeclared.psf",
+                                  "psf/zephyr-k-malloc.psf", ORIGINALS["SVDat"]])
+def test_a_heap_goes_on_from_its_level_at_the_cut(cli, fixtures, tmp_path, name):
+    whole = trace = fixtures / name
+    roomy = "[heap *]\nmax-used = 20000\n"
+    for part in tmp_path / "part", tmp_path / "again":
+        limits = middle(cli, trace)
+        cli.run("export", trace, "-o", part, "--output-format", "own", *limits)
+        assert levels(cli, part, *limits) == levels(cli, whole, *limits) != []
+        assert cli.results(part, roomy) == cli.results(whole, roomy)
+        assert cli.results(part, f"[heap *]\nmax-used = {levels(cli, whole, *limits)[0][2] - 1}\n") == ["fail"]
+        trace = part
+
+
+@pytest.mark.parametrize("extension", ORIGINALS)
+def test_stored_notes_open(cli, fixtures, extension):
+    stored, original = fixtures / "stored" / f"notes-1.{extension}", fixtures / ORIGINALS[extension]
+    limits = middle(cli, original)
+    assert SHOWN_NOTE in report(cli, stored)
+    assert levels(cli, stored, *limits) == levels(cli, original, *limits)
+
+
+def test_damaged_notes_are_told_and_prove_no_level(cli, fixtures, tmp_path):
+    stored, rule = fixtures / "stored" / "notes-1.psf", "[heap *]\nmax-used = 20000\n"
+    data = bytearray(stored.read_bytes())
+    data[re.search(rb"1:[0-9a-f]{8}", data).end()] ^= 1
+    (tmp_path / "part.psf").write_bytes(data)
+    assert any("is damaged" in message for message in warnings(cli, tmp_path / "part.psf"))
+    assert (cli.results(stored, rule), cli.results(tmp_path / "part.psf", rule)) == (["pass"], ["cannot-tell"])

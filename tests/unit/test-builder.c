@@ -24,6 +24,22 @@ static TlSnapshot *end_at(TlBuilder *builder, int64_t time_ns)
     return tl_builder_snapshot(builder);
 }
 
+TL_TEST(test_a_carried_level_is_known_only_while_each_freed_size_is)
+{
+    for (int64_t address = 1; address <= 2; address++) {
+        g_autoptr(TlBuilder) builder = tl_builder_new();
+        TlCarriedHeap carried = { "", "Heap", 100, 4096, true, true, &(TlCarriedBlock){ 1, 40 }, 1 };
+        tl_builder_set_carried(builder, &(TlCarried){ .heaps = &carried, .n_heaps = 1 });
+        TlEntityId id = tl_builder_get_unnamed_heap(builder);
+        tl_builder_add_event(builder, &(TlEvent){ 10, TL_EVENT_FREE, .object = id, .value = -1, .detail = address });
+        tl_builder_finish(builder);
+        const TlEntity *heap = tl_builder_get_entity(builder, id);
+        assert_int_equal(heap->capacity, 4096);
+        assert_int_equal(heap->initial_bytes, address == 1 ? 100 : 0);
+        assert_int_equal((heap->flags & TL_ENTITY_HAS_FIRST_LEVEL) != 0, address == 1);
+    }
+}
+
 TL_TEST(test_a_snapshot_outlives_its_builder_and_never_changes)
 {
     TlBuilder *builder = builder_from_0();
@@ -276,6 +292,7 @@ TL_TEST(test_limits_are_named)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_carried_level_is_known_only_while_each_freed_size_is),
         cmocka_unit_test(test_a_snapshot_outlives_its_builder_and_never_changes),
         cmocka_unit_test(test_a_late_idle_name_changes_the_past),
         cmocka_unit_test(test_regions_count_calls_once_and_leave_out_pauses_and_unfinished_ones),

@@ -107,6 +107,19 @@ TL_TEST(test_they_survive_growing_moving_and_packing)
     assert_notes("b.gz", "early;late;");
 }
 
+TL_TEST(test_one_that_a_saved_range_carries_stays_deleted)
+{
+    g_autoptr(GBytes) bytes = tl_test_read_fixture("stored/notes-1.psf");
+    save("a", g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes)));
+    mark(load("a"), 5, "own");
+    assert_notes("a", "own;<b>Größe</b>, #1;");
+    TlDocument *document = load("a");
+    size_t n_bookmarks;
+    tl_bookmarks_set_note(document->bookmarks, tl_bookmarks_get_all(document->bookmarks, &n_bookmarks)[1].range, NULL);
+    mark(document, 7, "later");
+    assert_notes("a", "own;later;");
+}
+
 TL_TEST(test_they_survive_growing_from_any_byte)
 {
     static const char *const fixtures[] = { INVERSION, "btf/plain.btf", "btf/libbtf-3cores.btf" };
@@ -294,6 +307,7 @@ int main(void)
     g_setenv("XDG_DATA_HOME", home, TRUE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(test_they_survive_growing_moving_and_packing, forget_views),
+        cmocka_unit_test_setup(test_one_that_a_saved_range_carries_stays_deleted, forget_views),
         cmocka_unit_test_setup(test_they_survive_growing_from_any_byte, forget_views),
         cmocka_unit_test_setup(test_they_survive_when_another_cpus_events_come_late, forget_views),
         cmocka_unit_test_setup(test_a_recording_that_differs_in_one_event_has_its_own, forget_views),

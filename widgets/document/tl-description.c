@@ -119,8 +119,9 @@ static const char *get_plot_meaning(const TlSnapshot *snapshot, const TlEntity *
     case TL_ENTITY_COUNTER:
         return _("A counter");
     case TL_ENTITY_HEAP:
-        return lane->initial_bytes > 0 ? _("Bytes in use")
-                                       : _("Bytes in the blocks that were allocated during the trace");
+        return lane->initial_bytes > 0 && lane->flags & TL_ENTITY_HAS_FIRST_LEVEL
+                   ? _("Bytes in use")
+                   : _("Bytes in the blocks that were allocated during the trace");
     case TL_ENTITY_PRIORITY_LANE:
         return _("Its priority");
     case TL_ENTITY_STACK_LANE:

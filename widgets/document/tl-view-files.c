@@ -59,6 +59,18 @@ bool tl_view_files_is_due(const TlViewFiles *self)
     return self->is_due;
 }
 
+GArray *tl_view_files_list_bookmarks(const TlSnapshot *snapshot, const GArray *views)
+{
+    GArray *bookmarks = tl_bookmark_list_new();
+    for (size_t i = 0; i < snapshot->carried.n_bookmarks; i++)
+        tl_bookmark_list_apply(bookmarks, &snapshot->carried.bookmarks[i]);
+    for (guint i = 0; i < views->len; i++) {
+        g_autoptr(GArray) edits = tl_stored_view_list_edits(g_array_index(views, TlFoundView, i).file);
+        tl_bookmark_list_apply_all(bookmarks, edits);
+    }
+    return bookmarks;
+}
+
 /* The edits of the drafts that can be merged become this document's. */
 static GArray *read_bookmarks(TlViewFiles *self, const GArray *views)
 {
@@ -108,10 +120,13 @@ GArray *tl_view_files_open_whole(TlViewFiles *self, const TlSnapshot *snapshot, 
     tl_bookmark_list_append(own_edits, self->edits);
 
     g_autoptr(GArray) views = tl_view_search_run(snapshot, self->trace_path, true);
-    GArray *bookmarks = read_bookmarks(self, views);
-    tl_bookmark_list_apply_all(bookmarks, own_edits);
+    g_autoptr(GArray) stored = read_bookmarks(self, views);
+    tl_bookmark_list_apply_all(stored, own_edits);
     tl_bookmark_list_append(self->edits, own_edits); /* last, so that they overrule the merged ones */
-    tl_bookmark_list_append(self->inherited, bookmarks);
+    tl_bookmark_list_append(self->inherited, stored);
+    /* Those that the trace carries stay out of the view, where they would outlive a file that is saved anew. */
+    GArray *bookmarks = tl_view_files_list_bookmarks(snapshot, views);
+    tl_bookmark_list_apply_all(bookmarks, own_edits);
     *view = choose_view(views);
 
     self->view_path = tl_view_search_dup_path(snapshot);

@@ -28,3 +28,7 @@ void tl_view_files_save(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile 
 
 /* Saves a last time. Edits that could not be kept come back if the same trace is opened here again. */
 void tl_view_files_close(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *view, GError **error);
+
+/* Returns: (transfer full): the bookmarks that the trace itself carries, after the edits of @views, which are
+ * TlFoundView. */
+GArray *tl_view_files_list_bookmarks(const TlSnapshot *snapshot, const GArray *views);

@@ -8,6 +8,7 @@
 
 enum {
     TL_PART_LABEL_SIZE = 28, /* of a packed TlPartLabel, which a format only stores */
+    TL_PART_MOST_NOTES_SIZE = 128 << 10,
 };
 
 typedef struct {
@@ -39,6 +40,13 @@ typedef struct {
 
     /* Returns: (transfer full): @preamble with @label added, or in the place of the one that it has. */
     GBytes *(*set_label)(GBytes *preamble, const uint8_t *label);
+
+    /* A saved range has notes after its label, which are printable ASCII and which a format only stores. @preamble is
+     * one that `set_label` gave. Returns: (transfer full): it with @notes, and without any earlier ones. */
+    GBytes *(*set_notes)(GBytes *preamble, const char *notes);
+
+    /* Appends those of a file that has a preamble with a label. */
+    void (*read_notes)(GBytes *head, GString *notes);
 
     TlSequel (*compare)(GBytes *earlier_head, GBytes *earlier_tail, GBytes *later_head);
 

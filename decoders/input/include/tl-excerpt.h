@@ -10,6 +10,8 @@ typedef struct {
     TlRange range;              /* the excerpt goes from the last seam before it to the first after it */
 
     /* The rest is optional. */
+    const GArray *bookmarks;  /* TlBookmark, for the excerpt to carry */
+    GError **bookmarks_error; /* says why it is saved without some of them */
     GCancellable *cancellable;
     void (*progress)(double fraction, void *data);
     void *progress_data;

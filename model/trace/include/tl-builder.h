@@ -213,6 +213,11 @@ void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_
 void tl_builder_set_format(TlBuilder *self, const char *format);
 void tl_builder_set_unshifted_key(TlBuilder *self, const char *key);
 void tl_builder_set_capture_id(TlBuilder *self, uint64_t id);
+
+/* Copies @carried. It must come before the first event, which is when @func is called; that may be NULL. */
+void tl_builder_set_carried(TlBuilder *self, const TlCarried *carried);
+void tl_builder_call_before_events(TlBuilder *self, void (*func)(void *data), void *data);
+
 void tl_builder_set_system(TlBuilder *self, const char *system);
 void tl_builder_add_facts(TlBuilder *self, TlFacts facts);
 TlFacts tl_builder_get_facts(const TlBuilder *self);

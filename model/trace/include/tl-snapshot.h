@@ -1,6 +1,7 @@
 /* A trace as it stood at one moment of loading. It never changes, so any thread reads it without a lock. */
 #pragma once
 
+#include "tl-carried.h"
 #include "tl-entity.h"
 #include "tl-event-log.h"
 #include "tl-progress.h"
@@ -122,6 +123,7 @@ typedef struct {
 
     const char *unshifted_key; /* tl_event_log_dup_old_key() of the recorded times, if they were shifted; or NULL */
     uint64_t capture_id;       /* stays the same as files of a capture come and go; 0 if it has no labels */
+    TlCarried carried;         /* empty unless the trace is a saved range */
 
     TlColumn revisions; /* int64_t: for each snapshot that changed the past, the earliest time that it changed */
     TlArena *arena;

@@ -16,11 +16,6 @@ typedef struct {
     bool dark, high_contrast;
 } TlLook;
 
-typedef struct {
-    TlRange range;
-    char *note;
-} TlBookmark;
-
 /* What one picture shows. */
 typedef struct {
     const TlSnapshot *snapshot;
