@@ -66,15 +66,40 @@ static void assert_rows(TlUrgency urgency, TlLayoutOptions options, const char *
     assert_contains(layout->rows[0].remark, "does not say which CPU");
 }
 
-TL_TEST(test_rows_follow_urgency_filter_and_folding)
+TL_TEST(test_rows_follow_urgency_and_folding)
 {
     g_autoptr(GHashTable) folds = g_hash_table_new(NULL, NULL);
     g_hash_table_insert(folds, GUINT_TO_POINTER(4), GINT_TO_POINTER(true));
     assert_rows(TL_URGENCY_LARGER_FIRST, (TlLayoutOptions){ 0 }, "CPUs|Tasks|high||w2|w10|low|idle|");
     assert_rows(TL_URGENCY_SMALLER_FIRST, (TlLayoutOptions){ .folds = folds }, "CPUs|Tasks|low|w2|w10|high|idle|");
     assert_rows(0, (TlLayoutOptions){ .order = TL_ORDER_LOAD }, "CPUs|Tasks|low|high||w2|w10|idle|");
-    assert_rows(0, (TlLayoutOptions){ .filter = "W1" }, "CPUs|Tasks|w10|");
     assert_rows(0, (TlLayoutOptions){ .only_active = true, .active_range = { 250, 350 } }, "CPUs|Tasks|w2|");
+}
+
+static void assert_matches(const char *text, const char *expected)
+{
+    g_autoptr(TlBuilder) builder = tl_builder_new();
+    const char *const names[] = { "ADC", "Filter", "task 3", "task 4", "w3" };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        tl_builder_add_entity(builder, TL_ENTITY_TASK, names[i]);
+    g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(builder);
+    g_autoptr(TlFilter) filter = tl_filter_new(snapshot, text);
+    g_autoptr(TlLayout) layout = tl_layout_new(snapshot, &(TlLayoutOptions){ .filter = filter });
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (size_t i = 0; i < layout->n_rows; i++)
+        if (layout->rows[i].kind == TL_ROW_TASK)
+            g_string_append_printf(titles, "%s|", layout->rows[i].title);
+    assert_string_equal(titles->str, expected);
+}
+
+TL_TEST(test_a_filter_takes_several_terms)
+{
+    assert_matches(" adc  FILT ", "ADC|Filter|");
+    assert_matches("task 3", "task 3|");
+    assert_matches("task 3,adc", "ADC|task 3|");
+    assert_matches("3 -w", "task 3|");
+    assert_matches("-task 3", "ADC|Filter|task 4|w3|");
+    assert_matches(" , -", "ADC|Filter|task 3|task 4|w3|");
 }
 
 TL_TEST(test_hundreds_of_threads_are_grouped_busiest_first_and_folded)
@@ -126,7 +151,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_zooming_keeps_the_pointed_nanosecond_in_place),
         cmocka_unit_test(test_the_ruler_writes_its_origin_once),
-        cmocka_unit_test(test_rows_follow_urgency_filter_and_folding),
+        cmocka_unit_test(test_rows_follow_urgency_and_folding),
+        cmocka_unit_test(test_a_filter_takes_several_terms),
         cmocka_unit_test(test_hundreds_of_threads_are_grouped_busiest_first_and_folded),
         cmocka_unit_test(test_a_short_run_can_be_hit_and_stepped_from),
     };

@@ -9,7 +9,8 @@ struct _TlLanes {
     TlLayout *layout; /* made when it is asked for, so that a burst of changes costs one */
     TlLayoutOptions options;
     GArray *temporary_pins; /* some of those in the options */
-    char *filter;
+    char *filter_text;
+    TlFilter *filter;
     int names_width;
     bool hides_events;
 };
@@ -26,7 +27,8 @@ static void tl_lanes_finalize(GObject *object)
     g_hash_table_unref(self->options.ranks);
     g_array_unref(self->options.pinned);
     g_array_unref(self->temporary_pins);
-    g_free(self->filter);
+    g_free(self->filter_text);
+    g_clear_pointer(&self->filter, tl_filter_free);
     G_OBJECT_CLASS(tl_lanes_parent_class)->finalize(object);
 }
 
@@ -34,6 +36,7 @@ static void tl_lanes_class_init(TlLanesClass *klass)
 {
     G_OBJECT_CLASS(klass)->finalize = tl_lanes_finalize;
     g_signal_new("changed", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    g_signal_new("filtered", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("moved", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
@@ -66,9 +69,17 @@ TlLanes *tl_lanes_new(TlNavigator *navigator)
     return self;
 }
 
+static void renew_filter(TlLanes *self)
+{
+    g_clear_pointer(&self->filter, tl_filter_free);
+    self->filter = self->snapshot != NULL ? tl_filter_new(self->snapshot, self->filter_text) : NULL;
+    self->options.filter = self->filter;
+}
+
 void tl_lanes_set_snapshot(TlLanes *self, const TlSnapshot *snapshot, bool is_new_trace)
 {
     self->snapshot = snapshot;
+    renew_filter(self);
     g_clear_pointer(&self->layout, tl_layout_free);
     if (!is_new_trace)
         return;
@@ -98,10 +109,21 @@ void tl_lanes_set_folded(TlLanes *self, const uint32_t *fold_keys, size_t n_keys
 
 void tl_lanes_set_filter(TlLanes *self, const char *text)
 {
-    g_free(self->filter);
-    self->filter = g_strstrip(g_strdup(text));
-    self->options.filter = self->filter[0] != '\0' ? self->filter : NULL;
+    g_free(self->filter_text);
+    self->filter_text = g_strdup(text);
+    renew_filter(self);
     invalidate(self);
+    g_signal_emit_by_name(self, "filtered");
+}
+
+const char *tl_lanes_get_filter(TlLanes *self)
+{
+    return self->filter != NULL ? self->filter_text : NULL;
+}
+
+bool tl_lanes_matches(TlLanes *self, TlEntityId id)
+{
+    return tl_filter_matches(self->filter, id);
 }
 
 void tl_lanes_set_order(TlLanes *self, TlOrder order)

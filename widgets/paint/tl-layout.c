@@ -177,9 +177,7 @@ static bool is_wanted(const Planner *self, TlEntityId id)
         return false;
     if (options->only != NULL && !g_hash_table_contains(options->only, GUINT_TO_POINTER(id)))
         return false;
-    if (options->filter != NULL && !tl_text_contains(entity->name, options->filter) &&
-        !tl_text_contains(get(self, entity->parent)->name, options->filter) &&
-        g_ascii_strcasecmp(entity->id, options->filter) != 0)
+    if (!tl_filter_matches(options->filter, id))
         return false;
     return !options->only_active || entity->kind != TL_ENTITY_TASK || is_active(self, id);
 }

@@ -1,5 +1,5 @@
 /* How the user has arranged a document's lanes. After "changed", the signal "moved" says that the reason was a lane
- * being pinned, unpinned or moved. */
+ * being pinned, unpinned or moved, and "filtered" that it was the filter. */
 #pragma once
 
 #include "tl-layout.h"
@@ -18,9 +18,13 @@ void tl_lanes_set_snapshot(TlLanes *self, const TlSnapshot *snapshot, bool is_ne
 const TlLayout *tl_lanes_get_layout(TlLanes *self);
 
 void tl_lanes_set_folded(TlLanes *self, const uint32_t *fold_keys, size_t n_keys, bool folded);
-void tl_lanes_set_filter(TlLanes *self, const char *text);
 void tl_lanes_set_order(TlLanes *self, TlOrder order);
 void tl_lanes_set_only_active(TlLanes *self, bool only_active);
+
+/* The text is that of a TlFilter, or NULL if it has no terms. */
+void tl_lanes_set_filter(TlLanes *self, const char *text);
+const char *tl_lanes_get_filter(TlLanes *self);
+bool tl_lanes_matches(TlLanes *self, TlEntityId id);
 
 bool tl_lanes_get_events_shown(TlLanes *self);
 void tl_lanes_set_events_shown(TlLanes *self, bool shown);

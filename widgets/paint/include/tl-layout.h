@@ -1,7 +1,7 @@
 /* Which rows a timeline has, in what order and how tall. Lengths are pixels at the default font size. */
 #pragma once
 
-#include "tl-snapshot.h"
+#include "tl-filter.h"
 
 typedef enum {
     TL_ROW_HEADING,
@@ -40,7 +40,7 @@ typedef struct {
     GHashTable *hidden; /* the ids of tasks, interrupts and plots not to show */
     GHashTable *ranks;  /* id to its place among its peers, from 1, where the user has moved them */
     GArray *pinned;     /* the ids of lanes to show first, also those that have no row otherwise */
-    const char *filter;
+    const TlFilter *filter;
     TlOrder order;
     bool only_active;
     TlRange active_range; /* in which a task must have run, if `only_active` */
