@@ -100,6 +100,7 @@ static void make_task(Interpreter *self, TlEntityId id, bool is_created)
         return;
     tl_builder_refine_kind(self->builder, id, TL_ENTITY_TASK);
     tl_builder_set_idle(self->builder, id, tl_percepio_is_idle_name(entity->name));
+    tl_percepio_mark_overhead(self->builder, id);
     if (!is_created)
         tl_builder_set_preexisting(self->builder, id);
 }

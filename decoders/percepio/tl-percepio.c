@@ -32,6 +32,12 @@ bool tl_percepio_is_idle_name(const char *name)
     return number[strspn(number, "0123456789")] == '\0';
 }
 
+void tl_percepio_mark_overhead(TlBuilder *builder, TlEntityId task)
+{
+    if (strcmp(tl_builder_get_entity(builder, task)->name, "TzCtrl") == 0)
+        tl_builder_add_flags(builder, task, TL_ENTITY_IS_OVERHEAD);
+}
+
 bool tl_percepio_ask_for_frequency(TlDecoding *decoding, GError **error)
 {
     decoding->needed_option = "frequency";

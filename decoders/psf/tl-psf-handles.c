@@ -113,9 +113,11 @@ static void update_name(TlPsfHandles *self, const Slot *slot, TlEntityKind kind)
     GString *name = g_string_truncate(self->scratch, 0);
     append_name(self, name, slot->handle, is_object && slot->is_name_stale ? slot->lasting_name : slot->name);
     tl_builder_set_name(self->builder, slot->living[kind], name->str);
-    if (kind == TL_ENTITY_TASK)
-        tl_builder_set_idle(self->builder, slot->living[kind],
-                            tl_percepio_is_idle_name(name->str) || g_strcmp0(name->str, self->idle_name) == 0);
+    if (kind != TL_ENTITY_TASK)
+        return;
+    tl_builder_set_idle(self->builder, slot->living[kind],
+                        tl_percepio_is_idle_name(name->str) || g_strcmp0(name->str, self->idle_name) == 0);
+    tl_percepio_mark_overhead(self->builder, slot->living[kind]);
 }
 
 static void replace_text(char **text, const char *replacement)

@@ -70,6 +70,9 @@ size_t tl_percepio_find_classic(const uint8_t *data, size_t size);
 /* "IDLE" or "idle", and perhaps the number of a core; or the symbol of Zephyr's array of idle threads. */
 bool tl_percepio_is_idle_name(const char *name);
 
+/* Marks @task as the recorder's own, if its name says so. */
+void tl_percepio_mark_overhead(TlBuilder *builder, TlEntityId task);
+
 /* Refuses a trace whose frequency is 0, and returns false. */
 bool tl_percepio_ask_for_frequency(TlDecoding *decoding, GError **error);
 

@@ -52,6 +52,7 @@ typedef enum {
     TL_ENTITY_HIDES_WAITS = 1 << 15, /* a region in which a wait for a lock looks like running */
     TL_ENTITY_IS_RECORDER = 1 << 16, /* a task that sends the trace; its waits are not recorded, so it has no jobs */
     TL_ENTITY_HAS_FIRST_LEVEL = 1 << 17, /* a heap of which the trace says how much was in use when it began */
+    TL_ENTITY_IS_OVERHEAD = 1 << 18,     /* a task that sends the trace, and whose waits are recorded like any other's */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -137,3 +138,9 @@ typedef struct {
     TlColumn lateness;     /* TlLateness, by time */
     TlFlowList inflows;
 } TlEntity;
+
+/* Whether it is the recorder's own task, which is there only because the program is being traced. */
+static inline bool tl_entity_is_overhead(const TlEntity *self)
+{
+    return (self->flags & (TL_ENTITY_IS_RECORDER | TL_ENTITY_IS_OVERHEAD)) != 0;
+}
