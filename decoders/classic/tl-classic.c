@@ -44,7 +44,7 @@ static void destroy(void *decoder)
 static void add_notes(TlBuilder *builder, const TlClassicImage *image, uint64_t chosen_hz)
 {
     tl_builder_set_system(builder, "FreeRTOS");
-    tl_builder_add_facts(builder, TL_FACT_SCHEDULING);
+    tl_builder_add_facts(builder, TL_FACT_SCHEDULING | TL_FACT_DUMP);
     tl_builder_set_stack_unit(builder, 4); /* FreeRTOS counts words */
     tl_builder_set_urgency(builder, TL_URGENCY_LARGER_FIRST,
                            image->larger_interrupts_first ? TL_URGENCY_LARGER_FIRST : TL_URGENCY_SMALLER_FIRST);

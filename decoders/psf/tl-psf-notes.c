@@ -66,4 +66,5 @@ void tl_psf_add_notes(TlBuilder *builder, const TlPsfHeader *header, bool is_dum
         _("%s, format version %u, %u-bit, %s"), is_dump ? _("RingBuffer dump") : _("Stream"), header->version,
         8 * header->word_size, header->big_endian ? _("big-endian") : _("little-endian"));
     tl_builder_set_property(builder, "encoding", _("Encoding"), encoding);
+    tl_builder_add_facts(builder, is_dump ? TL_FACT_DUMP : 0);
 }

@@ -94,6 +94,7 @@ static void begin_stream(SystemView *self, bool is_dump)
     if (decoding->seams != NULL)
         stream->cutter = tl_sv_cutter_new(decoding, stream->interpreter);
     tl_builder_set_property(decoding->builder, "encoding", _("Encoding"), is_dump ? _("RAM dump") : _("Stream"));
+    tl_builder_add_facts(decoding->builder, is_dump ? TL_FACT_DUMP : 0);
     self->phase = IN_STREAM;
 }
 

@@ -3,6 +3,22 @@
 #define SAMPLE_MARGIN 0.3
 #define FINDING_MARGIN 0.2
 
+void tl_go_to_selected_lane(TlDocument *document)
+{
+    const TlSnapshot *snapshot = document->snapshot;
+    TlItem item = tl_selection_get_item(document->selection);
+    TlEntityId subject = tl_selection_get_subject(document->selection);
+    TlEntityId cpu = TL_NO_ENTITY;
+    /* A job ends on its CPU, and a wait begins and ends next to one. */
+    const int64_t times_ns[] = { item.range.end_ns - 1, item.range.end_ns, item.range.start_ns - 1 };
+    for (size_t i = 0; i < G_N_ELEMENTS(times_ns) && cpu == TL_NO_ENTITY && item.kind != TL_ITEM_LANE; i++)
+        if (snapshot->entities[subject].kind == TL_ENTITY_TASK)
+            cpu = tl_snapshot_find_cpu_of(snapshot, subject, times_ns[i]);
+    if (snapshot->entities[item.lane].kind == TL_ENTITY_STACK_LANE)
+        tl_lanes_pin_temporarily(document->lanes, item.lane);
+    tl_lanes_reveal(document->lanes, item.lane, cpu);
+}
+
 void tl_go_to_item(TlDocument *document, TlItem item)
 {
     if (item.kind == TL_ITEM_NONE)
@@ -12,6 +28,7 @@ void tl_go_to_item(TlDocument *document, TlItem item)
         tl_navigator_set_viewport(document->navigator, tl_viewport_around(item.range, SAMPLE_MARGIN));
     else if (item.kind != TL_ITEM_LANE)
         tl_navigator_reveal(document->navigator, item.range);
+    tl_go_to_selected_lane(document);
 }
 
 void tl_go_to_stretch(TlDocument *document, TlItem item, TlRange range)
@@ -22,6 +39,7 @@ void tl_go_to_stretch(TlDocument *document, TlItem item, TlRange range)
         tl_navigator_set_viewport(document->navigator, tl_viewport_around(range, SAMPLE_MARGIN));
     else
         tl_navigator_reveal(document->navigator, range);
+    tl_go_to_selected_lane(document);
 }
 
 /* The lane that shows best what a finding says of an entity: a stack's level, a lock's holders, or the entity's own. */
@@ -55,6 +73,19 @@ void tl_go_to_finding(TlDocument *document, const TlFinding *finding, TlRange pl
         tl_navigator_set_viewport(document->navigator, tl_viewport_around(place, FINDING_MARGIN));
     else
         tl_navigator_reveal(document->navigator, place);
+    tl_go_to_selected_lane(document);
+}
+
+void tl_go_to_verdict(TlDocument *document, const TlVerdict *verdict, const TlSample *miss)
+{
+    if (verdict->finding != NULL)
+        tl_go_to_finding(document, verdict->finding, verdict->finding->range);
+    else if (!verdict->has_moment)
+        tl_go_to_item(document, tl_item_for_entity(document->snapshot, miss->lane));
+    else if (miss->lane != TL_NO_ENTITY)
+        tl_go_to_item(document, tl_item_for_sample(miss));
+    else
+        tl_go_to_item(document, tl_item_find_loss(document->snapshot, miss->range.start_ns, 0));
 }
 
 /* The longest calls of the selected region, or else the worst jobs of the selected task; or NULL. */

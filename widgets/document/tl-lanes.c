@@ -37,11 +37,13 @@ static void tl_lanes_class_init(TlLanesClass *klass)
     G_OBJECT_CLASS(klass)->finalize = tl_lanes_finalize;
     g_signal_new("changed", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("filtered", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    g_signal_new("revealed", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     g_signal_new("moved", TL_TYPE_LANES, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
 }
 
 static void tl_lanes_init(TlLanes *self)
 {
+    self->options.folds_quiet = true;
     self->options.folds = g_hash_table_new(NULL, NULL);
     self->options.hidden = g_hash_table_new(NULL, NULL);
     self->options.ranks = g_hash_table_new(NULL, NULL);
@@ -55,17 +57,10 @@ static void invalidate(TlLanes *self)
     g_signal_emit_by_name(self, "changed");
 }
 
-static void on_view_moved(TlLanes *self)
-{
-    if (self->options.only_active)
-        invalidate(self);
-}
-
 TlLanes *tl_lanes_new(TlNavigator *navigator)
 {
     TlLanes *self = g_object_new(TL_TYPE_LANES, NULL);
     self->navigator = g_object_ref(navigator);
-    g_signal_connect_object(navigator, "changed", G_CALLBACK(on_view_moved), self, G_CONNECT_SWAPPED);
     return self;
 }
 
@@ -76,6 +71,15 @@ static void renew_filter(TlLanes *self)
     self->options.filter = self->filter;
 }
 
+/* Rows would come and go all the time in a view that follows a recording. */
+static TlRange get_view(TlLanes *self)
+{
+    TlViewport viewport = tl_navigator_get_viewport(self->navigator);
+    return tl_navigator_is_following(self->navigator) || tl_navigator_shows_whole(self->navigator)
+               ? (TlRange){ TL_TIME_MIN, TL_TIME_MAX }
+               : tl_viewport_get_range(&viewport);
+}
+
 void tl_lanes_set_snapshot(TlLanes *self, const TlSnapshot *snapshot, bool is_new_trace)
 {
     self->snapshot = snapshot;
@@ -83,6 +87,8 @@ void tl_lanes_set_snapshot(TlLanes *self, const TlSnapshot *snapshot, bool is_ne
     g_clear_pointer(&self->layout, tl_layout_free);
     if (!is_new_trace)
         return;
+    self->options.view = get_view(self);
+    self->options.selected = self->options.revealed = self->options.revealed_cpu = TL_NO_ENTITY;
     g_hash_table_remove_all(self->options.folds);
     g_hash_table_remove_all(self->options.hidden);
     g_hash_table_remove_all(self->options.ranks);
@@ -92,25 +98,55 @@ void tl_lanes_set_snapshot(TlLanes *self, const TlSnapshot *snapshot, bool is_ne
 
 const TlLayout *tl_lanes_get_layout(TlLanes *self)
 {
-    if (self->layout == NULL && self->snapshot != NULL) {
-        TlViewport viewport = tl_navigator_get_viewport(self->navigator);
-        self->options.active_range = tl_viewport_get_range(&viewport);
+    if (self->layout == NULL && self->snapshot != NULL)
         self->layout = tl_layout_new(self->snapshot, &self->options);
-    }
     return self->layout;
 }
 
-void tl_lanes_set_folded(TlLanes *self, const uint32_t *fold_keys, size_t n_keys, bool folded)
+void tl_lanes_set_folded(TlLanes *self, uint32_t fold_key, bool folded)
 {
-    for (size_t i = 0; i < n_keys; i++)
-        g_hash_table_insert(self->options.folds, GUINT_TO_POINTER(fold_keys[i]), GINT_TO_POINTER(folded));
+    g_hash_table_insert(self->options.folds, GUINT_TO_POINTER(fold_key), GINT_TO_POINTER(folded));
     invalidate(self);
+}
+
+void tl_lanes_set_all_folded(TlLanes *self, bool folded)
+{
+    g_hash_table_remove_all(self->options.folds);
+    self->options.folding = folded ? TL_FOLDING_ALL : TL_FOLDING_NONE;
+    invalidate(self);
+}
+
+void tl_lanes_settle(TlLanes *self, TlEntityId selected)
+{
+    TlRange view = get_view(self);
+    bool has_moved = view.start_ns != self->options.view.start_ns || view.end_ns != self->options.view.end_ns;
+    self->options.view = view;
+    self->options.selected = selected;
+    if (has_moved && self->options.folds_quiet)
+        invalidate(self);
+}
+
+void tl_lanes_reveal(TlLanes *self, TlEntityId lane, TlEntityId cpu)
+{
+    TlEntityKind kind = self->snapshot->entities[lane].kind;
+    TlEntityId holder = tl_snapshot_next_lane(self->snapshot, lane, TL_ENTITY_HOLDER_LANE, TL_NO_ENTITY);
+    bool is_part_of_row = kind == TL_ENTITY_REGION_LANE || kind == TL_ENTITY_INTERRUPT_LANE;
+    self->options.revealed = is_part_of_row          ? self->snapshot->entities[lane].parent
+                             : holder != TL_NO_ENTITY ? holder
+                                                      : lane;
+    self->options.revealed_cpu = cpu;
+    self->options.view = get_view(self);
+    if (lane != TL_NO_ENTITY)
+        tl_layout_unfold_way_to(self->options.folds, self->snapshot, self->options.revealed);
+    invalidate(self);
+    g_signal_emit_by_name(self, "revealed");
 }
 
 void tl_lanes_set_filter(TlLanes *self, const char *text)
 {
     g_free(self->filter_text);
     self->filter_text = g_strdup(text);
+    self->options.revealed = TL_NO_ENTITY;
     renew_filter(self);
     invalidate(self);
     g_signal_emit_by_name(self, "filtered");
@@ -133,9 +169,9 @@ void tl_lanes_set_order(TlLanes *self, TlOrder order)
     invalidate(self);
 }
 
-void tl_lanes_set_only_active(TlLanes *self, bool only_active)
+void tl_lanes_set_quiet_folded(TlLanes *self, bool folded)
 {
-    self->options.only_active = only_active;
+    self->options.folds_quiet = folded;
     invalidate(self);
 }
 
@@ -212,6 +248,7 @@ bool tl_lanes_hide(TlLanes *self, TlEntityId lane)
     if (row == NULL || row->kind == TL_ROW_CPU)
         return false;
     g_hash_table_add(self->options.hidden, GUINT_TO_POINTER(row->subject));
+    self->options.revealed = TL_NO_ENTITY;
     tl_lanes_set_pinned(self, lane, false);
     return true;
 }

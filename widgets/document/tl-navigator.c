@@ -1,7 +1,10 @@
 #include "tl-navigator.h"
 
+#include <math.h>
+
 #define FIRST_FOLLOWED_SPAN_NS 1e9
 #define REVEAL_MARGIN 0.3
+#define MIDDLE_SHARE 0.3 /* of the view, within which a thing counts as in the middle */
 #define LEAST_VISIBLE_SHARE 0.005 /* of the view */
 
 enum {
@@ -114,7 +117,7 @@ void tl_navigator_reveal(TlNavigator *self, TlRange range)
         tl_navigator_set_viewport(self, tl_viewport_around(range, REVEAL_MARGIN));
     else if (share > 0 && share < LEAST_VISIBLE_SHARE)
         tl_navigator_set_viewport(self, tl_viewport_around(range, 1 / REVEAL_MARGIN));
-    else if (start < 0 || end > 1)
+    else if (start < 0 || end > 1 || (fabs(start + end - 1) > MIDDLE_SHARE && !tl_navigator_shows_whole(self)))
         tl_navigator_set_viewport(self, tl_viewport_pan(view, self->trace, (start + end - 1) / 2));
     else if (self->is_following) /* the range would soon scroll away */
         tl_navigator_set_viewport(self, view);

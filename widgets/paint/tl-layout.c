@@ -1,49 +1,42 @@
-#include "tl-layout.h"
+#include "tl-layout-private.h"
 
-#include "tl-stats.h"
-#include "tl-text.h"
+#include "tl-evidence.h"
 
 #include <glib/gi18n.h>
 
 enum {
     MANY_TASKS = 100,
     MOST_SORTED_BY_NAME = 20000, /* more would stall the window, and keep the order of their appearance */
-    MANY_COUNTERS = 8,
+    MANY_MINOR_LANES = 8,
     MANY_INTERRUPT_LANES = 16,
+    NEAR_HEIGHT = 150, /* within which a CPU's row is seen together with its task's */
+    LEVEL_HEIGHT = 32,
+    MOST_NAMED_QUIET = 12,
     FIRST_SECTION_KEY = 1 << 30, /* above every entity */
+    QUIET_KEY = FIRST_SECTION_KEY + TL_N_ENTITY_KINDS,
 };
 
 static const int heights[] = {
-    [TL_ROW_HEADING] = 24, [TL_ROW_PROCESS] = 22, [TL_ROW_CPU] = 30,     [TL_ROW_INTERRUPT] = 24, [TL_ROW_TASK] = 24,
+    [TL_ROW_HEADING] = 22, [TL_ROW_PROCESS] = 22, [TL_ROW_CPU] = 30,     [TL_ROW_INTERRUPT] = 24, [TL_ROW_TASK] = 24,
     [TL_ROW_REGIONS] = 18, [TL_ROW_SPANS] = 24,   [TL_ROW_MACHINE] = 24, [TL_ROW_COUNTER] = 48,
 };
 
-typedef struct {
-    TlLayout *layout;
-    const TlSnapshot *snapshot;
-    const TlLayoutOptions *options;
-    GArray *rows;
-    int64_t *loads_ns; /* by entity; a process has the sum of its tasks' */
-    TlOrder order;
-    GHashTable *name_counts; /* of tasks */
-    size_t n_interrupt_lanes, n_hidden;
-    bool has_many_tasks, sorts_by_name, shade_next;
-} Planner;
-
-static const TlEntity *get(const Planner *self, TlEntityId id)
+static const TlEntity *get(const TlPlanner *self, TlEntityId id)
 {
     return &self->snapshot->entities[id];
 }
 
-static int count_rows(const Planner *self)
+static int count_rows(const TlPlanner *self)
 {
     return (int)self->rows->len;
 }
 
-static TlRow *add_row(Planner *self, TlRowKind kind, TlEntityId lane, TlEntityId subject, int indent)
+static TlRow *add_row(TlPlanner *self, TlRowKind kind, TlEntityId lane, TlEntityId subject, int indent)
 {
     TlRow row = { kind, lane, subject, get(self, subject)->name, .indent = indent, .height = heights[kind] };
     row.top = self->layout->height;
+    if (get(self, lane)->kind == TL_ENTITY_QUEUE)
+        row.height = LEVEL_HEIGHT;
     if (kind == TL_ROW_HEADING || kind == TL_ROW_PROCESS)
         self->shade_next = true;
     else if (kind != TL_ROW_REGIONS) /* regions share their task's band */
@@ -51,7 +44,7 @@ static TlRow *add_row(Planner *self, TlRowKind kind, TlEntityId lane, TlEntityId
     row.is_shaded = self->shade_next;
     self->layout->height += row.height;
     g_array_append_val(self->rows, row);
-    if (lane != TL_NO_ENTITY)
+    if (lane != TL_NO_ENTITY && (kind != TL_ROW_CPU || self->layout->row_of[lane] == 0))
         self->layout->row_of[lane] = count_rows(self);
     if (subject != TL_NO_ENTITY && self->layout->row_of[subject] == 0)
         self->layout->row_of[subject] = count_rows(self);
@@ -59,17 +52,22 @@ static TlRow *add_row(Planner *self, TlRowKind kind, TlEntityId lane, TlEntityId
 }
 
 /* Returns whether the rows below it are shown. */
-static bool make_foldable(const Planner *self, TlRow *row, uint32_t key, bool folded_at_first)
+static bool make_foldable(const TlPlanner *self, TlRow *row, uint32_t key, bool folded_at_first)
 {
     void *choice = NULL;
     bool has_choice = self->options->folds != NULL &&
                       g_hash_table_lookup_extended(self->options->folds, GUINT_TO_POINTER(key), NULL, &choice);
     row->fold_key = key;
-    row->is_folded = has_choice ? choice != NULL : folded_at_first;
+    bool is_backbone = key == FIRST_SECTION_KEY + TL_ENTITY_CPU || key == FIRST_SECTION_KEY + TL_ENTITY_TASK ||
+                       key == FIRST_SECTION_KEY + TL_ENTITY_NONE;
+    TlFolding folding = self->options->folding;
+    row->is_folded = has_choice                      ? choice != NULL
+                     : folding == TL_FOLDING_USUAL ? folded_at_first
+                                                     : folding == TL_FOLDING_ALL && !is_backbone;
     return !row->is_folded;
 }
 
-G_GNUC_PRINTF(2, 3) static const char *keep_text(const Planner *self, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static const char *keep_text(const TlPlanner *self, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -78,13 +76,15 @@ G_GNUC_PRINTF(2, 3) static const char *keep_text(const Planner *self, const char
     return g_string_chunk_insert(self->layout->texts, text);
 }
 
-static bool add_heading(Planner *self, TlEntityKind kind, const char *title, const char *remark, size_t n_members)
+static bool add_heading(TlPlanner *self, TlEntityKind kind, const char *title, const char *remark, size_t n_members)
 {
     if (n_members == 0)
         return false;
     TlRow *row = add_row(self, TL_ROW_HEADING, TL_NO_ENTITY, TL_NO_ENTITY, 0);
     bool is_filtered = self->options->filter != NULL || self->options->only != NULL;
-    bool is_long = ((kind == TL_ENTITY_COUNTER || kind == TL_ENTITY_PRIORITY_LANE) && n_members > MANY_COUNTERS) ||
+    bool is_minor = kind == TL_ENTITY_COUNTER || kind == TL_ENTITY_PRIORITY_LANE || kind == TL_ENTITY_HOLDER_LANE ||
+ kind == TL_ENTITY_QUEUE;
+    bool is_long = (is_minor && n_members > MANY_MINOR_LANES) ||
                    (kind == TL_ENTITY_INTERRUPT && self->n_interrupt_lanes > MANY_INTERRUPT_LANES);
     bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind, is_long && !is_filtered);
     row->title = is_open ? title : keep_text(self, "%s (%zu)", title, n_members);
@@ -93,19 +93,22 @@ static bool add_heading(Planner *self, TlEntityKind kind, const char *title, con
 }
 
 /* Puts an owner's regions below its row, which is the last. */
-static void add_regions(Planner *self, TlEntityId owner)
+static void add_regions(TlPlanner *self, TlEntityId owner)
 {
     TlRow *row = &g_array_index(self->rows, TlRow, self->rows->len - 1);
     int indent = row->indent;
     TlEntityId lane = tl_snapshot_next_lane(self->snapshot, owner, TL_ENTITY_REGION_LANE, TL_NO_ENTITY);
+    for (; lane != TL_NO_ENTITY && tl_planner_find_lifelong_region(self, lane) != TL_NO_ENTITY;
+         lane = tl_snapshot_next_lane(self->snapshot, owner, TL_ENTITY_REGION_LANE, lane))
+        self->layout->row_of[lane] = count_rows(self);
     if (lane == TL_NO_ENTITY || row->subject != owner ||
-        (row->fold_key == 0 && !make_foldable(self, row, owner, self->has_many_tasks)))
+        (row->fold_key == 0 && !make_foldable(self, row, owner, self->n_tasks > MANY_TASKS)))
         return;
     for (; lane != TL_NO_ENTITY; lane = tl_snapshot_next_lane(self->snapshot, owner, TL_ENTITY_REGION_LANE, lane))
         add_row(self, TL_ROW_REGIONS, lane, owner, indent)->title = "";
 }
 
-static const char *make_title(const Planner *self, TlEntityId id)
+static const char *make_title(const TlPlanner *self, TlEntityId id)
 {
     const TlEntity *lane = get(self, id);
     const TlEntity *parent = get(self, lane->parent);
@@ -153,128 +156,29 @@ static TlRowKind get_row_kind(const TlEntity *lane)
     }
 }
 
-static void add_lane(Planner *self, TlEntityId id, int indent)
+/* Repeats the revealed task's CPU above it, if that is too far up to be seen. */
+static void add_cpu_of_revealed(TlPlanner *self, int indent)
+{
+    TlEntityId cpu = self->options->revealed_cpu;
+    int index = self->layout->row_of[cpu];
+    if (cpu != TL_NO_ENTITY &&
+        (index == 0 || self->layout->height - g_array_index(self->rows, TlRow, index - 1).top > NEAR_HEIGHT) &&
+        (self->snapshot->n_cpus > 1 || self->n_tasks > TL_LAYOUT_FEW_TASKS))
+        add_row(self, TL_ROW_CPU, cpu, cpu, indent);
+}
+
+static void add_lane(TlPlanner *self, TlEntityId id, int indent)
 {
     TlRowKind kind = get_row_kind(get(self, id));
-    add_row(self, kind, id, kind == TL_ROW_INTERRUPT ? tl_snapshot_get_subject(self->snapshot, id) : id, indent)
-        ->title = make_title(self, id);
+    TlEntityId subject = kind == TL_ROW_INTERRUPT ? tl_snapshot_get_subject(self->snapshot, id) : id;
+    TlRow *row = add_row(self, kind, id, subject, indent);
+    row->title = make_title(self, id);
+    row->remark = tl_entity_is_overhead(get(self, id)) ? _("overhead") : NULL;
     if (kind == TL_ROW_TASK)
         add_regions(self, id);
 }
 
-static bool is_active(const Planner *self, TlEntityId id)
-{
-    TlRange range = tl_range_clip(self->options->active_range, self->snapshot->range);
-    TlStateTimes times = tl_series_sum(&get(self, id)->series, range);
-    return tl_state_times_get_busy(&times) > 0;
-}
-
-static bool is_wanted(const Planner *self, TlEntityId id)
-{
-    const TlLayoutOptions *options = self->options;
-    const TlEntity *entity = get(self, id);
-    if (options->hidden != NULL && g_hash_table_contains(options->hidden, GUINT_TO_POINTER(id)))
-        return false;
-    if (options->only != NULL && !g_hash_table_contains(options->only, GUINT_TO_POINTER(id)))
-        return false;
-    if (!tl_filter_matches(options->filter, id))
-        return false;
-    return !options->only_active || entity->kind != TL_ENTITY_TASK || is_active(self, id);
-}
-
-static bool has_something_to_show(const Planner *self, TlEntityId id)
-{
-    const TlEntity *entity = get(self, id);
-    switch (entity->kind) {
-    case TL_ENTITY_INTERRUPT:
-        return tl_snapshot_has_interrupt_occurred(self->snapshot, id);
-    case TL_ENTITY_PROCESS: /* one that has tasks is listed through them */
-        return entity->first_lane != TL_NO_ENTITY;
-    case TL_ENTITY_REGION:
-        return tl_spans_get_length(&entity->spans) > 0;
-    case TL_ENTITY_COUNTER:
-    case TL_ENTITY_MACHINE:
-    case TL_ENTITY_HEAP:
-        return tl_series_is_used(&entity->series);
-    default:
-        return true;
-    }
-}
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static int compare_priorities(const Planner *self, const TlEntity *a, const TlEntity *b)
-{
-    TlUrgency urgency = a->kind == TL_ENTITY_TASK ? self->snapshot->task_urgency : self->snapshot->interrupt_urgency;
-    int known = COMPARE(b->flags & TL_ENTITY_HAS_PRIORITY, a->flags & TL_ENTITY_HAS_PRIORITY);
-    return known != 0 ? known : urgency * COMPARE(b->priority, a->priority);
-}
-
-/* Those that the user has not placed come after those that they have. */
-static unsigned get_rank(const Planner *self, TlEntityId id)
-{
-    return (self->options->ranks != NULL
-                ? GPOINTER_TO_UINT(g_hash_table_lookup(self->options->ranks, GUINT_TO_POINTER(id)))
-                : 0) -
-           1;
-}
-
-static int compare_peers(const Planner *self, TlEntityId first, TlEntityId second)
-{
-    const TlEntity *a = get(self, first);
-    const TlEntity *b = get(self, second);
-    int order = COMPARE(get_rank(self, first), get_rank(self, second));
-    if (order == 0 && self->order != TL_ORDER_NAME)
-        order = COMPARE(a->flags & TL_ENTITY_IS_IDLE, b->flags & TL_ENTITY_IS_IDLE);
-    if (order == 0 && self->order == TL_ORDER_LOAD)
-        order = COMPARE(self->loads_ns[second], self->loads_ns[first]);
-    if (order == 0 && self->order == TL_ORDER_PRIORITY)
-        order = compare_priorities(self, a, b);
-    if (order == 0 && self->sorts_by_name && a->name != b->name)
-        order = tl_text_compare_naturally(a->name, b->name);
-    return order != 0 ? order : COMPARE(first, second);
-}
-
-static TlEntityId get_group(const Planner *self, TlEntityId id)
-{
-    return get(self, id)->kind == TL_ENTITY_PROCESS ? id : get(self, id)->parent;
-}
-
-/* Those with a parent stay together under it. The others come first, unless the order is by load. */
-static int compare_entities(const void *a, const void *b, void *data)
-{
-    const Planner *self = data;
-    TlEntityId first = *(const TlEntityId *)a;
-    TlEntityId second = *(const TlEntityId *)b;
-    TlEntityId first_group = get_group(self, first);
-    TlEntityId second_group = get_group(self, second);
-    if (first_group == second_group)
-        return compare_peers(self, first, second);
-    if (self->order != TL_ORDER_LOAD && (first_group == TL_NO_ENTITY || second_group == TL_NO_ENTITY))
-        return COMPARE(first_group, second_group);
-    return compare_peers(self, first_group != TL_NO_ENTITY ? first_group : first,
-                         second_group != TL_NO_ENTITY ? second_group : second);
-}
-
-static GArray *list_shown(Planner *self, TlEntityKind kind)
-{
-    GArray *ids = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
-    for (TlEntityId id = 1; id < self->snapshot->n_entities; id++) {
-        TlEntityKind actual = get(self, id)->kind;
-        if ((actual == TL_ENTITY_PROCESS ? TL_ENTITY_TASK : actual) != kind || !has_something_to_show(self, id))
-            continue;
-        if (self->layout->row_of[id] != 0 && actual != TL_ENTITY_INTERRUPT) /* it is pinned */
-            continue;
-        if (is_wanted(self, id))
-            g_array_append_val(ids, id);
-        else
-            self->n_hidden += actual == TL_ENTITY_TASK;
-    }
-    g_array_sort_with_data(ids, compare_entities, self);
-    return ids;
-}
-
-static void add_cpus(Planner *self)
+static void add_cpus(TlPlanner *self)
 {
     g_autoptr(GArray) cpus = tl_snapshot_list(self->snapshot, TL_ENTITY_CPU);
     const char *remark = tl_snapshot_get_property(self->snapshot, "cpus");
@@ -283,7 +187,8 @@ static void add_cpus(Planner *self)
         row->title = _("CPUs");
         row->remark = remark != NULL ? keep_text(self, "%s", remark) : _("This trace does not say which CPU ran what.");
     }
-    if (!add_heading(self, TL_ENTITY_CPU, _("CPUs"), remark != NULL ? keep_text(self, "%s", remark) : NULL, cpus->len))
+    bool needs_heading = cpus->len != 1 || remark != NULL || self->rows->len > 0;
+    if (needs_heading && !add_heading(self, TL_ENTITY_CPU, _("CPUs"), remark != NULL ? keep_text(self, "%s", remark) : NULL, cpus->len))
         return;
     for (size_t i = 0; i < cpus->len; i++)
         if (self->layout->row_of[g_array_index(cpus, TlEntityId, i)] == 0)
@@ -292,12 +197,12 @@ static void add_cpus(Planner *self)
 
 static int compare_cpus_of_lanes(const void *a, const void *b, void *data)
 {
-    const Planner *self = data;
+    const TlPlanner *self = data;
     return COMPARE(get(self, get(self, *(const TlEntityId *)a)->number)->number,
                    get(self, get(self, *(const TlEntityId *)b)->number)->number);
 }
 
-static void add_interrupt(Planner *self, TlEntityId id)
+static void add_interrupt(TlPlanner *self, TlEntityId id)
 {
     g_autoptr(GArray) lanes = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
     for (TlEntityId lane = 0; (lane = tl_snapshot_next_lane(self->snapshot, id, TL_ENTITY_INTERRUPT_LANE, lane)) != 0;)
@@ -313,15 +218,15 @@ static void add_interrupt(Planner *self, TlEntityId id)
     add_regions(self, id);
 }
 
-static void add_interrupts(Planner *self)
+static void add_interrupts(TlPlanner *self)
 {
-    g_autoptr(GArray) ids = list_shown(self, TL_ENTITY_INTERRUPT);
+    g_autoptr(GArray) ids = tl_planner_list_shown(self, TL_ENTITY_INTERRUPT);
     if (add_heading(self, TL_ENTITY_INTERRUPT, _("Interrupts"), NULL, ids->len))
         for (size_t i = 0; i < ids->len; i++)
             add_interrupt(self, g_array_index(ids, TlEntityId, i));
 }
 
-static const char *get_tasks_remark(const Planner *self)
+static const char *get_tasks_remark(const TlPlanner *self)
 {
     if (self->n_hidden > 0)
         return keep_text(self, ngettext("%zu task is not shown", "%zu tasks are not shown", self->n_hidden),
@@ -334,15 +239,12 @@ static const char *get_tasks_remark(const Planner *self)
     return has_priorities ? _("Most urgent first") : NULL;
 }
 
-static void add_tasks(Planner *self)
+static void add_groups(TlPlanner *self, const GArray *list)
 {
-    g_autoptr(GArray) list = list_shown(self, TL_ENTITY_TASK);
     const TlEntityId *ids = (const TlEntityId *)list->data;
-    if (!add_heading(self, TL_ENTITY_TASK, _("Tasks"), get_tasks_remark(self), list->len + self->n_hidden))
-        return;
     for (size_t first = 0, end = 0; first < list->len; first = end) {
-        TlEntityId group = get_group(self, ids[first]);
-        while (end < list->len && get_group(self, ids[end]) == group)
+        TlEntityId group = tl_planner_get_group(self, ids[first]);
+        while (end < list->len && tl_planner_get_group(self, ids[end]) == group)
             end++;
         /* A process that is one thread of the same name needs no row of its own. */
         bool has_row = group != TL_NO_ENTITY && (end - first > 1 || ids[first] == group ||
@@ -351,24 +253,58 @@ static void add_tasks(Planner *self)
         if (has_row && is_open)
             add_regions(self, group);
         for (size_t i = first; i < end; i++) {
-            if (!is_open) {
+            if (ids[i] == self->options->revealed && is_open)
+                add_cpu_of_revealed(self, has_row);
+            if (!is_open)
                 self->layout->row_of[ids[i]] = count_rows(self);
-            } else if (ids[i] != group) {
+            else if (ids[i] != group)
                 add_lane(self, ids[i], has_row);
-            }
         }
     }
 }
 
-static void add_plain_section(Planner *self, TlEntityKind kind, const char *title)
+static void add_quiet_tasks(TlPlanner *self, const GArray *quiet)
 {
-    g_autoptr(GArray) ids = list_shown(self, kind);
-    if (add_heading(self, kind, title, NULL, ids->len))
-        for (size_t i = 0; i < ids->len; i++)
-            add_lane(self, g_array_index(ids, TlEntityId, i), 0);
+    if (quiet->len == 0)
+        return;
+    TlRow *row = add_row(self, TL_ROW_HEADING, TL_NO_ENTITY, TL_NO_ENTITY, 0);
+    row->title = keep_text(self, ngettext("%u Quiet Task", "%u Quiet Tasks", quiet->len), quiet->len);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(quiet->len, MOST_NAMED_QUIET); i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", get(self, g_array_index(quiet, TlEntityId, i))->name);
+    row->remark = keep_text(self, _("Not seen to run in this view: %s%s"), names->str,
+                            quiet->len > MOST_NAMED_QUIET ? "…" : "");
+    if (make_foldable(self, row, QUIET_KEY, true))
+        add_groups(self, quiet);
 }
 
-static void add_pinned(Planner *self)
+static void add_tasks(TlPlanner *self)
+{
+    g_autoptr(GArray) list = tl_planner_list_shown(self, TL_ENTITY_TASK);
+    if (!add_heading(self, TL_ENTITY_TASK, _("Tasks"), get_tasks_remark(self), list->len + self->n_hidden))
+        return;
+    g_autoptr(GArray) quiet = tl_planner_take_quiet(self, list);
+    add_groups(self, list);
+    add_quiet_tasks(self, quiet);
+}
+
+static void add_plain_section(TlPlanner *self, TlEntityKind kind, const char *title)
+{
+    g_autoptr(GArray) ids = tl_planner_list_shown(self, kind);
+    if (!add_heading(self, kind, title, NULL, ids->len))
+        return;
+    for (size_t i = 0; i < ids->len; i++) {
+        TlEntityId id = g_array_index(ids, TlEntityId, i);
+        add_lane(self, id, 0);
+        if (kind == TL_ENTITY_HOLDER_LANE || kind == TL_ENTITY_QUEUE) { /* the heading says what the row shows */
+            TlEntityId object = tl_snapshot_get_subject(self->snapshot, id);
+            g_array_index(self->rows, TlRow, self->rows->len - 1).title = get(self, object)->name;
+            self->layout->row_of[object] = count_rows(self);
+        }
+    }
+}
+
+static void add_pinned(TlPlanner *self)
 {
     const GArray *pinned = self->options->pinned;
     if (pinned == NULL || !add_heading(self, TL_ENTITY_NONE, _("Pinned"), NULL, pinned->len))
@@ -381,9 +317,8 @@ static void add_pinned(Planner *self)
 }
 
 /* Finds the loads and the states in use, and settles the order. */
-static void survey(Planner *self)
+static void survey(TlPlanner *self)
 {
-    size_t n_tasks = 0;
     size_t n_grouped = 0;
     for (TlEntityId id = 1; id < self->snapshot->n_entities; id++) {
         const TlEntity *entity = get(self, id);
@@ -398,12 +333,11 @@ static void survey(Planner *self)
         self->n_interrupt_lanes += entity->kind == TL_ENTITY_INTERRUPT_LANE;
         if (entity->kind != TL_ENTITY_TASK)
             continue;
-        n_tasks++;
+        self->n_tasks++;
         n_grouped += entity->parent != TL_NO_ENTITY;
         guint n_namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, entity->name));
         g_hash_table_insert(self->name_counts, (char *)entity->name, GUINT_TO_POINTER(n_namesakes + 1));
     }
-    self->has_many_tasks = n_tasks > MANY_TASKS;
     self->order = self->options->order;
     self->sorts_by_name = self->order == TL_ORDER_NAME || self->snapshot->n_entities <= MOST_SORTED_BY_NAME;
     if (self->order == TL_ORDER_AUTOMATIC)
@@ -418,13 +352,15 @@ TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *optio
     layout->texts = g_string_chunk_new(1024);
 
     g_autofree int64_t *loads_ns = g_new0(int64_t, snapshot->n_entities);
-    Planner planner = { layout, snapshot, options, g_array_new(FALSE, FALSE, sizeof(TlRow)), loads_ns };
+    TlPlanner planner = { layout, snapshot, options, g_array_new(FALSE, FALSE, sizeof(TlRow)), loads_ns };
     g_autoptr(GHashTable) name_counts = planner.name_counts = g_hash_table_new(NULL, NULL);
     survey(&planner);
     add_pinned(&planner);
     add_cpus(&planner);
     add_interrupts(&planner);
     add_tasks(&planner);
+    add_plain_section(&planner, TL_ENTITY_HOLDER_LANE, _("Locks"));
+    add_plain_section(&planner, TL_ENTITY_QUEUE, _("Queues"));
     add_plain_section(&planner, TL_ENTITY_REGION, _("Intervals"));
     add_plain_section(&planner, TL_ENTITY_MACHINE, _("State Machines"));
     add_plain_section(&planner, TL_ENTITY_COUNTER, _("Counters"));
@@ -434,6 +370,15 @@ TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *optio
     layout->n_rows = planner.rows->len;
     layout->rows = (TlRow *)g_array_free(planner.rows, FALSE);
     return layout;
+}
+
+void tl_layout_unfold_way_to(GHashTable *folds, const TlSnapshot *snapshot, TlEntityId id)
+{
+    const TlEntity *entity = &snapshot->entities[id];
+    const uint32_t keys[] = { id, entity->parent,
+                              FIRST_SECTION_KEY + (entity->kind == TL_ENTITY_PROCESS ? TL_ENTITY_TASK : entity->kind) };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        g_hash_table_insert(folds, GUINT_TO_POINTER(keys[i]), GINT_TO_POINTER(false));
 }
 
 void tl_layout_free(TlLayout *self)

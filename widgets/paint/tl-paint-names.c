@@ -27,6 +27,8 @@ int tl_paint_measure_names(TlPainter *painter, const TlScene *scene)
     for (size_t i = 0; i < MIN(layout->n_rows, ROWS_TO_MEASURE); i++) {
         const TlRow *row = &layout->rows[i];
         int around = 3 * MARGIN + row->indent * INDENT + EXPANDER_WIDTH + SWATCH_WIDTH + SHARE_WIDTH;
+        if (row->kind == TL_ROW_TASK && row->remark != NULL)
+            around += (int)(tl_labels_measure(painter->labels, row->remark, TL_LABEL_SMALL) / painter->unit);
         if ((double)strlen(row->title) * 12 + around > NARROWEST) /* shorter ones fit in any font */
             width = MAX(width,
                         around * painter->unit + tl_labels_measure(painter->labels, row->title, TL_LABEL_ELIDE_MIDDLE));
@@ -82,7 +84,7 @@ void tl_paint_name(TlPaint *self, const TlRow *row)
     box.left = self->geometry.names.left;
     box.right = self->geometry.names.right;
     TlColor behind = tl_paint_get_row_color(self, row);
-    if (row->lane != TL_NO_ENTITY && row->lane == self->scene->selection.lane)
+    if (row->lane != TL_NO_ENTITY && row == tl_layout_get_row_of(self->scene->layout, self->scene->selection.lane))
         behind = tl_color_mix(behind, self->palette->accent, 0.18);
     tl_canvas_fill(&self->canvas, box, behind);
 
@@ -109,5 +111,11 @@ void tl_paint_name(TlPaint *self, const TlRow *row)
     TlLabelStyle style = TL_LABEL_ELIDE_MIDDLE;
     if (row->kind == TL_ROW_HEADING || row->kind == TL_ROW_PROCESS)
         style |= TL_LABEL_BOLD | TL_LABEL_SMALL;
-    tl_labels_draw(self->labels, &self->canvas, row->title, style, box, self->palette->text);
+    bool is_marked = row->kind == TL_ROW_TASK && row->remark != NULL;
+    box.left += tl_labels_draw(self->labels, &self->canvas, row->title, style, box,
+                               is_marked ? self->palette->dim_text : self->palette->text) +
+                tl_paint_px(self, MARGIN);
+    box.right += tl_paint_px(self, MARGIN);
+    if (is_marked)
+        tl_labels_draw(self->labels, &self->canvas, row->remark, TL_LABEL_SMALL, box, self->palette->dim_text);
 }

@@ -1,5 +1,7 @@
 #include "tl-navigation.h"
 
+#include "tl-go-to.h"
+
 #include <string.h>
 
 #define ZOOM_STEP 1.5
@@ -79,6 +81,7 @@ static void clear(TlDocument *document, Direction direction G_GNUC_UNUSED)
 {
     tl_lanes_drop_temporary_pins(document->lanes);
     tl_selection_set_item(document->selection, (TlItem){ .kind = TL_ITEM_NONE });
+    tl_go_to_selected_lane(document);
 }
 
 static void bring_into_view(TlDocument *document, int64_t time_ns)
@@ -104,7 +107,7 @@ static void step_row(TlDocument *document, Direction direction)
     size_t index = current != NULL      ? (size_t)(current - layout->rows) + direction
                    : direction == FORTH ? 0
                                         : layout->n_rows - 1;
-    while (index < layout->n_rows && layout->rows[index].lane == TL_NO_ENTITY)
+    while (index < layout->n_rows && tl_layout_get_row_of(layout, layout->rows[index].lane) != &layout->rows[index])
         index += direction;
     if (index < layout->n_rows)
         select_in_row(document, &layout->rows[index]);
@@ -172,6 +175,7 @@ static void follow_wake(TlDocument *document, Direction direction)
                                                    ? tl_item_for_moment(snapshot, wake.waker, wake.sent_ns - 1)
                                                    : tl_item_for_moment(snapshot, wake.woken, wake.time_ns));
     bring_into_view(document, direction == BACK ? wake.sent_ns : wake.time_ns);
+    tl_go_to_selected_lane(document);
 }
 
 static void mark(TlDocument *document, Direction direction G_GNUC_UNUSED)
@@ -224,19 +228,12 @@ static void toggle_fold(TlDocument *document, Direction direction G_GNUC_UNUSED)
         select_in_row(document, row);
     }
     if (row != NULL && row->fold_key != 0)
-        tl_lanes_set_folded(document->lanes, &row->fold_key, 1, !row->is_folded);
+        tl_lanes_set_folded(document->lanes, row->fold_key, !row->is_folded);
 }
 
-/* Unfolding shows everything; folding leaves the sections open. */
 static void fold_all(TlDocument *document, Direction direction)
 {
-    const TlLayout *layout = tl_lanes_get_layout(document->lanes);
-    g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (const TlRow *row = layout->rows; row < layout->rows + layout->n_rows; row++)
-        if (row->fold_key != 0 &&
-            (direction == FORTH ? row->is_folded : row->kind == TL_ROW_TASK || row->kind == TL_ROW_INTERRUPT))
-            g_array_append_val(keys, row->fold_key);
-    tl_lanes_set_folded(document->lanes, (const uint32_t *)keys->data, keys->len, direction == BACK);
+    tl_lanes_set_all_folded(document->lanes, direction == BACK);
 }
 
 static const struct Command {
@@ -272,8 +269,8 @@ static const struct Command {
     { "next-row", step_row, FORTH, NULL, "Down" },
     { "next-loss", next_loss, FORTH },
     { "toggle-fold", toggle_fold, FORTH, NULL, "space" },
-    { "fold-all", fold_all, BACK },
-    { "unfold-all", fold_all, FORTH },
+    { "fold-all", fold_all, BACK, "braceleft" },
+    { "unfold-all", fold_all, FORTH, "braceright" },
     /* These actions need a dialog or a panel, so the trace view adds them. Only their keys are here. */
     { "bookmark", NULL, FORTH, "<Shift>m" },
     { "next-worst", NULL, FORTH, "n" },
@@ -306,9 +303,9 @@ static void on_order(GSimpleAction *action, GVariant *state, void *lanes)
     g_simple_action_set_state(action, state);
 }
 
-static void on_only_active(GSimpleAction *action, GVariant *state, void *lanes)
+static void on_fold_quiet(GSimpleAction *action, GVariant *state, void *lanes)
 {
-    tl_lanes_set_only_active(lanes, g_variant_get_boolean(state));
+    tl_lanes_set_quiet_folded(lanes, g_variant_get_boolean(state));
     g_simple_action_set_state(action, state);
 }
 
@@ -322,7 +319,7 @@ GActionGroup *tl_navigation_new_actions(TlDocument *document)
 {
     static const GActionEntry settings[] = {
         { "order", NULL, "s", "'automatic'", on_order },
-        { "only-active", NULL, NULL, "false", on_only_active },
+        { "fold-quiet", NULL, NULL, "true", on_fold_quiet },
         { "show-events", NULL, NULL, "true", on_show_events },
     };
     GSimpleActionGroup *group = g_simple_action_group_new();

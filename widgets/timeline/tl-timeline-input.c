@@ -161,7 +161,7 @@ static void click(TlTimeline *self, double x, double y)
                  (row->kind == TL_ROW_HEADING ||
                   (spot.is_on_names && (row->kind == TL_ROW_PROCESS || spot.x < EXPANDER_REACH * spot.geometry.unit)));
     if (folds)
-        tl_lanes_set_folded(self->document->lanes, &row->fold_key, 1, !row->is_folded);
+        tl_lanes_set_folded(self->document->lanes, row->fold_key, !row->is_folded);
     else
         tl_selection_set_item(self->document->selection, tl_timeline_find_item(self, &spot));
 }

@@ -19,7 +19,7 @@ struct _TlTimeline {
     TlWidgetPainter painter;
     GtkAdjustment *rows;
     GtkWidget *menu;
-    guint announce_source;
+    guint announce_source, settle_source;
 
     bool has_pointer;
     double pointer_x, pointer_y;

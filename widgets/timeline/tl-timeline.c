@@ -8,6 +8,7 @@
 enum {
     ROW_STEP = 24,
     ANNOUNCE_DELAY_MS = 100,
+    SETTLE_DELAY_MS = 400,
 };
 
 G_DEFINE_FINAL_TYPE(TlTimeline, tl_timeline, GTK_TYPE_WIDGET)
@@ -84,12 +85,73 @@ static void announce(void *data)
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
 }
 
+static const TlRow *get_row_of(TlTimeline *self, TlEntityId lane)
+{
+    return tl_layout_get_row_of(tl_lanes_get_layout(self->document->lanes), lane);
+}
+
+static const TlRow *get_selected_row(TlTimeline *self)
+{
+    return get_row_of(self, tl_selection_get_item(self->document->selection).lane);
+}
+
 static void scroll_to_selection(TlTimeline *self)
 {
-    const TlRow *row = tl_layout_get_row_of(tl_lanes_get_layout(self->document->lanes),
-                                            tl_selection_get_item(self->document->selection).lane);
+    const TlRow *row = get_selected_row(self);
     if (row != NULL && self->drag.kind == TL_DRAG_NONE)
         gtk_adjustment_clamp_page(self->rows, row->top, row->top + row->height);
+}
+
+/* If the row and its regions fit on the first page, that stays, since it has the CPUs. */
+static void center_selection(TlTimeline *self)
+{
+    const TlLayout *layout = tl_lanes_get_layout(self->document->lanes);
+    const TlRow *row = get_selected_row(self);
+    if (row == NULL)
+        return;
+    const TlRow *first = row;
+    const TlRow *last = row;
+    while (first->kind == TL_ROW_REGIONS)
+        first--;
+    while (last + 1 < layout->rows + layout->n_rows && last[1].kind == TL_ROW_REGIONS)
+        last++;
+    double page = gtk_adjustment_get_page_size(self->rows);
+    double bottom = last->top + last->height;
+    gtk_adjustment_set_value(self->rows, bottom + ROW_STEP <= page ? 0 : MIN((first->top + bottom - page) / 2, first->top));
+    gtk_adjustment_clamp_page(self->rows, row->top, row->top + row->height);
+}
+
+/* The row that the user is looking at: the selected one if it is in view, else the one under the pointer. */
+static const TlRow *find_anchor(TlTimeline *self)
+{
+    const TlRow *row = get_selected_row(self);
+    double top = gtk_adjustment_get_value(self->rows);
+    if (row != NULL && row->top >= top && row->top < top + gtk_adjustment_get_page_size(self->rows))
+        return row;
+    return self->has_pointer && top > 0 ? tl_timeline_locate(self, self->pointer_x, self->pointer_y).row : NULL;
+}
+
+static gboolean settle(void *data)
+{
+    TlTimeline *self = data;
+    if (self->drag.kind != TL_DRAG_NONE)
+        return G_SOURCE_CONTINUE;
+    self->settle_source = 0;
+    const TlRow *anchor = find_anchor(self);
+    TlEntityId lane = anchor != NULL ? anchor->lane : TL_NO_ENTITY;
+    double offset = anchor != NULL ? anchor->top - gtk_adjustment_get_value(self->rows) : 0;
+    tl_lanes_settle(self->document->lanes, tl_selection_get_subject(self->document->selection));
+    anchor = get_row_of(self, lane);
+    if (anchor != NULL)
+        gtk_adjustment_set_value(self->rows, anchor->top - offset);
+    return G_SOURCE_REMOVE;
+}
+
+static void on_view_moved(TlTimeline *self)
+{
+    g_clear_handle_id(&self->settle_source, g_source_remove);
+    if (has_trace(self))
+        self->settle_source = g_timeout_add(SETTLE_DELAY_MS, settle, self);
 }
 
 static void on_scene_changed(TlTimeline *self)
@@ -101,6 +163,7 @@ static void on_scene_changed(TlTimeline *self)
 
 static void tl_timeline_dispose(GObject *object)
 {
+    g_clear_handle_id(&TL_TIMELINE(object)->settle_source, g_source_remove);
     g_clear_pointer(&TL_TIMELINE(object)->menu, gtk_widget_unparent);
     G_OBJECT_CLASS(tl_timeline_parent_class)->dispose(object);
 }
@@ -144,6 +207,8 @@ void tl_timeline_set_document(TlTimeline *self, TlDocument *document)
     g_signal_connect_object(document->lanes, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->lanes, "moved", G_CALLBACK(scroll_to_selection), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->selection, "changed", G_CALLBACK(scroll_to_selection), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->lanes, "revealed", G_CALLBACK(center_selection), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->navigator, "changed", G_CALLBACK(on_view_moved), self, G_CONNECT_SWAPPED);
     tl_document_observe_scene(document, G_CALLBACK(on_scene_changed), self);
 }
 

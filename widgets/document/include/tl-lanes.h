@@ -1,5 +1,5 @@
 /* How the user has arranged a document's lanes. After "changed", the signal "moved" says that the reason was a lane
- * being pinned, unpinned or moved, and "filtered" that it was the filter. */
+ * being pinned, unpinned or moved, "filtered" that it was the filter, and "revealed" that the user has gone to a lane. */
 #pragma once
 
 #include "tl-layout.h"
@@ -8,7 +8,7 @@
 #define TL_TYPE_LANES (tl_lanes_get_type())
 G_DECLARE_FINAL_TYPE(TlLanes, tl_lanes, TL, LANES, GObject)
 
-/* Which tasks are active depends on what @navigator shows. */
+/* Which tasks are quiet depends on what @navigator shows. */
 TlLanes *tl_lanes_new(TlNavigator *navigator);
 
 /* For the document. A new trace drops whatever refers to a lane. */
@@ -17,9 +17,17 @@ void tl_lanes_set_snapshot(TlLanes *self, const TlSnapshot *snapshot, bool is_ne
 /* NULL before the first snapshot, and valid until the next change. */
 const TlLayout *tl_lanes_get_layout(TlLanes *self);
 
-void tl_lanes_set_folded(TlLanes *self, const uint32_t *fold_keys, size_t n_keys, bool folded);
+void tl_lanes_set_folded(TlLanes *self, uint32_t fold_key, bool folded);
+void tl_lanes_set_all_folded(TlLanes *self, bool folded);
 void tl_lanes_set_order(TlLanes *self, TlOrder order);
-void tl_lanes_set_only_active(TlLanes *self, bool only_active);
+
+/* Quiet tasks fold into one line, but never @selected. Who is quiet is decided anew only when the view has settled, so
+ * that no row slips away under the pointer. */
+void tl_lanes_set_quiet_folded(TlLanes *self, bool folded);
+void tl_lanes_settle(TlLanes *self, TlEntityId selected);
+
+/* Gives @lane a row with its regions, whatever folds, hides or filters it, and @cpu one close by. Both may be none. */
+void tl_lanes_reveal(TlLanes *self, TlEntityId lane, TlEntityId cpu);
 
 /* The text is that of a TlFilter, or NULL if it has no terms. */
 void tl_lanes_set_filter(TlLanes *self, const char *text);

@@ -18,7 +18,7 @@ bool tl_navigator_shows_whole(TlNavigator *self);
 /* A @factor above 1 zooms in about @place; while following, about the live edge. */
 void tl_navigator_zoom(TlNavigator *self, double factor, double place);
 
-/* Moves or zooms as little as will show @range. */
+/* Brings @range to the middle, and zooms only if it is too long or too short to be seen. */
 void tl_navigator_reveal(TlNavigator *self, TlRange range);
 
 /* The view follows the end of a live trace until it is set to anything else, and again after going to the end. */

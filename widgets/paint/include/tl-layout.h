@@ -33,6 +33,13 @@ typedef enum {
     TL_ORDER_LOAD,
 } TlOrder;
 
+/* How whatever the user has not folded or unfolded by itself starts. */
+typedef enum {
+    TL_FOLDING_USUAL, /* long lists are folded */
+    TL_FOLDING_ALL,   /* but for the sections of CPUs, tasks and pinned lanes */
+    TL_FOLDING_NONE,
+} TlFolding;
+
 /* Zeroed options show everything. */
 typedef struct {
     GHashTable *folds;  /* fold key to whether it is folded, where the user has said */
@@ -42,8 +49,11 @@ typedef struct {
     GArray *pinned;     /* the ids of lanes to show first, also those that have no row otherwise */
     const TlFilter *filter;
     TlOrder order;
-    bool only_active;
-    TlRange active_range; /* in which a task must have run, if `only_active` */
+    TlFolding folding;
+    bool folds_quiet; /* of many tasks, those that do nothing in `view` become one line */
+    TlRange view;
+    TlEntityId selected;               /* is never quiet */
+    TlEntityId revealed, revealed_cpu; /* has a row whatever hides it, and its CPU has one close by */
 } TlLayoutOptions;
 
 typedef struct {
@@ -60,6 +70,9 @@ typedef struct {
 
 TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *options);
 void tl_layout_free(TlLayout *self);
+
+/* Sets those of the options' folds that hide the row of @id, or its regions. */
+void tl_layout_unfold_way_to(GHashTable *folds, const TlSnapshot *snapshot, TlEntityId id);
 
 /* The index of the first row that ends below @y; with none, the number of rows. */
 size_t tl_layout_find_row_at(const TlLayout *self, double y);
