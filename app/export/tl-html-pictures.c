@@ -84,7 +84,7 @@ void tl_html_pictures_add_timeline(const TlHtmlPictures *self, TlRange range, co
     g_autoptr(GArray) lanes = list_lanes(snapshot, subjects);
     g_autoptr(TlLayout) layout = tl_layout_new(
         snapshot,
-        &(TlLayoutOptions){ .pinned = lanes, .only_active = true, .active_range = tl_viewport_get_range(&viewport) });
+        &(TlLayoutOptions){ .pinned = lanes, .folds_quiet = true, .view = tl_viewport_get_range(&viewport) });
     TlScene scene = {
         snapshot,
         layout,

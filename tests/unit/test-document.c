@@ -184,13 +184,44 @@ static void test_lanes_are_saved_without_their_temporary_pins(void **state)
     assert_tasks(self, "[A]B");
 }
 
-static void test_the_active_lanes_follow_the_view(void **state)
+static void test_quiet_tasks_fold_once_the_view_has_settled(void **state)
 {
     Fixture *self = *state;
-    tl_lanes_set_only_active(self->document->lanes, true);
+    TlLanes *lanes = self->document->lanes;
+    TlEntityId sleeper = TL_NO_ENTITY;
+    for (int i = 0; i < 11; i++) {
+        sleeper = tl_builder_add_entity(self->builder, TL_ENTITY_TASK, "z");
+        tl_builder_set_task_state(self->builder, sleeper, self->end_ns, TL_STATE_BLOCKED);
+    }
+    grow(self, 2);
     assert_tasks(self, "AB");
     tl_navigator_set_viewport(self->document->navigator, (TlViewport){ SECOND_NS + 10, 0, 1000 });
+    assert_tasks(self, "AB");
+    tl_lanes_settle(lanes, TL_NO_ENTITY);
     assert_tasks(self, "B");
+    const TlLayout *layout = tl_lanes_get_layout(lanes);
+    assert_string_equal(layout->rows[layout->n_rows - 1].title, "12 Quiet Tasks");
+    tl_go_to_item(self->document, tl_item_for_entity(self->document->snapshot, sleeper));
+    assert_tasks(self, "Bz");
+    tl_lanes_set_quiet_folded(lanes, false);
+    assert_tasks(self, "ABzzzzzzzzzzz");
+}
+
+static void test_going_to_a_task_reveals_it_with_its_regions(void **state)
+{
+    Fixture *self = *state;
+    TlLanes *lanes = self->document->lanes;
+    TlEntityId process = tl_builder_add_entity(self->builder, TL_ENTITY_PROCESS, "process");
+    tl_builder_set_parent(self->builder, self->a, process);
+    tl_builder_open_region(self->builder, self->a, self->end_ns, tl_builder_get_region(self->builder, "read"),
+                           TL_REGION_ENTERED);
+    grow(self, 1);
+    tl_lanes_set_all_folded(lanes, true);
+    assert_tasks(self, "B");
+    tl_lanes_set_filter(lanes, "B");
+    tl_go_to_item(self->document, tl_item_for_moment(self->document->snapshot, self->a, 1));
+    assert_tasks(self, "BA");
+    assert_int_equal(tl_layout_get_row_of(tl_lanes_get_layout(lanes), self->a)[1].kind, TL_ROW_REGIONS);
 }
 
 static const TlAnalysis *await_analysis(Fixture *self)
@@ -236,7 +267,8 @@ int main(void)
         cmocka_unit_test_setup_teardown(test_a_selected_interval_grows_with_its_trace_and_goes_with_it, set_up,
                                         tear_down),
         cmocka_unit_test_setup_teardown(test_lanes_are_saved_without_their_temporary_pins, set_up, tear_down),
-        cmocka_unit_test_setup_teardown(test_the_active_lanes_follow_the_view, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_quiet_tasks_fold_once_the_view_has_settled, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_going_to_a_task_reveals_it_with_its_regions, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_results_follow_a_trace_before_it_is_finished, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

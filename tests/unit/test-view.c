@@ -73,7 +73,6 @@ TL_TEST(test_rows_follow_urgency_and_folding)
     assert_rows(TL_URGENCY_LARGER_FIRST, (TlLayoutOptions){ 0 }, "CPUs|Tasks|high||w2|w10|low|idle|");
     assert_rows(TL_URGENCY_SMALLER_FIRST, (TlLayoutOptions){ .folds = folds }, "CPUs|Tasks|low|w2|w10|high|idle|");
     assert_rows(0, (TlLayoutOptions){ .order = TL_ORDER_LOAD }, "CPUs|Tasks|low|high||w2|w10|idle|");
-    assert_rows(0, (TlLayoutOptions){ .only_active = true, .active_range = { 250, 350 } }, "CPUs|Tasks|w2|");
 }
 
 static void assert_matches(const char *text, const char *expected)

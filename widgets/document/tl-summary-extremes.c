@@ -45,12 +45,12 @@ static void add_slowest(TlSummary *self)
         const TlEntity *task = &snapshot->entities[timing->subject];
         const TlSample *worst = tl_spread_get_worst(&timing->spreads[TL_METRIC_RESPONSE]);
         if (worst != NULL && task->kind == TL_ENTITY_TASK && !tl_entity_is_overhead(task))
-            enter(top, timing->subject, (double)worst->value_ns);
+            enter(top, timing->subject, (double)worst->ns);
     }
     for (int i = 0; i < MOST_NAMED && top[i].id != TL_NO_ENTITY; i++) {
         const TlSpread *spread = &tl_timing_find(timings, top[i].id)->spreads[TL_METRIC_RESPONSE];
         const TlSample *worst = tl_spread_get_worst(spread);
-        g_autofree char *length = dup_length(worst->value_ns, tl_spread_is_bound(spread, snapshot));
+        g_autofree char *length = dup_length(worst->ns, tl_spread_is_bound(spread, snapshot));
         TlSummaryLine *line =
             tl_summary_add(self, TL_SUMMARY_SLOWEST, snapshot->entities[top[i].id].name, length, NULL);
         line->swatch = top[i].id;

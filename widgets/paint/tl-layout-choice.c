@@ -46,8 +46,6 @@ static bool has_something_to_show(const TlPlanner *self, TlEntityId id)
     }
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_priorities(const TlPlanner *self, const TlEntity *a, const TlEntity *b)
 {
     TlUrgency urgency = a->kind == TL_ENTITY_TASK ? self->snapshot->task_urgency : self->snapshot->interrupt_urgency;

@@ -3,6 +3,8 @@
 
 #include "tl-layout.h"
 
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 enum {
     TL_LAYOUT_FEW_TASKS = 12, /* which fit on a screen, so that each had better keep its place */
 };
