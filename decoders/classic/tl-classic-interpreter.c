@@ -167,7 +167,8 @@ static uint32_t add_type(Interpreter *self, const TlClassicCode *code)
                                             (is_call ? TL_FACT_WAIT_OBJECTS | TL_FACT_LOCKS : 0) |
                                             (code->role == TL_ROLE_READY ? TL_FACT_WAKE_UPS : 0) |
                                             (code->role == TL_ROLE_ISR_BEGIN ? TL_FACT_INTERRUPTS : 0));
-    return tl_builder_add_event_type(self->builder, code->name, fields, n_fields);
+    return tl_builder_add_call_type(self->builder, code->name, fields, n_fields,
+                                    tl_percepio_find_freertos_call(code->name, false));
 }
 
 static void play_role(Interpreter *self, TlRole role, uint32_t value, TlEvent *event)

@@ -1,6 +1,7 @@
 format_lib = static_library('format',
   'tl-decoding.c',
   'tl-file-range.c',
+  'tl-kernel-api.c',
   'tl-lines.c',
   'tl-options.c',
   'tl-printf.c',

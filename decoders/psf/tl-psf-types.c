@@ -1,5 +1,7 @@
 #include "tl-psf-types.h"
 
+#include "tl-kernel-api.h"
+
 #include <string.h>
 
 enum {
@@ -175,6 +177,13 @@ static TlFacts find_facts(const TlPsfTypes *self, const TlPsfType *type)
     return facts_shown_by[type->kind] | (is_call ? TL_FACT_WAIT_OBJECTS : 0) | (shows_locks ? TL_FACT_LOCKS : 0);
 }
 
+static TlApiCall find_call(const TlPsfTypes *self, const char *name)
+{
+    if (self->codes == &tl_psf_freertos_codes)
+        return tl_percepio_find_freertos_call(name, self->release >= TL_PSF_4_6);
+    return self->codes == &tl_psf_zephyr_codes ? tl_zephyr_api_find_event(name, false) : (TlApiCall){ 0 };
+}
+
 static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
 {
     TlPsfType *type = g_new(TlPsfType, 1);
@@ -209,7 +218,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         if (row->role == TL_ROLE_NONE && row->kind != TL_EVENT_OTHER && (i == 0 || name != names[i]))
             type->min_words = i + 1;
     }
-    type->id = tl_builder_add_event_type(self->builder, row->name, fields, n_fields);
+    type->id = tl_builder_add_call_type(self->builder, row->name, fields, n_fields, find_call(self, row->name));
     tl_builder_add_facts(self->builder, find_facts(self, type));
     return type;
 }

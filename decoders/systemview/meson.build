@@ -1,4 +1,5 @@
 systemview_lib = static_library('systemview',
+  'tl-sv-api.c',
   'tl-sv-calls.c',
   'tl-sv-catalogs.c',
   'tl-sv-clock.c',

@@ -388,8 +388,10 @@ static const TlSvSystem unknown_system = { "" };
 static const TlSvSystem esp_idf = { "ESP-IDF", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(esp_idf_calls),
                                     .is_freertos = true };
 static const TlSvSystem systems[] = {
-    { "FreeRTOS", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(freertos_calls), .is_freertos = true, .keeps_order = true },
-    { "Zephyr", .urgency = TL_URGENCY_SMALLER_FIRST, CALLS(zephyr_calls), .switches_after_stop = true },
+    { "FreeRTOS", .urgency = TL_URGENCY_LARGER_FIRST, CALLS(freertos_calls), .first_entry_code = 150,
+      .is_freertos = true, .keeps_order = true },
+    { "Zephyr", .urgency = TL_URGENCY_SMALLER_FIRST, CALLS(zephyr_calls), .is_zephyr = true,
+      .switches_after_stop = true },
     { "NuttX", .urgency = TL_URGENCY_LARGER_FIRST, .switches_after_stop = true, .idles_in_task_zero = true },
     { "RT-Thread", .blocks_at_every_switch = true },
 };

@@ -87,7 +87,8 @@ typedef struct {
     const TlSvCode *calls; /* by code */
     size_t n_calls;
     TlUrgency urgency;
-    bool is_freertos;
+    uint32_t first_entry_code; /* FreeRTOS reports the calls from this code on as they are entered; or 0 */
+    bool is_freertos, is_zephyr;
     bool keeps_order;         /* of its packets so surely that a contradiction shows a loss */
     bool switches_after_stop; /* so `stop-run` says nothing */
     bool idles_in_task_zero;

@@ -1,5 +1,7 @@
 #include "tl-sv-types.h"
 
+#include "tl-sv-api.h"
+
 #define ESP_HEAP_MODULE "Heap Tracing Module"
 
 /* Where each kind of type lies among the slots. */
@@ -133,6 +135,7 @@ typedef struct {
     TlField fields[TL_SV_MAX_PARAMETERS];
     GStringChunk *texts;
     const char *name;
+    TlApiCall call;
 } Draft;
 
 static void add_parameter(Draft *draft, TlSlice name, TlSvParameter parameter)
@@ -227,6 +230,8 @@ static void take_call(const TlSvTypes *self, Draft *draft, uint32_t code, bool i
                                       : known->role == TL_SV_ROLE_CREATE_OBJECT ? "!result"
                                                                                 : "result",
                                       known->role });
+    if (draft->name != NULL && first < TL_SV_FIRST_MODULE_CODE)
+        draft->call = tl_sv_api_find(self->system, code, draft->name, draft->type->role, is_return);
 }
 
 G_GNUC_NO_INLINE static void make_type(TlSvTypes *self, size_t index)
@@ -245,7 +250,7 @@ G_GNUC_NO_INLINE static void make_type(TlSvTypes *self, size_t index)
     }
     g_autofree char *number = g_strdup_printf("call-%zu", index % TL_SV_N_CODES);
     g_autofree char *name = g_strconcat(is_return ? "end-call " : "", draft.name != NULL ? draft.name : number, NULL);
-    slot->type.id = tl_builder_add_event_type(self->builder, name, draft.fields, slot->type.n_parameters);
+    slot->type.id = tl_builder_add_call_type(self->builder, name, draft.fields, slot->type.n_parameters, draft.call);
 }
 
 static inline const TlSvType *get_type(TlSvTypes *self, size_t index)

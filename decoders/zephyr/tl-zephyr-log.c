@@ -1,5 +1,7 @@
 #include "tl-zephyr-log.h"
 
+#include "tl-kernel-api.h"
+
 #include <glib/gi18n.h>
 
 static inline bool is_shown(const TlZephyrType *type, const TlZephyrField *field)
@@ -18,7 +20,9 @@ uint32_t tl_zephyr_log_add_type(TlBuilder *builder, const TlZephyrType *type)
         else if (is_shown(type, field))
             fields[n_fields++] = (TlField){ field->name, field->format };
     }
-    return tl_builder_add_event_type(builder, type->name, fields, type->role == TL_ROLE_MESSAGE ? 0 : n_fields);
+    bool has_result = n_fields > 0 && strcmp(fields[n_fields - 1].name, "ret") == 0;
+    return tl_builder_add_call_type(builder, type->name, fields, type->role == TL_ROLE_MESSAGE ? 0 : n_fields,
+                                    tl_zephyr_api_find_event(type->name, has_result));
 }
 
 void tl_zephyr_log_fill(TlEvent *event, uint64_t *args, const TlZephyrType *type, const uint8_t *payload, size_t size)

@@ -1,6 +1,7 @@
 analysis_lib = static_library('analysis',
   'tl-analyser.c',
   'tl-analysis.c',
+  'tl-api-calls.c',
   'tl-calls.c',
   'tl-calls-between.c',
   'tl-chains-find.c',

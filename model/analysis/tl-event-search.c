@@ -1,6 +1,9 @@
 #include "tl-event-search.h"
 
+#include "tl-api-calls.h"
 #include "tl-text.h"
+
+#include <string.h>
 
 struct TlEventSearch {
     TlEventFilter filter;
@@ -54,9 +57,19 @@ static bool tests_each(const TlEventSearch *self)
     return self->text != NULL || self->filter.subject != TL_NO_ENTITY || self->filter.kinds != 0;
 }
 
+/* Only a text with a bracket can span the call's name and its object. */
+static bool call_holds_text(const TlSnapshot *snapshot, const TlEvent *event, const char *text)
+{
+    const char *name = tl_api_call_get_name(snapshot, event);
+    if (name == NULL)
+        return false;
+    g_autofree char *call = strpbrk(text, "()") != NULL ? tl_api_call_dup_text(snapshot, event) : NULL;
+    return tl_text_contains(call != NULL ? call : name, text);
+}
+
 bool tl_event_holds_text(const TlSnapshot *snapshot, const TlEvent *event, const char *description, const char *text)
 {
-    return tl_text_contains(description, text) ||
+    return tl_text_contains(description, text) || call_holds_text(snapshot, event, text) ||
            tl_text_contains(tl_snapshot_get_event_type(snapshot, event)->name, text) ||
            tl_text_contains(snapshot->entities[event->task].name, text) ||
            tl_text_contains(snapshot->entities[event->object].name, text);

@@ -1,5 +1,7 @@
 #include "tl-waits.h"
 
+#include "tl-api-calls.h"
+
 #include <glib/gi18n.h>
 
 bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns, TlEntityId *object)
@@ -19,6 +21,20 @@ const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEn
     return object == TL_NO_ENTITY ? _("a delay to pass")
            : object == task       ? _("a notification")
                                   : snapshot->entities[object].name;
+}
+
+char *tl_wait_dup_label(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns)
+{
+    TlInterval wait = tl_series_at(&snapshot->entities[task].series, time_ns);
+    if (snapshot->entities[task].kind != TL_ENTITY_TASK || wait.state != TL_STATE_BLOCKED)
+        return NULL;
+    TlEvent call;
+    if (tl_api_call_find_blocker(snapshot, task, wait.start_ns, &call))
+        return tl_api_call_dup_text(snapshot, &call);
+    TlEntityId object;
+    if (!tl_wait_find_cause(snapshot, task, wait.start_ns, &object) || object == TL_NO_ENTITY || object == task)
+        return NULL;
+    return g_strdup_printf(_("waits for %s"), snapshot->entities[object].name);
 }
 
 TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait)

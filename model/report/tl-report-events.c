@@ -1,6 +1,8 @@
 /* The event log. Its rows are made as they are read, so it can be of any length. */
 #include "tl-reports.h"
 
+#include "tl-api-calls.h"
+
 #include <glib/gi18n.h>
 
 enum {
@@ -8,7 +10,7 @@ enum {
     GAP_CHARS = 12,
     CPU_CHARS = 4,
     NAME_CHARS = 14,
-    TYPE_CHARS = 28,
+    TYPE_CHARS = 34,
     TEXT_CHARS = 24,
 };
 
@@ -25,6 +27,7 @@ typedef struct {
     uint64_t row;
     bool has_previous;
     int64_t previous_ns;
+    TlApiOutcome outcome;
 } Item;
 
 static void free_source(void *data)
@@ -40,7 +43,8 @@ static const char *get_name(const TlSnapshot *snapshot, TlEntityId id)
     return id != TL_NO_ENTITY ? snapshot->entities[id].name : NULL;
 }
 
-/* Among other events, a message has its channel before its text, which saves a column that is mostly blank. */
+/* Among other events, a message has its channel before its text, which saves a column that is mostly blank.
+ * People read a call first, and the recorder's own name for the event before its arguments. */
 static void fill_event(TlTable *table, const void *data)
 {
     const TlSnapshot *snapshot = table->query->snapshot;
@@ -56,8 +60,10 @@ static void fill_event(TlTable *table, const void *data)
     tl_table_add_if(table, "cpu", _("CPU"), TL_CELL_NUMBER, event->cpu != TL_NO_ENTITY,
                     snapshot->entities[event->cpu].number);
     tl_table_add_text(table, "task", _("Task"), get_name(snapshot, event->task));
-    tl_table_add_text(table, "event", source->only_messages ? NULL : _("Event"),
-                      tl_snapshot_get_event_type(snapshot, event)->name);
+    const char *type = tl_snapshot_get_event_type(snapshot, event)->name;
+    const char *call = tl_table_hold(table, tl_api_call_dup_text(snapshot, event));
+    tl_table_add_text(table, "event", source->only_messages ? NULL : _("Event"), type)->label =
+        tl_table_hold(table, tl_api_call_dup_label(snapshot, event, item->outcome));
     tl_table_add_text(table, "kind", NULL, tl_event_kind_get_key(event->kind));
     tl_table_add_text(table, "object", NULL, is_message ? NULL : get_name(snapshot, event->object));
     tl_table_add_text(table, "channel", source->only_messages ? _("Channel") : NULL, channel);
@@ -67,7 +73,13 @@ static void fill_event(TlTable *table, const void *data)
         char *label = channel != NULL && !source->only_messages ? g_strdup_printf("[%s] %s", channel, text->text)
                                                                 : g_strdup(text->text);
         text->label = tl_table_hold(table, g_strchomp(label));
+    } else if (call != NULL) {
+        text->label = tl_table_hold(table, g_strchomp(g_strjoin(" ", type, text->text, NULL)));
     }
+    if (source->only_messages)
+        return;
+    tl_table_add_text(table, "call", NULL, call);
+    tl_table_add_text(table, "outcome", NULL, call != NULL ? tl_api_outcome_get_key(item->outcome) : NULL);
 }
 
 static TlTable *new_table(TlQuery *query, TlReadFunc read, Source wanted)
@@ -97,7 +109,8 @@ static bool read_next_event(TlTable *table, uint64_t row, void *data)
             continue;
         tl_snapshot_describe_event(query->snapshot, event, g_string_truncate(source->text, 0));
         if (source->match == NULL || tl_event_holds_text(query->snapshot, event, source->text->str, source->match)) {
-            *item = (Item){ *event, source->reader.row - 1, row > 0, item->event.time_ns };
+            *item = (Item){ *event, source->reader.row - 1, row > 0, item->event.time_ns,
+                            tl_api_call_find_outcome(query->snapshot, &source->reader) };
             return true;
         }
     }
@@ -124,7 +137,8 @@ static bool read_found_event(TlTable *table, uint64_t row, void *item)
     int64_t previous_ns = row > 0 ? read_match(table, row - 1)->time_ns : 0;
     const TlEvent *event = read_match(table, row);
     tl_snapshot_describe_event(table->query->snapshot, event, g_string_truncate(source->text, 0));
-    *(Item *)item = (Item){ *event, source->reader.row - 1, row > 0, previous_ns };
+    *(Item *)item = (Item){ *event, source->reader.row - 1, row > 0, previous_ns,
+                            tl_api_call_find_outcome(table->query->snapshot, &source->reader) };
     return true;
 }
 

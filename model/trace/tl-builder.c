@@ -143,6 +143,12 @@ TlRange tl_builder_get_range(const TlBuilder *self)
 
 uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields)
 {
+    return tl_builder_add_call_type(self, name, fields, n_fields, (TlApiCall){ 0 });
+}
+
+uint32_t tl_builder_add_call_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields,
+                                  TlApiCall call)
+{
     TlColumn *types = &self->trace.event_types;
     if (types->length == TL_MAX_EVENT_TYPES) {
         self->exceeded_limit = _("The trace has more than 65,536 types of event, which is the limit.");
@@ -151,7 +157,9 @@ uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlFi
     TlField *copies = tl_arena_alloc(self->trace.arena, MAX(n_fields, 1) * sizeof *copies);
     for (size_t i = 0; i < n_fields; i++)
         copies[i] = (TlField){ tl_builder_intern(self, fields[i].name), fields[i].format };
-    TlEventType type = { tl_builder_intern(self, name), copies, n_fields };
+    call.name = call.name != NULL ? tl_builder_intern(self, call.name) : NULL;
+    call.name_for_locks = call.name_for_locks != NULL ? tl_builder_intern(self, call.name_for_locks) : NULL;
+    TlEventType type = { tl_builder_intern(self, name), copies, n_fields, call };
     *tl_column_add(types, TlEventType, self->trace.arena) = type;
     if (self->plots != NULL)
         tl_builder_plan_plots(self, types->length - 1, &type);

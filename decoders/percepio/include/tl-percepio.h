@@ -78,3 +78,7 @@ void tl_percepio_add_clock(TlBuilder *builder, uint64_t recorded_hz, uint64_t ch
 
 /* What an event of that name does to flows. It is slow, so ask once for each type. */
 TlManner tl_percepio_get_manner(const char *name);
+
+/* The call of FreeRTOS that an event of that name records, if any. It is as slow. From release 4.6, streams have one
+ * code for both ways to wait for a notification, and one for both ways to send it from an interrupt. */
+TlApiCall tl_percepio_find_freertos_call(const char *name, bool merges_notifications);

@@ -5,11 +5,12 @@
 
 /* A zeroed one passes everything. */
 typedef struct {
-    const char *text;   /* in any case, in the event's name, arguments, task or object */
+    const char *text;   /* in any case, in the event's name, call, arguments, task or object */
     TlEntityId subject; /* the event's task or its object */
     uint64_t kinds;     /* a bit for each TlEventKind */
     bool has_range;
     TlRange range;
+    bool hides_ticks; /* unless `kinds` has them, or the text is in their name or in the word "tick" */
 } TlEventFilter;
 
 G_STATIC_ASSERT(TL_N_EVENT_KINDS <= 64);

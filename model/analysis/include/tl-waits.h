@@ -11,6 +11,10 @@ bool tl_wait_find_cause(const TlSnapshot *snapshot, TlEntityId task, int64_t sta
  * which stand alone and not in a sentence. */
 const char *tl_wait_name_cause(const TlSnapshot *snapshot, TlEntityId task, TlEntityId object);
 
+/* Returns: (transfer full): what the bar says that @task is blocked in at that time: the call, such as
+ * "xQueueReceive(RawQ)"; or else "waits for RawQ"; or NULL. It reads a few hundred events at most. */
+char *tl_wait_dup_label(const TlSnapshot *snapshot, TlEntityId task, int64_t time_ns);
+
 /* The lock for which @task is blocked in that interval of its series, if that is what it does. */
 TlEntityId tl_wait_find_lock(const TlSnapshot *snapshot, TlEntityId task, const TlInterval *wait);
 

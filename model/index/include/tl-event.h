@@ -106,11 +106,30 @@ typedef struct {
     TlFieldFormat format;
 } TlField;
 
+/* Which part of a call to the kernel an event records. */
+typedef enum {
+    TL_API_WHOLE,
+    TL_API_ENTRY,
+    TL_API_ENTRY_MAY_BLOCK, /* only the task's states show whether it did */
+    TL_API_BLOCK,
+    TL_API_RETURN,
+    TL_API_RETURN_STATUS, /* its last argument is a negative error number if it failed */
+    TL_API_FAILURE,
+} TlApiStep;
+
+/* A call in the words of the kernel's API. Where the record cannot tell two calls apart, a slash joins their names. */
+typedef struct {
+    const char *name; /* NULL if the event is no call */
+    TlApiStep step;
+    const char *name_for_locks; /* if it differs when the object is a semaphore or a mutex; else NULL */
+} TlApiCall;
+
 /* An event may have fewer arguments than its type has fields. Any beyond them are shown in hexadecimal. */
 typedef struct {
     const char *name;
     const TlField *fields;
     size_t n_fields;
+    TlApiCall call; /* its names are interned */
 } TlEventType;
 
 /* Returns: (transfer full): "EVENT.FIELD", by which a user asks to plot that field; or NULL if it cannot be plotted. */

@@ -51,6 +51,10 @@ TlRange tl_builder_get_range(const TlBuilder *self);
 /* Copies its arguments. The name is the format's own word, and is not translated. */
 uint32_t tl_builder_add_event_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields);
 
+/* The same for a type that may record a call to the kernel. */
+uint32_t tl_builder_add_call_type(TlBuilder *self, const char *name, const TlField *fields, size_t n_fields,
+                                  TlApiCall call);
+
 /* Makes a counter of each field in @list, which is "EVENT.FIELD,…" or NULL. Call it once, before any type is added. It
  * outlasts tl_builder_reset(). */
 void tl_builder_plot_fields(TlBuilder *self, const char *list);
