@@ -37,6 +37,8 @@ GArray *tl_stats_list_cpu_users(const TlSnapshot *snapshot, TlRange range)
 {
     GArray *users = g_array_new(FALSE, FALSE, sizeof(TlCallStats));
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        if (snapshot->entities[id].kind != TL_ENTITY_TASK && snapshot->entities[id].kind != TL_ENTITY_INTERRUPT)
+            continue;
         TlCallStats user = { id, .total_ns = tl_snapshot_sum_busy_time(snapshot, id, range) };
         if (user.total_ns > 0)
             g_array_append_val(users, user);

@@ -27,11 +27,12 @@ static void add_last_lines(TlSummary *self)
         tl_event_reader_init(&reader, &snapshot->events, rows[i % MOST_LAST_LINES]);
         const TlEvent *event = tl_event_reader_next(&reader);
         g_autoptr(GString) text = g_string_new(NULL);
+        if (event->object != TL_NO_ENTITY)
+            g_string_printf(text, "%s: ", snapshot->entities[event->object].name);
         tl_snapshot_describe_event(snapshot, event, text);
         int64_t before_ns = snapshot->range.end_ns - event->time_ns;
         g_autofree char *when = g_strdup_printf(_("%s earlier"), tl_duration_format(before_ns).text);
-        TlEntityId who = event->task != TL_NO_ENTITY ? event->task : event->object;
-        TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_LAST_LINES, snapshot->entities[who].name,
+        TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_LAST_LINES, snapshot->entities[event->task].name,
                                              before_ns > 0 ? when : _("last event"), g_strchomp(text->str));
         line->swatch = event->task;
         line->item = tl_item_for_event(event, rows[i % MOST_LAST_LINES]);

@@ -58,6 +58,15 @@ static void add_slowest(TlSummary *self)
     }
 }
 
+/* Any busy system has such chains by chance. */
+static bool has_only_wake_ups(const TlChain *chain, const TlChainItem *item)
+{
+    for (size_t i = 0; i + 1 < chain->n_stages; i++)
+        if (item->hops[i].kind != TL_FLOW_WAKE_UP)
+            return false;
+    return true;
+}
+
 /* The first that is found is the longest pipeline. */
 void tl_summary_add_slowest_chain(TlSummary *self, const TlProgress *progress)
 {
@@ -68,7 +77,7 @@ void tl_summary_add_slowest_chain(TlSummary *self, const TlProgress *progress)
     const TlChain *chain = &g_array_index(chains, TlChain, 0);
     TlChainTiming timing = tl_chain_measure(snapshot, chain, snapshot->range, progress);
     const TlChainItem *worst = &timing.worst;
-    if (worst->range.start_ns == TL_TIME_MIN)
+    if (worst->range.start_ns == TL_TIME_MIN || has_only_wake_ups(chain, worst))
         return;
     g_autoptr(GArray) parts = tl_chain_list_parts(snapshot, chain, worst, progress);
     const TlStagePart *delay = tl_chain_find_longest_delay(parts);

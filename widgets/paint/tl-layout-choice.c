@@ -8,6 +8,7 @@
 enum {
     FEWEST_QUIET = 3,
     LIFELONG_PERCENT = 90,
+    MOST_LATER_CALLS = 1, /* a tracer may mark its own winding up */
 };
 
 static const TlEntity *get(const TlPlanner *self, TlEntityId id)
@@ -160,15 +161,15 @@ TlEntityId tl_planner_find_lifelong_region(const TlPlanner *self, TlEntityId lan
 {
     TlRange trace = self->snapshot->range;
     const TlEntity *thread = get(self, get(self, lane)->parent);
-    if (thread->kind != TL_ENTITY_TASK)
+    if (thread->kind != TL_ENTITY_TASK || self->options->folding == TL_FOLDING_NONE)
         return TL_NO_ENTITY;
     TlSeriesCursor cursor;
     tl_series_cursor_init(&cursor, &get(self, lane)->series, trace.start_ns);
     if (cursor.interval.state == TL_REGION_NONE && !tl_series_cursor_next(&cursor))
         return TL_NO_ENTITY;
     TlInterval call = cursor.interval;
-    while (tl_series_cursor_next(&cursor))
-        if (cursor.interval.state != TL_REGION_NONE)
+    for (int n_later = 0; tl_series_cursor_next(&cursor);)
+        if (cursor.interval.state != TL_REGION_NONE && ++n_later > MOST_LATER_CALLS)
             return TL_NO_ENTITY;
 
     TlStateTimes life = tl_series_sum(&thread->series, trace);

@@ -32,5 +32,5 @@ GArray *tl_planner_take_quiet(const TlPlanner *self, GArray *tasks);
 /* The process of a task, or the process itself. */
 TlEntityId tl_planner_get_group(const TlPlanner *self, TlEntityId id);
 
-/* The region that is all that a lane holds, and lasts for as long as its thread; or none. */
+/* The region that fills a lane for as long as its thread lives; or none. */
 TlEntityId tl_planner_find_lifelong_region(const TlPlanner *self, TlEntityId lane);

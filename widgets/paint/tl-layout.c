@@ -246,9 +246,9 @@ static void add_groups(TlPlanner *self, const GArray *list)
         TlEntityId group = tl_planner_get_group(self, ids[first]);
         while (end < list->len && tl_planner_get_group(self, ids[end]) == group)
             end++;
-        /* A process that is one thread of the same name needs no row of its own. */
+        /* A process that is one thread whose name tells it needs no row of its own. */
         bool has_row = group != TL_NO_ENTITY && (end - first > 1 || ids[first] == group ||
-                                                 get(self, group)->name != get(self, ids[first])->name);
+                                                 !g_str_has_prefix(get(self, ids[first])->name, get(self, group)->name));
         bool is_open = !has_row || make_foldable(self, add_row(self, TL_ROW_PROCESS, group, group, 0), group, false);
         if (has_row && is_open)
             add_regions(self, group);

@@ -4,9 +4,9 @@
 #include "tl-document.h"
 
 typedef enum {
-    TL_SUMMARY_LAST_LINES, /* this and the next: only of a dump of memory */
-    TL_SUMMARY_LAST_STATES,
+    TL_SUMMARY_LAST_LINES, /* only of a dump of memory */
     TL_SUMMARY_PROBLEMS,
+    TL_SUMMARY_LAST_STATES, /* the same */
     TL_SUMMARY_SLOWEST,
     TL_SUMMARY_BUSIEST,
     TL_SUMMARY_MEMORY,
