@@ -13,7 +13,9 @@ void tl_psf_declare_heap(TlPsfInterpreter *self, TlEntityId heap)
 static TlEntityId get_unnamed_heap(TlPsfInterpreter *self)
 {
     TlEntityId heap = tl_builder_get_unnamed_heap(self->builder);
-    if (self->initial_heap_bytes > 0 && !tl_series_is_used(&tl_builder_get_entity(self->builder, heap)->series))
+    const TlEntity *entity = tl_builder_get_entity(self->builder, heap);
+    if (self->initial_heap_bytes > 0 && !tl_series_is_used(&entity->series) &&
+        !(entity->flags & TL_ENTITY_HAS_FIRST_LEVEL))
         tl_builder_set_heap_use(self->builder, heap, self->initial_heap_bytes);
     return heap;
 }

@@ -7,6 +7,8 @@ import re
 
 import pytest
 
+from firmware import Firmware
+
 
 @pytest.fixture
 def controller(fixtures):
@@ -26,6 +28,16 @@ def test_the_controller_leaks_22_blocks_and_nearly_fills_a_stack(cli, controller
     parser = by("task", memory["stacks"])["Parser"]
     assert (parser["least_free_bytes"], parser["least_free"], parser["offset_ns"] // 10**8) == (136, 34, 46)
     assert by("task", cli.document("memory", controller, "--to", "4s")["stacks"])["Parser"]["least_free"] == 174
+
+
+def test_a_first_free_is_taken_from_the_level_in_the_header(cli, tmp_path):
+    malloc, free = 0x38, 0x39
+    made = Firmware(6)
+    made.data[12:16] = (1000).to_bytes(4, "little")
+    made.run(2).play((free, 0x9000, -800 & 0xFFFFFFFF), (malloc, 0x9400, 500))
+    (tmp_path / "trace.psf").write_bytes(made.run(2).take())
+    [heap] = cli.document("memory", tmp_path / "trace.psf")["heaps"]
+    assert (heap["peak"], heap["used"]) == (1000, 700)
 
 
 def test_a_ring_counts_what_was_allocated_before_it(cli, fixtures):
