@@ -85,6 +85,11 @@ static void prepare_kind(TlLitlEvents *self, Kind *kind)
     const TlLitlCode *code = kind->code;
     kind->call = tl_ez_call_find(code->call != NULL ? code->call : "");
     tl_ez_run_note_call(self->run, code->call != NULL ? code->call : "");
+    if (g_str_equal(code->name, "MPI_Cancel"))
+        tl_builder_doubt(
+            self->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+            _("The program cancels requests, and the trace does not say whether that worked. Later messages "
+              "may be paired with the wrong sends."));
     if (code->call != NULL && code->action != TL_LITL_MARK)
         kind->region = tl_builder_get_region(self->builder, code->call);
     if (code->closes != NULL)

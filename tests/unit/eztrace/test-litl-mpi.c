@@ -10,6 +10,7 @@ enum {
     WAIT_END = 0x0a2002,
     BARRIER_BEGIN = 0x0a300e,
     BARRIER_END = 0x0a301e,
+    CANCEL = 0x0a6001,
     INFO = 0x0a9999,
     ANY = -1,
     PROC_NULL = -2,
@@ -204,12 +205,22 @@ TL_TEST(test_an_unrecorded_send_proves_no_skew)
     assert_int_equal(snapshot->range.end_ns, 1130);
 }
 
+TL_TEST(test_nothing_is_proven_after_a_cancel)
+{
+    g_auto(TlSample) sample = new_archive(1);
+    begin_rank(&sample, 0, 1);
+    tl_sample_pack(&sample, 10, CANCEL, "l", 1);
+    g_autoptr(TlSnapshot) snapshot = tl_sample_decode(&sample);
+    assert_contains(snapshot->doubts[TL_DOUBT_OMISSION], "cancels requests");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_wildcards_take_the_earliest_send_and_then_the_lower_rank),
         cmocka_unit_test(test_communicators_are_known_by_members_and_order),
         cmocka_unit_test(test_requests),
+        cmocka_unit_test(test_nothing_is_proven_after_a_cancel),
         cmocka_unit_test(test_sendrecv_sends_at_its_first_record),
         cmocka_unit_test(test_clocks_align_at_the_first_barrier_of_all),
         cmocka_unit_test(test_only_a_barrier_that_is_left_before_it_is_entered_proves_a_skew),
