@@ -13,6 +13,7 @@ typedef struct {
     const TlSnapshot *snapshot;
     const TlChain *chain;
     TlStage stages[TL_CHAIN_MOST_STAGES];
+    TlStage fed; /* the first again, as one that follows an interrupt that is not recorded */
     bool has_wake_ups;
 } Walk;
 
@@ -47,6 +48,8 @@ static bool is_woken_by_items(const TlSnapshot *snapshot, TlEntityId to, TlEntit
 static void walk_init(Walk *self, const TlSnapshot *snapshot, const TlChain *chain)
 {
     *self = (Walk){ snapshot, chain };
+    tl_stage_init(&self->fed, snapshot, chain->stages[0], TL_NO_ENTITY, false);
+    self->fed.takes_hidden = true;
     for (size_t i = 0; i < chain->n_stages; i++) {
         TlEntityId from = i > 0 ? chain->stages[i - 1] : TL_NO_ENTITY;
         bool takes_wake_ups = i > 0 && gets_only_wake_ups(snapshot, chain->stages[i], from);
@@ -65,8 +68,7 @@ int64_t tl_chain_get_signature(const TlChain *self, const TlSnapshot *snapshot)
     return (int64_t)signature;
 }
 
-/* A first stage that works off a queue of its own begins anew with each item. An interrupt that is not recorded cannot
- * be named as a stage, so its send is where the chain begins. */
+/* A first stage that works off a queue of its own begins anew with each item. */
 static void find_start(Walk *self, TlChainItem *item)
 {
     int64_t sent_ns = item->hops[0].start_ns;
@@ -75,8 +77,17 @@ static void find_start(Walk *self, TlChainItem *item)
     bool is_queued = input != NULL && input->kind == TL_FLOW_ITEM && input->start_ns > work.begun_ns;
     item->range.start_ns = is_queued ? input->end_ns : work.started_ns;
     item->is_bound = !is_queued && !work.is_start_known;
-    int64_t fed_ns = tl_stage_find_hidden_send(&self->stages[0], work);
-    item->range.start_ns = MIN(item->range.start_ns, fed_ns);
+}
+
+/* An interrupt that is not recorded cannot be named as a stage, so its send is where the chain begins. */
+static void go_back_to_hidden_send(Walk *self, TlChainItem *item, int64_t last_ns)
+{
+    TlStageCause cause = tl_stage_find_cause(&self->fed, &item->hops[0], last_ns);
+    if (cause.input == NULL)
+        return;
+    item->widest.start_ns = MIN(item->widest.start_ns, (cause.oldest != NULL ? cause.oldest : cause.input)->start_ns);
+    if (!cause.is_guess)
+        item->range.start_ns = MIN(item->range.start_ns, cause.input->start_ns);
 }
 
 /* The earliest start of anything that may have led to @hop, which reaches stage @index. */
@@ -117,6 +128,7 @@ static bool trace_back(Walk *self, TlChainItem *item, size_t index, int64_t last
     find_start(self, item);
     int64_t earliest_ns = oldest_index > 0 ? find_earliest_start(self, oldest, oldest_index) : TL_TIME_MAX;
     item->widest.start_ns = MIN(item->range.start_ns, earliest_ns);
+    go_back_to_hidden_send(self, item, last_ns);
     return true;
 }
 
@@ -201,12 +213,61 @@ const char *tl_chain_explain_widest(void)
 
 /* Blindness */
 
-/* The start of the item that stage @index was working on at @time_ns; if that is not known, that time. */
+/* The start of the item that was sent to stage @index at @time_ns; if that is not known, that time. */
 static int64_t find_origin(Walk *self, size_t index, int64_t time_ns)
 {
+    if (index == 0)
+        return time_ns;
     TlChainItem item = { 0 };
-    item.hops[index].start_ns = time_ns;
-    return trace_back(self, &item, index + 1, time_ns) && !item.is_guess ? item.range.start_ns : time_ns;
+    item.hops[index - 1].start_ns = time_ns;
+    return trace_back(self, &item, index, time_ns) && !item.is_guess ? item.range.start_ns : time_ns;
+}
+
+/* The objects through which @stage gets its items, each with the time of the latest unpaired one in @range. */
+static GHashTable *list_inputs(const TlStage *stage, TlRange range, const TlProgress *progress)
+{
+    g_autoptr(GHashTable) unpaired = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTable *objects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    TlFlowReader reader;
+    tl_flow_reader_init_before(&reader, &stage->snapshot->entities[stage->id].inflows, range.start_ns);
+    for (const TlFlow *flow;
+         (flow = tl_flow_reader_next(&reader)) != NULL && tl_snapshot_keep_going(stage->snapshot, progress);) {
+        if (flow->kind == TL_FLOW_UNPAIRED && flow->end_ns >= range.start_ns && flow->end_ns <= range.end_ns)
+            g_hash_table_insert(unpaired, GUINT_TO_POINTER(flow->via), g_memdup2(&flow->end_ns, sizeof flow->end_ns));
+        else if (flow->from == stage->from && (flow->kind == TL_FLOW_ITEM || flow->kind == TL_FLOW_ACTIVATION))
+            g_hash_table_insert(objects, GUINT_TO_POINTER(flow->via != TL_NO_ENTITY ? flow->via : stage->id), NULL);
+    }
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, objects);
+    for (void *object; g_hash_table_iter_next(&iter, &object, NULL);)
+        g_hash_table_iter_replace(&iter, g_memdup2(g_hash_table_lookup(unpaired, object), sizeof(int64_t)));
+    return objects;
+}
+
+/* Of the items that are sent to stage @index. */
+static void add_blindness(Walk *self, size_t index, TlRange range, TlChainBlindness *found, const TlProgress *progress)
+{
+    const TlSnapshot *snapshot = self->snapshot;
+    TlStage *stage = index > 0 ? &self->stages[index] : &self->fed;
+    bool is_last = index + 1 == self->chain->n_stages;
+    int64_t end_ns = snapshot->range.end_ns;
+    g_autoptr(GHashTable) objects = list_inputs(stage, range, progress);
+    GHashTableIter iter;
+    g_hash_table_iter_init(&iter, objects);
+    for (void *object, *value; g_hash_table_iter_next(&iter, &object, &value);) {
+        const int64_t *unpaired_ns = value;
+        int64_t sent_ns = snapshot->entities[GPOINTER_TO_UINT(object)].undelivered_ns;
+        if (unpaired_ns != NULL)
+            found->unpaired_ns =
+                MAX(found->unpaired_ns,
+                    is_last ? tl_stage_find_end(snapshot, stage->id, *unpaired_ns, end_ns) : *unpaired_ns);
+        if (sent_ns <= range.end_ns)
+            found->undelivered_ns = MIN(found->undelivered_ns, find_origin(self, index, sent_ns));
+    }
+    const TlFlow *input = is_last ? NULL : tl_stage_find_input(stage, end_ns);
+    if (input != NULL && input->end_ns <= range.end_ns &&
+        tl_stage_find_end(snapshot, stage->id, input->end_ns, TL_TIME_MAX) > end_ns)
+        found->undelivered_ns = MIN(found->undelivered_ns, find_origin(self, index, input->start_ns));
 }
 
 TlChainBlindness tl_chain_find_blindness(const TlSnapshot *snapshot, const TlChain *chain, TlRange range,
@@ -215,39 +276,7 @@ TlChainBlindness tl_chain_find_blindness(const TlSnapshot *snapshot, const TlCha
     g_autofree Walk *self = g_new(Walk, 1);
     walk_init(self, snapshot, chain);
     TlChainBlindness found = { TL_TIME_MAX, TL_TIME_MIN };
-    int64_t end_ns = snapshot->range.end_ns;
-    for (size_t i = 1; i < chain->n_stages; i++) {
-        g_autoptr(GHashTable) unpaired =
-            g_hash_table_new_full(NULL, NULL, NULL, g_free); /* by object: the latest time */
-        g_autoptr(GHashTable) objects = g_hash_table_new(NULL, NULL);
-        TlFlowReader reader;
-        tl_flow_reader_init_before(&reader, &snapshot->entities[chain->stages[i]].inflows, range.start_ns);
-        for (const TlFlow *flow;
-             (flow = tl_flow_reader_next(&reader)) != NULL && tl_snapshot_keep_going(snapshot, progress);) {
-            if (flow->kind == TL_FLOW_UNPAIRED && flow->end_ns >= range.start_ns && flow->end_ns <= range.end_ns)
-                g_hash_table_insert(unpaired, GUINT_TO_POINTER(flow->via),
-                                    g_memdup2(&flow->end_ns, sizeof flow->end_ns));
-            else if (flow->from == chain->stages[i - 1] &&
-                     (flow->kind == TL_FLOW_ITEM || flow->kind == TL_FLOW_ACTIVATION))
-                g_hash_table_add(objects, GUINT_TO_POINTER(flow->via != TL_NO_ENTITY ? flow->via : chain->stages[i]));
-        }
-        GHashTableIter iter;
-        g_hash_table_iter_init(&iter, objects);
-        for (void *object; g_hash_table_iter_next(&iter, &object, NULL);) {
-            const int64_t *unpaired_ns = g_hash_table_lookup(unpaired, object);
-            int64_t sent_ns = snapshot->entities[GPOINTER_TO_UINT(object)].undelivered_ns;
-            if (unpaired_ns != NULL)
-                found.unpaired_ns =
-                    MAX(found.unpaired_ns, i + 1 < chain->n_stages
-                                               ? *unpaired_ns
-                                               : tl_stage_find_end(snapshot, chain->stages[i], *unpaired_ns, end_ns));
-            if (sent_ns <= range.end_ns)
-                found.undelivered_ns = MIN(found.undelivered_ns, find_origin(self, i - 1, sent_ns));
-        }
-        const TlFlow *input = i + 1 < chain->n_stages ? tl_stage_find_input(&self->stages[i], end_ns) : NULL;
-        if (input != NULL && input->end_ns <= range.end_ns &&
-            tl_stage_find_end(snapshot, chain->stages[i], input->end_ns, TL_TIME_MAX) > end_ns)
-            found.undelivered_ns = MIN(found.undelivered_ns, find_origin(self, i - 1, input->start_ns));
-    }
+    for (size_t i = 0; i < chain->n_stages; i++)
+        add_blindness(self, i, range, &found, progress);
     return found;
 }

@@ -46,7 +46,7 @@ static void go_back_to(TlStage *self, int64_t time_ns)
     const TlEntity *entity = &self->snapshot->entities[self->id];
     tl_flow_reader_init_before(&self->reader, &entity->inflows, time_ns);
     self->next = tl_flow_reader_next(&self->reader);
-    self->input = self->previous = self->first = self->received = (TlFlow){ TL_TIME_MIN, TL_TIME_MIN };
+    self->input = self->previous = self->first = (TlFlow){ TL_TIME_MIN, TL_TIME_MIN };
     self->sent_before_ns = self->unpaired_ns = TL_TIME_MIN;
 
     TlInterval rest = tl_series_at(&entity->series, time_ns - 1);
@@ -66,6 +66,8 @@ void tl_stage_init(TlStage *self, const TlSnapshot *snapshot, TlEntityId id, TlE
 
 bool tl_stage_accepts(const TlStage *self, const TlFlow *flow)
 {
+    if (self->takes_hidden)
+        return flow->kind == TL_FLOW_ITEM && flow->from == TL_NO_ENTITY;
     if (flow->kind == TL_FLOW_UNPAIRED || flow->from == TL_NO_ENTITY ||
         (self->from != TL_NO_ENTITY && flow->from != self->from))
         return false;
@@ -118,21 +120,12 @@ const TlFlow *tl_stage_find_input(TlStage *self, int64_t time_ns)
         bool is_receive = self->next->kind == TL_FLOW_ITEM || self->next->kind == TL_FLOW_UNPAIRED;
         if (self->next->kind == TL_FLOW_UNPAIRED)
             self->unpaired_ns = self->next->end_ns;
-        if (is_receive)
-            self->received = *self->next;
         if (tl_stage_accepts(self, self->next))
             take_input(self, work.begun_ns);
         else if (is_receive && self->next->via == self->input.via && self->input.kind == TL_FLOW_ITEM)
             self->input.kind = TL_FLOW_NONE;
     }
     return self->input.kind != TL_FLOW_NONE && self->input.end_ns >= work.begun_ns ? &self->input : NULL;
-}
-
-int64_t tl_stage_find_hidden_send(const TlStage *self, TlStageWork work)
-{
-    const TlFlow *item = &self->received;
-    bool is_hidden = item->kind == TL_FLOW_ITEM && item->from == TL_NO_ENTITY && item->end_ns >= work.begun_ns;
-    return is_hidden ? item->start_ns : TL_TIME_MAX;
 }
 
 static TlEntityId find_awaited(const TlSnapshot *snapshot, TlEntityId id, const TlInterval *wait)

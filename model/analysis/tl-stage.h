@@ -10,13 +10,13 @@ typedef struct {
     TlEntityId id;
     TlEntityId from;     /* the stage before it; with none, any sender will do */
     bool takes_wake_ups; /* as inputs, since that stage sends it nothing better */
+    bool takes_hidden;   /* its only inputs are the items of interrupts that are not recorded */
 
     /* These are private. */
     int64_t now_ns;
     TlFlowReader reader;
     const TlFlow *next;
     TlFlow input, previous, first; /* the latest input, the one before, and the first of its job */
-    TlFlow received;               /* the latest item, from whomever */
     int64_t sent_before_ns, unpaired_ns;
     TlSeriesCursor states;
     TlRange work; /* from the end of its last rest to its first run since */
@@ -40,9 +40,6 @@ TlStageWork tl_stage_find_work(TlStage *self, int64_t time_ns);
 
 /* The input on which it works then, or NULL. */
 const TlFlow *tl_stage_find_input(TlStage *self, int64_t time_ns);
-
-/* After tl_stage_find_input(): when an interrupt that is not recorded sent the item of that @work, or TL_TIME_MAX. */
-int64_t tl_stage_find_hidden_send(const TlStage *self, TlStageWork work);
 
 /* What a send of a stage in the middle may carry on. */
 typedef struct {

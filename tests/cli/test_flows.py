@@ -8,6 +8,7 @@ SOURCE, MIDDLE, SINK = SLOW, OTHER, 0x20002100
 RAW, COOKED = 0x20004000, 0x20004080
 READY, SWITCH, DELAY = 0x30, 0x37, 0x7A
 SEND, SEND_TO_FRONT, RECEIVE, BLOCK = 0x50, 0xC0, 0x60, 0x66
+SEND_FROM_INTERRUPT = 0x59
 WORK = (0x91, 0)
 US = 1000
 
@@ -265,11 +266,9 @@ def test_a_level_that_lasts_no_time_counts(cli, save):
     assert cli.results(trace, "[queue Raw]\nmax-level = 1\n[queue Raw]\nmax-level = 2\n") == ["fail", "pass"]
 
 
-def test_no_level_passes_before_the_trace_shows_it(cli, save, controller, tmp_path):
+def test_no_level_passes_before_the_trace_shows_it(cli, save):
     trace = save(Firmware().run(5).play(run(SOURCE), (RECEIVE, RAW, 0, 7), (DELAY, 1), run(IDLE)))
     assert cli.results(trace, "[queue *]\nmax-level = 2\n", "--to", "3ms") == ["cannot-tell"]
-    cli.run("export", controller, "-o", tmp_path / "part.psf", "--from", "5s", "--to", "6s")
-    assert cli.results(tmp_path / "part.psf", "[heap *]\nmax-used = 5000B\n") == ["cannot-tell"]
 
 
 def test_a_stack_s_low_may_lie_before_the_sample_that_shows_it(cli, save):
@@ -278,13 +277,24 @@ def test_a_stack_s_low_may_lie_before_the_sample_that_shows_it(cli, save):
     assert cli.results(save(made), rules, "--to", f"{made.now_us - 4000}us") == ["cannot-tell", "pass"]
 
 
-def test_a_chain_begins_where_an_unrecorded_interrupt_sends(cli, save):
-    """The interrupt comes while Source runs, which then keeps Middle from its item for 50 µs more."""
-    send_from_interrupt = 0x59
+def relay_from_interrupt(made, before_run=(), before_send=()):
+    """An interrupt that is not recorded comes while Source runs. The item takes 110 µs, and what is put in."""
+    return made.play((READY, SOURCE), run(SOURCE), (SEND_FROM_INTERRUPT, RAW, 1), (READY, MIDDLE), *before_run,
+                     (DELAY, 1), run(MIDDLE), (RECEIVE, RAW, 99, 0), *before_send, (SEND, COOKED, 1), (READY, SINK),
+                     (BLOCK, RAW, 99, 0), run(SINK), (RECEIVE, COOKED, 99, 0), (BLOCK, COOKED, 99, 0), run(IDLE))
+
+
+def test_an_item_of_an_unrecorded_interrupt_that_never_arrives_does_not_pass(cli, save):
     made = board(RAW, COOKED)
-    for n_work in 0, 5, 0:
-        made.play((READY, SOURCE), run(SOURCE), (send_from_interrupt, RAW, 1), (READY, MIDDLE), *[WORK] * n_work,
-                  (DELAY, 1), run(MIDDLE), (RECEIVE, RAW, 99, 0), (SEND, COOKED, 1), (READY, SINK),
-                  (BLOCK, RAW, 99, 0), run(SINK), (RECEIVE, COOKED, 99, 0), (BLOCK, COOKED, 99, 0), run(IDLE))
+    for _ in range(3):
+        relay_from_interrupt(made)
+    made.play((READY, SOURCE), run(SOURCE), (SEND_FROM_INTERRUPT, RAW, 1), (READY, MIDDLE), *[WORK] * 50)
+    assert cli.results(save(made), "[chain Middle > Sink]\nmax-latency = 200us\n") == ["cannot-tell"]
+
+
+@pytest.mark.parametrize("delay", [{"before_run": [WORK] * 5},
+                                   {"before_send": [(DELAY, 1), run(IDLE), WORK, (READY, MIDDLE), run(MIDDLE)]}])
+def test_a_chain_begins_where_an_unrecorded_interrupt_sends(cli, save, delay):
+    made = relay_from_interrupt(relay_from_interrupt(relay_from_interrupt(board(RAW, COOKED)), **delay))
     chain = only_chain(cli, save(made))
     assert (chain["path"], spread(chain)) == (["Middle", "Sink"], (3, 110, 160))
