@@ -28,7 +28,9 @@ const char *tl_api_call_get_name(const TlSnapshot *snapshot, const TlEvent *even
 char *tl_api_call_dup_text(const TlSnapshot *snapshot, const TlEvent *event)
 {
     const char *name = tl_api_call_get_name(snapshot, event);
-    if (name == NULL || event->object == TL_NO_ENTITY || event->object == event->task)
+    /* A heap in brackets would read as the size that was asked for. */
+    if (name == NULL || event->object == TL_NO_ENTITY || event->object == event->task ||
+        snapshot->entities[event->object].kind == TL_ENTITY_HEAP)
         return g_strdup(name);
     return g_strconcat(name, "(", snapshot->entities[event->object].name, ")", NULL);
 }

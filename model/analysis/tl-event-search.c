@@ -1,6 +1,7 @@
 #include "tl-event-search.h"
 
 #include "tl-api-calls.h"
+#include "tl-row-set.h"
 #include "tl-text.h"
 
 #include <string.h>
@@ -9,9 +10,10 @@ struct TlEventSearch {
     TlEventFilter filter;
     char *text;
     TlArena *arena;
-    TlColumn matches;
-    size_t first_match; /* those before it have been left behind by the range */
+    TlRowSet rows;
+    TlColumn matches; /* the same, if the timeline shows them */
     GString *description;
+    bool hides_ticks;             /* and the trace has had some */
     uint64_t first_row, next_row; /* without a test for each event, the matches are simply these rows */
 };
 
@@ -54,7 +56,12 @@ void tl_event_search_free(TlEventSearch *self)
 
 static bool tests_each(const TlEventSearch *self)
 {
-    return self->text != NULL || self->filter.subject != TL_NO_ENTITY || self->filter.kinds != 0;
+    return self->text != NULL || self->filter.subject != TL_NO_ENTITY || self->filter.kinds != 0 || self->hides_ticks;
+}
+
+static bool keeps_matches(const TlEventSearch *self)
+{
+    return self->text != NULL || self->filter.kinds == TL_KIND(TICK);
 }
 
 /* Only a text with a bracket can span the call's name and its object. */
@@ -75,11 +82,20 @@ bool tl_event_holds_text(const TlSnapshot *snapshot, const TlEvent *event, const
            tl_text_contains(snapshot->entities[event->object].name, text);
 }
 
+static bool asks_for_tick(const TlEventSearch *self, const TlSnapshot *snapshot, const TlEvent *tick)
+{
+    return self->filter.kinds & TL_KIND(TICK) ||
+           (self->text != NULL && (tl_text_contains(tl_snapshot_get_event_type(snapshot, tick)->name, self->text) ||
+                                   g_ascii_strncasecmp(self->text, "tick", strlen("tick")) == 0));
+}
+
 static bool passes(TlEventSearch *self, const TlSnapshot *snapshot, const TlEvent *event)
 {
     const TlEventFilter *filter = &self->filter;
     if ((filter->kinds != 0 && !(filter->kinds >> event->kind & 1)) ||
         (filter->subject != TL_NO_ENTITY && event->task != filter->subject && event->object != filter->subject))
+        return false;
+    if (event->kind == TL_EVENT_TICK && filter->hides_ticks && !asks_for_tick(self, snapshot, event))
         return false;
     if (self->text == NULL)
         return true;
@@ -89,9 +105,11 @@ static bool passes(TlEventSearch *self, const TlSnapshot *snapshot, const TlEven
 
 double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, size_t n_rows)
 {
+    if (self->filter.hides_ticks && snapshot->has_ticks && !tests_each(self)) {
+        self->hides_ticks = true;
+        self->next_row = 0;
+    }
     self->first_row = tl_event_log_find(&snapshot->events, self->filter.range.start_ns);
-    self->first_match =
-        tl_column_count_until(&self->matches, sizeof(TlEventMatch), self->first_match, self->filter.range.start_ns - 1);
     uint64_t end_row = tl_event_log_find(&snapshot->events, self->filter.range.end_ns + 1);
     self->next_row = tests_each(self) ? MAX(self->next_row, self->first_row) : end_row;
 
@@ -99,7 +117,10 @@ double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, siz
     tl_event_reader_init(&reader, &snapshot->events, self->next_row);
     for (; n_rows > 0 && self->next_row < end_row; n_rows--, self->next_row++) {
         const TlEvent *event = tl_event_reader_next(&reader);
-        if (passes(self, snapshot, event))
+        if (!passes(self, snapshot, event))
+            continue;
+        tl_row_set_add(&self->rows, self->arena, self->next_row);
+        if (keeps_matches(self))
             *tl_column_add(&self->matches, TlEventMatch, self->arena) =
                 (TlEventMatch){ event->time_ns, self->next_row, event->task };
     }
@@ -107,32 +128,29 @@ double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, siz
                                      : (double)(self->next_row - self->first_row) / (double)(end_row - self->first_row);
 }
 
+/* Counts those too that the range has left behind. */
+static uint64_t count_before(const TlEventSearch *self, uint64_t row)
+{
+    return tests_each(self) ? tl_row_set_count_before(&self->rows, row) : row;
+}
+
 uint64_t tl_event_search_get_length(const TlEventSearch *self)
 {
-    return tests_each(self) ? self->matches.length - self->first_match : self->next_row - self->first_row;
+    return tl_event_search_find(self, self->next_row);
 }
 
 uint64_t tl_event_search_get_row(const TlEventSearch *self, uint64_t index)
 {
-    return tests_each(self) ? tl_column_get(&self->matches, TlEventMatch, self->first_match + index)->row
-                            : self->first_row + index;
+    index += count_before(self, self->first_row);
+    return tests_each(self) ? tl_row_set_get(&self->rows, index) : index;
 }
 
 uint64_t tl_event_search_find(const TlEventSearch *self, uint64_t row)
 {
-    uint64_t low = 0;
-    uint64_t high = tl_event_search_get_length(self);
-    while (low < high) {
-        uint64_t middle = low + (high - low) / 2;
-        if (tl_event_search_get_row(self, middle) < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_before(self, MAX(MIN(row, self->next_row), self->first_row)) - count_before(self, self->first_row);
 }
 
 const TlColumn *tl_event_search_get_text_matches(const TlEventSearch *self)
 {
-    return self->text != NULL ? &self->matches : NULL;
+    return keeps_matches(self) ? &self->matches : NULL;
 }

@@ -10,7 +10,7 @@ enum {
     GAP_CHARS = 12,
     CPU_CHARS = 4,
     NAME_CHARS = 14,
-    TYPE_CHARS = 34,
+    TYPE_CHARS = 30,
     TEXT_CHARS = 24,
 };
 

@@ -170,6 +170,9 @@ void tl_builder_fold_message(TlBuilder *self, const TlEvent *event);
 void tl_builder_name_signals(TlBuilder *self);
 void tl_signals_free(TlSignals *self);
 
+/* tl-builder-tracepoints.c. Each lane is a TL_ENTITY_OBJECT, with the times of its events as `entries`. */
+void tl_builder_add_tracepoints(TlBuilder *self);
+
 /* tl-builder-plots.c. All but the first are for a builder that has `plots`. */
 void tl_builder_copy_plots(TlBuilder *self, const TlBuilder *other);
 void tl_builder_plan_plots(TlBuilder *self, uint32_t number, const TlEventType *type);

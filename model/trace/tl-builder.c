@@ -105,6 +105,7 @@ void tl_builder_finish(TlBuilder *self)
 {
     self->trace.is_finished = true;
     tl_builder_resume_heaps(self);
+    tl_builder_add_tracepoints(self);
     if (self->plots != NULL)
         tl_builder_warn_of_empty_plots(self);
     if (self->idling_changed)
@@ -196,6 +197,8 @@ G_GNUC_NO_INLINE static void fold_event(TlBuilder *self, const TlEvent *event)
         tl_builder_set_machine_state(self, event->object, event->time_ns, (TlEntityId)event->value);
     else if (event->kind == TL_EVENT_MESSAGE)
         tl_builder_fold_message(self, event);
+    else if (event->kind == TL_EVENT_TICK)
+        self->trace.has_ticks = true;
     else if (event->kind == TL_EVENT_JOB_REFUSED)
         tl_builder_add_clue(self, event->object, (TlClue){ event->time_ns, TL_CLUE_REFUSAL });
     else

@@ -1,5 +1,6 @@
 #include "tl-description.h"
 
+#include "tl-api-calls.h"
 #include "tl-flows.h"
 #include "tl-levels.h"
 #include "tl-stats.h"
@@ -79,6 +80,20 @@ static void add_identity(TlDescription *self, const TlSnapshot *snapshot, TlEnti
         tl_description_add(self, _("Id"), entity->id)->is_minor = true;
 }
 
+/* A call can also fail because another task ends its wait, as by resetting the object. */
+static void add_blocking_call(TlDescription *self, const TlSnapshot *snapshot, TlEntityId task, TlInterval wait)
+{
+    TlEvent call;
+    if (!tl_api_call_find_blocker(snapshot, task, wait.start_ns, &call))
+        return;
+    g_autofree char *text = tl_api_call_dup_text(snapshot, &call);
+    tl_description_add(self, _("Call"), text);
+    if (!tl_api_call_fails_after(snapshot, &call, wait.end_ns))
+        return;
+    bool is_woken = tl_wake_find_at_end(snapshot, task, &wait).waker != TL_NO_ENTITY;
+    tl_description_add(self, _("Result"), is_woken ? _("failed") : _("timed out"));
+}
+
 static void add_wait(TlDescription *self, const TlSnapshot *snapshot, TlEntityId task, int64_t start_ns)
 {
     TlEntityId object;
@@ -100,6 +115,8 @@ static TlDescription *describe_state(const TlSnapshot *snapshot, TlEntityId subj
     if (entity->kind == TL_ENTITY_CPU && interval.value != TL_NO_ENTITY)
         add_entity_at(self, snapshot->entities[interval.value].kind == TL_ENTITY_TASK ? _("Task") : _("Interrupt"),
                       snapshot, interval.value, interval.start_ns);
+    if (interval.state == TL_STATE_BLOCKED)
+        add_blocking_call(self, snapshot, subject, interval);
     add_extent(self, snapshot, range);
     if (interval.state == TL_STATE_BLOCKED)
         add_wait(self, snapshot, subject, interval.start_ns);
@@ -199,8 +216,14 @@ static TlDescription *describe_event(const TlSnapshot *snapshot, uint64_t row)
     g_autoptr(GString) text = g_string_new(NULL);
     tl_snapshot_describe_event(snapshot, event, text);
     bool is_message = event->kind == TL_EVENT_MESSAGE;
-    TlDescription *self = tl_description_new(
-        is_message ? _("Message") : tl_snapshot_get_event_type(snapshot, event)->name, g_strchomp(text->str));
+    const char *type = tl_snapshot_get_event_type(snapshot, event)->name;
+    g_autofree char *call = tl_api_call_dup_label(snapshot, event, tl_api_call_find_outcome(snapshot, &reader));
+    if (call != NULL)
+        g_string_prepend(g_string_prepend_c(text, ' '), type);
+    TlDescription *self = tl_description_new(is_message     ? _("Log Line")
+                                             : call != NULL ? call
+                                                            : type,
+                                             g_strchomp(text->str));
     add_time(self, _("Time"), snapshot, event->time_ns);
     add_entity_at(self, _("In"), snapshot, event->task, event->time_ns);
     add_entity(self, is_message ? _("Channel") : _("About"), snapshot, event->object);
@@ -351,6 +374,8 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     }
     if (snapshot->entities[subject].kind == TL_ENTITY_INTERRUPT)
         add_number(self, _("Entries"), (int64_t)snapshot->entities[subject].entries.length);
+    if (lane->kind == TL_ENTITY_OBJECT && lane->entries.length > 0) /* a tracepoint */
+        add_number(self, _("Events"), (int64_t)lane->entries.length);
     if (lane->kind == TL_ENTITY_MUTEX || lane->kind == TL_ENTITY_SEMAPHORE || lane->kind == TL_ENTITY_QUEUE)
         add_waits_for(self, snapshot, id);
     TlLevels levels = tl_levels_of(snapshot, id);

@@ -8,7 +8,8 @@
 
 enum {
     MAX_CACHED = 4096,
-    WIDTH_STEP = 6, /* elided texts are cached by width in these steps, so that zooming reuses them */
+    MAX_REMEMBERED = 4096, /* labels of one picture */
+    WIDTH_STEP = 6,        /* elided texts are cached by width in these steps, so that zooming reuses them */
     SHAPING_STYLES = TL_LABEL_SMALL | TL_LABEL_BOLD | TL_LABEL_ELIDE_MIDDLE,
 };
 
@@ -26,6 +27,8 @@ struct TlLabels {
     PangoAttrList *attributes;
     double size_px;
     GHashTable *cache;
+    TlBox drawn[MAX_REMEMBERED];
+    size_t n_drawn;
 };
 
 static guint hash_label(const void *data)
@@ -139,5 +142,28 @@ int tl_labels_draw(TlLabels *self, const TlCanvas *canvas, const char *text, TlL
     cairo_move_to(canvas->cr, x, tl_box_center(box, label->height).top);
     pango_cairo_show_layout(canvas->cr, label->layout);
     cairo_new_path(canvas->cr);
+    if (self->n_drawn < MAX_REMEMBERED)
+        self->drawn[self->n_drawn++] = (TlBox){ x, box.top, x + label->width, box.bottom };
     return label->width;
+}
+
+void tl_labels_begin_picture(TlLabels *self)
+{
+    self->n_drawn = 0;
+}
+
+TlBox tl_labels_find_room(const TlLabels *self, TlBox box, bool from_right)
+{
+    int gap = (int)self->size_px;
+    if (self->n_drawn == MAX_REMEMBERED)
+        box.right = box.left;
+    for (const TlBox *label = self->drawn; label < self->drawn + self->n_drawn; label++) {
+        if (tl_box_is_empty(tl_box_intersect(*label, box)))
+            continue;
+        if (from_right)
+            box.left = label->right + gap;
+        else
+            box.right = label->left - gap;
+    }
+    return box;
 }

@@ -25,3 +25,9 @@ int tl_labels_measure(TlLabels *self, const char *text, TlLabelStyle style);
  * Returns the width that it took. */
 int tl_labels_draw(TlLabels *self, const TlCanvas *canvas, const char *text, TlLabelStyle style, TlBox box,
                    TlColor color);
+
+/* Forgets where labels have been drawn. */
+void tl_labels_begin_picture(TlLabels *self);
+
+/* @box from its left or right end up to the first label of this picture. It may be empty. */
+TlBox tl_labels_find_room(const TlLabels *self, TlBox box, bool from_right);

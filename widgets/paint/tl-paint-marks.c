@@ -1,24 +1,23 @@
-/* What stands over the lanes: events and messages, the matches of a search, and bookmarks. */
-#include "tl-paint.h"
+/* What stands over the lanes: events, the matches of a search, and bookmarks. */
+#include "tl-paint-marks.h"
 
 #include "tl-event-search.h"
 
 enum {
     MOST_EVENTS_PER_PX = 2,
-    LONGEST_MESSAGE = 280,
+    LONGEST_NOTE = 280,
 };
 
-/* The lanes themselves show these. */
+/* The lanes themselves show these. Ticks are marked only as the matches of a search. */
 #define UNMARKED_KINDS                                                                                                 \
     (TL_KIND(SWITCH) | TL_KIND(WAKE) | TL_KIND(INTERRUPT_ENTER) | TL_KIND(INTERRUPT_LEAVE) | TL_KIND(SYSCALL_ENTER) |  \
      TL_KIND(SYSCALL_LEAVE) | TL_KIND(REGION_ENTER) | TL_KIND(REGION_LEAVE) | TL_KIND(JOB_ACTIVATE) |                  \
-     TL_KIND(JOB_START) | TL_KIND(JOB_FINISH) | TL_KIND(TASK_CREATE))
+     TL_KIND(JOB_START) | TL_KIND(JOB_FINISH) | TL_KIND(TASK_CREATE) | TL_KIND(TICK))
 
 typedef struct {
     const TlRow *row;
     int x;
-    char *text;
-} Message;
+} Failure;
 
 static bool get_marked_rows(const TlPaint *self, uint64_t *first, uint64_t *end)
 {
@@ -47,61 +46,88 @@ static void draw_mark(const TlPaint *self, const TlRow *row, int x, double size,
         tl_canvas_fill(&self->canvas, (TlBox){ x - half, y, x + half + 1, y + 1 }, color);
 }
 
-static void draw_messages(TlPaint *self, GArray *messages)
+/* Two upright strokes, like a pause button. */
+static void draw_block_mark(const TlPaint *self, const TlRow *row, int x)
 {
-    g_autoptr(GHashTable) next_x = g_hash_table_new(NULL, NULL);
-    for (size_t i = messages->len; i-- > 0;) {
-        Message *message = &g_array_index(messages, Message, i);
-        g_autofree char *text = g_strchomp(message->text);
-        int limit = GPOINTER_TO_INT(g_hash_table_lookup(next_x, message->row));
-        g_hash_table_insert(next_x, (void *)message->row, GINT_TO_POINTER(message->x));
-        TlBox box = tl_box_center(tl_paint_get_row_box(self, message->row), tl_paint_px(self, 16));
-        int padding = tl_paint_px(self, 4);
-        box.left = message->x;
-        box.right = MIN(box.left + tl_paint_px(self, LONGEST_MESSAGE),
-                        (limit != 0 ? limit : self->geometry.lanes.right) - padding);
-        if (box.right - box.left < tl_paint_px(self, 48) || text[0] == '\0' ||
-            tl_box_is_empty(tl_box_intersect(box, self->canvas.clip)))
-            continue;
-        box.right = MIN(box.right, box.left + tl_labels_measure(self->labels, text, TL_LABEL_SMALL) + 2 * padding);
-        tl_canvas_fill(&self->canvas, box, tl_color_mix(self->palette->background, self->palette->note, 0.22));
-        tl_canvas_outline(&self->canvas, box, tl_paint_px(self, 1), self->palette->note);
-        box.left += padding;
-        tl_labels_draw(self->labels, &self->canvas, text, TL_LABEL_SMALL, box, self->palette->text);
+    int top = tl_paint_get_row_box(self, row).top;
+    int stroke = tl_paint_px(self, 2);
+    int bottom = top + tl_paint_px(self, 5);
+    tl_canvas_fill(&self->canvas, (TlBox){ x - stroke, top, x + stroke + 1, bottom + 1 },
+                   tl_paint_get_row_color(self, row));
+    tl_canvas_fill(&self->canvas, (TlBox){ x - stroke, top, x, bottom }, self->palette->dim_text);
+    tl_canvas_fill(&self->canvas, (TlBox){ x + 1, top, x + stroke + 1, bottom }, self->palette->dim_text);
+}
+
+/* A cross, edged so that it shows on a bar. */
+static void draw_failure_mark(const TlPaint *self, const TlRow *row, int x)
+{
+    int half = tl_paint_px(self, 3);
+    int middle = tl_paint_get_row_box(self, row).top + half;
+    for (int edge = 1; edge >= 0; edge--) {
+        TlColor color = edge > 0 ? tl_paint_get_row_color(self, row) : self->palette->warning;
+        int reach = tl_paint_px(self, 1) + edge;
+        for (int i = -half; i <= half; i++)
+            for (int at = x - abs(i); at <= x + abs(i); at += MAX(2 * abs(i), 1))
+                tl_canvas_fill(&self->canvas, (TlBox){ at - reach, middle + i, at + reach, middle + i + 1 + edge },
+                               color);
     }
 }
 
-void tl_paint_events(TlPaint *self)
+/* An interrupt's bar fills its row, so there a mark is a notch. */
+static TlColor get_mark_color(const TlPaint *self, const TlRow *row, const TlEvent *event)
 {
-    uint64_t first;
-    uint64_t end;
-    if (self->scene->hides_events || !get_marked_rows(self, &first, &end))
-        return;
-    g_autoptr(GArray) messages = g_array_new(FALSE, FALSE, sizeof(Message));
+    if (event->kind == TL_EVENT_MESSAGE)
+        return self->palette->note;
+    bool is_on_bar = row->kind == TL_ROW_INTERRUPT &&
+                     tl_series_at(&self->snapshot->entities[row->lane].series, event->time_ns).state == TL_STATE_IRQ;
+    return is_on_bar ? tl_paint_get_row_color(self, row) : self->palette->dim_text;
+}
+
+static bool is_in_view(const TlPaint *self, const TlRow *row)
+{
+    return !tl_box_is_empty(tl_box_intersect(tl_paint_get_row_box(self, row), self->geometry.lanes));
+}
+
+static void draw_marks(TlPaint *self, uint64_t first, uint64_t end)
+{
+    TlCaptions *captions = tl_captions_new(self);
+    g_autoptr(GArray) failures = g_array_new(FALSE, FALSE, sizeof(Failure));
     TlEventReader reader;
     for (tl_event_reader_init(&reader, &self->snapshot->events, first); reader.row < end;) {
         const TlEvent *event = tl_event_reader_next(&reader);
         const TlRow *row = is_marked(event) ? get_row_of(self, event->task) : NULL;
-        if (row == NULL)
+        if (row == NULL || !is_in_view(self, row))
             continue;
         int x = tl_paint_get_column(self, event->time_ns);
-        bool has_failed = event->kind == TL_EVENT_ALLOCATION_FAILED || event->kind == TL_EVENT_WAIT_FAILED;
-        draw_mark(self, row, x, 2,
-                  has_failed                        ? self->palette->warning
-                  : event->kind == TL_EVENT_MESSAGE ? self->palette->note
-                                                    : self->palette->dim_text);
-        if (event->kind == TL_EVENT_MESSAGE) {
-            GString *text = g_string_new(NULL);
-            tl_snapshot_describe_event(self->snapshot, event, text);
-            g_array_append_vals(messages, &(Message){ row, x, g_string_free(text, FALSE) }, 1);
-        }
+        TlApiOutcome outcome = tl_api_call_find_outcome(self->snapshot, &reader);
+        if (outcome == TL_API_FAILS)
+            g_array_append_vals(failures, &(Failure){ row, x }, 1);
+        else if (outcome == TL_API_BLOCKS)
+            draw_block_mark(self, row, x);
+        else
+            draw_mark(self, row, x, 2, get_mark_color(self, row, event));
+        tl_captions_offer(captions, row, &reader, outcome);
     }
-    draw_messages(self, messages);
+    tl_captions_finish(captions);
+    for (guint i = 0; i < failures->len; i++) /* last, so that no other mark hides one */
+        draw_failure_mark(self, g_array_index(failures, Failure, i).row, g_array_index(failures, Failure, i).x);
+}
+
+void tl_paint_events(TlPaint *self)
+{
+    const TlLayout *layout = self->scene->layout;
+    for (size_t i = tl_layout_find_row_at(layout, self->scene->scroll_y);
+         i < layout->n_rows && tl_paint_get_row_box(self, &layout->rows[i]).top < self->geometry.lanes.bottom; i++)
+        tl_paint_tracepoint(self, &layout->rows[i]);
+    uint64_t first;
+    uint64_t end;
+    if (!self->scene->hides_events && get_marked_rows(self, &first, &end))
+        draw_marks(self, first, end);
 }
 
 TlItem tl_paint_find_event(const TlPaint *self, const TlRow *row, double x, double y)
 {
-    TlItem nearest = { .kind = TL_ITEM_NONE };
+    TlItem nearest = tl_paint_find_tracepoint(self, row, x);
     uint64_t first;
     uint64_t end;
     if (self->scene->hides_events || y > tl_paint_get_row_box(self, row).top + 5 * self->geometry.unit ||
@@ -169,7 +195,7 @@ void tl_paint_bookmarks(TlPaint *self, bool has_notes)
         TlBox flag = { MAX(box.left, self->geometry.lanes.left), box.top, 0,
                        box.top + tl_paint_px(self, has_notes ? 18 : 6) };
         const char *note = has_notes ? bookmark->note : "";
-        int width = MIN(tl_labels_measure(self->labels, note, TL_LABEL_SMALL), tl_paint_px(self, LONGEST_MESSAGE));
+        int width = MIN(tl_labels_measure(self->labels, note, TL_LABEL_SMALL), tl_paint_px(self, LONGEST_NOTE));
         flag.right = flag.left + width + tl_paint_px(self, 8);
         tl_canvas_fill(&self->canvas, flag, self->palette->note);
         flag.left += tl_paint_px(self, 4);

@@ -10,7 +10,7 @@ typedef struct {
     uint64_t kinds;     /* a bit for each TlEventKind */
     bool has_range;
     TlRange range;
-    bool hides_ticks; /* unless `kinds` has them, or the text is in their name or in the word "tick" */
+    bool hides_ticks; /* unless `kinds` has them, or the text is in their name or begins with "tick" */
 } TlEventFilter;
 
 G_STATIC_ASSERT(TL_N_EVENT_KINDS <= 64);
@@ -42,7 +42,7 @@ uint64_t tl_event_search_get_row(const TlEventSearch *self, uint64_t index);
 /* The index of the first match at or after @row; with none, the length. */
 uint64_t tl_event_search_find(const TlEventSearch *self, uint64_t row);
 
-/* TlEventMatch in time order; NULL if the filter has no text. */
+/* TlEventMatch in time order; NULL unless the filter has a text, or asks for ticks alone. */
 const TlColumn *tl_event_search_get_text_matches(const TlEventSearch *self);
 
 /* @description is that of tl_snapshot_describe_event(). */

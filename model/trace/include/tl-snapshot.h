@@ -94,6 +94,7 @@ typedef struct {
     const char *system; /* what was traced, in a word or two for a title; may be "" */
     TlRange range;      /* from the first event to the last */
     bool is_finished;   /* nothing more will come */
+    bool has_ticks;
     TlFacts facts;
     const char *doubts[TL_N_DOUBTS]; /* the first warning of each kind, or NULL */
     uint64_t n_doubts;               /* how often any has been raised */

@@ -28,6 +28,8 @@ static void make_trace(Trace *trace, GRand *random)
         time_ns += g_rand_int_range(random, 0, 3);
         trace->events[i] = (TlEvent){ time_ns, g_rand_boolean(random) ? TL_EVENT_OTHER : TL_EVENT_SWITCH, .type = type,
                                       .text = text, .text_size = strlen(text) };
+        if (i > LENGTH * 2 / 3 && g_rand_boolean(random)) /* the first snapshot has none */
+            trace->events[i].kind = TL_EVENT_TICK;
         trace->events[i].task = trace->tasks[g_rand_int_range(random, 0, 3)];
         trace->events[i].object = trace->tasks[g_rand_int_range(random, 0, 3)];
         tl_builder_add_event(builder, &trace->events[i]);
@@ -47,6 +49,7 @@ static bool passes(const Trace *trace, const TlEventFilter *filter, const TlEven
 {
     return (filter->text == NULL || event->text[0] == 'B' || concerns(event, trace->tasks[1])) &&
            (filter->subject == TL_NO_ENTITY || concerns(event, filter->subject)) &&
+           (!filter->hides_ticks || event->kind != TL_EVENT_TICK) &&
            (filter->kinds == 0 || event->kind == TL_EVENT_SWITCH) &&
            (!filter->has_range || (event->time_ns >= filter->range.start_ns && event->time_ns <= filter->range.end_ns));
 }
@@ -97,6 +100,7 @@ TL_TEST(test_any_filter_gives_the_rows_of_a_plain_loop)
         filter.subject = g_rand_boolean(random) ? trace->tasks[2] : TL_NO_ENTITY;
         filter.kinds = g_rand_boolean(random) ? TL_KIND(SWITCH) : 0;
         filter.has_range = g_rand_boolean(random);
+        filter.hides_ticks = g_rand_boolean(random);
         filter.range.start_ns = g_rand_int_range(random, -10, LENGTH + 50);
         filter.range.end_ns = filter.range.start_ns + g_rand_int_range(random, 0, LENGTH);
         check_filter(trace, &filter, random);
@@ -105,10 +109,37 @@ TL_TEST(test_any_filter_gives_the_rows_of_a_plain_loop)
     tl_snapshot_unref(trace->whole);
 }
 
+TL_TEST(test_hidden_ticks_are_shown_when_asked_for)
+{
+    static const struct {
+        TlEventFilter filter;
+        uint64_t length;
+    } cases[] = {
+        { { .text = "Fast" }, 1 },
+        { { .text = "Fast", .hides_ticks = true }, 0 },
+        { { .text = "new_time", .hides_ticks = true }, 1 },
+        { { .text = "tick=7", .hides_ticks = true }, 1 },
+        { { .kinds = TL_KIND(TICK), .hides_ticks = true }, 1 },
+    };
+    TlBuilder *builder = tl_builder_new();
+    uint32_t type = tl_builder_add_event_type(builder, "NEW_TIME", &(TlField){ "tick", TL_FIELD_UNSIGNED }, 1);
+    TlEntityId task = tl_builder_add_entity(builder, TL_ENTITY_TASK, "Fast");
+    tl_builder_add_event(
+        builder, &(TlEvent){ 0, TL_EVENT_TICK, .task = task, .type = type, .n_args = 1, .args = &(uint64_t){ 7 } });
+    g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(builder);
+    tl_builder_free(builder);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(TlEventSearch) search = tl_event_search_new(&cases[i].filter);
+        tl_event_search_step(search, snapshot, 1);
+        assert_int_equal(tl_event_search_get_length(search), cases[i].length);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_any_filter_gives_the_rows_of_a_plain_loop),
+        cmocka_unit_test(test_hidden_ticks_are_shown_when_asked_for),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
