@@ -35,6 +35,8 @@ static bool has_something_to_show(const TlPlanner *self, TlEntityId id)
         return entity->first_lane != TL_NO_ENTITY;
     case TL_ENTITY_REGION:
         return tl_spans_get_length(&entity->spans) > 0;
+    case TL_ENTITY_OBJECT:
+        return entity->entries.length > 0;
     case TL_ENTITY_COUNTER:
     case TL_ENTITY_MACHINE:
     case TL_ENTITY_HEAP:

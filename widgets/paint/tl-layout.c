@@ -148,6 +148,7 @@ static TlRowKind get_row_kind(const TlEntity *lane)
     case TL_ENTITY_INTERRUPT_LANE:
         return TL_ROW_INTERRUPT;
     case TL_ENTITY_REGION:
+    case TL_ENTITY_OBJECT: /* a tracepoint */
         return TL_ROW_SPANS;
     default:
         return lane->series.kind == TL_SERIES_NUMBERS  ? TL_ROW_COUNTER
@@ -362,6 +363,7 @@ TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *optio
     add_plain_section(&planner, TL_ENTITY_HOLDER_LANE, _("Locks"));
     add_plain_section(&planner, TL_ENTITY_QUEUE, _("Queues"));
     add_plain_section(&planner, TL_ENTITY_REGION, _("Intervals"));
+    add_plain_section(&planner, TL_ENTITY_OBJECT, _("Tracepoints"));
     add_plain_section(&planner, TL_ENTITY_MACHINE, _("State Machines"));
     add_plain_section(&planner, TL_ENTITY_COUNTER, _("Counters"));
     add_plain_section(&planner, TL_ENTITY_HEAP, _("Heaps"));

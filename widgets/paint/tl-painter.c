@@ -136,6 +136,7 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
     tl_paint_begin(&paint, self, cr, scene, tl_painter_measure(self, scene));
     const TlGeometry *geometry = &paint.geometry;
 
+    tl_labels_begin_picture(self->labels);
     draw_rows(&paint, geometry->lanes, draw_row);
     tl_paint_each_span(&paint, &scene->snapshot->losses, draw_loss, NULL);
     if (scene->has_measure)

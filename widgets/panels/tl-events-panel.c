@@ -27,6 +27,7 @@ static const struct {
     { N_("Memory"), TL_KIND(ALLOCATE) | TL_KIND(FREE) | TL_KIND(ALLOCATION_FAILED) | TL_KIND(STACK_LEFT) },
     { N_("Values and Messages"), TL_KIND(COUNTER) | TL_KIND(MACHINE_STATE) | TL_KIND(MESSAGE) },
     { N_("Failures"), TL_KIND(WAIT_FAILED) | TL_KIND(ALLOCATION_FAILED) },
+    { N_("Ticks"), TL_KIND(TICK) },
     { N_("Other"), TL_KIND(OTHER) },
 };
 
@@ -167,6 +168,7 @@ static void restart(TlEventsPanel *self)
         .kinds = self->only_messages ? TL_KIND(MESSAGE) : kind_groups[choice].kinds,
         .has_range = true,
         .range = self->range,
+        .hides_ticks = true,
     };
     g_autoptr(TlEventSearch) old_search = self->search;
     g_autoptr(TlSnapshot) old_snapshot = self->snapshot;
