@@ -2,6 +2,7 @@
 
 #include "tl-dialogs.h"
 #include "tl-go-to.h"
+#include "tl-limit-dialog.h"
 #include "tl-picture.h"
 #include "tl-saving.h"
 
@@ -53,6 +54,11 @@ ACTION(on_bookmark)
                                         .answer = on_note_given });
     else
         tl_tell(timeline, _("Select a bar or drag a range first"));
+}
+
+ACTION(on_set_limit)
+{
+    tl_limit_dialog_present(timeline, get_document(timeline), NULL);
 }
 
 ACTION(on_copy_picture)
@@ -109,6 +115,7 @@ void tl_view_actions_add(GActionMap *actions, TlTimeline *timeline)
     static const GActionEntry entries[] = {
         { "go-to", on_go_to },
         { "bookmark", on_bookmark },
+        { "set-limit", on_set_limit },
         { "copy-picture", on_copy_picture },
         { "save-picture", on_save_picture },
         { "next-worst", on_next_worst },

@@ -5,5 +5,6 @@
     <file>panels/tl-details.ui</file>
     <file>tl-trace-view.ui</file>
     <file>panels/tl-why-view.ui</file>
+    <file>panels/tl-limit-dialog.ui</file>
   </gresource>
 </gresources>

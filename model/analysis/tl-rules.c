@@ -46,7 +46,14 @@ typedef struct {
     const char *name;
     const char *path, *from, *to; /* that it has given, or NULL */
     guint section_start;          /* the index of its first rule */
+    unsigned path_line, from_line, to_line;
 } Parser;
+
+const TlRule *tl_rules_get_keys(size_t *n_keys)
+{
+    *n_keys = G_N_ELEMENTS(keys);
+    return keys;
+}
 
 const char *tl_unit_get_key(TlUnit unit)
 {
@@ -136,6 +143,10 @@ static bool end_section(Parser *self, GError **error)
     TlRule *jitter = NULL;
     for (; self->section_start < self->rules->len; self->section_start++) {
         TlRule *rule = &g_array_index(self->rules, TlRule, self->section_start);
+        rule->section_lines.header = self->section_line;
+        rule->section_lines.path = self->path_line;
+        rule->section_lines.from = self->from_line;
+        rule->section_lines.to = self->to_line;
         if (rule->test == TL_RULE_LATENCY)
             rule->path = g_strdup(self->path != NULL ? self->path : self->name);
         period = rule->test == TL_RULE_PERIOD ? rule : period;
@@ -203,10 +214,13 @@ static bool take_decimal_comma(char *value, GError **error)
     return true;
 }
 
-static bool parse_limit(TlRule *rule, char *value, GError **error)
+bool tl_rule_parse_limit(TlRule *rule, const char *text, GError **error)
 {
-    if (rule->test == TL_RULE_LEVEL && g_str_has_suffix(value, "%"))
-        rule->unit = TL_UNIT_SHARE;
+    g_autofree char *value = g_strstrip(g_strdup(text));
+    if (rule->test == TL_RULE_LEVEL)
+        rule->unit = g_str_has_suffix(value, "%")           ? TL_UNIT_SHARE
+                     : rule->subject_kind == TL_ENTITY_HEAP ? TL_UNIT_BYTES
+                                                            : TL_UNIT_COUNT;
     if (rule->unit == TL_UNIT_COUNT)
         return g_ascii_string_to_signed(value, 10, 0, INT64_MAX, &rule->limit, NULL) ||
                refuse(error, _("“%s” is not a count. Write a whole number, such as 0."), value);
@@ -237,7 +251,7 @@ static bool parse_rule(Parser *self, TlRule rule, char *value, GError **error)
         if (g_array_index(self->rules, TlRule, i).key == rule.key)
             return refuse(error, _("“%s” was already given in line %u."), rule.key,
                           g_array_index(self->rules, TlRule, i).line);
-    if (!parse_limit(&rule, strip_comment(value, ";"), error))
+    if (!tl_rule_parse_limit(&rule, strip_comment(value, ";"), error))
         return false;
     add_rule(self, rule);
     return true;
@@ -272,11 +286,14 @@ static bool parse_key(Parser *self, char *line, GError **error)
     if (is_in(self, "chain") && g_ascii_strcasecmp(key, "path") == 0) {
         bool is_first = self->path == NULL;
         self->path = value;
+        self->path_line = self->line;
         return is_first || refuse(error, _("A chain has one path. Begin another section."));
     }
     bool is_from = g_ascii_strcasecmp(key, "from") == 0;
-    if (is_in(self, "interval") && (is_from || g_ascii_strcasecmp(key, "to") == 0))
+    if (is_in(self, "interval") && (is_from || g_ascii_strcasecmp(key, "to") == 0)) {
+        *(is_from ? &self->from_line : &self->to_line) = self->line;
         return parse_text(is_from ? &self->from : &self->to, value, error);
+    }
 
     g_autoptr(GString) known = g_string_new(is_in(self, "chain")      ? "path"
                                             : is_in(self, "interval") ? "from, to"
@@ -392,13 +409,13 @@ GArray *tl_rules_parse(const char *bytes, size_t size, GError **error)
         return NULL;
     }
     if (rules->len == 0) {
-        refuse(error, _("It holds no rule."));
+        g_set_error_literal(error, G_KEY_FILE_ERROR, G_KEY_FILE_ERROR_NOT_FOUND, _("It holds no rule."));
         return NULL;
     }
     return g_steal_pointer(&rules);
 }
 
-GArray *tl_rules_load(const char *path, GError **error)
+GBytes *tl_rules_read_bytes(const char *path, GError **error)
 {
     g_autofree char *bytes = g_malloc(TL_RULES_MAX_SIZE + 1);
     FILE *file = fopen(path, "rbe");
@@ -406,9 +423,15 @@ GArray *tl_rules_load(const char *path, GError **error)
     int failure = file == NULL || ferror(file) ? errno : 0;
     if (file != NULL)
         fclose(file);
-    GArray *rules = failure == 0 ? tl_rules_parse(bytes, size, error) : NULL;
     if (failure != 0)
         g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(failure), "%s.", g_strerror(failure));
+    return failure == 0 ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
+}
+
+GArray *tl_rules_load(const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = tl_rules_read_bytes(path, error);
+    GArray *rules = bytes != NULL ? tl_rules_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) : NULL;
     if (rules == NULL) {
         g_autofree char *name = g_filename_display_name(path);
         g_prefix_error(error, _("Could not read the rules “%s”: "), name);

@@ -6,6 +6,7 @@
 struct _TlResults {
     GObject parent_instance;
     TlSnapshot *snapshot;
+    TlRulesFile *rules_file;
     GArray *file_rules, *intervals; /* TlRule; either may be NULL */
     GArray *rules;                  /* both together */
     bool is_cancelled;
@@ -78,6 +79,8 @@ static void on_baseline_analysed(void *owner, const void *request, void *analysi
 static void tl_results_finalize(GObject *object)
 {
     TlResults *self = TL_RESULTS(object);
+    g_signal_handlers_disconnect_by_data(self->rules_file, self);
+    g_object_unref(self->rules_file);
     tl_worker_free(self->worker);
     tl_worker_free(self->baseline_worker);
     g_rc_box_release_full(self->analyser, clear_analyser);
@@ -106,6 +109,13 @@ static void tl_results_init(TlResults *self)
     self->worker = tl_worker_new(&funcs, self);
     self->baseline_worker = tl_worker_new(&baseline_funcs, self);
     self->analyser = share_new_analyser(NULL);
+    self->rules_file = g_object_new(TL_TYPE_RULES_FILE, NULL);
+    g_signal_connect_swapped(self->rules_file, "read", G_CALLBACK(tl_results_set_rules), self);
+}
+
+TlRulesFile *tl_results_get_rules_file(TlResults *self)
+{
+    return self->rules_file;
 }
 
 static void catch_up(TlResults *self)

@@ -1,5 +1,9 @@
 #include "tl-interval-dialog.h"
 
+#include "tl-dialogs.h"
+#include "tl-panel.h"
+#include "tl-rules-saving.h"
+
 #include <glib/gi18n.h>
 
 enum {
@@ -35,11 +39,24 @@ static void check_fields(AdwMessageDialog *dialog)
     adw_message_dialog_set_response_enabled(dialog, "apply", is_complete);
 }
 
+static void on_saved(GtkWidget *owner, GFile *file, const GError *error)
+{
+    tl_tell_saved(owner, file, error);
+}
+
+/* It is measured at once, even if the user then names no file to keep it in. */
 static void on_apply(AdwMessageDialog *dialog, const char *response G_GNUC_UNUSED, GtkWidget *owner)
 {
     const Form *form = get_form(dialog);
     g_autofree char *name = dup_field(form, NAME);
-    form->func(owner, name, gtk_editable_get_text(form->entries[FROM]), gtk_editable_get_text(form->entries[TO]));
+    const char *from = gtk_editable_get_text(form->entries[FROM]), *to = gtk_editable_get_text(form->entries[TO]);
+    form->func(owner, name, from, to);
+    g_autoptr(GArray) interval = tl_rules_new_interval(name, from, to);
+    g_autoptr(GArray) changes = g_array_new(FALSE, FALSE, sizeof(TlRuleChange));
+    TlRuleChange change = tl_rule_change_make(&g_array_index(interval, TlRule, 0), false);
+    change.is_set = true;
+    g_array_append_val(changes, change);
+    tl_save_rules(owner, tl_panel_get_document(TL_PANEL(gtk_widget_get_ancestor(owner, TL_TYPE_PANEL))), changes, on_saved);
 }
 
 static GtkWidget *new_fields(Form *form, AdwMessageDialog *dialog)

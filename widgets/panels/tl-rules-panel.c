@@ -2,41 +2,38 @@
 
 #include "tl-dialogs.h"
 #include "tl-go-to.h"
-#include "tl-inputs.h"
+#include "tl-limit-dialog.h"
 #include "tl-saving.h"
-#include "tl-text.h"
-#include "tl-worker.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
-typedef struct {
-    TlInputs *inputs;
-    GArray *rules;
-    GError *error;
-} RulesFile;
-
 struct _TlRulesPanel {
     TlPanel parent_instance;
-    TlWorker *worker; /* reads the file */
-    GFile *file;
-    TlInputs *inputs;
-    GFileMonitor *monitor;
-    char *failure; /* why the file could not be read */
+    GtkWidget *change_button;
+    GArray *chosen_in; /* the rules of the row that was last chosen, or NULL; and its index in them */
+    guint chosen;
 };
 
 G_DEFINE_FINAL_TYPE(TlRulesPanel, tl_rules_panel, TL_TYPE_PANEL)
 
-static TlTable *make_table(const TlRulesPanel *self, TlQuery *query)
+static TlRulesFile *get_file(TlRulesPanel *self)
 {
-    if (self->failure != NULL)
-        return tl_table_new_empty(self->failure);
+    return tl_results_get_rules_file(tl_panel_get_document(TL_PANEL(self))->results);
+}
+
+static TlTable *make_table(TlRulesPanel *self, TlQuery *query)
+{
+    const char *failure = tl_rules_file_get_failure(get_file(self));
+    GFile *file = tl_rules_file_get_location(get_file(self));
+    if (failure != NULL)
+        return tl_table_new_empty(failure);
     if (query->analysis->verdicts == NULL)
-        return tl_table_new_empty(_("Open a rules file to mark each miss, or save a first one from this trace."));
+        return tl_table_new_empty(_("Select a task and choose “Set a Limit…”, or open a rules file, to mark each miss."));
     TlTable *table = tl_report_verdicts(query);
-    if (self->file == NULL) /* it has only the intervals that were defined in the window */
+    if (file == NULL) /* it has only the intervals that were defined in the window */
         return table;
-    g_autofree char *name = g_filename_display_basename(g_file_peek_path(self->file));
+    g_autofree char *name = g_filename_display_basename(g_file_peek_path(file));
     g_autofree char *summary = table->remark;
     table->remark = g_strjoin(" · ", name, summary, NULL);
     return table;
@@ -49,13 +46,22 @@ static void update(TlPanel *panel)
         tl_panel_take_table(panel, make_table(TL_RULES_PANEL(panel), query), false);
 }
 
+static void note_choice(TlRulesPanel *self, GArray *rules, guint index)
+{
+    g_autoptr(GArray) old = self->chosen_in;
+    self->chosen_in = g_array_ref(rules);
+    self->chosen = index;
+    gtk_widget_set_sensitive(self->change_button, TRUE);
+}
+
 /* First the worst; then, with each further click, one miss after another. */
 static void tl_rules_panel_choose(TlPanel *panel, const TlTarget *target)
 {
     TlDocument *document = tl_panel_get_document(panel);
     const TlSnapshot *snapshot = document->snapshot;
-    const TlVerdict *verdict =
-        &g_array_index(tl_results_get_analysis(document->results)->verdicts, TlVerdict, target->index);
+    const TlAnalysis *analysis = tl_results_get_analysis(document->results);
+    const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, target->index);
+    note_choice(TL_RULES_PANEL(panel), analysis->rules, (guint)target->index);
     unsigned n_repeats = tl_panel_count_repeats(panel, target->index);
     const TlSample *sample = n_repeats > 0 && verdict->misses->len > 0
                                  ? &g_array_index(verdict->misses, TlSample, (n_repeats - 1) % verdict->misses->len)
@@ -69,68 +75,41 @@ static void tl_rules_panel_choose(TlPanel *panel, const TlTarget *target)
                                                              : tl_item_find_loss(snapshot, sample->range.start_ns, 0));
 }
 
-static void *read_file(const void *path, TlProgress *progress G_GNUC_UNUSED)
+static void forget_choice(TlPanel *panel)
 {
-    RulesFile *read = g_new0(RulesFile, 1);
-    read->inputs = tl_inputs_new_for_path(TL_INPUT_RULES, path);
-    read->rules = tl_rules_load(path, &read->error);
-    return read;
+    TlRulesPanel *self = TL_RULES_PANEL(panel);
+    g_clear_pointer(&self->chosen_in, g_array_unref);
+    gtk_widget_set_sensitive(self->change_button, FALSE);
 }
 
-static void free_rules_file(void *data)
+static void on_read(TlPanel *panel)
 {
-    RulesFile *read = data;
-    g_clear_pointer(&read->inputs, tl_inputs_unref);
-    g_clear_pointer(&read->rules, g_array_unref);
-    g_clear_error(&read->error);
-    g_free(read);
+    forget_choice(panel);
+    tl_panel_take_table(panel, NULL, true);
+    if (gtk_widget_get_mapped(GTK_WIDGET(panel)))
+        update(panel);
 }
 
-static void on_read(void *owner, const void *path G_GNUC_UNUSED, void *result)
+static gboolean change_chosen(GtkWidget *widget, GVariant *arguments G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
-    TlRulesPanel *self = owner;
-    RulesFile *read = result;
-    g_autoptr(TlInputs) old_inputs = self->inputs;
-    g_autofree char *old_failure = self->failure;
-    self->inputs = g_steal_pointer(&read->inputs);
-    self->failure = read->error != NULL ? tl_text_dup_printable(read->error->message) : NULL;
-    tl_panel_take_table(TL_PANEL(self), NULL, true);
-    tl_results_set_rules(tl_panel_get_document(TL_PANEL(self))->results, read->rules);
-    free_rules_file(read);
+    TlRulesPanel *self = TL_RULES_PANEL(widget);
+    if (self->chosen_in != NULL)
+        tl_limit_dialog_present(widget, tl_panel_get_document(TL_PANEL(self)),
+                                &g_array_index(self->chosen_in, TlRule, self->chosen));
+    return self->chosen_in != NULL;
 }
 
-static void read_rules(TlRulesPanel *self)
+static void on_change(GtkWidget *self)
 {
-    tl_worker_start(self->worker, g_file_get_path(self->file));
-}
-
-static void on_file_changed(TlRulesPanel *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED,
-                            GFileMonitorEvent event)
-{
-    if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
-        read_rules(self);
-}
-
-static void stop_watching(TlRulesPanel *self)
-{
-    if (self->monitor != NULL)
-        g_file_monitor_cancel(self->monitor);
-    g_clear_object(&self->monitor);
-    g_clear_object(&self->file);
+    change_chosen(self, NULL, NULL);
 }
 
 void tl_rules_panel_load(TlRulesPanel *self, GFile *file)
 {
-    if (g_file_peek_path(file) == NULL) {
+    if (g_file_peek_path(file) == NULL)
         tl_tell(GTK_WIDGET(self), _("The rules must be on a drive of this computer."));
-        return;
-    }
-    stop_watching(self);
-    self->file = g_object_ref(file);
-    self->monitor = g_file_monitor_file(file, G_FILE_MONITOR_NONE, NULL, NULL);
-    if (self->monitor != NULL)
-        g_signal_connect_object(self->monitor, "changed", G_CALLBACK(on_file_changed), self, G_CONNECT_SWAPPED);
-    read_rules(self);
+    else
+        tl_rules_file_open(get_file(self), file);
 }
 
 static void on_open_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
@@ -169,26 +148,24 @@ static void on_save(GtkWidget *self)
     tl_ask_for_files(self, _("Save Rules"), GTK_FILE_CHOOSER_ACTION_SAVE, _("rules.ini"), on_save_chosen, NULL);
 }
 
-static void tl_rules_panel_dispose(GObject *object)
+static void tl_rules_panel_finalize(GObject *object)
 {
-    TlRulesPanel *self = TL_RULES_PANEL(object);
-    stop_watching(self);
-    g_clear_pointer(&self->worker, tl_worker_free);
-    g_clear_pointer(&self->inputs, tl_inputs_unref);
-    G_OBJECT_CLASS(tl_rules_panel_parent_class)->dispose(object);
-    g_clear_pointer(&self->failure, g_free);
+    g_clear_pointer(&TL_RULES_PANEL(object)->chosen_in, g_array_unref);
+    G_OBJECT_CLASS(tl_rules_panel_parent_class)->finalize(object);
 }
 
 static void tl_rules_panel_class_init(TlRulesPanelClass *klass)
 {
-    G_OBJECT_CLASS(klass)->dispose = tl_rules_panel_dispose;
+    G_OBJECT_CLASS(klass)->finalize = tl_rules_panel_finalize;
     TL_PANEL_CLASS(klass)->choose = tl_rules_panel_choose;
+    TL_PANEL_CLASS(klass)->reset = forget_choice;
+    /* Here the key of “Set a Limit” is about the row's rule, which may hold for more than what is selected. */
+    gtk_widget_class_add_binding(GTK_WIDGET_CLASS(klass), GDK_KEY_l, 0, change_chosen, NULL);
 }
 
 static void tl_rules_panel_init(TlRulesPanel *self)
 {
-    static const TlWorkerFuncs funcs = { read_file, on_read, g_free, free_rules_file };
-    self->worker = tl_worker_new(&funcs, self);
+    self->change_button = g_object_new(GTK_TYPE_BUTTON, "label", _("Change This Rule…"), "sensitive", FALSE, NULL);
 }
 
 GtkWidget *tl_rules_panel_new(TlDocument *document, const char *title)
@@ -196,6 +173,9 @@ GtkWidget *tl_rules_panel_new(TlDocument *document, const char *title)
     TlPanel *panel = g_object_new(TL_TYPE_RULES_PANEL, NULL);
     tl_panel_set_up(panel, document, title);
     tl_panel_observe(panel, document->results, update);
+    g_signal_connect_object(tl_results_get_rules_file(document->results), "read", G_CALLBACK(on_read), panel,
+                            G_CONNECT_SWAPPED);
+    tl_panel_add_control(panel, TL_RULES_PANEL(panel)->change_button, NULL, "clicked", G_CALLBACK(on_change));
     tl_panel_add_control(panel, gtk_button_new_with_label(_("Open Rules…")), NULL, "clicked", G_CALLBACK(on_open));
     tl_panel_add_control(panel, gtk_button_new_with_label(_("Save Rules from This Trace…")), NULL, "clicked",
                          G_CALLBACK(on_save));

@@ -46,13 +46,26 @@ typedef struct {
     TlUnit unit;
     char *path;      /* of a chain */
     char *from, *to; /* the texts of an interval, whose subject is a region; else NULL */
+    struct {
+        unsigned header, path, from, to; /* 0 if there is none */
+    } section_lines;
 } TlRule;
 
-/* Returns: (transfer full): at least one TlRule; or NULL with an error of G_KEY_FILE_ERROR that names the line. */
+/* Every key that a section may have, as a rule without a name or a limit. */
+const TlRule *tl_rules_get_keys(size_t *n_keys);
+
+/* Reads the limit as it stands after the equals sign. */
+bool tl_rule_parse_limit(TlRule *rule, const char *text, GError **error);
+
+/* Returns: (transfer full): at least one TlRule; or NULL with an error of G_KEY_FILE_ERROR that names the line. Its
+ * code is G_KEY_FILE_ERROR_NOT_FOUND if nothing is wrong but that there is no rule. */
 GArray *tl_rules_parse(const char *bytes, size_t size, GError **error);
 
 /* The same for a file. An error of G_FILE_ERROR means that it could not be read. */
 GArray *tl_rules_load(const char *path, GError **error);
+
+/* Returns: (transfer full): the bytes of a file; of one that is too large, only enough to tell that. */
+GBytes *tl_rules_read_bytes(const char *path, GError **error);
 
 /* Returns: (transfer full): the rule of an interval that has no limit. */
 GArray *tl_rules_new_interval(const char *name, const char *from, const char *to);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-analysis.h"
+#include "tl-rules-file.h"
 
 #include <glib-object.h>
 
@@ -13,6 +14,9 @@ void tl_results_set_snapshot(TlResults *self, TlSnapshot *snapshot, bool is_new_
 
 /* NULL until there is one. Its snapshot may be an earlier one of the same trace. */
 TlAnalysis *tl_results_get_analysis(TlResults *self);
+
+/* Its rules are set here whenever it has been read. */
+TlRulesFile *tl_results_get_rules_file(TlResults *self);
 
 /* @rules may be NULL. Ends a cancellation. */
 void tl_results_set_rules(TlResults *self, GArray *rules);
