@@ -1,5 +1,6 @@
 datadir = get_option('datadir')
 schema_dir = datadir / 'glib-2.0' / 'schemas'
+python = find_program('python3') # which Meson itself needs
 subdir('samples')
 subdir('stream-port')
 
@@ -12,6 +13,7 @@ install_subdir('../docs', strip_directory: true, install_dir: datadir / 'doc' / 
 if not get_option('gui')
   subdir_done()
 endif
+subdir('manual')
 
 # The entry gives the whole path, since a prefix need not be on the desktop's PATH.
 gui_path = prefix / get_option('bindir') / 'tracelane'

@@ -1,5 +1,6 @@
 #include "tl-application.h"
 
+#include "tl-help.h"
 #include "tl-option-list.h"
 #include "tl-quit.h"
 #include "tl-registry.h"
@@ -204,6 +205,7 @@ static void tl_application_startup(GApplication *application)
     g_object_set(gtk_settings_get_default(), "gtk-label-select-on-focus", FALSE, NULL);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
     tl_quit_install(GTK_APPLICATION(application));
+    tl_help_install(GTK_APPLICATION(application));
     tl_settings_migrate();
     g_autoptr(GSettings) settings = tl_settings_new();
     g_autoptr(GVariant) style = g_settings_get_value(settings, "style");

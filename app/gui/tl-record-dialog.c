@@ -237,5 +237,7 @@ static void tl_record_dialog_init(TlRecordDialog *self)
 
 GtkWindow *tl_record_dialog_new(GtkWindow *parent)
 {
-    return g_object_new(TL_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+    GtkWindow *self = g_object_new(TL_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "app", G_ACTION_GROUP(g_application_get_default()));
+    return self;
 }

@@ -205,7 +205,7 @@ static GFile *find_data(const char *name)
 
 ACTION(on_simulate)
 {
-    g_autoptr(GFile) stream = find_data("samples/simulated-board.psf");
+    g_autoptr(GFile) stream = find_data("samples/controller.psf");
     tl_recording_start_simulated(stream, self, on_recording_started);
 }
 
@@ -255,7 +255,7 @@ ACTION(on_open_uri)
 
 ACTION(on_open_sample)
 {
-    g_autoptr(GFile) file = find_data("samples/priority-inversion.psf");
+    g_autoptr(GFile) file = find_data("samples/controller.psf");
     tl_window_open(self, file, NULL, NULL);
 }
 

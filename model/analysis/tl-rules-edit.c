@@ -254,9 +254,10 @@ GBytes *tl_rules_edit(GBytes *bytes, const TlRuleChange *change, GError **error)
     if (old == NULL && (change->is_set ? find_last(rules, is_result, change) != NULL : other == NULL))
         return g_bytes_ref(bytes);
     if (old == NULL && other != NULL) {
-        g_autofree char *message = g_strdup_printf(_("Line %u now has another limit, “%s = %s”, which would be lost."),
-                                                   other->line, other->key, tl_rule_spell_limit(other).text);
-        return refuse(error, message);
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_AGAIN,
+                    _("Line %u has “%s = %s” by now, which would be lost. Cancel, and set the limit anew."), other->line,
+                    other->key, tl_rule_spell_limit(other).text);
+        return NULL;
     }
     g_autoptr(GBytes) edited = edit_lines(bytes, rules, old, change);
     if (edited == NULL)

@@ -64,11 +64,11 @@ def env(desktop, bench, from_tarball, tmp_path):
 def test_it_reads_the_samples_and_what_needs_the_reader(installed_cli, prefix, fixtures):
     traces = [*sorted(prefix.glob("share/tracelane/samples/*")), fixtures / "eztrace/otf2-sync",
               fixtures / "ctf/kernel-corners"]
-    assert [installed_cli.document("info", trace)["format"] for trace in traces] == ["psf", "psf", "otf2", "ctf"]
+    assert [installed_cli.document("info", trace)["format"] for trace in traces] == ["psf", "otf2", "ctf"]
 
 
-def test_it_captures_from_the_virtual_board(installed_cli, prefix, tmp_path):
-    sample, link, out = prefix / "share/tracelane/samples/priority-inversion.psf", tmp_path / "board", tmp_path / "out"
+def test_it_captures_from_the_virtual_board(installed_cli, inversion, tmp_path):
+    sample, link, out = inversion, tmp_path / "board", tmp_path / "out"
     board = subprocess.Popen([installed_cli.path, "replay", sample, "--link", link])
     wait_until(link.exists, "the board")
     capture = subprocess.Popen([installed_cli.path, "capture", "--port", link, "-o", out])
@@ -81,6 +81,12 @@ def test_it_captures_from_the_virtual_board(installed_cli, prefix, tmp_path):
         stop(board)
 
 
+def test_the_manual_is_installed_where_the_window_looks(from_tarball):
+    folder = from_tarball / "share/doc/tracelane/html"
+    assert (folder / "index.html").exists() and list(folder.glob("docs/images/*.png"))
+    assert bytes(folder) + b"\0" in (from_tarball / "bin" / "tracelane").read_bytes()
+
+
 def test_the_command_line_installs_alone(from_clone):
     assert [path.name for path in (from_clone / "bin").iterdir()] == ["tracelane-cli"]
     assert not (from_clone / "share" / "applications").exists()
@@ -91,9 +97,9 @@ def test_the_window_opens_its_samples_in_german(from_tarball, desktop, bench, lo
     try:
         window.wait_for_text("Öffnen")
         window.activate("open-sample", path="/window/1")
-        window.wait_for_text(SUBTITLE)
+        window.wait_for_text("FreeRTOS · 1 CPU · 6.405 s")
         window.activate("simulate", path="/window/1")
-        window.wait_for_text("FreeRTOS · 1 CPU")
+        window.wait_for_text("simulated-")
     finally:
         window.close()
 

@@ -9,7 +9,7 @@ enum {
 };
 
 struct _TlLimitRow {
-    GtkListBoxRow parent_instance;
+    AdwPreferencesRow parent_instance;
     TlLimit limit;
     TlRuleChange change;
     GError *error; /* why the text is no limit */
@@ -17,7 +17,7 @@ struct _TlLimitRow {
     GtkWidget *field; /* an entry; or a switch, for a rule without a number */
 };
 
-G_DEFINE_FINAL_TYPE(TlLimitRow, tl_limit_row, GTK_TYPE_LIST_BOX_ROW)
+G_DEFINE_FINAL_TYPE(TlLimitRow, tl_limit_row, ADW_TYPE_PREFERENCES_ROW)
 
 static char *dup_worst(const TlLimit *limit)
 {
@@ -94,8 +94,7 @@ static GtkWidget *new_field(TlLimitRow *self)
 
 static GtkWidget *new_label(const char *text)
 {
-    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                        "max-width-chars", 1, NULL);
+    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
 }
 
 TlLimitRow *tl_limit_row_new(const TlLimit *limit)

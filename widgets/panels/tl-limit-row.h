@@ -6,7 +6,7 @@
 #include <adwaita.h>
 
 #define TL_TYPE_LIMIT_ROW (tl_limit_row_get_type())
-G_DECLARE_FINAL_TYPE(TlLimitRow, tl_limit_row, TL, LIMIT_ROW, GtkListBoxRow)
+G_DECLARE_FINAL_TYPE(TlLimitRow, tl_limit_row, TL, LIMIT_ROW, AdwPreferencesRow)
 
 TlLimitRow *tl_limit_row_new(const TlLimit *limit);
 

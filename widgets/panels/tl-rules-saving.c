@@ -39,7 +39,7 @@ static void on_written(GObject *owner, GAsyncResult *result, void *data)
 {
     Saving *self = data;
     g_autoptr(GError) error = NULL;
-    if (g_task_propagate_boolean(G_TASK(result), &error))
+    if (g_task_propagate_boolean(G_TASK(result), &error) || g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_AGAIN))
         tl_rules_file_open(self->rules_file, self->location);
     self->done(GTK_WIDGET(owner), self->location, error);
     free_saving(self);

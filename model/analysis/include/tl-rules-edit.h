@@ -22,7 +22,7 @@ bool tl_rule_shares_key(const TlRule *self, const TlRule *other);
 TlTimeText tl_rule_spell_limit(const TlRule *self);
 
 /* Returns: (transfer full): @bytes with @change made. It fails if they are no rules, if the rule has been given another
- * limit since the user looked, or if the result would not read back as just that change. */
+ * limit since the user looked (G_FILE_ERROR_AGAIN), or if the result would not read back as just that change. */
 GBytes *tl_rules_edit(GBytes *bytes, const TlRuleChange *change, GError **error);
 
 /* Makes all @changes, of TlRuleChange, or none, in the file as it is now. It need not exist. Blocks. */

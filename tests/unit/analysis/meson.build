@@ -1,4 +1,4 @@
-foreach name : ['analyser', 'findings', 'jobs', 'regions', 'rules', 'schedules']
+foreach name : ['analyser', 'findings', 'jobs', 'regions', 'rules', 'rules-edit', 'schedules']
   unit_tests += {name: files('test-@0@.c'.format(name), 'tl-story.c')}
 endforeach
 foreach name : ['event-search', 'parallel', 'signals', 'why-words']
