@@ -113,7 +113,8 @@ static const TlRule *find_last(const GArray *rules, bool (*fits)(const TlRuleCha
 static void add_section(TlRulesLines *lines, const TlRule *rule, const char *line)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *header = g_strdup_printf("[%s%s%s]", tl_rule_get_section(rule), rule->name[0] != '\0' ? " " : "", rule->name);
+    g_autofree char *header =
+        g_strdup_printf("[%s%s%s]", tl_rule_get_section(rule), rule->name[0] != '\0' ? " " : "", rule->name);
     g_strv_builder_add(builder, header);
     if (rule->path != NULL && !g_str_equal(rule->path, rule->name)) {
         g_autofree char *path = g_strconcat("path = ", rule->path, NULL);
@@ -255,15 +256,16 @@ GBytes *tl_rules_edit(GBytes *bytes, const TlRuleChange *change, GError **error)
         return g_bytes_ref(bytes);
     if (old == NULL && other != NULL) {
         g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_AGAIN,
-                    _("Line %u has “%s = %s” by now, which would be lost. Cancel, and set the limit anew."), other->line,
-                    other->key, tl_rule_spell_limit(other).text);
+                    _("Line %u has “%s = %s” by now, which would be lost. Cancel, and set the limit anew."),
+                    other->line, other->key, tl_rule_spell_limit(other).text);
         return NULL;
     }
     g_autoptr(GBytes) edited = edit_lines(bytes, rules, old, change);
     if (edited == NULL)
         return refuse(error, _("The file’s encoding cannot hold this rule. Save it as UTF-8."));
     if (!reads_back(edited, rules, change))
-        return refuse(error, _("A rules file cannot spell this rule, since a name or a text has a sign that would be misread."));
+        return refuse(
+            error, _("A rules file cannot spell this rule, since a name or a text has a sign that would be misread."));
     return g_steal_pointer(&edited);
 }
 

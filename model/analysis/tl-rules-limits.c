@@ -1,4 +1,5 @@
-/* A worst value comes from the check itself, by a rule that nothing breaks, so it is the value that the verdict will have. */
+/* A worst value comes from the check itself, by a rule that nothing breaks, so it is the value that the verdict will
+ * have. */
 #include "tl-rules-limits.h"
 
 #include "tl-analysis-private.h"
@@ -30,14 +31,14 @@ static bool refuse(GError **error, const char *message)
     return false;
 }
 
-static bool name_subject(const TlEntity *entity, TlRule *subject, GError **error)
+static bool name_subject(TlEntityKind kind, const char *name, TlRule *subject, GError **error)
 {
-    g_autofree char *name = tl_rules_dup_name(entity);
-    *subject = (TlRule){ "", entity->kind, .name = (char *)g_intern_string(name) };
+    *subject = (TlRule){ "", kind, .name = (char *)g_intern_string(name) };
     if (name[0] == '\0')
         return refuse(error, _("A rule goes by name, and this has none."));
     return strchr(name, '*') == NULL ||
-           refuse(error, _("Its name has a star, which in a rule stands for any text. Give it another name in the program."));
+           refuse(error,
+                  _("Its name has a star, which in a rule stands for any text. Give it another name in the program."));
 }
 
 bool tl_limits_name_entity(const TlAnalysis *analysis, TlEntityId id, TlRule *subject, GError **error)
@@ -47,18 +48,21 @@ bool tl_limits_name_entity(const TlAnalysis *analysis, TlEntityId id, TlRule *su
         return refuse(error, _("Select a task, an interrupt, a region, a queue, a heap or a CPU first."));
     for (guint i = 0; i < count_rules(analysis); i++) { /* the file may know it by another name, such as its number */
         const TlRule *rule = get_rule(analysis, i);
-        if (rule->from == NULL && strchr(rule->name, '*') == NULL && tl_rule_concerns(rule, entity)) {
+        if (rule->from == NULL && strchr(rule->name, '*') == NULL && tl_rule_concerns(rule, entity) &&
+            tl_limits_count_namesakes(analysis, rule) == 1) {
             *subject = tl_rule_change_make(rule, true).rule;
             return true;
         }
     }
-    return name_subject(entity, subject, error);
+    g_autofree char *name = tl_rules_dup_name(entity);
+    return name_subject(entity->kind, name, subject, error);
 }
 
 bool tl_limits_name_region(const TlRegionTiming *region, TlRule *subject, GError **error)
 {
+    g_autofree char *name = g_strstrip(tl_text_dup_printable(region->name));
     if (region->interval == NULL)
-        return name_subject(&(TlEntity){ TL_ENTITY_REGION, .name = region->name }, subject, error);
+        return name_subject(TL_ENTITY_REGION, name, subject, error);
     *subject = tl_rule_change_make(region->interval, true).rule;
     return true;
 }
@@ -101,7 +105,8 @@ static void measure_period(TlLimit *self, const TlAnalysis *analysis, const TlRu
     for (guint i = 0; i < analysis->timings->len && !self->has_value; i++) {
         const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
         self->value = timing->period_ns;
-        self->has_value = timing->period_ns > 0 && tl_rule_concerns(rule, &analysis->snapshot->entities[timing->subject]);
+        self->has_value =
+            timing->period_ns > 0 && tl_rule_concerns(rule, &analysis->snapshot->entities[timing->subject]);
     }
 }
 

@@ -110,13 +110,15 @@ GBytes *tl_rules_lines_join(const TlRulesLines *self)
         g_string_append(g_string_append(text, get_line(self, number)->text->str), get_line(self, number)->end);
     g_string_append(text, self->suffix);
     size_t size = text->len;
-    g_autofree char *wide = self->wide != NULL ? g_convert(text->str, -1, self->wide, "UTF-8", NULL, &size, NULL) : NULL;
+    g_autofree char *wide =
+        self->wide != NULL ? g_convert(text->str, -1, self->wide, "UTF-8", NULL, &size, NULL) : NULL;
     return self->lacks_letter ? NULL : g_bytes_new(wide != NULL ? wide : text->str, size);
 }
 
 static void insert_text(TlRulesLines *self, GString *out, size_t place, const char *text)
 {
-    g_autofree char *encoded = g_convert(text, -1, self->narrow != NULL ? self->narrow : "ASCII", "UTF-8", NULL, NULL, NULL);
+    g_autofree char *encoded =
+        g_convert(text, -1, self->narrow != NULL ? self->narrow : "ASCII", "UTF-8", NULL, NULL, NULL);
     self->lacks_letter |= encoded == NULL;
     g_string_insert(out, (gssize)place, encoded != NULL ? encoded : "");
 }

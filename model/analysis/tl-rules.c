@@ -431,7 +431,8 @@ GBytes *tl_rules_read_bytes(const char *path, GError **error)
 GArray *tl_rules_load(const char *path, GError **error)
 {
     g_autoptr(GBytes) bytes = tl_rules_read_bytes(path, error);
-    GArray *rules = bytes != NULL ? tl_rules_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) : NULL;
+    GArray *rules =
+        bytes != NULL ? tl_rules_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error) : NULL;
     if (rules == NULL) {
         g_autofree char *name = g_filename_display_name(path);
         g_prefix_error(error, _("Could not read the rules “%s”: "), name);

@@ -55,7 +55,8 @@ static void on_read(void *owner, const void *path G_GNUC_UNUSED, void *result)
     free_reading(read);
 }
 
-static void on_changed(TlRulesFile *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED, GFileMonitorEvent event)
+static void on_changed(TlRulesFile *self, GFile *file G_GNUC_UNUSED, GFile *other G_GNUC_UNUSED,
+                       GFileMonitorEvent event)
 {
     if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
         tl_worker_start(self->worker, g_file_get_path(self->location));

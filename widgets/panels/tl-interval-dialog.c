@@ -56,7 +56,8 @@ static void on_apply(AdwMessageDialog *dialog, const char *response G_GNUC_UNUSE
     TlRuleChange change = tl_rule_change_make(&g_array_index(interval, TlRule, 0), false);
     change.is_set = true;
     g_array_append_val(changes, change);
-    tl_save_rules(owner, tl_panel_get_document(TL_PANEL(gtk_widget_get_ancestor(owner, TL_TYPE_PANEL))), changes, on_saved);
+    tl_save_rules(owner, tl_panel_get_document(TL_PANEL(gtk_widget_get_ancestor(owner, TL_TYPE_PANEL))), changes,
+                  on_saved);
 }
 
 static GtkWidget *new_fields(Form *form, AdwMessageDialog *dialog)

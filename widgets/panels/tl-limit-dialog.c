@@ -56,7 +56,8 @@ static void on_saved(GtkWidget *dialog, GFile *file, const GError *error)
     TlLimitDialog *self = TL_LIMIT_DIALOG(dialog);
     bool is_open = gtk_widget_get_visible(dialog);
     if (error != NULL && is_open) {
-        g_autofree char *name = g_filename_display_basename(g_file_peek_path(file) != NULL ? g_file_peek_path(file) : "");
+        g_autofree char *name =
+            g_filename_display_basename(g_file_peek_path(file) != NULL ? g_file_peek_path(file) : "");
         g_autofree char *text = g_strdup_printf(_("Could not save “%s”: %s"), name, error->message);
         g_autofree char *printable = tl_text_dup_printable(text);
         g_object_set(self->failure, "label", printable, "visible", TRUE, NULL);
@@ -79,7 +80,9 @@ static void on_save(TlLimitDialog *self)
 
 static AdwPreferencesGroup *get_group(TlLimitDialog *self, const TlRule *rule)
 {
-    return rule->test == TL_RULE_LATENCY ? self->chains : rule->test == TL_RULE_FORBID ? self->findings : self->measures;
+    return rule->test == TL_RULE_LATENCY  ? self->chains
+           : rule->test == TL_RULE_FORBID ? self->findings
+                                          : self->measures;
 }
 
 static void add_row(TlLimitDialog *self, const TlLimit *limit, const TlRule *subject)
@@ -162,8 +165,9 @@ static void ask_about_namesakes(GtkWidget *owner, const Request *request, unsign
 {
     AdwMessageDialog *question =
         ADW_MESSAGE_DIALOG(adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(owner)), _("Limit Them All?"), NULL));
-    adw_message_dialog_format_body(question, _("A rule goes by name, and cannot tell apart the %u that are named “%s”."),
-                                   count, request->subject.name);
+    adw_message_dialog_format_body(question,
+                                   _("A rule goes by name, and cannot tell apart the %u that are named “%s”."), count,
+                                   request->subject.name);
     adw_message_dialog_add_responses(question, "close", _("_Cancel"), "apply", _("_Limit All"), NULL);
     g_object_set_data_full(G_OBJECT(question), "request", dup_request(request), free_request);
     g_signal_connect_object(question, "response::apply", G_CALLBACK(on_all_chosen), owner, 0);
@@ -175,9 +179,10 @@ static bool name_selection(Request *request, GError **error)
     const TlAnalysis *analysis = request->analysis;
     TlItem item = tl_selection_get_item(request->document->selection);
     TlEntityId id = tl_selection_get_subject(request->document->selection);
-    const TlRegionTiming *region = item.kind != TL_ITEM_NONE && item.kind != TL_ITEM_LANE && item.lane < analysis->snapshot->n_entities
-                                       ? tl_regions_find_call(analysis->regions, analysis->snapshot, item.lane, item.range)
-                                       : NULL;
+    const TlRegionTiming *region =
+        item.kind != TL_ITEM_NONE && item.kind != TL_ITEM_LANE && item.lane < analysis->snapshot->n_entities
+            ? tl_regions_find_call(analysis->regions, analysis->snapshot, item.lane, item.range)
+            : NULL;
     bool is_task_itself = item.kind == TL_ITEM_INTERVAL && item.lane == id;
     if (region != NULL && !is_task_itself) {
         request->title = g_intern_string(region->name);

@@ -30,7 +30,9 @@ static char *dup_worst(const TlLimit *limit)
                                               : tl_rule_format(&(TlRule){ .unit = limit->unit }, limit->value);
     bool is_total = test == TL_RULE_FORBID || test == TL_RULE_LOST_EVENTS || test == TL_RULE_DURATION ||
                     test == TL_RULE_JOBS || test == TL_RULE_LOAD;
-    return g_strdup_printf(test == TL_RULE_PERIOD ? _("Usually %s") : is_total ? _("In this trace: %s") : _("Worst: %s"),
+    return g_strdup_printf(test == TL_RULE_PERIOD ? _("Usually %s")
+                           : is_total             ? _("In this trace: %s")
+                                                  : _("Worst: %s"),
                            tl_bound_format(value, limit->is_bound).text);
 }
 
@@ -94,7 +96,8 @@ static GtkWidget *new_field(TlLimitRow *self)
 
 static GtkWidget *new_label(const char *text)
 {
-    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+    return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                        NULL);
 }
 
 TlLimitRow *tl_limit_row_new(const TlLimit *limit)
@@ -105,7 +108,8 @@ TlLimitRow *tl_limit_row_new(const TlLimit *limit)
     self->note = GTK_LABEL(new_label(NULL));
     self->field = new_field(self);
     gtk_widget_set_valign(self->field, GTK_ALIGN_CENTER);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self->field), GTK_ACCESSIBLE_PROPERTY_LABEL, tl_limit_get_label(limit), -1);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self->field), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   tl_limit_get_label(limit), -1);
 
     GtkBox *words = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand", TRUE, "valign",
                                  GTK_ALIGN_CENTER, NULL);

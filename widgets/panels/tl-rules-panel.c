@@ -29,7 +29,8 @@ static TlTable *make_table(TlRulesPanel *self, TlQuery *query)
     if (failure != NULL)
         return tl_table_new_empty(failure);
     if (query->analysis->verdicts == NULL)
-        return tl_table_new_empty(_("Select a task and choose “Set a Limit…”, or open a rules file, to mark each miss."));
+        return tl_table_new_empty(
+            _("Select a task and choose “Set a Limit…”, or open a rules file, to mark each miss."));
     TlTable *table = tl_report_verdicts(query);
     if (file == NULL) /* it has only the intervals that were defined in the window */
         return table;

@@ -28,7 +28,8 @@ static void write_changes(GTask *task, void *owner G_GNUC_UNUSED, void *data, GC
     const char *path = g_file_peek_path(self->location);
     GError *error = NULL;
     if (path == NULL)
-        g_task_return_new_error(task, G_FILE_ERROR, G_FILE_ERROR_INVAL, _("The rules must be on a drive of this computer."));
+        g_task_return_new_error(task, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                                _("The rules must be on a drive of this computer."));
     else if (!tl_rules_edit_file(path, self->changes, &error))
         g_task_return_error(task, error);
     else

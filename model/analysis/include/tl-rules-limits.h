@@ -7,8 +7,8 @@
 typedef struct {
     TlRuleChange present; /* it changes nothing yet */
     bool has_value, is_bound;
-    int64_t value; /* the worst; for a period, the usual one */
-    TlUnit unit;   /* of that value */
+    int64_t value;     /* the worst; for a period, the usual one */
+    TlUnit unit;       /* of that value */
     const char *doubt; /* translated: why no limit on it could pass; or NULL */
     const char *wider; /* the name, with a star, of another section that limits it too; or NULL */
 } TlLimit;

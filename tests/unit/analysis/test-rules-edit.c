@@ -31,7 +31,8 @@ static char *edit(const char *text, TlRuleChange change)
     g_autoptr(GBytes) edited = tl_rules_edit(bytes, &change, &error);
     if (edited == NULL)
         return g_strdup(error->message);
-    return g_bytes_get_size(edited) > 0 ? g_strndup(g_bytes_get_data(edited, NULL), g_bytes_get_size(edited)) : g_strdup("");
+    return g_bytes_get_size(edited) > 0 ? g_strndup(g_bytes_get_data(edited, NULL), g_bytes_get_size(edited))
+                                        : g_strdup("");
 }
 
 #define A1 "[task A]\ndeadline=1ms"
@@ -56,9 +57,11 @@ TL_TEST(test_only_the_rule_changes)
         { A1 " # why\nmin-jobs=1\n", A1, NULL, "[task A]\n# why\nmin-jobs=1\n" },
         { "\ufeff[task A] ; x\n# y\ndeadline=1ms\n", A1, NULL, "\ufeff; x\n# y\n" },
         { "[chain C]\npath=A > B\nmax-latency=1ms\n" A1, "[chain C]\npath=A > B\nmax-latency=1ms", NULL, A1 },
-        { "[trace]\nforbid=deadlock, heap_growth # z\n", "[trace]\nforbid=deadlock", NULL, "[trace]\nforbid=heap-growth # z\n" },
+        { "[trace]\nforbid=deadlock, heap_growth # z\n", "[trace]\nforbid=deadlock", NULL,
+          "[trace]\nforbid=heap-growth # z\n" },
         { "[trace]\nforbid=deadlock\n" A1, "[trace]\nforbid=deadlock", NULL, "[trace]\n" A1 },
-        { "[heap H]\nmax-used=4KiB", "[heap H]\nmax-used=4096", "[heap H]\nmax-used=12.345%", "[heap H]\nmax-used=12.345%" },
+        { "[heap H]\nmax-used=4KiB", "[heap H]\nmax-used=4096", "[heap H]\nmax-used=12.345%",
+          "[heap H]\nmax-used=12.345%" },
         { "", NULL, "[cpu 0]\nmax-load=100%", "[cpu 0]\nmax-load = 100%\n" },
         { "", NULL, "[task a] # [b=c]\nmin-jobs=3", "[task a] # [b=c]\nmin-jobs = 3\n" },
         { "", NULL, "[interval I]\nfrom=\" #\"x\"\nto=b", "[interval I]\nfrom = \" #\"x\"\nto = \"b\"\n" },
@@ -96,7 +99,8 @@ TL_TEST(test_a_file_keeps_its_encoding_and_line_ends)
     const char *text = "# Größe\n[task A]\ndeadline = 1000µs # für später\n";
     const char *expected = "# Größe\n[task A]\ndeadline = 250us # für später\n\n[task Tür]\nmin-jobs = 2\n";
     for (size_t i = 0; i < G_N_ELEMENTS(encodings) * G_N_ELEMENTS(line_ends) * 2; i++) {
-        const char *encoding = encodings[i / 2 / G_N_ELEMENTS(line_ends)], *end = line_ends[i / 2 % G_N_ELEMENTS(line_ends)];
+        const char *encoding = encodings[i / 2 / G_N_ELEMENTS(line_ends)],
+                   *end = line_ends[i / 2 % G_N_ELEMENTS(line_ends)];
         bool has_mark = i % 2 == 1 || g_str_has_prefix(encoding, "UTF-32");
         g_autoptr(GBytes) bytes = save_as(text, end, encoding, has_mark);
         if (bytes == NULL) /* the encoding lacks the mark or that line end */
@@ -163,7 +167,8 @@ static GArray *list_limits(const TlAnalysis *analysis, const char *name, unsigne
 
 TL_TEST(test_a_limit_at_the_worst_value_passes_whatever_the_name)
 {
-    static const char *const names[] = { "plain", "a]", "] # x", "#1", "; x", "a\nb", "x\r\n[task y]", " pad ", "a=b", "模" };
+    static const char *const names[] = { "plain",         "a]",    "] # x", "#1", "; x", "a\nb",
+                                         "x\r\n[task y]", " pad ", "a=b",   "模" };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(TlAnalysis) analysis = run_pair(names[i], "a", NULL);
         g_autoptr(GArray) limits = list_limits(analysis, names[i], 1, NULL);
@@ -175,7 +180,8 @@ TL_TEST(test_a_limit_at_the_worst_value_passes_whatever_the_name)
             change.rule.limit = limit->value - less;
             g_autofree char *text = edit("", change);
             g_autoptr(TlAnalysis) judged = run_pair(names[i], "a", text);
-            assert_int_equal(g_array_index(judged->verdicts, TlVerdict, 0).outcome, less ? TL_OUTCOME_FAIL : TL_OUTCOME_PASS);
+            assert_int_equal(g_array_index(judged->verdicts, TlVerdict, 0).outcome,
+                             less ? TL_OUTCOME_FAIL : TL_OUTCOME_PASS);
             assert_int_equal(tl_limit_breaks(limit, &change.rule), less);
         }
     }
