@@ -33,7 +33,7 @@ PAGE = """<!DOCTYPE html>
 
 
 def rename(path):
-    return re.sub(r"\.md$", ".html", re.sub(r"(^|/)README\.md$", r"\1index.html", path)).replace("LICENSE", "LICENSE.txt")
+    return re.sub(r"\.md$", ".html", path.replace("README.md", "index.md").replace("LICENSE", "LICENSE.txt"))
 
 
 def strip_tags(markup):

@@ -269,23 +269,17 @@ GBytes *tl_rules_edit(GBytes *bytes, const TlRuleChange *change, GError **error)
     return g_steal_pointer(&edited);
 }
 
-static GBytes *read_if_there(const char *path, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return g_bytes_new(NULL, 0);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return refuse(error, _("This is not a text file. Save it as UTF-8."));
-    return tl_rules_read_bytes(path, error);
-}
-
 bool tl_rules_edit_file(const char *path, const GArray *changes, GError **error)
 {
     static GMutex lock; /* two tabs may have the same file */
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    g_autoptr(GBytes) bytes = read_if_there(path, error);
-    g_autoptr(GArray) rules = bytes != NULL ? parse(bytes, error) : NULL;
+    bool is_file = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(GBytes) bytes = is_file ? tl_rules_read_bytes(path, error) : g_bytes_new(NULL, 0);
+    if (bytes == NULL)
+        return false;
+    g_autoptr(GArray) rules = is_file || !g_file_test(path, G_FILE_TEST_EXISTS) ? parse(bytes, NULL) : NULL;
     if (rules == NULL) {
-        g_prefix_error(error, "%s ", _("It is left as it is, since it cannot be read as rules."));
+        refuse(error, _("It is left as it is, since it cannot be read as rules."));
         return false;
     }
     for (guint i = 0; i < changes->len; i++) {

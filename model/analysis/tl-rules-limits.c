@@ -244,6 +244,8 @@ const char *tl_limit_get_label(const TlLimit *self)
     const TlRule *rule = &self->present.rule;
     if (rule->test == TL_RULE_LATENCY)
         return rule->name;
+    if (rule->subject_kind == TL_ENTITY_HEAP)
+        return _("In use");
     if (rule->test == TL_RULE_FORBID)
         return tl_finding_kind_get_label(rule->finding);
     return labels[rule->test] != NULL ? _(labels[rule->test]) : tl_metric_get_label(rule->metric);

@@ -178,9 +178,14 @@ static bool name_selection(Request *request, GError **error)
 {
     const TlAnalysis *analysis = request->analysis;
     TlItem item = tl_selection_get_item(request->document->selection);
+    if (item.kind == TL_ITEM_NONE) {
+        request->subject = (TlRule){ "", .name = (char *)"" };
+        request->title = "";
+        return true;
+    }
     TlEntityId id = tl_selection_get_subject(request->document->selection);
     const TlRegionTiming *region =
-        item.kind != TL_ITEM_NONE && item.kind != TL_ITEM_LANE && item.lane < analysis->snapshot->n_entities
+        item.kind != TL_ITEM_LANE && item.lane < analysis->snapshot->n_entities
             ? tl_regions_find_call(analysis->regions, analysis->snapshot, item.lane, item.range)
             : NULL;
     bool is_task_itself = item.kind == TL_ITEM_INTERVAL && item.lane == id;

@@ -36,15 +36,16 @@ static char *dup_worst(const TlLimit *limit)
                            tl_bound_format(value, limit->is_bound).text);
 }
 
-static void show_note(TlLimitRow *self)
+static void show_note(TlLimitRow *self, const GError *error)
 {
     g_autofree char *worst = dup_worst(&self->limit);
-    g_autoptr(GString) note = g_string_new(self->error != NULL ? self->error->message : worst);
+    g_autoptr(GString) note = g_string_new(error != NULL ? error->message : worst);
     bool breaks = self->error == NULL && self->change.is_set && tl_limit_breaks(&self->limit, &self->change.rule);
     if (breaks)
         g_string_append_printf(note, " · %s", _("beyond the limit"));
-    if (self->error == NULL && self->limit.wider != NULL)
+    if (error == NULL && self->limit.wider != NULL)
         g_string_append_printf(g_string_append(note, " · "), _("also limited by “%s”"), self->limit.wider);
+    (error != NULL ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->field, "error");
     gtk_label_set_text(self->note, note->str);
     gtk_widget_set_css_classes(GTK_WIDGET(self->note),
                                (const char *[]){ "caption", "numeric", breaks ? "error" : "dim-label", NULL });
@@ -58,7 +59,6 @@ static void read_entry(TlLimitRow *self)
     self->change.is_set = text[0] != '\0';
     if (self->change.is_set)
         tl_rule_parse_limit(&self->change.rule, text, &self->error);
-    (self->error != NULL ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->field, "error");
     g_object_set(self->field, "secondary-icon-name", self->change.is_set ? "edit-clear-symbolic" : NULL,
                  "secondary-icon-tooltip-text", self->change.is_set ? _("Remove This Limit") : NULL, NULL);
 }
@@ -69,8 +69,14 @@ static void on_edited(TlLimitRow *self)
         self->change.is_set = gtk_switch_get_active(GTK_SWITCH(self->field));
     else
         read_entry(self);
-    show_note(self);
+    show_note(self, NULL);
     g_signal_emit_by_name(self, "changed");
+}
+
+/* Every time is wrong until its unit has been typed, so a fault is told only now. */
+static void on_typed(TlLimitRow *self)
+{
+    show_note(self, self->error);
 }
 
 static void on_clear(GtkEditable *entry)
@@ -90,6 +96,10 @@ static GtkWidget *new_field(TlLimitRow *self)
                                     "placeholder-text", _("No limit"), "width-chars", FIELD_CHARS, "max-width-chars",
                                     FIELD_CHARS, "activates-default", TRUE, NULL);
     g_signal_connect_object(entry, "changed", G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(entry, "activate", G_CALLBACK(on_typed), self, G_CONNECT_SWAPPED);
+    GtkEventController *focus = gtk_event_controller_focus_new();
+    g_signal_connect_object(focus, "leave", G_CALLBACK(on_typed), self, G_CONNECT_SWAPPED);
+    gtk_widget_add_controller(entry, focus);
     g_signal_connect(entry, "icon-press", G_CALLBACK(on_clear), NULL);
     return entry;
 }
