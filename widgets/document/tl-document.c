@@ -30,7 +30,7 @@ static void tl_document_init(TlDocument *self)
     self->selection = g_object_new(TL_TYPE_SELECTION, NULL);
     self->lanes = tl_lanes_new(self->navigator);
     self->bookmarks = g_object_new(TL_TYPE_BOOKMARKS, NULL);
-    self->highlights = g_object_new(TL_TYPE_HIGHLIGHTS, NULL);
+    self->highlights = tl_highlights_new(self->selection);
     self->results = g_object_new(TL_TYPE_RESULTS, NULL);
     self->store = tl_view_store_new(self->navigator, self->lanes, self->bookmarks);
 }
@@ -48,6 +48,7 @@ void tl_document_set_snapshot(TlDocument *self, TlSnapshot *snapshot)
     tl_view_store_set_snapshot(self->store, snapshot); /* first, since it may save the other parts as they were */
     tl_navigator_set_trace(self->navigator, snapshot->range);
     tl_selection_set_snapshot(self->selection, snapshot, is_new_trace);
+    tl_highlights_set_snapshot(self->highlights, snapshot, is_new_trace);
     tl_lanes_set_snapshot(self->lanes, snapshot, is_new_trace);
     tl_results_set_snapshot(self->results, snapshot, is_new_trace);
     if (is_new_trace) {
@@ -66,7 +67,7 @@ TlScene tl_document_get_scene(TlDocument *self)
         .hides_events = !tl_lanes_get_events_shown(self->lanes),
         .viewport = tl_navigator_get_viewport(self->navigator),
         .selection = tl_selection_get_item(self->selection),
-        .wake = tl_selection_get_wake(self->selection),
+        .trail = tl_highlights_get_trail(self->highlights),
         .matches = tl_highlights_get_matches(self->highlights),
         .temporary_mark = tl_highlights_get_mark(self->highlights),
         .analysis = tl_results_get_analysis(self->results),

@@ -4,7 +4,6 @@ struct _TlSelection {
     GObject parent_instance;
     const TlSnapshot *snapshot;
     TlItem item;
-    TlWake wake;
     TlRange measure;
     bool has_measure;
 };
@@ -25,7 +24,6 @@ void tl_selection_set_snapshot(TlSelection *self, const TlSnapshot *snapshot, bo
     self->snapshot = snapshot;
     if (is_new_trace) {
         self->item = (TlItem){ .kind = TL_ITEM_NONE };
-        self->wake = (TlWake){ 0 };
         self->has_measure = false;
     } else if (self->item.kind == TL_ITEM_INTERVAL) { /* it may have been open, and grown */
         TlInterval interval = tl_item_get_interval(&self->item, snapshot);
@@ -41,8 +39,6 @@ TlItem tl_selection_get_item(TlSelection *self)
 void tl_selection_set_item_within_measure(TlSelection *self, TlItem item)
 {
     self->item = item;
-    self->wake =
-        item.kind == TL_ITEM_INTERVAL ? tl_wake_find_of(self->snapshot, item.lane, item.range.start_ns) : (TlWake){ 0 };
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -55,11 +51,6 @@ void tl_selection_set_item(TlSelection *self, TlItem item)
 TlEntityId tl_selection_get_subject(TlSelection *self)
 {
     return tl_snapshot_get_subject(self->snapshot, self->item.lane);
-}
-
-TlWake tl_selection_get_wake(TlSelection *self)
-{
-    return self->wake;
 }
 
 bool tl_selection_get_measure(TlSelection *self, TlRange *range)

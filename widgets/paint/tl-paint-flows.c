@@ -1,4 +1,4 @@
-/* Arrows for flows between tasks, and for the wake-up of the selection. */
+/* Arrows for all messages between tasks, and for the flows of the selection. */
 #include "tl-paint.h"
 
 enum {
@@ -110,6 +110,54 @@ static void draw_arrow(const TlPaint *self, const Arrow *arrow, double width, Tl
     cairo_fill(cr);
 }
 
+/* The kinds differ by their dashes. A rim lets an arrow stand out on the bars. */
+static void draw_trail_arrow(const TlPaint *self, const Arrow *arrow, TlArrowKind kind)
+{
+    static const double patterns[TL_N_ARROW_KINDS][2] = {
+        [TL_ARROW_WAKE_UP] = { 5, 2.5 },
+        [TL_ARROW_ACTIVATION] = { 5, 2.5 },
+        [TL_ARROW_HAND_OVER] = { 2, 2 },
+        [TL_ARROW_VALUE] = { 9, 2.5 },
+    };
+    double unit = self->geometry.unit;
+    const double dashes[] = { patterns[kind][0] * unit, patterns[kind][1] * unit };
+    draw_arrow(self, arrow, 3.5 * unit, self->palette->background, 0.8);
+    cairo_set_dash(self->canvas.cr, dashes, dashes[0] > 0 ? 2 : 0, 0);
+    draw_arrow(self, arrow, 1.75 * unit, self->palette->accent, 1);
+    cairo_set_dash(self->canvas.cr, NULL, 0, 0);
+}
+
+void tl_paint_arrow_shape(const TlPaint *self, TlBox box, TlArrowKind kind, bool is_of_trail)
+{
+    double y = floor((box.top + box.bottom) / 2.0) + 0.5;
+    Arrow arrow = { .tail = { box.left - 4 * self->geometry.unit, y }, .head = { box.right, y } };
+    if (tl_box_is_empty(box))
+        return;
+    if (is_of_trail)
+        draw_trail_arrow(self, &arrow, kind);
+    else
+        draw_arrow(self, &arrow, self->geometry.unit, self->palette->text, 0.8);
+}
+
+/* Arrows that would lie on one another are drawn once. */
+static void draw_trail_arrows(const TlPaint *self, const GArray *arrows)
+{
+    double near = 3 * self->geometry.unit;
+    Arrow last = { .tail.x = -INFINITY };
+    for (guint i = 0; i < arrows->len; i++) {
+        const TlTrailArrow *flow = &g_array_index(arrows, TlTrailArrow, i);
+        TlSpan span = { flow->range.start_ns, flow->range.end_ns, flow->from, flow->to };
+        Arrow arrow;
+        if (MAX(span.start_ns, span.end_ns) < self->shown.start_ns ||
+            MIN(span.start_ns, span.end_ns) > self->shown.end_ns || !place_span(self, &span, i, &arrow) ||
+            (hypot(arrow.tail.x - last.tail.x, arrow.tail.y - last.tail.y) < near &&
+             hypot(arrow.head.x - last.head.x, arrow.head.y - last.head.y) < near))
+            continue;
+        draw_trail_arrow(self, &arrow, flow->kind);
+        last = arrow;
+    }
+}
+
 void tl_paint_flows(TlPaint *self)
 {
     g_autoptr(GArray) arrows = list_arrows(self);
@@ -125,10 +173,9 @@ void tl_paint_flows(TlPaint *self)
     const TlItem *selection = &self->scene->selection;
     if (selection->kind == TL_ITEM_FLOW && place_arrow(self, selection->index, &selected))
         draw_arrow(self, &selected, 2.5 * unit, self->palette->accent, 1);
-    TlWake wake = self->scene->wake;
-    if (place_span(self, &(TlSpan){ wake.sent_ns, wake.time_ns, wake.waker, wake.woken }, 0, &selected)) {
-        draw_arrow(self, &selected, 4 * unit, self->palette->background, 0.8);
-        draw_arrow(self, &selected, 2 * unit, self->palette->accent, 1);
+    if (self->scene->trail != NULL) {
+        tl_paint_trail_steps(self);
+        draw_trail_arrows(self, self->scene->trail->arrows);
     }
 }
 

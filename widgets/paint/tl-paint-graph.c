@@ -95,9 +95,9 @@ static void draw_node(const Drawing *self, guint index)
     const TlEntity *entity = &self->graph->snapshot->entities[node->entity];
     bool is_task = entity->kind == TL_ENTITY_TASK;
     bool is_object = !is_task && entity->kind != TL_ENTITY_INTERRUPT && entity->kind != TL_ENTITY_NONE;
-    TlColor fill = is_task     ? tl_palette_get_tint(self->palette, entity)
-                   : is_object ? self->palette->shaded
-                               : self->palette->states[TL_STATE_IRQ];
+    TlColor fill = is_object                        ? self->palette->shaded
+                   : entity->kind == TL_ENTITY_NONE ? self->palette->states[TL_STATE_IRQ]
+                                                    : tl_palette_get_tint(self->palette, entity);
     TlBox box = scale(self, node->box);
     add_rounded_box(cr, box, is_task ? CORNER_RADIUS * self->unit : is_object ? (box.bottom - box.top) / 2.0 : 0);
     tl_canvas_set_color(&self->canvas, fill, 1);
@@ -195,6 +195,7 @@ double tl_painter_get_unit(const TlPainter *self)
 void tl_painter_draw_graph(TlPainter *self, cairo_t *cr, const TlGraph *graph, int width, int height,
                            TlEntityId selected)
 {
+    tl_memo_update(&self->memo, &self->palette, graph->snapshot);
     Drawing drawing = { .palette = &self->palette, self->labels, self->unit, graph, selected };
     for (guint i = 0; i < graph->edges->len; i++)
         drawing.most_flows = MAX(drawing.most_flows, tl_graph_get_edge(graph, i)->count);

@@ -39,21 +39,60 @@ static TlBox add_entry(Legend *self, const char *text, const char *widest_text)
     return tl_box_center(box, tl_paint_px(paint, 18));
 }
 
-static void add_arrow(Legend *self)
+static void add_messages(Legend *self)
+{
+    const char *thinned = _("Messages (zoom in to see all)");
+    TlBox box = add_entry(self, self->paint->has_thinned_flows ? thinned : _("Message"), thinned);
+    tl_paint_arrow_shape(self->paint, box, TL_ARROW_MESSAGE, false);
+}
+
+static void add_lock_waits(Legend *self)
 {
     TlPaint *paint = self->paint;
-    const char *thinned = _("Messages (zoom in to see all)");
-    TlBox box = add_entry(self, paint->has_thinned_flows ? thinned : _("Message"), thinned);
-    if (tl_box_is_empty(box))
+    const GArray *lanes = paint->memo->contended_lanes;
+    bool is_shown = false;
+    for (guint i = 0; i < lanes->len && !is_shown; i++)
+        is_shown = tl_layout_get_row_of(paint->scene->layout, g_array_index(lanes, TlEntityId, i)) != NULL;
+    if (!is_shown)
         return;
-    TlBox shaft = tl_box_center(box, tl_paint_px(paint, 1));
-    tl_canvas_fill(&paint->canvas, shaft, paint->palette->text);
-    double size = 3 * paint->geometry.unit;
-    cairo_move_to(paint->canvas.cr, box.right + size / 3, (shaft.top + shaft.bottom) / 2.0);
-    cairo_rel_line_to(paint->canvas.cr, -2 * size, -size);
-    cairo_rel_line_to(paint->canvas.cr, 0, 2 * size);
-    tl_canvas_set_color(&paint->canvas, paint->palette->text, 1);
-    cairo_fill(paint->canvas.cr);
+    /* Translators: tasks that wait for a lock. */
+    const char *label = _("Lock Waiters");
+    const char *hidden = _("Waiters (zoom in)");
+    bool is_wider = tl_labels_measure(paint->labels, hidden, TL_LABEL_SMALL) >
+                    tl_labels_measure(paint->labels, label, TL_LABEL_SMALL);
+    TlBox box = add_entry(self, paint->memo->lock_waits.are_too_many ? hidden : label, is_wider ? hidden : label);
+    tl_paint_lock_wait_shape(paint, box);
+    box = tl_box_intersect(box, (TlBox){ box.left, box.top + tl_paint_px(paint, 3), box.right,
+                                         box.bottom - tl_paint_px(paint, 4) });
+    tl_canvas_fill(&paint->canvas, box, paint->palette->heading);
+}
+
+static void add_remark(Legend *self, const char *remark)
+{
+    self->x -= tl_paint_px(self->paint, SAMPLE_WIDTH);
+    add_entry(self, remark, remark);
+}
+
+/* Returns whether there was anything to explain. */
+static bool add_trail(Legend *self, const TlTrail *trail)
+{
+    const char *const labels[TL_N_ARROW_KINDS] = {
+        [TL_ARROW_ITEM] = tl_flow_kind_get_label(TL_FLOW_ITEM),
+        [TL_ARROW_WAKE_UP] = tl_flow_kind_get_label(TL_FLOW_WAKE_UP),
+        [TL_ARROW_HAND_OVER] = _("Hand-overs"),
+        [TL_ARROW_ACTIVATION] = tl_flow_kind_get_label(TL_FLOW_ACTIVATION),
+        [TL_ARROW_VALUE] = tl_flow_kind_get_label(TL_FLOW_DATA),
+    };
+    int first_x = self->x;
+    for (TlArrowKind kind = 0; kind < TL_N_ARROW_KINDS; kind++)
+        if (trail->arrow_kinds & 1U << kind && labels[kind] != NULL) /* messages have their entry already */
+            tl_paint_arrow_shape(self->paint, add_entry(self, labels[kind], labels[kind]), kind, true);
+    const char *label = trail->is_chain ? _("Chain") : _("Critical Path");
+    if (trail->steps->len > 0)
+        tl_paint_step_shape(self->paint, add_entry(self, label, label));
+    if (trail->lacks_arrows)
+        add_remark(self, _("Select less to see all arrows"));
+    return self->x != first_x;
 }
 
 int tl_paint_legend(TlPaint *self)
@@ -80,7 +119,8 @@ int tl_paint_legend(TlPaint *self)
         tl_paint_shape(self, &self->canvas, add_entry(&legend, _("Events Lost"), _("Events Lost")), TL_STATE_UNKNOWN,
                        palette->warning, palette->background);
     if (tl_spans_get_length(&self->snapshot->flows) > 0)
-        add_arrow(&legend);
+        add_messages(&legend);
+    add_lock_waits(&legend);
     if (self->scene->layout->has_failed_allocations) {
         TlBox box = add_entry(&legend, _("Failed Allocation"), _("Failed Allocation"));
         box.left = box.right - tl_paint_px(self, 3);
@@ -92,9 +132,9 @@ int tl_paint_legend(TlPaint *self)
         if (self->scene->analysis != NULL && self->scene->analysis->has_marks[is_rule])
             tl_paint_finding_shape(self, add_entry(&legend, label, label), is_rule);
     }
-    legend.x -= tl_paint_px(self, SAMPLE_WIDTH);
-    /* xgettext:no-c-format */
-    const char *remark = _("% is of the time in view");
-    add_entry(&legend, remark, remark);
+    /* The trail takes the remark's place, so that a selection seldom adds a line. */
+    if (self->scene->trail == NULL || !add_trail(&legend, self->scene->trail))
+        /* xgettext:no-c-format */
+        add_remark(&legend, _("% is of the time in view"));
     return legend.y - area.top + tl_paint_px(self, LINE_HEIGHT + PADDING);
 }

@@ -3,42 +3,75 @@
 
 #include "tl-stats.h"
 
+/* Every CPU counts. So that the strip stays quick, it has fewer and wider stacks for many of them. */
 enum {
-    MOST_LANES = 16, /* with more, an even sample of them stands for all, so that the strip stays quick */
+    STACK_WIDTH = 3,
+    MOST_LOOK_UPS = 12000,
+    MOST_SAMPLES = 16, /* for one CPU in one stack */
 };
 
-static void add_load(const TlPaint *self, const TlSeries *series, double *loads, int step)
+static TlRange get_stack_range(const TlPaint *self, const TlOverviewLoad *load, int index)
+{
+    TlRange range = { tl_paint_get_time(self, index * load->step), tl_paint_get_time(self, (index + 1) * load->step) };
+    if (range.start_ns < self->shown.end_ns && tl_paint_get_column(self, range.start_ns) < (index + 1) * load->step)
+        range.end_ns = MAX(range.end_ns, range.start_ns + 1);
+    return range;
+}
+
+static void add_lane(const TlPaint *self, TlOverviewLoad *load, const TlEntity *lane, int n_samples)
 {
     TlSeriesCursor cursor;
-    tl_series_cursor_init(&cursor, series, self->shown.start_ns);
-    for (int x = 0; x < self->scene->width; x += step) {
-        TlRange range = { tl_paint_get_time(self, x), tl_paint_get_time(self, x + step) };
-        if (range.start_ns == self->shown.end_ns || tl_paint_get_column(self, self->shown.start_ns) >= x + step)
+    tl_series_cursor_init(&cursor, &lane->series, self->shown.start_ns);
+    for (int i = 0; i < load->n_stacks; i++) {
+        TlRange range = get_stack_range(self, load, i);
+        if (tl_range_length(range) == 0)
             continue;
-        range.end_ns = MAX(range.end_ns, range.start_ns + 1);
         TlSeriesSummary summary;
         tl_series_cursor_advance(&cursor, range.start_ns);
+        TlSeriesCursor sampler = cursor;
         tl_series_cursor_summarize(&cursor, range, &summary);
-        loads[x] += (double)tl_state_times_get_busy(&summary.times) / (double)tl_range_length(range);
+        int64_t busy_ns = tl_state_times_get_busy(&summary.times);
+        if (lane->kind != TL_ENTITY_CPU) {
+            tl_load_stack_add(&load->stacks[i], tl_palette_get_tint_index(self->palette, lane), (double)busy_ns);
+        } else if (busy_ns > 0) {
+            TlLoadStack sample = tl_load_stack_sample(self->snapshot, self->palette, &sampler, range,
+                                                      summary.n_intervals > TL_LOAD_STACK_SAMPLE ? n_samples : 1);
+            tl_load_stack_add_cpu(&load->stacks[i], self->snapshot, self->palette, &summary, &sample);
+        }
     }
 }
 
-static void draw_load(TlPaint *self, TlBox box)
+static void measure_load(const TlPaint *self, TlOverviewLoad *load)
 {
     /* Without CPU lanes, the load is the share of the tasks that are at work. */
     g_autoptr(GArray) ids =
         tl_snapshot_list(self->snapshot, self->snapshot->n_cpus > 0 ? TL_ENTITY_CPU : TL_ENTITY_TASK);
-    g_autofree double *loads = g_new0(double, self->scene->width + 1);
-    size_t n_lanes = MIN(ids->len, MOST_LANES);
-    int step = tl_paint_px(self, 2);
-    for (size_t i = 0; i < n_lanes; i++)
-        add_load(self, &self->snapshot->entities[g_array_index(ids, TlEntityId, i * ids->len / n_lanes)].series, loads,
-                 step);
+    g_free(load->stacks);
+    load->width = self->scene->width;
+    load->n_lanes = (int)MAX(ids->len, 1);
+    load->step = MAX(tl_paint_px(self, STACK_WIDTH), load->width / MAX(MOST_LOOK_UPS / load->n_lanes, 1));
+    load->n_stacks = load->width / load->step + 1;
+    load->stacks = g_new0(TlLoadStack, load->n_stacks);
+    int n_samples = CLAMP(MOST_LOOK_UPS / load->n_lanes / load->n_stacks, 1, MOST_SAMPLES);
+    for (guint i = 0; i < ids->len; i++)
+        add_lane(self, load, &self->snapshot->entities[g_array_index(ids, TlEntityId, i)], n_samples);
+}
 
-    TlColor color = tl_color_mix(self->palette->background, self->palette->states[TL_STATE_RUNNING], 0.55);
-    for (int x = 0; x < self->scene->width; x += step) {
-        int height = loads[x] > 0 ? (int)ceil(MIN(loads[x] / (double)n_lanes, 1) * (box.bottom - box.top)) : 0;
-        tl_canvas_fill(&self->canvas, (TlBox){ x, box.bottom - height, x + step, box.bottom }, color);
+static void draw_load(TlPaint *self, TlBox box)
+{
+    TlOverviewLoad *load = &self->memo->overview;
+    if (load->stacks == NULL || load->width != self->scene->width)
+        measure_load(self, load);
+    TlBox trace = tl_paint_get_range_box(self, box, self->shown);
+    for (int i = 0; i < load->n_stacks; i++) {
+        const TlLoadStack *stack = &load->stacks[i];
+        if (stack->used == 0)
+            continue;
+        TlBox column = tl_box_intersect((TlBox){ i * load->step, box.top, (i + 1) * load->step, box.bottom }, trace);
+        double whole_ns = (double)tl_range_length(get_stack_range(self, load, i)) * load->n_lanes;
+        if (tl_load_stack_draw(stack, &self->canvas, self->palette, column, whole_ns) < 1)
+            tl_canvas_fill(&self->canvas, (TlBox){ column.left, column.bottom - 1, column.right, column.bottom },
+                           self->palette->tints[tl_load_stack_find_greatest(stack)]);
     }
 }
 

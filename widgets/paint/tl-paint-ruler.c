@@ -44,17 +44,22 @@ typedef struct {
 static void draw_ticks(TlPaint *self, const TlRuler *ruler, const Flag *flag)
 {
     TlBox box = self->geometry.ruler;
+    int free_x = box.left;
     for (int64_t tick = 0; tick < count_ticks(self, ruler); tick++) {
         int x = get_tick_column(self, ruler, tick);
-        if (x < box.left)
+        if (x < free_x)
             continue;
         TlBox mark = { x, box.top + tl_paint_px(self, 8), x + tl_paint_px(self, 1), box.bottom };
         tl_canvas_fill(&self->canvas, mark, self->palette->border);
         TlTimeText text = tl_ruler_format_tick(ruler, ruler->first_ns + tick * ruler->step_ns);
         TlBox label = { x + tl_paint_px(self, 5), box.top, 0, box.bottom };
-        label.right = label.left + tl_labels_measure(self->labels, text.text, TL_LABEL_SMALL);
+        bool is_origin = ruler->round_ns > 0 && text.text[0] != '+';
+        TlLabelStyle style = TL_LABEL_SMALL | (is_origin ? TL_LABEL_BOLD : 0);
+        label.right = label.left + tl_labels_measure(self->labels, text.text, style);
         if (label.right <= box.right && tl_box_is_empty(tl_box_intersect(label, flag->box)))
-            tl_labels_draw(self->labels, &self->canvas, text.text, TL_LABEL_SMALL, label, self->palette->dim_text);
+            tl_labels_draw(self->labels, &self->canvas, text.text, style, label,
+                           is_origin ? self->palette->text : self->palette->dim_text);
+        free_x = label.right;
     }
 }
 
@@ -114,7 +119,7 @@ void tl_paint_ruler(TlPaint *self)
                    self->palette->border);
     TlBox corner = { tl_paint_px(self, 8), box.top, box.left - tl_paint_px(self, 8), box.bottom };
     if (ruler.origin_ns != 0)
-        tl_labels_draw(self->labels, &self->canvas, tl_duration_format_exact(ruler.origin_ns).text,
+        tl_labels_draw(self->labels, &self->canvas, tl_ruler_format_tick(&ruler, ruler.origin_ns).text,
                        TL_LABEL_SMALL | TL_LABEL_BOLD | TL_LABEL_RIGHT, corner, self->palette->text);
 
     tl_canvas_clip(&self->canvas, box);

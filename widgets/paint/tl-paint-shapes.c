@@ -70,3 +70,10 @@ void tl_paint_bar_label(const TlPaint *self, TlBox bar, const char *text, TlLabe
     if (bar.right - bar.left >= tl_paint_px(self, 14))
         tl_labels_draw(self->labels, &self->canvas, text, style | TL_LABEL_SMALL, bar, tl_color_get_ink(behind));
 }
+
+void tl_paint_lock_wait_shape(const TlPaint *self, TlBox row)
+{
+    row.top = MAX(row.bottom - tl_paint_px(self, 4), row.top);
+    row.bottom -= tl_paint_px(self, 1);
+    tl_canvas_fill(&self->canvas, row, self->palette->states[TL_STATE_READY]);
+}

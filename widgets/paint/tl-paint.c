@@ -6,9 +6,11 @@ enum {
 
 void tl_paint_begin(TlPaint *self, TlPainter *painter, cairo_t *cr, const TlScene *scene, TlGeometry geometry)
 {
+    tl_memo_update(&painter->memo, &painter->palette, scene->snapshot);
     *self = (TlPaint){
         .palette = &painter->palette,
         .labels = painter->labels,
+        .memo = &painter->memo,
         .scene = scene,
         .snapshot = scene->snapshot,
         .geometry = geometry,

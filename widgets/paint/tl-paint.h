@@ -3,6 +3,7 @@
 
 #include "tl-evidence.h"
 #include "tl-labels.h"
+#include "tl-memo.h"
 #include "tl-painter.h"
 
 #include <math.h>
@@ -11,12 +12,14 @@ struct TlPainter {
     TlPalette palette;
     TlLabels *labels;
     double unit;
+    TlMemo memo;
 };
 
 typedef struct {
     TlCanvas canvas;
     const TlPalette *palette;
     TlLabels *labels;
+    TlMemo *memo;
     const TlScene *scene;
     const TlSnapshot *snapshot;
     TlGeometry geometry;
@@ -83,6 +86,7 @@ void tl_paint_each_span(TlPaint *self, const TlSpans *spans, void (*func)(TlPain
 void tl_paint_shape(const TlPaint *self, const TlCanvas *canvas, TlBox row, TlState state, TlColor color,
                     TlColor behind);
 void tl_paint_bar_label(const TlPaint *self, TlBox bar, const char *text, TlLabelStyle style, TlColor behind);
+void tl_paint_lock_wait_shape(const TlPaint *self, TlBox row);
 
 void tl_paint_states(TlPaint *self, const TlRow *row);
 void tl_paint_counter(TlPaint *self, const TlRow *row);
@@ -96,7 +100,13 @@ void tl_paint_bookmarks(TlPaint *self, bool has_notes);
 void tl_paint_findings(TlPaint *self, bool is_overview);
 void tl_paint_finding_shape(const TlPaint *self, TlBox row, bool is_missed_rule);
 
+/* tl-paint-trail.c: the steps of the scene's trail, which it must have; and how one looks. */
+void tl_paint_trail_steps(const TlPaint *self);
+void tl_paint_step_shape(const TlPaint *self, TlBox row);
+
+/* tl-paint-flows.c: all messages and the trail; and an arrow across @box, in the accent colour or that of messages. */
 void tl_paint_flows(TlPaint *self);
+void tl_paint_arrow_shape(const TlPaint *self, TlBox box, TlArrowKind kind, bool is_of_trail);
 TlItem tl_paint_find_flow(TlPaint *self, double x, double y);
 
 void tl_paint_name(TlPaint *self, const TlRow *row);

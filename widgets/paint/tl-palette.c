@@ -12,15 +12,22 @@ static const TlColor state_colors[TL_N_STATES][2] = {
     [TL_STATE_IRQ] = { 0x422a76, 0xb14b9e },
 };
 
-/* Softer than the states, so that the two are not confused, and ordered so that neighbours differ most. */
-static const TlColor base_tints[] = {
-    0x7fb2ec, 0x74cbbf, 0xf2988a, 0xb9a3ee, 0xb7d06c, 0xf3b0d3,
-    0xdcc08f, 0xa5dff2, 0x97a5c6, 0xa6e0b0, 0xf7b27a, 0xc79a9f,
+/* Twelve even steps around the OKLCH wheel. The tints of tasks are softer than the states, so that the two are not
+ * confused. Those of interrupts are strong, since their bars are thin, and keep 3:1 contrast in each theme. */
+static const struct {
+    TlColor light, medium, strong[2];
+} hues[TL_PALETTE_N_HUES] = {
+    { 0xffaaa9, 0xe17d7e, { 0x93202e, 0xda404e } }, { 0xfcb086, 0xdc8653, { 0x833b01, 0xc85d02 } },
+    { 0xe8bd73, 0xc79534, { 0x6c4c02, 0xa77601 } }, { 0xc8ca78, 0xa3a53e, { 0x565600, 0x868604 } },
+    { 0xa0d594, 0x73b165, { 0x1c6402, 0x309909 } }, { 0x78daba, 0x32b792, { 0x03614b, 0x049675 } },
+    { 0x65d9df, 0x00b4bb, { 0x035e63, 0x009298 } }, { 0x77d1fb, 0x32acdd, { 0x055b79, 0x088cb9 } },
+    { 0xa3c5fe, 0x709eec, { 0x184da3, 0x337aef } }, { 0xc3bafe, 0x9e90e6, { 0x543d9e, 0x8264e7 } },
+    { 0xe3aeef, 0xc184cf, { 0x752f85, 0xb051c5 } }, { 0xf8a8ce, 0xd87ca9, { 0x8a235e, 0xcd4290 } },
 };
 
 void tl_palette_init(TlPalette *self, bool dark, bool high_contrast)
 {
-    self->background = dark ? 0x1e1e1e : 0xffffff;
+    *self = (TlPalette){ .background = dark ? 0x1e1e1e : 0xffffff };
     self->shaded = dark ? 0x262626 : 0xf6f6f6;
     self->heading = dark ? 0x303030 : 0xebebeb;
     self->text = high_contrast ? (dark ? 0xffffff : 0x000000) : (dark ? 0xeeeeee : 0x2e2e2e);
@@ -31,28 +38,18 @@ void tl_palette_init(TlPalette *self, bool dark, bool high_contrast)
     self->warning = dark ? 0xff7b63 : 0xc01c28;
     self->note = dark ? 0x4fd2e0 : 0x0b7d8c;
     self->match = dark ? 0xff8ad8 : 0xd6168f;
+    self->plot = dark ? 0x93a9d1 : 0x4a6391;
     for (TlState state = 0; state < TL_N_STATES; state++)
         self->states[state] = state_colors[state][dark];
 
-    /* After the base tints come darker ones, then paler ones. */
-    const size_t n_base = G_N_ELEMENTS(base_tints);
-    for (size_t i = 0; i < TL_PALETTE_N_TINTS; i++) {
-        TlColor tint = tl_color_mix(base_tints[i % n_base], 0x000000, dark ? 0.08 : 0);
-        self->tints[i] = i < n_base ? tint : tl_color_mix(tint, i < 2 * n_base ? 0x000000 : 0xffffff, 0.22);
+    for (size_t i = 0; i < TL_PALETTE_N_HUES; i++) {
+        self->tints[i] = hues[i].light;
+        self->tints[TL_PALETTE_N_HUES + i] = hues[i].medium;
+        self->tints[TL_TINT_FIRST_OF_INTERRUPTS + i] = hues[i].strong[dark];
     }
-}
-
-TlColor tl_palette_get_tint(const TlPalette *self, const TlEntity *entity)
-{
-    if (entity->flags & TL_ENTITY_HAS_COLOR)
-        return entity->color;
-    if (entity->flags & TL_ENTITY_IS_IDLE)
-        return self->states[TL_STATE_IDLE];
-    if (entity->kind == TL_ENTITY_INTERRUPT)
-        return self->states[TL_STATE_IRQ];
-    if (entity->kind == TL_ENTITY_NONE)
-        return self->states[TL_STATE_RUNNING];
-    return self->tints[entity->number % TL_PALETTE_N_TINTS];
+    self->tints[TL_TINT_NOBODY] = self->states[TL_STATE_RUNNING];
+    self->tints[TL_TINT_PALE] = self->states[TL_STATE_IDLE];
+    self->tints[TL_TINT_SOME_INTERRUPT] = self->states[TL_STATE_IRQ];
 }
 
 static double decode_srgb(unsigned channel)

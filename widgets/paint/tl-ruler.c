@@ -1,6 +1,7 @@
 #include "tl-ruler.h"
 
 #define LARGEST_POWER INT64_C(100000000000000000)
+#define LEAST_LONG_TIME 1000000 /* seven digits are too many to read at a glance */
 
 TlRuler tl_ruler_plan(TlRange view, double min_step_ns)
 {
@@ -12,21 +13,19 @@ TlRuler tl_ruler_plan(TlRange view, double min_step_ns)
     int64_t start_ns = MAX(view.start_ns, 0);
     self.first_ns = start_ns - start_ns % self.step_ns;
 
-    /* The origin is a round number, so that it stays put while the view moves. It is 0 while whole times are short. */
-    int64_t round_ns = power * 10;
-    while (round_ns < view.end_ns - start_ns && round_ns <= LARGEST_POWER)
-        round_ns *= 10;
-    if (view.end_ns / power >= 1000)
-        self.origin_ns = start_ns - start_ns % round_ns;
-    self.unit_ns = tl_duration_get_unit(MAX(view.end_ns - self.origin_ns, self.step_ns));
+    self.unit_ns = tl_duration_get_unit(MAX(view.end_ns, self.step_ns));
+    if (view.end_ns / power >= LEAST_LONG_TIME && power < self.unit_ns) {
+        self.round_ns = tl_duration_get_unit(power) * 1000;
+        self.origin_ns = start_ns - start_ns % self.round_ns;
+    }
     return self;
 }
 
 TlTimeText tl_ruler_format_tick(const TlRuler *self, int64_t tick_ns)
 {
-    TlTimeText offset = tl_duration_format_in(tick_ns - self->origin_ns, self->unit_ns, self->resolution_ns);
-    if (self->origin_ns == 0)
-        return offset;
+    if (self->round_ns == 0 || tick_ns % self->round_ns == 0)
+        return tl_duration_format_in(tick_ns, self->unit_ns, MAX(self->round_ns, self->resolution_ns));
+    TlTimeText offset = tl_duration_format_in(tick_ns % self->round_ns, self->round_ns / 1000, self->resolution_ns);
     TlTimeText label = { "+" };
     g_strlcat(label.text, offset.text, sizeof label.text);
     return label;

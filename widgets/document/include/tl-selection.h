@@ -22,9 +22,6 @@ void tl_selection_set_item_within_measure(TlSelection *self, TlItem item);
 /* The task, interrupt or object that the item is about, if any. */
 TlEntityId tl_selection_get_subject(TlSelection *self);
 
-/* Who woke the selected task. It is zeroed if nobody did. */
-TlWake tl_selection_get_wake(TlSelection *self);
-
 bool tl_selection_get_measure(TlSelection *self, TlRange *range);
 void tl_selection_set_measure(TlSelection *self, TlRange range);
 

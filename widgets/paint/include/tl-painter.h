@@ -5,6 +5,7 @@
 #include "tl-canvas.h"
 #include "tl-flows.h"
 #include "tl-item.h"
+#include "tl-trail.h"
 #include "tl-viewport.h"
 #include "tl-waits.h"
 
@@ -30,7 +31,7 @@ typedef struct {
     int pointer_x;   /* where the ruler shows the time, or 0 */
     int names_width; /* in the layout's units; 0 to fit the names */
     bool hides_events;
-    TlWake wake;
+    const TlTrail *trail; /* of the selection; may be NULL */
     const TlColumn *matches;    /* TlEventMatch, or NULL */
     const TlAnalysis *analysis; /* may be NULL */
     const TlBookmark *bookmarks;
