@@ -1,7 +1,8 @@
 /* Loads a trace and prints, in ms of CPU time: the mean and the worst frame at 1920x1080 over a sweep of zoom levels,
  * the analysis at once, and the analysis at each step of the load; then the number of those steps. A level's time is
- * its median over several sweeps. */
+ * its median over several sweeps. A frame has the overview, labels, and a selection with its arrows. */
 #include "tl-analyser.h"
+#include "tl-chains.h"
 #include "tl-load.h"
 #include "tl-painter.h"
 
@@ -14,6 +15,8 @@
 enum {
     WIDTH = 1920,
     HEIGHT = 1080,
+    OVERVIEW_HEIGHT = 40,
+    SELECTED_NS = 20000000,
     N_SWEEPS = 9,
     MOST_FRAMES = 128,
     LEAST_SPAN_NS = 10000,
@@ -31,6 +34,35 @@ static int compare_times(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* A stretch of the first task that anything flows to. */
+static TlItem select_at(const TlSnapshot *snapshot, int64_t time_ns)
+{
+    g_autoptr(GArray) tasks = tl_snapshot_list(snapshot, TL_ENTITY_TASK);
+    TlEntityId task = TL_NO_ENTITY;
+    for (guint i = tasks->len; i-- > 0;) {
+        TlEntityId id = g_array_index(tasks, TlEntityId, i);
+        task = task == TL_NO_ENTITY || !tl_flow_list_is_empty(&snapshot->entities[id].inflows) ? id : task;
+    }
+    TlRange range = tl_range_clip((TlRange){ time_ns - SELECTED_NS / 2, time_ns + SELECTED_NS / 2 }, snapshot->range);
+    return tl_item_for_sample(&(TlSample){ TL_METRIC_RESPONSE, task, tl_range_length(range), range });
+}
+
+/* The dearest trail to draw, whatever the trace holds: a chain's item through every task, with an arrow for each hop. */
+static void add_chain(TlTrail *trail, const TlSnapshot *snapshot, TlRange range)
+{
+    g_autoptr(GArray) tasks = tl_snapshot_list(snapshot, TL_ENTITY_TASK);
+    const TlEntityId *ids = (const TlEntityId *)tasks->data;
+    int64_t n_steps = MIN(tasks->len, TL_CHAIN_MOST_STAGES);
+    for (int64_t i = 0; i < n_steps; i++) {
+        int64_t step_ns = tl_range_length(range) / n_steps;
+        TlTrailStep step = { ids[i], { range.start_ns + i * step_ns, range.start_ns + (i + 1) * step_ns } };
+        TlTrailArrow hop = { TL_ARROW_ITEM, ids[i], ids[(i + 1) % n_steps], { step.range.end_ns, step.range.end_ns } };
+        g_array_append_val(trail->steps, step);
+        g_array_append_val(trail->arrows, hop);
+    }
+    trail->is_chain = true;
+}
+
 static void print_frames(const TlSnapshot *snapshot)
 {
     g_autoptr(TlLayout) layout = tl_layout_new(snapshot, &(TlLayoutOptions){ 0 });
@@ -41,12 +73,20 @@ static void print_frames(const TlSnapshot *snapshot)
     int n_frames = 0;
     for (int sweep = 0; sweep < N_SWEEPS; sweep++) {
         TlScene scene = { snapshot, layout, tl_viewport_whole(snapshot->range), WIDTH, HEIGHT };
+        /* About another place each time, so that no sweep finds its data in the cache. */
+        double place = (sweep + 0.5) / N_SWEEPS;
+        scene.selection = select_at(snapshot, tl_viewport_get_time(&scene.viewport, place));
+        g_autoptr(TlTrail) trail = tl_trail_new(snapshot, &scene.selection, NULL);
+        add_chain(trail, snapshot, scene.selection.range);
+        scene.trail = trail;
         for (n_frames = 0; n_frames < MOST_FRAMES && scene.viewport.span_ns > LEAST_SPAN_NS; n_frames++) {
             double start_ms = get_cpu_ms();
             tl_painter_draw(painter, cr, &scene);
+            TlScene strip = scene;
+            strip.height = OVERVIEW_HEIGHT;
+            tl_painter_draw_overview(painter, cr, &strip);
             frames_ms[n_frames][sweep] = get_cpu_ms() - start_ms;
-            /* About another place each time, so that no sweep finds its data in the cache. */
-            scene.viewport = tl_viewport_zoom(scene.viewport, snapshot->range, ZOOM_STEP, (sweep + 0.5) / N_SWEEPS);
+            scene.viewport = tl_viewport_zoom(scene.viewport, snapshot->range, ZOOM_STEP, place);
         }
     }
     cairo_destroy(cr);

@@ -35,6 +35,24 @@ TL_TEST(test_the_ruler_writes_its_origin_once)
     assert_int_equal(tl_ruler_plan((TlRange){ 5, 15 }, 0.8).step_ns, 1);
 }
 
+TL_TEST(test_the_ruler_writes_whole_times_while_they_are_short)
+{
+    TlRuler ruler = tl_ruler_plan((TlRange){ 2990000000, 3040000000 }, 4000000);
+    assert_int_equal(ruler.origin_ns, 0);
+    assert_string_equal(tl_ruler_format_tick(&ruler, 3015000000).text, "3.015 s");
+}
+
+TL_TEST(test_the_rulers_offsets_need_no_carrying)
+{
+    TlRuler ruler = tl_ruler_plan((TlRange){ 2999900000, 3000100000 }, 15000);
+    assert_string_equal(tl_ruler_format_tick(&ruler, 2999980000).text, "2.99998 s");
+    ruler = tl_ruler_plan((TlRange){ 12999900000, 13000100000 }, 15000);
+    assert_string_equal(tl_ruler_format_tick(&ruler, ruler.origin_ns).text, "12.999 s");
+    assert_string_equal(tl_ruler_format_tick(&ruler, 12999980000).text, "+980 µs");
+    assert_string_equal(tl_ruler_format_tick(&ruler, 13000000000).text, "13.000 s");
+    assert_string_equal(tl_ruler_format_tick(&ruler, 13000020000).text, "+20 µs");
+}
+
 static TlSnapshot *make_trace(TlUrgency urgency)
 {
     static const char *const names[] = { "idle", "w10", "w2", "high", "low" };
@@ -151,6 +169,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_zooming_keeps_the_pointed_nanosecond_in_place),
         cmocka_unit_test(test_the_ruler_writes_its_origin_once),
+        cmocka_unit_test(test_the_ruler_writes_whole_times_while_they_are_short),
+        cmocka_unit_test(test_the_rulers_offsets_need_no_carrying),
         cmocka_unit_test(test_rows_follow_urgency_and_folding),
         cmocka_unit_test(test_a_filter_takes_several_terms),
         cmocka_unit_test(test_hundreds_of_threads_are_grouped_busiest_first_and_folded),

@@ -1,8 +1,6 @@
 /* The lanes of tasks and interrupts. */
 #include "tl-lane.h"
 
-#include <glib/gi18n.h>
-
 /* The idle task and the recorder's are drawn pale, so that real work stands out. */
 #define IDLE_STRENGTH 0.18
 #define OVERHEAD_STRENGTH 0.45
@@ -11,6 +9,7 @@
 enum {
     BRIEF_REST_WIDTH = 16, /* a narrower wait is a faint hairline, or the waits would outweigh the work between them */
     LEAST_LABELLED_WIDTH = 64,
+    LEAST_LABELLED_WAIT_WIDTH = 88,
     MOST_PIECES = 256, /* that are counted to either side, for the length of a run */
 };
 
@@ -24,12 +23,9 @@ typedef struct {
 static void label_wait(TlLane *self, TlBox box, const TlInterval *interval)
 {
     TlPaint *paint = self->paint;
-    TlEntityId object;
-    if (!(paint->snapshot->facts & TL_FACT_WAIT_OBJECTS) ||
-        !tl_wait_find_cause(paint->snapshot, self->row->subject, interval->start_ns, &object) ||
-        object == TL_NO_ENTITY || object == self->row->subject)
+    g_autofree char *text = tl_wait_dup_label(paint->snapshot, self->row->subject, interval->start_ns);
+    if (text == NULL)
         return;
-    g_autofree char *text = g_strdup_printf(_("waits for %s"), paint->snapshot->entities[object].name);
     int padding = tl_paint_px(paint, 5);
     int spare = box.right - box.left - tl_labels_measure(paint->labels, text, TL_LABEL_SMALL) - 2 * padding;
     if (spare < 2 * padding)
@@ -91,7 +87,7 @@ static void draw_bar(TlLane *self, TlBox box, const TlInterval *interval)
     tl_paint_shape(paint, &paint->canvas, box, state, task->colors[state], self->behind);
     if (tl_state_is_busy(state))
         self->last_work_x = box.right;
-    if (state == TL_STATE_BLOCKED && width >= tl_paint_px(paint, LEAST_LABELLED_WIDTH))
+    if (state == TL_STATE_BLOCKED && width >= tl_paint_px(paint, LEAST_LABELLED_WAIT_WIDTH))
         label_wait(self, box, interval);
     else if (tl_state_is_busy(state) && state != TL_STATE_POLLING && !task->is_idle)
         tl_lane_add_to_run(self, box, interval);
@@ -149,7 +145,7 @@ void tl_lane_draw_task(TlPaint *paint, const TlRow *row)
     const TlEntity *subject = &paint->snapshot->entities[row->subject];
     TaskLane self = { .is_idle = subject->flags & TL_ENTITY_IS_IDLE };
     tl_lane_init(&self.lane, paint, row);
-    double strength = self.is_idle ? IDLE_STRENGTH : subject->flags & TL_ENTITY_IS_RECORDER ? OVERHEAD_STRENGTH : 1;
+    double strength = self.is_idle ? IDLE_STRENGTH : tl_entity_is_overhead(subject) ? OVERHEAD_STRENGTH : 1;
     for (TlState state = 0; state < TL_N_STATES; state++)
         self.colors[state] = tl_color_mix(self.lane.behind, paint->palette->states[state], strength);
     self.rest_color = tl_color_mix(self.lane.behind, paint->palette->states[TL_STATE_BLOCKED], BRIEF_REST_STRENGTH);

@@ -54,7 +54,7 @@ static GArray *place_steps(const TlPaint *self, const TlTrail *trail)
 /* Fades the lanes but for @boxes. */
 static void dim_others(const TlPaint *self, const GArray *boxes)
 {
-    const double dimming = 0.55;
+    double dimming = self->palette->dimming;
     TlBox rest = self->geometry.lanes;
     for (guint i = 0; i < boxes->len; i++) {
         TlBox box = g_array_index(boxes, TlBox, i);

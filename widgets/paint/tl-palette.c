@@ -38,6 +38,7 @@ void tl_palette_init(TlPalette *self, bool dark, bool high_contrast)
     self->warning = dark ? 0xff7b63 : 0xc01c28;
     self->note = dark ? 0x4fd2e0 : 0x0b7d8c;
     self->match = dark ? 0xff8ad8 : 0xd6168f;
+    self->dimming = high_contrast ? 0.2 : 0.42;
     self->plot = dark ? 0x93a9d1 : 0x4a6391;
     for (TlState state = 0; state < TL_N_STATES; state++)
         self->states[state] = state_colors[state][dark];

@@ -35,7 +35,7 @@ static unsigned get_wish(const TlEntity *entity)
 
 static bool is_plain(const TlEntity *entity)
 {
-    return entity->kind == TL_ENTITY_NONE || entity->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER);
+    return entity->kind == TL_ENTITY_NONE || entity->flags & TL_ENTITY_IS_IDLE || tl_entity_is_overhead(entity);
 }
 
 static int compare_lanes(const void *a, const void *b, void *data)

@@ -92,8 +92,7 @@ static bool take_flow(const TlFlow *flow, TlEntityId to, void *data)
 {
     Search *self = data;
     bool is_in = to == self->subject;
-    bool stands_for_wake = is_in && flow->from == self->wake.waker && flow->end_ns >= self->wake.time_ns &&
-                           flow->start_ns >= self->wake.sent_ns;
+    bool stands_for_wake = is_in && flow->from == self->wake.waker && flow->end_ns >= self->wake.time_ns;
     if (stands_for_wake)
         self->wake.waker = TL_NO_ENTITY;
     bool is_wanted = stands_for_wake || (is_in && holds(self->range, flow->end_ns)) ||
@@ -159,6 +158,7 @@ TlTrail *tl_trail_new(const TlSnapshot *snapshot, const TlItem *item, const TlPr
 
 /* Chains */
 
+/* Each stage has the time from the send that reaches it to its own, as in the account of the item's parts. */
 static TlTrail *follow_item(const TlSnapshot *snapshot, const TlChain *chain, const TlChainItem *item)
 {
     TlTrail *self = make_empty();
@@ -167,7 +167,7 @@ static TlTrail *follow_item(const TlSnapshot *snapshot, const TlChain *chain, co
     for (size_t i = 0; i + 1 < chain->n_stages; i++) {
         add_step(self, snapshot, chain->stages[i], (TlRange){ start_ns, MAX(item->hops[i].start_ns, start_ns) });
         add_arrow(self, snapshot, &item->hops[i], chain->stages[i + 1]);
-        start_ns = MAX(item->hops[i].end_ns, start_ns);
+        start_ns = MAX(item->hops[i].start_ns, start_ns);
     }
     add_step(self, snapshot, chain->stages[chain->n_stages - 1],
              (TlRange){ start_ns, MAX(item->range.end_ns, start_ns) });

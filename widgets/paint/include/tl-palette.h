@@ -26,6 +26,7 @@ typedef struct {
     TlColor text, dim_text, accent, warning;
     TlColor note, match; /* bookmarks and messages; the matches of a search */
     TlColor plot;
+    double dimming; /* how far the lanes fade around what is lit up */
     TlColor states[TL_N_STATES];
     TlColor tints[TL_PALETTE_N_TINTS];
     uint8_t chosen[TL_PALETTE_N_TINTED_KINDS][TL_PALETTE_MOST_CHOSEN]; /* private */
