@@ -4,6 +4,7 @@ void tl_memo_clear(TlMemo *self)
 {
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
     g_clear_pointer(&self->contended_lanes, g_array_unref);
+    g_clear_pointer(&self->run_labels, g_array_unref);
     g_clear_pointer(&self->overview.stacks, g_free);
     tl_lock_waits_clear(&self->lock_waits);
 }
@@ -29,5 +30,6 @@ void tl_memo_update(TlMemo *self, TlPalette *palette, const TlSnapshot *snapshot
     tl_memo_clear(self);
     self->snapshot = tl_snapshot_ref((TlSnapshot *)snapshot);
     self->contended_lanes = list_contended_lanes(snapshot);
+    self->run_labels = g_array_new(FALSE, FALSE, sizeof(TlRunLabel));
     tl_palette_choose_tints(palette, snapshot);
 }

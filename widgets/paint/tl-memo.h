@@ -10,10 +10,18 @@ typedef struct {
     int width, step; /* of the strip, and of each stack */
 } TlOverviewLoad;
 
+/* The length of a run, to be written on one of its pieces. */
+typedef struct {
+    TlBox piece, run;
+    int64_t ns;
+    TlColor color;
+} TlRunLabel;
+
 /* A zeroed one is empty. */
 typedef struct {
     TlSnapshot *snapshot;
     GArray *contended_lanes; /* TlEntityId, of the holders of locks that anyone waits for */
+    GArray *run_labels;      /* TlRunLabel, of the picture in progress */
     TlLockWaits lock_waits;
     TlOverviewLoad overview;
 } TlMemo;

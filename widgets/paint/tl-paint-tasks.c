@@ -61,12 +61,26 @@ static bool find_run(const TlLane *self, const TlInterval *piece, TlRange *run)
     return n_pieces < MOST_PIECES && run->start_ns >= trace.start_ns && run->end_ns <= trace.end_ns;
 }
 
+/* The label waits until those of calls and log lines are drawn, which say more. */
 static void label_run(TlLane *self, TlBox box, const TlInterval *piece)
 {
     TlRange run;
-    if (box.right - box.left >= tl_paint_px(self->paint, LEAST_LABELLED_WIDTH) && find_run(self, piece, &run))
-        tl_paint_bar_label(self->paint, box, tl_duration_format(tl_range_length(run)).text, TL_LABEL_WHOLE,
-                           ((TaskLane *)self)->colors[piece->state]);
+    if (box.right - box.left < tl_paint_px(self->paint, LEAST_LABELLED_WIDTH) || !find_run(self, piece, &run))
+        return;
+    TlRunLabel label = { box, tl_paint_get_range_box(self->paint, self->bar, run), tl_range_length(run),
+                         ((TaskLane *)self)->colors[piece->state] };
+    g_array_append_val(self->paint->memo->run_labels, label);
+}
+
+void tl_paint_run_lengths(TlPaint *self)
+{
+    GArray *labels = self->memo->run_labels;
+    for (guint i = 0; i < labels->len; i++) {
+        const TlRunLabel *label = &g_array_index(labels, TlRunLabel, i);
+        if (tl_labels_find_room(self->labels, label->run, false).right == label->run.right)
+            tl_paint_bar_label(self, label->piece, tl_duration_format(label->ns).text, TL_LABEL_WHOLE, label->color);
+    }
+    g_array_set_size(labels, 0);
 }
 
 static void draw_bar(TlLane *self, TlBox box, const TlInterval *interval)

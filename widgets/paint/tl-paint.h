@@ -89,6 +89,8 @@ void tl_paint_bar_label(const TlPaint *self, TlBox bar, const char *text, TlLabe
 void tl_paint_lock_wait_shape(const TlPaint *self, TlBox row);
 
 void tl_paint_states(TlPaint *self, const TlRow *row);
+/* On each run in those rows that has got no other label since. */
+void tl_paint_run_lengths(TlPaint *self);
 void tl_paint_counter(TlPaint *self, const TlRow *row);
 void tl_paint_spans(TlPaint *self, const TlRow *row);
 
