@@ -47,7 +47,8 @@ static TlItem select_at(const TlSnapshot *snapshot, int64_t time_ns)
     return tl_item_for_sample(&(TlSample){ TL_METRIC_RESPONSE, task, tl_range_length(range), range });
 }
 
-/* The dearest trail to draw, whatever the trace holds: a chain's item through every task, with an arrow for each hop. */
+/* The dearest trail to draw, whatever the trace holds: a chain's item through every task, with an arrow for each hop.
+ */
 static void add_chain(TlTrail *trail, const TlSnapshot *snapshot, TlRange range)
 {
     g_autoptr(GArray) tasks = tl_snapshot_list(snapshot, TL_ENTITY_TASK);

@@ -1,5 +1,7 @@
 #include "tl-load-stack.h"
 
+#include <string.h>
+
 G_STATIC_ASSERT(TL_PALETTE_N_TINTS <= 64);
 
 static unsigned get_tint(const TlSnapshot *snapshot, const TlPalette *palette, const TlInterval *interval)
@@ -44,40 +46,44 @@ TlLoadStack tl_load_stack_sample(const TlSnapshot *snapshot, const TlPalette *pa
     return self;
 }
 
-/* Divides @ns among @tints. Returns false if the sample has none of them. */
-static bool divide(TlLoadStack *self, const TlLoadStack *sample, uint64_t tints, int64_t ns)
+static double sum(const TlLoadStack *self, uint64_t tints)
 {
-    double sampled_ns = 0;
-    for (uint64_t rest = sample->used & tints; rest != 0; rest &= rest - 1)
-        sampled_ns += sample->ns[__builtin_ctzll(rest)];
-    if (sampled_ns <= 0)
-        return false;
-    double scale = (double)ns / sampled_ns;
-    for (uint64_t rest = sample->used & tints; rest != 0; rest &= rest - 1)
-        tl_load_stack_add(self, __builtin_ctzll(rest), sample->ns[__builtin_ctzll(rest)] * scale);
-    return true;
+    float ns = 0;
+    for (uint64_t rest = self->used & tints; rest != 0; rest &= rest - 1)
+        ns += self->ns[__builtin_ctzll(rest)];
+    return ns;
+}
+
+static void add_scaled(TlLoadStack *self, const TlLoadStack *sample, uint64_t tints, double scale)
+{
+    for (uint64_t rest = scale > 0 ? sample->used & tints : 0; rest != 0; rest &= rest - 1)
+        self->ns[__builtin_ctzll(rest)] += sample->ns[__builtin_ctzll(rest)] * (float)scale;
+    self->used |= scale > 0 ? sample->used & tints : 0;
 }
 
 void tl_load_stack_add_cpu(TlLoadStack *self, const TlSnapshot *snapshot, const TlPalette *palette,
                            const TlSeriesSummary *summary, const TlLoadStack *sample)
 {
     const int64_t *ns = summary->times.ns;
-    int64_t tasks_ns = ns[TL_STATE_RUNNING] + ns[TL_STATE_SYSCALL] + ns[TL_STATE_POLLING];
-    int64_t interrupts_ns = ns[TL_STATE_IRQ] + ns[TL_STATE_SOFTIRQ];
+    double tasks_ns = (double)(ns[TL_STATE_RUNNING] + ns[TL_STATE_SYSCALL] + ns[TL_STATE_POLLING]);
+    double interrupts_ns = (double)(ns[TL_STATE_IRQ] + ns[TL_STATE_SOFTIRQ]);
+    double sampled_ns = sum(sample, TL_LOAD_STACK_TASKS);
     /* The longest run is known, so no sample can miss a task that takes the CPU for long. */
     unsigned longest =
         get_tint(snapshot, palette, &(TlInterval){ .value = summary->longest_label, .state = TL_STATE_RUNNING });
-    TlLoadStack tasks = { 0 };
-    if (!divide(&tasks, sample, TL_LOAD_STACK_TASKS, tasks_ns)) {
-        tl_load_stack_add(self, longest, (double)tasks_ns);
-    } else if (tasks.ns[longest] < 0.99 * (double)MIN(summary->longest_ns, tasks_ns)) {
-        tl_load_stack_add(self, longest, (double)MIN(summary->longest_ns, tasks_ns));
-        divide(self, sample, TL_LOAD_STACK_TASKS, MAX(tasks_ns - summary->longest_ns, 0));
-    } else {
-        divide(self, sample, TL_LOAD_STACK_TASKS, tasks_ns);
+    double longest_ns = sampled_ns > 0 ? CLAMP((double)summary->longest_ns, 0, tasks_ns) : tasks_ns;
+    if (sampled_ns == 0 || sample->ns[longest] * tasks_ns < 0.99 * longest_ns * sampled_ns) {
+        tl_load_stack_add(self, longest, longest_ns);
+        tasks_ns -= longest_ns;
     }
-    if (!divide(self, sample, ~TL_LOAD_STACK_TASKS, interrupts_ns))
-        tl_load_stack_add(self, TL_TINT_SOME_INTERRUPT, (double)interrupts_ns);
+    if (sampled_ns > 0)
+        add_scaled(self, sample, TL_LOAD_STACK_TASKS, tasks_ns / sampled_ns);
+
+    sampled_ns = sum(sample, ~TL_LOAD_STACK_TASKS);
+    if (sampled_ns > 0)
+        add_scaled(self, sample, ~TL_LOAD_STACK_TASKS, interrupts_ns / sampled_ns);
+    else
+        tl_load_stack_add(self, TL_TINT_SOME_INTERRUPT, interrupts_ns);
 }
 
 unsigned tl_load_stack_find_greatest(const TlLoadStack *self)
@@ -88,9 +94,24 @@ unsigned tl_load_stack_find_greatest(const TlLoadStack *self)
     return greatest;
 }
 
+/* A frame has tens of thousands of parts of a few pixels, so most go straight to memory. */
+static inline void fill_part(const TlCanvas *canvas, TlBox part, bool is_plain, TlColor color)
+{
+    if (!is_plain) {
+        tl_canvas_fill(canvas, part, color);
+        return;
+    }
+    for (int y = part.top; y < part.bottom; y++)
+        *tl_canvas_get_pixel(canvas, part.left, y) = *tl_canvas_get_pixel(canvas, part.right - 1, y) =
+            TL_CANVAS_OPAQUE | color;
+}
+
 double tl_load_stack_draw(const TlLoadStack *self, const TlCanvas *canvas, const TlPalette *palette, TlBox box,
                           double whole_ns)
 {
+    TlBox seen = tl_box_intersect(box, canvas->clip);
+    bool is_plain = canvas->pixels != NULL && box.left < box.right && box.right - box.left <= 2 &&
+                    memcmp(&seen, &box, sizeof box) == 0;
     double px_per_ns = (box.bottom - box.top) / whole_ns;
     double due = 0;
     TlBox part = { box.left, box.bottom, box.right, box.bottom };
@@ -98,8 +119,7 @@ double tl_load_stack_draw(const TlLoadStack *self, const TlCanvas *canvas, const
         due += self->ns[__builtin_ctzll(rest)] * px_per_ns;
         part.bottom = part.top;
         part.top = MAX(box.bottom - (int)(due + 0.5), box.top);
-        if (part.top < part.bottom)
-            tl_canvas_fill(canvas, part, palette->tints[__builtin_ctzll(rest)]);
+        fill_part(canvas, part, is_plain, palette->tints[__builtin_ctzll(rest)]);
     }
     return due;
 }

@@ -1,7 +1,7 @@
 /* Who had the CPUs in a stretch of time, by tint, to be drawn as one stack.
  *
- * The index knows the exact time of all tasks together, and of all interrupts, but not that of each. So a stack's height
- * is always exact, while in a stretch with very many switches its division comes from evenly spread samples. */
+ * The index knows the exact time of all tasks together, and of all interrupts, but not that of each. So a stack's
+ * height is always exact, while in a stretch with very many switches its division comes from evenly spread samples. */
 #pragma once
 
 #include "tl-canvas.h"

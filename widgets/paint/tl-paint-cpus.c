@@ -7,7 +7,7 @@
 
 enum {
     SAMPLED_WIDTH = 8,  /* crowded columns share their samples, over so many pixels */
-    SAMPLE_BUDGET = 16, /* for that width, among all CPUs */
+    SAMPLE_BUDGET = 12, /* for that width, among all CPUs */
 };
 
 typedef struct {
@@ -76,6 +76,11 @@ static void take_sample(CpuLane *self, const TlLaneColumn *column)
     self->sample = tl_load_stack_sample(paint->snapshot, paint->palette, &self->cursor, range, n_samples);
 }
 
+static TlColor get_main_color(const TlLane *self, const TlLoadStack *stack)
+{
+    return self->paint->palette->tints[tl_load_stack_find_greatest(stack)];
+}
+
 static void draw_column(TlLane *self, const TlLaneColumn *column)
 {
     CpuLane *cpu = (CpuLane *)self;
@@ -96,14 +101,13 @@ static void draw_column(TlLane *self, const TlLaneColumn *column)
         return;
 
     TlBox bar = tl_lane_get_column_box(self, column);
-    TlColor color = palette->tints[tl_load_stack_find_greatest(&stack)];
     double tick = tl_lane_take_tick(self, column);
     if (tick > 0)
-        tl_canvas_fill(&self->columns, bar, tl_color_mix(self->behind, color, tick));
+        tl_canvas_fill(&self->columns, bar, tl_color_mix(self->behind, get_main_color(self, &stack), tick));
     double due = tl_load_stack_draw(&stack, &self->columns, palette, bar, (double)tl_range_length(column->range));
     bar.top = bar.bottom - self->hair;
     if (due < self->hair)
-        tl_canvas_fill(&self->columns, bar, tl_lane_fade(self, color, due, tick));
+        tl_canvas_fill(&self->columns, bar, tl_lane_fade(self, get_main_color(self, &stack), due, tick));
 }
 
 static void draw_raised_bar(TlLane *self, TlBox box, const TlInterval *interval)

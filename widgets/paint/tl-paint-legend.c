@@ -62,8 +62,8 @@ static void add_lock_waits(Legend *self)
                     tl_labels_measure(paint->labels, label, TL_LABEL_SMALL);
     TlBox box = add_entry(self, paint->memo->lock_waits.are_too_many ? hidden : label, is_wider ? hidden : label);
     tl_paint_lock_wait_shape(paint, box);
-    box = tl_box_intersect(box, (TlBox){ box.left, box.top + tl_paint_px(paint, 3), box.right,
-                                         box.bottom - tl_paint_px(paint, 4) });
+    box = tl_box_intersect(
+        box, (TlBox){ box.left, box.top + tl_paint_px(paint, 3), box.right, box.bottom - tl_paint_px(paint, 4) });
     tl_canvas_fill(&paint->canvas, box, paint->palette->heading);
 }
 

@@ -60,7 +60,8 @@ static void label_hold(const LockLane *self, TlBox bar, const TlInterval *hold, 
     TlColor pale = tl_color_mix(self->lane.behind, tint, CONTENDED_STRENGTH);
     tl_canvas_fill(&paint->canvas, contended, pale);
     bar.right = contended.left;
-    bool fits = bar.right - bar.left >= tl_labels_measure(paint->labels, holder, TL_LABEL_SMALL) + tl_paint_px(paint, 6);
+    bool fits =
+        bar.right - bar.left >= tl_labels_measure(paint->labels, holder, TL_LABEL_SMALL) + tl_paint_px(paint, 6);
     if (fits)
         tl_paint_bar_label(paint, bar, holder, 0, tint);
     g_autofree char *words = dup_words(paint->snapshot, &waiters);

@@ -5,7 +5,7 @@
 
 /* Every CPU counts. So that the strip stays quick, it has fewer and wider stacks for many of them. */
 enum {
-    STACK_WIDTH = 3,
+    STACK_WIDTH = 2,
     MOST_LOOK_UPS = 12000,
     MOST_SAMPLES = 16, /* for one CPU in one stack */
 };

@@ -176,8 +176,8 @@ static void draw_curve(TlPaint *self, const Plot *plot)
             int top = draw_level(self, plot, box, &summary, last_y);
             bool is_repeat = has_label && labelled == interval->value && last_y == top;
             bool is_empty = plot->capacity > 0 && to_number(plot, interval->value) == 0;
-            has_label = is_repeat ||
-                        (right - x > tl_paint_px(self, 20) && !is_empty && label_plot(self, plot, box, interval->value));
+            has_label = is_repeat || (right - x > tl_paint_px(self, 20) && !is_empty &&
+                                      label_plot(self, plot, box, interval->value));
             labelled = interval->value;
             last_y = get_y(plot, to_number(plot, interval->value));
         }

@@ -29,7 +29,8 @@ static guint find_step(const GArray *steps, guint low, int64_t time_ns)
     return low;
 }
 
-/* Returns: (transfer full): TlBox, from left to right. Of steps that are too close to tell apart, one stands for all. */
+/* Returns: (transfer full): TlBox, from left to right. Of steps that are too close to tell apart, one stands for all.
+ */
 static GArray *place_steps(const TlPaint *self, const TlTrail *trail)
 {
     GArray *boxes = g_array_new(FALSE, FALSE, sizeof(TlBox));
@@ -40,8 +41,8 @@ static GArray *place_steps(const TlPaint *self, const TlTrail *trail)
         const TlRow *row = tl_layout_get_row_of(self->scene->layout, step->lane);
         if (step->range.start_ns > self->shown.end_ns)
             break;
-        TlBox box = tl_paint_get_range_box(self, row != NULL ? tl_paint_get_row_box(self, row) : (TlBox){ 0 },
-                                           step->range);
+        TlBox box =
+            tl_paint_get_range_box(self, row != NULL ? tl_paint_get_row_box(self, row) : (TlBox){ 0 }, step->range);
         box.right = MAX(box.right, box.left + least);
         if (row != NULL)
             g_array_append_val(boxes, box);

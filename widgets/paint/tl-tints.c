@@ -84,9 +84,11 @@ static void choose_among(uint8_t *chosen, const GPtrArray *peers)
         wished |= 1U << get_wish(peers->pdata[i]);
     for (guint i = 0; i < peers->len; i++) {
         const TlEntity *entity = peers->pdata[i];
+        if (!are_few && i > 0 && entity->name != ((const TlEntity *)peers->pdata[i - 1])->name)
+            taken = 0; /* among many, only namesakes keep apart */
         unsigned tint = choose(entity, lookalikes, taken, wished);
         chosen[entity->number] = (uint8_t)(tint + 1);
-        taken |= (uint32_t)are_few << tint;
+        taken |= 1U << tint;
         lookalikes = get_lookalikes(tint);
     }
 }

@@ -31,7 +31,7 @@ typedef struct {
     int pointer_x;   /* where the ruler shows the time, or 0 */
     int names_width; /* in the layout's units; 0 to fit the names */
     bool hides_events;
-    const TlTrail *trail; /* of the selection; may be NULL */
+    const TlTrail *trail;       /* of the selection; may be NULL */
     const TlColumn *matches;    /* TlEventMatch, or NULL */
     const TlAnalysis *analysis; /* may be NULL */
     const TlBookmark *bookmarks;
