@@ -15,6 +15,7 @@ typedef struct {
     double low, high;
     int64_t capacity; /* 0 unless the scale reaches it */
     TlColor behind;
+    int spike_x, spike_top; /* of the last column in which the level changed */
 } Plot;
 
 static double to_number(const Plot *plot, int64_t value)
@@ -78,7 +79,7 @@ static Plot plan(const TlPaint *self, const TlRow *row)
     TlBox box = tl_paint_get_row_box(self, row);
     Plot plot = { counter, tl_levels_of(self->snapshot, row->lane),
                   tl_box_center(box, box.bottom - box.top - tl_paint_px(self, 10)),
-                  .behind = tl_paint_get_row_color(self, row) };
+                  .behind = tl_paint_get_row_color(self, row), .spike_x = INT_MIN / 2 };
     TlSeriesCursor cursor;
     TlSeriesSummary summary;
     tl_series_cursor_init(&cursor, &plot.levels.source->series, TL_TIME_MIN);
@@ -118,8 +119,10 @@ static void draw_scale(TlPaint *self, const Plot *plot)
     }
     if (plot->counter->kind == TL_ENTITY_HEAP || plot->high <= plot->low)
         return;
-    /* Translators: the most items that a queue can hold. */
+    bool is_queue = plot->counter->kind == TL_ENTITY_QUEUE;
+    /* Translators: the most items that a queue can hold, and the most that it did hold. */
     g_autofree char *high = plot->capacity > 0 ? g_strdup_printf(_("full at %ld"), (long)plot->capacity)
+                            : is_queue         ? g_strdup_printf(_("peak %.0f"), plot->high)
                                                : g_strdup_printf("%.6g", plot->high);
     g_autofree char *low = g_strdup_printf("%.6g", plot->low);
     label_scale(self, plot, high, top);
@@ -128,7 +131,7 @@ static void draw_scale(TlPaint *self, const Plot *plot)
 }
 
 /* A level that holds across @box, or all that lie between the least and the greatest of one column. Returns the top. */
-static int draw_level(TlPaint *self, const Plot *plot, TlBox box, const TlSeriesSummary *summary, int last_y)
+static int draw_level(TlPaint *self, Plot *plot, TlBox box, const TlSeriesSummary *summary, int last_y)
 {
     int line = tl_paint_px(self, 1.5);
     int zero = get_y(plot, CLAMP(0, plot->low, plot->high));
@@ -137,7 +140,12 @@ static int draw_level(TlPaint *self, const Plot *plot, TlBox box, const TlSeries
     bool is_full = plot->counter->kind == TL_ENTITY_QUEUE && plot->capacity > 0 &&
                    to_number(plot, summary->max) >= (double)plot->capacity;
     TlColor color = is_full ? self->palette->states[TL_STATE_READY] : self->palette->plot;
-    TlColor spread = tl_color_mix(plot->behind, color, SPREAD_STRENGTH);
+    /* Spikes that keep coming make a quiet band, from which a higher one stands out. */
+    bool is_spike = bottom - top > 2 * line;
+    bool is_routine = is_spike && box.left - plot->spike_x < 3 * line && top >= plot->spike_top;
+    plot->spike_x = is_spike ? box.left : plot->spike_x;
+    plot->spike_top = is_spike ? top : plot->spike_top;
+    TlColor spread = tl_color_mix(plot->behind, color, is_routine ? FILL_STRENGTH : SPREAD_STRENGTH);
     const TlCanvas *canvas = &self->canvas;
     tl_canvas_fill(canvas, (TlBox){ box.left, MIN(top, zero), box.right, MAX(bottom, zero) },
                    tl_color_mix(plot->behind, color, FILL_STRENGTH));
@@ -145,11 +153,12 @@ static int draw_level(TlPaint *self, const Plot *plot, TlBox box, const TlSeries
         tl_canvas_fill(canvas, (TlBox){ box.left, MIN(top, last_y), box.left + 1, MAX(bottom, last_y) },
                        top == bottom ? color : spread);
     tl_canvas_fill(canvas, (TlBox){ box.left, top, box.right, bottom - line / 2 + line }, spread);
-    tl_canvas_fill(canvas, (TlBox){ box.left, top - line / 2, box.right, top - line / 2 + line }, color);
+    tl_canvas_fill(canvas, (TlBox){ box.left, top - line / 2, box.right, top - line / 2 + line },
+                   is_routine ? tl_color_mix(plot->behind, color, SPREAD_STRENGTH) : color);
     return top;
 }
 
-static void draw_curve(TlPaint *self, const Plot *plot)
+static void draw_curve(TlPaint *self, Plot *plot)
 {
     TlSeriesCursor cursor;
     const TlInterval *interval = &cursor.interval;
@@ -175,7 +184,7 @@ static void draw_curve(TlPaint *self, const Plot *plot)
             TlBox box = { x, 0, right, 0 };
             int top = draw_level(self, plot, box, &summary, last_y);
             bool is_repeat = has_label && labelled == interval->value && last_y == top;
-            bool is_empty = plot->capacity > 0 && to_number(plot, interval->value) == 0;
+            bool is_empty = plot->counter->kind == TL_ENTITY_QUEUE && to_number(plot, interval->value) == 0;
             has_label = is_repeat || (right - x > tl_paint_px(self, 20) && !is_empty &&
                                       label_plot(self, plot, box, interval->value));
             labelled = interval->value;

@@ -3,6 +3,7 @@
 
 enum {
     LEAST_STEP_WIDTH = 3,
+    LEAST_DIMMING_WIDTH = 48,
     LEAST_LINK_GAP = 6, /* between the lines that lead from one step of a path to the next */
 };
 
@@ -11,7 +12,7 @@ void tl_paint_step_shape(const TlPaint *self, TlBox row)
     if (tl_box_is_empty(row))
         return;
     int line = tl_paint_px(self, 2);
-    tl_canvas_wash(&self->canvas, row, self->palette->accent, 0.16);
+    tl_canvas_wash(&self->canvas, row, self->palette->accent, 0.1);
     tl_canvas_fill(&self->canvas, (TlBox){ row.left, row.top, row.right, row.top + line }, self->palette->accent);
     tl_canvas_fill(&self->canvas, (TlBox){ row.left, row.bottom - line, row.right, row.bottom }, self->palette->accent);
 }
@@ -52,11 +53,14 @@ static GArray *place_steps(const TlPaint *self, const TlTrail *trail)
     return boxes;
 }
 
-/* Fades the lanes but for @boxes. */
+/* Fades the lanes but for @boxes, unless those are a mere speck: then the view is about something else. */
 static void dim_others(const TlPaint *self, const GArray *boxes)
 {
     double dimming = self->palette->dimming;
     TlBox rest = self->geometry.lanes;
+    if (g_array_index(boxes, TlBox, boxes->len - 1).right - g_array_index(boxes, TlBox, 0).left <
+        tl_paint_px(self, LEAST_DIMMING_WIDTH))
+        return;
     for (guint i = 0; i < boxes->len; i++) {
         TlBox box = g_array_index(boxes, TlBox, i);
         box.left = MAX(box.left, rest.left);
