@@ -115,8 +115,9 @@ static Room find_room_outside(const TlPaint *paint, const Caption *caption, bool
 static Room find_room_inside(const TlPaint *paint, const Caption *caption, bool is_before)
 {
     TlInterval piece = get_piece(paint, caption->row, caption->time_ns);
-    if ((piece.state != TL_STATE_RUNNING && piece.state != TL_STATE_IRQ) ||
-        paint->snapshot->entities[caption->row->subject].flags & TL_ENTITY_IS_IDLE)
+    const TlEntity *subject = &paint->snapshot->entities[caption->row->subject];
+    if ((piece.state != TL_STATE_RUNNING && piece.state != TL_STATE_IRQ) || subject->flags & TL_ENTITY_IS_IDLE ||
+        tl_entity_is_overhead(subject))
         return (Room){ 0 };
     TlRange range = { is_before ? piece.start_ns : caption->time_ns, is_before ? caption->time_ns : piece.end_ns };
     return measure_room(paint, caption->row, range, is_before, piece.state);

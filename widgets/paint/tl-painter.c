@@ -16,6 +16,7 @@ TlPainter *tl_painter_new(const TlLook *look)
 
 void tl_painter_free(TlPainter *self)
 {
+    tl_memo_clear(&self->memo);
     tl_labels_free(self->labels);
     g_free(self);
 }
@@ -142,6 +143,7 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
     if (scene->has_measure)
         draw_measure(&paint);
     tl_paint_events(&paint);
+    tl_paint_run_lengths(&paint);
     tl_paint_findings(&paint, false);
     tl_paint_bookmarks(&paint, true);
     tl_paint_matches(&paint);

@@ -49,6 +49,8 @@ static void show_summary(TlSummaryView *self)
     AdwStyleManager *style = adw_style_manager_get_default();
     TlPalette palette;
     tl_palette_init(&palette, adw_style_manager_get_dark(style), adw_style_manager_get_high_contrast(style));
+    if (self->summary != NULL)
+        tl_palette_choose_tints(&palette, self->summary->analysis->snapshot);
     for (TlSummaryTopic topic = 0; topic < TL_N_SUMMARY_TOPICS; topic++)
         if (self->summary != NULL)
             show_topic(self, topic, &palette);

@@ -144,6 +144,7 @@ static void show(TlWhyView *self)
         return;
     AdwStyleManager *style = adw_style_manager_get_default();
     tl_palette_init(&self->palette, adw_style_manager_get_dark(style), adw_style_manager_get_high_contrast(style));
+    tl_palette_choose_tints(&self->palette, self->shown->snapshot);
     const GArray *parts = self->shown->parts;
     g_autofree char *sentence = tl_why_dup_sentence(self->shown->snapshot, &self->shown->job, parts);
     g_autoptr(TlDescription) description = tl_description_new("", sentence);

@@ -205,6 +205,7 @@ void tl_timeline_set_document(TlTimeline *self, TlDocument *document)
     self->document = g_object_ref(document);
     g_signal_connect_object(document, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->lanes, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->highlights, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->lanes, "moved", G_CALLBACK(scroll_to_selection), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->selection, "changed", G_CALLBACK(scroll_to_selection), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->lanes, "revealed", G_CALLBACK(center_selection), self, G_CONNECT_SWAPPED);
