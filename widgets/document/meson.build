@@ -1,6 +1,7 @@
 document_lib = static_library('document',
   'tl-bookmark-list.c',
   'tl-bookmarks.c',
+  'tl-description-chain.c',
   'tl-description.c',
   'tl-document.c',
   'tl-facts.c',

@@ -393,19 +393,6 @@ static TlDescription *describe_lane(const TlSnapshot *snapshot, TlEntityId id)
     return self;
 }
 
-static TlDescription *describe_trace(const TlSnapshot *snapshot)
-{
-    TlDescription *self = tl_description_new(
-        _("This Trace"), _("Click a bar to see what it is, or drag to measure. Ctrl and the wheel zoom."));
-    tl_description_add(self, _("Duration"), tl_duration_format_exact(tl_range_length(snapshot->range)).text);
-    add_number(self, _("Events"), (int64_t)snapshot->events.length);
-    if (snapshot->n_lost_events > 0)
-        add_number(self, _("Lost events"), (int64_t)snapshot->n_lost_events);
-    for (size_t i = 0; i < snapshot->n_properties; i++)
-        tl_description_add(self, snapshot->properties[i].label, snapshot->properties[i].value);
-    return self;
-}
-
 TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlItem *item)
 {
     switch (item->kind) {
@@ -425,7 +412,7 @@ TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlI
     case TL_ITEM_NONE:
         break;
     }
-    return describe_trace(snapshot);
+    return tl_description_new("", "");
 }
 
 static int compare_totals(const void *a, const void *b)

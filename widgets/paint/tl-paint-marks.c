@@ -5,7 +5,6 @@
 
 enum {
     MOST_EVENTS_PER_PX = 2,
-    LONGEST_NOTE = 280,
 };
 
 /* The lanes themselves show these. Ticks are marked only as the matches of a search. */
@@ -180,7 +179,7 @@ void tl_paint_matches(TlPaint *self)
     }
 }
 
-void tl_paint_bookmarks(TlPaint *self, bool has_notes)
+void tl_paint_bookmarks(TlPaint *self, bool has_flags)
 {
     const TlScene *scene = self->scene;
     for (size_t i = 0; i < scene->n_bookmarks + (scene->temporary_mark.note != NULL); i++) {
@@ -192,13 +191,8 @@ void tl_paint_bookmarks(TlPaint *self, bool has_notes)
         tl_canvas_wash(&self->canvas, box, self->palette->note, 0.07);
         tl_canvas_fill(&self->canvas, (TlBox){ box.left, box.top, box.left + line, box.bottom }, self->palette->note);
         tl_canvas_fill(&self->canvas, (TlBox){ box.right - line, box.top, box.right, box.bottom }, self->palette->note);
-        TlBox flag = { MAX(box.left, self->geometry.lanes.left), box.top, 0,
-                       box.top + tl_paint_px(self, has_notes ? 18 : 6) };
-        const char *note = has_notes ? bookmark->note : "";
-        int width = MIN(tl_labels_measure(self->labels, note, TL_LABEL_SMALL), tl_paint_px(self, LONGEST_NOTE));
-        flag.right = flag.left + width + tl_paint_px(self, 8);
-        tl_canvas_fill(&self->canvas, flag, self->palette->note);
-        flag.left += tl_paint_px(self, 4);
-        tl_labels_draw(self->labels, &self->canvas, note, TL_LABEL_SMALL, flag, tl_color_get_ink(self->palette->note));
+        if (has_flags)
+            tl_canvas_fill(&self->canvas, (TlBox){ box.left, box.top, box.left + tl_paint_px(self, 8), box.top + tl_paint_px(self, 6) },
+                           self->palette->note);
     }
 }

@@ -106,7 +106,7 @@ void tl_painter_draw_overview(TlPainter *self, cairo_t *cr, const TlScene *scene
     tl_canvas_fill(&paint.canvas, all, paint.palette->background);
     draw_load(&paint, (TlBox){ 0, tl_paint_px(&paint, 5), all.right, all.bottom });
     tl_paint_each_span(&paint, &scene->snapshot->losses, draw_loss, NULL);
-    tl_paint_bookmarks(&paint, false);
+    tl_paint_bookmarks(&paint, true);
     tl_paint_matches(&paint);
     if (!tl_viewport_shows_whole(&scene->viewport, scene->snapshot->range))
         draw_window(&paint, tl_viewport_get_range(&scene->viewport));

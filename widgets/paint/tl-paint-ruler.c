@@ -4,6 +4,7 @@
 #include "tl-ruler.h"
 
 enum {
+    LONGEST_NOTE = 280,
     LEAST_TICK_GAP = 84,
 };
 
@@ -41,7 +42,36 @@ typedef struct {
     TlColor color;
 } Flag;
 
-static void draw_ticks(TlPaint *self, const TlRuler *ruler, const Flag *flag)
+/* Returns: (transfer full): the TlBox of each note in view. */
+static GArray *draw_notes(TlPaint *self)
+{
+    const TlScene *scene = self->scene;
+    GArray *plates = g_array_new(FALSE, FALSE, sizeof(TlBox));
+    for (size_t i = 0; i < scene->n_bookmarks + (scene->temporary_mark.note != NULL); i++) {
+        const TlBookmark *bookmark = i < scene->n_bookmarks ? &scene->bookmarks[i] : &scene->temporary_mark;
+        TlBox plate = tl_box_intersect(tl_paint_get_range_box(self, self->geometry.ruler, bookmark->range), self->geometry.ruler);
+        if (tl_box_is_empty(plate))
+            continue;
+        int width = MIN(tl_labels_measure(self->labels, bookmark->note, TL_LABEL_SMALL), tl_paint_px(self, LONGEST_NOTE));
+        plate.top = plate.bottom - tl_paint_px(self, 20);
+        plate.right = plate.left + width + tl_paint_px(self, 8);
+        g_array_append_val(plates, plate);
+        tl_canvas_fill(&self->canvas, plate, self->palette->note);
+        plate.left += tl_paint_px(self, 4);
+        tl_labels_draw(self->labels, &self->canvas, bookmark->note, TL_LABEL_SMALL, plate, tl_color_get_ink(self->palette->note));
+    }
+    return plates;
+}
+
+static bool is_free(TlBox box, const GArray *plates)
+{
+    for (guint i = 0; i < plates->len; i++)
+        if (!tl_box_is_empty(tl_box_intersect(box, g_array_index(plates, TlBox, i))))
+            return false;
+    return true;
+}
+
+static void draw_ticks(TlPaint *self, const TlRuler *ruler, const GArray *plates)
 {
     TlBox box = self->geometry.ruler;
     int free_x = box.left;
@@ -50,13 +80,14 @@ static void draw_ticks(TlPaint *self, const TlRuler *ruler, const Flag *flag)
         if (x < free_x)
             continue;
         TlBox mark = { x, box.top + tl_paint_px(self, 8), x + tl_paint_px(self, 1), box.bottom };
-        tl_canvas_fill(&self->canvas, mark, self->palette->border);
+        if (is_free(mark, plates))
+            tl_canvas_fill(&self->canvas, mark, self->palette->border);
         TlTimeText text = tl_ruler_format_tick(ruler, ruler->first_ns + tick * ruler->step_ns);
         TlBox label = { x + tl_paint_px(self, 5), box.top, 0, box.bottom };
         bool is_origin = ruler->round_ns > 0 && text.text[0] != '+';
         TlLabelStyle style = TL_LABEL_SMALL | (is_origin ? TL_LABEL_BOLD : 0);
         label.right = label.left + tl_labels_measure(self->labels, text.text, style);
-        if (label.right <= box.right && tl_box_is_empty(tl_box_intersect(label, flag->box)))
+        if (label.right <= box.right && is_free(label, plates))
             tl_labels_draw(self->labels, &self->canvas, text.text, style, label,
                            is_origin ? self->palette->text : self->palette->dim_text);
         free_x = label.right;
@@ -124,7 +155,8 @@ void tl_paint_ruler(TlPaint *self)
 
     tl_canvas_clip(&self->canvas, box);
     Flag flag = self->scene->has_measure ? draw_measure(self) : draw_pointer(self);
-    draw_ticks(self, &ruler, &flag);
+    g_autoptr(GArray) plates = draw_notes(self);
+    draw_ticks(self, &ruler, g_array_append_val(plates, flag.box));
     tl_paint_each_span(self, &self->snapshot->losses, draw_loss_mark, NULL);
     tl_canvas_fill(&self->canvas, flag.box, flag.color);
     tl_labels_draw(self->labels, &self->canvas, flag.text.text, TL_LABEL_SMALL | TL_LABEL_CENTER, flag.box,

@@ -97,7 +97,8 @@ void tl_paint_spans(TlPaint *self, const TlRow *row);
 void tl_paint_events(TlPaint *self);
 TlItem tl_paint_find_event(const TlPaint *self, const TlRow *row, double x, double y);
 void tl_paint_matches(TlPaint *self);
-void tl_paint_bookmarks(TlPaint *self, bool has_notes);
+/* Their notes are on the ruler. A picture without one needs flags in their place. */
+void tl_paint_bookmarks(TlPaint *self, bool has_flags);
 /* tl-paint-findings.c: findings and missed rules on their lanes, or along the top of the overview. */
 void tl_paint_findings(TlPaint *self, bool is_overview);
 void tl_paint_finding_shape(const TlPaint *self, TlBox row, bool is_missed_rule);

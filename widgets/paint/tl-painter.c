@@ -145,7 +145,7 @@ void tl_painter_draw(TlPainter *self, cairo_t *cr, const TlScene *scene)
     tl_paint_events(&paint);
     tl_paint_run_lengths(&paint);
     tl_paint_findings(&paint, false);
-    tl_paint_bookmarks(&paint, true);
+    tl_paint_bookmarks(&paint, false);
     tl_paint_matches(&paint);
     draw_selection(&paint);
     tl_paint_flows(&paint);

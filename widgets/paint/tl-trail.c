@@ -1,6 +1,5 @@
 #include "tl-trail.h"
 
-#include "tl-chains.h"
 #include "tl-critical-path.h"
 
 enum {
@@ -31,6 +30,7 @@ void tl_trail_free(TlTrail *self)
         return;
     g_array_unref(self->arrows);
     g_array_unref(self->steps);
+    g_clear_pointer(&self->parts, g_array_unref);
     g_free(self);
 }
 
@@ -159,10 +159,13 @@ TlTrail *tl_trail_new(const TlSnapshot *snapshot, const TlItem *item, const TlPr
 /* Chains */
 
 /* Each stage has the time from the send that reaches it to its own, as in the account of the item's parts. */
-static TlTrail *follow_item(const TlSnapshot *snapshot, const TlChain *chain, const TlChainItem *item)
+static TlTrail *follow_item(const TlSnapshot *snapshot, const TlChain *chain, const TlChainItem *item, const TlProgress *progress)
 {
     TlTrail *self = make_empty();
     self->is_chain = true;
+    self->chain = *chain;
+    self->item = *item;
+    self->parts = tl_chain_list_parts(snapshot, chain, item, progress);
     int64_t start_ns = item->range.start_ns;
     for (size_t i = 0; i + 1 < chain->n_stages; i++) {
         add_step(self, snapshot, chain->stages[i], (TlRange){ start_ns, MAX(item->hops[i].start_ns, start_ns) });
@@ -185,7 +188,7 @@ static TlTrail *find_item(const TlSnapshot *snapshot, TlEntityId stage, TlRange 
             has_stage |= chain->stages[j] == stage;
         TlChainItem item;
         if (has_stage && tl_chain_find_item(snapshot, chain, range, &item, progress) && !item.is_guess)
-            return follow_item(snapshot, chain, &item);
+            return follow_item(snapshot, chain, &item, progress);
     }
     return NULL;
 }

@@ -15,7 +15,7 @@ struct _TlDetails {
     TlPathView *path;
     TlSummaryView *summary;
     GtkScrolledWindow *summary_window;
-    GtkWidget *selection_window;
+    GtkWidget *selection_window, *causes;
     GtkWidget *limit_button, *history_button, *lanes_button, *rename_button, *bookmark_button, *remove_button;
     TlDocument *document; /* the trace view keeps it */
 };
@@ -91,6 +91,7 @@ static void tl_details_class_init(TlDetailsClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlDetails, subtitle);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, facts);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, why);
+    gtk_widget_class_bind_template_child(widget_class, TlDetails, causes);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, path);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, history_button);
     gtk_widget_class_bind_template_child(widget_class, TlDetails, lanes_button);
@@ -127,8 +128,10 @@ static void on_changed(TlDetails *self)
     if (!has_selection)
         return;
 
+    const TlTrail *trail = tl_highlights_get_trail(document->highlights);
+    bool is_chain = !has_measure && trail != NULL && trail->is_chain && selection.kind != TL_ITEM_SAMPLE;
     g_autoptr(TlDescription) description = has_measure ? tl_description_new_for_range(snapshot, range)
-                                                       : tl_description_new_for_item(snapshot, &selection);
+    : is_chain ? tl_description_new_for_chain_item(snapshot, trail) : tl_description_new_for_item(snapshot, &selection);
     if (find_note(self) != NULL)
         tl_description_add(description, _("Bookmark"), find_note(self));
     tl_label_update(self->title, description->title);
@@ -138,9 +141,9 @@ static void on_changed(TlDetails *self)
     update_buttons(self);
 
     /* For a selected job, where its time went comes first. For a state within a job, that state's facts do. */
-    GtkWidget *why = GTK_WIDGET(self->why);
-    gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(why)), why,
-                                selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle) : GTK_WIDGET(self->path));
+    gtk_widget_set_visible(self->causes, !is_chain);
+    gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->causes)), self->causes,
+                                selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle) : GTK_WIDGET(self->facts));
 }
 
 void tl_details_set_document(TlDetails *self, TlDocument *document)
@@ -151,6 +154,7 @@ void tl_details_set_document(TlDetails *self, TlDocument *document)
     tl_why_view_set_document(self->why, document);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->selection, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->highlights, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->bookmarks, "changed", G_CALLBACK(on_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->lanes, "moved", G_CALLBACK(update_buttons), self, G_CONNECT_SWAPPED);
 }

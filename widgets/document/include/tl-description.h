@@ -3,6 +3,7 @@
 
 #include "tl-item.h"
 #include "tl-palette.h"
+#include "tl-trail.h"
 
 typedef struct {
     char *label, *value;
@@ -23,8 +24,10 @@ TlDescription *tl_description_new(const char *title, const char *subtitle);
 /* The fact is valid until the next is added. */
 TlFact *tl_description_add(TlDescription *self, const char *label, const char *value);
 
-/* For an item that is none, this describes the trace. */
 TlDescription *tl_description_new_for_item(const TlSnapshot *snapshot, const TlItem *item);
+
+/* Where the time of the item went, for a trail that is a chain's. */
+TlDescription *tl_description_new_for_chain_item(const TlSnapshot *snapshot, const TlTrail *trail);
 
 /* Who used the CPUs in a range. */
 TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range);

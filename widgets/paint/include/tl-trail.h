@@ -2,6 +2,7 @@
  * that it lights up. Finding them walks the trace, so do it off the main loop. They stay valid for later snapshots. */
 #pragma once
 
+#include "tl-chains.h"
 #include "tl-item.h"
 
 typedef enum {
@@ -35,6 +36,10 @@ typedef struct {
     bool lacks_arrows;    /* there are more than it holds */
     GArray *steps;        /* TlTrailStep, one after the other in time; may be empty */
     bool is_chain;        /* else the steps are a critical path */
+
+    TlChain chain; /* these are only for a chain */
+    TlChainItem item;
+    GArray *parts; /* TlStagePart */
 } TlTrail;
 
 /* The flows of @item's task or interrupt within the item's range; and if it is a wait, its critical path. */
