@@ -1,5 +1,7 @@
 #include "tl-export-writers.h"
 
+#include "tl-naming.h"
+
 #include <glib/gi18n.h>
 #include <string.h>
 
@@ -62,7 +64,10 @@ bool tl_export_run(const TlExport *self, GError **error)
     g_autoptr(TlSink) sink = tl_sink_open(self->path, error);
     if (sink == NULL)
         return false;
-    g_autoptr(TlWalk) walk = tl_walk_new(self, sink);
+    g_autoptr(TlSnapshot) recorded = tl_snapshot_dup_named(self->snapshot, TL_NAMING_FOR_SCRIPTS);
+    TlExport request = *self;
+    request.snapshot = recorded;
+    g_autoptr(TlWalk) walk = tl_walk_new(&request, sink);
     self->format->write(walk);
     return !g_cancellable_set_error_if_cancelled(self->cancellable, error) && tl_sink_commit(sink, error);
 }

@@ -32,7 +32,7 @@ static Heap *new_heap(const TlSnapshot *snapshot, TlEntityId id)
     bool frees_older_blocks = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_GROWTH_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
     bool is_known = entity->flags & TL_ENTITY_HAS_FIRST_LEVEL && (entity->initial_bytes > 0 || !frees_older_blocks);
     Heap *heap = g_new(Heap, 1);
-    *heap = (Heap){ { entity->id, entity->name, entity->initial_bytes, entity->capacity, is_known,
+    *heap = (Heap){ { entity->id, entity->recorded_name, entity->initial_bytes, entity->capacity, is_known,
                       tl_series_is_used(&entity->series) },
                     entity->initial_bytes,
                     g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),

@@ -40,6 +40,8 @@ void tl_psf_fill_arguments(TlPsfInterpreter *self, TlPsfDraft *draft)
         draft->args[i] = get_argument(self, draft, i);
     if (event->n_args > 0 && type->words[0].kind == TL_PSF_WORD_HANDLE)
         event->object = draft->args[0];
+    if (event->n_args > 0 && type->noun != NULL)
+        tl_builder_set_noun(self->builder, event->object, type->noun);
     if (type->value_word < event->n_args)
         event->value = (int64_t)draft->args[type->value_word];
     if (type->detail_word < event->n_args)

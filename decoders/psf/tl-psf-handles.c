@@ -207,7 +207,7 @@ static TlEntityId find_predecessor(const TlPsfHandles *self, const Slot *slot, T
         return slot->deleted[kind - TL_ENTITY_MUTEX];
     for (size_t i = 0; i < G_N_ELEMENTS(slot->deleted); i++) {
         const TlEntity *entity = tl_builder_get_entity(self->builder, slot->deleted[i]);
-        if ((kind == TL_ENTITY_OBJECT || kind == entity->kind) && strcmp(entity->name, slot->name) == 0)
+        if ((kind == TL_ENTITY_OBJECT || kind == entity->kind) && strcmp(entity->recorded_name, slot->name) == 0)
             return slot->deleted[i];
     }
     return TL_NO_ENTITY;

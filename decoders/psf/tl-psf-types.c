@@ -123,6 +123,18 @@ static const Term function_term = { " callback function handler on_expiry on_sto
                                     TL_FIELD_ENTITY,
                                     { TL_PSF_WORD_HANDLE, TL_ENTITY_OBJECT } };
 
+static const char *find_noun(const char *field)
+{
+    static const char *const nouns[][2] = {
+        { "condvar", "condition" }, { "group", "event group" }, { "set", "queue set" },  { "signal", "signal" },
+        { "slab", "memory slab" },  { "timer", "timer" },       { "work", "work item" }, { "work_queue", "work queue" },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++)
+        if (strcmp(nouns[i][0], field) == 0)
+            return nouns[i][1];
+    return NULL;
+}
+
 static TlPsfRelease find_release(const TlPsfHeader *header)
 {
     /* Format 14 spans several releases. Only Zephyr's table changed within it, and says so by its own version. */
@@ -203,6 +215,7 @@ static TlPsfType *new_type(TlPsfTypes *self, const TlPsfCode *row)
         Term term = find_term(self, name);
         fields[i] = (TlField){ name, term.format };
         type->words[i] = term.word;
+        type->noun = i == 0 ? find_noun(name) : type->noun;
         if (term.format == TL_FIELD_TEXT)
             type->max_args = type->text_word = i;
         /* An event without a role is read through its object, value and detail, so it must have those words. */

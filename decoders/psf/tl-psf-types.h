@@ -36,6 +36,7 @@ typedef struct {
     bool is_fixed_message; /* its format is a handle, not a text */
     bool has_irq;          /* the code itself says which interrupt it is */
     uint16_t irq;
+    const char *noun; /* for the object in its first word, if that is of no kind that the model knows */
 } TlPsfType;
 
 typedef struct TlPsfTypes TlPsfTypes;

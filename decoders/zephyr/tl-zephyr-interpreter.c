@@ -131,6 +131,8 @@ static inline void log_record(TlZephyrInterpreter *self, const TlZephyrRecord *r
     TlZephyrObject *object = thread == NULL && type->subject != TL_ENTITY_NONE
                                  ? tl_zephyr_get_object(system, type->subject, tl_zephyr_record_get_word(record, 0))
                                  : NULL;
+    if (object != NULL && type->noun != NULL)
+        tl_builder_set_noun(system->builder, object->entity, type->noun);
     TlEvent event = {
         .time_ns = record->time_ns,
         .cpu = system->core->cpu,

@@ -4,6 +4,7 @@
 static const struct {
     const char *prefix;
     TlEntityKind kind;
+    const char *noun;
 } subjects[] = {
     { "mutex_", TL_ENTITY_MUTEX },
     { "semaphore_", TL_ENTITY_SEMAPHORE },
@@ -13,14 +14,14 @@ static const struct {
     { "lifo_", TL_ENTITY_QUEUE },
     { "heap_sys_k_free_exit", TL_ENTITY_NONE }, /* it reads its id from memory that has been freed */
     { "heap_sys_k_", TL_ENTITY_HEAP },
-    { "timer_", TL_ENTITY_OBJECT },
-    { "condvar_", TL_ENTITY_OBJECT },
-    { "mem_slab_", TL_ENTITY_OBJECT },
-    { "event_", TL_ENTITY_OBJECT },
+    { "timer_", TL_ENTITY_OBJECT, "timer" },
+    { "condvar_", TL_ENTITY_OBJECT, "condition" },
+    { "mem_slab_", TL_ENTITY_OBJECT, "memory slab" },
+    { "event_", TL_ENTITY_OBJECT, "event" },
     { "mbox_data_", TL_ENTITY_NONE },
-    { "mbox_", TL_ENTITY_OBJECT },
-    { "pipe_", TL_ENTITY_OBJECT },
-    { "stack_", TL_ENTITY_OBJECT },
+    { "mbox_", TL_ENTITY_OBJECT, "mailbox" },
+    { "pipe_", TL_ENTITY_OBJECT, "pipe" },
+    { "stack_", TL_ENTITY_OBJECT, "stack" },
 };
 
 static bool is_address(const char *name)
@@ -75,14 +76,19 @@ static void find_offsets(TlZephyrType *self)
     self->text_offset = find_offset(self, "address", 46 * 8);
 }
 
-static TlEntityKind find_subject(const TlZephyrType *self)
+static void find_subject(TlZephyrType *self)
 {
-    if (self->name_offset > 0 && find_offset(self, "thread_id", 32) == 0)
-        return TL_ENTITY_TASK;
-    for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
-        if (g_str_has_prefix(self->name, subjects[i].prefix))
-            return subjects[i].kind;
-    return TL_ENTITY_NONE;
+    if (self->name_offset > 0 && find_offset(self, "thread_id", 32) == 0) {
+        self->subject = TL_ENTITY_TASK;
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++) {
+        if (g_str_has_prefix(self->name, subjects[i].prefix)) {
+            self->subject = subjects[i].kind;
+            self->noun = subjects[i].noun;
+            return;
+        }
+    }
 }
 
 static TlZephyrType *make_type(unsigned id)
@@ -100,7 +106,7 @@ static TlZephyrType *make_type(unsigned id)
         tl_zephyr_type_add_field(self, *field, format, g_ascii_strtoull(form + 1, NULL, 10) * (form[0] == 't' ? 8 : 1));
     }
     find_offsets(self);
-    self->subject = find_subject(self);
+    find_subject(self);
     self->sizing = id == TL_ZEPHYR_MUTEX_UNLOCK_EXIT ? TL_ZEPHYR_MAY_LACK_RESULT
                    : id == TL_ZEPHYR_GPIO_GET_CONFIG ? TL_ZEPHYR_MAY_LACK_FLAGS
                    : self->text_offset >= 0          ? TL_ZEPHYR_MAY_LACK_IPV6
@@ -143,6 +149,7 @@ void tl_zephyr_type_adopt_role(TlZephyrType *self)
             continue;
         self->role = known->role;
         self->subject = known->subject;
+        self->noun = known->noun;
         self->name_offset = known->name_offset;
         self->priority_offset = MAX(self->priority_offset, known->priority_offset);
     }

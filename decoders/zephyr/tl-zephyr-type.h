@@ -70,6 +70,7 @@ typedef struct {
     unsigned id;
     TlZephyrRole role;
     TlEntityKind subject; /* what the first field is the address of, if of anything */
+    const char *noun;     /* for a subject that is a TL_ENTITY_OBJECT */
     TlZephyrSizing sizing;
     uint32_t size;
     int name_offset, priority_offset, text_offset; /* in bytes, or -1 */

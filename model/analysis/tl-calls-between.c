@@ -2,18 +2,30 @@
 #include "tl-calls.h"
 
 #include "tl-event-search.h"
+#include "tl-naming.h"
 #include "tl-text.h"
 
 typedef struct {
     bool begins, ends;
 } Match;
 
+/* A text may use the recorded names or those that people see, whichever the output has. */
+typedef struct {
+    const TlSnapshot *namings[2];
+    size_t n_namings;
+    GString *description;
+} Reading;
+
 /* Where one text holds the other, as "erase done" holds "erase", an event with both counts as the longer. */
-static Match match(const TlRule *interval, const TlSnapshot *snapshot, const TlEvent *event, const char *description,
-                   bool is_open)
+static Match match(const TlRule *interval, const Reading *reading, const TlEvent *event, bool is_open)
 {
-    Match found = { tl_event_holds_text(snapshot, event, description, interval->from),
-                    tl_event_holds_text(snapshot, event, description, interval->to) };
+    Match found = { false, false };
+    for (size_t i = 0; i < reading->n_namings; i++) {
+        const TlSnapshot *snapshot = reading->namings[i];
+        tl_snapshot_describe_event(snapshot, event, g_string_truncate(reading->description, 0));
+        found.begins |= tl_event_holds_text(snapshot, event, reading->description->str, interval->from);
+        found.ends |= tl_event_holds_text(snapshot, event, reading->description->str, interval->to);
+    }
     if (!found.begins || !found.ends)
         return found;
     Match longer = { tl_text_contains(interval->from, interval->to), tl_text_contains(interval->to, interval->from) };
@@ -58,13 +70,15 @@ void tl_interval_walk_on(TlCallWalk *self, const TlRule *interval, const TlCallQ
 {
     const TlSnapshot *snapshot = query->snapshot;
     g_autoptr(GString) description = g_string_new(NULL);
+    g_autoptr(TlSnapshot) recorded = tl_snapshot_dup_named(snapshot, TL_NAMING_FOR_SCRIPTS);
+    g_autoptr(TlSnapshot) shown = tl_snapshot_dup_named(snapshot, TL_NAMING_FOR_PEOPLE);
+    Reading reading = { { recorded, shown }, recorded != shown ? 2 : 1, description };
     TlEventReader reader;
     tl_event_reader_init(&reader, &snapshot->events, self->place.index);
     for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL && event->time_ns < settled_ns &&
                                tl_snapshot_keep_going(snapshot, query->progress);
          self->place.index++) {
-        tl_snapshot_describe_event(snapshot, event, g_string_truncate(description, 0));
-        Match found = match(interval, snapshot, event, description->str, self->call.lane != TL_NO_ENTITY);
+        Match found = match(interval, &reading, event, self->call.lane != TL_NO_ENTITY);
         if (found.ends)
             end(self, query, event->time_ns, TL_CALL_WHOLE);
         if (found.begins)

@@ -4,6 +4,7 @@
  * each hop's flows decides that. A chain is then a hop from which none goes on, with all that lead to it. */
 #include "tl-chains.h"
 
+#include "tl-naming.h"
 #include "tl-rules.h"
 #include "tl-stage.h"
 
@@ -29,31 +30,39 @@ static bool is_stage(const TlEntity *entity)
     return entity->kind == TL_ENTITY_TASK || entity->kind == TL_ENTITY_INTERRUPT;
 }
 
-static unsigned count_namesakes(const TlSnapshot *snapshot, const char *name, TlEntityId *found)
+static bool is_called(const char *text, const char *name, const char *id)
 {
-    unsigned count = 0;
-    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
-        const TlEntity *entity = &snapshot->entities[id];
-        if (!is_stage(entity) || !g_str_has_prefix(name, entity->name))
-            continue;
-        g_autofree char *with_id = g_strdup_printf("%s [%s]", entity->name, entity->id);
-        if (strcmp(name, entity->name) == 0 || strcmp(name, with_id) == 0) {
-            count++;
-            *found = id;
-        }
-    }
-    return count;
+    if (!g_str_has_prefix(text, name))
+        return false;
+    g_autofree char *with_id = g_strdup_printf("%s [%s]", name, id);
+    return strcmp(text, name) == 0 || strcmp(text, with_id) == 0;
 }
 
 /* As in a rule's name, a star leaves out the idle tasks. */
-static unsigned count_matches(const TlSnapshot *snapshot, const char *pattern, TlEntityId *found)
+static bool answers_to(const TlEntity *stage, const char *text, bool is_pattern, bool by_any_name)
+{
+    const char *names[TL_ENTITY_MOST_NAMES];
+    size_t n_names = tl_entity_list_names(stage, names);
+    for (size_t i = 0; i < (by_any_name ? n_names : 1); i++)
+        if (is_pattern ? !(stage->flags & TL_ENTITY_IS_IDLE) && tl_rules_match_name(text, names[i])
+                       : is_called(text, names[i], stage->id))
+            return true;
+    return false;
+}
+
+/* Recorded names come first, so that a label never makes a path ambiguous that was not. */
+static unsigned count_stages(const TlSnapshot *snapshot, const char *text, TlEntityId *found)
 {
     unsigned count = 0;
-    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
-        const TlEntity *entity = &snapshot->entities[id];
-        if (is_stage(entity) && !(entity->flags & TL_ENTITY_IS_IDLE) && tl_rules_match_name(pattern, entity->name)) {
-            count++;
-            *found = id;
+    for (int by_any_name = 0; by_any_name <= 1; by_any_name++) {
+        for (int is_pattern = 0; is_pattern <= 1 && count == 0; is_pattern++) {
+            for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+                const TlEntity *entity = &snapshot->entities[id];
+                if (is_stage(entity) && answers_to(entity, text, is_pattern, by_any_name)) {
+                    count++;
+                    *found = id;
+                }
+            }
         }
     }
     return count;
@@ -71,17 +80,15 @@ bool tl_chain_parse(TlChain *self, const TlSnapshot *snapshot, const char *text,
         return false;
     }
     for (size_t i = 0; i < self->n_stages; i++) {
-        unsigned count = count_namesakes(snapshot, g_strstrip(names[i]), &self->stages[i]);
-        if (count == 0)
-            count = count_matches(snapshot, names[i], &self->stages[i]);
+        unsigned count = count_stages(snapshot, g_strstrip(names[i]), &self->stages[i]);
         const TlEntity *entity = &snapshot->entities[self->stages[i]];
         if (count == 0)
             g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, _("No task or interrupt is named “%s”."),
                         names[i]);
         else if (count > 1)
             g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                        _("Several tasks are named “%s”. Add the id, as in “%s [%s]”."), names[i], entity->name,
-                        entity->id);
+                        _("Several tasks are named “%s”. Add the id, as in “%s [%s]”."), names[i],
+                        entity->recorded_name, entity->id);
         if (count != 1)
             return false;
     }
@@ -95,10 +102,22 @@ char *tl_chain_dup_name(const TlChain *self, const TlSnapshot *snapshot)
         const TlEntity *stage = &snapshot->entities[self->stages[i]];
         bool has_namesake = false;
         for (TlEntityId id = 1; id < snapshot->n_entities && !has_namesake; id++)
-            has_namesake = snapshot->entities[id].name == stage->name && id != self->stages[i] &&
+            has_namesake = snapshot->entities[id].recorded_name == stage->recorded_name && id != self->stages[i] &&
                            is_stage(&snapshot->entities[id]);
-        g_string_append(g_string_append(text, i > 0 ? " > " : ""), stage->name);
+        g_string_append(g_string_append(text, i > 0 ? " > " : ""), stage->recorded_name);
         if (has_namesake)
+            g_string_append_printf(text, " [%s]", stage->id);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *tl_chain_dup_label(const TlChain *self, const TlSnapshot *snapshot)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < self->n_stages; i++) {
+        const TlEntity *stage = &snapshot->entities[self->stages[i]];
+        g_string_append(g_string_append(text, i > 0 ? " > " : ""), stage->name);
+        if (stage->has_namesake)
             g_string_append_printf(text, " [%s]", stage->id);
     }
     return g_string_free(text, FALSE);

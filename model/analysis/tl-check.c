@@ -2,6 +2,8 @@
 #include "tl-check-private.h"
 
 #include "tl-analysis-private.h"
+#include "tl-naming.h"
+#include "tl-text.h"
 
 #include <glib/gi18n.h>
 
@@ -146,11 +148,16 @@ static GHashTable *index_by_name(const TlSnapshot *snapshot, const GArray *timin
     GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < timings->len; i++) {
         const TlTiming *timing = &g_array_index(timings, TlTiming, i);
-        g_autofree char *name = tl_rules_dup_name(&snapshot->entities[timing->subject]);
-        GPtrArray *namesakes = g_hash_table_lookup(by_name, name);
-        if (namesakes == NULL)
-            g_hash_table_insert(by_name, g_steal_pointer(&name), namesakes = g_ptr_array_new());
-        g_ptr_array_add(namesakes, (void *)timing);
+        const char *names[TL_ENTITY_MOST_NAMES];
+        size_t n_names = tl_entity_list_names(&snapshot->entities[timing->subject], names);
+        for (size_t j = 0; j < n_names; j++) {
+            g_autofree char *name = g_strstrip(tl_text_dup_printable(names[j]));
+            GPtrArray *namesakes = g_hash_table_lookup(by_name, name);
+            if (namesakes == NULL)
+                g_hash_table_insert(by_name, g_steal_pointer(&name), namesakes = g_ptr_array_new());
+            if (namesakes->len == 0 || namesakes->pdata[namesakes->len - 1] != timing)
+                g_ptr_array_add(namesakes, (void *)timing);
+        }
     }
     return by_name;
 }

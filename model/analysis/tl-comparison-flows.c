@@ -90,7 +90,8 @@ static void compare_levels(TlComparison *self, TlEntityKind kind)
         for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
             TlEntityId subject = tl_snapshot_get_subject(snapshot, id);
             if (snapshot->entities[id].kind == kind)
-                tl_matching_add(&matching, "", snapshot->entities[subject].name, side, GUINT_TO_POINTER(subject));
+                tl_matching_add(&matching, "", snapshot->entities[subject].recorded_name, side,
+                                GUINT_TO_POINTER(subject));
         }
     }
     for (guint i = 0; i < tl_matching_get_length(&matching); i++) {

@@ -119,7 +119,7 @@ static void compare_subjects(TlComparison *self)
         for (guint i = 0; i < analysis->timings->len; i++) {
             const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
             const TlEntity *entity = &analysis->snapshot->entities[timing->subject];
-            tl_matching_add(&matching, tl_rules_get_section(entity->kind), entity->name, side, timing);
+            tl_matching_add(&matching, tl_rules_get_section(entity->kind), entity->recorded_name, side, timing);
         }
     }
     for (guint i = 0; i < tl_matching_get_length(&matching); i++)
@@ -148,7 +148,9 @@ static void compare_regions(TlComparison *self)
     for (int side = TL_BEFORE; side < TL_N_SIDES; side++) {
         for (guint i = 0; i < self->sides[side]->regions->len; i++) {
             const TlRegionTiming *region = &g_array_index(self->sides[side]->regions, TlRegionTiming, i);
-            tl_matching_add(&matching, region->interval != NULL ? "interval" : "region", region->name, side, region);
+            const TlEntity *called = &self->sides[side]->snapshot->entities[region->entity];
+            tl_matching_add(&matching, region->interval != NULL ? "interval" : "region",
+                            region->interval != NULL ? region->name : called->recorded_name, side, region);
         }
     }
     for (guint i = 0; i < tl_matching_get_length(&matching); i++)

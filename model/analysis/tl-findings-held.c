@@ -78,6 +78,13 @@ static void report_hold(TlFinder *self, const Victim *worst, TlRange hold)
     tl_finding_say(finding, "%s %s", cause, effect);
 }
 
+/* The recorder's own task shows how long a hold was, but that it was late is no fault of the program's. */
+static bool is_worse(const TlSnapshot *snapshot, const Victim *victim, const Victim *worst)
+{
+    return !tl_entity_is_overhead(&snapshot->entities[victim->task]) &&
+           (worst == NULL || get_delay(victim) > get_delay(worst));
+}
+
 typedef struct {
     bool has_begun;
     int64_t from_ns; /* the holds that begin earlier have been reported */
@@ -90,18 +97,20 @@ static void search_holds(TlSearch *self)
     int64_t from_ns = place->has_begun ? place->from_ns : TL_TIME_MIN;
     g_autoptr(GArray) victims = list_victims(self->finder->pass, from_ns);
     for (guint i = 0; i < victims->len;) {
-        const Victim *worst = &g_array_index(victims, Victim, i);
-        TlRange hold = worst->lateness.hold;
+        const Victim *first = &g_array_index(victims, Victim, i);
+        const Victim *worst = is_worse(self->finder->snapshot, first, NULL) ? first : NULL;
+        TlRange hold = first->lateness.hold;
         for (i++; i < victims->len && g_array_index(victims, Victim, i).lateness.hold.start_ns < hold.end_ns; i++) {
             const Victim *victim = &g_array_index(victims, Victim, i);
             hold.end_ns = MAX(hold.end_ns, victim->lateness.hold.end_ns);
-            worst = get_delay(victim) > get_delay(worst) ? victim : worst;
+            worst = is_worse(self->finder->snapshot, victim, worst) ? victim : worst;
         }
         if (!tl_search_is_settled(self, hold.end_ns)) {
             *place = (HoldPlace){ true, CLAMP(hold.start_ns, from_ns, self->settled_ns) };
             return;
         }
-        report_hold(self->finder, worst, hold);
+        if (worst != NULL)
+            report_hold(self->finder, worst, hold);
     }
     *place = (HoldPlace){ true, self->settled_ns };
 }
@@ -123,7 +132,9 @@ const char *tl_doubt_holds(const TlPass *pass, const GArray *timings)
     g_auto(TlFinder) finder = { pass, pass->snapshot };
     for (guint i = 0; i < timings->len && !finder.has_doubt; i++) {
         TlEntityId id = g_array_index(timings, TlTiming, i).subject;
-        tl_finder_search(&finder, (TlSearch){ search_undated_holds, id, pass->snapshot->entities[id].lateness.length });
+        if (!tl_entity_is_overhead(&pass->snapshot->entities[id]))
+            tl_finder_search(&finder,
+                             (TlSearch){ search_undated_holds, id, pass->snapshot->entities[id].lateness.length });
     }
     return finder.has_doubt ? tl_job_doubt_explain(TL_JOB_DUE_UNKNOWN) : NULL;
 }

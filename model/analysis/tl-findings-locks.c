@@ -245,6 +245,8 @@ static void report_inversion(Inversion inversion, TlEntityId lock, TlRange wait)
     TlShare bystander = inversion.bystander;
     TlEntityId task = inversion.waiter;
     TlEntityId holder = inversion.holder;
+    if (tl_entity_is_overhead(&self->snapshot->entities[task]))
+        return;
     TlFinding like = { TL_FINDING_PRIORITY_INVERSION,
                        { task, holder, bystander.by, lock,
                          inversion.victim != holder ? inversion.victim : TL_NO_ENTITY },

@@ -94,7 +94,7 @@ static void search_starvation(TlSearch *self)
 void tl_find_starvation(TlFinder *self, TlEntityId id)
 {
     const TlSnapshot *snapshot = self->snapshot;
-    if (!(snapshot->entities[id].flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER)))
+    if (!(snapshot->entities[id].flags & TL_ENTITY_IS_IDLE) && !tl_entity_is_overhead(&snapshot->entities[id]))
         tl_finder_search(self, (TlSearch){ search_starvation,
                                            id,
                                            tl_sampler_count_steps(snapshot, id),
@@ -214,7 +214,7 @@ void tl_find_missed_periods(TlFinder *self, TlEntityId task)
     const TlSnapshot *snapshot = self->snapshot;
     const TlTiming *timing = tl_timing_find(self->timings, task);
     const TlSpread *responses = &timing->spreads[TL_METRIC_RESPONSE];
-    if (!is_periodic(snapshot, timing, REGULAR_PERCENT))
+    if (!is_periodic(snapshot, timing, REGULAR_PERCENT) || tl_entity_is_overhead(&snapshot->entities[task]))
         return;
     bool is_strict = is_periodic(snapshot, timing, STRICT_PERCENT) && tl_spans_get_length(&snapshot->losses) == 0;
     TlSearch search = { search_beats, task, timing->n_instances, { timing->period_ns, is_strict }, sizeof(TlSample) };
@@ -238,7 +238,8 @@ const char *tl_doubt_missed_periods(const TlPass *pass, const GArray *timings)
         const TlSample *worst = tl_spread_get_worst(responses);
         const TlSample *gap = tl_spread_get_worst(&timing->spreads[TL_METRIC_PERIOD]);
         int64_t longest_ns = get_longest_response(snapshot, timing->period_ns);
-        if (timing->spreads[TL_METRIC_PERIOD].count < FEWEST_FOR_HABIT)
+        if (timing->spreads[TL_METRIC_PERIOD].count < FEWEST_FOR_HABIT ||
+            tl_entity_is_overhead(&snapshot->entities[timing->subject]))
             continue;
         if (worst != NULL && worst->ns > longest_ns && !is_held_back(snapshot, worst))
             return _(

@@ -96,6 +96,14 @@ static TlTarget find_worst(const TlChange *change)
     return change->is_of_chain ? tl_target_for_stretch(worst->lane, worst->range) : tl_target_for_sample(worst);
 }
 
+/* Two traces are matched by their recorded names. Returns NULL if people have no other for it. */
+static const char *find_shown_name(const TlTable *table, const TlChange *change)
+{
+    const TlSnapshot *snapshot = table->query->snapshot;
+    const TlEntity *subject = &snapshot->entities[tl_snapshot_get_subject(snapshot, change->after.worst.lane)];
+    return g_strcmp0(subject->recorded_name, change->name) == 0 ? subject->name : NULL;
+}
+
 static void fill_change(TlTable *table, const void *item)
 {
     const TlChange *change = item;
@@ -108,7 +116,7 @@ static void fill_change(TlTable *table, const void *item)
 
     tl_table_add_text(table, "section", NULL, tl_change_get_section(change));
     TlCell *name = tl_table_add_text(table, "name", _("Name"), unless_empty(change->name));
-    name->label = is_of_findings ? _("Findings") : NULL;
+    name->label = is_of_findings ? _("Findings") : find_shown_name(table, change);
     name->target = worst;
     const char *label = tl_table_hold(table, tl_change_dup_label(change));
     tl_table_add_text(table, "measure", _("Measure"), tl_table_hold(table, tl_change_dup_key(change)))->label = label;

@@ -104,8 +104,11 @@ static void fill_part(TlTable *table, const void *item)
 
 static TlCell *add_path(TlTable *table, const TlChain *path)
 {
-    const char *name = tl_table_hold(table, tl_chain_dup_name(path, table->query->snapshot));
-    return tl_table_add_text(table, "name", _("Chain"), name);
+    const TlSnapshot *snapshot = table->query->snapshot;
+    TlCell *cell =
+        tl_table_add_text(table, "name", _("Chain"), tl_table_hold(table, tl_chain_dup_name(path, snapshot)));
+    cell->label = tl_table_hold(table, tl_chain_dup_label(path, snapshot));
+    return cell;
 }
 
 static void add_longest_delay(TlTable *table, const GArray *parts)
@@ -168,7 +171,7 @@ static TlTable *explain_chains(TlTable *table, const GArray *chains, char *compl
     tl_table_keep(table, complaint, g_free);
     for (guint i = 0; i < chains->len && table->remark == NULL; i++) {
         const Chain *chain = &g_array_index(chains, Chain, i);
-        g_autofree char *name = tl_chain_dup_name(&chain->timing.chain, table->query->snapshot);
+        g_autofree char *name = tl_chain_dup_label(&chain->timing.chain, table->query->snapshot);
         if (chain->parts == NULL)
             table->remark = g_strdup(_("No item is seen to pass through all of its stages."));
         else if (chain->timing.doubt != NULL)

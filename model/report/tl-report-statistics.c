@@ -143,10 +143,10 @@ static void fill_cpu_share(TlTable *table, const void *item)
     const CpuShare *row = item;
     const TlCpuUse *use = get_cpu_use(table->query);
     bool is_task = table->query->snapshot->entities[row->entity].kind == TL_ENTITY_TASK;
-    if (row->entity != TL_NO_ENTITY)
-        tl_table_add_entity(table, "name", _("Name"), row->entity);
-    else
+    if (row->name != NULL)
         tl_table_add_text(table, "name", _("Name"), row->name);
+    else
+        tl_table_add_entity(table, "name", _("Name"), row->entity);
     tl_table_add_share(table, "share_ppb", _("Share"), row->ns, row->is_unknown ? 0 : use->total_ns - use->unknown_ns);
     tl_table_add(table, "ns", C_("a length of time", "Time"), TL_CELL_DURATION, row->ns);
     tl_table_add_text(table, "kind", _("Kind"), row->kind)->label = row->entity == TL_NO_ENTITY ? ""

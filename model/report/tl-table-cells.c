@@ -1,6 +1,7 @@
 /* A table's cells: adding them to a row, and writing them for people and for scripts. */
 #include "tl-table.h"
 
+#include "tl-naming.h"
 #include "tl-text.h"
 
 #include <inttypes.h>
@@ -87,9 +88,12 @@ TlCell *tl_table_add_text(TlTable *self, const char *key, const char *title, con
 
 TlCell *tl_table_add_entity(TlTable *self, const char *key, const char *title, TlEntityId id)
 {
+    if (self->columns == NULL && g_strcmp0(key, "name") == 0)
+        self->subject_column = self->cells->len + 1;
     if (id == TL_NO_ENTITY)
         return tl_table_add_text(self, key, title, NULL);
-    TlCell *cell = tl_table_add_text(self, key, title, self->query->snapshot->entities[id].name);
+    TlCell *cell = tl_table_add_text(self, key, title, self->query->snapshot->entities[id].recorded_name);
+    cell->entity = id;
     cell->target = (TlTarget){ TL_TARGET_ENTITY, id };
     return cell;
 }
@@ -99,8 +103,10 @@ TlCell *tl_table_add_entities(TlTable *self, const char *key, const char *title,
     TlCell *cell = tl_table_add(self, key, title, TL_CELL_NAMES, 0);
     cell->names = g_new0(const char *, n_ids + 1);
     g_ptr_array_add(self->row_memory, cell->names);
+    cell->entities = g_memdup2(ids, n_ids * sizeof *ids);
+    g_ptr_array_add(self->row_memory, (void *)cell->entities);
     for (size_t i = 0; i < n_ids; i++)
-        cell->names[i] = self->query->snapshot->entities[ids[i]].name;
+        cell->names[i] = self->query->snapshot->entities[ids[i]].recorded_name;
     return cell;
 }
 
@@ -131,11 +137,13 @@ static TlTimeText format_number(const TlTable *self, const TlCell *cell)
 
 void tl_table_append_label(const TlTable *self, const TlCell *cell, GString *out)
 {
-    if (cell->label != NULL || cell->text != NULL) {
+    if (cell->label == NULL && cell->entity != TL_NO_ENTITY) {
+        tl_snapshot_append_title(self->query->snapshot, cell->entity, out);
+    } else if (cell->label != NULL || cell->text != NULL) {
         tl_text_append_printable(out, cell->label != NULL ? cell->label : cell->text);
     } else if (cell->kind == TL_CELL_NAMES) {
-        for (const char **name = cell->names; *name != NULL; name++)
-            tl_text_append_printable(g_string_append(out, name > cell->names ? ", " : ""), *name);
+        for (size_t i = 0; cell->names[i] != NULL; i++)
+            tl_snapshot_append_title(self->query->snapshot, cell->entities[i], g_string_append(out, i > 0 ? ", " : ""));
     } else if (cell->is_known) {
         g_string_append(out, tl_bound_format(format_number(self, cell), cell->is_bound).text);
     }

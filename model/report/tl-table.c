@@ -7,12 +7,22 @@ enum {
     LABELS_TO_MEASURE = 500, /* in each column */
 };
 
+static void add_label(TlTable *self)
+{
+    const TlCell *subject = &g_array_index(self->cells, TlCell, self->subject_column - 1);
+    tl_table_add_text(self, "label", NULL,
+                      subject->entity != TL_NO_ENTITY ? self->query->snapshot->entities[subject->entity].label
+                                                      : subject->text);
+}
+
 static const TlCell *fill_row(TlTable *self, const void *item)
 {
     g_array_set_size(self->cells, 0);
     g_ptr_array_set_size(self->row_memory, 0);
     g_ptr_array_set_size(self->row_tables, 0);
     self->fill(self, item);
+    if (self->subject_column > 0)
+        add_label(self);
     return (const TlCell *)self->cells->data;
 }
 
@@ -157,9 +167,34 @@ void tl_table_sort(TlTable *self, size_t column, bool is_falling)
         self->order[row] = keys[row].item;
 }
 
+static bool has_overhead(const TlSnapshot *snapshot)
+{
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++)
+        if (tl_entity_is_overhead(&snapshot->entities[id]))
+            return true;
+    return false;
+}
+
+void tl_table_put_overhead_last(TlTable *self)
+{
+    if (!tl_table_can_sort(self) || self->length < 2 || self->subject_column == 0 ||
+        !has_overhead(self->query->snapshot))
+        return;
+    g_autoptr(GArray) first = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) last = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (uint64_t row = 0; row < self->length; row++) {
+        TlEntityId subject = tl_table_get_row(self, row)[self->subject_column - 1].entity;
+        g_array_append_vals(tl_entity_is_overhead(&self->query->snapshot->entities[subject]) ? last : first,
+                            &(guint){ self->item_index }, 1);
+    }
+    g_free(self->order);
+    self->order = g_array_steal(g_array_append_vals(first, last->data, last->len), NULL);
+}
+
 void tl_table_sort_by_rank(TlTable *self)
 {
     tl_table_sort(self, self->n_columns, true);
+    tl_table_put_overhead_last(self);
 }
 
 /* Only a column that is blank throughout makes this read every row. */

@@ -5,7 +5,7 @@ const TlCarriedHeap *tl_carried_find_heap(const TlCarried *self, const TlEntity 
 {
     for (size_t i = 0; i < self->n_heaps && heap->kind == TL_ENTITY_HEAP; i++)
         if (g_str_equal(self->heaps[i].id, heap->id) &&
-            (heap->id[0] != '\0' || g_str_equal(self->heaps[i].name, heap->name)))
+            (heap->id[0] != '\0' || g_str_equal(self->heaps[i].name, heap->recorded_name)))
             return &self->heaps[i];
     return NULL;
 }

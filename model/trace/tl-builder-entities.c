@@ -45,6 +45,31 @@ static void init_series(TlEntity *entity)
     }
 }
 
+static bool is_address(const char *name)
+{
+    return g_str_has_prefix(name, "0x") && name[2 + strspn(name + 2, "0123456789abcdefABCDEF")] == '\0';
+}
+
+/* An object that has only an address goes by its kind. The word is not translated, since rules may use it. */
+static void update_label(TlBuilder *self, TlEntityId id)
+{
+    static const char *const nouns[TL_N_ENTITY_KINDS] = {
+        [TL_ENTITY_MUTEX] = "mutex",
+        [TL_ENTITY_SEMAPHORE] = "semaphore",
+        [TL_ENTITY_QUEUE] = "queue",
+        [TL_ENTITY_HEAP] = "heap",
+    };
+    TlEntity *entity = &self->entities[id];
+    const TlEntityDraft *draft = &self->drafts[id];
+    const char *noun = entity->kind == TL_ENTITY_OBJECT ? draft->noun : nouns[entity->kind];
+    entity->label = draft->label != NULL ? draft->label : entity->recorded_name;
+    if (draft->label == NULL && noun != NULL && is_address(entity->recorded_name)) {
+        g_autofree char *label = g_strconcat(noun, " ", entity->recorded_name, NULL);
+        entity->label = tl_builder_intern(self, label);
+    }
+    entity->name = entity->label;
+}
+
 TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char *name)
 {
     if (self->trace.n_entities == TL_MAX_ENTITIES) {
@@ -60,7 +85,7 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
     TlEntityId id = self->trace.n_entities++;
     g_autofree char *readable = kind == TL_ENTITY_REGION ? tl_demangle(name, TL_MAX_NAME_SIZE) : NULL;
     self->entities[id] = (TlEntity){ .kind = kind,
-                                     .name = tl_builder_intern(self, readable != NULL ? readable : name),
+                                     .recorded_name = tl_builder_intern(self, readable != NULL ? readable : name),
                                      .id = readable != NULL ? tl_builder_intern(self, name) : "",
                                      .due_ns = TL_TIME_MAX,
                                      .settled_ns = TL_TIME_MAX,
@@ -69,6 +94,7 @@ TlEntityId tl_builder_add_entity(TlBuilder *self, TlEntityKind kind, const char 
     self->drafts[id] = (TlEntityDraft){ .since_ns = kind == TL_ENTITY_CPU ? TL_TIME_MIN : self->published_ns,
                                         .woken_ns = TL_TIME_MIN };
     init_series(&self->entities[id]);
+    update_label(self, id);
     return id;
 }
 
@@ -125,8 +151,26 @@ TlEntityId tl_builder_get_region(TlBuilder *self, const char *name)
 
 void tl_builder_set_name(TlBuilder *self, TlEntityId id, const char *name)
 {
-    if (id != TL_NO_ENTITY)
-        self->entities[id].name = tl_builder_intern(self, name);
+    if (id == TL_NO_ENTITY)
+        return;
+    self->entities[id].recorded_name = tl_builder_intern(self, name);
+    update_label(self, id);
+}
+
+void tl_builder_set_label(TlBuilder *self, TlEntityId id, const char *label)
+{
+    if (id == TL_NO_ENTITY || label[0] == '\0')
+        return;
+    self->drafts[id].label = tl_builder_intern(self, label);
+    update_label(self, id);
+}
+
+void tl_builder_set_noun(TlBuilder *self, TlEntityId id, const char *noun)
+{
+    if (id == TL_NO_ENTITY || noun == NULL || self->drafts[id].noun != NULL)
+        return;
+    self->drafts[id].noun = noun;
+    update_label(self, id);
 }
 
 void tl_builder_set_id(TlBuilder *self, TlEntityId id, const char *text)
@@ -162,6 +206,7 @@ void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind)
     self->entities[id].kind = kind;
     self->entities[id].number = self->n_of_kind[kind]++;
     init_series(&self->entities[id]);
+    update_label(self, id);
 }
 
 void tl_builder_set_real(TlBuilder *self, TlEntityId counter)

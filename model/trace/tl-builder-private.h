@@ -27,6 +27,7 @@ typedef struct {
 
 /* What the builder keeps about an entity beyond what snapshots see. */
 typedef struct {
+    const char *label, *noun; /* as the decoder gave them, or NULL */
     TlEntityId last_lane;
     TlEntityId own_lane;   /* a task's priority lane, a CPU's raised lane, a lock's holder or a heap's growth */
     GArray *indexed_lanes; /* TlEntityId: region lanes by depth */

@@ -172,7 +172,7 @@ void tl_builder_name_signals(TlBuilder *self)
         const Pattern *pattern = signal->pattern;
         if (pattern->channel == TL_NO_ENTITY)
             continue;
-        const char *channel = self->entities[pattern->channel].name;
+        const char *channel = self->entities[pattern->channel].recorded_name;
         bool is_alone =
             pattern->is_bare || (has_channel_to_itself(self->signals, pattern) && pattern->counters[1] == TL_NO_ENTITY);
         g_autofree char *name = is_alone ? g_strdup(channel) : g_strdup_printf("%s: %s", channel, signal->name);

@@ -1,6 +1,8 @@
 /* The builder's life, its snapshots and its event log. */
 #include "tl-builder-private.h"
 
+#include "tl-naming.h"
+
 #include <glib/gi18n.h>
 
 enum {
@@ -91,7 +93,9 @@ TlSnapshot *tl_builder_snapshot(TlBuilder *self)
 
     TlSnapshot *snapshot = g_atomic_rc_box_dup(sizeof *snapshot, &self->trace);
     tl_arena_ref(snapshot->arena);
-    snapshot->entities = g_memdup2(self->entities, snapshot->n_entities * sizeof *self->entities);
+    TlEntity *entities = g_memdup2(self->entities, snapshot->n_entities * sizeof *self->entities);
+    tl_entities_mark_namesakes(entities, snapshot->n_entities);
+    snapshot->entities = entities;
     snapshot->warnings = copy_array(self->warnings, &snapshot->n_warnings);
     snapshot->properties = copy_array(self->properties, &snapshot->n_properties);
     snapshot->offers = copy_array(self->offers, &snapshot->n_offers);

@@ -15,6 +15,10 @@ static void clear(void *data)
 {
     TlSnapshot *self = data;
     g_free((void *)self->entities);
+    if (self->origin != NULL) {
+        g_atomic_rc_box_release_full(self->origin, clear);
+        return;
+    }
     g_free((void *)self->warnings);
     g_free((void *)self->properties);
     g_free((void *)self->offers);
@@ -30,7 +34,8 @@ void tl_snapshot_unref(TlSnapshot *self)
 int64_t tl_snapshot_find_agreement(const TlSnapshot *self, const TlSnapshot *earlier)
 {
     if (self->arena != earlier->arena || self->events.length < earlier->events.length ||
-        self->n_entities < earlier->n_entities || self->revisions.length < earlier->revisions.length)
+        self->n_entities < earlier->n_entities || self->revisions.length < earlier->revisions.length ||
+        self->names_edition != earlier->names_edition)
         return TL_TIME_MIN;
     int64_t time_ns = earlier->range.end_ns;
     for (size_t i = earlier->revisions.length; i < self->revisions.length; i++)

@@ -120,6 +120,14 @@ void tl_linux_resume(TlLinux *self)
 
 /* Interrupts */
 
+/* NULL for a hard IRQ, whose events name it. */
+static const char *get_fixed_name(TlLinuxLevel level, uint64_t number)
+{
+    static const char *const soft_names[] = { "HI",           "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                              "BLOCK_IOPOLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+    return level == TL_LINUX_SOFT && number < G_N_ELEMENTS(soft_names) ? soft_names[number] : NULL;
+}
+
 static TlEntityId get_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number)
 {
     Interrupt *interrupt = tl_id_table_get(self->interrupts[level], number, sizeof *interrupt);
@@ -127,6 +135,8 @@ static TlEntityId get_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t numb
         g_autofree char *name =
             g_strdup_printf("%s %" PRId64, level == TL_LINUX_HARD ? "IRQ" : "softirq", (int64_t)number);
         interrupt->entity = tl_builder_add_entity(self->builder, TL_ENTITY_INTERRUPT, name);
+        if (get_fixed_name(level, number) != NULL)
+            tl_builder_set_label(self->builder, interrupt->entity, get_fixed_name(level, number));
     }
     return interrupt->entity;
 }
@@ -181,15 +191,14 @@ static void set_raised(TlLinux *self, Line *line, bool is_raised)
 /* Several devices can share an IRQ. */
 static void add_handler_name(TlLinux *self, const Line *line, const char *name)
 {
-    static const char *const soft_names[] = { "HI",           "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                              "BLOCK_IOPOLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
-    if (line->level == TL_LINUX_SOFT && line->number < G_N_ELEMENTS(soft_names))
-        name = soft_names[line->number];
+    if (get_fixed_name(line->level, line->number) != NULL)
+        name = get_fixed_name(line->level, line->number);
     const char *known = tl_builder_get_entity(self->builder, line->interrupt)->id;
     if (name == NULL || strstr(known, name) != NULL || strlen(known) > MAX_HANDLER_NAMES_SIZE)
         return;
     g_autofree char *names = g_strconcat(known, known[0] != '\0' ? ", " : "", name, NULL);
     tl_builder_set_id(self->builder, line->interrupt, names);
+    tl_builder_set_label(self->builder, line->interrupt, names);
 }
 
 void tl_linux_enter_interrupt(TlLinux *self, TlLinuxLevel level, uint64_t number, const char *handler)

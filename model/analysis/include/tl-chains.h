@@ -26,6 +26,9 @@ bool tl_chain_parse(TlChain *self, const TlSnapshot *snapshot, const char *text,
 /* Returns: (transfer full): the text that gives it. */
 char *tl_chain_dup_name(const TlChain *self, const TlSnapshot *snapshot);
 
+/* The same in the names that people see. Rules and scripts get the recorded ones, which other traces have too. */
+char *tl_chain_dup_label(const TlChain *self, const TlSnapshot *snapshot);
+
 /* Returns: (transfer full): TlChain, the pipelines that the trace shows in @range. Longer ones come first. */
 GArray *tl_chains_find(const TlSnapshot *snapshot, TlRange range, const TlProgress *progress);
 

@@ -63,9 +63,11 @@ typedef struct {
     bool is_bound;    /* the number is at least that */
     bool is_alarming;
     int64_t number, whole;
-    const char *text;   /* for a number: the digits of one that is not whole */
-    const char *label;  /* what people read in place of the value, known or not */
-    const char **names; /* ends with NULL */
+    const char *text;           /* for a number: the digits of one that is not whole */
+    const char *label;          /* what people read in place of the value, known or not */
+    const char **names;         /* ends with NULL */
+    TlEntityId entity;          /* whose recorded name `text` is; people read its title */
+    const TlEntityId *entities; /* the same for `names` */
     TlTable *table;
     TlTarget target; /* a row leads where the first cell that people see does */
 } TlCell;
@@ -116,6 +118,7 @@ struct TlTable {
     GArray *items, *cells;
     void *item;
     guint *order;
+    size_t subject_column; /* that of the entity that a row is about, plus 1; or 0 */
     GPtrArray *row_memory, *row_tables;
     void *kept;
     GDestroyNotify free_kept;
@@ -147,7 +150,8 @@ static inline bool tl_table_can_sort(const TlTable *self)
 
 /* These read every row, and do nothing for a table that cannot be sorted. Equal rows keep their order. */
 void tl_table_sort(TlTable *self, size_t column, bool is_falling);
-void tl_table_sort_by_rank(TlTable *self);
+void tl_table_sort_by_rank(TlTable *self); /* which ends with the next */
+void tl_table_put_overhead_last(TlTable *self);
 
 /* For a page or a screen: sorts by rank, measures the columns, and stops showing those that are blank throughout. A
  * table whose columns have widths already is left as it is. */
@@ -184,7 +188,8 @@ TlCell *tl_table_add_time(TlTable *self, const char *key, const char *offset_key
 /* @text is borrowed, and may be NULL. */
 TlCell *tl_table_add_text(TlTable *self, const char *key, const char *title, const char *text);
 
-/* An entity's name, which leads to it. */
+/* An entity's name, which leads to it. Under the key "name" it is what the row is about: scripts then get a last column
+ * "label", and people get the row last if it is the recorder's. The zeroed item must add it too, with none. */
 TlCell *tl_table_add_entity(TlTable *self, const char *key, const char *title, TlEntityId id);
 TlCell *tl_table_add_entities(TlTable *self, const char *key, const char *title, const TlEntityId *ids, size_t n_ids);
 

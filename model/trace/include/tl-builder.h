@@ -79,6 +79,14 @@ TlEntityId tl_builder_get_unnamed_heap(TlBuilder *self);
 TlEntityId tl_builder_get_region(TlBuilder *self, const char *name);
 
 void tl_builder_set_name(TlBuilder *self, TlEntityId id, const char *name);
+
+/* A better name for people, such as "local_timer" for "IRQ 236". Scripts keep the other. Any kind may have one. */
+void tl_builder_set_label(TlBuilder *self, TlEntityId id, const char *label);
+
+/* What a TL_ENTITY_OBJECT is, such as "event group", for its label if it has only an address. @noun is static and
+ * untranslated, or NULL. The first counts. */
+void tl_builder_set_noun(TlBuilder *self, TlEntityId id, const char *noun);
+
 void tl_builder_set_id(TlBuilder *self, TlEntityId id, const char *text);
 void tl_builder_set_parent(TlBuilder *self, TlEntityId id, TlEntityId parent);
 void tl_builder_set_color(TlBuilder *self, TlEntityId id, uint32_t rgb);

@@ -52,7 +52,7 @@ typedef enum {
     TL_ENTITY_HIDES_WAITS = 1 << 15, /* a region in which a wait for a lock looks like running */
     TL_ENTITY_IS_RECORDER = 1 << 16, /* a task that sends the trace; its waits are not recorded, so it has no jobs */
     TL_ENTITY_HAS_FIRST_LEVEL = 1 << 17, /* a heap of which the trace says how much was in use when it began */
-    TL_ENTITY_IS_OVERHEAD = 1 << 18,     /* a task that sends the trace, and whose waits are recorded like any other's */
+    TL_ENTITY_IS_OVERHEAD = 1 << 18, /* a task that sends the trace, and whose waits are recorded like any other's */
 } TlEntityFlags;
 
 /* Running totals over the trace so far. */
@@ -115,7 +115,11 @@ typedef struct {
     uint32_t number;                  /* a CPU's own; else how many of its kind came before it */
     uint32_t color;                   /* 0xRRGGBB */
     int32_t priority;                 /* its usual one; unless that is told, the first that was recorded */
-    const char *name;                 /* valid UTF-8 and interned: equal names are one pointer */
+    bool has_namesake;                /* another of its kind has the same `name`; only snapshots know */
+    const char *name;                 /* the one of the next three that is shown: see tl-naming.h */
+    const char *recorded_name;        /* all are valid UTF-8 and interned: equal names are one pointer */
+    const char *label;                /* a better name for people, or else the recorded one */
+    const char *own_name;             /* that the user gave it, or NULL */
     const char *id;                   /* what the traced system calls it, such as an address; may be "" */
     TlEntityId awaited;               /* what a task that is blocked at the end waits for, if known */
     int64_t due_ns;         /* when a task's sleep is to end, or a CPU's next tick to come; else TL_TIME_MAX */

@@ -89,7 +89,7 @@ typedef struct {
     const char *value;   /* what the option is now or should be, or "" */
 } TlOffer;
 
-typedef struct {
+typedef struct TlSnapshot {
     const char *format; /* for scripts */
     const char *system; /* what was traced, in a word or two for a title; may be "" */
     TlRange range;      /* from the first event to the last */
@@ -126,6 +126,10 @@ typedef struct {
     TlCarried carried;         /* empty unless the trace is a saved range */
 
     TlColumn revisions; /* int64_t: for each snapshot that changed the past, the earliest time that it changed */
+
+    struct TlSnapshot *origin; /* of a copy under other names: it owns all but the entities */
+    unsigned names_edition;    /* of the user's names */
+
     TlArena *arena;
     bool is_lean; /* of that arena */
 } TlSnapshot;
