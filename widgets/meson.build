@@ -13,6 +13,7 @@ subdir('panels')
 
 widgets_resources = gnome.compile_resources('widgets-resources', 'widgets.gresource.xml', c_name: 'tl_widgets')
 widgets_lib = static_library('widgets',
+  'tl-rename.c',
   'tl-trace-view.c',
   'tl-view-actions.c',
   c_pch: adwaita_pch,

@@ -3,6 +3,7 @@
 #include "tl-dialogs.h"
 #include "tl-go-to.h"
 #include "tl-picture.h"
+#include "tl-rename.h"
 #include "tl-saving.h"
 
 #include <glib/gi18n.h>
@@ -109,6 +110,7 @@ void tl_view_actions_add(GActionMap *actions, TlTimeline *timeline)
     static const GActionEntry entries[] = {
         { "go-to", on_go_to },
         { "bookmark", on_bookmark },
+        { "rename", tl_rename_activate },
         { "copy-picture", on_copy_picture },
         { "save-picture", on_save_picture },
         { "next-worst", on_next_worst },

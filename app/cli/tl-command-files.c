@@ -2,8 +2,10 @@
 #include "tl-command.h"
 
 #include "tl-load.h"
+#include "tl-naming.h"
 #include "tl-parts.h"
 #include "tl-sink.h"
+#include "tl-stored-names.h"
 
 #include <gio/gio.h>
 #include <glib/gi18n.h>
@@ -77,7 +79,9 @@ TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **er
         return NULL;
     }
     tl_print_warnings(snapshot);
-    return g_steal_pointer(&snapshot);
+    g_autoptr(TlSnapshot) renamed = tl_stored_names_apply(snapshot, path);
+    return tl_snapshot_dup_named(renamed,
+                                 self->output.style == TL_STYLE_TEXT ? TL_NAMING_FOR_PEOPLE : TL_NAMING_FOR_SCRIPTS);
 }
 
 typedef struct {

@@ -178,15 +178,25 @@ static bool parse_id(const char *text, uint64_t *number)
     return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, UINT64_MAX, number, NULL);
 }
 
+/* The first way that fits any counts, so a label never makes a word ambiguous that was not. */
+typedef enum {
+    BY_RECORDED_NAME,
+    BY_ID,
+    BY_OTHER_NAME,
+    N_WAYS,
+} Way;
+
 /* Tasks can share both name and id, so a report's "index", written "#N", names one too. */
-static bool answers_to(const TlEntity *entity, TlEntityId index, const char *word, bool by_name)
+static bool answers_to(const TlEntity *entity, TlEntityId index, const char *word, Way way)
 {
     uint64_t wanted;
     uint64_t actual;
     if (entity->kind != TL_ENTITY_TASK && entity->kind != TL_ENTITY_INTERRUPT)
         return false;
-    if (by_name)
-        return strcmp(entity->name, word) == 0;
+    if (way == BY_RECORDED_NAME)
+        return strcmp(entity->recorded_name, word) == 0;
+    if (way == BY_OTHER_NAME)
+        return strcmp(entity->label, word) == 0 || g_strcmp0(entity->own_name, word) == 0;
     if (word[0] == '#')
         return parse_id(word + 1, &wanted) && wanted == index;
     return parse_id(word, &wanted) && parse_id(entity->id, &actual) && wanted == actual;
@@ -197,13 +207,13 @@ static bool resolve_task(TlCommand *self, const char *word, GError **error)
     const TlSnapshot *snapshot = self->snapshot;
     g_autoptr(GString) candidates = g_string_new(NULL);
     size_t n_found = 0;
-    for (int by_name = 1; by_name >= 0 && n_found == 0; by_name--) {
+    for (Way way = 0; way < N_WAYS && n_found == 0; way++) {
         for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
             const TlEntity *entity = &snapshot->entities[id];
-            if (!answers_to(entity, id, word, by_name))
+            if (!answers_to(entity, id, word, way))
                 continue;
-            g_string_append_printf(candidates, "%s#%u (%s, id %s)", n_found++ > 0 ? ", " : "", id, entity->name,
-                                   entity->id);
+            g_string_append_printf(candidates, "%s#%u (%s, id %s)", n_found++ > 0 ? ", " : "", id,
+                                   entity->recorded_name, entity->id);
             g_hash_table_add(self->query->tasks, GUINT_TO_POINTER(id));
         }
     }

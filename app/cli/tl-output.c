@@ -84,6 +84,7 @@ static void write_text(TlOutput *self, const char *heading, TlTable *table)
     g_autoptr(GString) label = g_string_new(NULL);
     Batch batch = { table, .labels = labels };
     bool may_go_on = true;
+    tl_table_put_overhead_last(table);
     for (uint64_t first = 0; may_go_on; first += ROWS_TO_MEASURE) {
         for (uint64_t row = first; may_go_on && row < first + ROWS_TO_MEASURE; row++) {
             const TlCell *cells = read_row(self, table, row);

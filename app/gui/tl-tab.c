@@ -5,12 +5,14 @@
 #include "tl-file-watch.h"
 #include "tl-loader.h"
 #include "tl-moments-button.h"
+#include "tl-naming.h"
 #include "tl-notice-bar.h"
 #include "tl-option-list.h"
 #include "tl-option-prompt.h"
 #include "tl-recent.h"
 #include "tl-recorder-offer.h"
 #include "tl-registry.h"
+#include "tl-symbols-memory.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -29,6 +31,7 @@ struct _TlTab {
     TlDocument *document;
     TlFileWatch *watch;
     TlLoader *loader;
+    TlSymbolsMemory *symbols;
     TlInputs *inputs; /* of the latest load */
     char *shown_path; /* the file that this load has shown, if any yet */
     char *told_omission;
@@ -77,6 +80,12 @@ static void clear_notices(TlTab *self)
         gtk_box_remove(self->notices, notice);
 }
 
+static void add_offer(TlTab *self, const char *option, const char *message)
+{
+    g_autofree char *action = g_strconcat("tab.ask::", option, NULL);
+    gtk_box_append(self->notices, tl_notice_bar_new(message, _(tl_option_find(option)->action), action, false));
+}
+
 static void show_notices(TlTab *self, const TlSnapshot *snapshot, bool with_offers)
 {
     const char *omission = snapshot->doubts[TL_DOUBT_OMISSION];
@@ -87,12 +96,30 @@ static void show_notices(TlTab *self, const TlSnapshot *snapshot, bool with_offe
     g_autofree char *text = omission != NULL ? tl_text_dup_printable(omission) : NULL;
     if (text != NULL)
         gtk_box_append(self->notices, tl_notice_bar_new(text, NULL, NULL, false));
-    for (size_t i = 0; with_offers && i < snapshot->n_offers; i++) {
-        const TlOffer *offer = &snapshot->offers[i];
-        g_autofree char *action = g_strconcat("tab.ask::", offer->option, NULL);
-        gtk_box_append(self->notices,
-                       tl_notice_bar_new(offer->message, _(tl_option_find(offer->option)->action), action, false));
-    }
+    const char *symbols_notice = tl_symbols_memory_get_notice(self->symbols);
+    if (symbols_notice != NULL)
+        add_offer(self, "elf", symbols_notice);
+    for (size_t i = 0; with_offers && i < snapshot->n_offers; i++)
+        if (symbols_notice == NULL || !g_str_equal(snapshot->offers[i].option, "elf"))
+            add_offer(self, snapshot->offers[i].option, snapshot->offers[i].message);
+}
+
+static void on_symbols_refused(void *tab)
+{
+    show_notices(tab, TL_TAB(tab)->document->snapshot, true);
+    g_signal_emit(tab, changed_signal, 0);
+}
+
+static void give_snapshot(TlTab *self, const TlSnapshot *snapshot)
+{
+    g_autoptr(TlSnapshot) renamed = tl_view_store_dup_renamed(self->document->store, snapshot);
+    tl_document_set_snapshot(self->document, renamed);
+}
+
+static void on_renamed(TlTab *self)
+{
+    if (self->document != NULL) /* a recording's may outlive the tab */
+        give_snapshot(self, self->document->snapshot);
 }
 
 static void show_snapshot(TlTab *self, TlLoader *loader, TlSnapshot *snapshot)
@@ -101,7 +128,7 @@ static void show_snapshot(TlTab *self, TlLoader *loader, TlSnapshot *snapshot)
     bool is_other_trace = g_strcmp0(self->shown_path, tl_loader_get_path(loader)) != 0;
     if (is_other_trace)
         tl_view_store_close(self->document->store);
-    tl_document_set_snapshot(self->document, snapshot);
+    give_snapshot(self, snapshot);
     if (is_other_trace) {
         g_free(self->shown_path);
         self->shown_path = g_strdup(tl_loader_get_path(loader));
@@ -205,7 +232,7 @@ static void show_last_snapshot(TlTab *self, TlLoader *loader, TlSnapshot *snapsh
     size_t n_carried = 0;
     const TlBookmark *bookmarks = NULL;
     if (self->recording != NULL && self->shown_path != NULL && shown != NULL &&
-        tl_snapshot_find_agreement(snapshot, shown) == TL_TIME_MIN) {
+        tl_snapshot_find_agreement(snapshot, tl_snapshot_get_origin(shown)) == TL_TIME_MIN) {
         bookmarks = tl_bookmarks_get_all(self->document->bookmarks, &n_carried);
         g_clear_pointer(&self->shown_path, g_free);
     }
@@ -265,6 +292,7 @@ void tl_tab_reload(TlTab *self)
 {
     abandon_loader(self);
     clear_notices(self);
+    tl_symbols_memory_reset(self->symbols);
     g_clear_pointer(&self->shown_path, g_free);
     const char *path = g_file_peek_path(self->file);
     if (path == NULL) {
@@ -290,6 +318,8 @@ void tl_tab_reload(TlTab *self)
 void tl_tab_set_option(TlTab *self, const char *option, const char *value)
 {
     tl_options_set(self->options, option, value, NULL);
+    if (g_str_equal(option, "elf"))
+        tl_symbols_memory_note_choice(self->symbols);
     tl_tab_reload(self);
 }
 
@@ -361,6 +391,7 @@ static void tl_tab_dispose(GObject *object)
 {
     TlTab *self = TL_TAB(object);
     abandon_loader(self);
+    g_clear_pointer(&self->symbols, tl_symbols_memory_free);
     if (self->recording != NULL)
         leave_recording(self);
     g_clear_object(&self->recording);
@@ -407,13 +438,21 @@ static void tl_tab_init(TlTab *self)
     gtk_widget_init_template(GTK_WIDGET(self));
     self->document = tl_document_new();
     tl_trace_view_set_document(self->view, self->document);
+    g_signal_connect_object(self->document->store, "renamed", G_CALLBACK(on_renamed), self, G_CONNECT_SWAPPED);
+}
+
+static void set_options(TlTab *self, const TlOptions *options)
+{
+    static const TlSymbolsMemoryFuncs funcs = { (void (*)(void *))tl_tab_reload, on_symbols_refused };
+    self->options = tl_options_copy(options);
+    self->symbols = tl_symbols_memory_new(self->document->store, self->options, &funcs, self);
 }
 
 TlTab *tl_tab_new(GFile *file, const TlOptions *options, const char *at)
 {
     TlTab *self = g_object_new(TL_TYPE_TAB, NULL);
     self->file = g_object_ref(file);
-    self->options = tl_options_copy(options);
+    set_options(self, options);
     self->at = g_strdup(at);
     self->watch = tl_file_watch_new(file, (TlFileWatchFunc)tl_tab_reload, self);
     tl_tab_reload(self);
@@ -425,7 +464,7 @@ TlTab *tl_tab_new_live(TlRecording *recording, size_t recording_index, const TlO
     TlTab *self = g_object_new(TL_TYPE_TAB, NULL);
     self->recording = g_object_ref(recording);
     self->recording_index = recording_index;
-    self->options = tl_options_copy(options);
+    set_options(self, options);
     adw_status_page_set_child(self->loading_page, tl_recorder_offer_new(recording));
     adw_status_page_set_icon_name(self->loading_page, "network-wired-symbolic");
     adw_bin_set_child(self->capture_slot, tl_capture_bar_new(recording, recording_index, self->document));
@@ -448,6 +487,11 @@ const TlOptions *tl_tab_get_options(TlTab *self)
 TlTraceView *tl_tab_get_view(TlTab *self)
 {
     return self->view;
+}
+
+bool tl_tab_has_symbols(TlTab *self)
+{
+    return tl_options_get(self->options, "elf") != NULL || tl_symbols_memory_get_notice(self->symbols) != NULL;
 }
 
 bool tl_tab_is_loading(TlTab *self)

@@ -26,6 +26,10 @@ void tl_tab_set_option(TlTab *self, const char *option, const char *value);
 
 GFile *tl_tab_get_file(TlTab *self);
 const TlOptions *tl_tab_get_options(TlTab *self);
+
+/* Whether an ELF file is in use, or is remembered for the trace. */
+bool tl_tab_has_symbols(TlTab *self);
+
 TlTraceView *tl_tab_get_view(TlTab *self);
 bool tl_tab_is_loading(TlTab *self);
 

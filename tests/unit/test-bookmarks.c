@@ -113,7 +113,7 @@ TL_TEST(test_a_damaged_file_gives_what_it_can_and_is_set_aside)
 
 TL_TEST(test_a_later_versions_file_is_only_read)
 {
-    const char *text = "[view]\nversion=3\n[bookmark 1]\nstart-ns=1\nend-ns=2\nnote=theirs\n";
+    const char *text = "[view]\nversion=4\n[bookmark 1]\nstart-ns=1\nend-ns=2\nnote=theirs\n";
     start_afresh();
     g_file_set_contents(path, text, -1, NULL);
     mark(second, "new");

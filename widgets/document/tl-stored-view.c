@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    VERSION = 2,
+    VERSION = 3,
     LOCK_TRIES = 20,
     LOCK_PAUSE_US = 10000,
 };
@@ -185,7 +185,8 @@ static char *dup_lane_key(const TlSnapshot *snapshot, TlEntityId id)
     const TlEntity *lane = &snapshot->entities[id];
     const TlEntity *subject = &snapshot->entities[tl_snapshot_get_subject(snapshot, id)];
     const char *cpu = lane->kind == TL_ENTITY_INTERRUPT_LANE ? snapshot->entities[lane->number].name : "";
-    return g_strjoin("|", subject->name, subject->id, kinds[lane->kind] != NULL ? kinds[lane->kind] : "", cpu, NULL);
+    return g_strjoin("|", subject->recorded_name, subject->id, kinds[lane->kind] != NULL ? kinds[lane->kind] : "", cpu,
+                     NULL);
 }
 
 void tl_stored_view_put_lanes(GKeyFile *file, const char *key, const TlSnapshot *snapshot, const GList *ids)

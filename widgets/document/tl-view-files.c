@@ -1,6 +1,7 @@
 #include "tl-view-files.h"
 
 #include "tl-bookmark-list.h"
+#include "tl-choices.h"
 #include "tl-stored-view.h"
 #include "tl-view-search.h"
 
@@ -16,6 +17,8 @@ struct TlViewFiles {
     guint n_tried;     /* how many of those are in the draft, or are known to have failed */
     GArray *inherited; /* bookmarks of other views, for the ranges of which this one says nothing */
     GPtrArray *merged; /* the paths of other drafts, to delete once the edits are in the view */
+    GKeyFile *choice_edits, *inherited_choices; /* as `edits` and `inherited` */
+    guint n_choice_edits;
     bool is_due;
 
     char *draft_path; /* NULL until one has been written */
@@ -32,6 +35,8 @@ TlViewFiles *tl_view_files_new(void)
 {
     TlViewFiles files = { .edits = tl_bookmark_list_new(),
                           .inherited = tl_bookmark_list_new(),
+                          .choice_edits = g_key_file_new(),
+                          .inherited_choices = g_key_file_new(),
                           .unsaved = tl_bookmark_list_new(),
                           .merged = g_ptr_array_new_with_free_func(g_free) };
     return g_memdup2(&files, sizeof files);
@@ -43,15 +48,43 @@ void tl_view_files_free(TlViewFiles *self)
     g_array_unref(self->edits);
     g_array_unref(self->inherited);
     g_ptr_array_unref(self->merged);
+    g_key_file_unref(self->choice_edits);
+    g_key_file_unref(self->inherited_choices);
     g_free(self->draft_path);
     g_free(self->trace_path);
     g_array_unref(self->unsaved);
     g_free(self);
 }
 
-void tl_view_files_add_edits(TlViewFiles *self, const GArray *edits)
+void tl_view_files_add_edits(TlViewFiles *self, const GArray *edits, GKeyFile *choices)
 {
     tl_bookmark_list_append(self->edits, edits);
+    self->n_choice_edits += tl_choices_merge(self->choice_edits, choices, true);
+}
+
+static guint count_edits(const TlViewFiles *self)
+{
+    return self->edits->len + self->n_choice_edits;
+}
+
+GKeyFile *tl_view_files_dup_choices(const TlViewFiles *self)
+{
+    GKeyFile *choices = g_key_file_new();
+    tl_choices_merge(choices, self->inherited_choices, true);
+    tl_choices_merge(choices, self->choice_edits, true);
+    return choices;
+}
+
+/* Later views overrule earlier ones, and this document's own edits all of them. */
+static void read_choices(TlViewFiles *self, const GArray *views)
+{
+    for (guint i = views->len; i-- > 0;) {
+        const TlFoundView *view = &g_array_index(views, TlFoundView, i);
+        if (view->is_mergeable)
+            self->n_choice_edits += tl_choices_merge(self->choice_edits, view->file, false);
+    }
+    for (guint i = 0; i < views->len; i++)
+        tl_choices_merge(self->inherited_choices, g_array_index(views, TlFoundView, i).file, true);
 }
 
 bool tl_view_files_is_due(const TlViewFiles *self)
@@ -94,6 +127,7 @@ GArray *tl_view_files_open_draft(TlViewFiles *self, const TlSnapshot *snapshot, 
     self->sample = tl_file_sample_take(path, UINT64_MAX);
     self->is_recorded = is_recorded;
     g_autoptr(GArray) drafts = tl_view_search_run(snapshot, path, false);
+    read_choices(self, drafts);
     return read_bookmarks(self, drafts);
 }
 
@@ -128,11 +162,12 @@ GArray *tl_view_files_open_whole(TlViewFiles *self, const TlSnapshot *snapshot, 
     GArray *bookmarks = tl_view_files_list_bookmarks(snapshot, views);
     tl_bookmark_list_apply_all(bookmarks, own_edits);
     *view = choose_view(views);
+    read_choices(self, views);
 
     self->view_path = tl_view_search_dup_path(snapshot);
     bool needs_migration = views->len > 0 && g_array_index(views, TlFoundView, 0).is_outdated &&
                            !g_file_test(self->view_path, G_FILE_TEST_EXISTS);
-    self->is_due = self->edits->len > 0 || needs_migration;
+    self->is_due = count_edits(self) > 0 || needs_migration;
     return bookmarks;
 }
 
@@ -161,6 +196,7 @@ static bool write_draft(TlViewFiles *self, const TlSnapshot *snapshot, GError **
     g_autoptr(GKeyFile) file = g_key_file_new();
     tl_view_search_describe_draft(file, snapshot, count_sure_events(self, snapshot), self->sample);
     tl_stored_view_put_edits(file, self->edits, true);
+    tl_choices_merge(file, self->choice_edits, true);
     g_autofree char *path = tl_view_search_dup_draft_path();
     self->drafted_us = g_get_monotonic_time();
     if (!tl_stored_view_write(path, file, error))
@@ -175,7 +211,11 @@ static void forget_edits(TlViewFiles *self)
     g_array_set_size(self->edits, 0);
     g_array_set_size(self->inherited, 0);
     g_ptr_array_set_size(self->merged, 0);
-    self->n_tried = 0;
+    g_key_file_unref(self->choice_edits);
+    g_key_file_unref(self->inherited_choices);
+    self->choice_edits = g_key_file_new();
+    self->inherited_choices = g_key_file_new();
+    self->n_tried = self->n_choice_edits = 0;
 }
 
 static bool write_view(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *view, GError **error)
@@ -191,6 +231,8 @@ static bool write_view(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *
     tl_view_search_describe(file, snapshot);
     tl_stored_view_put_edits(file, self->inherited, false);
     tl_stored_view_put_edits(file, self->edits, true);
+    tl_choices_merge(file, self->inherited_choices, false);
+    tl_choices_merge(file, self->choice_edits, true);
     if (!tl_stored_view_write(self->view_path, file, error))
         return false;
     for (guint i = 0; i < self->merged->len; i++)
@@ -204,12 +246,12 @@ static bool write_view(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *
  * alone for a while. */
 static bool save(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *view, bool is_last, GError **error)
 {
-    bool has_new_edits = self->edits->len > self->n_tried;
-    bool wants_view = self->view_path != NULL && (view != NULL || self->edits->len > 0);
-    bool wants_draft = self->edits->len > 0 &&
+    bool has_new_edits = count_edits(self) > self->n_tried;
+    bool wants_view = self->view_path != NULL && (view != NULL || count_edits(self) > 0);
+    bool wants_draft = count_edits(self) > 0 &&
                        (has_new_edits || is_last || g_get_monotonic_time() - self->drafted_us > DRAFT_REFRESH_US);
     GError **report = has_new_edits ? error : NULL;
-    self->n_tried = self->edits->len;
+    self->n_tried = count_edits(self);
 
     int lock = -1;
     self->is_due = wants_view && !tl_stored_view_lock(self->view_path, &lock);
@@ -217,7 +259,7 @@ static bool save(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *view, 
         return !wants_draft || write_draft(self, snapshot, report);
     bool is_written = write_view(self, snapshot, view, report);
     tl_stored_view_unlock(lock);
-    return is_written || self->edits->len == 0;
+    return is_written || count_edits(self) == 0;
 }
 
 void tl_view_files_save(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile *view, GError **error)

@@ -13,12 +13,15 @@ typedef struct TlViewFiles TlViewFiles;
 TlViewFiles *tl_view_files_new(void);
 void tl_view_files_free(TlViewFiles *self);
 
-/* See tl-bookmark-list.h. */
-void tl_view_files_add_edits(TlViewFiles *self, const GArray *edits);
+/* See tl-bookmark-list.h and tl-choices.h. */
+void tl_view_files_add_edits(TlViewFiles *self, const GArray *edits, GKeyFile *choices);
 
 /* Both return: (transfer full): the trace's bookmarks. @view gets its stored view, if it has one. */
 GArray *tl_view_files_open_draft(TlViewFiles *self, const TlSnapshot *snapshot, const char *path, bool is_recorded);
 GArray *tl_view_files_open_whole(TlViewFiles *self, const TlSnapshot *snapshot, GKeyFile **view);
+
+/* Returns: (transfer full): the trace's choices, as the last of those two found them. */
+GKeyFile *tl_view_files_dup_choices(const TlViewFiles *self);
 
 /* Whether there is a reason to save even if nothing changes. */
 bool tl_view_files_is_due(const TlViewFiles *self);

@@ -276,6 +276,7 @@ static const struct Command {
     { "unfold-all", fold_all, FORTH },
     /* These actions need a dialog or a panel, so the trace view adds them. Only their keys are here. */
     { "bookmark", NULL, FORTH, "<Shift>m" },
+    { "rename", NULL, FORTH, "F2" },
     { "next-worst", NULL, FORTH, "n" },
     { "previous-worst", NULL, BACK, "<Shift>n" },
     { "go-to", NULL, FORTH, "<Control>g" },
