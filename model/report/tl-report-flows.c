@@ -200,7 +200,7 @@ static void fill_worst(TlTable *table, const void *item)
 {
     const WorstRow *row = item;
     TlCell *path = add_path(table, &row->path);
-    path->label = row->is_first ? NULL : "";
+    path->label = row->is_first ? path->label : "";
     path->target = tl_target_for_stretch(row->part.stage, row->is_first ? row->item : row->part.part.longest);
     add_part(table, &row->part);
     tl_table_add_share(table, NULL, _("Share"), row->part.part.ns, tl_range_length(row->item));

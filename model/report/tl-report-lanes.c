@@ -133,13 +133,10 @@ typedef struct {
 static void fill_flow(TlTable *table, const void *item)
 {
     const TlSpan *flow = &((const Flow *)item)->span;
-    const TlEntity *entities = table->query->snapshot->entities;
     int64_t send_ns = flow->reversed ? flow->end_ns : flow->start_ns;
     int64_t receive_ns = flow->reversed ? flow->start_ns : flow->end_ns;
-    tl_table_add_text(table, "from", _("From"), entities[flow->from].name)->target =
-        tl_target_for_moment(flow->from, send_ns);
-    tl_table_add_text(table, "to", _("To"), entities[flow->to].name)->target =
-        tl_target_for_moment(flow->to, receive_ns);
+    tl_table_add_entity(table, "from", _("From"), flow->from)->target = tl_target_for_moment(flow->from, send_ns);
+    tl_table_add_entity(table, "to", _("To"), flow->to)->target = tl_target_for_moment(flow->to, receive_ns);
     tl_table_add_time(table, "send_ns", "offset_ns", _("Sent"), send_ns);
     tl_table_add_time(table, "recv_ns", "recv_offset_ns", _("Received"), receive_ns);
     tl_table_add(table, "duration_ns", _("Duration"), TL_CELL_DURATION, receive_ns - send_ns);

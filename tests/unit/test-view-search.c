@@ -300,6 +300,72 @@ TL_TEST(test_version_2_opens)
     assert_notes("a", "High is late;While it loaded;");
 }
 
+static char *dup_task_name(TlDocument *document)
+{
+    g_autoptr(TlSnapshot) renamed = tl_view_store_dup_renamed(document->store, document->snapshot);
+    g_autoptr(GArray) tasks = tl_snapshot_list(renamed, TL_ENTITY_TASK);
+    return g_strdup(renamed->entities[g_array_index(tasks, TlEntityId, 0)].name);
+}
+
+static void assert_task_name(const char *file, const char *expected)
+{
+    g_autoptr(TlDocument) document = load(file);
+    g_autofree char *name = dup_task_name(document);
+    assert_string_equal(name, expected);
+}
+
+/* Takes @document, and closes it. */
+static void rename_task(TlDocument *document, const char *name)
+{
+    tl_view_store_rename(document->store, tl_test_find(document->snapshot, TL_ENTITY_TASK, "A"), name);
+    g_object_unref(document);
+    tl_view_store_wait_for_all();
+}
+
+TL_TEST(test_a_name_given_while_live_lasts_until_it_is_taken_back)
+{
+    save("a", record(100, SAME));
+    rename_task(begin_loading("a", "a", true), " [view] #\\n; ");
+    save("a", record(200, SAME));
+    assert_task_name("a", "[view] #\\n;");
+    save("other", record(200, 0));
+    assert_task_name("other", "A");
+    rename_task(load("a"), "");
+    assert_task_name("a", "A");
+}
+
+TL_TEST(test_a_name_stays_when_a_recording_goes_on_in_another_file)
+{
+    save("a", record(100, SAME));
+    save("b", record(100, 0));
+    TlDocument *document = begin_loading("a", "a", true);
+    tl_view_store_rename(document->store, tl_test_find(document->snapshot, TL_ENTITY_TASK, "A"), "Pump");
+    g_autoptr(TlSnapshot) next = tl_load_run(&(TlLoad){ get_path("b") }, NULL);
+    tl_view_store_close(document->store);
+    tl_document_set_snapshot(document, next);
+    tl_view_store_open_draft(document->store, get_path("b"));
+    tl_view_store_wait_for_all();
+    g_autofree char *name = dup_task_name(document);
+    assert_string_equal(name, "Pump");
+    g_object_unref(document);
+    tl_view_store_wait_for_all();
+    assert_task_name("a", "Pump");
+    assert_task_name("b", "Pump");
+}
+
+TL_TEST(test_version_3_opens)
+{
+    copy_views("stored/views-3");
+    save_inversion("a", 1);
+    assert_view_of_fixture("a");
+    g_autoptr(TlDocument) document = load("a");
+    g_autoptr(TlSnapshot) renamed = tl_view_store_dup_renamed(document->store, document->snapshot);
+    assert_string_equal(renamed->entities[tl_test_find(renamed, TL_ENTITY_TASK, "Brake <b>&")].recorded_name, "High");
+    g_autofree char *digest = NULL;
+    g_autofree char *path = tl_view_store_dup_symbols(document->store, &digest);
+    assert_string_equal(path, "/no such folder/zephyr.elf");
+}
+
 int main(void)
 {
     home = g_dir_make_tmp(NULL, NULL);
@@ -318,6 +384,9 @@ int main(void)
         cmocka_unit_test_setup(test_both_kinds_of_version_1_open_and_then_survive_growing, forget_views),
         cmocka_unit_test_setup(test_version_1_opens_on_ranks_whose_clocks_are_now_aligned, forget_views),
         cmocka_unit_test_setup(test_version_2_opens, forget_views),
+        cmocka_unit_test_setup(test_version_3_opens, forget_views),
+        cmocka_unit_test_setup(test_a_name_given_while_live_lasts_until_it_is_taken_back, forget_views),
+        cmocka_unit_test_setup(test_a_name_stays_when_a_recording_goes_on_in_another_file, forget_views),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_view_store_wait_for_all();
