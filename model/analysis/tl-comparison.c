@@ -148,9 +148,7 @@ static void compare_regions(TlComparison *self)
     for (int side = TL_BEFORE; side < TL_N_SIDES; side++) {
         for (guint i = 0; i < self->sides[side]->regions->len; i++) {
             const TlRegionTiming *region = &g_array_index(self->sides[side]->regions, TlRegionTiming, i);
-            const TlEntity *called = &self->sides[side]->snapshot->entities[region->entity];
-            tl_matching_add(&matching, region->interval != NULL ? "interval" : "region",
-                            region->interval != NULL ? region->name : called->recorded_name, side, region);
+            tl_matching_add(&matching, region->interval != NULL ? "interval" : "region", region->name, side, region);
         }
     }
     for (guint i = 0; i < tl_matching_get_length(&matching); i++)

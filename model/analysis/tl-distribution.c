@@ -54,7 +54,7 @@ static void add_call(const TlCall *call, void *data)
     const CallFilter *filter = data;
     TlSample sample = tl_call_get_sample(call, filter->distribution->metric);
     if (call->outcome == TL_CALL_WHOLE &&
-        (call->interval != NULL || filter->snapshot->entities[call->region].name == filter->name))
+        (call->interval != NULL || filter->snapshot->entities[call->region].recorded_name == filter->name))
         add(&sample, filter->distribution);
 }
 

@@ -97,7 +97,7 @@ static void add_misses(TlRegionTiming *timing, TlRegionMisses misses)
 static guint find_region(Ledger *self, const TlCall *call)
 {
     const TlSnapshot *snapshot = self->pass->snapshot;
-    const char *name = call->interval != NULL ? call->interval->name : snapshot->entities[call->region].name;
+    const char *name = call->interval != NULL ? call->interval->name : snapshot->entities[call->region].recorded_name;
     guint index = GPOINTER_TO_UINT(g_hash_table_lookup(self->by_name, name));
     if (index > 0)
         return index - 1;

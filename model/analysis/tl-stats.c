@@ -102,7 +102,7 @@ static void add_regions(TlStats *self, const TlSnapshot *snapshot)
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         if (by_entity[id].count == 0 && by_entity[id].total_ns == 0)
             continue;
-        char *name = (char *)snapshot->entities[id].name;
+        char *name = (char *)snapshot->entities[id].recorded_name;
         if (!g_hash_table_contains(rows_by_name, name)) {
             g_hash_table_insert(rows_by_name, name, GUINT_TO_POINTER(self->regions->len));
             g_array_append_vals(self->regions, &(TlCallStats){ .entity = id }, 1);

@@ -140,7 +140,7 @@ const TlRegionTiming *tl_regions_find_call(const GArray *regions, const TlSnapsh
         if ((rank > 0 && is_sample(&g_array_index(region->worst, TlSample, rank - 1), lane, range)) ||
             (region->duration.count > 0 && is_sample(&region->duration.min, lane, range)))
             return region;
-        found = called->kind == TL_ENTITY_REGION && called->name == region->name ? region : found;
+        found = called->kind == TL_ENTITY_REGION && called->recorded_name == region->name ? region : found;
     }
     return found;
 }

@@ -148,6 +148,14 @@ static void describe_argument(const TlSnapshot *self, TlFieldFormat format, uint
     }
 }
 
+/* Whether the field's name says the kind already, as in "mutex=mutex 0x200". */
+static bool repeats_kind(const TlField *field, const TlEntity *entity)
+{
+    return field->format == TL_FIELD_ENTITY && entity->own_name == NULL && entity->name != entity->recorded_name &&
+           field->name[0] != '\0' && g_str_has_prefix(entity->name, field->name) &&
+           g_str_has_suffix(entity->name, entity->recorded_name);
+}
+
 static void begin_field(GString *out, size_t start, const char *name)
 {
     if (out->len > start)
@@ -175,7 +183,12 @@ void tl_snapshot_describe_event(const TlSnapshot *self, const TlEvent *event, GS
             text_offset += size + 1;
         } else if (field->format != TL_FIELD_TEXT && argument < event->n_args) {
             begin_field(out, start, field->name);
-            describe_argument(self, field->format, event->args[argument++], out);
+            const TlEntity *entity = tl_snapshot_get_entity(self, event->args[argument]);
+            if (repeats_kind(field, entity))
+                g_string_append(out, entity->recorded_name);
+            else
+                describe_argument(self, field->format, event->args[argument], out);
+            argument++;
         }
     }
     for (; argument < event->n_args; argument++) {

@@ -30,7 +30,7 @@ def test_people_get_the_label_and_scripts_both(cli, kernel):
     assert "RCU" in names and "softirq 9" not in names
     rows = list(csv.reader(io.StringIO(cli.text("timing", kernel, "--task", "RCU", "--csv"))))
     assert (rows[0][-1], rows[1][-1], rows[1][rows[0].index("name")]) == ("label", "RCU", "softirq 9")
-    assert "softirq_9" in cli.text("export", kernel, "--format", "btf", "-o", "-").replace(" ", "_")
+    assert "softirq_9" in cli.text("export", kernel, "--output-format", "btf", "-o", "-").replace(" ", "_")
     assert "[isr softirq 9]" in cli.text("rules", kernel)
 
 

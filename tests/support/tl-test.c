@@ -103,7 +103,7 @@ static void append_step(GString *out, const TlSnapshot *snapshot, const TlEntity
     else
         g_string_append(out, tl_state_get_key(interval->state));
     if (entity->series.kind == TL_SERIES_LABELS && interval->value != TL_NO_ENTITY)
-        g_string_append_printf(out, " %s", snapshot->entities[interval->value].name);
+        g_string_append_printf(out, " %s", snapshot->entities[interval->value].recorded_name);
 }
 
 char *tl_test_dup_steps(const TlSnapshot *snapshot, TlEntityId id)
@@ -207,7 +207,7 @@ void tl_test_assert_pieces_agree(const void *data, size_t size, const TlOptions 
 TlEntityId tl_test_find(const TlSnapshot *snapshot, TlEntityKind kind, const char *name)
 {
     for (TlEntityId id = 1; id < snapshot->n_entities; id++)
-        if (snapshot->entities[id].kind == kind && strcmp(snapshot->entities[id].name, name) == 0)
+        if (snapshot->entities[id].kind == kind && strcmp(snapshot->entities[id].recorded_name, name) == 0)
             return id;
     fail_msg("there is no entity “%s” of kind %d", name, kind);
     return TL_NO_ENTITY;

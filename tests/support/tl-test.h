@@ -39,7 +39,7 @@ char *tl_test_dup_difference(const char *actual, const char *expected);
 /* The test fails unless pieces of several sizes, from one byte up, all give the trace that the whole gives. */
 void tl_test_assert_pieces_agree(const void *data, size_t size, const TlOptions *options);
 
-/* The first entity with that name and kind; the test fails if there is none. */
+/* The first entity with that recorded name and kind; the test fails if there is none. */
 TlEntityId tl_test_find(const TlSnapshot *snapshot, TlEntityKind kind, const char *name);
 
 /* Returns: (transfer full): a series' steps within the trace, such as "10 running, 25 ready, 40 none".

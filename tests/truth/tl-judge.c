@@ -50,7 +50,7 @@ TlEntityId tl_judge_find(const TlJudge *self, const TlTrueSubject *subject)
 {
     for (TlEntityId id = 0; id < self->snapshot->n_entities; id++)
         if (self->snapshot->entities[id].kind == subject->kind &&
-            strcmp(self->snapshot->entities[id].name, subject->actor->name) == 0)
+            strcmp(self->snapshot->entities[id].recorded_name, subject->actor->name) == 0)
             return id;
     return TL_NO_ENTITY;
 }

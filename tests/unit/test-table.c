@@ -1,6 +1,8 @@
 /* The table model: what people and scripts get of the same cells, and in which order. */
 #include "tl-test.h"
 
+#include "tl-builder.h"
+#include "tl-naming.h"
 #include "tl-table.h"
 
 typedef struct {
@@ -89,6 +91,46 @@ static void test_a_lazy_table_has_any_length(void **state G_GNUC_UNUSED)
     assert_null(tl_table_get_row(table, table->length));
 }
 
+static void fill_entity(TlTable *table, const void *id)
+{
+    tl_table_add_entity(table, "name", "Name", *(const TlEntityId *)id);
+}
+
+static void assert_names(TlSnapshot *snapshot, const char *shown, const char *csv)
+{
+    g_autoptr(TlQuery) query = tl_query_new(snapshot, snapshot->range);
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(TlEntityId));
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++)
+        g_array_append_val(ids, id);
+    g_autoptr(TlTable) table = tl_table_new(query, fill_entity, NULL, ids);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint64_t row = 0; row < table->length; row++)
+        tl_table_append_csv(table, tl_table_get_row(table, row), text);
+    assert_string_equal(text->str, csv);
+    tl_table_arrange(table);
+    assert_shows(table, shown);
+}
+
+TL_TEST(test_people_get_titles_and_scripts_recorded_names_with_labels)
+{
+    g_autoptr(TlBuilder) builder = tl_builder_new();
+    tl_builder_add_flags(builder, tl_builder_add_entity(builder, TL_ENTITY_TASK, "Tz"), TL_ENTITY_IS_OVERHEAD);
+    tl_builder_set_id(builder, tl_builder_add_entity(builder, TL_ENTITY_TASK, "w"), "7");
+    tl_builder_set_id(builder, tl_builder_add_entity(builder, TL_ENTITY_TASK, "v"), "8");
+    tl_builder_set_label(builder, tl_builder_get_region(builder, "syscall 202"), "futex");
+    TlEntityId object = tl_builder_add_entity(builder, TL_ENTITY_OBJECT, "0x20");
+    g_autoptr(TlSnapshot) early = tl_builder_snapshot(builder);
+    tl_builder_refine_kind(builder, object, TL_ENTITY_SEMAPHORE);
+    g_autoptr(TlSnapshot) late = tl_builder_snapshot(builder);
+    g_autoptr(TlSnapshot) renamed = tl_snapshot_dup_renamed(late, (const char *[6]){ [3] = "w" }, 1);
+
+    const char *csv = "Tz,Tz\nw,w\nv,v\nsyscall 202,futex\n0x20,semaphore 0x20\n";
+    assert_string_equal(early->entities[object].name, "0x20");
+    assert_names(late, "w;v;futex;semaphore 0x20;Tz (recorder);", csv);
+    assert_names(renamed, "w (7);w (8);futex;semaphore 0x20;Tz (recorder);", csv);
+    assert_int_equal(tl_snapshot_find_agreement(renamed, late), TL_TIME_MIN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -96,6 +138,7 @@ int main(void)
         cmocka_unit_test(test_what_is_not_known_sorts_last),
         cmocka_unit_test(test_arranging_drops_the_blank_columns),
         cmocka_unit_test(test_a_lazy_table_has_any_length),
+        cmocka_unit_test(test_people_get_titles_and_scripts_recorded_names_with_labels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -360,7 +360,7 @@ TL_TEST(test_version_3_opens)
     assert_view_of_fixture("a");
     g_autoptr(TlDocument) document = load("a");
     g_autoptr(TlSnapshot) renamed = tl_view_store_dup_renamed(document->store, document->snapshot);
-    assert_string_equal(renamed->entities[tl_test_find(renamed, TL_ENTITY_TASK, "Brake <b>&")].recorded_name, "High");
+    assert_string_equal(renamed->entities[tl_test_find(renamed, TL_ENTITY_TASK, "High")].name, "Brake <b>&");
     g_autofree char *digest = NULL;
     g_autofree char *path = tl_view_store_dup_symbols(document->store, &digest);
     assert_string_equal(path, "/no such folder/zephyr.elf");

@@ -20,7 +20,7 @@ typedef struct {
 } TlRegionMisses;
 
 typedef struct {
-    const char *name;       /* the same pointer in every analysis of one trace with the same rules */
+    const char *name;       /* as recorded; the same pointer in every analysis of one trace with the same rules */
     TlEntityId entity;      /* the first of that name; none for an interval of the rules */
     const TlRule *interval; /* that defines it, or NULL */
     uint64_t n_left_out;    /* calls that cross a loss */

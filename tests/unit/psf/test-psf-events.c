@@ -144,7 +144,7 @@ TL_TEST(test_a_deleted_object_does_not_lend_its_name)
 {
     g_auto(TlPsfWriter) psf = begin(TL_PSF_WRITER_FREERTOS, 14, 0);
     assert_event(&psf, "QUEUE_DELETE queue=Thing, level=0 | object-delete Thing 0 0", 0x21, 0x200, 0);
-    assert_event(&psf, "MUTEX_CREATE mutex=0x00000200 | object-create 0x00000200 0 0", 0x13, 0x200, 0);
+    assert_event(&psf, "MUTEX_CREATE mutex=0x00000200 | object-create mutex 0x00000200 0 0", 0x13, 0x200, 0);
     tl_psf_write_text(&psf, 20, "Lock", PSF_NAME, 0x200);
     g_autoptr(TlSnapshot) trace = tl_psf_writer_decode(&psf);
     assert_string_equal(trace->entities[tl_test_find(trace, TL_ENTITY_QUEUE, "Thing")].id, "0x00000200");

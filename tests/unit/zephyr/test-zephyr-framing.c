@@ -221,8 +221,9 @@ TL_TEST(test_both_forms_of_an_event_are_read)
     tl_event_reader_init(&reader, &trace->events, 0);
     for (const TlEvent *event; (event = tl_event_reader_next(&reader)) != NULL; g_string_append_c(log, '|'))
         tl_snapshot_describe_event(trace, event, log);
-    assert_contains(log->str, "|object=0x20000100|id=0x3, address=192.0.2.1, address_length=16|");
-    assert_contains(log->str, "|object=0x20000100, ret=0|id=0x3, address=192.0.2.1, address_length=16|stored 12 1500|");
+    assert_contains(log->str, "|object=mutex 0x20000100|id=0x3, address=192.0.2.1, address_length=16|");
+    assert_contains(log->str,
+                    "|object=mutex 0x20000100, ret=0|id=0x3, address=192.0.2.1, address_length=16|stored 12 1500|");
     assert_int_equal(trace->n_warnings, 0);
 }
 
