@@ -96,7 +96,7 @@ def test_state_tells_who_waits_while_who_runs(cli, inversion):
     inside, after = cli.document("state", inversion, "--at", "15ms", "--at", "1s")["instants"]
     states = {task["name"]: task["state"] for task in inside["tasks"]}
     assert (states["High"], states["Medium"], states["Low"]) == ("blocked", "running", "ready")
-    assert inside["cpus"] == [{"name": "CPU 0", "state": "running", "cpu": 0, "holder": "Medium"}]
+    assert inside["cpus"] == [{"name": "CPU 0", "state": "running", "cpu": 0, "holder": "Medium", "label": "CPU 0"}]
     assert inside["offset_ns"] == 15_000_000
     assert {task["state"] for task in after["tasks"]} == {"unknown"}
 

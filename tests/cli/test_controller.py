@@ -51,7 +51,10 @@ def test_a_suspended_scheduler_counts_in_the_response(cli, trace):
 def test_both_holds_name_their_culprit(cli, trace):
     """At 4 s Logger also masks interrupts for 6 ms, which costs five ticks."""
     holds = findings(cli, trace, "scheduler-held")
-    assert [(hold["tasks"][1], hold["offset_ns"] // 10**8) for hold in holds] == [("Logger", 30), ("Logger", 40)]
+    assert [(hold["tasks"], hold["count"], hold["offset_ns"] // 10**8) for hold in holds] == [
+        (["Control", "Logger"], 2, 30)]
+    later = cli.document("findings", trace, "--from", "3.9s", "--to", "4.1s")["findings"]
+    assert [hold["offset_ns"] // 10**8 for hold in later if hold["kind"] == "scheduler-held"] == [40]
     [verdict] = cli.verdicts(trace, "[task Control]\ndeadline = 5ms\n")
     assert (verdict["result"], verdict["misses"]) == ("fail", 3)
 

@@ -42,7 +42,8 @@ def test_why_splits_the_worst_job(cli, psf):
     trace = psf("zephyr-4.6.6-inversion")
     job = cli.document("why", trace, "--task", "High", "--worst")
     assert job["parts"][0] == {"cause": "blocked", "by": "Low", "on": "BusLock", "ns": 24276360,
-                               "meanwhile": [{"name": "Medium", "ns": 20130600}, {"name": "Low", "ns": 4145760}]}
+                               "meanwhile": [{"name": "Medium", "ns": 20130600, "label": "Medium"},
+                                             {"name": "Low", "ns": 4145760, "label": "Low"}]}
     assert sum(part["ns"] for part in job["parts"]) == job["response_ns"]
     then = cli.document("why", trace, "--task", "High", "--at", "20ms")
     assert {**then, "path": None} == {**job, "path": None}
