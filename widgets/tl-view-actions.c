@@ -4,6 +4,7 @@
 #include "tl-go-to.h"
 #include "tl-limit-dialog.h"
 #include "tl-picture.h"
+#include "tl-rename.h"
 #include "tl-saving.h"
 
 #include <glib/gi18n.h>
@@ -116,6 +117,7 @@ void tl_view_actions_add(GActionMap *actions, TlTimeline *timeline)
         { "go-to", on_go_to },
         { "bookmark", on_bookmark },
         { "set-limit", on_set_limit },
+        { "rename", tl_rename_activate },
         { "copy-picture", on_copy_picture },
         { "save-picture", on_save_picture },
         { "next-worst", on_next_worst },

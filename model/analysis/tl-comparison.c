@@ -119,7 +119,7 @@ static void compare_subjects(TlComparison *self)
         for (guint i = 0; i < analysis->timings->len; i++) {
             const TlTiming *timing = &g_array_index(analysis->timings, TlTiming, i);
             const TlEntity *entity = &analysis->snapshot->entities[timing->subject];
-            tl_matching_add(&matching, tl_rules_get_section(entity->kind), entity->name, side, timing);
+            tl_matching_add(&matching, tl_rules_get_section(entity->kind), entity->recorded_name, side, timing);
         }
     }
     for (guint i = 0; i < tl_matching_get_length(&matching); i++)

@@ -274,6 +274,7 @@ static const struct Command {
     /* These actions need a dialog or a panel, so the trace view adds them. Only their keys are here. */
     { "bookmark", NULL, FORTH, "<Shift>m" },
     { "set-limit", NULL, FORTH, "l" },
+    { "rename", NULL, FORTH, "F2" },
     { "next-worst", NULL, FORTH, "n" },
     { "previous-worst", NULL, BACK, "<Shift>n" },
     { "go-to", NULL, FORTH, "<Control>g" },
