@@ -63,6 +63,8 @@ static void update_header(TlWindow *self)
 
     enable_action(self, "close-tab", tab != NULL);
     enable_action(self, "reload", tab != NULL);
+    enable_action(self, "choose-elf", tab != NULL);
+    enable_action(self, "forget-elf", tab != NULL && tl_tab_has_symbols(tab));
     enable_action(self, "filter", snapshot != NULL);
     enable_action(self, "export", snapshot != NULL && (!tl_tab_is_loading(tab) || tl_tab_get_live_recording(tab)));
     GActionGroup *view_actions = snapshot != NULL ? tl_trace_view_get_actions(tl_tab_get_view(tab)) : NULL;
@@ -265,6 +267,16 @@ ACTION(on_close_tab)
     adw_tab_view_close_page(tabs, adw_tab_view_get_selected_page(tabs));
 }
 
+ACTION(on_choose_elf)
+{
+    gtk_widget_activate_action(GTK_WIDGET(get_tab(self)), "tab.ask", "s", "elf");
+}
+
+ACTION(on_forget_elf)
+{
+    tl_tab_set_option(get_tab(self), "elf", NULL);
+}
+
 ACTION(on_reload)
 {
     tl_tab_reload(get_tab(self));
@@ -399,6 +411,8 @@ static void tl_window_init(TlWindow *self)
         { "simulate", on_simulate },
         { "close-tab", on_close_tab },
         { "reload", on_reload },
+        { "choose-elf", on_choose_elf },
+        { "forget-elf", on_forget_elf },
         { "export", on_export },
         { "filter", on_filter },
     };

@@ -1,6 +1,9 @@
 /* What the name of a section stands for. */
 #include "tl-check.h"
 
+#include "tl-naming.h"
+#include "tl-text.h"
+
 #include <string.h>
 
 /* A star leaves out the idle tasks and the recorder's own. */
@@ -13,9 +16,16 @@ bool tl_rule_concerns(const TlRule *rule, const TlEntity *entity)
         return number == entity->number;
     if (entity->kind == TL_ENTITY_REGION && g_str_equal(rule->name, entity->id)) /* such as a mangled name */
         return true;
-    g_autofree char *name = tl_rules_dup_name(entity);
-    return (!(entity->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER)) || strchr(rule->name, '*') == NULL) &&
-           tl_rules_match_name(rule->name, name);
+    if (entity->flags & (TL_ENTITY_IS_IDLE | TL_ENTITY_IS_RECORDER) && strchr(rule->name, '*') != NULL)
+        return false;
+    const char *names[TL_ENTITY_MOST_NAMES];
+    size_t n_names = tl_entity_list_names(entity, names);
+    for (size_t i = 0; i < n_names; i++) {
+        g_autofree char *name = g_strstrip(tl_text_dup_printable(names[i]));
+        if (tl_rules_match_name(rule->name, name))
+            return true;
+    }
+    return false;
 }
 
 bool tl_rule_concerns_region(const TlRule *rule, const TlRegionTiming *region, const TlSnapshot *snapshot)

@@ -145,7 +145,7 @@ static void append_regions(GString *out, const TlAnalysis *analysis)
     for (guint i = 0, n_recorded = 0; i < regions->len; i++) {
         const TlRegionTiming *region = regions->pdata[i];
         const TlSpread *spread = &region->duration;
-        g_autofree char *name = tl_rules_dup_name(&(TlEntity){ .name = region->name });
+        g_autofree char *name = tl_rules_dup_name(&(TlEntity){ .recorded_name = region->name });
         if (region->interval == NULL && (spread->count == 0 || !can_be_named(name) || n_recorded++ >= MOST_REGIONS))
             continue;
         g_string_append_printf(out, "\n[%s %s]\n", region->interval != NULL ? "interval" : "region", name);

@@ -84,7 +84,7 @@ static bool is_in(const Parser *self, const char *section)
 
 char *tl_rules_dup_name(const TlEntity *entity)
 {
-    return g_strstrip(tl_text_dup_printable(entity->name));
+    return g_strstrip(tl_text_dup_printable(entity->recorded_name));
 }
 
 G_GNUC_PRINTF(2, 3) static bool refuse(GError **error, const char *format, ...)

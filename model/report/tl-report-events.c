@@ -59,7 +59,7 @@ static void fill_event(TlTable *table, const void *data)
                     event->time_ns - item->previous_ns);
     tl_table_add_if(table, "cpu", _("CPU"), TL_CELL_NUMBER, event->cpu != TL_NO_ENTITY,
                     snapshot->entities[event->cpu].number);
-    tl_table_add_text(table, "task", _("Task"), get_name(snapshot, event->task));
+    tl_table_add_entity(table, "task", _("Task"), event->task)->target.kind = TL_TARGET_NONE;
     const char *type = tl_snapshot_get_event_type(snapshot, event)->name;
     const char *call = tl_table_hold(table, tl_api_call_dup_text(snapshot, event));
     tl_table_add_text(table, "event", source->only_messages ? NULL : _("Event"), type)->label =

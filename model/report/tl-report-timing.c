@@ -56,6 +56,7 @@ static const char *hold_note(TlTable *table, const Row *row, TlMetric metric)
 static TlCell *add_region_name(TlTable *table, const TlRegionTiming *region, const TlSample *worst)
 {
     TlCell *cell = tl_table_add_text(table, "name", _("Name"), region->name);
+    cell->entity = region->entity;
     if (worst != NULL)
         cell->target = tl_target_for_sample(worst);
     return cell;

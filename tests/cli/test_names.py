@@ -63,7 +63,7 @@ def test_namesakes_are_told_apart(cli, kernel):
 
 
 def test_the_recorder_comes_last_and_raises_no_finding(cli, controller):
-    assert first_column(cli.text("timing", controller).split("\n\n")[0])[-1] == "TzCtrl (recorder)"
+    assert first_column(cli.text("timing", controller).split("\n\n")[0])[-1] == "TzCtrl (overhead)"
     findings = cli.document("findings", controller)["findings"]
     assert not any("TzCtrl" in finding["tasks"] for finding in findings)
     assert [finding["count"] for finding in findings if finding["kind"] == "scheduler-held"] == [2]

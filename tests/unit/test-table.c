@@ -126,8 +126,8 @@ TL_TEST(test_people_get_titles_and_scripts_recorded_names_with_labels)
 
     const char *csv = "Tz,Tz\nw,w\nv,v\nsyscall 202,futex\n0x20,semaphore 0x20\n";
     assert_string_equal(early->entities[object].name, "0x20");
-    assert_names(late, "w;v;futex;semaphore 0x20;Tz (recorder);", csv);
-    assert_names(renamed, "w (7);w (8);futex;semaphore 0x20;Tz (recorder);", csv);
+    assert_names(late, "w;v;futex;semaphore 0x20;Tz (overhead);", csv);
+    assert_names(renamed, "w (7);w (8);futex;semaphore 0x20;Tz (overhead);", csv);
     assert_int_equal(tl_snapshot_find_agreement(renamed, late), TL_TIME_MIN);
 }
 

@@ -9,7 +9,7 @@ enum {
 
 TlDescription *tl_description_new_for_chain_item(const TlSnapshot *snapshot, const TlTrail *trail)
 {
-    g_autofree char *name = tl_chain_dup_name(&trail->chain, snapshot);
+    g_autofree char *name = tl_chain_dup_label(&trail->chain, snapshot);
     g_autofree char *sentence = tl_chain_dup_sentence(snapshot, &trail->item, trail->parts);
     TlDescription *self = tl_description_new(name, sentence);
     int64_t rest_ns = 0;

@@ -51,10 +51,7 @@ static void add_slowest(TlSummary *self)
         const TlSpread *spread = &tl_timing_find(timings, top[i].id)->spreads[TL_METRIC_RESPONSE];
         const TlSample *worst = tl_spread_get_worst(spread);
         g_autofree char *length = dup_length(worst->ns, tl_spread_is_bound(spread, snapshot));
-        TlSummaryLine *line =
-            tl_summary_add(self, TL_SUMMARY_SLOWEST, snapshot->entities[top[i].id].name, length, NULL);
-        line->swatch = top[i].id;
-        line->item = tl_item_for_sample(worst);
+        tl_summary_add_for(self, TL_SUMMARY_SLOWEST, top[i].id, length, NULL)->item = tl_item_for_sample(worst);
     }
 }
 
@@ -81,7 +78,7 @@ void tl_summary_add_slowest_chain(TlSummary *self, const TlProgress *progress)
         return;
     g_autoptr(GArray) parts = tl_chain_list_parts(snapshot, chain, worst, progress);
     const TlStagePart *delay = tl_chain_find_longest_delay(parts);
-    g_autofree char *name = tl_chain_dup_name(chain, snapshot);
+    g_autofree char *name = tl_chain_dup_label(chain, snapshot);
     g_autofree char *length = dup_length(tl_range_length(worst->range), worst->is_bound);
     g_autofree char *cause = delay != NULL ? tl_stage_part_dup_label(delay, snapshot) : NULL;
     g_autofree char *detail = delay != NULL ? g_strdup_printf("%s · %s · %s", snapshot->entities[delay->stage].name,
@@ -104,13 +101,8 @@ static void add_busiest(TlSummary *self)
     }
     TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
     for (int i = 0; i < MOST_NAMED && top[i].id != TL_NO_ENTITY; i++) {
-        const TlEntity *user = &snapshot->entities[top[i].id];
-        g_autofree char *title =
-            tl_entity_is_overhead(user) ? g_strdup_printf("%s (%s)", user->name, _("overhead")) : g_strdup(user->name);
-        TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_BUSIEST, title,
-                                             tl_busy_share_format(tl_coverage_get_load(&coverage, top[i].id)).text, NULL);
-        line->swatch = top[i].id;
-        line->item = tl_item_for_entity(snapshot, top[i].id);
+        TlTimeText load = tl_busy_share_format(tl_coverage_get_load(&coverage, top[i].id));
+        tl_summary_add_for(self, TL_SUMMARY_BUSIEST, top[i].id, load.text, NULL)->item = tl_item_for_entity(snapshot, top[i].id);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "tl-summary-private.h"
 
 #include "tl-go-to.h"
+#include "tl-naming.h"
 #include "tl-text.h"
 
 TlSummaryLine *tl_summary_add(TlSummary *self, TlSummaryTopic topic, const char *title, const char *value,
@@ -12,6 +13,15 @@ TlSummaryLine *tl_summary_add(TlSummary *self, TlSummaryTopic topic, const char 
                            detail != NULL ? tl_text_dup_printable(detail) : NULL };
     g_array_append_val(lines, line);
     return &g_array_index(lines, TlSummaryLine, lines->len - 1);
+}
+
+TlSummaryLine *tl_summary_add_for(TlSummary *self, TlSummaryTopic topic, TlEntityId id, const char *value, const char *detail)
+{
+    g_autoptr(GString) title = g_string_new(NULL);
+    tl_snapshot_append_title(self->analysis->snapshot, id, title);
+    TlSummaryLine *line = tl_summary_add(self, topic, title->str, value, detail);
+    line->swatch = id;
+    return line;
 }
 
 void tl_summary_line_follow(const TlSummaryLine *self, TlDocument *document)

@@ -8,9 +8,11 @@
 #include <math.h>
 
 #define VIEW TL_STORED_VIEW_GROUP
+#define LAST_EVENTS_MARGIN 0.05
 
 enum {
     DELAY_MS = 1000,
+    N_LAST_EVENTS = 80,
 };
 
 typedef enum {
@@ -97,6 +99,20 @@ static void restore_view(TlViewStore *self, GKeyFile *view)
     tl_lanes_restore(self->lanes, view);
 }
 
+/* A dump is taken for what came last. */
+static void show_end_of_dump(TlViewStore *self)
+{
+    const TlEventLog *events = &self->snapshot->events;
+    if (!(self->snapshot->facts & TL_FACT_DUMP) || events->length <= N_LAST_EVENTS ||
+        !tl_navigator_shows_whole(self->navigator))
+        return;
+    TlEventReader reader;
+    tl_event_reader_init(&reader, events, events->length - N_LAST_EVENTS);
+    TlRange last = { tl_event_reader_next(&reader)->time_ns, self->snapshot->range.end_ns };
+    if (tl_range_length(last) > 0)
+        tl_navigator_set_viewport(self->navigator, tl_viewport_around(last, LAST_EVENTS_MARGIN));
+}
+
 static void save(void *store)
 {
     TlViewStore *self = store;
@@ -134,6 +150,8 @@ static void take_answer(TlViewStore *self, const Job *job)
         set_choices(self, job->choices);
         if (job->view != NULL)
             restore_view(self, job->view);
+        if (job->operation == OPEN_WHOLE && (job->view == NULL || !g_key_file_has_key(job->view, VIEW, "span-ns", NULL)))
+            show_end_of_dump(self);
         self->is_restored = true;
     }
     self->last_job = NULL;

@@ -16,7 +16,6 @@ typedef struct {
     GArray *rows;
     int64_t *loads_ns; /* by entity; a process has the sum of its tasks' */
     TlOrder order;
-    GHashTable *name_counts; /* of tasks */
     size_t n_tasks, n_interrupt_lanes, n_hidden;
     bool sorts_by_name, shade_next;
 } TlPlanner;

@@ -1,6 +1,7 @@
 #include "tl-layout-private.h"
 
 #include "tl-evidence.h"
+#include "tl-naming.h"
 
 #include <glib/gi18n.h>
 
@@ -108,19 +109,21 @@ static void add_regions(TlPlanner *self, TlEntityId owner)
         add_row(self, TL_ROW_REGIONS, lane, owner, indent)->title = "";
 }
 
+static const char *make_whole_name(const TlPlanner *self, TlEntityId id)
+{
+    const char *distinction = tl_snapshot_get_distinction(self->snapshot, id);
+    return distinction != NULL ? keep_text(self, "%s (%s)", get(self, id)->name, distinction) : get(self, id)->name;
+}
+
 static const char *make_title(const TlPlanner *self, TlEntityId id)
 {
     const TlEntity *lane = get(self, id);
     const TlEntity *parent = get(self, lane->parent);
     switch (lane->kind) {
     case TL_ENTITY_TASK:
-        if (GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, lane->name)) > 1 && lane->id[0] != '\0')
-            return keep_text(self, "%s (%s)", lane->name, lane->id);
-        return lane->name;
+        return make_whole_name(self, id);
     case TL_ENTITY_INTERRUPT_LANE: {
-        /* An id that is a word is the name of the handler. */
-        const char *name =
-            g_ascii_isalpha(parent->id[0]) ? keep_text(self, "%s %s", parent->name, parent->id) : parent->name;
+        const char *name = make_whole_name(self, lane->parent);
         bool is_alone = tl_snapshot_next_lane(self->snapshot, lane->parent, lane->kind, TL_NO_ENTITY) == id &&
                         tl_snapshot_next_lane(self->snapshot, lane->parent, lane->kind, id) == TL_NO_ENTITY;
         return is_alone ? name : keep_text(self, "%s · %s", name, get(self, lane->number)->name);
@@ -299,7 +302,7 @@ static void add_plain_section(TlPlanner *self, TlEntityKind kind, const char *ti
         add_lane(self, id, 0);
         if (kind == TL_ENTITY_HOLDER_LANE || kind == TL_ENTITY_QUEUE) { /* the heading says what the row shows */
             TlEntityId object = tl_snapshot_get_subject(self->snapshot, id);
-            g_array_index(self->rows, TlRow, self->rows->len - 1).title = get(self, object)->name;
+            g_array_index(self->rows, TlRow, self->rows->len - 1).title = make_whole_name(self, object);
             self->layout->row_of[object] = count_rows(self);
         }
     }
@@ -336,8 +339,6 @@ static void survey(TlPlanner *self)
             continue;
         self->n_tasks++;
         n_grouped += entity->parent != TL_NO_ENTITY;
-        guint n_namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(self->name_counts, entity->name));
-        g_hash_table_insert(self->name_counts, (char *)entity->name, GUINT_TO_POINTER(n_namesakes + 1));
     }
     self->order = self->options->order;
     self->sorts_by_name = self->order == TL_ORDER_NAME || self->snapshot->n_entities <= MOST_SORTED_BY_NAME;
@@ -354,7 +355,6 @@ TlLayout *tl_layout_new(const TlSnapshot *snapshot, const TlLayoutOptions *optio
 
     g_autofree int64_t *loads_ns = g_new0(int64_t, snapshot->n_entities);
     TlPlanner planner = { layout, snapshot, options, g_array_new(FALSE, FALSE, sizeof(TlRow)), loads_ns };
-    g_autoptr(GHashTable) name_counts = planner.name_counts = g_hash_table_new(NULL, NULL);
     survey(&planner);
     add_pinned(&planner);
     add_cpus(&planner);

@@ -28,7 +28,7 @@ static unsigned count_choices(const TlEntity *entity)
 static unsigned get_wish(const TlEntity *entity)
 {
     uint32_t hash = 2166136261U;
-    for (const char *c = entity->name; *c != '\0'; c++)
+    for (const char *c = entity->recorded_name; *c != '\0'; c++)
         hash = (hash ^ (uint8_t)*c) * 16777619U;
     return (hash ^ hash >> 16) % count_choices(entity);
 }

@@ -1,6 +1,7 @@
 #include "tl-details.h"
 
 #include "tl-fact-list.h"
+#include "tl-naming.h"
 #include "tl-path-view.h"
 #include "tl-summary-view.h"
 #include "tl-why-view.h"
@@ -68,7 +69,7 @@ static void update_buttons(TlDetails *self)
     TlEntityId lane = find_extra_lane(self);
     gtk_widget_set_visible(self->limit_button, has_lane);
     gtk_widget_set_visible(self->history_button, has_lane);
-    gtk_widget_set_visible(self->rename_button, has_lane);
+    gtk_widget_set_visible(self->rename_button, has_lane && tl_entity_can_be_renamed(&self->document->snapshot->entities[tl_selection_get_subject(self->document->selection)]));
     gtk_widget_set_visible(self->lanes_button, has_lane && lane != TL_NO_ENTITY);
     gtk_widget_set_visible(self->bookmark_button, tl_selection_get_range(self->document->selection, &range));
     gtk_widget_set_visible(self->remove_button, find_note(self) != NULL);

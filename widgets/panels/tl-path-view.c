@@ -106,5 +106,7 @@ void tl_path_view_set_document(TlPathView *self, TlDocument *document)
 {
     self->document = document;
     g_signal_connect_object(document, "replaced", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->store, "renamed", G_CALLBACK(on_selected), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     g_signal_connect_object(document->selection, "changed", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
 }

@@ -234,6 +234,8 @@ void tl_why_view_set_document(TlWhyView *self, TlDocument *document)
     self->document = document;
     g_signal_connect_object(document, "replaced", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "changed", G_CALLBACK(on_grown), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->store, "renamed", G_CALLBACK(on_selected), self,
+                            G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     g_signal_connect_object(document->selection, "changed", G_CALLBACK(on_selected), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document->results, "changed", G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
 }

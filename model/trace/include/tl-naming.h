@@ -35,7 +35,7 @@ size_t tl_entity_list_names(const TlEntity *self, const char *names[TL_ENTITY_MO
 /* What tells it from others of its kind and name, such as its id; NULL if there are none, or nothing does. */
 const char *tl_snapshot_get_distinction(const TlSnapshot *self, TlEntityId id);
 
-/* Appends its name for a list, where nothing else says which one is meant: "worker (1204)", "TzCtrl (recorder)". */
+/* Appends its name for a list, where nothing else says which one is meant: "worker (1204)", "TzCtrl (overhead)". */
 void tl_snapshot_append_title(const TlSnapshot *self, TlEntityId id, GString *out);
 
 /* For whoever makes a snapshot: sets `has_namesake`. */
