@@ -74,7 +74,7 @@ const char *tl_snapshot_get_distinction(const TlSnapshot *self, TlEntityId id)
 void tl_snapshot_append_title(const TlSnapshot *self, TlEntityId id, GString *out)
 {
     const char *remarks[] = { tl_snapshot_get_distinction(self, id),
-                              tl_entity_is_overhead(&self->entities[id]) ? C_("its own task", "recorder") : NULL };
+                              tl_entity_is_overhead(&self->entities[id]) ? _("overhead") : NULL };
     tl_text_append_printable(out, self->entities[id].name);
     for (size_t i = 0; i < G_N_ELEMENTS(remarks); i++) {
         if (remarks[i] == NULL)
