@@ -8,6 +8,7 @@
 enum {
     SAMPLED_WIDTH = 8,  /* crowded columns share their samples, over so many pixels */
     SAMPLE_BUDGET = 12, /* for that width, among all CPUs */
+    FAR_APART = 4096, /* intervals in a column, beyond which each sample waits for memory, so that fewer are taken */
 };
 
 typedef struct {
@@ -65,7 +66,8 @@ static void take_sample(CpuLane *self, const TlLaneColumn *column)
     if (column->summary.n_intervals > TL_LOAD_STACK_SAMPLE) {
         if (column->x < self->sampled_right)
             return;
-        self->sampled_right = column->x + SAMPLED_WIDTH * self->lane.hair;
+        int width = SAMPLED_WIDTH * (column->summary.n_intervals > FAR_APART ? 3 : 1);
+        self->sampled_right = column->x + width * self->lane.hair;
         range.end_ns = MAX(tl_paint_get_time(paint, self->sampled_right), range.end_ns);
         n_samples = CLAMP(SAMPLE_BUDGET / (int)MAX(paint->snapshot->cpus->len, 1), 2, SAMPLED_WIDTH);
     } else {
