@@ -1,18 +1,14 @@
 #include "tl-trace-view.h"
 
 #include "tl-analysis-status.h"
-#include "tl-bookmarks-panel.h"
-#include "tl-compare-panel.h"
 #include "tl-details.h"
 #include "tl-dialogs.h"
 #include "tl-events-panel.h"
-#include "tl-findings-panel.h"
 #include "tl-navigation.h"
 #include "tl-overview.h"
-#include "tl-report-panel.h"
+#include "tl-pages.h"
 #include "tl-rules-panel.h"
 #include "tl-scrollbar.h"
-#include "tl-timing-panel.h"
 #include "tl-view-actions.h"
 
 #include <glib/gi18n.h>
@@ -21,15 +17,16 @@ struct _TlTraceView {
     AdwBin parent_instance;
     TlDocument *document;
     GActionGroup *actions;
-    bool has_chosen_panel;
+    int divider_px;      /* where it was before the tables were enlarged; -1 if the user had not moved it */
     GtkEditable *filter; /* these are owned by the template */
     TlOverview *overview;
     TlTimeline *timeline;
     GtkScrollbar *scrollbar;
     TlDetails *details;
-    GtkWidget *lower;
+    GtkPaned *paned;
+    GtkWidget *lanes;
     GtkBox *toolbar;
-    GtkStack *panels;
+    TlPages *pages;
     GMenuModel *timeline_menu;
 };
 
@@ -46,6 +43,31 @@ static void on_filter_stopped(TlTraceView *self)
     tl_trace_view_focus_timeline(self);
 }
 
+static bool is_enlarged(TlTraceView *self)
+{
+    return !gtk_widget_get_visible(self->lanes);
+}
+
+/* The filter, the overview and the sidebar stay, since they narrow the tables and tell where a chosen row leads. */
+static void set_enlarged(TlTraceView *self, bool enlarged)
+{
+    if (enlarged == is_enlarged(self))
+        return;
+    gboolean has_moved;
+    g_object_get(self->paned, "position-set", &has_moved, NULL);
+    if (enlarged)
+        self->divider_px = has_moved ? gtk_paned_get_position(self->paned) : -1;
+    gtk_widget_set_visible(self->lanes, !enlarged);
+    g_object_set(self->paned, "resize-start-child", !enlarged, "resize-end-child", enlarged, NULL);
+    gtk_paned_set_position(self->paned, enlarged ? -1 : self->divider_px);
+    tl_pages_set_enlarged(self->pages, enlarged);
+}
+
+static void show_timeline(TlTraceView *self)
+{
+    set_enlarged(self, false);
+}
+
 static void tl_trace_view_finalize(GObject *object)
 {
     g_clear_object(&TL_TRACE_VIEW(object)->actions);
@@ -59,6 +81,7 @@ static void tl_trace_view_class_init(TlTraceViewClass *klass)
     G_OBJECT_CLASS(klass)->finalize = tl_trace_view_finalize;
     g_type_ensure(TL_TYPE_DETAILS);
     g_type_ensure(TL_TYPE_OVERVIEW);
+    g_type_ensure(TL_TYPE_PAGES);
     g_type_ensure(TL_TYPE_TIMELINE);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-trace-view.ui");
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, filter);
@@ -66,12 +89,14 @@ static void tl_trace_view_class_init(TlTraceViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, timeline);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, scrollbar);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, details);
-    gtk_widget_class_bind_template_child(widget_class, TlTraceView, lower);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, paned);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, lanes);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, toolbar);
-    gtk_widget_class_bind_template_child(widget_class, TlTraceView, panels);
+    gtk_widget_class_bind_template_child(widget_class, TlTraceView, pages);
     gtk_widget_class_bind_template_child(widget_class, TlTraceView, timeline_menu);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_stopped);
+    gtk_widget_class_bind_template_callback(widget_class, show_timeline);
     gtk_widget_class_bind_template_callback(widget_class, tl_trace_view_focus_timeline);
 }
 
@@ -87,77 +112,16 @@ static void on_store_failed(GtkWidget *self, const char *reason)
     tl_tell(self, _("The bookmarks could not be kept: %s"), reason);
 }
 
-static void on_panel_chosen(TlTraceView *self)
-{
-    self->has_chosen_panel = true;
-}
-
-static void add_panels(TlTraceView *self)
-{
-    const struct {
-        const char *name, *title;
-        GtkWidget *(*make)(TlDocument *document, const char *title);
-        const TlReport *reports;
-    } panels[] = {
-        { "findings", _("Findings"), tl_findings_panel_new },
-        { "timing", _("Timing"), tl_timing_panel_new },
-        { "events", _("Events") },
-        { "messages", _("Messages") },
-        { "statistics", _("Statistics"), NULL, tl_statistics_reports },
-        { "objects", _("Objects"), NULL, tl_object_reports },
-        { "memory", _("Memory"), NULL, tl_memory_reports },
-        { "rules", _("Rules"), tl_rules_panel_new },
-        { "compare", _("Compare"), tl_compare_panel_new },
-        { "flows", _("Flows"), NULL, tl_flow_reports },
-        { "bookmarks", _("Bookmarks"), tl_bookmarks_panel_new },
-        { "properties", _("Properties"), NULL, tl_property_reports },
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++) {
-        const char *title = panels[i].title;
-        GtkWidget *panel;
-        if (panels[i].make != NULL)
-            panel = panels[i].make(self->document, title);
-        else if (panels[i].reports != NULL)
-            panel =
-                tl_report_panel_new(self->document, title, panels[i].reports, panels[i].reports != tl_property_reports);
-        else
-            panel = tl_events_panel_new(self->document, title, g_str_equal(panels[i].name, "messages"));
-        gtk_stack_add_titled(self->panels, panel, panels[i].name, title);
-    }
-    gtk_stack_set_visible_child_name(self->panels, "events");
-    g_signal_connect_object(self->panels, "notify::visible-child", G_CALLBACK(on_panel_chosen), self,
-                            G_CONNECT_SWAPPED);
-}
-
-static void count_in_title(TlTraceView *self, const char *name, const char *title, unsigned count)
-{
-    GtkStackPage *page = gtk_stack_get_page(self->panels, gtk_stack_get_child_by_name(self->panels, name));
-    g_autofree char *counted = g_strdup_printf("%s (%u)", title, count);
-    if (!g_str_equal(gtk_stack_page_get_title(page), count > 0 ? counted : title))
-        gtk_stack_page_set_title(page, count > 0 ? counted : title);
-}
-
-/* The findings of a file, or the first of a recording, come to the front, unless the user is busy with a table already.
- */
-static void on_analysed(TlTraceView *self)
-{
-    const TlAnalysis *analysis = tl_results_get_analysis(self->document->results);
-    unsigned n_findings = analysis != NULL ? analysis->findings->len : 0;
-    unsigned n_failures = 0;
-    for (guint i = 0; analysis != NULL && analysis->verdicts != NULL && i < analysis->verdicts->len; i++)
-        n_failures += g_array_index(analysis->verdicts, TlVerdict, i).outcome == TL_OUTCOME_FAIL;
-    count_in_title(self, "findings", _("Findings"), n_findings);
-    count_in_title(self, "rules", _("Rules"), n_failures);
-    if (n_findings > 0 && !self->has_chosen_panel && gtk_widget_get_focus_child(self->lower) == NULL)
-        gtk_stack_set_visible_child_name(self->panels, "findings");
-    self->has_chosen_panel |=
-        analysis != NULL && (analysis->snapshot->is_finished || tl_navigator_is_live(self->document->navigator));
-}
-
 void tl_trace_view_load_rules(TlTraceView *self, GFile *file)
 {
-    tl_rules_panel_load(TL_RULES_PANEL(gtk_stack_get_child_by_name(self->panels, "rules")), file);
-    gtk_stack_set_visible_child_name(self->panels, "rules");
+    tl_rules_panel_load(TL_RULES_PANEL(tl_pages_show(self->pages, "rules")), file);
+}
+
+static void on_enlarge(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED, void *data)
+{
+    TlTraceView *self = data;
+    tl_trace_view_show_panel(self, tl_pages_get_shown(self->pages));
+    set_enlarged(self, !is_enlarged(self));
 }
 
 static void on_panel(GSimpleAction *action G_GNUC_UNUSED, GVariant *name, void *self)
@@ -173,7 +137,7 @@ static void on_search(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNU
 static void on_history(GSimpleAction *action G_GNUC_UNUSED, GVariant *value G_GNUC_UNUSED, void *data)
 {
     TlTraceView *self = data;
-    tl_events_panel_set_subject(TL_EVENTS_PANEL(gtk_stack_get_child_by_name(self->panels, "events")),
+    tl_events_panel_set_subject(TL_EVENTS_PANEL(tl_pages_get_panel(self->pages, "events")),
                                 tl_selection_get_subject(self->document->selection));
     tl_trace_view_show_panel(self, "events");
 }
@@ -186,19 +150,15 @@ static void on_focus_timeline(GSimpleAction *action G_GNUC_UNUSED, GVariant *val
 void tl_trace_view_set_document(TlTraceView *self, TlDocument *document)
 {
     static const GActionEntry entries[] = {
-        { "panel", on_panel, "s" },
-        { "search", on_search },
-        { "history", on_history },
-        { "focus-timeline", on_focus_timeline },
+        { "panel", on_panel, "s" }, { "enlarge-tables", on_enlarge },        { "search", on_search },
+        { "history", on_history },  { "focus-timeline", on_focus_timeline },
     };
     self->document = g_object_ref(document);
     tl_overview_set_document(self->overview, document);
     tl_timeline_set_document(self->timeline, document);
     tl_details_set_document(self->details, document);
-    add_panels(self);
+    tl_pages_set_document(self->pages, document);
     gtk_box_insert_child_after(self->toolbar, tl_analysis_status_new(document), GTK_WIDGET(self->overview));
-    g_signal_connect_object(document, "replaced", G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document->results, "changed", G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
     self->actions = tl_navigation_new_actions(document);
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries), self);
     tl_view_actions_add(G_ACTION_MAP(self->actions), self->timeline);
@@ -212,6 +172,7 @@ void tl_trace_view_set_details_shown(TlTraceView *self, bool shown)
 
 void tl_trace_view_focus_timeline(TlTraceView *self)
 {
+    show_timeline(self);
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }
 
@@ -222,25 +183,26 @@ void tl_trace_view_focus_filter(TlTraceView *self)
 
 void tl_trace_view_set_panels_shown(TlTraceView *self, bool shown)
 {
-    gtk_widget_set_visible(self->lower, shown);
+    if (!shown)
+        show_timeline(self);
+    gtk_widget_set_visible(GTK_WIDGET(self->pages), shown);
 }
 
 void tl_trace_view_show_panel(TlTraceView *self, const char *name)
 {
-    if (!gtk_widget_get_visible(self->lower))
-        gtk_widget_activate_action(GTK_WIDGET(self), "win.panels", NULL);
-    GtkWidget *panel = gtk_stack_get_child_by_name(self->panels, name);
+    TlPanel *panel = tl_pages_show(self->pages, name);
     if (panel == NULL)
         return;
-    gtk_stack_set_visible_child(self->panels, panel);
-    gtk_widget_grab_focus(GTK_WIDGET(tl_panel_get_view(TL_PANEL(panel))));
+    if (!gtk_widget_get_visible(GTK_WIDGET(self->pages)))
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.panels", NULL);
+    gtk_widget_grab_focus(GTK_WIDGET(tl_panel_get_view(panel)));
 }
 
 void tl_trace_view_focus_search(TlTraceView *self)
 {
-    bool in_messages = g_str_equal(gtk_stack_get_visible_child_name(self->panels), "messages");
-    tl_trace_view_show_panel(self, in_messages ? "messages" : "events");
-    tl_events_panel_focus_search(TL_EVENTS_PANEL(gtk_stack_get_visible_child(self->panels)));
+    const char *name = g_str_equal(tl_pages_get_shown(self->pages), "messages") ? "messages" : "events";
+    tl_trace_view_show_panel(self, name);
+    tl_events_panel_focus_search(TL_EVENTS_PANEL(tl_pages_get_panel(self->pages, name)));
 }
 
 GActionGroup *tl_trace_view_get_actions(TlTraceView *self)

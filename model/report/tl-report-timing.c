@@ -1,5 +1,7 @@
-/* Response times and the other measures. The same figures come in three layouts. */
+/* Response times and the other measures. The same figures come in several layouts. */
 #include "tl-reports.h"
+
+#include "tl-allowed.h"
 
 #include <glib/gi18n.h>
 
@@ -126,6 +128,24 @@ static void show_figures(TlTable *table, const Row *row, TlMetric metric)
     tl_table_add_text(table, NULL, _("Note"), hold_note(table, row, metric))->position = TL_POSITION_IF_ROOM;
 }
 
+/* The recorder's own task comes last, however slow it is. */
+static int64_t rank_by(const TlTable *table, const Row *row, const TlSample *worst)
+{
+    if (tl_entity_is_overhead(&table->query->snapshot->entities[get_timing(row)->subject]))
+        return -1;
+    return worst != NULL ? worst->ns : 0;
+}
+
+/* By this column, which nobody sees, a region is found when a table is narrowed to one of its tasks. */
+static void add_region_tasks(TlTable *table, const TlRegionTiming *region)
+{
+    guint n_tasks = region != NULL ? region->shares->len : 0;
+    g_autofree TlEntityId *tasks = g_new(TlEntityId, n_tasks);
+    for (guint i = 0; i < n_tasks; i++)
+        tasks[i] = g_array_index(region->shares, TlRegionShare, i).task;
+    tl_table_add_entities(table, NULL, NULL, tasks, n_tasks);
+}
+
 /* A row for each measure. The context says whether they differ in that. */
 
 static void fill_measure(TlTable *table, const void *item)
@@ -137,6 +157,15 @@ static void fill_measure(TlTable *table, const void *item)
         ->label = tl_metric_get_label(row->metric);
     add_figures(table, figure_keys, row, row->metric);
     show_figures(table, row, row->metric);
+}
+
+static void fill_ranked_measure(TlTable *table, const void *item)
+{
+    const Row *row = item;
+    fill_measure(table, row);
+    add_region_tasks(table, row->region);
+    bool is_own_interval = row->region != NULL && row->region->interval != NULL;
+    table->rank = is_own_interval ? INT64_MAX : rank_by(table, row, tl_spread_get_worst(get_spread(row, row->metric)));
 }
 
 static bool has_wanted_task(const TlQuery *query, const TlRegionTiming *region)
@@ -239,7 +268,7 @@ TlTable *tl_report_timing_of_metric(TlQuery *query, TlMetric metric)
             g_array_append_val(rows, row);
         has_left_out |= n_left_out > 0;
     }
-    TlTable *table = tl_table_new(query, fill_measure, GINT_TO_POINTER(false), rows);
+    TlTable *table = tl_table_new(query, fill_ranked_measure, GINT_TO_POINTER(false), rows);
     table->empty_text = explain_emptiness(query->snapshot, metric);
     table->remark = g_strjoin(" ", tl_metric_get_definition(metric),
                               has_left_out ? _("What crosses a loss counts only towards the maximum.") : NULL, NULL);
@@ -298,6 +327,7 @@ TlTable *tl_report_regions_by_task(TlQuery *query)
 
 typedef struct {
     const char *of[TL_N_ALL_METRICS][N_FIGURES]; /* such as "response_max_ns"; NULL for the measures of another kind */
+    GArray *broken_rules;                        /* TlRule, borrowed; only for the overview */
 } Keys;
 
 static void add_region_totals(TlTable *table, const TlRegionTiming *region)
@@ -324,7 +354,7 @@ static void fill_subject(TlTable *table, const void *item)
         tl_table_add(table, "ran_on", NULL, TL_CELL_NUMBER, (int64_t)get_timing(row)->n_ran_on);
 }
 
-TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind)
+static Keys *keys_new(TlEntityKind kind)
 {
     Keys *keys = g_new0(Keys, 1);
     for (TlMetric metric = 0; metric < TL_N_ALL_METRICS; metric++) {
@@ -333,5 +363,103 @@ TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind)
             keys->of[metric][figure] = g_intern_string(key);
         }
     }
-    return tl_table_keep(tl_table_new(query, fill_subject, keys, list_subjects(query, kind)), keys, g_free);
+    return keys;
+}
+
+static void keys_free(void *keys)
+{
+    g_clear_pointer(&((Keys *)keys)->broken_rules, g_array_unref);
+    g_free(keys);
+}
+
+TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind)
+{
+    Keys *keys = keys_new(kind);
+    return tl_table_keep(tl_table_new(query, fill_subject, keys, list_subjects(query, kind)), keys, keys_free);
+}
+
+/* The same with the worst of each measure, for people */
+
+static const char *get_short_title(TlMetric metric)
+{
+    return metric == TL_METRIC_RESPONSE    ? _("Response")
+           : metric == TL_METRIC_EXECUTION ? _("Execution")
+                                           : tl_metric_get_label(metric);
+}
+
+/* Of a period the usual one says most, and of the time between an interrupt's runs the least. Returns whether the
+ * measure breaks a rule. */
+static bool show_worst(TlTable *table, const Row *row, TlMetric metric)
+{
+    const TlSnapshot *snapshot = table->query->snapshot;
+    const TlSpread *spread = get_spread(row, metric);
+    const TlSample *worst = tl_spread_get_worst(spread);
+    TlAllowed allowed =
+        tl_allowed_find(((const Keys *)table->context)->broken_rules, snapshot, get_timing(row), NULL, metric);
+    bool is_too_short = spread->count > 0 && spread->min.ns < allowed.least_ns;
+    bool is_broken = is_too_short || (worst != NULL && worst->ns > allowed.most_ns);
+    bool is_usual = metric == TL_METRIC_PERIOD && !is_broken;
+    bool is_least = is_too_short || metric == TL_METRIC_SPACING;
+    if (is_usual || is_least)
+        worst = spread->count == 0 ? NULL : is_least ? &spread->min : &spread->max;
+    TlCell *cell = add_sample(table, NULL, get_short_title(metric), worst);
+    cell->number = is_usual ? get_timing(row)->period_ns : cell->number;
+    cell->is_bound = !is_usual && !is_least && tl_spread_is_bound(spread, snapshot);
+    cell->is_alarming = is_broken;
+    cell->label = metric == TL_METRIC_CPU_WAIT && says_little(&(Row){ row->timing, metric }) ? "" : NULL;
+    return is_broken;
+}
+
+static void fill_overview(TlTable *table, const void *item)
+{
+    const Keys *keys = table->context;
+    const Row *row = item;
+    TlMetric first = keys->of[TL_METRIC_RESPONSE][0] != NULL ? TL_METRIC_RESPONSE : TL_METRIC_DURATION;
+    fill_subject(table, row);
+    tl_table_add_total(table, NULL, _("Count"), TL_CELL_NUMBER, (int64_t)get_timing(row)->n_instances);
+    bool is_broken = false;
+    for (TlMetric metric = first; keys->of[metric][0] != NULL; metric++)
+        is_broken |= show_worst(table, row, metric);
+    tl_table_add_text(table, NULL, _("Note"), hold_note(table, row, first))->position = TL_POSITION_IF_ROOM;
+    table->rank = is_broken ? INT64_MAX : rank_by(table, row, tl_spread_get_worst(get_spread(row, first)));
+}
+
+static bool has_anything(const TlTiming *timing)
+{
+    for (TlMetric metric = 0; metric < TL_N_METRICS; metric++)
+        if (tl_spread_get_worst(&timing->spreads[metric]) != NULL)
+            return true;
+    return timing->n_left_out > 0;
+}
+
+static GArray *list_broken_rules(const GArray *verdicts)
+{
+    GArray *rules = g_array_new(FALSE, FALSE, sizeof(TlRule));
+    for (guint i = 0; verdicts != NULL && i < verdicts->len; i++)
+        if (g_array_index(verdicts, TlVerdict, i).outcome == TL_OUTCOME_FAIL)
+            g_array_append_vals(rules, g_array_index(verdicts, TlVerdict, i).rule, 1);
+    return rules;
+}
+
+TlTable *tl_report_timing_overview(TlQuery *query, TlEntityKind kind)
+{
+    GArray *rows = list_subjects(query, kind);
+    guint n_kept = 0;
+    bool has_left_out = false;
+    for (guint i = 0; i < rows->len; i++) {
+        Row row = g_array_index(rows, Row, i);
+        if (has_anything(row.timing))
+            g_array_index(rows, Row, n_kept++) = row;
+        has_left_out |= row.timing->n_left_out > 0;
+    }
+    Keys *keys = keys_new(kind);
+    keys->broken_rules = list_broken_rules(query->analysis->verdicts);
+    TlTable *table = tl_table_new(query, fill_overview, keys, g_array_set_size(rows, n_kept));
+    bool is_of_tasks = kind == TL_ENTITY_TASK;
+    table->empty_text = explain_emptiness(query->snapshot, is_of_tasks ? TL_METRIC_RESPONSE : TL_METRIC_DURATION);
+    table->remark = g_strjoin(" ",
+                              is_of_tasks ? _("The worst of each measure, and the usual period.")
+                                          : _("The worst of each measure, which for the spacing is the least."),
+                              has_left_out ? _("What crosses a loss counts only towards the maximum.") : NULL, NULL);
+    return tl_table_keep(table, keys, keys_free);
 }

@@ -16,9 +16,12 @@ def test_the_table_the_key_and_the_chart_lead_to_jobs(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.6.6-periodic.psf")
     window.view()
     window.key("ctrl+2")
+    window.wait_for_rows("Timing", "Name: Mid; Count: 11; Response: 2.621 ms; Execution: ")
+    window.choose("What to Measure", 1)
     window.wait_for_rows("Timing", "Name: Mid; Count: 11; Minimum: 2.607 ms; Mean: 2.612 ms; 99th: 2.621 ms")
     window.wait_for_text("From being due to finishing the job")
-    window.key("Down", "Down", "n")
+    window.click(window.cell("Timing", "Mid"))
+    window.key("n")
     for text in ("No. 1 of 11", "2.62136 ms", "42.4006 ms"):
         window.wait_for_text(text)
     window.key("n")
@@ -26,7 +29,7 @@ def test_the_table_the_key_and_the_chart_lead_to_jobs(launch, fixtures):
     window.key("shift+n", "shift+n")
     window.wait_for_text("No. 11 of 11")
     chart = window.box("Chart")
-    window.click((chart.x + chart.width - 20, chart.y + 33))  # the histogram's top bar
+    window.click((chart.x + chart.width - 20, chart.y + 52))  # the histogram's top bar
     window.wait_for_text("No. 1 of 11")
 
 
@@ -76,7 +79,7 @@ def test_the_controllers_faults_are_told(launch, fixtures, tmp_path):
     window.key("ctrl+1")
     window.wait_for_rows("Findings", "Logger held the scheduler or interrupts for at least 8.099 ms")
     window.key("ctrl+2")
-    window.wait_for_rows("Timing", "Name: Radio; Count: 1; Minimum: 12.23 ms")
+    window.wait_for_rows("Timing", "Name: Radio; Count: 1; Response: 12.23 ms")
 
 
 def test_bounds_and_partial_loads_are_marked(launch, fixtures):

@@ -9,6 +9,7 @@ from waiting import wait_until
 from window import nanoseconds
 
 LENGTH_NS = 41_965_880
+AT_THE_END = 6
 PINNED_Y, HIGH_Y = 36, 138
 
 
@@ -52,15 +53,15 @@ def test_a_wait_leads_to_its_object_its_waker_and_its_events(window):
     assert all("Low" in row for row in window.wait_for_rows("Events", "Task: Low"))
 
 
-def test_messages_are_listed_with_their_task(launch, fixtures):
+def test_log_lines_are_listed_with_their_task(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.11.1-messages.psf")
     window.view()
     window.key("ctrl+4")
-    window.wait_for_rows("Messages", "Task: Talker")
+    window.wait_for_rows("Log Lines", "Task: Talker")
     window.key("ctrl+f")
     window.type("tick 3")
-    window.wait_for_text("1 message")
-    assert column(window.wait_for_rows("Messages", "tick 3"), "Message") == ["tick 3"]
+    window.wait_for_text("1 log line")
+    assert column(window.wait_for_rows("Log Lines", "tick 3"), "Message") == ["tick 3"]
 
 
 def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path, cli, inversion):
@@ -88,7 +89,7 @@ def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
     window.wait_for_rows("Objects", "Held By: Left; Still Waiting: Right", "Held By: Right; Still Waiting: Left")
     window.wait_for_rows("Objects", "Name: LockB; Contention: 34.98 ms; Kind: Mutex; Waited: 34.98 ms; Waits: 1")
     window.key("ctrl+5")
-    window.press("At the End")
+    window.choose("What to List", AT_THE_END)
     window.wait_for_rows("Statistics", "Waits For: LockB; Held By: Right", "Waits For: LockA; Held By: Left")
 
 
@@ -107,7 +108,7 @@ def test_tasks_that_ended_are_said_to_have(launch, fixtures):
     window = launch(fixtures / "psf" / "freertos-4.6.6-lifecycle.psf")
     window.view()
     window.key("ctrl+5")
-    window.press("At the End")
+    window.choose("What to List", AT_THE_END)
     window.wait_for_rows("Statistics", "State: Ended")
 
 

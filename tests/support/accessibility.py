@@ -12,6 +12,7 @@ ATSPI = "org.a11y.atspi."
 PROPERTIES = "org.freedesktop.DBus.Properties"
 ROOT = "/org/a11y/atspi/accessible/root"
 WINDOW_COORDINATES = 1
+SELECTED_BIT = 23
 TIMEOUT_MS = 10_000
 
 
@@ -88,22 +89,38 @@ class Accessibility:
         ]
 
     def walk(self, pid):
-        """The nodes of a process in reading order, or none if one went away meanwhile."""
-        places = {node: () for node in self.find_applications(pid)}
-        level = list(places)
-        while level:
-            families = ask_all(level, ATSPI + "Accessible", "GetChildren")
-            if None in families:
-                return []
-            below = {
-                Node(self.bus, *child): (*places[parent], index)
-                for parent, children in zip(level, families)
-                for index, child in enumerate(children)
-            }
-            places.update(below)
-            level = list(below)
-        nodes = sorted(places, key=places.get)
-        names = ask_all(nodes, *text_property("Name"))
-        for node, name in zip(nodes, names):
+        """The nodes of a process in reading order, or none if one went away meanwhile. Tables are not entered."""
+        return descend(self.find_applications(pid), lambda node: not node.name.startswith("Table of "))
+
+
+def descend(level, enters):
+    """The nodes of `level` and those below them in reading order, or none if one went away meanwhile."""
+    places = {node: () for node in level}
+    while level:
+        names = ask_all(level, *text_property("Name"))
+        if None in names:
+            return []
+        for node, name in zip(level, names):
             node.name = name
-        return [] if None in names else nodes
+        parents = [node for node in level if enters(node)]
+        families = ask_all(parents, ATSPI + "Accessible", "GetChildren")
+        if None in families:
+            return []
+        below = {
+            Node(parent.bus, *child): (*places[parent], index)
+            for parent, children in zip(parents, families)
+            for index, child in enumerate(children)
+        }
+        places.update(below)
+        level = list(below)
+    return sorted(places, key=places.get)
+
+
+def read_table(table):
+    """Why a table is empty; or a line for its selected row, and one for each row in or near the view."""
+    rows = [node for node in descend([table], lambda node: ": " not in node.name) if ": " in node.name]
+    states = ask_all(rows, ATSPI + "Accessible", "GetState")
+    selected = [f"Selected: {row.name}" for row, state in zip(rows, states) if state and state[0] >> SELECTED_BIT & 1]
+    if description := table.description():
+        return description
+    return "\n".join(selected + [row.name for row in rows])

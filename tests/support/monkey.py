@@ -26,7 +26,7 @@ KEYS = """w w s a d f h p n m shift+m shift+n plus minus Left Right Up Down Home
     shift+Left shift+Right alt+Left alt+Right alt+Up alt+Down Tab Tab shift+Tab space Return shift+Return Escape Escape
     BackSpace Delete slash question Menu F9 F10 1 5 period less ampersand percent ctrl+0 ctrl+1 ctrl+2 ctrl+3 ctrl+4
     ctrl+5 ctrl+6 ctrl+7 ctrl+8 ctrl+9 ctrl+a ctrl+b ctrl+c ctrl+e ctrl+f ctrl+g ctrl+i ctrl+j ctrl+l ctrl+z ctrl+Tab
-    ctrl+shift+c ctrl+shift+s ctrl+r F5""".split()
+    ctrl+shift+c ctrl+shift+s ctrl+r F5 F8 shift+F8 t e""".split()
 SANITIZERS = {
     "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:handle_abort=1:handle_sigtrap=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from gi.repository import GLib
 
-from accessibility import Node
+from accessibility import Node, descend, read_table
 from waiting import stop, wait_until
 
 APP_ID = "app.tracelane.Tracelane"
@@ -125,10 +125,29 @@ class Window:
         return self.find("Timeline").description()
 
     def wait_for_rows(self, title, *parts):
-        """Waits until a table shows all of `parts`. Returns its rows in view as a screen reader gets them."""
-        read = self.find(f"Table of {title}").description
-        wait_until(lambda: all(part in read() for part in parts), lambda: f"{parts} in {read()!r}")
-        return [row for row in read().splitlines() if not row.startswith("Selected: ")]
+        """Waits until a table shows all of `parts`. Returns its rows in and near view as a screen reader gets them."""
+        table = self.find(f"Table of {title}")
+
+        def look():
+            text = read_table(table)
+            return text if all(part in text for part in parts) else None
+
+        text = wait_until(look, lambda: f"{parts} in {read_table(table)!r}")
+        return [row for row in text.splitlines() if not row.startswith("Selected: ")]
+
+    def cell(self, title, text):
+        """The middle, on screen, of a table's first cell or column title with that text."""
+        table = self.find(f"Table of {title}")
+        nodes = wait_until(lambda: [node for node in descend([table], bool) if node.name == text], text)
+        box, frame = nodes[0].box(), self.nodes()[1].box()
+        return box.x + box.width // 2 + FRAME_WIDTH - frame.x, box.y + box.height // 2 + FRAME_WIDTH - frame.y
+
+    def choose(self, name, position):
+        """Picks from the drop-down of that name, counting from 0."""
+        box = self.box(name)
+        self.click((box.x + box.width // 2, box.y + box.height // 2))
+        self.desktop.xdotool("sleep", 0.5)
+        self.key("Home", *["Down"] * position, "Return")
 
     def type(self, text):
         self.desktop.xdotool("type", "--delay", 15, text)

@@ -6,6 +6,7 @@ endforeach
 unit_tests += {'bookmarks': files('test-bookmarks.c') + failing_writes}
 unit_tests += {'encoding': files('test-encoding.c'), 'heap': files('test-heap.c')}
 subdir('analysis')
+unit_tests += {'table-rows': files('test-table-rows.c')}
 subdir('psf')
 unit_tests += {'parts': files('test-parts.c') + psf_writer}
 unit_tests += {'resources': files('analysis/test-resources.c') + psf_writer}

@@ -1,5 +1,6 @@
 #include "tl-chart-view.h"
 
+#include "tl-allowed.h"
 #include "tl-chart.h"
 #include "tl-go-to.h"
 #include "tl-text.h"
@@ -26,7 +27,8 @@ struct _TlChartView {
     TlWorker *worker;
     Request *asked;
     TlDistribution *distribution;
-    char *title;
+    char *title, *figures;
+    TlAllowed allowed;
 };
 
 G_DEFINE_FINAL_TYPE(TlChartView, tl_chart_view, GTK_TYPE_WIDGET)
@@ -52,23 +54,41 @@ static void *distribute(const void *data, TlProgress *progress)
                                tl_timing_find(request->analysis->timings, request->subject), request->metric, progress);
 }
 
+static char *dup_figures(const TlSpread *spread)
+{
+    return g_strdup_printf(_("min %s · mean %s · 99th %s · max %s"), tl_duration_format(spread->min.ns).text,
+                           tl_duration_format(spread->mean_ns).text, tl_duration_format(spread->p99_ns).text,
+                           tl_duration_format(spread->max.ns).text);
+}
+
+static void describe(TlChartView *self)
+{
+    g_autofree char *limit = self->allowed.most_ns != TL_TIME_MAX
+                                 ? g_strdup_printf(_("Limit %s"), tl_duration_format_exact(self->allowed.most_ns).text)
+                                 : NULL;
+    g_autofree char *text = g_strjoin(" · ", self->title, self->figures, limit, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text, -1);
+}
+
 static void on_distributed(void *owner, const void *data, void *distribution)
 {
     TlChartView *self = owner;
     const Request *request = data;
     g_free(self->distribution);
     g_free(self->title);
+    g_free(self->figures);
     self->distribution = distribution;
     const TlSnapshot *snapshot = request->analysis->snapshot;
     const TlRegionTiming *region = request->region;
     g_autofree char *name =
         tl_text_dup_printable(region != NULL ? region->name : snapshot->entities[request->subject].name);
-    g_autofree char *note =
-        region != NULL ? tl_region_dup_note(snapshot, region, request->metric)
-                       : tl_timing_dup_note(snapshot, tl_timing_find(request->analysis->timings, request->subject),
-                                            request->metric);
+    const TlTiming *timing = region == NULL ? tl_timing_find(request->analysis->timings, request->subject) : NULL;
+    g_autofree char *note = region != NULL ? tl_region_dup_note(snapshot, region, request->metric)
+                                           : tl_timing_dup_note(snapshot, timing, request->metric);
     self->title = g_strjoin(" · ", name, tl_metric_get_label(request->metric), note, NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, self->title, -1);
+    self->figures = dup_figures(&self->distribution->spread);
+    self->allowed = tl_allowed_find(request->analysis->rules, snapshot, timing, region, request->metric);
+    describe(self);
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
@@ -111,9 +131,15 @@ void tl_chart_view_show_region(TlChartView *self, TlAnalysis *analysis, const Tl
 static TlChart get_chart(TlChartView *self)
 {
     TlScene scene = tl_widget_painter_get_scene(&self->painter, self->document);
-    return (
-        TlChart){ self->distribution, self->title, scene.width, scene.height, tl_viewport_get_range(&scene.viewport),
-                  scene.selection };
+    return (TlChart){ self->distribution,
+                      self->title,
+                      scene.width,
+                      scene.height,
+                      tl_viewport_get_range(&scene.viewport),
+                      scene.selection,
+                      self->figures,
+                      MAX(self->allowed.least_ns, 0),
+                      self->allowed.most_ns != TL_TIME_MAX ? self->allowed.most_ns : 0 };
 }
 
 static void tl_chart_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
@@ -172,6 +198,7 @@ static void tl_chart_view_finalize(GObject *object)
     g_clear_pointer(&self->asked, request_free);
     g_free(self->distribution);
     g_free(self->title);
+    g_free(self->figures);
     g_clear_object(&self->document);
     G_OBJECT_CLASS(tl_chart_view_parent_class)->finalize(object);
 }

@@ -45,7 +45,7 @@ static void *compare(const void *data, TlProgress *progress G_GNUC_UNUSED)
 
 static void on_compared(void *owner, const void *request G_GNUC_UNUSED, void *table)
 {
-    tl_panel_take_table(owner, table, false);
+    tl_panel_queue_table(owner, table, false);
 }
 
 static void cancel(TlPanel *panel)

@@ -1,5 +1,6 @@
 #include "tl-events-panel.h"
 
+#include "tl-arrangement.h"
 #include "tl-event-search.h"
 #include "tl-worker.h"
 
@@ -25,7 +26,7 @@ static const struct {
     { N_("Calls and Regions"),
       TL_KIND(SYSCALL_ENTER) | TL_KIND(SYSCALL_LEAVE) | TL_KIND(REGION_ENTER) | TL_KIND(REGION_LEAVE) },
     { N_("Memory"), TL_KIND(ALLOCATE) | TL_KIND(FREE) | TL_KIND(ALLOCATION_FAILED) | TL_KIND(STACK_LEFT) },
-    { N_("Values and Messages"), TL_KIND(COUNTER) | TL_KIND(MACHINE_STATE) | TL_KIND(MESSAGE) },
+    { N_("Values and Log Lines"), TL_KIND(COUNTER) | TL_KIND(MACHINE_STATE) | TL_KIND(MESSAGE) },
     { N_("Failures"), TL_KIND(WAIT_FAILED) | TL_KIND(ALLOCATION_FAILED) },
     { N_("Other"), TL_KIND(OTHER) },
 };
@@ -50,6 +51,7 @@ struct _TlEventsPanel {
 
     TlWorker *worker;
     char *searched_text;
+    GBytes *wanted; /* by the lanes' filter, as in a TlEventFilter */
     TlRange range;
     TlEventSearch *search; /* as far as it has got, */
     TlSnapshot *snapshot;  /* in this snapshot */
@@ -122,12 +124,12 @@ static void show_matches(TlEventsPanel *self, bool is_new)
     unsigned long count = table->length;
     table->remark = self->done < 1
                         ? g_strdup_printf(_("%'lu so far, with %.0f%% searched"), count, self->done * 100)
-                        : g_strdup_printf(self->only_messages ? ngettext("%'lu message", "%'lu messages", count)
+                        : g_strdup_printf(self->only_messages ? ngettext("%'lu log line", "%'lu log lines", count)
                                                               : ngettext("%'lu event", "%'lu events", count),
                                           count);
-    bool is_filtered = self->searched_text[0] != '\0' || tl_panel_is_narrowed(TL_PANEL(self));
+    bool is_filtered = self->searched_text[0] != '\0' || self->wanted != NULL || tl_panel_is_narrowed(TL_PANEL(self));
     table->empty_text = self->done < 1                        ? ""
-                        : self->only_messages && !is_filtered ? _("This trace holds no messages.")
+                        : self->only_messages && !is_filtered ? _("The program wrote no log lines into this trace.")
                                                               : _("Nothing matches.");
     tl_panel_take_table(TL_PANEL(self), table, is_new);
     if (tl_navigator_is_following(get_document(self)->navigator) && count > 0)
@@ -153,18 +155,38 @@ static void go_on(TlEventsPanel *self)
     tl_worker_start(self->worker, batch);
 }
 
+/* It ends with the last wanted entity, so that it stays the same while a trace gains others. */
+static GBytes *dup_wanted(TlEventsPanel *self)
+{
+    const TlSnapshot *snapshot = get_document(self)->snapshot;
+    bool *wanted = tl_dup_wanted_entities(snapshot, tl_lanes_get_filter(get_document(self)->lanes));
+    size_t length = snapshot->n_entities;
+    while (wanted != NULL && length > 1 && !wanted[length - 1])
+        length--;
+    return wanted != NULL ? g_bytes_new_take(wanted, length * sizeof(bool)) : NULL;
+}
+
+static bool is_wanted_the_same(TlEventsPanel *self)
+{
+    g_autoptr(GBytes) wanted = dup_wanted(self);
+    return wanted != NULL && self->wanted != NULL ? g_bytes_equal(wanted, self->wanted) : wanted == self->wanted;
+}
+
 static void restart(TlEventsPanel *self)
 {
     guint choice = gtk_drop_down_get_selected(self->choice);
     g_free(self->searched_text);
     self->searched_text = g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->entry)));
     self->range = get_range(self);
+    g_clear_pointer(&self->wanted, g_bytes_unref);
+    self->wanted = dup_wanted(self);
     TlEventFilter filter = {
         .text = self->searched_text,
         .subject = !self->only_messages           ? self->subject
                    : choice < self->channels->len ? g_array_index(self->channels, TlEntityId, choice)
                                                   : TL_NO_ENTITY,
         .kinds = self->only_messages ? TL_KIND(MESSAGE) : kind_groups[choice].kinds,
+        .wanted = self->wanted,
         .has_range = true,
         .range = self->range,
     };
@@ -307,9 +329,15 @@ static void on_grown(TlPanel *panel)
 {
     TlEventsPanel *self = TL_EVENTS_PANEL(panel);
     self->range = get_range(self);
-    if (tl_event_search_advance_range(self->search, self->range))
+    if (is_wanted_the_same(self) && tl_event_search_advance_range(self->search, self->range))
         go_on(self);
     else
+        restart(self);
+}
+
+static void on_filtered(TlEventsPanel *self)
+{
+    if (gtk_widget_get_mapped(GTK_WIDGET(self)))
         restart(self);
 }
 
@@ -345,6 +373,7 @@ static void tl_events_panel_finalize(GObject *object)
     g_clear_pointer(&self->search, tl_event_search_free);
     g_clear_pointer(&self->snapshot, tl_snapshot_unref);
     g_array_unref(self->channels);
+    g_clear_pointer(&self->wanted, g_bytes_unref);
     g_free(self->searched_text);
     G_OBJECT_CLASS(tl_events_panel_parent_class)->finalize(object);
 }
@@ -367,8 +396,9 @@ static void tl_events_panel_init(TlEventsPanel *self)
 static void add_controls(TlEventsPanel *self)
 {
     TlPanel *panel = TL_PANEL(self);
-    const char *search = self->only_messages ? _("Search messages") : _("Search events");
-    self->entry = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", search, "width-chars", 14, NULL);
+    const char *search = self->only_messages ? _("Search log lines") : _("Search events");
+    self->entry =
+        g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", search, "width-chars", 13, "max-width-chars", 13, NULL);
     tl_panel_add_control(panel, self->entry, search, "search-changed", G_CALLBACK(on_text_changed));
     g_signal_connect_swapped(self->entry, "activate", G_CALLBACK(on_next), self);
     g_signal_connect_swapped(self->entry, "previous-match", G_CALLBACK(on_previous), self);
@@ -379,10 +409,6 @@ static void add_controls(TlEventsPanel *self)
         GTK_SHORTCUT_CONTROLLER(keys),
         gtk_shortcut_new(gtk_shortcut_trigger_parse_string("<Shift>Return"), gtk_signal_action_new("previous-match")));
     gtk_widget_add_controller(self->entry, keys);
-    tl_panel_add_control(panel, gtk_button_new_from_icon_name("go-up-symbolic"), _("Previous Match"), "clicked",
-                         G_CALLBACK(on_previous));
-    tl_panel_add_control(panel, gtk_button_new_from_icon_name("go-down-symbolic"), _("Next Match"), "clicked",
-                         G_CALLBACK(on_next));
 
     GtkStringList *names = gtk_string_list_new(NULL);
     for (size_t i = 0; i < (self->only_messages ? 1 : G_N_ELEMENTS(kind_groups)); i++)
@@ -403,6 +429,7 @@ GtkWidget *tl_events_panel_new(TlDocument *document, const char *title, bool onl
     tl_panel_set_up(TL_PANEL(self), document, title);
     add_controls(self);
     tl_panel_observe(TL_PANEL(self), document, on_grown);
+    g_signal_connect_object(document->lanes, "filtered", G_CALLBACK(on_filtered), self, G_CONNECT_SWAPPED);
     tl_panel_observe(TL_PANEL(self), document->selection, follow_selection);
     return GTK_WIDGET(self);
 }

@@ -1,16 +1,17 @@
 #include "tl-panel.h"
 
+#include "tl-arrangement.h"
 #include "tl-dialogs.h"
 #include "tl-fact-list.h"
 #include "tl-go-to.h"
-#include "tl-saving.h"
-#include "tl-scrollbar.h"
+#include "tl-table-export.h"
+#include "tl-table-rows.h"
+#include "tl-worker.h"
 
 #include <glib/gi18n.h>
 
 enum {
-    MOST_COPIED_ROWS = 10000,
-    SLICE_ROWS = 4000, /* saved between two frames */
+    MOST_QUICK_ROWS = 1000, /* that are sorted between two frames */
 };
 
 typedef struct {
@@ -18,25 +19,27 @@ typedef struct {
     void (*update)(TlPanel *self);
 } Observation;
 
+/* A long table on its way through the arranger. */
 typedef struct {
-    unsigned generation;
-    int64_t next_row, n_rows;
-} Export;
+    TlTable *table;
+    TlArrangement arrangement;
+} Arranging;
 
 typedef struct {
     TlDocument *document;
     GArray *observations;
+    GtkBox *controls;
     GtkDropDown *scope;
-    TlTable *table;
+    GtkWidget *stand_in;
+    TlSharedTable *shown;
+    TlWorker *arranger;
     uint64_t chosen_key;
     unsigned n_times_chosen;
-    unsigned generation; /* goes up whenever the table gets other rows, or goes away */
 
-    GtkBox *controls; /* these are owned by the template */
-    GtkPaned *paned;
-    GtkLabel *so_far, *remark;
+    GtkPaned *paned; /* these are owned by the template */
+    GtkWidget *caption;
+    GtkLabel *so_far, *narrowed, *remark;
     TlTableView *view;
-    GtkScrollbar *scrollbar;
 } TlPanelPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE(TlPanel, tl_panel, ADW_TYPE_BIN)
@@ -46,53 +49,17 @@ static TlPanelPrivate *get(void *self)
     return tl_panel_get_instance_private(self);
 }
 
-/* With a @row of -1, the header. */
-static void append_line(TlTable *table, int64_t row, GString *out)
-{
-    tl_table_append_csv(table, row >= 0 ? tl_table_get_row(table, row) : NULL, out);
-}
-
 static void on_copy(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
 {
-    TlTable *table = get(self)->table;
-    if (table == NULL)
-        return;
-    unsigned long count = MIN(table->length, MOST_COPIED_ROWS);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (int64_t row = -1; row < (int64_t)count; row++)
-        append_line(table, row, text);
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(self), text->str);
-    if (count < table->length)
-        tl_tell(self,
-                ngettext("Copied the first %'lu row. Save the table to get all.",
-                         "Copied the first %'lu rows. Save the table to get all.", count),
-                count);
-    else
-        tl_tell(self, ngettext("Copied %'lu row", "Copied %'lu rows", count), count);
-}
-
-/* A table of a few rows is made anew as its trace grows, so it has to go in one piece. */
-static bool append_rows(GtkWidget *self, void *data, GString *out, GError **error)
-{
-    Export *export = data;
-    if (export->generation != get(self)->generation) {
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED, _("The table changed meanwhile."));
-        return false;
-    }
-    TlTable *table = get(self)->table;
-    int64_t end = tl_table_can_sort(table) ? export->n_rows : MIN(export->next_row + SLICE_ROWS, export->n_rows);
-    while (export->next_row < end)
-        append_line(table, export->next_row++, out);
-    return end < export->n_rows;
+    if (get(self)->shown->table != NULL)
+        tl_shared_table_copy(get(self)->shown, self);
 }
 
 static void on_save_chosen(GtkWidget *self, GListModel *files, void *data G_GNUC_UNUSED)
 {
-    if (get(self)->table == NULL)
-        return;
     g_autoptr(GFile) file = g_list_model_get_item(files, 0);
-    Export export = { get(self)->generation, -1, (int64_t)get(self)->table->length };
-    tl_save_pieces(self, file, append_rows, g_memdup2(&export, sizeof export));
+    if (get(self)->shown->table != NULL)
+        tl_shared_table_save(get(self)->shown, self, file);
 }
 
 static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant *parameter G_GNUC_UNUSED)
@@ -100,20 +67,117 @@ static void on_save(GtkWidget *self, const char *action G_GNUC_UNUSED, GVariant 
     tl_ask_for_files(self, _("Save Table"), GTK_FILE_CHOOSER_ACTION_SAVE, _("table.csv"), on_save_chosen, NULL);
 }
 
+/* Showing a table */
+
+/* Its filter is borrowed. */
+static TlArrangement get_arrangement(TlPanel *self)
+{
+    return (TlArrangement){ (char *)tl_lanes_get_filter(get(self)->document->lanes),
+                            tl_table_view_get_sorting(get(self)->view) };
+}
+
+/* A table that cannot be sorted is narrowed by whoever makes it, so its whole length is not known. */
+static void update_caption(TlPanel *self)
+{
+    const TlTable *table = get(self)->shown->table;
+    const char *filter = get_arrangement(self).filter;
+    bool is_narrowed = filter != NULL && table != NULL && get(self)->stand_in == NULL &&
+                       (!tl_table_can_sort(table) || table->length < tl_table_count_all(table));
+    g_autofree char *text = NULL;
+    if (is_narrowed && tl_table_can_sort(table))
+        text = g_strdup_printf(_("Filtered by “%s”: %'lu of %'lu"), filter, (unsigned long)table->length,
+                               (unsigned long)tl_table_count_all(table));
+    else if (is_narrowed)
+        text = g_strdup_printf(_("Filtered by “%s”"), filter);
+    tl_label_update(get(self)->narrowed, is_narrowed ? text : "");
+    gtk_widget_set_visible(GTK_WIDGET(get(self)->narrowed), is_narrowed);
+    gtk_widget_set_visible(get(self)->caption, is_narrowed || gtk_widget_get_visible(GTK_WIDGET(get(self)->so_far)) ||
+                                                   gtk_label_get_text(get(self)->remark)[0] != '\0');
+}
+
+static void show_table(TlPanel *self, TlTable *table, bool is_new)
+{
+    g_autoptr(TlSharedTable) old = get(self)->shown;
+    get(self)->shown = tl_shared_table_new(table);
+    if (is_new)
+        get(self)->n_times_chosen = 0;
+    if (table != NULL && table->length == 0 && tl_table_count_all(table) > 0)
+        table->empty_text = _("Nothing matches.");
+    tl_table_view_set_table(get(self)->view, table, is_new);
+    tl_panel_set_remark(self, table != NULL && table->remark != NULL ? table->remark : "");
+    if (table != NULL && TL_PANEL_GET_CLASS(self)->show_table != NULL)
+        TL_PANEL_GET_CLASS(self)->show_table(self);
+}
+
 void tl_panel_take_table(TlPanel *self, TlTable *table, bool is_new)
 {
-    g_autoptr(TlTable) old = get(self)->table;
-    get(self)->table = table;
+    TlArrangement arrangement = get_arrangement(self);
+    tl_worker_cancel(get(self)->arranger);
     if (table != NULL)
-        tl_table_arrange(table);
-    if (is_new) {
-        get(self)->n_times_chosen = 0;
-        get(self)->generation++;
-        tl_table_view_select(get(self)->view, -1);
-        gtk_adjustment_set_value(tl_table_view_get_adjustment(get(self)->view), 0);
+        tl_arrangement_apply(&arrangement, table);
+    show_table(self, table, is_new);
+}
+
+static void arranging_free(void *data)
+{
+    Arranging *self = data;
+    g_clear_pointer(&self->table, tl_table_free);
+    g_free(self->arrangement.filter);
+    g_free(self);
+}
+
+static void *arrange(const void *request, TlProgress *progress G_GNUC_UNUSED)
+{
+    Arranging *self = (Arranging *)request;
+    tl_arrangement_apply(&self->arrangement, self->table);
+    return g_steal_pointer(&self->table);
+}
+
+void tl_panel_queue_table(TlPanel *self, TlTable *table, bool is_new)
+{
+    if (tl_table_count_all(table) <= MOST_QUICK_ROWS) {
+        tl_panel_take_table(self, table, is_new);
+        return;
     }
-    tl_table_view_set_table(get(self)->view, table);
-    tl_panel_set_remark(self, table != NULL && table->remark != NULL ? table->remark : "");
+    if (is_new)
+        tl_panel_take_table(self, tl_table_new_empty(_("Sorting…")), true);
+    Arranging request = { table, get_arrangement(self) };
+    request.arrangement.filter = g_strdup(request.arrangement.filter);
+    tl_worker_queue(get(self)->arranger, g_memdup2(&request, sizeof request));
+    if (table->query->snapshot->is_finished || get(self)->shown->table == NULL || get(self)->shown->table->length == 0)
+        tl_worker_skip_rest(get(self)->arranger);
+}
+
+/* If the user has asked for something else meanwhile, it goes round again, unless a newer table is on its way. */
+static void on_arranged(void *owner, const void *request, void *table)
+{
+    TlArrangement wanted = get_arrangement(owner);
+    if (tl_arrangement_equal(&((const Arranging *)request)->arrangement, &wanted))
+        show_table(owner, table, false);
+    else if (tl_worker_get_progress(get(owner)->arranger) < 0)
+        tl_panel_queue_table(owner, table, false);
+    else
+        tl_table_free(table);
+}
+
+/* A long table cannot be read while a thread sorts it, so it leaves the screen for that time. */
+static void rearrange(TlPanel *self)
+{
+    TlSharedTable *shown = get(self)->shown;
+    if (shown->table == NULL || !tl_table_can_sort(shown->table) || tl_worker_get_progress(get(self)->arranger) >= 0)
+        return;
+    TlTable *table = g_steal_pointer(&shown->table);
+    shown->n_changes++;
+    if (tl_table_count_all(table) > MOST_QUICK_ROWS)
+        show_table(self, tl_table_new_empty(_("Sorting…")), false);
+    tl_panel_queue_table(self, table, false);
+}
+
+/* A hidden panel gets a new table when it is shown. */
+static void on_filtered(TlPanel *self)
+{
+    if (gtk_widget_get_mapped(GTK_WIDGET(self)))
+        rearrange(self);
 }
 
 TlQuery *tl_panel_query_analysis(TlPanel *self)
@@ -138,6 +202,18 @@ unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key)
 void tl_panel_set_side(TlPanel *self, GtkWidget *widget)
 {
     gtk_paned_set_end_child(get(self)->paned, widget);
+}
+
+void tl_panel_set_stand_in(TlPanel *self, GtkWidget *widget)
+{
+    GtkWidget *view = GTK_WIDGET(get(self)->view);
+    if (widget != NULL && gtk_widget_get_parent(widget) == NULL)
+        gtk_box_prepend(GTK_BOX(gtk_widget_get_parent(view)), widget);
+    if (get(self)->stand_in != NULL)
+        gtk_widget_set_visible(get(self)->stand_in, FALSE);
+    get(self)->stand_in = widget;
+    gtk_widget_set_visible(widget != NULL ? widget : view, TRUE);
+    gtk_widget_set_visible(view, widget == NULL);
 }
 
 static TlScope get_chosen_scope(TlPanel *self)
@@ -221,11 +297,12 @@ static void go_to_target(TlPanel *self, const TlTarget *target)
 
 static void tl_panel_dispose(GObject *object)
 {
-    get(object)->generation++;
+    g_clear_pointer(&get(object)->arranger, tl_worker_free);
+    g_clear_object(&get(object)->controls);
     g_clear_pointer(&get(object)->observations, g_array_unref);
     g_clear_object(&get(object)->document);
     G_OBJECT_CLASS(tl_panel_parent_class)->dispose(object);
-    g_clear_pointer(&get(object)->table, tl_table_free);
+    g_clear_pointer(&get(object)->shown, tl_shared_table_unref);
 }
 
 static void tl_panel_class_init(TlPanelClass *klass)
@@ -237,12 +314,13 @@ static void tl_panel_class_init(TlPanelClass *klass)
     klass->choose = go_to_target;
     g_type_ensure(TL_TYPE_TABLE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-panel.ui");
-    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, controls);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, caption);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, so_far);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, remark);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, paned);
     gtk_widget_class_bind_template_child_private(widget_class, TlPanel, view);
-    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, scrollbar);
+    gtk_widget_class_bind_template_child_private(widget_class, TlPanel, narrowed);
+    gtk_widget_class_bind_template_callback(widget_class, rearrange);
     gtk_widget_class_bind_template_callback(widget_class, on_chosen);
     gtk_widget_class_install_action(widget_class, "panel.copy", NULL, on_copy);
     gtk_widget_class_install_action(widget_class, "panel.save", NULL, on_save);
@@ -251,9 +329,12 @@ static void tl_panel_class_init(TlPanelClass *klass)
 
 static void tl_panel_init(TlPanel *self)
 {
+    static const TlWorkerFuncs funcs = { arrange, on_arranged, arranging_free, (GDestroyNotify)tl_table_free };
+    get(self)->arranger = tl_worker_new(&funcs, self);
+    get(self)->shown = tl_shared_table_new(NULL);
+    get(self)->controls = g_object_ref_sink(g_object_new(GTK_TYPE_BOX, "spacing", 2, NULL));
     get(self)->observations = g_array_new(FALSE, FALSE, sizeof(Observation));
     gtk_widget_init_template(GTK_WIDGET(self));
-    tl_scrollbar_follow(get(self)->scrollbar, tl_table_view_get_adjustment(get(self)->view));
 }
 
 void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title)
@@ -262,6 +343,7 @@ void tl_panel_set_up(TlPanel *self, TlDocument *document, const char *title)
     gtk_accessible_update_property(GTK_ACCESSIBLE(get(self)->view), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
     get(self)->document = g_object_ref(document);
     g_signal_connect_object(document, "replaced", G_CALLBACK(on_replaced), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document->lanes, "filtered", G_CALLBACK(on_filtered), self, G_CONNECT_SWAPPED);
 }
 
 void tl_panel_observe(TlPanel *self, void *source, void (*update)(TlPanel *self))
@@ -281,12 +363,23 @@ TlTableView *tl_panel_get_view(TlPanel *self)
     return get(self)->view;
 }
 
+TlTable *tl_panel_get_table(TlPanel *self)
+{
+    return get(self)->shown->table;
+}
+
+GtkWidget *tl_panel_get_controls(TlPanel *self)
+{
+    return GTK_WIDGET(get(self)->controls);
+}
+
 void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal, GCallback callback)
 {
     gtk_widget_set_tooltip_text(control, label);
     if (label != NULL)
         gtk_accessible_update_property(GTK_ACCESSIBLE(control), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
-    g_signal_connect_object(control, signal, callback, self, G_CONNECT_SWAPPED);
+    if (signal != NULL)
+        g_signal_connect_object(control, signal, callback, self, G_CONNECT_SWAPPED);
     gtk_box_append(get(self)->controls, control);
     return control;
 }
@@ -336,4 +429,5 @@ bool tl_panel_is_narrowed(TlPanel *self)
 void tl_panel_set_remark(TlPanel *self, const char *text)
 {
     tl_label_update(get(self)->remark, text);
+    update_caption(self);
 }

@@ -1,385 +1,386 @@
+/* GTK's lists scroll by pixels, which fails beyond 67 million rows. So a table that may be longer, as the event log, is
+ * paged: the list holds only the rows in view, and a scrollbar of our own moves them through the table. */
 #include "tl-table-view.h"
 
-#include <glib/gi18n.h>
+#include "tl-fact-list.h"
+#include "tl-row-list.h"
+#include "tl-scrollbar.h"
+#include "tl-table-columns.h"
+#include "tl-table-rows.h"
+
 #include <math.h>
 
 enum {
-    CELL_PADDING = 8,
-    ROW_PADDING = 3,
-    LEAST_TEXT_CHARS = 12,
-    WIDEST_CHARS = 36,
-    SHARE_CHARS = 15, /* with its bar */
-    ANNOUNCE_DELAY_MS = 150,
+    MOST_UNPAGED_ROWS = 1000000,
+    WHEEL_ROWS = 3,
+    WIDENING_PX = 24,
 };
 
 struct _TlTableView {
     GtkWidget parent_instance;
     TlTable *table;
-    GtkAdjustment *adjustment;
+    TlTableColumns *columns;
+    TlRowList *rows;
+    GtkSingleSelection *selection;
+    bool is_paged;
+    GtkAdjustment *pager; /* in rows; its page is what fits, also while the table is not paged */
+    guint fit_source;
     int64_t selected;
-    const char *sorted_title; /* of the column that the user sorted by */
-    bool is_falling;
-    guint announce_source;
+    bool has_identity; /* of the selected row; it outlasts a while without rows */
+    TlRowIdentity identity;
+    size_t column; /* that the keys act on */
+
+    GtkScrolledWindow *scroller; /* these are owned by the template */
+    GtkColumnView *view;
+    GtkScrollbar *scrollbar;
+    GtkLabel *empty;
 };
 
 G_DEFINE_FINAL_TYPE(TlTableView, tl_table_view, GTK_TYPE_WIDGET)
 
-static guint chosen_signal;
-
-typedef struct {
-    int row_height;
-    size_t n_columns; /* for which there is room */
-    int edges[TL_TABLE_MOST_SHOWN + 1];
-    uint64_t first, end;
-} Grid;
-
-static uint64_t get_length(const TlTableView *self)
+static int64_t get_length(const TlTableView *self)
 {
-    return self->table != NULL ? self->table->length : 0;
+    return self->table != NULL ? (int64_t)self->table->length : 0;
 }
 
-/* Here, a column's number is its place on screen. */
-static const TlCell *get_column(const TlTableView *self, size_t column)
+static int64_t get_first(const TlTableView *self)
 {
-    return &self->table->columns[self->table->shown[column].index];
+    return self->is_paged ? (int64_t)gtk_adjustment_get_value(self->pager) : 0;
 }
 
-static const TlCell *get_cell(const TlTableView *self, const TlCell *cells, size_t column)
+static int64_t get_page(const TlTableView *self)
 {
-    return &cells[self->table->shown[column].index];
+    return (int64_t)gtk_adjustment_get_page_size(self->pager);
 }
 
-/* Letters are wider than digits. A title needs room for the arrow of sorting. */
-static int measure_column(const TlTableView *self, size_t i, int digit_width)
+static guint get_position(const TlTableView *self, int64_t row)
 {
-    const TlCell *column = get_column(self, i);
-    int title_chars = (int)g_utf8_strlen(column->title, -1) + tl_table_can_sort(self->table);
-    int chars = column->kind == TL_CELL_SHARE ? SHARE_CHARS : MIN(self->table->shown[i].width_chars, WIDEST_CHARS);
-    return MAX(chars, title_chars) * digit_width * (tl_cell_is_text(column) ? 6 : 5) / 5 + 2 * CELL_PADDING;
+    int64_t position = row - get_first(self);
+    return row >= 0 && position >= 0 && position < g_list_model_get_n_items(G_LIST_MODEL(self->rows))
+               ? (guint)position
+               : GTK_INVALID_LIST_POSITION;
 }
 
-/* Where room is short, optional columns go first. Then text columns shrink, since a cut number says nothing. */
-static void place_columns(const TlTableView *self, int digit_width, int width, Grid *grid)
+static GtkWidget *find_cell(const TlTableView *self, int64_t row, size_t column)
 {
-    int widths[TL_TABLE_MOST_SHOWN] = { 0 };
-    int spares[TL_TABLE_MOST_SHOWN] = { 0 };
-    int wanted = 0;
-    int spare = 0;
-    for (size_t i = 0; i < self->table->n_shown; i = ++grid->n_columns) {
-        widths[i] = measure_column(self, i, digit_width);
-        spares[i] = tl_cell_is_text(get_column(self, i)) ? MAX(widths[i] - LEAST_TEXT_CHARS * digit_width, 0) : 0;
-        if (get_column(self, i)->position == TL_POSITION_IF_ROOM && wanted + widths[i] > width)
-            break;
-        wanted += widths[i];
-        spare += spares[i];
-    }
-    int taken = CLAMP(wanted - width, 0, spare);
-    for (size_t i = 0; i < grid->n_columns; i++) {
-        widths[i] -= spares[i] * taken / MAX(spare, 1);
-        grid->edges[i + 1] = grid->edges[i] + widths[i] * width / MAX(wanted - taken, MAX(width, 1));
-    }
-    if (grid->n_columns > 0 && tl_cell_is_text(get_column(self, grid->n_columns - 1)))
-        grid->edges[grid->n_columns] = width;
+    guint position = get_position(self, row);
+    return position != GTK_INVALID_LIST_POSITION ? tl_table_columns_find_cell(self->columns, position, column) : NULL;
 }
 
-static Grid measure_grid(TlTableView *self)
+/* Of all rows; 0 while there are none. */
+static int get_row_height(const TlTableView *self)
 {
-    Grid grid = { 0 };
-    g_autoptr(PangoLayout) digit = gtk_widget_create_pango_layout(GTK_WIDGET(self), "0");
-    int digit_width;
-    pango_layout_get_pixel_size(digit, &digit_width, &grid.row_height);
-    grid.row_height += 2 * ROW_PADDING;
-    grid.first = (uint64_t)gtk_adjustment_get_value(self->adjustment);
-    uint64_t n_fitting = gtk_widget_get_height(GTK_WIDGET(self)) / grid.row_height;
-    grid.end = MIN(grid.first + n_fitting, get_length(self));
-
-    if (self->table != NULL)
-        place_columns(self, digit_width, gtk_widget_get_width(GTK_WIDGET(self)), &grid);
-    return grid;
+    GtkWidget *row = gtk_widget_get_first_child(tl_table_columns_get_list(self->columns));
+    int height = 0;
+    if (row != NULL)
+        gtk_widget_measure(row, GTK_ORIENTATION_VERTICAL, -1, &height, NULL, NULL, NULL);
+    return height;
 }
 
-static GdkRGBA get_color(TlTableView *self, const char *name, double alpha)
+static int64_t find_top_row(const TlTableView *self)
 {
-    GdkRGBA color = { 0 };
-    GtkStyleContext *style = gtk_widget_get_style_context(GTK_WIDGET(self));
-    if (name == NULL || !gtk_style_context_lookup_color(style, name, &color))
-        gtk_style_context_get_color(style, &color);
-    color.alpha *= (float)alpha;
-    return color;
+    double top = gtk_adjustment_get_value(gtk_scrolled_window_get_vadjustment(self->scroller));
+    return self->is_paged ? get_first(self) : (int64_t)ceil(top / MAX(get_row_height(self), 1));
 }
 
-static void fill(GtkSnapshot *snapshot, GdkRGBA color, double x, double y, double width, double height)
+static bool is_in_view(const TlTableView *self, int64_t row)
 {
-    gtk_snapshot_append_color(snapshot, &color, &GRAPHENE_RECT_INIT(x, y, width, height));
+    int64_t top = find_top_row(self);
+    return row >= top && row < top + get_page(self);
 }
 
-static void write_text(TlTableView *self, GtkSnapshot *snapshot, const char *text, PangoAlignment alignment,
-                       GdkRGBA color, int left, int right, int y)
+/* Focus */
+
+static bool holds_focus(TlTableView *self)
 {
-    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(self), text);
-    pango_layout_set_auto_dir(layout, FALSE);
-    pango_layout_set_width(layout, MAX(right - left - 2 * CELL_PADDING, 1) * PANGO_SCALE);
-    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
-    pango_layout_set_alignment(layout, alignment);
-    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
-    pango_layout_set_attributes(layout, attributes);
-    gtk_snapshot_save(snapshot);
-    gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT(left + CELL_PADDING, y + ROW_PADDING));
-    gtk_snapshot_append_layout(snapshot, layout, &color);
-    gtk_snapshot_restore(snapshot);
+    GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));
+    GtkWidget *focus = root != NULL ? gtk_root_get_focus(root) : NULL;
+    return focus != NULL && (focus == GTK_WIDGET(self) || gtk_widget_is_ancestor(focus, GTK_WIDGET(self)));
 }
 
-static PangoAlignment get_alignment(const TlCell *cell)
+static gboolean focus_whole(TlTableView *self)
 {
-    return tl_cell_is_text(cell) ? PANGO_ALIGN_LEFT : PANGO_ALIGN_RIGHT;
+    return GTK_WIDGET_CLASS(tl_table_view_parent_class)->grab_focus(GTK_WIDGET(self));
 }
 
-static void draw_row(TlTableView *self, GtkSnapshot *snapshot, const Grid *grid, uint64_t row)
-{
-    int y = (int)(row - grid->first + 1) * grid->row_height;
-    bool is_selected = (int64_t)row == self->selected;
-    fill(snapshot, is_selected ? get_color(self, "accent_bg_color", 0.25) : get_color(self, NULL, row % 2 ? 0.035 : 0),
-         0, y, gtk_widget_get_width(GTK_WIDGET(self)), grid->row_height);
-    const TlCell *cells = tl_table_get_row(self->table, row);
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < grid->n_columns; i++) {
-        const TlCell *cell = get_cell(self, cells, i);
-        if (cell->kind == TL_CELL_SHARE && cell->is_known && cell->number > 0) {
-            double room = (grid->edges[i + 1] - grid->edges[i]) * 0.45;
-            double part = MIN((double)cell->number / (double)cell->whole, 1);
-            fill(snapshot, get_color(self, NULL, 0.1), grid->edges[i] + CELL_PADDING, y + grid->row_height / 3.0, room,
-                 grid->row_height / 3.0);
-            fill(snapshot, get_color(self, "accent_bg_color", 1), grid->edges[i] + CELL_PADDING,
-                 y + grid->row_height / 3.0, ceil(part * room), grid->row_height / 3.0);
-        }
-        tl_table_append_label(self->table, cell, g_string_truncate(text, 0));
-        bool is_link = i > 0 && cell->target.kind != TL_TARGET_NONE;
-        const char *color = cell->is_alarming ? "error_color" : is_link ? "accent_color" : NULL;
-        write_text(self, snapshot, text->str, get_alignment(cell), get_color(self, color, 1), grid->edges[i],
-                   grid->edges[i + 1], y);
-    }
-}
-
-static const char *get_empty_text(const TlTableView *self)
-{
-    return self->table != NULL && self->table->empty_text != NULL ? self->table->empty_text : "";
-}
-
-static void tl_table_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+/* A screen reader follows the focus, so that goes to the selected row, or to its cell in the marked column. */
+static gboolean tl_table_view_grab_focus(GtkWidget *widget)
 {
     TlTableView *self = TL_TABLE_VIEW(widget);
-    Grid grid = measure_grid(self);
-    int width = gtk_widget_get_width(widget);
-    if (get_length(self) == 0) {
-        write_text(self, snapshot, get_empty_text(self), PANGO_ALIGN_CENTER, get_color(self, NULL, 0.7), 0, width,
-                   (gtk_widget_get_height(widget) - grid.row_height) / 2);
-        return;
-    }
-    for (size_t i = 0; i < grid.n_columns; i++) {
-        const TlCell *column = get_column(self, i);
-        g_autofree char *title = g_strconcat(column->title,
-                                             column->title != self->sorted_title ? ""
-                                             : self->is_falling                  ? "▾"
-                                                                                 : "▴",
-                                             NULL);
-        write_text(self, snapshot, title, get_alignment(column), get_color(self, NULL, 0.7), grid.edges[i],
-                   grid.edges[i + 1], 0);
-    }
-    fill(snapshot, get_color(self, NULL, 0.15), 0, grid.row_height - 1, width, 1);
-    for (uint64_t row = grid.first; row < grid.end; row++)
-        draw_row(self, snapshot, &grid, row);
+    GtkWidget *cell = find_cell(self, self->selected, self->column);
+    if (cell == NULL)
+        return focus_whole(self);
+    GtkWidget *part = self->column > 0 ? cell : tl_table_columns_get_row(cell);
+    if (!gtk_widget_is_focus(part))
+        gtk_root_set_focus(gtk_widget_get_root(widget), part);
+    return TRUE;
 }
 
-static void append_row(TlTableView *self, uint64_t row, GString *out)
+/* Tab stops once at a table, and not at each of its rows. */
+static gboolean tl_table_view_focus(GtkWidget *widget, GtkDirectionType direction G_GNUC_UNUSED)
 {
-    const TlCell *cells = tl_table_get_row(self->table, row);
-    g_autoptr(GString) label = g_string_new(NULL);
-    for (size_t i = 0; i < self->table->n_shown; i++) {
-        tl_table_append_label(self->table, get_cell(self, cells, i), g_string_truncate(label, 0));
-        if (label->len > 0)
-            g_string_append_printf(out, "%s%s: %s", i > 0 ? "; " : "", get_column(self, i)->title, label->str);
-    }
+    return !holds_focus(TL_TABLE_VIEW(widget)) && gtk_widget_grab_focus(widget);
 }
 
-/* A screen reader gets the selected row, then those in view. */
-static void announce(void *data)
+/* Rows */
+
+static void show_selection(TlTableView *self)
+{
+    gtk_single_selection_set_selected(self->selection, get_position(self, self->selected));
+}
+
+static void set_list_length(TlTableView *self, int64_t length)
+{
+    if (length < g_list_model_get_n_items(G_LIST_MODEL(self->rows)) && holds_focus(self))
+        focus_whole(self); /* since the row that has it may go */
+    tl_row_list_set_length(self->rows, (guint)length);
+}
+
+static void show_rows(TlTableView *self)
+{
+    tl_table_columns_fill(self->columns, get_length(self) > 0 ? self->table : NULL, get_first(self));
+    set_list_length(self, self->is_paged ? MIN(get_length(self), get_page(self)) : get_length(self));
+    show_selection(self);
+}
+
+static void configure_pager(TlTableView *self, double value, double page)
+{
+    double upper = MAX((double)get_length(self), page);
+    g_signal_handlers_block_by_func(self->pager, show_rows, self);
+    gtk_adjustment_configure(self->pager, MIN(value, upper - page), 0, upper, 1, page, page);
+    g_signal_handlers_unblock_by_func(self->pager, show_rows, self);
+    show_rows(self);
+}
+
+static void fit_page(void *data)
 {
     TlTableView *self = data;
-    self->announce_source = 0;
-    Grid grid = measure_grid(self);
-    g_autoptr(GString) text = g_string_new(get_length(self) == 0 ? get_empty_text(self) : "");
-    if (self->selected >= 0 && (uint64_t)self->selected < get_length(self)) {
-        append_row(self, self->selected, g_string_append(text, _("Selected: ")));
-        g_string_append_c(text, '\n');
-    }
-    for (uint64_t row = grid.first; row < grid.end; row++) {
-        append_row(self, row, text);
-        g_string_append_c(text, '\n');
-    }
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
+    self->fit_source = 0;
+    int row_height = get_row_height(self);
+    int page = MAX(gtk_widget_get_height(tl_table_columns_get_list(self->columns)) / MAX(row_height, 1), 1);
+    if (row_height == 0 || page == get_page(self))
+        return;
+    bool was_in_view = is_in_view(self, self->selected);
+    bool is_at_end = get_first(self) > 0 && get_first(self) + get_page(self) >= get_length(self);
+    configure_pager(self, (double)(is_at_end ? get_length(self) : get_first(self)), page);
+    if (was_in_view)
+        tl_table_view_scroll_to(self, self->selected);
 }
 
-static void show_news(TlTableView *self)
+/* Rows must not come or go while sizes are allocated. */
+static void on_list_resized(TlTableView *self)
 {
-    if (self->announce_source == 0)
-        self->announce_source = g_timeout_add_once(ANNOUNCE_DELAY_MS, announce, self);
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-static void update_adjustment(TlTableView *self)
-{
-    int row_height = measure_grid(self).row_height;
-    int n_fitting = gtk_widget_get_height(GTK_WIDGET(self)) / row_height - 1;
-    double page = MAX(n_fitting, 1);
-    double upper = MAX((double)get_length(self), page);
-    double value = gtk_adjustment_get_value(self->adjustment);
-    gtk_adjustment_configure(self->adjustment, MIN(value, upper - page), 0, upper, 1, page, page);
-    show_news(self);
-}
-
-static void tl_table_view_size_allocate(GtkWidget *widget, int width G_GNUC_UNUSED, int height G_GNUC_UNUSED,
-                                        int baseline G_GNUC_UNUSED)
-{
-    update_adjustment(TL_TABLE_VIEW(widget));
-}
-
-static void apply_sorting(TlTableView *self)
-{
-    for (size_t i = 0; get_length(self) > 0 && i < self->table->n_shown; i++)
-        if (get_column(self, i)->title == self->sorted_title)
-            tl_table_sort(self->table, self->table->shown[i].index, self->is_falling);
-}
-
-void tl_table_view_set_table(TlTableView *self, TlTable *table)
-{
-    self->table = table;
-    apply_sorting(self);
-    if (self->selected >= (int64_t)get_length(self))
-        self->selected = -1;
-    update_adjustment(self);
+    if (self->fit_source == 0)
+        self->fit_source = g_idle_add_once(fit_page, self);
 }
 
 void tl_table_view_scroll_to(TlTableView *self, uint64_t row)
 {
-    double first = gtk_adjustment_get_value(self->adjustment);
-    double page = gtk_adjustment_get_page_size(self->adjustment);
-    if ((double)row < first - 1 || (double)row > first + page)
-        gtk_adjustment_set_value(self->adjustment, (double)row - floor(page / 2));
-    else
-        gtk_adjustment_clamp_page(self->adjustment, (double)row, (double)row + 1);
+    if (get_length(self) == 0)
+        return;
+    int64_t wanted = MIN((int64_t)row, get_length(self) - 1);
+    int64_t first = get_first(self);
+    if (!self->is_paged)
+        gtk_widget_activate_action(tl_table_columns_get_list(self->columns), "list.scroll-to-item", "u", (guint)wanted);
+    else if (wanted < first - 1 || wanted > first + get_page(self))
+        gtk_adjustment_set_value(self->pager, (double)wanted - floor((double)get_page(self) / 2));
+    else if (!is_in_view(self, wanted))
+        gtk_adjustment_set_value(self->pager, (double)(wanted < first ? wanted : first + 1));
+}
+
+static void set_selected(TlTableView *self, int64_t row)
+{
+    self->selected = row < get_length(self) ? row : -1;
+    self->has_identity = self->selected >= 0 && tl_table_can_sort(self->table);
+    if (self->has_identity)
+        self->identity = tl_table_identify_row(self->table, row);
 }
 
 void tl_table_view_select(TlTableView *self, int64_t row)
 {
-    self->selected = row < (int64_t)get_length(self) ? row : -1;
+    set_selected(self, row);
     if (self->selected >= 0)
         tl_table_view_scroll_to(self, row);
-    show_news(self);
+    show_selection(self);
+    if (holds_focus(self))
+        gtk_widget_grab_focus(GTK_WIDGET(self));
 }
 
-static void choose_cell(TlTableView *self, int64_t row, size_t column)
+static void show_emptiness(TlTableView *self)
+{
+    bool is_empty = get_length(self) == 0;
+    const char *text = is_empty && self->table != NULL ? self->table->empty_text : NULL;
+    if (g_strcmp0(gtk_label_get_text(self->empty), text != NULL ? text : "") != 0)
+        gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                       text != NULL ? text : "", -1);
+    tl_label_update(self->empty, text != NULL ? text : "");
+    gtk_widget_set_visible(GTK_WIDGET(self->empty), is_empty);
+    gtk_widget_set_visible(GTK_WIDGET(self->scroller), !is_empty);
+    gtk_widget_set_visible(GTK_WIDGET(self->scrollbar), !is_empty && self->is_paged);
+    gtk_scrolled_window_set_policy(self->scroller, GTK_POLICY_AUTOMATIC,
+                                   self->is_paged ? GTK_POLICY_EXTERNAL : GTK_POLICY_AUTOMATIC);
+}
+
+static void remake_columns(TlTableView *self)
+{
+    tl_table_columns_fill(self->columns, NULL, 0);
+    set_list_length(self, 0);
+    tl_table_columns_make(self->columns, self->table);
+    self->column = 0;
+}
+
+void tl_table_view_set_table(TlTableView *self, TlTable *table, bool is_new)
+{
+    int64_t old_top = is_new ? 0 : find_top_row(self);
+    int64_t old_selected = self->selected;
+    bool was_in_view = is_in_view(self, old_selected) || get_length(self) == 0;
+    self->table = table;
+    self->has_identity &= !is_new;
+    if (is_new || get_length(self) == 0)
+        self->selected = -1;
+    else
+        set_selected(self, self->has_identity && tl_table_can_sort(table) ? tl_table_find_row(table, self->identity)
+                                                                          : self->selected);
+    bool is_remade = get_length(self) > 0 && !tl_table_columns_suit(self->columns, table);
+    if (is_remade)
+        remake_columns(self);
+    self->is_paged = table != NULL && (!tl_table_can_sort(table) || table->length > MOST_UNPAGED_ROWS);
+    configure_pager(self, (double)old_top, (double)get_page(self));
+    show_emptiness(self);
+    if (!self->is_paged && (is_new || is_remade))
+        tl_table_view_scroll_to(self, old_top);
+    if (self->selected >= 0 && was_in_view && (self->selected != old_selected || is_remade))
+        tl_table_view_select(self, self->selected);
+    else if (self->selected != old_selected && holds_focus(self))
+        focus_whole(self);
+    on_list_resized(self);
+}
+
+/* Input */
+
+static const TlTarget *get_target(const TlTableView *self, const TlCell *cells, size_t column)
+{
+    return &cells[self->table->shown[column].index].target;
+}
+
+/* A cell that leads nowhere stands for its row. */
+static void choose_cell(TlTableView *self, int64_t row, size_t column, bool is_activated)
 {
     const TlCell *cells = tl_table_get_row(self->table, row);
-    TlTarget target =
-        get_cell(self, cells, get_cell(self, cells, column)->target.kind != TL_TARGET_NONE ? column : 0)->target;
+    bool is_link = column > 0 && get_target(self, cells, column)->kind != TL_TARGET_NONE;
+    TlTarget target = *get_target(self, cells, is_link ? column : 0);
     tl_table_view_select(self, row);
-    g_signal_emit(self, chosen_signal, 0, &target);
+    g_signal_emit_by_name(self, "chosen", &target);
+    if (is_activated)
+        g_signal_emit_by_name(self, "activated");
 }
 
 void tl_table_view_choose(TlTableView *self, int64_t row)
 {
     if (get_length(self) > 0)
-        choose_cell(self, CLAMP(row, 0, (int64_t)get_length(self) - 1), 0);
+        choose_cell(self, CLAMP(row, 0, get_length(self) - 1), 0, false);
 }
 
-/* The row at a point, or -1 for the titles. Returns false where there is neither. */
-static bool find_cell(TlTableView *self, double x, double y, int64_t *row, size_t *column)
+/* From the first column, Enter follows the row's first link. */
+static void activate(TlTableView *self)
 {
-    Grid grid = measure_grid(self);
-    int64_t line = (int64_t)(y / grid.row_height);
-    *row = line > 0 ? (int64_t)grid.first + line - 1 : -1;
-    for (*column = 0; *column + 1 < grid.n_columns && x >= grid.edges[*column + 1];)
-        (*column)++;
-    return get_length(self) > 0 && *row < (int64_t)grid.end;
+    const TlCell *cells = tl_table_get_row(self->table, self->selected);
+    size_t link = self->column;
+    for (size_t i = 1; link == 0 && i < self->table->n_shown; i++)
+        link = get_target(self, cells, i)->kind != TL_TARGET_NONE ? i : 0;
+    choose_cell(self, self->selected, link, true);
 }
 
-static void on_pressed(TlTableView *self, int n_presses G_GNUC_UNUSED, double x, double y)
+static void on_pressed(TlTableView *self, int n_presses, double x, double y, GtkGesture *click)
 {
-    int64_t row;
-    size_t column;
-    gtk_widget_grab_focus(GTK_WIDGET(self));
-    if (!find_cell(self, x, y, &row, &column))
+    GtkWidget *picked = gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT);
+    GtkWidget *list = tl_table_columns_get_list(self->columns);
+    if (picked == NULL || !gtk_widget_is_ancestor(picked, list)) {
+        if (!holds_focus(self))
+            focus_whole(self);
         return;
-    if (row >= 0) {
-        choose_cell(self, row, column);
-    } else if (tl_table_can_sort(self->table)) {
-        const TlCell *chosen = get_column(self, column);
-        self->is_falling = chosen->title == self->sorted_title ? !self->is_falling : !tl_cell_is_text(chosen);
-        self->sorted_title = chosen->title;
-        apply_sorting(self);
-        tl_table_view_select(self, -1);
     }
-}
-
-/* It gives what the cell may have no room for: all of a text, and every digit of a duration. */
-static gboolean tl_table_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
-{
-    TlTableView *self = TL_TABLE_VIEW(widget);
-    int64_t row;
-    size_t column;
-    if (by_keyboard || !find_cell(self, x, y, &row, &column) || row < 0)
-        return FALSE;
-    const TlCell *cell = get_cell(self, tl_table_get_row(self->table, row), column);
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (cell->kind == TL_CELL_DURATION && cell->is_known && cell->label == NULL)
-        g_string_append(text, tl_bound_format(tl_duration_format_exact(cell->number), cell->is_bound).text);
-    else if (tl_cell_is_text(cell))
-        tl_table_append_label(self->table, cell, text);
-    gtk_tooltip_set_text(tooltip, text->str);
-    return text->len > 0;
+    GtkWidget *row = picked;
+    while (gtk_widget_get_parent(row) != list)
+        row = gtk_widget_get_parent(row);
+    TlTableCell *cell = TL_TABLE_CELL(gtk_widget_get_ancestor(picked, TL_TYPE_TABLE_CELL));
+    if (cell == NULL) /* beside the columns */
+        cell = TL_TABLE_CELL(gtk_widget_get_first_child(gtk_widget_get_first_child(row)));
+    gtk_gesture_set_state(click, GTK_EVENT_SEQUENCE_CLAIMED);
+    focus_whole(self);
+    choose_cell(self, get_first(self) + tl_table_cell_get_position(cell), tl_table_cell_get_column(cell),
+                n_presses == 2);
 }
 
 static gboolean on_scroll(TlTableView *self, double dx G_GNUC_UNUSED, double dy, GtkEventControllerScroll *controller)
 {
+    if (!self->is_paged ||
+        gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(controller)) & GDK_SHIFT_MASK)
+        return FALSE;
     double rows = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL
-                      ? 3
-                      : 1.0 / measure_grid(self).row_height;
-    gtk_adjustment_set_value(self->adjustment, gtk_adjustment_get_value(self->adjustment) + dy * rows);
-    return TRUE;
+                      ? WHEEL_ROWS
+                      : 1.0 / MAX(get_row_height(self), 1);
+    gtk_adjustment_set_value(self->pager, gtk_adjustment_get_value(self->pager) + dy * rows);
+    return dy != 0;
 }
 
-/* Enter follows the row's first link. */
+static void move_sideways(TlTableView *self, int step, bool resizes)
+{
+    if (resizes)
+        tl_table_columns_widen(self->columns, self->column, step * WIDENING_PX);
+    else
+        self->column = CLAMP((int)self->column + step, 0, (int)self->table->n_shown - 1);
+    tl_table_columns_mark(self->columns, self->column);
+    gtk_widget_grab_focus(GTK_WIDGET(self));
+}
+
 static gboolean on_key(TlTableView *self, guint key, guint code G_GNUC_UNUSED, GdkModifierType modifiers)
 {
-    int64_t page = (int64_t)gtk_adjustment_get_page_size(self->adjustment);
-    int64_t from = self->selected >= 0 ? self->selected
-                                       : (int64_t)gtk_adjustment_get_value(self->adjustment) - (key == GDK_KEY_Down);
+    if (modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK) || get_length(self) == 0)
+        return FALSE;
+    int64_t from = self->selected >= 0 ? self->selected : find_top_row(self) - (key == GDK_KEY_Down);
     const int64_t moves[][2] = {
-        { GDK_KEY_Up, from - 1 },           { GDK_KEY_Down, from + 1 }, { GDK_KEY_Page_Up, from - page },
-        { GDK_KEY_Page_Down, from + page }, { GDK_KEY_Home, 0 },        { GDK_KEY_End, INT64_MAX },
+        { GDK_KEY_Up, from - 1 },
+        { GDK_KEY_Down, from + 1 },
+        { GDK_KEY_Page_Up, from - get_page(self) },
+        { GDK_KEY_Page_Down, from + get_page(self) },
+        { GDK_KEY_Home, 0 },
+        { GDK_KEY_End, INT64_MAX },
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(moves) && !(modifiers & (GDK_CONTROL_MASK | GDK_ALT_MASK)); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(moves); i++) {
         if (key == moves[i][0]) {
             tl_table_view_choose(self, moves[i][1]);
             return TRUE;
         }
     }
-    if (key != GDK_KEY_Return || self->selected < 0)
+    if (key == GDK_KEY_Left || key == GDK_KEY_Right)
+        move_sideways(self, key == GDK_KEY_Left ? -1 : 1, modifiers & GDK_SHIFT_MASK);
+    else if (key == GDK_KEY_space)
+        tl_table_columns_sort_by(self->columns, self->column);
+    else if ((key == GDK_KEY_Return || key == GDK_KEY_KP_Enter) && self->selected >= 0)
+        activate(self);
+    else
         return FALSE;
-    const TlCell *cells = tl_table_get_row(self->table, self->selected);
-    size_t link = 1;
-    while (link < self->table->n_shown && get_cell(self, cells, link)->target.kind == TL_TARGET_NONE)
-        link++;
-    choose_cell(self, self->selected, link < self->table->n_shown ? link : 0);
     return TRUE;
+}
+
+static void on_sorted(void *self)
+{
+    g_signal_emit_by_name(self, "sorted");
 }
 
 static void tl_table_view_dispose(GObject *object)
 {
     TlTableView *self = TL_TABLE_VIEW(object);
-    g_clear_handle_id(&self->announce_source, g_source_remove);
-    g_clear_object(&self->adjustment);
+    if (self->columns != NULL) {
+        gtk_column_view_set_model(self->view, NULL);
+        g_signal_handlers_disconnect_by_data(gtk_scrolled_window_get_vadjustment(self->scroller), self);
+    }
+    g_clear_pointer(&self->columns, tl_table_columns_free);
+    g_clear_handle_id(&self->fit_source, g_source_remove);
+    gtk_widget_dispose_template(GTK_WIDGET(self), TL_TYPE_TABLE_VIEW);
+    g_clear_object(&self->selection);
+    g_clear_object(&self->pager);
     G_OBJECT_CLASS(tl_table_view_parent_class)->dispose(object);
 }
 
@@ -387,34 +388,46 @@ static void tl_table_view_class_init(TlTableViewClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_table_view_dispose;
-    widget_class->snapshot = tl_table_view_snapshot;
-    widget_class->size_allocate = tl_table_view_size_allocate;
-    widget_class->query_tooltip = tl_table_view_query_tooltip;
-    chosen_signal = g_signal_new("chosen", TL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
-                                 G_TYPE_POINTER);
+    widget_class->focus = tl_table_view_focus;
+    widget_class->grab_focus = tl_table_view_grab_focus;
+    g_signal_new("chosen", TL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+    g_signal_new("activated", TL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+    g_signal_new("sorted", TL_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
     gtk_widget_class_set_css_name(widget_class, "sheet");
-    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_TABLE);
-}
-
-static void add_input(TlTableView *self, void *controller, const char *signal, GCallback callback)
-{
-    g_signal_connect_swapped(controller, signal, callback, self);
-    gtk_widget_add_controller(GTK_WIDGET(self), controller);
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+    gtk_widget_class_set_layout_manager_type(widget_class, GTK_TYPE_BOX_LAYOUT);
+    gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/panels/tl-table-view.ui");
+    gtk_widget_class_bind_template_child(widget_class, TlTableView, scroller);
+    gtk_widget_class_bind_template_child(widget_class, TlTableView, view);
+    gtk_widget_class_bind_template_child(widget_class, TlTableView, scrollbar);
+    gtk_widget_class_bind_template_child(widget_class, TlTableView, empty);
+    gtk_widget_class_bind_template_callback(widget_class, on_key);
+    gtk_widget_class_bind_template_callback(widget_class, on_pressed);
+    gtk_widget_class_bind_template_callback(widget_class, on_scroll);
 }
 
 static void tl_table_view_init(TlTableView *self)
 {
+    gtk_widget_init_template(GTK_WIDGET(self));
     self->selected = -1;
-    self->adjustment = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
-    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(show_news), self, G_CONNECT_SWAPPED);
-    g_object_set(self, "focusable", TRUE, "has-tooltip", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
-    add_input(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_pressed));
-    add_input(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll",
-              G_CALLBACK(on_scroll));
-    add_input(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
+    self->columns = tl_table_columns_new(self->view, on_sorted, self);
+    self->rows = g_object_new(TL_TYPE_ROW_LIST, NULL);
+    self->selection = gtk_single_selection_new(G_LIST_MODEL(self->rows));
+    g_object_set(self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
+    gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(self->selection));
+    self->pager = g_object_ref_sink(gtk_adjustment_new(0, 0, 1, 1, 1, 1));
+    tl_scrollbar_follow(self->scrollbar, self->pager);
+    g_signal_connect_object(self->pager, "value-changed", G_CALLBACK(show_rows), self, G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(gtk_scrolled_window_get_vadjustment(self->scroller), "changed",
+                             G_CALLBACK(on_list_resized), self);
 }
 
-GtkAdjustment *tl_table_view_get_adjustment(TlTableView *self)
+TlSorting tl_table_view_get_sorting(TlTableView *self)
 {
-    return self->adjustment;
+    return tl_table_columns_get_sorting(self->columns);
+}
+
+int64_t tl_table_view_get_selected(TlTableView *self)
+{
+    return self->selected;
 }

@@ -33,6 +33,9 @@ TlTable *tl_report_events(TlQuery *query, const char *match, bool only_messages)
 TlTable *tl_report_intervals(TlQuery *query);
 TlTable *tl_report_links(TlQuery *query);
 
+/* The rows of tl_report_links(), counted, so that they can be sorted. */
+TlTable *tl_report_messages(TlQuery *query);
+
 /* @steps are from tl_critical_path_list(). If @is_summed, each task and state gets one row. */
 TlTable *tl_report_critical_path(TlQuery *query, GArray *steps, bool is_summed);
 
@@ -46,6 +49,9 @@ TlTable *tl_report_found_events(TlQuery *query, const TlEventSearch *search, boo
 TlTable *tl_report_timing(TlQuery *query, bool is_brief);
 TlTable *tl_report_timing_of_metric(TlQuery *query, TlMetric metric);
 TlTable *tl_report_timing_by_subject(TlQuery *query, TlEntityKind kind);
+
+/* The columns of tl_report_timing_by_subject() for scripts, and for people the worst of each measure, worst first. */
+TlTable *tl_report_timing_overview(TlQuery *query, TlEntityKind kind);
 
 /* A row for each task of each region. */
 TlTable *tl_report_regions_by_task(TlQuery *query);

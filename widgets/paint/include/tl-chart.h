@@ -10,6 +10,8 @@ typedef struct {
     int width, height;
     TlRange view; /* the part of the trace that the timeline shows */
     TlItem selection;
+    const char *subtitle;      /* may be NULL */
+    int64_t least_ns, most_ns; /* what rules allow; 0 for no limit */
 } TlChart;
 
 void tl_painter_draw_chart(TlPainter *self, cairo_t *cr, const TlChart *chart);

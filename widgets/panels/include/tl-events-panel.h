@@ -1,4 +1,4 @@
-/* The event log, or only the program's own messages, with their filters. The text filter is also the search: its
+/* The event log, or only the program's own log lines, with their filters. The text filter is also the search: its
  * matches are marked on the timeline, and Enter steps through them. */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* What the panels below the timeline share: a line of controls, a table that follows the document, and its export. */
+/* What the panels below the timeline share: controls, a table that follows the document and the lanes' filter, and
+ * its export. */
 #pragma once
 
 #include "tl-document.h"
@@ -21,6 +22,7 @@ struct _TlPanelClass {
     /* Optional: drops what refers to a trace that has been replaced. The table has been emptied. */
     void (*reset)(TlPanel *self);
     void (*choose)(TlPanel *self, const TlTarget *target); /* by default it goes there */
+    void (*show_table)(TlPanel *self);                     /* optional: a table has been put on screen */
 };
 
 /* Once, right after making it. */
@@ -33,7 +35,13 @@ void tl_panel_observe(TlPanel *self, void *source, void (*update)(TlPanel *self)
 TlDocument *tl_panel_get_document(TlPanel *self);
 TlTableView *tl_panel_get_view(TlPanel *self);
 
-/* Adds a control, whose @signal calls @callback with the panel as its first argument. Returns the control. */
+/* The one on screen; or NULL. */
+TlTable *tl_panel_get_table(TlPanel *self);
+
+/* The box of its controls, which is for whoever holds the panel to show. */
+GtkWidget *tl_panel_get_controls(TlPanel *self);
+
+/* Adds a control, whose @signal, if any, calls @callback with the panel as its first argument. Returns the control. */
 void *tl_panel_add_control(TlPanel *self, GtkWidget *control, const char *label, const char *signal,
                            GCallback callback);
 
@@ -48,6 +56,9 @@ void tl_panel_set_remark(TlPanel *self, const char *text);
 /* Shows @table, which may be NULL, and its remark. @is_new says that it has other rows, not more of the same. */
 void tl_panel_take_table(TlPanel *self, TlTable *table, bool is_new);
 
+/* The same for a table that may be long. If it is, it is sorted on a thread and shown later. */
+void tl_panel_queue_table(TlPanel *self, TlTable *table, bool is_new);
+
 /* Returns: (transfer full): a query with the document's analysis; or NULL, and then the table says why there is none.
  * While the analysis is of an unfinished trace, the panel says that too. */
 TlQuery *tl_panel_query_analysis(TlPanel *self);
@@ -58,3 +69,6 @@ unsigned tl_panel_count_repeats(TlPanel *self, uint64_t row_key);
 
 /* Shows @widget to the right of the table. */
 void tl_panel_set_side(TlPanel *self, GtkWidget *widget);
+
+/* Shows @widget in the table's place, or with NULL the table again. That can still be copied and saved. */
+void tl_panel_set_stand_in(TlPanel *self, GtkWidget *widget);
