@@ -2,6 +2,7 @@
 #include "tl-reports.h"
 
 #include "tl-allowed.h"
+#include "tl-table-rows.h"
 
 #include <glib/gi18n.h>
 
@@ -462,4 +463,16 @@ TlTable *tl_report_timing_overview(TlQuery *query, TlEntityKind kind)
                                           : _("The worst of each measure, which for the spacing is the least."),
                               has_left_out ? _("What crosses a loss counts only towards the maximum.") : NULL, NULL);
     return tl_table_keep(table, keys, keys_free);
+}
+
+/* It goes by the items, since making the cells of 100,000 rows takes a second. */
+int64_t tl_report_timing_find_row(const TlTable *table, TlEntityId subject, const char *region_name)
+{
+    for (guint i = 0; i < table->items->len; i++) {
+        Row row = table->fill == fill_share ? (Row){ .region = g_array_index(table->items, ShareRow, i).region }
+                                            : g_array_index(table->items, Row, i);
+        if (row.region != NULL ? g_strcmp0(row.region->name, region_name) == 0 : row.timing->subject == subject)
+            return tl_table_find_item(table, i);
+    }
+    return -1;
 }

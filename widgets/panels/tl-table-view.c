@@ -25,6 +25,7 @@ struct _TlTableView {
     bool is_paged;
     GtkAdjustment *pager; /* in rows; its page is what fits, also while the table is not paged */
     guint fit_source;
+    int64_t scroll_frame; /* in which the list was last told to scroll, which it does in the next */
     int64_t selected;
     bool has_identity; /* of the selected row; it outlasts a while without rows */
     TlRowIdentity identity;
@@ -87,6 +88,19 @@ static bool is_in_view(const TlTableView *self, int64_t row)
 {
     int64_t top = find_top_row(self);
     return row >= top && row < top + get_page(self);
+}
+
+static int64_t count_frames(TlTableView *self)
+{
+    GdkFrameClock *clock = gtk_widget_get_frame_clock(GTK_WIDGET(self));
+    return clock != NULL ? gdk_frame_clock_get_frame_counter(clock) : 0;
+}
+
+/* Whether the user can see some of the selected row, or is about to. */
+static bool is_watching_selection(TlTableView *self)
+{
+    return is_in_view(self, self->selected - 1) || is_in_view(self, self->selected + 1) ||
+           self->scroll_frame == count_frames(self) || get_length(self) == 0;
 }
 
 /* Focus */
@@ -180,6 +194,7 @@ void tl_table_view_scroll_to(TlTableView *self, uint64_t row)
         return;
     int64_t wanted = MIN((int64_t)row, get_length(self) - 1);
     int64_t first = get_first(self);
+    self->scroll_frame = count_frames(self);
     if (!self->is_paged)
         gtk_widget_activate_action(tl_table_columns_get_list(self->columns), "list.scroll-to-item", "u", (guint)wanted);
     else if (wanted < first - 1 || wanted > first + get_page(self))
@@ -233,7 +248,7 @@ void tl_table_view_set_table(TlTableView *self, TlTable *table, bool is_new)
 {
     int64_t old_top = is_new ? 0 : find_top_row(self);
     int64_t old_selected = self->selected;
-    bool was_in_view = is_in_view(self, old_selected) || get_length(self) == 0;
+    bool was_in_view = is_watching_selection(self);
     self->table = table;
     self->has_identity &= !is_new;
     if (is_new || get_length(self) == 0)

@@ -7,6 +7,7 @@
 
 enum {
     LEAST_TABLE_WIDTH = 380,         /* with the chart's, it also gives their shares of a wider window */
+    MOST_TRIED_ROWS = 200,           /* for a first chart */
     ALL_MEASURES = TL_N_ALL_METRICS, /* the choices besides the metrics */
     BY_TASK,
 };
@@ -89,8 +90,9 @@ static void update_chart(TlPanel *panel)
         update_region_chart(self, analysis);
         return;
     }
+    int64_t n_rows = analysis != NULL && table != NULL ? (int64_t)MIN(table->length, MOST_TRIED_ROWS) : 0;
     bool is_shown = analysis != NULL && show_chart_of(self, analysis, self->subject);
-    for (int64_t row = 0; analysis != NULL && table != NULL && !is_shown && row < (int64_t)table->length; row++) {
+    for (int64_t row = 0; !is_shown && row < n_rows; row++) {
         TlEntityId subject = get_target(table, row).entity;
         is_shown = !tl_entity_is_overhead(tl_snapshot_get_entity(analysis->snapshot, subject)) &&
                    show_chart_of(self, analysis, subject);
@@ -111,11 +113,8 @@ static void select_row_of_chart(TlTimingPanel *self)
     TlTableView *view = tl_panel_get_view(TL_PANEL(self));
     TlTable *table = tl_panel_get_table(TL_PANEL(self));
     int64_t row = tl_table_view_get_selected(view);
-    if (table == NULL || (row >= 0 && is_row_of_chart(self, row)))
-        return;
-    for (row = 0; row < (int64_t)table->length && !is_row_of_chart(self, row);)
-        row++;
-    tl_table_view_select(view, row);
+    if (table != NULL && (row < 0 || !is_row_of_chart(self, row)))
+        tl_table_view_select(view, tl_report_timing_find_row(table, self->subject, self->region_name));
 }
 
 /* Returns whether the selection is about something of the kind that is listed. */

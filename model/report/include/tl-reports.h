@@ -56,6 +56,9 @@ TlTable *tl_report_timing_overview(TlQuery *query, TlEntityKind kind);
 /* A row for each task of each region. */
 TlTable *tl_report_regions_by_task(TlQuery *query);
 
+/* In any of those, the first row of a task or an interrupt, or of the region of that name; or -1. */
+int64_t tl_report_timing_find_row(const TlTable *table, TlEntityId subject, const char *region_name);
+
 TlTable *tl_report_findings(TlQuery *query);
 TlTable *tl_report_verdicts(TlQuery *query);
 
