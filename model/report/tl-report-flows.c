@@ -104,8 +104,11 @@ static void fill_part(TlTable *table, const void *item)
 
 static TlCell *add_path(TlTable *table, const TlChain *path)
 {
-    const char *name = tl_table_hold(table, tl_chain_dup_name(path, table->query->snapshot));
-    return tl_table_add_text(table, "name", _("Chain"), name);
+    const TlSnapshot *snapshot = table->query->snapshot;
+    TlCell *cell =
+        tl_table_add_text(table, "name", _("Chain"), tl_table_hold(table, tl_chain_dup_name(path, snapshot)));
+    cell->label = tl_table_hold(table, tl_chain_dup_label(path, snapshot));
+    return cell;
 }
 
 static void add_longest_delay(TlTable *table, const GArray *parts)
@@ -168,7 +171,7 @@ static TlTable *explain_chains(TlTable *table, const GArray *chains, char *compl
     tl_table_keep(table, complaint, g_free);
     for (guint i = 0; i < chains->len && table->remark == NULL; i++) {
         const Chain *chain = &g_array_index(chains, Chain, i);
-        g_autofree char *name = tl_chain_dup_name(&chain->timing.chain, table->query->snapshot);
+        g_autofree char *name = tl_chain_dup_label(&chain->timing.chain, table->query->snapshot);
         if (chain->parts == NULL)
             table->remark = g_strdup(_("No item is seen to pass through all of its stages."));
         else if (chain->timing.doubt != NULL)
@@ -197,7 +200,7 @@ static void fill_worst(TlTable *table, const void *item)
 {
     const WorstRow *row = item;
     TlCell *path = add_path(table, &row->path);
-    path->label = row->is_first ? NULL : "";
+    path->label = row->is_first ? path->label : "";
     path->target = tl_target_for_stretch(row->part.stage, row->is_first ? row->item : row->part.part.longest);
     add_part(table, &row->part);
     tl_table_add_share(table, NULL, _("Share"), row->part.part.ns, tl_range_length(row->item));
