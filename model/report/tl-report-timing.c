@@ -129,11 +129,8 @@ static void show_figures(TlTable *table, const Row *row, TlMetric metric)
     tl_table_add_text(table, NULL, _("Note"), hold_note(table, row, metric))->position = TL_POSITION_IF_ROOM;
 }
 
-/* The recorder's own task comes last, however slow it is. */
-static int64_t rank_by(const TlTable *table, const Row *row, const TlSample *worst)
+static int64_t rank_by(const TlSample *worst)
 {
-    if (tl_entity_is_overhead(&table->query->snapshot->entities[get_timing(row)->subject]))
-        return -1;
     return worst != NULL ? worst->ns : 0;
 }
 
@@ -166,7 +163,7 @@ static void fill_ranked_measure(TlTable *table, const void *item)
     fill_measure(table, row);
     add_region_tasks(table, row->region);
     bool is_own_interval = row->region != NULL && row->region->interval != NULL;
-    table->rank = is_own_interval ? INT64_MAX : rank_by(table, row, tl_spread_get_worst(get_spread(row, row->metric)));
+    table->rank = is_own_interval ? INT64_MAX : rank_by(tl_spread_get_worst(get_spread(row, row->metric)));
 }
 
 static bool has_wanted_task(const TlQuery *query, const TlRegionTiming *region)
@@ -422,7 +419,7 @@ static void fill_overview(TlTable *table, const void *item)
     for (TlMetric metric = first; keys->of[metric][0] != NULL; metric++)
         is_broken |= show_worst(table, row, metric);
     tl_table_add_text(table, NULL, _("Note"), hold_note(table, row, first))->position = TL_POSITION_IF_ROOM;
-    table->rank = is_broken ? INT64_MAX : rank_by(table, row, tl_spread_get_worst(get_spread(row, first)));
+    table->rank = is_broken ? INT64_MAX : rank_by(tl_spread_get_worst(get_spread(row, first)));
 }
 
 static bool has_anything(const TlTiming *timing)
@@ -471,7 +468,7 @@ int64_t tl_report_timing_find_row(const TlTable *table, TlEntityId subject, cons
     for (guint i = 0; i < table->items->len; i++) {
         Row row = table->fill == fill_share ? (Row){ .region = g_array_index(table->items, ShareRow, i).region }
                                             : g_array_index(table->items, Row, i);
-        if (row.region != NULL ? g_strcmp0(row.region->name, region_name) == 0 : row.timing->subject == subject)
+        if (row.region != NULL ? g_strcmp0(row.region->name, region_name) == 0 : get_timing(&row)->subject == subject)
             return tl_table_find_item(table, i);
     }
     return -1;

@@ -16,7 +16,7 @@ typedef enum {
 typedef struct {
     const TlSnapshot *snapshot;
     const bool *wanted;
-    GHashTable *by_name; /* Naming, since many cells have only an entity's name */
+    GHashTable *by_name; /* Naming, since a rule or a region has only a name */
 } Wish;
 
 static Naming judge_name(const Wish *wish, const char *name)
@@ -34,10 +34,10 @@ static Naming judge_entity(const Wish *wish, TlEntityId id)
 static Naming judge_cell(const Wish *wish, const TlCell *cell)
 {
     Naming naming = judge_entity(wish, cell->target.entity);
-    if (cell->kind == TL_CELL_TEXT && cell->target.kind != TL_TARGET_ENTITY)
-        naming = MAX(naming, judge_name(wish, cell->text));
-    for (const char **name = cell->names; name != NULL && *name != NULL; name++)
-        naming = MAX(naming, judge_name(wish, *name));
+    naming =
+        MAX(naming, cell->entity != TL_NO_ENTITY ? judge_entity(wish, cell->entity) : judge_name(wish, cell->text));
+    for (size_t i = 0; cell->names != NULL && cell->names[i] != NULL; i++)
+        naming = MAX(naming, judge_entity(wish, cell->entities[i]));
     return naming;
 }
 
@@ -98,11 +98,11 @@ static uint64_t hash_row(TlTable *self, uint64_t row)
     for (const TlCell *cell = cells; cell < cells + self->n_columns; cell++) {
         if (cell->key == NULL || !g_strv_contains(identifying_keys, cell->key))
             continue;
-        hash = mix(hash, cell->target.kind == TL_TARGET_ENTITY ? cell->target.entity
-                         : cell->text != NULL                  ? g_str_hash(cell->text)
-                                                               : (uint64_t)cell->number);
-        for (const char **name = cell->names; name != NULL && *name != NULL; name++)
-            hash = mix(hash, g_str_hash(*name));
+        hash = mix(hash, cell->entity != TL_NO_ENTITY ? cell->entity
+                         : cell->text != NULL         ? g_str_hash(cell->text)
+                                                      : (uint64_t)cell->number);
+        for (size_t i = 0; cell->names != NULL && cell->names[i] != NULL; i++)
+            hash = mix(hash, cell->entities[i]);
     }
     return hash;
 }

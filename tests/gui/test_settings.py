@@ -97,6 +97,6 @@ def test_the_window_works_where_nothing_can_be_stored(launch, bench, tmp_path):
     window.wait_for_text("Motor Board")
     window.press("Start Recording")
     board.answer(Firmware().run(300).take())
-    window.wait_for_text("Statistics")
+    window.wait_for_text("Resources")
     window.desktop.xdotool("windowfocus", "--sync", window.id, "key", "F8")
-    window.wait_for_no_text("Statistics")
+    window.wait_for_no_text("Resources")

@@ -10,7 +10,11 @@ def names(rows):
 
 
 def wait_for_order(window, title, first):
-    return wait_until(lambda: (rows := window.wait_for_rows(title, "Name: ")) and names(rows)[0] == first and rows, first)
+    def look():
+        rows = window.wait_for_rows(title, "Name: ")
+        return rows if names(rows)[0] == first else None
+
+    return wait_until(look, first)
 
 
 def test_timing_is_worst_first_sorts_filters_and_keeps_its_selection(launch, controller, tmp_path):

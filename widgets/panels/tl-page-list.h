@@ -45,8 +45,8 @@ typedef struct {
     TlPage page;
     TlPanelId panel;
     TlContents needs;   /* or 0 if it is always offered */
-    const char *report; /* for a report panel that has several choices */
     TlEntityKind kind;  /* for the timing panel */
+    const char *report; /* for a report panel that has several choices */
 } TlPageChoice;
 
 enum {
