@@ -3,6 +3,7 @@
 #include "tl-allowed.h"
 #include "tl-chart.h"
 #include "tl-go-to.h"
+#include "tl-naming.h"
 #include "tl-text.h"
 #include "tl-widget-painter.h"
 #include "tl-worker.h"
@@ -80,12 +81,15 @@ static void on_distributed(void *owner, const void *data, void *distribution)
     self->distribution = distribution;
     const TlSnapshot *snapshot = request->analysis->snapshot;
     const TlRegionTiming *region = request->region;
-    g_autofree char *name =
-        tl_text_dup_printable(region != NULL ? region->name : snapshot->entities[request->subject].name);
+    g_autoptr(GString) name = g_string_new(NULL);
+    if (region != NULL)
+        tl_text_append_printable(name, region->name);
+    else
+        tl_snapshot_append_title(snapshot, request->subject, name);
     const TlTiming *timing = region == NULL ? tl_timing_find(request->analysis->timings, request->subject) : NULL;
     g_autofree char *note = region != NULL ? tl_region_dup_note(snapshot, region, request->metric)
                                            : tl_timing_dup_note(snapshot, timing, request->metric);
-    self->title = g_strjoin(" · ", name, tl_metric_get_label(request->metric), note, NULL);
+    self->title = g_strjoin(" · ", name->str, tl_metric_get_label(request->metric), note, NULL);
     self->figures = dup_figures(&self->distribution->spread);
     self->allowed = tl_allowed_find(request->analysis->rules, snapshot, timing, region, request->metric);
     describe(self);

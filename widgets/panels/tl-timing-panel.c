@@ -80,24 +80,30 @@ static bool show_chart_of(TlTimingPanel *self, TlAnalysis *analysis, TlEntityId 
     return has_samples(timing, metric);
 }
 
-/* The chart is of what was last selected, or else of the first row that has samples and is not the recorder's. */
+/* The first row that has samples of the chosen measure, or else the first of all; but never the recorder's. */
+static TlEntityId find_default_subject(TlTimingPanel *self, const TlAnalysis *analysis)
+{
+    TlTable *table = tl_panel_get_table(TL_PANEL(self));
+    TlEntityId first = TL_NO_ENTITY;
+    for (int64_t row = 0; table != NULL && row < (int64_t)MIN(table->length, MOST_TRIED_ROWS); row++) {
+        TlEntityId subject = get_target(table, row).entity;
+        if (tl_entity_is_overhead(tl_snapshot_get_entity(analysis->snapshot, subject)))
+            continue;
+        if (has_samples(tl_timing_find(analysis->timings, subject), self->metric))
+            return subject;
+        first = first != TL_NO_ENTITY ? first : subject;
+    }
+    return first;
+}
+
 static void update_chart(TlPanel *panel)
 {
     TlTimingPanel *self = TL_TIMING_PANEL(panel);
     TlAnalysis *analysis = tl_results_get_analysis(tl_panel_get_document(panel)->results);
-    TlTable *table = tl_panel_get_table(panel);
-    if (analysis != NULL && self->kind == TL_ENTITY_REGION) {
+    if (analysis != NULL && self->kind == TL_ENTITY_REGION)
         update_region_chart(self, analysis);
-        return;
-    }
-    int64_t n_rows = analysis != NULL && table != NULL ? (int64_t)MIN(table->length, MOST_TRIED_ROWS) : 0;
-    bool is_shown = analysis != NULL && show_chart_of(self, analysis, self->subject);
-    for (int64_t row = 0; !is_shown && row < n_rows; row++) {
-        TlEntityId subject = get_target(table, row).entity;
-        is_shown = !tl_entity_is_overhead(tl_snapshot_get_entity(analysis->snapshot, subject)) &&
-                   show_chart_of(self, analysis, subject);
-    }
-    if (!is_shown)
+    else if (analysis == NULL || !(show_chart_of(self, analysis, self->subject) ||
+                                   show_chart_of(self, analysis, find_default_subject(self, analysis))))
         tl_chart_view_show(self->chart, NULL, TL_NO_ENTITY, self->metric);
 }
 
