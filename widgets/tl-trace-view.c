@@ -190,6 +190,12 @@ void tl_trace_view_set_panels_shown(TlTraceView *self, bool shown)
 
 void tl_trace_view_show_panel(TlTraceView *self, const char *name)
 {
+    if (g_str_equal(name, "bookmarks") || g_str_equal(name, "properties")) {
+        if (!gtk_widget_get_visible(GTK_WIDGET(self->details)))
+            gtk_widget_activate_action(GTK_WIDGET(self), "win.details", NULL);
+        tl_details_show_section(self->details, name);
+        return;
+    }
     TlPanel *panel = tl_pages_show(self->pages, name);
     if (panel == NULL)
         return;

@@ -24,6 +24,7 @@ TlEventSearch *tl_event_search_new(const TlEventFilter *filter)
     *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new(),
                              .description = g_string_new(NULL) };
     self->filter.text = self->text;
+    self->filter.wanted = filter->wanted != NULL ? g_bytes_ref(filter->wanted) : NULL;
     if (!filter->has_range)
         self->filter.range = (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
     return self;
@@ -33,6 +34,7 @@ TlEventSearch *tl_event_search_copy(const TlEventSearch *self)
 {
     TlEventSearch *copy = g_memdup2(self, sizeof *self);
     copy->filter.text = copy->text = g_strdup(self->text);
+    copy->filter.wanted = self->filter.wanted != NULL ? g_bytes_ref(self->filter.wanted) : NULL;
     copy->arena = tl_arena_ref(self->arena);
     copy->description = g_string_new(NULL);
     return copy;
@@ -49,6 +51,7 @@ bool tl_event_search_advance_range(TlEventSearch *self, TlRange range)
 void tl_event_search_free(TlEventSearch *self)
 {
     g_free(self->text);
+    g_bytes_unref(self->filter.wanted);
     tl_arena_unref(self->arena);
     g_string_free(self->description, TRUE);
     g_free(self);
@@ -56,7 +59,15 @@ void tl_event_search_free(TlEventSearch *self)
 
 static bool tests_each(const TlEventSearch *self)
 {
-    return self->text != NULL || self->filter.subject != TL_NO_ENTITY || self->filter.kinds != 0 || self->hides_ticks;
+    return self->text != NULL || self->filter.subject != TL_NO_ENTITY || self->filter.kinds != 0 || self->hides_ticks ||
+           self->filter.wanted != NULL;
+}
+
+static bool is_wanted(GBytes *wanted, TlEntityId id)
+{
+    size_t size;
+    const bool *flags = g_bytes_get_data(wanted, &size);
+    return id < size / sizeof(bool) && flags[id];
 }
 
 static bool keeps_matches(const TlEventSearch *self)
@@ -96,6 +107,8 @@ static bool passes(TlEventSearch *self, const TlSnapshot *snapshot, const TlEven
         (filter->subject != TL_NO_ENTITY && event->task != filter->subject && event->object != filter->subject))
         return false;
     if (event->kind == TL_EVENT_TICK && filter->hides_ticks && !asks_for_tick(self, snapshot, event))
+        return false;
+    if (filter->wanted != NULL && !is_wanted(filter->wanted, event->task) && !is_wanted(filter->wanted, event->object))
         return false;
     if (self->text == NULL)
         return true;

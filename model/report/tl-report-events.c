@@ -68,7 +68,7 @@ static void fill_event(TlTable *table, const void *data)
     tl_table_add_text(table, "object", NULL, is_message ? NULL : get_name(snapshot, event->object));
     tl_table_add_text(table, "channel", source->only_messages ? _("Channel") : NULL, channel);
     TlCell *text =
-        tl_table_add_text(table, "text", source->only_messages ? _("Message") : _("Arguments"), source->text->str);
+        tl_table_add_text(table, "text", source->only_messages ? _("Text") : _("Arguments"), source->text->str);
     if (is_message) {
         char *label = channel != NULL && !source->only_messages ? g_strdup_printf("[%s] %s", channel, text->text)
                                                                 : g_strdup(text->text);

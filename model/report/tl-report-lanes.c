@@ -161,3 +161,22 @@ TlTable *tl_report_links(TlQuery *query)
 {
     return tl_table_new_lazy(query, fill_flow, NULL, read_next_flow, sizeof(Flow));
 }
+
+/* It counts from 1, since the item that tells the columns is zeroed. */
+static void fill_message(TlTable *table, const void *item)
+{
+    size_t number = *(const size_t *)item;
+    fill_flow(table, &(Flow){ number > 0 ? *tl_spans_get(&table->query->snapshot->flows, number - 1) : (TlSpan){ 0 } });
+}
+
+TlTable *tl_report_messages(TlQuery *query)
+{
+    g_autoptr(TlTable) links = tl_report_links(query);
+    GArray *numbers = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (Flow flow = { 0 };
+         tl_snapshot_keep_going(query->snapshot, query->progress) && read_next_flow(links, 0, &flow);)
+        g_array_append_val(numbers, flow.next_index);
+    TlTable *table = tl_table_new(query, fill_message, NULL, numbers);
+    table->empty_text = _("No task is seen to send another a message.");
+    return table;
+}

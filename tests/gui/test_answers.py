@@ -8,7 +8,7 @@ def test_a_finding_is_listed_on_opening_and_leads_to_its_lanes_and_its_job(launc
     for text in ("High · Blocked", "High took 25.42 ms", "Blocked on BusLock, held by Low", "Medium ran meanwhile"):
         window.wait_for_text(text)
     window.wait_for_view(lambda start, end: 0 < start < 5_971_440 and 30_247_800 < end < 40_000_000)
-    window.click(window.point(0.5, 108))
+    window.click(window.point(0.5, 82))
     window.wait_for_text("A lock that is held")
 
 
@@ -60,10 +60,10 @@ def test_an_earlier_trace_is_compared(launch, inversion, fixtures):
 
 def test_a_rule_is_missed_while_recording(launch, tmp_path):
     rules = tmp_path / "rules.ini"
-    rules.write_text("[task Handler]\nmax-execution = 1ns\n")
+    rules.write_text("[task Filter]\nmax-execution = 1ns\n")
     window = launch("--rules", rules)
     window.press("Try a Simulated Board")
-    window.wait_for_rows("Rules", "Result: Fail; Name: Handler; Rule: max-execution")
+    window.wait_for_rows("Rules", "Result: Fail; Name: Filter; Rule: max-execution")
     window.wait_for_text("events/s · line")
     window.key("ctrl+r")
     window.wait_for_text("Saved in ~/Tracelane")

@@ -26,7 +26,7 @@ def test_the_entry_has_its_program_and_its_icon(share):
     assert "/bin/tracelane %F" in entry and "application/x-percepio-psf" in entry
     assert (share.parent / "bin" / "tracelane").exists()
     assert (share / "icons/hicolor/scalable/apps/app.tracelane.Tracelane.svg").exists()
-    assert (share / "tracelane/samples/priority-inversion.psf").exists()
+    assert (share / "tracelane/samples/controller.psf").exists()
 
 
 @pytest.mark.parametrize("name", ["trace.psf", "trace"])

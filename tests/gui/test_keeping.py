@@ -29,10 +29,11 @@ def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path)
     window.click(window.point(0.3, HIGH_Y))
     window.wait_for_text("Medium · Running")  # in the place of the hidden lane
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", f"{WAIT}; Note: {NOTE}")
-    window.key("Down")
-    window.press("Remove")
-    window.wait_for_rows("Bookmarks", "press Shift+M")
+    window.wait_for_text(f"{NOTE} · at ")
+    window.key("Return")
+    window.press("Remove the Bookmark")
+    window.key("Escape")
+    window.wait_for_text("press Shift+M")
 
 
 def test_bookmarks_follow_a_file_that_grows_and_moves_but_not_its_successor(launch, tmp_path):
@@ -41,23 +42,23 @@ def test_bookmarks_follow_a_file_that_grows_and_moves_but_not_its_successor(laun
     path.write_bytes(stream)
     window = launch(path)
     window.view()
-    window.click(window.point(0.5, 39))
+    window.click(window.point(0.5, 15))
     window.key("shift+m")
     window.answer("glitch")
     window.key("ctrl+b")
     path.write_bytes(stream := stream + firmware.run(100).take())
     window.wait_for_view(lambda start, end: end > 399e6)
-    window.wait_for_rows("Bookmarks", "Note: glitch")
+    window.wait_for_text("glitch · at ")
     path.write_bytes(Firmware().run(290).run(210, work_us=200).take())
     window.wait_for_view(lambda start, end: end > 499e6)
-    window.wait_for_rows("Bookmarks", "press Shift+M")
+    window.wait_for_text("press Shift+M")
     window.close()
 
     (tmp_path / "moved.gz").write_bytes(gzip.compress(stream + firmware.run(100).take()))
     window = launch(tmp_path / "moved.gz")
     window.view()
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", "Note: glitch")
+    window.wait_for_text("glitch · at ")
 
 
 @pytest.mark.parametrize("target, victim", [("trace/eztrace_log/1.evt", "trace"), ("rules.ini", "rules")])
@@ -105,7 +106,7 @@ def test_views_of_each_version_open(launch, inversion, fixtures, tmp_path, folde
     window.click(window.point(0.3, 36))
     window.wait_for_text("High · Blocked")  # which is pinned
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", f"{WAIT}; Note: High is late")
+    window.wait_for_text("High is late · at ")
 
 
 def test_going_to_a_time_can_be_undone_and_redone(launch, inversion):

@@ -9,7 +9,7 @@ from board import STOP
 from firmware import Firmware
 from waiting import wait_until
 
-SAMPLE = "Zephyr · 1 CPU"
+SAMPLE = "FreeRTOS · 1 CPU · 6.405 s"
 
 
 @pytest.fixture

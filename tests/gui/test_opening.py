@@ -10,10 +10,10 @@ from waiting import wait_until
 def test_the_welcome_page_opens_the_sample_and_remembers_it(launch):
     window = launch()
     window.press("Try a Sample")
-    window.wait_for_text("Zephyr · 1 CPU · 41.97 ms")
+    window.wait_for_text("FreeRTOS · 1 CPU · 6.405 s")
     window.key("ctrl+w")
     window.wait_for_text("Recent Traces")
-    window.wait_for_text("priority-inversion.psf")
+    window.wait_for_text("controller.psf")
 
 
 def test_the_chooser_opens_a_file_without_extension(launch, desktop, inversion, tmp_path):

@@ -61,7 +61,7 @@ def test_log_lines_are_listed_with_their_task(launch, fixtures):
     window.key("ctrl+f")
     window.type("tick 3")
     window.wait_for_text("1 log line")
-    assert column(window.wait_for_rows("Log Lines", "tick 3"), "Message") == ["tick 3"]
+    assert column(window.wait_for_rows("Log Lines", "tick 3"), "Text") == ["tick 3"]
 
 
 def test_statistics_add_up_and_follow_a_dragged_range(window, desktop, tmp_path, cli, inversion):
@@ -135,7 +135,8 @@ def test_properties_tell_the_producer_and_the_warnings(launch, fixtures):
     window = launch(fixtures / "psf" / "damaged-lost-byte.psf")
     window.view()
     window.key("ctrl+i")
-    window.wait_for_rows("Properties", "Value: Percepio TraceRecorder", "Value: 25 MHz", "Property: Warning ")
+    for text in "Percepio TraceRecorder", "25 MHz", "Warning (":
+        window.wait_for_text(text)
 
 
 def test_tables_follow_a_live_capture(launch):

@@ -27,7 +27,7 @@ def test_the_simulated_board_is_followed_until_one_scrolls_back(launch, desktop,
 
     window.key("a", "a")
     window.wait_for_text("Follow Live")
-    window.click(window.point(0.5, 39))
+    window.click(window.point(0.5, 15))
     window.wait_for_text("CPU 0 · ")
     held = window.view()
     size = captures(tmp_path)[0].stat().st_size
@@ -157,7 +157,7 @@ def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, desktop, bench,
     window.key("ctrl+0")
     window.wait_for_view(lambda start, end: end - start > 51e9)  # also what the ring has deleted
     window.wait_for_text("The Board Has Gone Quiet")
-    window.click(window.point(0.9, 39))
+    window.click(window.point(0.9, 15))
     window.wait_for_text("CPU 0 · ")
     window.key("shift+m")
     window.answer("glitch")
@@ -182,7 +182,7 @@ def test_one_tab_follows_a_ring_until_a_trigger_stops_it(launch, desktop, bench,
     desktop.xdotool("sleep", 0.5, "key", "Return")
     window.wait_for_view(lambda start, end: 4.9e9 < whole[1] - start < 5.1e9 and end - start < 0.1e9)
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", "Note: glitch")
+    window.wait_for_text("glitch · at ")
 
 
 def test_text_gets_its_own_suffix(launch, bench, tmp_path):

@@ -90,7 +90,7 @@ def test_letters_typed_in_the_filter_do_not_zoom(window):
     window.key("l", "o", "w", "Return")
 
     def first_task_is_low():
-        window.click(window.point(0.5, 90), "--delay", 500)
+        window.click(window.point(0.5, 64), "--delay", 500)
         return "Low · Ready" in window.description()
 
     wait_until(first_task_is_low, "the filter")

@@ -28,7 +28,8 @@ def test_a_bookmark_outlives_a_window_that_never_got_the_lock(launch, inversion,
     window = launch(inversion)
     window.view()
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", "Note: first", "Note: second")
+    window.wait_for_text("first · at ")
+    window.wait_for_text("second · at ")
     wait_until(lambda: not any(views.glob("draft-*.ini")), "the draft to be merged")
 
 

@@ -65,7 +65,7 @@ def test_a_bookmark_made_in_mid_capture_outlives_a_new_file_and_quitting(launch,
     firmware = Firmware()
     board.answer(firmware.run(300).take())
     window.wait_for_view(lambda start, end: end > 299e6)
-    window.click(window.point(0.5, 39))
+    window.click(window.point(0.5, 15))
     window.key("shift+m")
     window.answer("glitch")
     window.key("End")
@@ -77,13 +77,13 @@ def test_a_bookmark_made_in_mid_capture_outlives_a_new_file_and_quitting(launch,
     window = launch(first.rename(tmp_path / "moved"))
     window.view()
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", "Note: glitch")
+    window.wait_for_text("glitch · at ")
 
 
 @pytest.mark.parametrize("opener", ["F10", "Menu", "question", "ctrl+g", "ctrl+e", "ctrl+o", "ctrl+shift+s", "about"])
 def test_quitting_works_from_any_dialog_or_menu_and_keeps_everything(recording, tmp_path, opener):
     board, window, stream = recording
-    window.click(window.point(0.5, 39))
+    window.click(window.point(0.5, 15))
     window.key("shift+m")
     window.answer("glitch")
     if opener == "about":
@@ -156,7 +156,7 @@ def test_names_stay_text_in_every_panel_and_tooltip(launch, desktop, tmp_path, w
         rows = window.wait_for_rows(title, ";")
         assert not re.search("[\x00-\x1f\u202e]", "".join(rows))
     seen = [window.description()]
-    window.click(window.point(0.5, 39))
+    window.click(window.point(0.5, 15))
     while not all(name in "".join(seen) for name in ("<b>a&amp;", "%n%s%999999d", "שלום")):
         seen.append(wait_until(lambda: (text := window.description()) != seen[-1] and text, lambda: f"more: {seen}"))
         window.key("Down")

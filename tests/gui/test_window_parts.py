@@ -64,7 +64,7 @@ def test_a_bookmark_outlasts_the_files_that_a_ring_deletes(launch, bench, tmp_pa
     board.answer(firmware.run(20_000).take())
     wait_until(lambda: [path.stem[-2:] for path in captures(tmp_path)] == ["-2"], "the ring to turn")
     window.wait_for_text("Gone Quiet")
-    window.click(window.point(0.5, 39))
+    window.click(window.point(0.5, 15))
     window.wait_for_text("CPU 0 · ")
     window.key("shift+m")
     window.answer("glitch")
@@ -79,7 +79,7 @@ def test_a_bookmark_outlasts_the_files_that_a_ring_deletes(launch, bench, tmp_pa
     window = launch(*captures(tmp_path), ADW_DEBUG_COLOR_SCHEME="prefer-dark")
     window.view()
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", "Note: glitch")
+    window.wait_for_text("glitch · at ")
     window.press("Open This File Alone")
     window.wait_for_no_text("The first files")
 
@@ -95,4 +95,4 @@ def test_a_bookmark_that_the_first_release_kept_for_one_part_shows_in_the_whole(
     window = launch(folder / "run.psf")
     window.view()
     window.key("ctrl+b")
-    window.wait_for_rows("Bookmarks", "Note: old")
+    window.wait_for_text("old · at ")

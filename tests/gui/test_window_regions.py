@@ -10,10 +10,10 @@ def test_an_interval_is_defined_measured_and_saved(launch, fixtures, tmp_path):
     for text in ("Lead", "channel=Frame, instance"):
         window.type(text)
         window.key("Tab")
-    window.answer("channel=Filter, instance")
+    window.type("channel=Filter, instance")
+    window.key("Return")
+    window.save_as("Save Rules", tmp_path / "rules.ini")
     window.wait_for_rows("Timing", "Name: Lead; Count: 8; Minimum: 307.5 µs", "Name: Frame; Count: 8")
     window.key("ctrl+8")
-    window.press("Save Rules from This Trace…")
-    window.save_as("Save Rules", tmp_path / "rules.ini")
     window.wait_for_text("rules.ini · Fail: 0. Cannot tell: 0.")
     assert '[interval Lead]\nfrom = "channel=Frame, instance"\n' in (tmp_path / "rules.ini").read_text()

@@ -133,7 +133,9 @@ static void show_matches(TlEventsPanel *self, bool is_new)
                         : self->only_messages && !is_filtered ? _("The program wrote no log lines into this trace.")
                                                               : _("Nothing matches.");
     tl_panel_take_table(TL_PANEL(self), table, is_new);
-    if (tl_navigator_is_following(get_document(self)->navigator) && count > 0)
+    bool starts_at_end = self->snapshot->facts & TL_FACT_DUMP && !is_filtered &&
+                         tl_selection_get_item(get_document(self)->selection).kind == TL_ITEM_NONE;
+    if ((starts_at_end || tl_navigator_is_following(get_document(self)->navigator)) && count > 0)
         tl_table_view_scroll_to(tl_panel_get_view(TL_PANEL(self)), count - 1);
     if (gtk_widget_get_mapped(GTK_WIDGET(self)))
         tl_highlights_set_matches(get_document(self)->highlights, tl_event_search_get_text_matches(self->search));

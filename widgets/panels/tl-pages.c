@@ -115,10 +115,10 @@ static void on_choice_toggled(TlPages *self, GtkToggleButton *button)
 }
 
 /* The log comes first, since it fills at once. Then a file goes to its problems, or else to its timing; a recording
- * leaves the log only for a problem. Neither does once the user is busy with a table. */
+ * leaves the log only for a problem, and a dump not at all. None does once the user is busy with a table. */
 static void choose_first_page(TlPages *self, const TlAnalysis *analysis)
 {
-    if (self->has_chosen || analysis == NULL || gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL)
+    if (self->has_chosen || analysis == NULL || analysis->snapshot->facts & TL_FACT_DUMP || gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL)
         return;
     bool is_live = tl_navigator_is_live(self->document->navigator);
     if (self->n_findings + self->n_failures > 0)

@@ -59,7 +59,6 @@ static void note_choice(TlRulesPanel *self, GArray *rules, guint index)
 static void tl_rules_panel_choose(TlPanel *panel, const TlTarget *target)
 {
     TlDocument *document = tl_panel_get_document(panel);
-    const TlSnapshot *snapshot = document->snapshot;
     const TlAnalysis *analysis = tl_results_get_analysis(document->results);
     const TlVerdict *verdict = &g_array_index(analysis->verdicts, TlVerdict, target->index);
     note_choice(TL_RULES_PANEL(panel), analysis->rules, (guint)target->index);
@@ -67,13 +66,7 @@ static void tl_rules_panel_choose(TlPanel *panel, const TlTarget *target)
     const TlSample *sample = n_repeats > 0 && verdict->misses->len > 0
                                  ? &g_array_index(verdict->misses, TlSample, (n_repeats - 1) % verdict->misses->len)
                                  : &verdict->worst;
-    if (verdict->finding != NULL)
-        tl_go_to_finding(document, verdict->finding, verdict->finding->range);
-    else if (!verdict->has_moment)
-        tl_go_to_item(document, tl_item_for_entity(snapshot, sample->lane));
-    else
-        tl_go_to_item(document, sample->lane != TL_NO_ENTITY ? tl_item_for_sample(sample)
-                                                             : tl_item_find_loss(snapshot, sample->range.start_ns, 0));
+    tl_go_to_verdict(document, verdict, sample);
 }
 
 static void forget_choice(TlPanel *panel)

@@ -11,6 +11,7 @@ typedef struct {
     bool has_range;
     TlRange range;
     bool hides_ticks; /* unless `kinds` has them, or the text is in their name or begins with "tick" */
+    GBytes *wanted;   /* a bool for each entity, false beyond its end: the event's task or its object must be wanted */
 } TlEventFilter;
 
 G_STATIC_ASSERT(TL_N_EVENT_KINDS <= 64);
