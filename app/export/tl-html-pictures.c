@@ -83,8 +83,7 @@ void tl_html_pictures_add_timeline(const TlHtmlPictures *self, TlRange range, co
     TlViewport viewport = subjects != NULL ? frame(snapshot, range) : tl_viewport_around(range, 0);
     g_autoptr(GArray) lanes = list_lanes(snapshot, subjects);
     g_autoptr(TlLayout) layout = tl_layout_new(
-        snapshot,
-        &(TlLayoutOptions){ .pinned = lanes, .folds_quiet = true, .view = tl_viewport_get_range(&viewport) });
+        snapshot, &(TlLayoutOptions){ .pinned = lanes, .folds_quiet = true, .view = tl_viewport_get_range(&viewport) });
     TlScene scene = {
         snapshot,
         layout,

@@ -1,6 +1,6 @@
 """Exporting from the window, and the graph of flows."""
 
-HIGH_Y = 138
+HIGH_Y = 110
 NOTE = 'late, "again"'
 
 

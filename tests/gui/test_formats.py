@@ -52,7 +52,7 @@ def test_a_missing_time_scale_can_be_set(launch, fixtures, tmp_path):
 
 def test_regions_stack_under_their_thread_and_fold_away(launch, fixtures):
     window = launch(fixtures / "eztrace" / "omp-opari_eztrace_log_rank_1")
-    first_region_y = 24 + 24 + 22 + 24 + 9
+    first_region_y = 22 + 22 + 22 + 24 + 9
     window.click(window.point(0.2, first_region_y))
     window.wait_for_text("OpenMP Parallel")
     window.key("space", "Down")
@@ -64,7 +64,7 @@ def test_an_arrow_can_be_selected(launch, cli, fixtures):
     length_ns = cli.document("info", trace, "--align-clocks")["duration_ns"]
     link = cli.rows("links", trace, "--align-clocks")[0]
     window = launch(trace, "--align-clocks")
-    sender_y = 24 + 24 + 22 + 12
+    sender_y = 22 + 22 + 12
     window.click(window.point(0.008 + 0.984 * link["offset_ns"] / length_ns, sender_y))
     wait_until(lambda: re.search(r"Message\nFrom: .*\nTo: ", window.description()), window.description)
 
@@ -97,7 +97,7 @@ def test_a_dropped_program_names_a_nameless_task(launch, drop, inversion, tmp_pa
     window.wait_for_text("Choose the ELF File…")
     with drop(tmp_path / "firmware.elf"):
         window.wait_for_no_text("Choose the ELF File…")
-    window.click(window.point(0.5, 138))
+    window.click(window.point(0.5, 110))
     window.wait_for_text("urgent · Blocked")
 
 

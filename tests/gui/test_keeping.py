@@ -9,7 +9,7 @@ from firmware import Firmware
 from waiting import wait_until
 
 LENGTH_NS = 41_965_880
-HIGH_Y = 138
+HIGH_Y = 110
 WAIT = "Time: 5.971440 ms; Duration: 24.28 ms"
 NOTE = "<b>late</b> & 100%s"
 

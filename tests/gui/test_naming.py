@@ -4,7 +4,7 @@ import subprocess
 
 from waiting import wait_until
 
-HIGH_Y = 138
+HIGH_Y = 110
 NAME = "Brake <b>&"
 
 

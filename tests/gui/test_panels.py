@@ -10,7 +10,7 @@ from window import nanoseconds
 
 LENGTH_NS = 41_965_880
 AT_THE_END = 6
-PINNED_Y, HIGH_Y = 36, 138
+PINNED_Y, HIGH_Y = 34, 110
 
 
 @pytest.fixture

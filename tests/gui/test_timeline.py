@@ -7,7 +7,7 @@ import pytest
 from waiting import wait_until
 
 LENGTH_NS = 41_965_880
-HIGH_Y, MEDIUM_Y = 138, 162  # below two headings, the CPU and two more urgent tasks
+HIGH_Y, MEDIUM_Y = 110, 134  # below the CPU, a heading and two more urgent tasks
 
 
 @pytest.fixture

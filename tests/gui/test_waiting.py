@@ -6,7 +6,7 @@ import os
 from firmware import Firmware
 from waiting import wait_until
 
-HIGH_Y = 138
+HIGH_Y = 110
 
 
 def test_a_bookmark_outlives_a_window_that_never_got_the_lock(launch, inversion, tmp_path):

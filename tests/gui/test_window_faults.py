@@ -12,7 +12,7 @@ from hostile import write_btf, write_psf
 from monkey import Monkey
 from waiting import wait_until
 
-HIGH_Y = 138
+HIGH_Y = 110
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ TlDescription *tl_description_new_for_chain_item(const TlSnapshot *snapshot, con
     int64_t rest_ns = 0;
     for (guint i = 0; i < trail->parts->len; i++) {
         const TlStagePart *each = &g_array_index(trail->parts, TlStagePart, i);
-        bool is_small = trail->parts->len > MOST_PARTS && each->part.ns < tl_range_length(trail->item.range) / MOST_PARTS;
+        bool is_small =
+            trail->parts->len > MOST_PARTS && each->part.ns < tl_range_length(trail->item.range) / MOST_PARTS;
         if (is_small) {
             rest_ns += each->part.ns;
             continue;

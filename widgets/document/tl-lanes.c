@@ -131,7 +131,7 @@ void tl_lanes_reveal(TlLanes *self, TlEntityId lane, TlEntityId cpu)
     TlEntityKind kind = self->snapshot->entities[lane].kind;
     TlEntityId holder = tl_snapshot_next_lane(self->snapshot, lane, TL_ENTITY_HOLDER_LANE, TL_NO_ENTITY);
     bool is_part_of_row = kind == TL_ENTITY_REGION_LANE || kind == TL_ENTITY_INTERRUPT_LANE;
-    self->options.revealed = is_part_of_row          ? self->snapshot->entities[lane].parent
+    self->options.revealed = is_part_of_row           ? self->snapshot->entities[lane].parent
                              : holder != TL_NO_ENTITY ? holder
                                                       : lane;
     self->options.revealed_cpu = cpu;

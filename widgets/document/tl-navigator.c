@@ -4,7 +4,7 @@
 
 #define FIRST_FOLLOWED_SPAN_NS 1e9
 #define REVEAL_MARGIN 0.3
-#define MIDDLE_SHARE 0.3 /* of the view, within which a thing counts as in the middle */
+#define MIDDLE_SHARE 0.3          /* of the view, within which a thing counts as in the middle */
 #define LEAST_VISIBLE_SHARE 0.005 /* of the view */
 
 enum {

@@ -33,7 +33,7 @@ static void add_last_lines(TlSummary *self)
         int64_t before_ns = snapshot->range.end_ns - event->time_ns;
         g_autofree char *when = g_strdup_printf(_("%s earlier"), tl_duration_format(before_ns).text);
         TlSummaryLine *line = tl_summary_add_for(self, TL_SUMMARY_LAST_LINES, event->task,
-                                             before_ns > 0 ? when : _("last event"), g_strchomp(text->str));
+                                                 before_ns > 0 ? when : _("last event"), g_strchomp(text->str));
         line->item = tl_item_for_event(event, rows[i % MOST_LAST_LINES]);
     }
 }
@@ -64,7 +64,7 @@ static void add_last_state(TlSummary *self, TlEntityId lane)
     g_autofree char *held =
         holder != TL_NO_ENTITY ? g_strdup_printf(_("Held by %s"), snapshot->entities[holder].name) : NULL;
     TlSummaryLine *line = tl_summary_add_for(self, TL_SUMMARY_LAST_STATES, subject,
-                                         wait != NULL ? wait : tl_state_get_label(last.state), held);
+                                             wait != NULL ? wait : tl_state_get_label(last.state), held);
     line->item = tl_item_for_moment(snapshot, subject, snapshot->range.end_ns);
 }
 

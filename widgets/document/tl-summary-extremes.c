@@ -102,7 +102,8 @@ static void add_busiest(TlSummary *self)
     TlCoverage coverage = tl_coverage_measure(snapshot, snapshot->range);
     for (int i = 0; i < MOST_NAMED && top[i].id != TL_NO_ENTITY; i++) {
         TlTimeText load = tl_busy_share_format(tl_coverage_get_load(&coverage, top[i].id));
-        tl_summary_add_for(self, TL_SUMMARY_BUSIEST, top[i].id, load.text, NULL)->item = tl_item_for_entity(snapshot, top[i].id);
+        tl_summary_add_for(self, TL_SUMMARY_BUSIEST, top[i].id, load.text, NULL)->item =
+            tl_item_for_entity(snapshot, top[i].id);
     }
 }
 
@@ -128,8 +129,7 @@ static void add_stack(TlSummary *self)
     if (top[0].id == TL_NO_ENTITY)
         return;
     g_autofree char *digits = g_strdup_printf("%'" PRId64, get_extreme(snapshot, top[0].id));
-    g_autofree char *value =
-        g_strdup_printf(snapshot->stack_unit_bytes > 0 ? _("%s B free") : _("%s free"), digits);
+    g_autofree char *value = g_strdup_printf(snapshot->stack_unit_bytes > 0 ? _("%s B free") : _("%s free"), digits);
     g_autofree char *title =
         g_strdup_printf(_("Stack of %s"), snapshot->entities[snapshot->entities[top[0].id].parent].name);
     tl_summary_add(self, TL_SUMMARY_MEMORY, title, value, NULL)->item = find_extreme(snapshot, top[0].id);
@@ -142,7 +142,8 @@ static void add_heap(TlSummary *self)
     Rival top[MOST_NAMED] = { 0 };
     for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
         const TlEntity *heap = &snapshot->entities[id];
-        double peak = heap->kind == TL_ENTITY_HEAP && tl_series_is_used(&heap->series) ? (double)get_extreme(snapshot, id) : 0;
+        double peak =
+            heap->kind == TL_ENTITY_HEAP && tl_series_is_used(&heap->series) ? (double)get_extreme(snapshot, id) : 0;
         if (peak > 0)
             enter(top, id, heap->capacity > 0 ? peak / (double)heap->capacity : -1 / peak);
     }

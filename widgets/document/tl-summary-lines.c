@@ -15,7 +15,8 @@ TlSummaryLine *tl_summary_add(TlSummary *self, TlSummaryTopic topic, const char 
     return &g_array_index(lines, TlSummaryLine, lines->len - 1);
 }
 
-TlSummaryLine *tl_summary_add_for(TlSummary *self, TlSummaryTopic topic, TlEntityId id, const char *value, const char *detail)
+TlSummaryLine *tl_summary_add_for(TlSummary *self, TlSummaryTopic topic, TlEntityId id, const char *value,
+                                  const char *detail)
 {
     g_autoptr(GString) title = g_string_new(NULL);
     tl_snapshot_append_title(self->analysis->snapshot, id, title);

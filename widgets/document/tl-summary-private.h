@@ -7,7 +7,8 @@ TlSummaryLine *tl_summary_add(TlSummary *self, TlSummaryTopic topic, const char 
                               const char *detail);
 
 /* One that is titled with a task's or an interrupt's name and colour. */
-TlSummaryLine *tl_summary_add_for(TlSummary *self, TlSummaryTopic topic, TlEntityId id, const char *value, const char *detail);
+TlSummaryLine *tl_summary_add_for(TlSummary *self, TlSummaryTopic topic, TlEntityId id, const char *value,
+                                  const char *detail);
 
 /* tl-summary-problems.c */
 void tl_summary_add_problems(TlSummary *self);

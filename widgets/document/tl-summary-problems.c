@@ -58,8 +58,8 @@ static void add_findings(TlSummary *self)
         const TlFinding *finding = chosen->pdata[i];
         int64_t offset_ns = MAX(finding->range.start_ns - self->analysis->snapshot->range.start_ns, 0);
         g_autofree char *when = g_strdup_printf(_("at %s"), tl_duration_format(offset_ns).text);
-        TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_PROBLEMS, tl_finding_kind_get_label(finding->kind), when,
-                                             finding->summary);
+        TlSummaryLine *line =
+            tl_summary_add(self, TL_SUMMARY_PROBLEMS, tl_finding_kind_get_label(finding->kind), when, finding->summary);
         line->finding = finding;
         line->is_alarming = true;
     }

@@ -150,7 +150,8 @@ static void take_answer(TlViewStore *self, const Job *job)
         set_choices(self, job->choices);
         if (job->view != NULL)
             restore_view(self, job->view);
-        if (job->operation == OPEN_WHOLE && (job->view == NULL || !g_key_file_has_key(job->view, VIEW, "span-ns", NULL)))
+        if (job->operation == OPEN_WHOLE &&
+            (job->view == NULL || !g_key_file_has_key(job->view, VIEW, "span-ns", NULL)))
             show_end_of_dump(self);
         self->is_restored = true;
     }

@@ -60,7 +60,8 @@ static bool has_any(const TlSnapshot *snapshot, TlEntityId id, const GPtrArray *
 {
     const TlEntity *entity = &snapshot->entities[id];
     for (guint i = 0; i < terms->len; i++)
-        if (tl_text_contains(entity->name, terms->pdata[i]) || tl_text_contains(entity->recorded_name, terms->pdata[i]) ||
+        if (tl_text_contains(entity->name, terms->pdata[i]) ||
+            tl_text_contains(entity->recorded_name, terms->pdata[i]) ||
             tl_text_contains(snapshot->entities[entity->parent].name, terms->pdata[i]) ||
             g_ascii_strcasecmp(entity->id, terms->pdata[i]) == 0)
             return true;

@@ -62,9 +62,9 @@ static bool make_foldable(const TlPlanner *self, TlRow *row, uint32_t key, bool 
     bool is_backbone = key == FIRST_SECTION_KEY + TL_ENTITY_CPU || key == FIRST_SECTION_KEY + TL_ENTITY_TASK ||
                        key == FIRST_SECTION_KEY + TL_ENTITY_NONE;
     TlFolding folding = self->options->folding;
-    row->is_folded = has_choice                      ? choice != NULL
+    row->is_folded = has_choice                    ? choice != NULL
                      : folding == TL_FOLDING_USUAL ? folded_at_first
-                                                     : folding == TL_FOLDING_ALL && !is_backbone;
+                                                   : folding == TL_FOLDING_ALL && !is_backbone;
     return !row->is_folded;
 }
 
@@ -84,7 +84,7 @@ static bool add_heading(TlPlanner *self, TlEntityKind kind, const char *title, c
     TlRow *row = add_row(self, TL_ROW_HEADING, TL_NO_ENTITY, TL_NO_ENTITY, 0);
     bool is_filtered = self->options->filter != NULL || self->options->only != NULL;
     bool is_minor = kind == TL_ENTITY_COUNTER || kind == TL_ENTITY_PRIORITY_LANE || kind == TL_ENTITY_HOLDER_LANE ||
- kind == TL_ENTITY_QUEUE;
+                    kind == TL_ENTITY_QUEUE;
     bool is_long = (is_minor && n_members > MANY_MINOR_LANES) ||
                    (kind == TL_ENTITY_INTERRUPT && self->n_interrupt_lanes > MANY_INTERRUPT_LANES);
     bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind, is_long && !is_filtered);
@@ -192,7 +192,8 @@ static void add_cpus(TlPlanner *self)
         row->remark = remark != NULL ? keep_text(self, "%s", remark) : _("This trace does not say which CPU ran what.");
     }
     bool needs_heading = cpus->len != 1 || remark != NULL || self->rows->len > 0;
-    if (needs_heading && !add_heading(self, TL_ENTITY_CPU, _("CPUs"), remark != NULL ? keep_text(self, "%s", remark) : NULL, cpus->len))
+    if (needs_heading &&
+        !add_heading(self, TL_ENTITY_CPU, _("CPUs"), remark != NULL ? keep_text(self, "%s", remark) : NULL, cpus->len))
         return;
     for (size_t i = 0; i < cpus->len; i++)
         if (self->layout->row_of[g_array_index(cpus, TlEntityId, i)] == 0)
@@ -251,8 +252,9 @@ static void add_groups(TlPlanner *self, const GArray *list)
         while (end < list->len && tl_planner_get_group(self, ids[end]) == group)
             end++;
         /* A process that is one thread whose name tells it needs no row of its own. */
-        bool has_row = group != TL_NO_ENTITY && (end - first > 1 || ids[first] == group ||
-                                                 !g_str_has_prefix(get(self, ids[first])->name, get(self, group)->name));
+        bool has_row =
+            group != TL_NO_ENTITY && (end - first > 1 || ids[first] == group ||
+                                      !g_str_has_prefix(get(self, ids[first])->name, get(self, group)->name));
         bool is_open = !has_row || make_foldable(self, add_row(self, TL_ROW_PROCESS, group, group, 0), group, false);
         if (has_row && is_open)
             add_regions(self, group);
@@ -276,8 +278,8 @@ static void add_quiet_tasks(TlPlanner *self, const GArray *quiet)
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < MIN(quiet->len, MOST_NAMED_QUIET); i++)
         g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", get(self, g_array_index(quiet, TlEntityId, i))->name);
-    row->remark = keep_text(self, _("Not seen to run in this view: %s%s"), names->str,
-                            quiet->len > MOST_NAMED_QUIET ? "…" : "");
+    row->remark =
+        keep_text(self, _("Not seen to run in this view: %s%s"), names->str, quiet->len > MOST_NAMED_QUIET ? "…" : "");
     if (make_foldable(self, row, QUIET_KEY, true))
         add_groups(self, quiet);
 }

@@ -8,7 +8,7 @@
 enum {
     SAMPLED_WIDTH = 8,  /* crowded columns share their samples, over so many pixels */
     SAMPLE_BUDGET = 12, /* for that width, among all CPUs */
-    FAR_APART = 4096, /* intervals in a column, beyond which each sample waits for memory, so that fewer are taken */
+    FAR_APART = 4096,   /* intervals in a column, beyond which each sample waits for memory, so that fewer are taken */
 };
 
 typedef struct {

@@ -192,7 +192,9 @@ void tl_paint_bookmarks(TlPaint *self, bool has_flags)
         tl_canvas_fill(&self->canvas, (TlBox){ box.left, box.top, box.left + line, box.bottom }, self->palette->note);
         tl_canvas_fill(&self->canvas, (TlBox){ box.right - line, box.top, box.right, box.bottom }, self->palette->note);
         if (has_flags)
-            tl_canvas_fill(&self->canvas, (TlBox){ box.left, box.top, box.left + tl_paint_px(self, 8), box.top + tl_paint_px(self, 6) },
-                           self->palette->note);
+            tl_canvas_fill(
+                &self->canvas,
+                (TlBox){ box.left, box.top, box.left + tl_paint_px(self, 8), box.top + tl_paint_px(self, 6) },
+                self->palette->note);
     }
 }

@@ -49,16 +49,19 @@ static GArray *draw_notes(TlPaint *self)
     GArray *plates = g_array_new(FALSE, FALSE, sizeof(TlBox));
     for (size_t i = 0; i < scene->n_bookmarks + (scene->temporary_mark.note != NULL); i++) {
         const TlBookmark *bookmark = i < scene->n_bookmarks ? &scene->bookmarks[i] : &scene->temporary_mark;
-        TlBox plate = tl_box_intersect(tl_paint_get_range_box(self, self->geometry.ruler, bookmark->range), self->geometry.ruler);
+        TlBox plate =
+            tl_box_intersect(tl_paint_get_range_box(self, self->geometry.ruler, bookmark->range), self->geometry.ruler);
         if (tl_box_is_empty(plate))
             continue;
-        int width = MIN(tl_labels_measure(self->labels, bookmark->note, TL_LABEL_SMALL), tl_paint_px(self, LONGEST_NOTE));
+        int width =
+            MIN(tl_labels_measure(self->labels, bookmark->note, TL_LABEL_SMALL), tl_paint_px(self, LONGEST_NOTE));
         plate.top = plate.bottom - tl_paint_px(self, 20);
         plate.right = plate.left + width + tl_paint_px(self, 8);
         g_array_append_val(plates, plate);
         tl_canvas_fill(&self->canvas, plate, self->palette->note);
         plate.left += tl_paint_px(self, 4);
-        tl_labels_draw(self->labels, &self->canvas, bookmark->note, TL_LABEL_SMALL, plate, tl_color_get_ink(self->palette->note));
+        tl_labels_draw(self->labels, &self->canvas, bookmark->note, TL_LABEL_SMALL, plate,
+                       tl_color_get_ink(self->palette->note));
     }
     return plates;
 }

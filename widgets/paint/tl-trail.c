@@ -159,7 +159,8 @@ TlTrail *tl_trail_new(const TlSnapshot *snapshot, const TlItem *item, const TlPr
 /* Chains */
 
 /* Each stage has the time from the send that reaches it to its own, as in the account of the item's parts. */
-static TlTrail *follow_item(const TlSnapshot *snapshot, const TlChain *chain, const TlChainItem *item, const TlProgress *progress)
+static TlTrail *follow_item(const TlSnapshot *snapshot, const TlChain *chain, const TlChainItem *item,
+                            const TlProgress *progress)
 {
     TlTrail *self = make_empty();
     self->is_chain = true;

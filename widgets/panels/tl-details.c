@@ -69,7 +69,10 @@ static void update_buttons(TlDetails *self)
     TlEntityId lane = find_extra_lane(self);
     gtk_widget_set_visible(self->limit_button, has_lane);
     gtk_widget_set_visible(self->history_button, has_lane);
-    gtk_widget_set_visible(self->rename_button, has_lane && tl_entity_can_be_renamed(&self->document->snapshot->entities[tl_selection_get_subject(self->document->selection)]));
+    gtk_widget_set_visible(
+        self->rename_button,
+        has_lane && tl_entity_can_be_renamed(
+                        &self->document->snapshot->entities[tl_selection_get_subject(self->document->selection)]));
     gtk_widget_set_visible(self->lanes_button, has_lane && lane != TL_NO_ENTITY);
     gtk_widget_set_visible(self->bookmark_button, tl_selection_get_range(self->document->selection, &range));
     gtk_widget_set_visible(self->remove_button, find_note(self) != NULL);
@@ -132,7 +135,8 @@ static void on_changed(TlDetails *self)
     const TlTrail *trail = tl_highlights_get_trail(document->highlights);
     bool is_chain = !has_measure && trail != NULL && trail->is_chain && selection.kind != TL_ITEM_SAMPLE;
     g_autoptr(TlDescription) description = has_measure ? tl_description_new_for_range(snapshot, range)
-    : is_chain ? tl_description_new_for_chain_item(snapshot, trail) : tl_description_new_for_item(snapshot, &selection);
+                                           : is_chain  ? tl_description_new_for_chain_item(snapshot, trail)
+                                                       : tl_description_new_for_item(snapshot, &selection);
     if (find_note(self) != NULL)
         tl_description_add(description, _("Bookmark"), find_note(self));
     tl_label_update(self->title, description->title);
@@ -144,7 +148,8 @@ static void on_changed(TlDetails *self)
     /* For a selected job, where its time went comes first. For a state within a job, that state's facts do. */
     gtk_widget_set_visible(self->causes, !is_chain);
     gtk_box_reorder_child_after(GTK_BOX(gtk_widget_get_parent(self->causes)), self->causes,
-                                selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle) : GTK_WIDGET(self->facts));
+                                selection.kind == TL_ITEM_SAMPLE ? GTK_WIDGET(self->subtitle)
+                                                                 : GTK_WIDGET(self->facts));
 }
 
 void tl_details_set_document(TlDetails *self, TlDocument *document)

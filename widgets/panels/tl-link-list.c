@@ -34,7 +34,8 @@ static void tl_link_list_class_init(TlLinkListClass *klass)
 static void tl_link_list_init(TlLinkList *self)
 {
     self->lines = g_array_new(FALSE, FALSE, sizeof(Line));
-    self->card = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+    self->card =
+        g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->card), "card");
     gtk_widget_add_css_class(GTK_WIDGET(self), "links");
 }
@@ -75,9 +76,9 @@ static void add_line(TlLinkList *self)
 
 static void fill_line(const Line *line, const TlLink *link)
 {
-    g_autofree char *markup = link->has_swatch
-                                  ? g_markup_printf_escaped("<span color=\"#%06x\">■</span>\u00a0%s", link->swatch, link->title)
-                                  : g_markup_escape_text(link->title, -1);
+    g_autofree char *markup =
+        link->has_swatch ? g_markup_printf_escaped("<span color=\"#%06x\">■</span>\u00a0%s", link->swatch, link->title)
+                         : g_markup_escape_text(link->title, -1);
     if (!g_str_equal(gtk_label_get_label(line->title), markup))
         gtk_label_set_markup(line->title, markup);
     (link->is_alarming ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(GTK_WIDGET(line->title), "error");
@@ -85,9 +86,8 @@ static void fill_line(const Line *line, const TlLink *link)
     tl_label_update(line->detail, link->detail != NULL ? link->detail : "");
     gtk_widget_set_visible(GTK_WIDGET(line->detail), link->detail != NULL);
 
-    g_autofree char *words =
-        g_strjoin(" · ", link->title, link->value[0] != '\0' ? link->value : link->detail,
-                  link->value[0] != '\0' ? link->detail : NULL, NULL);
+    g_autofree char *words = g_strjoin(" · ", link->title, link->value[0] != '\0' ? link->value : link->detail,
+                                       link->value[0] != '\0' ? link->detail : NULL, NULL);
     if (g_strcmp0(gtk_widget_get_tooltip_text(line->button), words) == 0)
         return;
     gtk_widget_set_tooltip_text(line->button, words);

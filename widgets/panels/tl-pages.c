@@ -118,7 +118,8 @@ static void on_choice_toggled(TlPages *self, GtkToggleButton *button)
  * leaves the log only for a problem, and a dump not at all. None does once the user is busy with a table. */
 static void choose_first_page(TlPages *self, const TlAnalysis *analysis)
 {
-    if (self->has_chosen || analysis == NULL || analysis->snapshot->facts & TL_FACT_DUMP || gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL)
+    if (self->has_chosen || analysis == NULL || analysis->snapshot->facts & TL_FACT_DUMP ||
+        gtk_widget_get_focus_child(GTK_WIDGET(self)) != NULL)
         return;
     bool is_live = tl_navigator_is_live(self->document->navigator);
     if (self->n_findings + self->n_failures > 0)

@@ -38,7 +38,8 @@ static void show_topic(TlSummaryView *self, TlSummaryTopic topic, const TlPalett
     for (guint i = 0; i < lines->len; i++) {
         const TlSummaryLine *line = &g_array_index(lines, TlSummaryLine, i);
         const TlEntity *entity = &self->summary->analysis->snapshot->entities[line->swatch];
-        links[i] = (TlLink){ line->title,       line->value, line->detail, line->swatch != TL_NO_ENTITY,
+        links[i] = (TlLink){ line->title,       line->value,
+                             line->detail,      line->swatch != TL_NO_ENTITY,
                              line->is_alarming, tl_palette_get_tint(palette, entity) };
     }
     tl_link_list_show(self->topics[topic], links, lines->len);
@@ -57,8 +58,8 @@ static void show_summary(TlSummaryView *self)
         else
             tl_link_list_show(self->topics[topic], NULL, 0);
 
-    const char *status = tl_results_is_cancelled(self->document->results) ? _("The analysis was cancelled.")
-                         : self->summary == NULL                          ? _("Analysing…")
+    const char *status = tl_results_is_cancelled(self->document->results)  ? _("The analysis was cancelled.")
+                         : self->summary == NULL                           ? _("Analysing…")
                          : !self->summary->analysis->snapshot->is_finished ? _("So far")
                                                                            : "";
     tl_label_update(self->status, status);
@@ -133,11 +134,13 @@ static void show_bookmarks(TlSummaryView *self)
     for (size_t i = 0; i < n_bookmarks; i++) {
         g_autofree char *note = tl_text_dup_printable(bookmarks[i].note);
         g_autofree char *when = g_strdup_printf(
-            _("at %s"), tl_duration_format(bookmarks[i].range.start_ns - self->document->snapshot->range.start_ns).text);
+            _("at %s"),
+            tl_duration_format(bookmarks[i].range.start_ns - self->document->snapshot->range.start_ns).text);
         links[i] = (TlLink){ g_string_chunk_insert(texts, note), g_string_chunk_insert(texts, when) };
     }
     if (n_bookmarks == 0)
-        links[0] = (TlLink){ _("None yet"), "", _("Select a bar or drag a range, then press Shift+M to keep it with a note.") };
+        links[0] = (TlLink){ _("None yet"), "",
+                             _("Select a bar or drag a range, then press Shift+M to keep it with a note.") };
     tl_link_list_show(self->bookmarks, links, MAX(n_bookmarks, 1));
 }
 

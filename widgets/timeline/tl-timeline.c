@@ -117,7 +117,8 @@ static void center_selection(TlTimeline *self)
         last++;
     double page = gtk_adjustment_get_page_size(self->rows);
     double bottom = last->top + last->height;
-    gtk_adjustment_set_value(self->rows, bottom + ROW_STEP <= page ? 0 : MIN((first->top + bottom - page) / 2, first->top));
+    gtk_adjustment_set_value(self->rows,
+                             bottom + ROW_STEP <= page ? 0 : MIN((first->top + bottom - page) / 2, first->top));
     gtk_adjustment_clamp_page(self->rows, row->top, row->top + row->height);
 }
 

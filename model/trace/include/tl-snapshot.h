@@ -21,7 +21,7 @@ typedef enum {
     TL_FACT_PREEMPTIONS = 1 << 10,  /* a switch says whether the old task is still ready */
     TL_FACT_DUE_TIMES = 1 << 11,    /* ticks or sleeps keep time, so a task that is held up shows */
     TL_FACT_SENDS = 1 << 12,        /* calls that put into a queue are marked, so one that finds it full shows */
-    TL_FACT_DUMP = 1 << 13,         /* the events were copied from memory, as after a crash, so the last ones matter most */
+    TL_FACT_DUMP = 1 << 13, /* the events were copied from memory, as after a crash, so the last ones matter most */
 } TlFacts;
 
 /* Kernels themselves keep interrupts off for a while, so less than this is not called a hold. */

@@ -1,5 +1,5 @@
-/* What is marked on a document's timeline without being stored: one range, the matches of a search, and the trail of the
- * selection. */
+/* What is marked on a document's timeline without being stored: one range, the matches of a search, and the trail of
+ * the selection. */
 #pragma once
 
 #include "tl-painter.h"

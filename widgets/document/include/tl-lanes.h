@@ -1,5 +1,6 @@
 /* How the user has arranged a document's lanes. After "changed", the signal "moved" says that the reason was a lane
- * being pinned, unpinned or moved, "filtered" that it was the filter, and "revealed" that the user has gone to a lane. */
+ * being pinned, unpinned or moved, "filtered" that it was the filter, and "revealed" that the user has gone to a lane.
+ */
 #pragma once
 
 #include "tl-layout.h"

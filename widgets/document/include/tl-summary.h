@@ -1,4 +1,5 @@
-/* Where to look first in a trace: a few lines under a few headings, each of which leads somewhere. No text is markup. */
+/* Where to look first in a trace: a few lines under a few headings, each of which leads somewhere. No text is markup.
+ */
 #pragma once
 
 #include "tl-document.h"
