@@ -8,7 +8,7 @@ def test_a_finding_is_listed_on_opening_and_leads_to_its_lanes_and_its_job(launc
     for text in ("High · Blocked", "High took 25.42 ms", "Blocked on BusLock, held by Low", "Medium ran meanwhile"):
         window.wait_for_text(text)
     window.wait_for_view(lambda start, end: 0 < start < 5_971_440 and 30_247_800 < end < 40_000_000)
-    window.click(window.point(0.5, 82))
+    window.click(window.point(0.5, 106))
     window.wait_for_text("A lock that is held")
 
 
@@ -99,7 +99,7 @@ def test_the_worst_item_of_a_chain_leads_hop_by_hop_to_its_source(launch, contro
     window.wait_for_rows("Flows", "Chain: ADC > Filter > Actuator", "11.45 ms", "Filter · Preempted by Radio")
     window.key("Down")
     window.wait_for_view(lambda start, end: 2e9 < start < 2_019_741_320 and 2_031_187_080 < end < 2.05e9)
-    window.wait_for_text("What It Was Really Waiting For")
+    window.wait_for_text("was at Filter: Preempted by Radio")
     window.key("t", "bracketleft")
     window.wait_for_text("Filter · Running")
     window.key("bracketleft")

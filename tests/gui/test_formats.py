@@ -10,6 +10,8 @@ from waiting import wait_until
 
 def test_one_rank_offers_its_siblings(launch, fixtures):
     window = launch(next((fixtures / "eztrace" / "mpi-halo").glob("*_rank_0")))
+    window.view()
+    window.key("ctrl+i")
     window.wait_for_text("70")
     window.press("Open All Ranks")
     window.wait_for_text("280")

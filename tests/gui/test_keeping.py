@@ -10,7 +10,6 @@ from waiting import wait_until
 
 LENGTH_NS = 41_965_880
 HIGH_Y = 110
-WAIT = "Time: 5.971440 ms; Duration: 24.28 ms"
 NOTE = "<b>late</b> & 100%s"
 
 
@@ -29,9 +28,10 @@ def test_the_view_the_lanes_and_bookmarks_come_back(launch, inversion, tmp_path)
     window.click(window.point(0.3, HIGH_Y))
     window.wait_for_text("Medium · Running")  # in the place of the hidden lane
     window.key("ctrl+b")
-    window.wait_for_text(f"{NOTE} · at ")
+    window.wait_for_text(f"{NOTE} · at 5.971 ms")
     window.key("Return")
     window.press("Remove the Bookmark")
+    window.wait_for_no_text("Remove the Bookmark")
     window.key("Escape")
     window.wait_for_text("press Shift+M")
 

@@ -93,12 +93,10 @@ def test_a_deadlock_shows_in_objects_and_last_states(launch, fixtures):
     window.wait_for_rows("Statistics", "Waits For: LockB; Held By: Right", "Waits For: LockA; Held By: Left")
 
 
-def test_a_lock_gets_a_lane_of_its_holders_on_request(window):
+def test_a_lock_leads_to_the_lane_of_its_holders(window):
     window.key("ctrl+6")
     window.wait_for_rows("Objects", "Name: BusLock")
-    window.key("Down")
-    window.press("Show Its Holders as a Lane")
-    window.wait_for_text("Remove the Pinned Lane")
+    window.key("Down", "t", "p")
     window.click(window.point(0.3, PINNED_Y))
     window.wait_for_text("A lock that is held")
     assert "Held by: Low" in window.description()
@@ -155,5 +153,7 @@ def test_a_point_is_never_both_a_decimal_sign_and_a_separator(launch, locale_env
     n_events = cli.document("info", trace)["events"]
     assert n_events > 1000
     window = launch(trace, **locale_env("de_DE"))
-    window.wait_for_text("Dieser Trace")
+    window.wait_for_text("Größte Last")
+    window.key("ctrl+i")
+    window.wait_for_text("Format")
     assert str(n_events) in window.texts()

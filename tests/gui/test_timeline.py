@@ -60,7 +60,7 @@ def test_a_click_shows_what_high_waits_for(window, cli, inversion):
     window.key("Right")
     window.wait_for_text("Medium · Blocked")
     window.key("Up", "Escape")
-    window.wait_for_text("This Trace")
+    window.wait_for_text("Busiest")
 
 
 def test_a_double_click_frames_the_bar(window):

@@ -34,7 +34,7 @@ void tl_go_to_item(TlDocument *document, TlItem item)
 void tl_go_to_stretch(TlDocument *document, TlItem item, TlRange range)
 {
     tl_selection_set_item(document->selection, item);
-    tl_highlights_set_mark(document->highlights, &range);
+    tl_highlights_mark_selection(document->highlights, range);
     if (tl_range_length(range) > 0)
         tl_navigator_set_viewport(document->navigator, tl_viewport_around(range, SAMPLE_MARGIN));
     else

@@ -13,6 +13,7 @@ struct _TlHighlights {
     GObject parent_instance;
     TlBookmark mark;
     TlTimeText mark_length;
+    bool is_mark_of_selection;
     const TlColumn *matches;
     TlSelection *selection;
     TlSnapshot *snapshot;
@@ -82,6 +83,8 @@ static void on_selected(TlHighlights *self)
         item.range.start_ns == old.range.start_ns && item.range.end_ns == old.range.end_ns)
         return;
     self->followed = item;
+    if (self->is_mark_of_selection)
+        self->mark.note = NULL;
     drop_trail(self);
     g_signal_emit_by_name(self, "changed");
     if (item.kind != TL_ITEM_LANE && item.lane != TL_NO_ENTITY)
@@ -144,6 +147,7 @@ TlBookmark tl_highlights_get_mark(TlHighlights *self)
 void tl_highlights_set_mark(TlHighlights *self, const TlRange *range)
 {
     self->mark.note = NULL;
+    self->is_mark_of_selection = false;
     if (range != NULL) {
         self->mark_length = tl_duration_format(tl_range_length(*range));
         self->mark = (TlBookmark){ *range, self->mark_length.text };
@@ -153,6 +157,12 @@ void tl_highlights_set_mark(TlHighlights *self, const TlRange *range)
     if (range != NULL && self->followed.lane != TL_NO_ENTITY)
         ask(self, self->chain_worker, *range, true);
     g_signal_emit_by_name(self, "changed");
+}
+
+void tl_highlights_mark_selection(TlHighlights *self, TlRange range)
+{
+    tl_highlights_set_mark(self, &range);
+    self->is_mark_of_selection = true;
 }
 
 const TlColumn *tl_highlights_get_matches(TlHighlights *self)

@@ -126,7 +126,7 @@ static void choose_first_page(TlPages *self, const TlAnalysis *analysis)
         show(self, find_first_choice(self, TL_PAGE_PROBLEMS));
     else if (analysis->snapshot->is_finished && self->contents & (TL_HAS_TASK_TIMES | TL_HAS_REGIONS))
         show(self, find_choice(self->contents & TL_HAS_TASK_TIMES ? "timing" : "regions"));
-    self->has_chosen = analysis->snapshot->is_finished || is_live;
+    self->has_chosen = analysis->snapshot->is_finished || (is_live && self->n_findings + self->n_failures > 0);
 }
 
 static void update(TlPages *self)

@@ -23,6 +23,9 @@ const TlTrail *tl_highlights_get_trail(TlHighlights *self);
 TlBookmark tl_highlights_get_mark(TlHighlights *self);
 void tl_highlights_set_mark(TlHighlights *self, const TlRange *range);
 
+/* Sets a mark that goes when something else is selected. */
+void tl_highlights_mark_selection(TlHighlights *self, TlRange range);
+
 /* TlEventMatch, or NULL. They are borrowed until they are set again. */
 const TlColumn *tl_highlights_get_matches(TlHighlights *self);
 void tl_highlights_set_matches(TlHighlights *self, const TlColumn *matches);
