@@ -1,5 +1,6 @@
 #include "tl-cut-heaps.h"
 
+#include "tl-evidence.h"
 #include "tl-notes.h"
 
 typedef struct {
@@ -29,8 +30,7 @@ static int64_t add_block(Heap *heap, int64_t address, int64_t bytes)
 static Heap *new_heap(const TlSnapshot *snapshot, TlEntityId id)
 {
     const TlEntity *entity = &snapshot->entities[id];
-    bool frees_older_blocks = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_GROWTH_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
-    bool is_known = entity->flags & TL_ENTITY_HAS_FIRST_LEVEL && (entity->initial_bytes > 0 || !frees_older_blocks);
+    bool is_known = tl_heap_is_first_level_known(snapshot, id);
     Heap *heap = g_new(Heap, 1);
     *heap = (Heap){ { entity->id, entity->recorded_name, entity->initial_bytes, entity->capacity, is_known,
                       tl_series_is_used(&entity->series) },

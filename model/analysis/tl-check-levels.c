@@ -102,11 +102,9 @@ void tl_check_level(const TlCheck *check, TlVerdict *self, TlEntityId id)
     if (!tl_series_is_used(&object->series) && !cannot_exceed)
         tl_verdict_doubt(self, is_heap ? _("The trace does not record its allocations.")
                                        : _("The trace does not show its level. Record from before the queue is made."));
-    bool frees_older_blocks =
-        tl_snapshot_next_lane(check->snapshot, id, TL_ENTITY_GROWTH_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
-    if (is_heap && !cannot_exceed &&
-        (!(object->flags & TL_ENTITY_HAS_FIRST_LEVEL) || (object->initial_bytes == 0 && frees_older_blocks)))
-        tl_verdict_doubt(self, _("The trace does not say how much of the heap was in use when it began."));
+    if (is_heap && !cannot_exceed && !tl_heap_is_first_level_known(check->snapshot, id))
+        tl_verdict_doubt(self, _("The trace does not say how much of the heap was in use when it began. Start the "
+                                 "recorder before the first allocation."));
     TlRange range = tl_pass_get_range(check->pass);
     if (!is_heap && !cannot_exceed && tl_series_at(&object->series, range.end_ns).state == TL_STATE_NONE)
         tl_verdict_doubt(self, _("For part of the time, the trace does not show its level."));

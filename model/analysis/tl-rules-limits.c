@@ -205,16 +205,25 @@ static bool has_stage(const TlChain *chain, TlEntityId stage)
     return false;
 }
 
-static void add_chain(GArray *limits, const TlAnalysis *analysis, const TlChain *chain, TlProgress *progress)
+bool tl_limits_name_chain(const TlAnalysis *analysis, const TlChain *chain, TlRule *subject, GError **error)
 {
     g_autofree char *name = tl_chain_dup_name(chain, analysis->snapshot);
-    g_autofree char *path = g_strstrip(tl_text_dup_printable(name));
-    const TlRule *subject = &(TlRule){ .test = TL_RULE_LATENCY, .name = path, .path = path };
+    g_autofree char *printable = g_strstrip(tl_text_dup_printable(name));
+    char *path = (char *)g_intern_string(printable);
+    *subject = (TlRule){ "", .test = TL_RULE_LATENCY, .name = path, .path = path };
     for (guint i = 0; i < count_rules(analysis); i++)
         if (leads_along(analysis->snapshot, get_rule(analysis, i)->path, chain))
-            subject = get_rule(analysis, i);
-    if (leads_along(analysis->snapshot, subject->path, chain))
-        add_section(limits, analysis, subject, progress);
+            *subject = tl_rule_change_make(get_rule(analysis, i), true).rule;
+    return leads_along(analysis->snapshot, subject->path, chain) ||
+           refuse(error,
+                  _("A rules file cannot spell this rule, since a name or a text has a sign that would be misread."));
+}
+
+static void add_chain(GArray *limits, const TlAnalysis *analysis, const TlChain *chain, TlProgress *progress)
+{
+    TlRule subject;
+    if (tl_limits_name_chain(analysis, chain, &subject, NULL))
+        add_section(limits, analysis, &subject, progress);
 }
 
 GArray *tl_limits_list(const TlAnalysis *analysis, const TlRule *subject, TlEntityId stage, TlProgress *progress)

@@ -29,8 +29,11 @@ char *tl_wait_dup_label(const TlSnapshot *snapshot, TlEntityId task, int64_t tim
     if (snapshot->entities[task].kind != TL_ENTITY_TASK || wait.state != TL_STATE_BLOCKED)
         return NULL;
     TlEvent call;
-    if (tl_api_call_find_blocker(snapshot, task, wait.start_ns, &call))
-        return tl_api_call_dup_text(snapshot, &call);
+    if (tl_api_call_find_blocker(snapshot, task, wait.start_ns, &call)) {
+        g_autofree char *text = tl_api_call_dup_text(snapshot, &call);
+        return tl_api_call_fails_after(snapshot, &call, wait.end_ns) ? g_strdup_printf(_("%s fails"), text)
+                                                                     : g_steal_pointer(&text);
+    }
     TlEntityId object;
     if (!tl_wait_find_cause(snapshot, task, wait.start_ns, &object) || object == TL_NO_ENTITY || object == task)
         return NULL;

@@ -155,3 +155,25 @@ char *tl_coverage_dup_remark(const TlCoverage *self)
         _("For %s of the time, the trace does not show what a CPU did. Loads are shares of the rest."),
         tl_share_format(self->silent_ns, whole_ns).text);
 }
+
+static bool has_older_tasks(const TlSnapshot *snapshot)
+{
+    for (TlEntityId id = 1; id < snapshot->n_entities; id++) {
+        const TlEntity *task = &snapshot->entities[id];
+        if (task->kind == TL_ENTITY_TASK && task->series.initial_state == TL_STATE_UNKNOWN &&
+            !(task->flags & TL_ENTITY_IS_IDLE) && !tl_entity_is_overhead(task))
+            return true;
+    }
+    return false;
+}
+
+/* A recorder counts only while it records. So its 0 proves nothing if the program was at work before. */
+bool tl_heap_is_first_level_known(const TlSnapshot *snapshot, TlEntityId id)
+{
+    const TlEntity *heap = &snapshot->entities[id];
+    if (!(heap->flags & TL_ENTITY_HAS_FIRST_LEVEL))
+        return false;
+    bool frees_older_blocks = tl_snapshot_next_lane(snapshot, id, TL_ENTITY_GROWTH_LANE, TL_NO_ENTITY) != TL_NO_ENTITY;
+    return heap->initial_bytes > 0 || (!frees_older_blocks && (tl_carried_find_heap(&snapshot->carried, heap) != NULL ||
+                                                               !has_older_tasks(snapshot)));
+}

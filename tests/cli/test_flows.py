@@ -203,6 +203,7 @@ def test_messages_between_ranks_are_flows(cli, fixtures):
     ("[queue *Q]\nmax-level = 100\n[queue Nothing*]\nmax-level = 1\n", ["pass", "cannot-tell"]),
     ("[cpu *]\nmax-load = 90%\n[cpu *]\nmax-load = 10%\n", ["pass", "fail"]),
     ("[heap *]\nmax-used = 100%\n[heap *]\nmax-used = 1KiB\n", ["pass", "fail"]),
+    ("[heap *]\nmax-used = 20%\n", ["cannot-tell"]),  # the header says 0, and a dump of that firmware 45%
     ("[task Filter]\nmin-free-stack = 16B\n[task Filter]\nmin-free-stack = 1MiB\n", ["pass", "fail"]),
 ])
 def test_rules_on_levels(cli, controller, rules, results):

@@ -68,8 +68,9 @@ def test_compare_covers_chains_queues_heaps_and_stacks(cli, controller, tmp_path
     assert (listed[0]["after"], listed[2]["after"]) == (2, 34 * 4)
 
 
-def test_proposed_rules_cover_chains_and_resources_and_pass(cli, controller):
-    verdicts = cli.verdicts(controller, cli.text("rules", controller))
+def test_proposed_rules_cover_chains_and_resources_and_pass(cli, controller, fixtures):
+    dump = fixtures / "psf" / "controller-crash-ram.bin.gz"  # which knows the heap's level
+    verdicts = [verdict for trace in (controller, dump) for verdict in cli.verdicts(trace, cli.text("rules", trace))]
     assert {verdict["result"] for verdict in verdicts} == {"pass"}
     assert {"max-latency", "max-level", "max-used", "min-free-stack"} < {verdict["rule"] for verdict in verdicts}
 

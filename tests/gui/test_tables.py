@@ -23,7 +23,7 @@ def test_timing_is_worst_first_sorts_filters_and_keeps_its_selection(launch, con
     window.wait_for_text("Rules (1)")
     window.key("ctrl+2")
     order = names(wait_for_order(window, "Timing", "Control"))
-    assert order[1:3] == ["Logger", "Comms"] and order[-1] == "TzCtrl (recorder)"
+    assert order[1:3] == ["Logger", "Comms"] and order[-1] == "TzCtrl (overhead)"
     chart = window.find("Chart").description
     wait_until(lambda: re.fullmatch("Control · Response time.* max 11.34 ms · Limit 10 ms", chart()), chart)
 
@@ -35,7 +35,7 @@ def test_timing_is_worst_first_sorts_filters_and_keeps_its_selection(launch, con
     window.key("Return")
     wait_until(lambda: chart().startswith("Logger · Execution time"), chart)
     window.click(window.cell("Timing", "Start delay"))
-    wait_for_order(window, "Timing", "TzCtrl (recorder)")
+    wait_for_order(window, "Timing", "TzCtrl (overhead)")
 
     window.key("ctrl+l")
     window.type("logger radio")

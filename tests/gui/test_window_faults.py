@@ -156,7 +156,7 @@ def test_names_stay_text_in_every_panel_and_tooltip(launch, desktop, tmp_path, w
         rows = window.wait_for_rows(title, ";")
         assert not re.search("[\x00-\x1f\u202e]", "".join(rows))
     seen = [window.description()]
-    window.click(window.point(0.5, 15))
+    window.key("t", "Down")
     while not all(name in "".join(seen) for name in ("<b>a&amp;", "%n%s%999999d", "שלום")):
         seen.append(wait_until(lambda: (text := window.description()) != seen[-1] and text, lambda: f"more: {seen}"))
         window.key("Down")

@@ -27,6 +27,7 @@ def test_a_night_of_small_files_is_one_tab_and_one_timeline(launch, replay, cli,
     assert len(files) > 20 and info["warnings"] == []
     window = launch(*files)
     window.wait_for_view(lambda start, end: start == 0 and abs(end - info["duration_ns"]) < 1e6)
+    window.key("ctrl+i")
     window.wait_for_text(f"{len(files)}, from “night.psf”")
     window.key("ctrl+w")
     window.wait_for_text("Record a Board…")

@@ -34,7 +34,7 @@ TL_TEST(test_the_controller_s_summary_says_where_to_look)
     assert_topic(summary, TL_SUMMARY_PROBLEMS, "^Priority inversion: at 1.006 s|Missed period: at 2.0");
     assert_topic(summary, TL_SUMMARY_SLOWEST, "|Comms: 22.08 ms|Crunch: 22.04 ms|ADC > Filter > Actuator: 11.45 ms|$");
     assert_topic(summary, TL_SUMMARY_BUSIEST, "^Control: 10.2%|Filter: 6.5%|Actuator: 3.3%|$");
-    assert_topic(summary, TL_SUMMARY_MEMORY, "^Stack of Parser: 136 B free|System Heap: 4.7% used|$");
+    assert_topic(summary, TL_SUMMARY_MEMORY, "^Stack of Parser: 136 B free|System Heap: ≥ 4.7% used|$");
 
     g_autoptr(TlDocument) document = tl_document_new();
     tl_document_set_snapshot(document, summary->analysis->snapshot);

@@ -422,8 +422,21 @@ static int compare_totals(const void *a, const void *b)
     return (second > first) - (second < first);
 }
 
+static TlDescription *describe_moment(const TlSnapshot *snapshot, int64_t time_ns)
+{
+    TlDescription *self = tl_description_new(_("A Moment"), "");
+    add_time(self, _("Time"), snapshot, time_ns);
+    for (guint i = 0; i < MIN(snapshot->cpus->len, MOST_USERS); i++) {
+        const TlEntity *cpu = &snapshot->entities[g_array_index(snapshot->cpus, TlEntityId, i)];
+        add_entity_at(self, cpu->name, snapshot, tl_series_at(&cpu->series, time_ns).value, time_ns);
+    }
+    return self;
+}
+
 TlDescription *tl_description_new_for_range(const TlSnapshot *snapshot, TlRange range)
 {
+    if (tl_range_length(range) == 0)
+        return describe_moment(snapshot, range.start_ns);
     TlDescription *self =
         tl_description_new(_("Measured Range"), _("With those that ran most in it. Statistics has the full list."));
     add_extent(self, snapshot, range);

@@ -58,6 +58,8 @@ static TlItem find_item(const TlSnapshot *snapshot, const TlFinding *finding, Tl
         return tl_item_find_loss(snapshot, place.start_ns, 0);
     if (finding->kind == TL_FINDING_SCHEDULER_HELD && tl_job_find(snapshot, lane, place.end_ns, &job, NULL))
         return tl_item_for_sample(&(TlSample){ TL_METRIC_RESPONSE, lane, tl_range_length(job.range), job.range });
+    if (finding->kind == TL_FINDING_MISSED_PERIOD && tl_job_find_exactly(snapshot, lane, place, &job, NULL))
+        return tl_item_for_sample(&(TlSample){ TL_METRIC_RESPONSE, lane, tl_range_length(place), place });
     return tl_item_for_moment(snapshot, lane, place.start_ns);
 }
 

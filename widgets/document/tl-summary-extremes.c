@@ -77,13 +77,16 @@ void tl_summary_add_slowest_chain(TlSummary *self, const TlProgress *progress)
     if (worst->range.start_ns == TL_TIME_MIN || has_only_wake_ups(chain, worst))
         return;
     g_autoptr(GArray) parts = tl_chain_list_parts(snapshot, chain, worst, progress);
-    const TlStagePart *delay = tl_chain_find_longest_delay(parts);
+    const TlStagePart *longest = NULL;
+    for (guint i = 0; i < parts->len; i++)
+        if (longest == NULL || g_array_index(parts, TlStagePart, i).part.ns > longest->part.ns)
+            longest = &g_array_index(parts, TlStagePart, i);
     g_autofree char *name = tl_chain_dup_label(chain, snapshot);
     g_autofree char *length = dup_length(tl_range_length(worst->range), worst->is_bound);
-    g_autofree char *cause = delay != NULL ? tl_stage_part_dup_label(delay, snapshot) : NULL;
-    g_autofree char *detail = delay != NULL ? g_strdup_printf("%s · %s · %s", snapshot->entities[delay->stage].name,
-                                                              cause, tl_duration_format(delay->part.ns).text)
-                                            : NULL;
+    g_autofree char *cause = longest != NULL ? tl_stage_part_dup_label(longest, snapshot) : NULL;
+    g_autofree char *detail = longest != NULL ? g_strdup_printf("%s · %s · %s", snapshot->entities[longest->stage].name,
+                                                                cause, tl_duration_format(longest->part.ns).text)
+                                              : NULL;
     TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_SLOWEST, name, length, detail);
     line->item = tl_item_for_moment(snapshot, chain->stages[chain->n_stages - 1], worst->range.start_ns);
     line->stretch = worst->range;
@@ -151,7 +154,7 @@ static void add_heap(TlSummary *self)
         return;
     const TlEntity *heap = &snapshot->entities[top[0].id];
     int64_t peak = get_extreme(snapshot, top[0].id);
-    const char *bound = heap->flags & TL_ENTITY_HAS_FIRST_LEVEL ? "" : "≥ ";
+    const char *bound = tl_heap_is_first_level_known(snapshot, top[0].id) ? "" : "≥ ";
     g_autofree char *amount = heap->capacity > 0 ? g_strconcat(bound, tl_share_format(peak, heap->capacity).text, NULL)
                                                  : g_strdup_printf("%s%'" PRId64 " B", bound, peak);
     g_autofree char *value = g_strdup_printf(_("%s used"), amount);

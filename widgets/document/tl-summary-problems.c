@@ -28,7 +28,7 @@ static void add_broken_rules(TlSummary *self)
         if (verdict->outcome != TL_OUTCOME_FAIL)
             continue;
         g_autofree char *sentence = tl_verdict_dup_sentence(verdict, self->analysis->snapshot);
-        TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_PROBLEMS, _("Broken rule"), "", sentence);
+        TlSummaryLine *line = tl_summary_add(self, TL_SUMMARY_PROBLEMS, _("Missed Rule"), "", sentence);
         line->verdict = verdict;
         line->is_alarming = true;
     }
@@ -79,7 +79,7 @@ void tl_summary_add_problems(TlSummary *self)
         tl_summary_add(self, TL_SUMMARY_PROBLEMS, more, "", NULL)->page = n_broken > n_shown ? "rules" : "findings";
     else if (n_shown == 0)
         tl_summary_add(self, TL_SUMMARY_PROBLEMS, analysis->snapshot->is_finished ? _("None found") : _("None so far"),
-                       "", blind_spots)
+                       "", blind_spots != NULL ? _("This trace cannot show every kind.") : NULL)
             ->page = "findings";
 
     unsigned n_open = count_verdicts(analysis, TL_OUTCOME_UNDECIDED);

@@ -12,6 +12,8 @@ enum {
     MANY_INTERRUPT_LANES = 16,
     NEAR_HEIGHT = 150, /* within which a CPU's row is seen together with its task's */
     LEVEL_HEIGHT = 32,
+    FEW_CPUS = 4,
+    LOW_CPU_HEIGHT = 22,
     MOST_NAMED_QUIET = 12,
     FIRST_SECTION_KEY = 1 << 30, /* above every entity */
     QUIET_KEY = FIRST_SECTION_KEY + TL_N_ENTITY_KINDS,
@@ -38,6 +40,8 @@ static TlRow *add_row(TlPlanner *self, TlRowKind kind, TlEntityId lane, TlEntity
     row.top = self->layout->height;
     if (get(self, lane)->kind == TL_ENTITY_QUEUE)
         row.height = LEVEL_HEIGHT;
+    else if (kind == TL_ROW_CPU && self->snapshot->cpus->len > FEW_CPUS)
+        row.height = LOW_CPU_HEIGHT;
     if (kind == TL_ROW_HEADING || kind == TL_ROW_PROCESS)
         self->shade_next = true;
     else if (kind != TL_ROW_REGIONS) /* regions share their task's band */
@@ -87,7 +91,8 @@ static bool add_heading(TlPlanner *self, TlEntityKind kind, const char *title, c
                     kind == TL_ENTITY_QUEUE;
     bool is_long = (is_minor && n_members > MANY_MINOR_LANES) ||
                    (kind == TL_ENTITY_INTERRUPT && self->n_interrupt_lanes > MANY_INTERRUPT_LANES);
-    bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind, is_long && !is_filtered);
+    bool is_in_the_way = kind == TL_ENTITY_CPU && n_members > FEW_CPUS && self->options->filter != NULL;
+    bool is_open = make_foldable(self, row, FIRST_SECTION_KEY + kind, is_filtered ? is_in_the_way : is_long);
     row->title = is_open ? title : keep_text(self, "%s (%zu)", title, n_members);
     row->remark = is_open ? remark : NULL;
     return is_open;

@@ -202,8 +202,9 @@ void tl_paint_counter(TlPaint *self, const TlRow *row)
     TlBox box = tl_paint_get_row_box(self, row);
     draw_curve(self, &plot);
     draw_scale(self, &plot);
-    mark_failures(self, &plot.counter->entries, sizeof(int64_t), box);            /* of a heap */
-    mark_failures(self, &plot.counter->counterparts, sizeof(TlCounterpart), box); /* of a queue */
+    mark_failures(self, &plot.counter->entries, sizeof(int64_t), box); /* of a heap */
+    box.bottom = box.top + tl_paint_px(self, 4); /* a full queue may refuse thousands, and its level must still show */
+    mark_failures(self, &plot.counter->counterparts, sizeof(TlCounterpart), box);
     if (plot.counter->kind == TL_ENTITY_HEAP)
         mark_peak(self, &plot);
 }

@@ -61,6 +61,14 @@ static void on_remove_clicked(TlDetails *self)
         tl_bookmarks_set_note(self->document->bookmarks, range, NULL);
 }
 
+/* The trail of the chain's item that the user has gone to, or NULL. A job that happens to be one stays a job. */
+static const TlTrail *find_chain_item(TlDetails *self)
+{
+    const TlTrail *trail = tl_highlights_get_trail(self->document->highlights);
+    bool is_job = tl_selection_get_item(self->document->selection).kind == TL_ITEM_SAMPLE;
+    return trail != NULL && trail->is_chain && !is_job ? trail : NULL;
+}
+
 static void update_buttons(TlDetails *self)
 {
     TlRange range;
@@ -68,6 +76,7 @@ static void update_buttons(TlDetails *self)
                     !tl_selection_get_measure(self->document->selection, &range);
     TlEntityId lane = find_extra_lane(self);
     gtk_widget_set_visible(self->limit_button, has_lane);
+    has_lane &= find_chain_item(self) == NULL;
     gtk_widget_set_visible(self->history_button, has_lane);
     gtk_widget_set_visible(
         self->rename_button,
@@ -132,8 +141,8 @@ static void on_changed(TlDetails *self)
     if (!has_selection)
         return;
 
-    const TlTrail *trail = tl_highlights_get_trail(document->highlights);
-    bool is_chain = !has_measure && trail != NULL && trail->is_chain && selection.kind != TL_ITEM_SAMPLE;
+    const TlTrail *trail = find_chain_item(self);
+    bool is_chain = !has_measure && trail != NULL;
     g_autoptr(TlDescription) description = has_measure ? tl_description_new_for_range(snapshot, range)
                                            : is_chain  ? tl_description_new_for_chain_item(snapshot, trail)
                                                        : tl_description_new_for_item(snapshot, &selection);

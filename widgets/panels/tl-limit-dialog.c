@@ -93,7 +93,8 @@ static void add_row(TlLimitDialog *self, const TlLimit *limit, const TlRule *sub
     adw_preferences_group_add(get_group(self, rule), GTK_WIDGET(row));
     gtk_widget_set_visible(GTK_WIDGET(get_group(self, rule)), TRUE);
     g_ptr_array_add(self->rows, row);
-    if (self->rows->len == 1 || (tl_rule_shares_key(rule, subject) && rule->limit == subject->limit))
+    if (self->rows->len == 1 ||
+        (tl_rule_shares_key(rule, subject) && (subject->limit == 0 || rule->limit == subject->limit)))
         tl_limit_row_focus(row);
     if (limit->has_value && limit->doubt != NULL && !gtk_widget_get_visible(GTK_WIDGET(self->doubt)))
         g_object_set(self->doubt, "label", limit->doubt, "visible", TRUE, NULL);
@@ -183,6 +184,12 @@ static bool name_selection(Request *request, GError **error)
         request->title = "";
         return true;
     }
+    const TlTrail *trail = tl_highlights_get_trail(request->document->highlights);
+    if (trail != NULL && trail->is_chain && item.kind != TL_ITEM_SAMPLE) {
+        g_autofree char *label = tl_chain_dup_label(&trail->chain, request->document->snapshot);
+        request->title = g_intern_string(label);
+        return tl_limits_name_chain(analysis, &trail->chain, &request->subject, error);
+    }
     TlEntityId id = tl_selection_get_subject(request->document->selection);
     const TlRegionTiming *region =
         item.kind != TL_ITEM_LANE && item.lane < analysis->snapshot->n_entities
@@ -196,7 +203,8 @@ static bool name_selection(Request *request, GError **error)
     if (!tl_limits_name_entity(analysis, id, &request->subject, error))
         return false;
     TlEntityKind kind = request->subject.subject_kind;
-    request->subject.key = "";
+    bool is_stack = request->document->snapshot->entities[item.lane].kind == TL_ENTITY_STACK_LANE;
+    request->subject.key = is_stack ? "min-free-stack" : "";
     request->stage = kind == TL_ENTITY_TASK || kind == TL_ENTITY_INTERRUPT ? id : TL_NO_ENTITY;
     request->title = g_intern_string(analysis->snapshot->entities[id].name);
     return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-analysis.h"
+#include "tl-chains.h"
 #include "tl-rules-edit.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
 
 /* A subject is a rule, of which only the section counts. These two make one, and fail if no section can name it. */
 bool tl_limits_name_entity(const TlAnalysis *analysis, TlEntityId id, TlRule *subject, GError **error);
+bool tl_limits_name_chain(const TlAnalysis *analysis, const TlChain *chain, TlRule *subject, GError **error);
 bool tl_limits_name_region(const TlRegionTiming *region, TlRule *subject, GError **error);
 
 /* How many tasks or other entities the section holds for. Regions of one name are one. */

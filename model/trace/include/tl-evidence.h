@@ -57,3 +57,6 @@ TlTimeText tl_busy_share_format(TlBusyShare self);
 
 /* Returns: (transfer full): a translated sentence on how much is not known; or NULL if that is next to nothing. */
 char *tl_coverage_dup_remark(const TlCoverage *self);
+
+/* Whether the trace shows how much of a heap was in use when it began. If not, its levels are lower bounds. */
+bool tl_heap_is_first_level_known(const TlSnapshot *snapshot, TlEntityId id);
