@@ -3,6 +3,7 @@
 enum {
     N_PAIRS = TL_BANDS_WIDTH / 2,
     CROWD = 3,        /* intervals in a pixel */
+    THRONG = 256,     /* the same, beyond which each look-up waits for memory, so that one serves two pairs of pixels */
     LEEWAY_PARTS = 4, /* of a pixel, by which the edge of a column may be off */
 };
 
@@ -51,8 +52,9 @@ static void begin_columns(TlLane *self, int x, const TlSeriesCursor *cursor)
         tl_canvas_begin_layer(&self->paint->canvas, &self->columns, self->box);
     self->has_columns = true;
     self->bands.left = x - x % 2;
+    self->joins_pairs = self->is_thronged;
     for (int i = 0; i < N_PAIRS; i++)
-        self->last_times_ns[i] = tl_paint_get_time(self->paint, self->bands.left + 2 * i + 2) - 1;
+        self->last_times_ns[i] = tl_paint_get_time(self->paint, self->bands.left + 2 * (i | self->joins_pairs) + 2) - 1;
     /* Up to the end of what is shown there is no leeway, or the last columns would never reach it. */
     bool is_last = self->last_times_ns[N_PAIRS - 1] + 1 >= self->paint->shown.end_ns;
     tl_series_cursor_foresee(cursor, self->last_times_ns, N_PAIRS,
@@ -65,16 +67,21 @@ static int64_t add_column(TlLane *self, int *x, TlSeriesCursor *cursor, int64_t 
     if (!self->has_columns || *x >= self->bands.left + TL_BANDS_WIDTH)
         begin_columns(self, *x, cursor);
     self->width = *x % 2 == 0 && *x == self->crowd_right && *x + 1 < self->box.right ? 2 : 1;
-    int right = *x + self->width;
-    int pair = (*x - self->bands.left) / 2;
-    int64_t last_ns = right % 2 == 0 ? self->last_times_ns[pair] : tl_paint_get_time(self->paint, right) - 1;
+    bool is_double =
+        self->joins_pairs && self->width == 2 && (*x - self->bands.left) % 4 == 0 && *x + 3 < self->box.right;
+    int right = *x + (is_double ? 4 : self->width);
+    int pair = (right - 1 - self->bands.left) / 2;
+    bool is_foreseen = right % 2 == 0 && (!self->joins_pairs || pair % 2 == 1);
+    int64_t last_ns = is_foreseen ? self->last_times_ns[pair] : tl_paint_get_time(self->paint, right) - 1;
     TlLaneColumn column;
     column.x = *x;
     column.range = (TlRange){ start_ns, MAX(last_ns, start_ns) + 1 };
     column.per_ns = 1.0 / (double)tl_range_length(column.range);
-    tl_series_cursor_take_hint(cursor, right % 2 == 0 ? self->hints[pair] : 0);
+    tl_series_cursor_take_hint(cursor, is_foreseen ? self->hints[pair] : 0);
     tl_series_cursor_summarize(cursor, column.range, &column.summary);
-    self->funcs->draw_column(self, &column);
+    for (; column.x < right; column.x += self->width)
+        self->funcs->draw_column(self, &column);
+    self->is_thronged = column.summary.n_intervals > (uint64_t)THRONG * (right - *x);
     self->crowd_right = column.summary.n_intervals > (uint64_t)CROWD * self->width ? right : -1;
     *x = right;
     return column.range.end_ns;
@@ -91,7 +98,7 @@ void tl_lane_draw(TlLane *self, TlEntityId id, const TlLaneFuncs *funcs)
     self->funcs = funcs;
     tl_series_cursor_init_before(&cursor, self->series, shown.start_ns);
 
-    self->has_columns = false;
+    self->has_columns = self->is_thronged = false;
     self->crowd_right = -1;
     self->last_work_x = tl_paint_get_x(paint, interval->start_ns);
     int x = MAX(tl_paint_get_column(paint, shown.start_ns), self->box.left);

@@ -38,7 +38,7 @@ struct TlLane {
 
     /* For the columns in progress */
     TlCanvas columns;
-    bool has_columns;
+    bool has_columns, is_thronged, joins_pairs;
     TlBands bands;
     uint64_t unknown_columns;
     int64_t last_times_ns[TL_BANDS_WIDTH / 2];
