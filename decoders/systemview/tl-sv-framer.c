@@ -123,6 +123,11 @@ static bool take_start_mark(TlSvFramer *self, const TlSvWindow *window)
         tl_sv_seam_read(&self->seam, window->data + (end - window->start), window->end - end, &seam_size);
     if (seam == TL_SV_SHORT && !window->is_last)
         return false;
+    if (seam == TL_SV_SHORT && window->end > end + 1) { /* no recorder sends a description of a preamble's length */
+        self->damage_offset = self->limit;
+        note_break(self, TL_SV_CUT);
+        return false;
+    }
     self->offset = self->limit + self->mark.n_zeros;
     self->preamble_end = seam == TL_SV_SOUND ? end + seam_size + self->seam.body_size : 0;
     self->trusted_end = MAX(end, self->preamble_end);

@@ -122,6 +122,8 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             continue;
         }
         size_t n_doubted = tl_test_find_warning(part, "last field may be cut short") != NULL;
+        if (g_str_equal(whole->format, "systemview") && part->events.length <= 2)
+            continue; /* a preamble's first two packets are those of a recorder that starts */
         if (count_invented(part, counts) > n_doubted || !have_same_load(part, whole))
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
