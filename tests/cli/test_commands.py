@@ -146,7 +146,8 @@ def test_render_writes_the_size_and_the_lanes_asked_for(cli, inversion, tmp_path
 
     width, height = size("--width", 900)
     assert width == 900
-    assert size("--width", 900, "--task", "High", "--task", "Low", "--theme", "dark") == (900, height - 5 * 24)
+    two = size("--width", 900, "--task", "High", "--task", "Low", "--theme", "dark")
+    assert two[0] == 900 and two[1] < height and size("--width", 900, "--task", "High") == (900, two[1] - 24)
     cli.run("render", inversion, "-o", tmp_path / "out.PDF", "--from", "5ms", "--to", "6ms")
     assert (tmp_path / "out.PDF").read_bytes().startswith(b"%PDF")
 

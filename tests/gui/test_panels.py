@@ -141,6 +141,7 @@ def test_tables_follow_a_live_capture(launch):
     window = launch()
     window.press("Try a Simulated Board")
     window.view()
+    window.key("ctrl+3")
     first = window.wait_for_rows("Events", "Time: ")
     wait_until(lambda: window.wait_for_rows("Events", "Time: ") != first, "newer events")
     window.key("ctrl+5")
