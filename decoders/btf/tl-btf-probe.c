@@ -1,6 +1,7 @@
 #include "tl-btf-probe.h"
 
 #include "tl-btf-header.h"
+#include "tl-btf-terminal.h"
 #include "tl-lines.h"
 
 enum {
@@ -73,7 +74,7 @@ static int weigh_event(Evidence *self, TlSlice line)
 static int weigh_line(Evidence *self, TlSlice line)
 {
     TlBtfMeta meta;
-    if (line.size == 0 || line.size > MAX_LINE_SIZE)
+    if (line.size > MAX_LINE_SIZE || tl_btf_terminal_strip(&line) != TL_BTF_TERMINAL_BOARD || line.size == 0)
         return TL_MATCH_NONE;
     if (tl_btf_meta_split(&meta, line))
         return weigh_meta(self, &meta, line);

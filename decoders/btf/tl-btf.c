@@ -6,6 +6,7 @@
 #include "tl-btf-line-cache.h"
 #include "tl-btf-parts.h"
 #include "tl-btf-probe.h"
+#include "tl-btf-terminal.h"
 #include "tl-lines.h"
 
 #include <glib/gi18n.h>
@@ -261,6 +262,23 @@ G_GNUC_NO_INLINE static bool read_new_line(Decoder *self, const TlLine *line, Tl
     return true;
 }
 
+/* Returns false if nothing in the line is the board's. */
+G_GNUC_NO_INLINE static bool strip_terminal_text(Decoder *self, TlLine *line)
+{
+    TlBtfTerminalLine kind = tl_btf_terminal_strip(&line->text);
+    if (kind == TL_BTF_TERMINAL_BREAK && has_events(self)) {
+        warn_of_damage(self, line,
+                       _("The terminal program was disconnected or began a new log here, so events may be missing."));
+        tl_btf_system_mark_hole(self->system);
+    }
+    return kind == TL_BTF_TERMINAL_BOARD && line->text.size > 0;
+}
+
+static inline bool take_usual_time(const Decoder *self, TlSlice *text, TlBtfTime *time)
+{
+    return tl_slice_take_integer(text, &time->integer) && text->size > 0 && text->data[0] == self->separator;
+}
+
 __attribute__((flatten)) static bool read_line(const TlLine *line, void *data, GError **error)
 {
     Decoder *self = data;
@@ -269,12 +287,21 @@ __attribute__((flatten)) static bool read_line(const TlLine *line, void *data, G
                        _("A stretch of the file is all zeros, and the events that stood there are missing."));
         tl_btf_system_mark_hole(self->system);
     }
-    if (G_UNLIKELY(line->number == self->line_after_gap) && line->text.data[0] != '#')
-        return true;
+    TlLine stripped;
     TlSlice rest = line->text;
     TlBtfTime time = { .is_integer = true };
-    bool is_usual = tl_slice_take_integer(&rest, &time.integer) && rest.size > 0 && rest.data[0] == self->separator &&
-                    has_events(self) && !line->lacks_end && !line->is_too_long;
+    bool is_usual = take_usual_time(self, &rest, &time);
+    if (G_UNLIKELY(!is_usual)) {
+        stripped = *line;
+        if (!strip_terminal_text(self, &stripped))
+            return true;
+        line = &stripped;
+        rest = line->text;
+        is_usual = take_usual_time(self, &rest, &time);
+    }
+    if (G_UNLIKELY(line->number == self->line_after_gap) && line->text.data[0] != '#')
+        return true;
+    is_usual = is_usual && has_events(self) && !line->lacks_end && !line->is_too_long;
     TlBtfCachedLine *slot = is_usual ? tl_btf_line_cache_get_slot(&self->cache, rest) : NULL;
     if (slot == NULL || !tl_btf_line_cache_match(&self->cache, slot, rest))
         return read_new_line(self, line, slot, rest, error);

@@ -1,4 +1,5 @@
 classic_lib = static_library('classic',
+  'tl-classic-buffer.c',
   'tl-classic-codes.c',
   'tl-classic-image.c',
   'tl-classic-interpreter.c',

@@ -1,6 +1,7 @@
 /* Finds the snapshot among the bytes, and reads it once all of it is there. */
 #include "tl-classic.h"
 
+#include "tl-classic-buffer.h"
 #include "tl-classic-interpreter.h"
 #include "tl-percepio.h"
 
@@ -140,4 +141,5 @@ const TlFormat tl_classic_format = {
     .feed = feed,
     .finish = finish,
     .destroy = destroy,
+    .buffer = &tl_classic_buffer_format,
 };

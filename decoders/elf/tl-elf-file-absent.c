@@ -17,6 +17,16 @@ void tl_elf_file_free(TlElfFile *self G_GNUC_UNUSED)
 {
 }
 
+bool tl_elf_file_is_64_bit(const TlElfFile *self G_GNUC_UNUSED)
+{
+    return false;
+}
+
+bool tl_elf_file_is_big_endian(const TlElfFile *self G_GNUC_UNUSED)
+{
+    return false;
+}
+
 bool tl_elf_file_list_symbols(TlElfFile *self G_GNUC_UNUSED, GArray *symbols G_GNUC_UNUSED)
 {
     return false;

@@ -75,6 +75,16 @@ void tl_elf_file_free(TlElfFile *self)
     g_free(self);
 }
 
+bool tl_elf_file_is_64_bit(const TlElfFile *self)
+{
+    return self->header.e_ident[EI_CLASS] == ELFCLASS64;
+}
+
+bool tl_elf_file_is_big_endian(const TlElfFile *self)
+{
+    return self->header.e_ident[EI_DATA] == ELFDATA2MSB;
+}
+
 static Elf_Scn *find_section(const TlElfFile *self, unsigned type, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(self->elf, section)) != NULL;)

@@ -23,6 +23,9 @@ typedef struct TlElfFile TlElfFile;
 TlElfFile *tl_elf_file_open(int fd, const char *name, GError **error);
 void tl_elf_file_free(TlElfFile *self);
 
+bool tl_elf_file_is_64_bit(const TlElfFile *self);
+bool tl_elf_file_is_big_endian(const TlElfFile *self);
+
 /* Appends a TlElfSymbol for each that stands for an address. Returns false if the file is stripped, in which case they
  * are only those that it exports. */
 bool tl_elf_file_list_symbols(TlElfFile *self, GArray *symbols);

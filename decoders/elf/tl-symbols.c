@@ -156,6 +156,27 @@ const char *tl_symbols_find(TlSymbols *self, uint64_t address, uint64_t *offset)
     return symbol->name;
 }
 
+bool tl_symbols_look_up(const TlSymbols *self, const char *name, uint64_t *address, uint64_t *size)
+{
+    const TlElfSymbol *best = NULL;
+    for (guint i = 0; self != NULL && i < self->symbols->len; i++) {
+        const TlElfSymbol *symbol = &g_array_index(self->symbols, TlElfSymbol, i);
+        if ((best == NULL || symbol->is_global) && strcmp(symbol->name, name) == 0)
+            best = symbol;
+    }
+    if (best == NULL)
+        return false;
+    *address = best->address;
+    *size = best->size;
+    return true;
+}
+
+void tl_symbols_get_layout(const TlSymbols *self, unsigned *pointer_size, bool *big_endian)
+{
+    *pointer_size = tl_elf_file_is_64_bit(self->file) ? 8 : 4;
+    *big_endian = tl_elf_file_is_big_endian(self->file);
+}
+
 bool tl_symbols_append_name(TlSymbols *self, uint64_t address, GString *out)
 {
     uint64_t offset;

@@ -7,6 +7,7 @@
 #include "tl-parts.h"
 #include "tl-registry.h"
 #include "tl-scissors.h"
+#include "tl-source.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -148,7 +149,7 @@ static bool publish(const TlExcerpt *self, const TlCutting *cutting, const char 
     return tl_sink_commit(sink, error) && (!is_file || write_side_files(self, cutting, path, error));
 }
 
-TlSnapshot *tl_excerpt_save(const TlExcerpt *self, const char *path, GError **error)
+static TlSnapshot *save(const TlExcerpt *self, const char *path, GError **error)
 {
     g_autofree char *folder = g_dir_make_tmp("tracelane-XXXXXX", error);
     if (folder == NULL)
@@ -168,4 +169,14 @@ TlSnapshot *tl_excerpt_save(const TlExcerpt *self, const char *path, GError **er
     g_unlink(draft_path);
     g_rmdir(folder);
     return is_saved ? g_steal_pointer(&part) : NULL;
+}
+
+TlSnapshot *tl_excerpt_save(const TlExcerpt *self, const char *path, GError **error)
+{
+    g_autoptr(TlSource) source = tl_source_new(self->source_path, self->options, self->cancellable);
+    if (!tl_source_unpack(source, error))
+        return NULL;
+    TlExcerpt unpacked = *self;
+    unpacked.source_path = source->path;
+    return save(&unpacked, path, error);
 }

@@ -1,11 +1,11 @@
 #include "tl-gzip.h"
 
+#include "tl-unpacked-size.h"
+
 #include <glib/gi18n.h>
 
-/* Traces pack to a tenth or so, but a dump of memory may be mostly zeroes. */
 enum {
-    MAX_FREE_SIZE = 256 << 20,
-    MAX_RATIO = 200,
+    TRAILER_SIZE = 8,
 };
 
 typedef struct {
@@ -41,22 +41,16 @@ static void destroy(void *decoder)
     g_free(self);
 }
 
-static bool count_output(const Gzip *self, size_t n_read, size_t n_written, GError **error)
+static bool unpack(Gzip *self, const uint8_t *data, size_t size, GError **error)
 {
-    TlDecoding *decoding = self->decoding;
-    decoding->n_packed += self->is_outermost ? n_read : 0;
-    decoding->n_unpacked += n_written;
-    return decoding->n_unpacked <= MAX_FREE_SIZE + MAX_RATIO * decoding->n_packed ||
-           tl_refuse(error, TL_DECODE_ERROR_LIMIT,
-                     _("The file unpacks to more than 256 MiB and 200 times its own size, which is the limit. If it "
-                       "is a trace, unpack it first."));
-}
-
-static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
-{
-    Gzip *self = decoder;
     size_t n_written = 0;
     while (!self->is_damaged && (size > 0 || (self->in_member && n_written == sizeof self->output))) {
+        /* BSD's tar pads what it writes to a pipe. A tar shows by itself whether it is whole. */
+        if (self->decoding->is_archive && !self->in_member && data[0] == 0) {
+            data++;
+            size--;
+            continue;
+        }
         size_t n_read = 0;
         g_autoptr(GError) failure = NULL;
         GConverterResult result = g_converter_convert(self->converter, data, size, self->output, sizeof self->output,
@@ -72,7 +66,8 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
         self->in_member = result != G_CONVERTER_FINISHED;
         if (!self->in_member)
             g_converter_reset(self->converter);
-        if (!count_output(self, n_read, n_written, error) ||
+        self->decoding->n_packed += self->is_outermost ? n_read : 0;
+        if (!tl_unpacked_size_add(self->decoding, n_written, error) ||
             !self->decoding->content->feed(self->inner, self->output, n_written, error) ||
             !tl_decoding_keep_going(self->decoding, -1, error)) {
             self->is_refused = true;
@@ -80,6 +75,13 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
         }
     }
     return true;
+}
+
+/* The converter drops what it has unpacked in a call that fails, so what may be the checksum is given apart. */
+static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error)
+{
+    size_t body_size = size - MIN(size, TRAILER_SIZE);
+    return unpack(decoder, data, body_size, error) && unpack(decoder, data + body_size, size - body_size, error);
 }
 
 static bool finish(void *decoder, GError **error)

@@ -1,5 +1,7 @@
 #include "tl-intake.h"
 
+#include "tl-itm-packets.h"
+#include "tl-refusal.h"
 #include "tl-registry.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +12,7 @@ enum {
     PROBE_GROWTH = 4,        /* probe again after this part of the head, so that tiny pieces cost linear time */
     LIVE_PROBE_GROWTH = 256, /* the same, where someone waits for the next bytes */
     MAX_WRAPPER_DEPTH = 3,
+    TELLING_SIZE = 256, /* of a live stream, to tell what it is not */
 };
 
 struct TlIntake {
@@ -17,8 +20,9 @@ struct TlIntake {
     GByteArray *head;
     size_t next_probe_size;
     uint64_t n_dropped;
-    char *content_type; /* as the desktop would guess it, once no format has claimed the start */
-    GArray *early_gaps; /* uint64_t offsets at which the link was down before the format was known */
+    GError *refusal;     /* once no format has claimed the start: what to say unless one claims a later part */
+    GError *gap_failure; /* from marking a gap for a wrapper, which learns of it with its next call */
+    GArray *early_gaps;  /* uint64_t offsets at which the link was down before the format was known */
 
     const TlFormat *format;
     void *decoder;
@@ -43,7 +47,8 @@ void tl_intake_free(TlIntake *self)
         g_file_delete(self->copy_file, NULL, NULL);
     g_clear_object(&self->copy);
     g_clear_object(&self->copy_file);
-    g_free(self->content_type);
+    g_clear_error(&self->refusal);
+    g_clear_error(&self->gap_failure);
     g_byte_array_unref(self->head);
     g_array_unref(self->early_gaps);
     g_free(self);
@@ -99,14 +104,29 @@ static void *create_content(TlDecoding *decoding)
     return tl_intake_new(decoding);
 }
 
+static bool pass_gap_failure(TlIntake *self, GError **error)
+{
+    if (self->gap_failure == NULL)
+        return true;
+    g_propagate_error(error, g_error_copy(self->gap_failure));
+    return false;
+}
+
+static void mark_content_gap(void *intake)
+{
+    TlIntake *self = intake;
+    if (self->gap_failure == NULL)
+        tl_intake_mark_gap(self, &self->gap_failure);
+}
+
 static bool feed_content(void *intake, const uint8_t *data, size_t size, GError **error)
 {
-    return tl_intake_feed(intake, data, size, error);
+    return pass_gap_failure(intake, error) && tl_intake_feed(intake, data, size, error);
 }
 
 static bool finish_content(void *intake, GError **error)
 {
-    return tl_intake_finish(intake, error);
+    return pass_gap_failure(intake, error) && tl_intake_finish(intake, error);
 }
 
 static void destroy_content(void *intake)
@@ -115,10 +135,12 @@ static void destroy_content(void *intake)
 }
 
 static const TlFormat content_format = {
+    .probe = tl_registry_probe_trace,
     .create = create_content,
     .feed = feed_content,
     .finish = finish_content,
     .destroy = destroy_content,
+    .mark_gap = mark_content_gap,
 };
 
 static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
@@ -144,18 +166,29 @@ static bool begin_format(TlIntake *self, const TlFormat *format, GError **error)
     return pass_on_head(self, head, error);
 }
 
+/* Such advice outweighs a format that is only possible. A live stream has no end at which to give it. */
+static const char *find_early_advice(const TlIntake *self, const TlHead *head)
+{
+    if (self->decoding->is_live && head->at_start && head->size >= TELLING_SIZE &&
+        tl_itm_is_in_tpiu_frames(head->data, head->size) && tl_registry_match_fragment(head->data, head->size) == NULL)
+        return tl_itm_get_tpiu_advice();
+    bool is_chosen = tl_options_get(self->decoding->options, "input-format") != NULL;
+    return !is_chosen && (head->at_end || head->size >= HEAD_LIMIT) ? tl_refusal_find_by_signature(head) : NULL;
+}
+
 static bool probe(TlIntake *self, bool at_end, GError **error)
 {
     TlHead head = { self->head->data, self->head->len, self->n_dropped == 0, at_end };
     TlMatch match = tl_registry_match_head(&head, self->decoding->options);
     bool is_full = head.size >= HEAD_LIMIT;
+    const char *advice = match.score < TL_MATCH_SURE ? find_early_advice(self, &head) : NULL;
+    if (advice != NULL)
+        return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED, "%s", advice);
     if (match.score >= TL_MATCH_SURE || (match.format != NULL && (at_end || is_full)))
         return begin_format(self, match.format, error);
 
-    if ((is_full || at_end) && self->content_type == NULL) {
-        g_content_type_get_mime_dirs(); /* GLib 2.74 leaks its tables if it first looks for these later */
-        self->content_type = g_content_type_guess(NULL, head.data, head.size, NULL);
-    }
+    if ((is_full || at_end) && self->refusal == NULL)
+        self->refusal = tl_refusal_new(&head, self->decoding->path);
     if (is_full) {
         self->n_dropped += head.size - HEAD_OVERLAP;
         g_byte_array_remove_range(self->head, 0, head.size - HEAD_OVERLAP);
@@ -206,20 +239,8 @@ static bool refuse_unknown(const TlIntake *self, GError **error)
     if (self->head->len == 0)
         return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
                          _("The file is empty: it has no header and no events. Record or copy it again."));
-    g_autofree char *titles = tl_registry_dup_titles();
-    g_autofree char *looks =
-        g_content_type_get_description(g_content_type_is_a(self->content_type, "text/plain")
-                                           ? "text/plain"
-                                           : self->content_type); /* a boot banner passes for a diff */
-    if (!g_content_type_is_unknown(self->content_type))
-        return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
-                         _("The format is not recognised: no trace header was found, and it looks like this: %s. "
-                           "Tracelane reads: %s."),
-                         looks, titles);
-    return tl_refuse(error, TL_DECODE_ERROR_UNRECOGNIZED,
-                     _("The format is not recognised: no trace header was found. If this is a capture that began in "
-                       "mid-stream, record again from before the board starts tracing. Tracelane reads: %s."),
-                     titles);
+    g_propagate_error(error, g_error_copy(self->refusal));
+    return false;
 }
 
 bool tl_intake_finish(TlIntake *self, GError **error)

@@ -5,6 +5,7 @@
 #include "tl-gaps.h"
 #include "tl-parts.h"
 #include "tl-registry.h"
+#include "tl-source.h"
 #include "tl-symbols.h"
 
 #include <errno.h>
@@ -27,6 +28,7 @@ static const TlSorterBounds order_attempts[] = {
 
 typedef struct {
     TlLoad *load;
+    TlSource *source;
     TlParts *parts;
     const char *path; /* of the first part */
     TlSymbols *symbols;
@@ -62,7 +64,7 @@ static void report_progress(TlDecoding *decoding, double fraction)
 /* The format that will open the path by itself, or NULL if the input is a stream. */
 static const TlFormat *find_opener(const Input *input)
 {
-    const TlOptions *options = input->load->options;
+    const TlOptions *options = input->source->options;
     if (!input->can_read_again || input->parts->files->len > 1)
         return NULL;
     if (g_file_test(input->path, G_FILE_TEST_IS_DIR))
@@ -114,7 +116,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
     g_autoptr(TlBuilder) builder = tl_builder_new();
     TlDecoding decoding = {
         .builder = builder,
-        .options = input->load->options,
+        .options = input->source->options,
         .cancellable = input->load->cancellable,
         .symbols = input->symbols,
         .path = input->path,
@@ -126,9 +128,15 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
     };
     tl_builder_plot_fields(builder, tl_options_get(decoding.options, "plot"));
     tl_builder_set_capture_id(builder, input->parts->capture_id);
+    tl_source_prepare(input->source, &decoding);
     g_autoptr(GError) failure = NULL;
-    if (decode(input, &decoding, &failure) && tl_decoding_keep_going(&decoding, 1, &failure) &&
-        tl_builder_get_n_events(builder) == 0)
+    bool is_decoded = decode(input, &decoding, &failure);
+    if (is_decoded && decoding.is_archive) {
+        tl_source_enter(input->source, &decoding, input->load->members, error);
+        input->load->needed_option = input->source->needed_option;
+        return NULL;
+    }
+    if (is_decoded && tl_decoding_keep_going(&decoding, 1, &failure) && tl_builder_get_n_events(builder) == 0)
         tl_refuse(&failure, TL_DECODE_ERROR_DAMAGED, _("The trace has no events. Record for longer."));
     *order = decoding.order;
     if (!input->can_read_again && decoding.is_capture && !decoding.begins_at_seam)
@@ -149,6 +157,8 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         g_propagate_error(error, g_steal_pointer(&failure));
         return NULL;
     }
+    for (guint i = 0; i < input->source->doubts->len; i++)
+        tl_feed_doubt_end(builder, TL_NOWHERE, input->source->doubts->pdata[i]);
     describe_parts(input->parts, builder);
     tl_symbols_add_notes(input->symbols, builder);
     tl_builder_finish(builder);
@@ -210,11 +220,12 @@ static void note_inputs(const TlLoad *self, const TlParts *parts)
     }
 }
 
-TlSnapshot *tl_load_run(TlLoad *self, GError **error)
+/* Returns NULL without an error if the source was an archive, and has moved on. */
+static TlSnapshot *read_source(TlLoad *self, TlSource *source, GError **error)
 {
-    g_autoptr(TlParts) parts = tl_parts_find(self->path, self->options);
+    g_autoptr(TlParts) parts = tl_parts_find(source->path, source->options);
     note_inputs(self, parts);
-    Input input = { self, parts, tl_parts_get(parts, 0)->path, .fraction = -1 };
+    Input input = { self, source, parts, tl_parts_get(parts, 0)->path, .fraction = -1 };
     input.can_read_again =
         !g_str_equal(input.path, "-") && g_file_test(input.path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
     if (input.can_read_again && access(input.path, R_OK) < 0) {
@@ -224,4 +235,20 @@ TlSnapshot *tl_load_run(TlLoad *self, GError **error)
     TlSnapshot *snapshot = open_symbols(&input, error) ? attempt_until_understood(&input, error) : NULL;
     g_clear_pointer(&input.symbols, tl_symbols_free);
     return snapshot;
+}
+
+TlSnapshot *tl_load_run(TlLoad *self, GError **error)
+{
+    g_autoptr(TlSource) source = tl_source_new(self->path, self->options, self->cancellable);
+    g_autoptr(GError) failure = NULL;
+    TlSnapshot *snapshot = NULL;
+    while (snapshot == NULL && failure == NULL)
+        snapshot = read_source(self, source, &failure);
+    if (snapshot != NULL && self->look_beside != NULL)
+        self->look_beside(source->path, source->is_at_member, source->options, self->look_data);
+    if (failure == NULL)
+        return snapshot;
+    tl_source_explain(source, &failure);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
 }

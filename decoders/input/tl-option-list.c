@@ -27,6 +27,8 @@ static const TlOptionInfo options[] = {
       N_("Open All Ranks") },
     { "alone", TL_OPTION_FLAG, NULL, N_("Read only the named file, not the other parts of its capture"),
       N_("Open This File Alone") },
+    { "member", TL_OPTION_MEMBER, N_("NAME"), N_("The trace to read, in an archive that holds several"),
+      N_("Choose the Trace…"), N_("Trace in the archive") },
     { "layout", TL_OPTION_CHOICE, N_("NAME"), N_("The size and byte order of a record, in place of the detected ones"),
       N_("Choose the Layout…"), N_("Record layout"), tl_vads_dup_layout_names },
     { "elf", TL_OPTION_FILE, N_("FILE"), N_("Name addresses by the symbols of this firmware or program"),

@@ -2,11 +2,8 @@
 
 #include "tl-gaps.h"
 #include "tl-join.h"
+#include "tl-peek.h"
 #include "tl-registry.h"
-
-enum {
-    PACKED_HEAD_SIZE = 1 << 20,
-};
 
 static void clear_part(void *part)
 {
@@ -41,35 +38,17 @@ static bool join(TlParts *self, const TlCandidate *named, bool is_numbered, cons
     return false;
 }
 
-/* Whether the file, once unpacked, begins with a preamble. */
-static bool is_packed_part(const char *path)
-{
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_autoptr(GFileInputStream) packed =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_file_read(file, NULL, NULL) : NULL;
-    if (packed == NULL)
-        return false;
-    g_autoptr(GZlibDecompressor) gzip = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP);
-    g_autoptr(GInputStream) stream = g_converter_input_stream_new(G_INPUT_STREAM(packed), G_CONVERTER(gzip));
-    void *data = g_malloc(PACKED_HEAD_SIZE);
-    size_t size = 0;
-    g_input_stream_read_all(stream, data, PACKED_HEAD_SIZE, &size, NULL, NULL);
-    g_autoptr(GBytes) head = g_bytes_new_take(data, size);
-    TlCandidate candidate = { 0 };
-    tl_candidate_read_preamble(&candidate, head);
-    return candidate.format != NULL;
-}
-
 /* Packed files are not joined, but their first must not pass for the whole. */
-static void doubt_packed(TlParts *self, const char *path)
+static void doubt_packed(TlParts *self, const char *path, const char *suffix)
 {
-    g_autofree char *unpacked_path = g_strndup(path, strlen(path) - strlen(".gz"));
+    g_autofree char *unpacked_path = g_strndup(path, strlen(path) - strlen(suffix));
     g_autofree char *second_name = tl_path_dup_with_ending(unpacked_path, "-2");
-    g_autofree char *second_path = g_strconcat(second_name, ".gz", NULL);
+    g_autofree char *second_path = g_strconcat(second_name, suffix, NULL);
     TlPartLabel label;
     if (tl_part_label_read(&label, unpacked_path))
         self->ending = label.ending;
-    else if (is_packed_part(second_path))
+    else if (g_file_test(second_path, G_FILE_TEST_IS_REGULAR) &&
+             tl_peek(second_path, &(TlDecoding){ 0 }, NULL).begins_at_seam)
         self->ending = TL_PART_GOES_ON;
 }
 
@@ -79,8 +58,9 @@ static void find_capture(TlParts *self, const char *path, const TlOptions *optio
     g_autoptr(TlCandidate) named = tl_candidate_new(path);
     if (named->size > 0 && (named->format != NULL || named->has_label || !join(self, named, false, options)))
         join(self, named, true, options);
-    if (g_str_has_suffix(path, ".gz"))
-        doubt_packed(self, path);
+    for (const char *const *suffix = (const char *[]){ ".gz", ".xz", ".zst", ".bz2", NULL }; *suffix != NULL; suffix++)
+        if (g_str_has_suffix(path, *suffix))
+            doubt_packed(self, path, *suffix);
 }
 
 TlParts *tl_parts_find(const char *path, const TlOptions *options)

@@ -1,14 +1,19 @@
 #include "tl-registry.h"
 
+#include "tl-archives.h"
 #include "tl-btf.h"
 #include "tl-classic.h"
 #include "tl-ctf.h"
 #include "tl-gzip.h"
+#include "tl-hex-dump.h"
 #include "tl-intel-hex.h"
+#include "tl-itm.h"
 #include "tl-litl.h"
 #include "tl-otf2.h"
+#include "tl-packers.h"
 #include "tl-parallella.h"
 #include "tl-psf.h"
+#include "tl-s-records.h"
 #include "tl-systemview.h"
 #include "tl-vads.h"
 #include "tl-zephyr.h"
@@ -17,13 +22,13 @@
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_gzip_format,       &tl_intel_hex_format,
-    &tl_psf_format,        &tl_btf_format,
-    &tl_parallella_format, &tl_litl_format,
-    &tl_otf2_format,       &tl_ctf_format,
-    &tl_classic_format,    &tl_systemview_format,
-    &tl_zephyr_format,     &tl_zephyr_folder_format,
-    &tl_vads_format,       NULL,
+    &tl_tar_format,        &tl_zip_format,           &tl_xz_format,
+    &tl_zstd_format,       &tl_bzip2_format,         &tl_gzip_format,
+    &tl_intel_hex_format,  &tl_psf_format,           &tl_btf_format,
+    &tl_parallella_format, &tl_litl_format,          &tl_otf2_format,
+    &tl_ctf_format,        &tl_classic_format,       &tl_systemview_format,
+    &tl_zephyr_format,     &tl_zephyr_folder_format, &tl_vads_format,
+    &tl_s_records_format,  &tl_hex_dump_format,      NULL,
 };
 
 const TlFormat *const *tl_registry_list(void)
@@ -40,12 +45,24 @@ static void consider(TlMatch *best, const TlFormat *format, int score, const TlO
         *best = (TlMatch){ format, score };
 }
 
+int tl_registry_probe_trace(const TlHead *head)
+{
+    int score = TL_MATCH_NONE;
+    for (size_t i = 0; formats[i] != NULL && score < TL_MATCH_SURE; i++) {
+        int own = formats[i]->name != NULL && formats[i]->probe != NULL ? formats[i]->probe(head) : TL_MATCH_NONE;
+        score = MAX(score, own);
+    }
+    return score;
+}
+
 TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options)
 {
     TlMatch best = { 0 };
     for (size_t i = 0; formats[i] != NULL && best.score < TL_MATCH_SURE; i++)
         if (formats[i]->probe != NULL)
             consider(&best, formats[i], formats[i]->probe(head), options);
+    if (best.score < TL_MATCH_SURE && tl_itm_holds_trace(head, tl_registry_probe_trace))
+        best = (TlMatch){ &tl_itm_format, TL_MATCH_SURE };
     return best;
 }
 

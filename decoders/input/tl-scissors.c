@@ -147,12 +147,13 @@ static void report_progress(TlDecoding *decoding, double fraction G_GNUC_UNUSED)
 static bool run(Scissors *self, const TlParts *parts, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    bool is_fed = !parts->are_listed && tl_feed_parts(&self->decoding, parts, &failure);
+    bool is_stream = !parts->are_listed && !g_file_test(tl_parts_get(parts, 0)->path, G_FILE_TEST_IS_DIR);
+    bool is_fed = is_stream && tl_feed_parts(&self->decoding, parts, &failure);
     if (g_cancellable_set_error_if_cancelled(self->excerpt->cancellable, error))
         return false;
     if (self->is_done || !tl_sink_drain(self->cutting->sink)) /* which reports its own failure */
         return true;
-    if (parts->are_listed || self->decoding.seams == NULL ||
+    if (!is_stream || self->decoding.seams == NULL ||
         g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_DISORDER))
         return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
                          _("This trace is not one stream in order of time, so it cannot be cut. Export it in another "

@@ -1,5 +1,6 @@
 percepio_lib = static_library('percepio',
   'tl-percepio.c',
+  'tl-percepio-buffer.c',
   'tl-percepio-calls.c',
   c_args: hot_args,
   c_pch: gio_pch,

@@ -1,5 +1,7 @@
 #include "tl-percepio.h"
 
+#include "tl-percepio-buffer.h"
+
 #include <glib/gi18n.h>
 
 size_t tl_percepio_find_psf(const uint8_t *data, size_t size)
@@ -16,8 +18,7 @@ size_t tl_percepio_find_psf(const uint8_t *data, size_t size)
 
 size_t tl_percepio_find_classic(const uint8_t *data, size_t size)
 {
-    const uint8_t *marker =
-        memmem(data, size, "\x01\x02\x03\x04\x71\x72\x73\x74\xF1\xF2\xF3\xF4", TL_PERCEPIO_MARKER_SIZE);
+    const uint8_t *marker = memmem(data, size, TL_PERCEPIO_CLASSIC_MARKER, TL_PERCEPIO_MARKER_SIZE);
     return marker != NULL ? (size_t)(marker - data) : size;
 }
 

@@ -1,5 +1,6 @@
 psf_lib = static_library('psf',
   'tl-psf.c',
+  'tl-psf-buffer.c',
   'tl-psf-calls.c',
   'tl-psf-clock.c',
   'tl-psf-codes-freertos.c',

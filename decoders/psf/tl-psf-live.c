@@ -108,12 +108,39 @@ static bool advance_lap(uint8_t *data, size_t size, TlLap *lap)
     return true;
 }
 
+static TlStreamPiece measure_piece(const uint8_t *data, size_t size, const TlCoreLayout *layout)
+{
+    if (size < TL_PERCEPIO_SIGNATURE_SIZE)
+        return (TlStreamPiece){ TL_PIECE_INCOMPLETE };
+    TlPsfHeader header;
+    TlPsfHeaderResult result =
+        tl_percepio_starts_psf(data, size) ? tl_psf_header_read(&header, data, size, NULL) : TL_PSF_HEADER_REFUSED;
+    if (result == TL_PSF_HEADER_SHORT)
+        return (TlStreamPiece){ TL_PIECE_INCOMPLETE };
+    if (result == TL_PSF_HEADER_READ)
+        return (TlStreamPiece){ TL_PIECE_HEADER, header.size,
+                                .layout = { header.has_stream_per_core ? header.n_cores : 1, header.word_size,
+                                            header.big_endian } };
+    if (layout == NULL)
+        return (TlStreamPiece){ TL_PIECE_UNKNOWN };
+
+    header = (TlPsfHeader){ .word_size = layout->word_size, .n_cores = TL_PSF_MAX_CORES };
+    TlCursor cursor = { data, size, .big_endian = layout->big_endian };
+    TlPsfRecord record;
+    if (!tl_psf_record_read(&record, &header, &cursor))
+        return (TlStreamPiece){ TL_PIECE_INCOMPLETE };
+    return (TlStreamPiece){ TL_PIECE_RECORD, cursor.offset };
+}
+
 static const TlRecorder recorder = {
     .name = "percepio",
     .title = "Percepio TraceRecorder",
     /* A code, five parameters, and 0xFFFF less their sum. */
     .commands[TL_BOARD_START] = TL_BOARD_BYTES("\1\1\0\0\0\0\xfd\xff"),
     .commands[TL_BOARD_STOP] = TL_BOARD_BYTES("\1\0\0\0\0\0\xfe\xff"),
+    .rtt_up_name = "TzData",
+    .rtt_down_name = "TzCtrl",
+    .measure_piece = measure_piece,
 };
 
 const TlLiveFormat tl_psf_live_format = {

@@ -1,11 +1,8 @@
 #include "tl-psf-ring.h"
 
-#include <glib/gi18n.h>
+#include "tl-percepio-buffer.h"
 
-static const uint8_t start_marker[TL_PSF_RING_MARKER_SIZE] = { 0x05, 0x06, 0x07, 0x08, 0x75, 0x76,
-                                                               0x77, 0x78, 0xF5, 0xF6, 0xF7, 0xF8 };
-static const uint8_t end_marker[TL_PSF_RING_MARKER_SIZE] = { 0x0A, 0x0B, 0x0C, 0x0D, 0x71, 0x72,
-                                                             0x73, 0x74, 0xF1, 0xF2, 0xF3, 0xF4 };
+#include <glib/gi18n.h>
 
 typedef struct {
     size_t start, size; /* within the dump's data */
@@ -13,8 +10,8 @@ typedef struct {
 
 bool tl_psf_ring_precedes(const uint8_t *data, size_t offset)
 {
-    return offset >= sizeof start_marker &&
-           memcmp(data + offset - sizeof start_marker, start_marker, sizeof start_marker) == 0;
+    return offset >= TL_PSF_RING_MARKER_SIZE &&
+           memcmp(data + offset - TL_PSF_RING_MARKER_SIZE, TL_PERCEPIO_RING_MARKER, TL_PSF_RING_MARKER_SIZE) == 0;
 }
 
 static TlCursor get_cursor(const TlPsfRing *self, Piece piece)
@@ -31,7 +28,14 @@ static uint64_t get_total_size(const TlPsfRing *self)
 
 uint64_t tl_psf_ring_get_needed_size(const TlPsfRing *self)
 {
-    return self->header->word_size + get_total_size(self) + sizeof end_marker;
+    return self->header->word_size + get_total_size(self) + TL_PSF_RING_MARKER_SIZE;
+}
+
+static Piece get_share(const TlPsfRing *self, size_t core)
+{
+    size_t word_size = self->header->word_size;
+    size_t share_size = get_total_size(self) / self->header->n_cores / word_size * word_size;
+    return (Piece){ word_size + core * share_size, share_size };
 }
 
 /* A core's share is bookkeeping, whose length varies by release, and then the ring. Its records are two pieces. */
@@ -53,6 +57,16 @@ static bool find_pieces(const TlPsfRing *self, Piece share, Piece pieces[2])
     size_t first_end = is_wrapped ? size - MIN(slack, size - tail) : head;
     pieces[0] = (Piece){ start + tail, first_end - tail };
     pieces[1] = (Piece){ start, is_wrapped ? head : 0 };
+    return true;
+}
+
+bool tl_psf_ring_is_empty(const TlPsfRing *self)
+{
+    for (size_t core = 0; core < self->header->n_cores; core++) {
+        Piece pieces[2];
+        if (!find_pieces(self, get_share(self, core), pieces) || pieces[0].size + pieces[1].size > 0)
+            return false;
+    }
     return true;
 }
 
@@ -87,13 +101,12 @@ void tl_psf_ring_read(const TlPsfRing *self, TlPsfRecordFunc func, void *data)
 {
     size_t word_size = self->header->word_size;
     size_t total_size = get_total_size(self);
-    size_t share_size = total_size / self->header->n_cores / word_size * word_size;
-    if (memcmp(self->data + word_size + total_size, end_marker, sizeof end_marker) != 0)
+    if (memcmp(self->data + word_size + total_size, TL_PERCEPIO_END_MARKER, TL_PSF_RING_MARKER_SIZE) != 0)
         tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_AT_BYTE(self->offset + word_size + total_size),
                          _("The dump lacks its end marker, so its events may be wrong. Copy the memory again."));
 
     for (size_t core = 0; core < self->header->n_cores; core++) {
-        Piece share = { word_size + core * share_size, share_size };
+        Piece share = get_share(self, core);
         Piece pieces[2];
         if (find_pieces(self, share, pieces))
             read_pieces(self, pieces, func, data);

@@ -23,5 +23,8 @@ typedef struct {
 /* How many bytes of `data` the dump needs, as far as those that are there can tell. */
 uint64_t tl_psf_ring_get_needed_size(const TlPsfRing *self);
 
+/* All needed bytes must be there. */
+bool tl_psf_ring_is_empty(const TlPsfRing *self);
+
 /* Passes on the records of one core after another, oldest first. All needed bytes must be there. */
 void tl_psf_ring_read(const TlPsfRing *self, TlPsfRecordFunc func, void *data);

@@ -1,6 +1,7 @@
 /* Holds the bytes that are still needed, and leads them through the parts of a recording. */
 #include "tl-psf.h"
 
+#include "tl-psf-buffer.h"
 #include "tl-psf-clock.h"
 #include "tl-psf-cutter.h"
 #include "tl-psf-framer.h"
@@ -412,4 +413,5 @@ const TlFormat tl_psf_format = {
     .list_files = tl_psf_list_core_files,
     .end_file = end_file,
     .live = &tl_psf_live_format,
+    .buffer = &tl_psf_buffer_format,
 };

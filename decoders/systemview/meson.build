@@ -1,5 +1,6 @@
 systemview_lib = static_library('systemview',
   'tl-sv-api.c',
+  'tl-sv-buffer.c',
   'tl-sv-calls.c',
   'tl-sv-catalogs.c',
   'tl-sv-clock.c',

@@ -2,12 +2,9 @@
 
 #include "tl-sv-marks.h"
 
-#define RTT_SIGNATURE "SEGGER RTT\0\0\0\0\0"
-
 enum {
     MAX_HEADER_SIZE = 64 << 10,
     MOST_CONTROL_BLOCKS = 16, /* that are tried; the signature is also in strings and on stacks */
-    MOST_BUFFERS = 32,
 };
 
 /* The header */
@@ -92,7 +89,7 @@ static void choose_buffer(Buffer *best, TlCursor cursor, size_t mark_offset)
 {
     uint32_t n_buffers = tl_cursor_read_uint(&cursor, 4);
     tl_cursor_take(&cursor, 4);
-    for (uint32_t i = 0; n_buffers <= MOST_BUFFERS && i < n_buffers; i++) {
+    for (uint32_t i = 0; n_buffers <= TL_SV_MOST_RTT_BUFFERS && i < n_buffers; i++) {
         uint32_t fields[6]; /* the first is its name, and the last its flags */
         for (size_t j = 0; j < G_N_ELEMENTS(fields); j++)
             fields[j] = tl_cursor_read_uint(&cursor, 4);
@@ -105,13 +102,13 @@ static void choose_buffer(Buffer *best, TlCursor cursor, size_t mark_offset)
 
 GByteArray *tl_sv_dump_dup_stream(const uint8_t *data, size_t size)
 {
-    const uint8_t *block = memmem(data, size, RTT_SIGNATURE, sizeof RTT_SIGNATURE);
+    const uint8_t *block = memmem(data, size, TL_SV_RTT_SIGNATURE, sizeof TL_SV_RTT_SIGNATURE);
     TlSvMark mark = tl_sv_mark_find_start(data, block != NULL ? size : 0, TL_SV_N_SYNC_ZEROS);
     Buffer best = { .roundness = -1 };
     for (int i = 0; block != NULL && mark.kind == TL_SV_START_MARK && i < MOST_CONTROL_BLOCKS; i++) {
-        size_t end = block - data + sizeof RTT_SIGNATURE;
+        size_t end = block - data + sizeof TL_SV_RTT_SIGNATURE;
         choose_buffer(&best, (TlCursor){ data, size, end }, mark.offset + mark.n_zeros);
-        block = memmem(data + end, size - end, RTT_SIGNATURE, sizeof RTT_SIGNATURE);
+        block = memmem(data + end, size - end, TL_SV_RTT_SIGNATURE, sizeof TL_SV_RTT_SIGNATURE);
     }
     if (best.roundness < 0)
         return NULL;

@@ -5,8 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define TL_SV_RTT_SIGNATURE "SEGGER RTT\0\0\0\0\0"
+
 enum {
     TL_SV_MAX_CORES = 16,
+    TL_SV_MAX_DUMP_SIZE = 16 << 20,
+    TL_SV_MOST_RTT_BUFFERS = 32,
 };
 
 typedef struct {

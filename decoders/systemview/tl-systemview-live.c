@@ -3,7 +3,7 @@
 #include "tl-sv-probe.h"
 
 /* A recorder on a UART takes any four bytes for the host's greeting, and each further byte for a command. Its own
- * network port wants a greeting of 32 bytes, and a length before each command. */
+ * network port wants a greeting of 32 bytes, and a length before each command. RTT takes the bare commands. */
 static const TlRecorder recorder = {
     .name = "systemview",
     .title = "SEGGER SystemView",
@@ -18,6 +18,12 @@ static const TlRecorder recorder = {
         [TL_BOARD_STOP] = TL_BOARD_BYTES("\1\2"),
     },
     .greeting = TL_BOARD_BYTES("SV\6\7"),
+    .rtt_commands = {
+        [TL_BOARD_START] = TL_BOARD_BYTES("\1"),
+        [TL_BOARD_STOP] = TL_BOARD_BYTES("\2"),
+    },
+    .rtt_up_name = "SysView",
+    .rtt_down_name = "SysView",
 };
 
 const TlLiveFormat tl_systemview_live_format = {

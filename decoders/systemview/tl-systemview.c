@@ -4,6 +4,7 @@
  * read dumps of big-endian or 64-bit targets. */
 #include "tl-systemview.h"
 
+#include "tl-sv-buffer.h"
 #include "tl-sv-catalogs.h"
 #include "tl-sv-container.h"
 #include "tl-sv-parts.h"
@@ -15,7 +16,6 @@
 
 enum {
     MAX_PIECE_SIZE = 256 << 10, /* a larger piece is taken in several, so that it is never copied whole */
-    MAX_DUMP_SIZE = 16 << 20,
     MAX_MERGED_SIZE = 1 << 30,
     PROGRESS_STEP = 16384, /* packets */
 };
@@ -217,7 +217,7 @@ static bool run(SystemView *self, bool is_last, GError **error)
     }
     if (self->phase == IN_HEADER)
         read_header(self, is_last);
-    if (self->phase == MAY_BE_DUMP && (is_last || self->bytes->len > MAX_DUMP_SIZE))
+    if (self->phase == MAY_BE_DUMP && (is_last || self->bytes->len > TL_SV_MAX_DUMP_SIZE))
         look_for_dump(self);
     if (self->phase == IN_CORES && !is_last && self->bytes->len > MAX_MERGED_SIZE)
         return tl_refuse(error, TL_DECODE_ERROR_LIMIT,
@@ -231,7 +231,7 @@ static bool feed(void *decoder, const uint8_t *data, size_t size, GError **error
     for (size_t offset = 0, step; offset < size && !self->is_dump; offset += step) {
         step = MIN(size - offset, MAX_PIECE_SIZE);
         if (self->phase == MAY_BE_DUMP) /* so that the pieces do not decide how much is searched */
-            step = MIN(step, MAX_DUMP_SIZE + 1 - self->bytes->len);
+            step = MIN(step, TL_SV_MAX_DUMP_SIZE + 1 - self->bytes->len);
         g_byte_array_append(self->bytes, data + offset, step);
         if (!run(self, false, error))
             return false;
@@ -286,4 +286,5 @@ const TlFormat tl_systemview_format = {
     .mark_gap = mark_gap,
     .live = &tl_systemview_live_format,
     .parts = &tl_sv_part_format,
+    .buffer = &tl_sv_buffer_format,
 };

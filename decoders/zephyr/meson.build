@@ -1,5 +1,6 @@
 zephyr_lib = static_library('zephyr',
   'tl-zephyr.c',
+  'tl-zephyr-buffer.c',
   'tl-zephyr-calls.c',
   'tl-zephyr-chain.c',
   'tl-zephyr-clock.c',

@@ -1,5 +1,6 @@
 #include "tl-zephyr.h"
 
+#include "tl-zephyr-buffer.h"
 #include "tl-zephyr-folder.h"
 #include "tl-zephyr-live.h"
 #include "tl-zephyr-marks.h"
@@ -18,6 +19,7 @@ const TlFormat tl_zephyr_format = {
     .mark_gap = tl_zephyr_stream_mark_gap,
     .live = &tl_zephyr_live_format,
     .parts = &tl_zephyr_part_format,
+    .buffer = &tl_zephyr_buffer_format,
 };
 
 const TlFormat tl_zephyr_folder_format = {

@@ -5,6 +5,7 @@ foreach name : ['builder', 'capture', 'columns', 'document', 'event-log', 'flow-
 endforeach
 unit_tests += {'bookmarks': files('test-bookmarks.c') + failing_writes}
 unit_tests += {'encoding': files('test-encoding.c'), 'heap': files('test-heap.c')}
+unit_tests += {'archives': files('test-archives.c')}
 unit_tests += {'marks': files('test-marks.c')}
 subdir('analysis')
 unit_tests += {'table-rows': files('test-table-rows.c')}

@@ -21,6 +21,12 @@ void tl_symbols_free(TlSymbols *self);
  * @offset may be NULL. The bit that marks Thumb code does not count towards it. */
 const char *tl_symbols_find(TlSymbols *self, uint64_t address, uint64_t *offset);
 
+/* The other way round. Of several with that @name it gives a global one. @size is 0 for a mere label. */
+bool tl_symbols_look_up(const TlSymbols *self, const char *name, uint64_t *address, uint64_t *size);
+
+/* Of the machine that runs the program. @self must not be NULL. */
+void tl_symbols_get_layout(const TlSymbols *self, unsigned *pointer_size, bool *big_endian);
+
 /* Appends "name" or "name+0x10" as valid UTF-8. Returns false, with nothing appended, if there is no symbol. */
 bool tl_symbols_append_name(TlSymbols *self, uint64_t address, GString *out);
 

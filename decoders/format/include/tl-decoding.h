@@ -24,7 +24,8 @@ typedef enum {
 
 GQuark tl_decode_error_quark(void);
 
-typedef struct TlSymbols TlSymbols; /* see decoders/elf */
+typedef struct TlSymbols TlSymbols;   /* see decoders/elf */
+typedef struct TlUnpacked TlUnpacked; /* see decoders/input */
 
 /* Sees what the decoder is fed, once that has been unpacked and its files joined. */
 typedef struct {
@@ -45,6 +46,7 @@ struct TlDecoding {
     unsigned wrapper_depth;        /* how many wrappers, such as gzip, lie around the bytes */
     const TlFormat *content;       /* for a wrapper: decodes whatever it unpacks */
     uint64_t n_packed, n_unpacked; /* what went into the outermost, and what came out of them all */
+    TlUnpacked *unpacked;          /* takes the members of an archive; with NULL, one is refused */
 
     bool is_capture; /* one board's output in the order that it came, so a second header means a restart */
     bool lacks_end;  /* the stream went on in a file that is not read */
@@ -57,6 +59,7 @@ struct TlDecoding {
     /* Set by decoders */
     const char *needed_option;      /* with TL_DECODE_ERROR_NEEDS_OPTION */
     uint64_t n_starts;              /* how often the stream has announced a start, by a header */
+    bool is_archive;                /* so there are no events, and the trace is among its members */
     bool begins_at_seam;            /* so it is a later part of a capture */
     bool has_silence_mark;          /* see TlMark; any mark also sets `is_capture` */
     uint64_t next_recording_offset; /* where a recording begins that cannot join this one, or 0 */

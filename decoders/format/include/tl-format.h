@@ -1,6 +1,7 @@
 /* What a decoder is: a table of functions. */
 #pragma once
 
+#include "tl-buffer-format.h"
 #include "tl-decoding.h"
 #include "tl-live-format.h"
 #include "tl-part-format.h"
@@ -36,8 +37,9 @@ struct TlFormat {
     /* Optional, for a stream whose bytes cannot show that some are missing: the link was down after those fed so far.
      */
     void (*mark_gap)(void *decoder);
-    const TlLiveFormat *live;  /* NULL unless boards stream it */
-    const TlPartFormat *parts; /* NULL unless its captures can be cut into several files */
+    const TlLiveFormat *live;     /* NULL unless boards stream it */
+    const TlPartFormat *parts;    /* NULL unless its captures can be cut into several files */
+    const TlBufferFormat *buffer; /* NULL unless its recorder can keep a trace in the target's memory */
     /* Optional, for a recorder that writes several files. Returns: (transfer full): all files of the recording that
      * @path is a file or the folder of, in the order in which they make one stream; or NULL. */
     GStrv (*list_files)(const char *path);

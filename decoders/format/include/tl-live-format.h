@@ -31,6 +31,25 @@ typedef struct {
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* What a header says about the streams of a recorder that sends one for each core. */
+typedef struct {
+    unsigned n_streams; /* 1 if all cores share one */
+    unsigned word_size;
+    bool big_endian;
+} TlCoreLayout;
+
+/* A header with its tables, or one record. Whole pieces of the cores' streams can be interleaved to one stream. */
+typedef struct {
+    enum {
+        TL_PIECE_INCOMPLETE,
+        TL_PIECE_HEADER,
+        TL_PIECE_RECORD,
+        TL_PIECE_UNKNOWN, /* it is no header, and without one a record has no known size */
+    } kind;
+    size_t size;
+    TlCoreLayout layout; /* of a header */
+} TlStreamPiece;
+
 /* The firmware that writes a format, as far as it takes commands. */
 typedef struct {
     const char *name;  /* as --recorder gives it, and as it is stored */
@@ -38,6 +57,12 @@ typedef struct {
     TlBoardBytes commands[TL_N_BOARD_COMMANDS];
     TlBoardBytes network_commands[TL_N_BOARD_COMMANDS]; /* if its own network port wants others */
     TlBoardBytes greeting;                              /* its answer to TL_BOARD_GREET on a serial line */
+    TlBoardBytes rtt_commands[TL_N_BOARD_COMMANDS];     /* if it wants others through RTT */
+    const char *rtt_up_name, *rtt_down_name;            /* of its RTT channels, or NULL */
+
+    /* Only if its network port may take a connection for each core: the piece that @data begins with. @layout is that
+     * of the last header, or NULL. */
+    TlStreamPiece (*measure_piece)(const uint8_t *data, size_t size, const TlCoreLayout *layout);
 
     /* Its stream can be read from anywhere, so it need not be stopped to get a header. It usually starts by itself. */
     bool has_no_header;

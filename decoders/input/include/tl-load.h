@@ -1,5 +1,5 @@
-/* Reads a file, a folder or standard input into a snapshot. A file that is one of several stands for them all: see
- * tl-parts.h. It blocks: the window calls it on a thread. */
+/* Reads a file, a folder, an archive or standard input into a snapshot. A file that is one of several stands for them
+ * all: see tl-parts.h. It blocks: the window calls it on a thread. */
 #pragma once
 
 #include "tl-format.h"
@@ -9,15 +9,25 @@ typedef struct {
     const TlOptions *options;
     GCancellable *cancellable;
 
-    /* Called now and then on the loading thread. @fraction is negative if it is not known. @snapshot is borrowed, and
-     * NULL unless `wants_snapshots`. A later one may start afresh, if the input has to be read again. */
+    /* Called now and then, on the loading thread or one that it waits for. @fraction is negative if it is not known.
+     * @snapshot is borrowed, and NULL unless `wants_snapshots`. A later one may start afresh, if the input has to be
+     * read again. */
     void (*progress)(TlSnapshot *snapshot, double fraction, void *data);
     void *progress_data;
     bool wants_snapshots;
 
+    /* Called once the trace is read, for what else lies beside it; may be NULL. If @is_unpacked, @path is in an
+     * archive's folder, which is gone afterwards. */
+    void (*look_beside)(const char *path, bool is_unpacked, const TlOptions *options, void *data);
+    void *look_data;
+
     TlInputs *inputs; /* gets each file that belongs to the trace, and those that the options name; may be NULL */
 
     const char *needed_option; /* set with TL_DECODE_ERROR_NEEDS_OPTION */
+
+    /* Gets the names of an archive's traces, in order and in UTF-8, to be freed with g_free(); may be NULL. If there
+     * are several and the option "member" names none of them, that is the needed option. */
+    GPtrArray *members;
 } TlLoad;
 
 /* Returns: (transfer full): the trace, or NULL with @error set. After a Cancel, a failed read or a limit it is what

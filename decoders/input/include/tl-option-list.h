@@ -8,7 +8,8 @@ typedef enum {
     TL_OPTION_NUMBER, /* whole and above 0 */
     TL_OPTION_CHOICE,
     TL_OPTION_FILE,
-    TL_OPTION_LIST, /* with commas between its items. A flag that is repeated adds to it */
+    TL_OPTION_LIST,   /* with commas between its items. A flag that is repeated adds to it */
+    TL_OPTION_MEMBER, /* one of the names that a load has put in TlLoad's `members` */
 } TlOptionKind;
 
 /* Translate the texts with gettext(). */

@@ -15,6 +15,9 @@ const TlFormat *const *tl_registry_list(void);
 TlMatch tl_registry_match_head(const TlHead *head, const TlOptions *options);
 TlMatch tl_registry_match_path(const char *path, const TlOptions *options);
 
+/* The best score that a format gives @head, wrappers aside. */
+int tl_registry_probe_trace(const TlHead *head);
+
 /* What a board is taken to send until its stream shows otherwise. It has a recorder. */
 const TlLiveFormat *tl_registry_get_default_live(void);
 
