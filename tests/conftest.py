@@ -14,6 +14,7 @@ os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = "disabled:"  # a capture asks logind, an
 
 from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
+from debug_servers import OpenOcd  # noqa: E402
 from desktop import Desktop  # noqa: E402
 from logind import Logind  # noqa: E402
 from night import RULES, Night  # noqa: E402
@@ -48,6 +49,13 @@ def bench(build, tmp_path):
     made = Bench(build, tmp_path / "bench")
     yield made
     made.close()
+
+
+@pytest.fixture
+def openocd():
+    started = OpenOcd()
+    yield started
+    started.close()
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+subdir('probes')
 subdir('transports')
 
 capture_lib = static_library('capture',
@@ -14,6 +15,7 @@ capture_lib = static_library('capture',
   'tl-capture-silence.c',
   'tl-capture-status.c',
   'tl-capture-upkeep.c',
+  'tl-core-links.c',
   'tl-diagnosis.c',
   'tl-handshake.c',
   'tl-hits.c',

@@ -30,6 +30,7 @@ struct TlCapture {
 
     GPtrArray *files; /* TlCaptureFile. The reader adds the first, and the keeper the others */
     GError *error;
+    GStringChunk *texts; /* those of the settings, and each obstacle's, which a status may still point to */
 
     const TlRecorder *recorder; /* whose commands are sent; NULL once the stream is of a format without any */
     TlRecorderClue clue;        /* what that goes by */
@@ -41,6 +42,8 @@ struct TlCapture {
     int64_t connected_us, last_byte_us;
     int64_t stopped_us; /* when it ceased to expect bytes, or 0 */
     bool is_unplugged, is_connection_closed;
+    TlDiagnosis obstacle;      /* why the server that has been reached gives no connection to the board yet */
+    const char *obstacle_text; /* or NULL */
 
     /* Written by the keeper */
     uint64_t n_decoded_bytes;

@@ -1,7 +1,8 @@
-/* The thread that moves bytes from the connection to the file, and keeps the connection going. It never looks at them.
+/* The thread that moves bytes from the connection to the file, and keeps the connection going. It never decodes them.
  */
 #include "tl-capture-private.h"
 
+#include "tl-core-links.h"
 #include "tl-handshake.h"
 #include "tl-known-boards.h"
 
@@ -15,6 +16,7 @@ enum {
     LONGEST_WAIT_MS = 200,
     LAST_QUIET_MS = 60,     /* after "stop", the board's last bytes are awaited this long, */
     LAST_BYTES_US = 400000, /* and taken for at most this long */
+    CHECK_US = 2000000,     /* between checks of a quiet connection */
 };
 
 typedef struct {
@@ -22,6 +24,9 @@ typedef struct {
     TlConnection *connection;
     GPollFD stop_fd;
     TlHandshake handshake;
+    TlCoreLinks *core_links;
+    GByteArray *merged; /* what those have given, until it is written */
+    int64_t checked_us;
     GError *error;
     uint8_t buffer[BUFFER_SIZE];
 } Reader;
@@ -45,8 +50,23 @@ static void keep_latest_bytes(TlCapture *capture, const uint8_t *data, size_t si
     memcpy(capture->latest_bytes + n_old, data + size - n_new, n_new);
 }
 
+static void store(Reader *self, const uint8_t *data, size_t size)
+{
+    TlCapture *capture = self->capture;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
+    TlCaptureFile *file = tl_capture_get_last_file(capture);
+    size_t n_written =
+        tl_capture_file_check(file, &self->error) ? tl_capture_file_write(file, data, size, &self->error) : 0;
+    g_mutex_lock(&capture->lock);
+    capture->last_byte_us = self->checked_us = g_get_monotonic_time();
+    file->size += n_written;
+    capture->n_bytes += n_written;
+    keep_latest_bytes(capture, data, n_written);
+    tl_capture_unlock_and_tell(capture);
+}
+
 /* An unplugged port reads as no bytes, like a quiet one; only poll() tells them apart. */
-static ConnectionNews transfer(Reader *self, int timeout_ms)
+static ConnectionNews transfer_directly(Reader *self, int timeout_ms)
 {
     struct pollfd fds[] = { { self->connection->fd, POLLIN, 0 }, { self->stop_fd.fd, POLLIN, 0 } };
     if (poll(fds, goes_on(self) ? 2 : 1, timeout_ms) <= 0 || fds[0].revents == 0)
@@ -56,19 +76,27 @@ static ConnectionNews transfer(Reader *self, int timeout_ms)
         return CONNECTION_QUIET;
     if (size <= 0)
         return CONNECTION_DOWN;
-
-    TlCapture *capture = self->capture;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
-    TlCaptureFile *file = tl_capture_get_last_file(capture);
-    size_t n_written =
-        tl_capture_file_check(file, &self->error) ? tl_capture_file_write(file, self->buffer, size, &self->error) : 0;
-    g_mutex_lock(&capture->lock);
-    capture->last_byte_us = g_get_monotonic_time();
-    file->size += n_written;
-    capture->n_bytes += n_written;
-    keep_latest_bytes(capture, self->buffer, n_written);
-    tl_capture_unlock_and_tell(capture);
+    store(self, self->buffer, size);
     return CONNECTION_GAVE_BYTES;
+}
+
+static ConnectionNews store_merged(Reader *self)
+{
+    if (self->merged->len == 0 || self->error != NULL)
+        return CONNECTION_QUIET;
+    store(self, self->merged->data, self->merged->len);
+    g_byte_array_set_size(self->merged, 0);
+    return CONNECTION_GAVE_BYTES;
+}
+
+static ConnectionNews transfer(Reader *self, int timeout_ms)
+{
+    if (tl_core_links_is_single(self->core_links))
+        return transfer_directly(self, timeout_ms);
+    bool is_up =
+        tl_core_links_receive(self->core_links, goes_on(self) ? self->stop_fd.fd : -1, timeout_ms, self->merged);
+    ConnectionNews news = store_merged(self);
+    return is_up ? news : CONNECTION_DOWN;
 }
 
 /* Call it with the lock. */
@@ -82,6 +110,8 @@ static TlHandshakeInput get_input(const Reader *self)
         .n_fruitful_bytes = capture->n_fruitful_bytes,
         .is_decoder_behind =
             capture->n_decoded_bytes <= self->handshake.n_bytes_then && capture->n_decoded_bytes < capture->n_bytes,
+        .is_board_waiting = tl_core_links_is_seeking(self->core_links),
+        .is_on_rtt = capture->settings.transport->is_rtt,
         .recorder = capture->settings.only_listens ? NULL : capture->recorder,
         .is_recognised = capture->clue >= TL_RECORDER_HEARD,
         .baud = capture->settings.transport->has_baud ? capture->settings.baud : 0,
@@ -123,20 +153,81 @@ static void stop_board(Reader *self)
         ;
 }
 
+static bool is_sound(Reader *self)
+{
+    const TlTransport *transport = self->connection->transport;
+    if (transport->check == NULL || g_get_monotonic_time() - self->checked_us < CHECK_US)
+        return true;
+    bool can_give_bytes = transport->check(self->connection, self->capture->stopping);
+    self->checked_us = g_get_monotonic_time();
+    return can_give_bytes;
+}
+
+static void greet_connection(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    const TlConnection *connection = self->connection;
+    tl_handshake_begin(&self->handshake);
+    g_mutex_lock(&capture->lock);
+    if (connection->recorder != NULL) {
+        capture->recorder = connection->recorder;
+        capture->clue = MAX(capture->clue, TL_RECORDER_HEARD);
+    }
+    bool may_want_more_links = capture->recorder != NULL && capture->recorder->measure_piece != NULL;
+    capture->is_unplugged = false;
+    capture->connected_us = self->checked_us = g_get_monotonic_time();
+    tl_capture_unlock_and_tell(capture);
+    if (connection->transport->has_link_per_core)
+        tl_core_links_begin(self->core_links, connection->fd, may_want_more_links);
+}
+
 /* Returns true if the connection went down, and false at the end of the capture. */
 static bool record(Reader *self)
 {
-    TlCapture *capture = self->capture;
-    tl_handshake_begin(&self->handshake);
-    g_mutex_lock(&capture->lock);
-    capture->is_unplugged = false;
-    capture->connected_us = g_get_monotonic_time();
-    tl_capture_unlock_and_tell(capture);
+    greet_connection(self);
+    bool is_down = false;
+    while (goes_on(self) && !is_down) {
+        ConnectionNews news = transfer(self, shake_hands(self));
+        is_down = news == CONNECTION_DOWN || (news == CONNECTION_QUIET && !is_sound(self));
+    }
+    if (!is_down)
+        stop_board(self);
+    tl_core_links_end(self->core_links, self->merged);
+    store_merged(self);
+    return is_down;
+}
 
-    while (goes_on(self))
-        if (transfer(self, shake_hands(self)) == CONNECTION_DOWN)
-            return true;
-    stop_board(self);
+static void show_obstacle(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    const GError *obstacle = self->connection->obstacle;
+    g_mutex_lock(&capture->lock);
+    capture->obstacle = tl_diagnose_obstacle(obstacle);
+    capture->obstacle_text = obstacle != NULL ? g_string_chunk_insert_const(capture->texts, obstacle->message) : NULL;
+    tl_capture_unlock_and_tell(capture);
+}
+
+/* Any failure may pass: a port that has just appeared is root's alone for a moment. Returns false if the capture has
+ * ended first. */
+static bool wait_for_board(Reader *self)
+{
+    const TlTransport *transport = self->connection->transport;
+    for (bool is_open = false; !is_open && goes_on(self); show_obstacle(self)) {
+        g_poll(&self->stop_fd, 1, transport->retry_ms);
+        is_open = goes_on(self) && transport->reopen(self->connection, self->capture->stopping);
+    }
+    return goes_on(self);
+}
+
+/* A capture that ends before it could begin has failed, and leaves no file. */
+static bool wait_for_first_time(Reader *self)
+{
+    g_autoptr(GError) first_obstacle = g_error_copy(self->connection->obstacle);
+    show_obstacle(self);
+    if (wait_for_board(self))
+        return true;
+    const GError *last_obstacle = self->connection->obstacle;
+    self->error = g_error_copy(last_obstacle != NULL ? last_obstacle : first_obstacle);
     return false;
 }
 
@@ -157,21 +248,14 @@ static bool reconnect(Reader *self)
     capture->stopped_us = can_return ? 0 : g_get_monotonic_time();
     tl_capture_unlock_and_tell(capture);
     g_mutex_unlock(&capture->write_lock);
-    if (!can_return)
-        return false;
-
-    /* Any failure may pass: a port that has just appeared is root's alone for a moment. */
-    do {
-        g_poll(&self->stop_fd, 1, transport->retry_ms);
-    } while (goes_on(self) && !transport->reopen(self->connection, capture->stopping));
-    return goes_on(self);
+    return can_return && wait_for_board(self);
 }
 
 static bool begin(Reader *self)
 {
     TlCapture *capture = self->capture;
     self->connection = capture->settings.transport->open(&capture->settings, capture->stopping, &self->error);
-    if (self->connection == NULL)
+    if (self->connection == NULL || (self->connection->obstacle != NULL && !wait_for_first_time(self)))
         return false;
     TlCaptureFile *file = tl_capture_file_new(capture->path, capture->if_exists, &self->error);
     if (file == NULL)
@@ -191,12 +275,16 @@ void *tl_capture_read(void *capture)
 {
     g_autofree Reader *self = g_new0(Reader, 1);
     self->capture = capture;
+    self->core_links = tl_core_links_new();
+    self->merged = g_byte_array_new();
     g_cancellable_make_pollfd(self->capture->stopping, &self->stop_fd);
     if (begin(self))
         while (record(self) && reconnect(self))
             ;
     if (self->connection != NULL)
         self->connection->transport->free(self->connection);
+    tl_core_links_free(self->core_links);
+    g_byte_array_unref(self->merged);
     g_cancellable_release_fd(self->capture->stopping);
 
     if (self->error != NULL)

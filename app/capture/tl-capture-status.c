@@ -56,6 +56,8 @@ static TlDiagnosis explain_silence(const TlCapture *self)
 
 static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us)
 {
+    if (self->obstacle != TL_DIAGNOSIS_NONE)
+        return self->obstacle;
     if (self->connected_us == 0 || self->refusal != NULL)
         return TL_DIAGNOSIS_NONE;
     if (self->is_unplugged)
@@ -90,7 +92,9 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
     bool is_mute = status.diagnosis == TL_DIAGNOSIS_NO_BYTES || status.diagnosis == TL_DIAGNOSIS_CONSOLE_TEXT;
     status.unanswered =
         is_mute && self->clue < TL_RECORDER_HEARD && !self->settings.only_listens ? self->recorder : NULL;
-    status.advice = tl_diagnosis_get_advice(status.diagnosis, self->settings.transport);
+    status.advice = self->obstacle_text != NULL && !status.is_ending
+                        ? self->obstacle_text
+                        : tl_diagnosis_get_advice(status.diagnosis, self->settings.transport);
     return status;
 }
 

@@ -31,12 +31,27 @@ static void prepare_socket_classes(void)
         g_type_class_unref(g_type_class_ref(types[i]));
 }
 
+static char *keep_text(TlCapture *self, const char *text)
+{
+    return text != NULL ? g_string_chunk_insert(self->texts, text) : NULL;
+}
+
+static void copy_settings(TlCapture *self, const TlConnectionSettings *settings, const TlOptions *options)
+{
+    self->texts = g_string_chunk_new(256);
+    self->settings = *settings;
+    self->settings.address = keep_text(self, settings->address);
+    self->settings.elf_path =
+        keep_text(self, settings->elf_path != NULL ? settings->elf_path : tl_options_get(options, "elf"));
+    self->settings.memory = keep_text(self, settings->memory);
+    self->settings.channel = keep_text(self, settings->channel);
+}
+
 TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *path, TlIfExists if_exists,
                             const TlPlan *plan, const TlOptions *options)
 {
     TlCapture *self = g_atomic_rc_box_new0(TlCapture);
-    self->settings = *settings;
-    self->settings.address = g_strdup(settings->address);
+    copy_settings(self, settings, options);
     self->path = g_strdup(path);
     self->if_exists = if_exists;
     self->clue = settings->recorder != NULL ? TL_RECORDER_CHOSEN : TL_RECORDER_ASSUMED;
@@ -80,7 +95,7 @@ static void clear(void *data)
     g_queue_clear_full(&self->warnings, g_free);
     g_free(self->board_key);
     g_free(self->path);
-    g_free(self->settings.address);
+    g_string_chunk_free(self->texts);
 }
 
 void tl_capture_unref(TlCapture *self)

@@ -1,5 +1,6 @@
 #include "tl-diagnosis.h"
 
+#include "tl-probe-error.h"
 #include "tl-registry.h"
 
 #include <glib/gi18n.h>
@@ -10,6 +11,8 @@ static const struct {
     [TL_DIAGNOSIS_NONE] = { N_("Waiting for the Board…"), N_("The timeline appears with the first events.") },
     [TL_DIAGNOSIS_UNPLUGGED] = { N_("The Board Is Disconnected"),
                                  N_("Recording goes on when it is back. What it sends meanwhile is lost.") },
+    [TL_DIAGNOSIS_NO_CONTROL_BLOCK] = { N_("Waiting for RTT’s Control Block") },
+    [TL_DIAGNOSIS_NO_CHANNEL] = { N_("Waiting for the Recorder’s RTT Channel") },
     [TL_DIAGNOSIS_NO_BYTES] = { N_("No Bytes Arrive") }, /* the transport has the advice for these two */
     [TL_DIAGNOSIS_CONSOLE_TEXT] = { N_("The Port Carries Console Text") },
     [TL_DIAGNOSIS_WRONG_BAUD] = { N_("The Baud Rate Is Probably Wrong"),
@@ -45,6 +48,13 @@ TlDiagnosis tl_diagnose_bytes(const uint8_t *data, size_t size, bool has_baud)
         return TL_DIAGNOSIS_CONSOLE_TEXT;
     return has_baud && tl_registry_match_fragment(data, size) == NULL ? TL_DIAGNOSIS_WRONG_BAUD
                                                                       : TL_DIAGNOSIS_NO_HEADER;
+}
+
+TlDiagnosis tl_diagnose_obstacle(const GError *obstacle)
+{
+    if (obstacle == NULL)
+        return TL_DIAGNOSIS_NONE;
+    return obstacle->code == TL_PROBE_ERROR_NO_BUFFER ? TL_DIAGNOSIS_NO_CONTROL_BLOCK : TL_DIAGNOSIS_NO_CHANNEL;
 }
 
 const char *tl_diagnosis_get_title(TlDiagnosis diagnosis)

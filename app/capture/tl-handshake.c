@@ -34,7 +34,9 @@ static void address(TlHandshake *self, const TlHandshakeInput *input)
     if (self->recorder == input->recorder)
         return;
     self->recorder = input->recorder;
-    self->is_on_network = input->baud == 0 && input->recorder->network_commands[TL_BOARD_START].size > 0;
+    self->is_on_rtt = input->is_on_rtt && input->recorder->rtt_commands[TL_BOARD_START].size > 0;
+    self->is_on_network =
+        input->baud == 0 && !input->is_on_rtt && input->recorder->network_commands[TL_BOARD_START].size > 0;
     self->n_bytes_greeted = input->n_bytes;
     self->n_tries = 0;
 }
@@ -107,7 +109,7 @@ TlBoardCommand tl_handshake_step(TlHandshake *self, const TlHandshakeInput *inpu
         self->since_us = input->now_us;
         return TL_BOARD_START;
     } else if (self->phase == TL_HANDSHAKE_STARTING && waited_us >= get_patience(self, input) &&
-               !input->is_decoder_behind) {
+               !input->is_decoder_behind && !input->is_board_waiting) {
         return try_again(self, input);
     }
     return TL_BOARD_NO_COMMAND;
@@ -115,6 +117,8 @@ TlBoardCommand tl_handshake_step(TlHandshake *self, const TlHandshakeInput *inpu
 
 const TlBoardBytes *tl_handshake_spell(const TlHandshake *self, TlBoardCommand command)
 {
+    if (self->is_on_rtt)
+        return &self->recorder->rtt_commands[command];
     return &(self->is_on_network ? self->recorder->network_commands : self->recorder->commands)[command];
 }
 

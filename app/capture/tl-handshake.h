@@ -23,6 +23,7 @@ typedef struct {
     const TlRecorder *recorder; /* that has been sent commands, or NULL */
     const TlRecorder *earlier;  /* the same, over an earlier connection */
     bool is_on_network;         /* it gets those for a network */
+    bool is_on_rtt;             /* or those for RTT */
     uint64_t n_bytes_greeted;   /* when it was first sent one */
     unsigned n_tries;
     bool was_babbling; /* at the last "start", many bytes had come that gave no events */
@@ -36,6 +37,8 @@ typedef struct {
     const TlRecorder *recorder;
     bool is_recognised; /* the bytes show that it is that one */
     int baud;           /* 0 if the transport has none */
+    bool is_on_rtt;
+    bool is_board_waiting; /* perhaps, for more connections. A "stop" that it read later would end its recording */
 } TlHandshakeInput;
 
 /* Begins to listen, on a new connection. */

@@ -44,6 +44,8 @@ static const TlCommandInfo commands[] = {
       tl_command_export },
     { "ports", N_("Serial ports, with their USB names"), TL_TAKES_JSON | TL_TAKES_CSV, tl_command_ports },
     { "capture", N_("Record a board until Ctrl+C"), TL_TAKES_INPUT_OPTIONS, tl_command_capture },
+    { "snapshot", N_("Copy the recorder’s buffer out of a target, through a debug server"), TL_TAKES_JSON,
+      tl_command_snapshot },
     { "replay", N_("Play a trace as a virtual board on a new pseudo-terminal"), TL_TAKES_TRACE, tl_command_replay },
 };
 

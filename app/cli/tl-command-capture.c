@@ -5,6 +5,7 @@
 #include "tl-gaps.h"
 #include "tl-inhibitor.h"
 #include "tl-night.h"
+#include "tl-probe-snapshot.h"
 #include "tl-registry.h"
 
 #include <errno.h>
@@ -25,7 +26,7 @@ enum {
 typedef struct {
     TlCommand *command;
     GPtrArray *addresses; /* what was given for each transport of the list, or NULL */
-    char *path, *flow, *dtr, *rts, *duration, *recorder;
+    char *path, *flow, *dtr, *rts, *duration, *recorder, *memory, *channel;
     gboolean only_listens, replaces;
     TlConnectionSettings settings;
     int64_t duration_ns;
@@ -54,7 +55,8 @@ static void session_clear(Session *self)
     g_clear_pointer(&self->capture, tl_capture_unref);
     tl_night_clear(&self->night);
     g_ptr_array_unref(self->addresses);
-    char *texts[] = { self->path, self->flow, self->dtr, self->rts, self->duration, self->recorder, self->scratch };
+    char *texts[] = { self->path,     self->flow,   self->dtr,     self->rts,    self->duration,
+                      self->recorder, self->memory, self->channel, self->scratch };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -96,9 +98,29 @@ static bool choose_transport(Session *self, GError **error)
     return n_given == 1 || tl_usage_error(error, _("Say where the board is, with one of these: %s."), flags->str);
 }
 
+static bool check_rtt(Session *self, GError **error)
+{
+    const TlTransport *transport = self->settings.transport;
+    if (self->channel != NULL && !transport->is_rtt)
+        return tl_usage_error(error, _("--%s does not go with --%s."), "channel", transport->name);
+    if (self->memory != NULL && !transport->needs_location)
+        return tl_usage_error(error, _("--%s does not go with --%s."), "memory", transport->name);
+    if (transport->needs_location && self->memory == NULL && tl_options_get(self->command->options, "elf") == NULL)
+        return tl_usage_error(error,
+                              _("To find RTT’s control block, give the firmware’s ELF file with --elf, or the RAM to "
+                                "search with --memory ADDR+SIZE."));
+    uint64_t start, size;
+    g_autoptr(GError) failure = NULL;
+    if (self->memory != NULL && !tl_memory_range_parse(self->memory, &start, &size, &failure))
+        return tl_usage_error(error, "%s", failure->message);
+    self->settings.memory = self->memory;
+    self->settings.channel = self->channel;
+    return true;
+}
+
 static bool check_request(Session *self, GError **error)
 {
-    if (!choose_transport(self, error))
+    if (!choose_transport(self, error) || !check_rtt(self, error))
         return false;
     if (self->path == NULL)
         return tl_usage_error(error, _("Name the capture file with -o."));
@@ -222,12 +244,19 @@ static void finish_output(Session *self, uint64_t n_bytes, int64_t patience_us)
     self->keeps_scratch = self->n_copied < n_bytes && output->error != EPIPE;
 }
 
+static bool is_waiting_for_rtt(TlDiagnosis diagnosis)
+{
+    return diagnosis == TL_DIAGNOSIS_NO_CONTROL_BLOCK || diagnosis == TL_DIAGNOSIS_NO_CHANNEL;
+}
+
 static void show_status(Session *self, const TlCaptureStatus *status)
 {
     if (status->diagnosis != self->diagnosis && !status->is_ending) {
         tl_clear_status_line();
-        if (self->diagnosis == TL_DIAGNOSIS_UNPLUGGED)
+        if (self->diagnosis == TL_DIAGNOSIS_UNPLUGGED && !is_waiting_for_rtt(status->diagnosis))
             tl_print_notice(_("The board is back."));
+        if (is_waiting_for_rtt(self->diagnosis) && status->diagnosis == TL_DIAGNOSIS_NONE)
+            tl_print_notice(_("The RTT channel is there now."));
         if (self->diagnosis == TL_DIAGNOSIS_FALLEN_SILENT && status->n_bytes > self->n_quiet_bytes)
             tl_print_notice(_("The board is sending again."));
         self->n_quiet_bytes = status->n_bytes;
@@ -284,6 +313,10 @@ bool tl_command_capture(TlCommand *command, GError **error)
           N_("Flow control: none (the default), rts-cts, or xon-xoff for text"), N_("NAME") },
         { "dtr", 0, 0, G_OPTION_ARG_STRING, &self.dtr, N_("The DTR line; on by default"), "on|off" },
         { "rts", 0, 0, G_OPTION_ARG_STRING, &self.rts, N_("The RTS line; on by default"), "on|off" },
+        { "memory", 0, 0, G_OPTION_ARG_STRING, &self.memory,
+          N_("Search this RAM for RTT’s control block, in place of --elf"), N_("ADDR+SIZE") },
+        { "channel", 0, 0, G_OPTION_ARG_STRING, &self.channel, N_("The RTT channel, if not the recorder’s usual one"),
+          N_("NAME") },
         { "recorder", 0, 0, G_OPTION_ARG_STRING, &self.recorder, N_("Whose commands start a silent board"), recorders },
         { "listen-only", 0, 0, G_OPTION_ARG_NONE, &self.only_listens, N_("Send nothing to the board"), NULL },
         { NULL },

@@ -118,4 +118,5 @@ bool tl_command_export(TlCommand *command, GError **error);
 bool tl_command_report(TlCommand *command, GError **error);
 bool tl_command_ports(TlCommand *command, GError **error);
 bool tl_command_capture(TlCommand *command, GError **error);
+bool tl_command_snapshot(TlCommand *command, GError **error);
 bool tl_command_replay(TlCommand *command, GError **error);

@@ -10,6 +10,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from made_seeds import MAKERS
+
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 MOST_BYTES = 8192
 MOST_SEEDS_OF_A_TEST = 150
@@ -19,13 +21,19 @@ TARGETS: dict[str, tuple[list[str], str]] = {
     "psf": (["psf/*.psf", "stored/*.psf"], "psf-*"),
     "snapshot": (["snapshot/*.bin"], "classic-*"),
     "hex": ([], "intel-hex"),
+    "dumps": ([], ""),
     "btf": (["btf/*.btf", "stored/*.btf"], "btf-*"),
     "parallella": (["btf/*.bin"], "parallella"),
     "litl": (["eztrace/**/*_rank_*"], "litl*"),
     "vads": (["vads/*.vlog"], "vads-*"),
     "systemview": (["systemview/*.bin", "systemview/*.SVDat", "stored/*.SVDat"], "systemview-*"),
     "zephyr": (["zephyr/*.ctf", "stored/label-1-zephyr/*.ctf"], "zephyr-*"),
+    "archive": ([], ""),
     "pipe": ([], ""),
+    "rtt": (["rtt/*.txt", "psf/core-0.psf"], ""),
+    "gdb": ([], ""),
+    "tcl": ([], ""),
+    "buffers": (["snapshot/*.bin", "psf/*.bin", "systemview/*.bin"], ""),
     "rules": (["stored/rules-*"], ""),
     "bookmarks": (["stored/views-*/*"], ""),
 }
@@ -69,6 +77,8 @@ def list_seeds(target: str, build: Path, folder: Path) -> list[bytes]:
         seeds += record([[test]], folder, TL_TEST_SEEDS=str(folder))[:MOST_SEEDS_OF_A_TEST]
     if target == "pipe":
         seeds += record_frames(build, folder)
+    if target in MAKERS:
+        seeds += MAKERS[target](FIXTURES)
     if target == "rules":
         command = [build / "app/cli/tracelane-cli", "rules", FIXTURES / "psf/zephyr-4.6.6-inversion.psf"]
         seeds.append(subprocess.check_output(list(map(str, command))))

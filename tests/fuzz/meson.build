@@ -1,5 +1,5 @@
 # Every build compiles the fuzzer's door, so that the linters see it.
-fuzz_lib = static_library('fuzz', 'fuzzer.c', 'tl-exercise.c', 'tl-targets.c',
+fuzz_lib = static_library('fuzz', 'fuzzer.c', 'tl-exercise.c', 'tl-target-rtt.c', 'tl-target-server.c', 'tl-targets.c',
   dependencies: support.partial_dependency(compile_args: true, includes: true),
 )
 test('finds', executable('test-finds', 'test-finds.c', link_with: fuzz_lib, dependencies: support),

@@ -3,6 +3,8 @@
 #include "tl-exercise.h"
 #include "tl-frame.h"
 #include "tl-option-list.h"
+#include "tl-target-rtt.h"
+#include "tl-target-server.h"
 #include "tl-test.h"
 #include "tl-view-search.h"
 
@@ -68,6 +70,13 @@ static void run_trace(const TlTarget *self, const uint8_t *data, size_t size)
     g_autofree char *difference = tl_test_dup_difference(actual, expected);
     if (difference != NULL)
         g_error("pieces give %s", difference);
+}
+
+/* tl_test_decode() has no folder for an archive's members, so this only loads the file. */
+static void run_archive(const TlTarget *self G_GNUC_UNUSED, const uint8_t *data, size_t size)
+{
+    save(input_path, data, size);
+    g_autoptr(TlSnapshot) snapshot G_GNUC_UNUSED = load(input_path, NULL, get_seed(data, size));
 }
 
 static void take_seam(const TlSeam *seam, void *data)
@@ -158,13 +167,19 @@ const TlTarget tl_targets[] = {
     { "psf", run_stream, "psf" },
     { "snapshot", run_trace, "psf-snapshot" },
     { "hex", run_trace },
+    { "dumps", run_trace },
     { "btf", run_stream, "btf" },
     { "parallella", run_trace, "btf-parallella" },
     { "litl", run_trace, "litl" },
     { "vads", run_trace, "vads" },
     { "systemview", run_stream, "systemview" },
     { "zephyr", run_stream, "ctf" },
+    { "archive", run_archive },
     { "pipe", run_pipe },
+    { "rtt", tl_target_run_rtt },
+    { "gdb", tl_target_run_gdb },
+    { "tcl", tl_target_run_tcl },
+    { "buffers", tl_target_run_buffers },
     { "rules", run_rules },
     { "bookmarks", run_bookmarks },
     { NULL },

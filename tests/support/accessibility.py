@@ -52,6 +52,13 @@ class Node:
         box = self.call(ATSPI + "Component", "GetExtents", GLib.Variant("(u)", (WINDOW_COORDINATES,)))
         return SimpleNamespace(**dict(zip(("x", "y", "width", "height"), box)))
 
+    def text(self):
+        length = self.ask((PROPERTIES, "Get", GLib.Variant("(ss)", (ATSPI + "Text", "CharacterCount"))), 0)
+        return self.ask((ATSPI + "Text", "GetText", GLib.Variant("(ii)", (0, length))), "")
+
+    def set_text(self, text):
+        self.call(ATSPI + "EditableText", "SetTextContents", GLib.Variant("(s)", (text,)))
+
     def press(self):
         self.call(ATSPI + "Action", "DoAction", GLib.Variant("(i)", (0,)))
 

@@ -6,7 +6,7 @@ support_lib = static_library('support', 'tl-test.c', 'tl-test-analysis.c', 'tl-t
 tsan_lib = static_library('glib-for-tsan', 'glib-for-tsan.c', dependencies: glib)
 leaks_lib = static_library('known-leaks', 'known-leaks.c')
 # A unit test may look inside a room.
-insides = include_directories('../../app/capture', '../../decoders/child', '../../decoders/eztrace', '../../decoders/psf',
+insides = include_directories('../../app/capture', '../../app/capture/probes', '../../decoders/child', '../../decoders/eztrace', '../../decoders/psf',
   '../../widgets/document', '../../widgets/paint')
 support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? tsan_lib : leaks_lib,
   link_with: support_lib, link_args: plain_link_args, include_directories: ['.', insides],

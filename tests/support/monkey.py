@@ -1,12 +1,14 @@
 """Sends seeded random keys, clicks, resizes and drops to the real window, which must neither warn nor hang.
 
 Usage: monkey.py BUILD SECONDS [SEED]. The program sees no real port and no system bus. Dialogs that would let it save
-anywhere or connect to anything are dismissed as they open.
+anywhere or connect to anything are dismissed as they open. Every debug server is remembered at a port that the monkey
+holds and that refuses connections, so no button offers a server's usual port.
 """
 
 import os
 import random
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -26,12 +28,21 @@ KEYS = """w w s a d f h p n m shift+m shift+n plus minus Left Right Up Down Home
     shift+Left shift+Right alt+Left alt+Right alt+Up alt+Down Tab Tab shift+Tab space Return shift+Return Escape Escape
     BackSpace Delete slash question Menu F9 F10 1 5 period less ampersand percent ctrl+0 ctrl+1 ctrl+2 ctrl+3 ctrl+4
     ctrl+5 ctrl+6 ctrl+7 ctrl+8 ctrl+9 ctrl+a ctrl+b ctrl+c ctrl+e ctrl+f ctrl+g ctrl+i ctrl+j ctrl+l ctrl+z ctrl+Tab
-    ctrl+shift+c ctrl+shift+s ctrl+r F5 F8 shift+F8 t e""".split()
+    ctrl+shift+c ctrl+shift+s ctrl+r ctrl+shift+r F5 F8 shift+F8 t e""".split()
 SANITIZERS = {
     "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=0:handle_abort=1:handle_sigtrap=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1",
     "G_SLICE": "always-malloc",
 }
+
+
+def remember_boards_at(port, home):
+    """Several for each server, since its usual port would come back if stray clicks made the dialog forget them all."""
+    boards = [f"{{'server': <'{server}'>, 'address': <'127.0.0.1:{port}'>, 'memory': <'0+{size}'>, 'worked': <true>}}"
+              for size in (1024, 2048, 3072, 4096) for server in ("openocd", "gdb", "jlink")]
+    keyfile = home / ".config/glib-2.0/settings/keyfile"
+    keyfile.parent.mkdir(parents=True, exist_ok=True)
+    keyfile.write_text(f"[app/tracelane/Tracelane]\nprobe-boards=(1, [{', '.join(boards)}])\n")
 
 
 class Monkey:
@@ -42,6 +53,9 @@ class Monkey:
         self.files += [write_psf(home / "hostile.psf"), write_btf(home / "hostile.btf")]
         self.size = 1280, 800
         self.done, self.source = [], None
+        self.closed_port = socket.socket()
+        self.closed_port.bind(("127.0.0.1", 0))
+        remember_boards_at(self.closed_port.getsockname()[1], home)
         first = copy / "psf/zephyr-4.6.6-inversion.psf"
         self.window = Window(desktop, build / "app/gui/tracelane", home, first, env={**bench.env, **SANITIZERS})
         self.app = self.window.application()
@@ -137,6 +151,7 @@ class Monkey:
         finally:
             for process in filter(None, (self.window.process, self.source)):
                 stop(process)
+            self.closed_port.close()
         return len(self.done)
 
 

@@ -152,6 +152,13 @@ class Window:
     def type(self, text):
         self.desktop.xdotool("type", "--delay", 15, text)
 
+    def fill(self, name, text):
+        self.find(name, "text box").set_text(text)
+        assert self.find(name, "text box").text() == text
+
+    def typed(self):
+        return [node.text() for node in self.nodes() if node.role == "text box"]
+
     def answer(self, text):
         """Types into the dialog that is opening, and confirms it."""
         self.focus_dialog()

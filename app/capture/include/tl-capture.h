@@ -90,7 +90,7 @@ typedef struct {
     bool has_ended, is_stopped_by_trigger;
     bool is_uncuttable; /* though the plan rotates */
     TlDiagnosis diagnosis;
-    const char *advice;           /* translated: what to try about that */
+    const char *advice;           /* translated: what to try about that. It lasts as long as the capture */
     const TlRecorder *unanswered; /* whose commands have brought no trace, so that another is worth a try; or NULL */
     uint64_t n_bytes, n_lost_events, n_hits;
     double bytes_per_s, events_per_s;

@@ -1,7 +1,8 @@
 #include "tl-transports.h"
 
 /* Any text may be a device's path, so the serial transport comes last. */
-static const TlTransport *const transports[] = { &tl_tcp_transport, &tl_serial_transport, NULL };
+static const TlTransport *const transports[] = { &tl_tcp_transport, &tl_openocd_transport, &tl_jlink_transport,
+                                                 &tl_serial_transport, NULL };
 
 const TlTransport *const *tl_transport_list(void)
 {
@@ -19,7 +20,7 @@ const TlTransport *tl_transport_find(const char *name)
 const TlTransport *tl_transport_for_address(const char *address)
 {
     const TlTransport *const *each = transports;
-    while (each[1] != NULL && !(*each)->claims(address))
+    while (each[1] != NULL && ((*each)->claims == NULL || !(*each)->claims(address)))
         each++;
     return *each;
 }

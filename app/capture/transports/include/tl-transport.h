@@ -4,6 +4,8 @@
  * in tl-transport.c, so a new transport needs only a row there. */
 #pragma once
 
+#include "tl-live-format.h"
+
 #include <gio/gio.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -30,6 +32,11 @@ typedef struct {
     int baud; /* these count only where the transport `has_baud` */
     TlFlowControl flow;
     bool lowers_dtr, lowers_rts;
+
+    /* Where the transport `needs_location`, one of the first two says where RTT's control block is. Each may be NULL */
+    const char *elf_path; /* a capture takes it from its option "elf" if neither is given */
+    const char *memory;   /* ADDR+SIZE, as the user typed it */
+    const char *channel;  /* RTT's up channel, by name or number, in place of the recorder's usual one */
 } TlConnectionSettings;
 
 /* Each transport's own struct begins with this. */
@@ -38,6 +45,10 @@ typedef struct {
         *transport; /* the settings' transport may have handed over to one that suits the address better */
     const TlConnectionSettings *settings;
     int fd; /* non-blocking; the board's bytes are read from it */
+
+    /* A TL_PROBE_ERROR that may pass, or NULL. While there is one, there is no `fd`, and `reopen` tries again. */
+    GError *obstacle;
+    const TlRecorder *recorder; /* that the connection itself has shown the board to run, or NULL */
 } TlConnection;
 
 /* The texts are not translated yet. */
@@ -46,10 +57,13 @@ struct TlTransport {
     const char *placeholder, *description; /* for --help */
     bool is_path;                          /* its address names a file */
     bool has_baud;                         /* a baud rate limits it, and can be the wrong one */
+    bool is_rtt;                           /* it reaches the board's RTT buffers through a debug server */
+    bool needs_location;                   /* of RTT's control block */
+    bool has_link_per_core;                /* the board may want a further connection for each core */
     int retry_ms;                          /* between tries to reopen */
     const char *no_bytes_advice, *console_advice;
 
-    /* Whether an address that was typed looks like one of its own, by the text alone. The list's last needs none. */
+    /* Whether an address that was typed looks like one of its own, by the text alone. Optional. */
     bool (*claims)(const char *address);
 
     /* @settings must outlast the connection. The error says what to try. */
@@ -60,6 +74,9 @@ struct TlTransport {
 
     /* Returns: (transfer full): a text by which the same board is known another day, or NULL if there is none. */
     char *(*dup_board_key)(const TlConnection *self);
+
+    /* Optional; called every few seconds while no bytes come. Returns false if none can come on this connection. */
+    bool (*check)(TlConnection *self, GCancellable *cancellable);
 
     /* For when the board has gone. Fails, with the reason, if it could not be known again. */
     bool (*disconnect)(TlConnection *self, GError **error);

@@ -1,0 +1,16 @@
+probes_lib = static_library('probes',
+  'tl-buffer-search.c',
+  'tl-gdb.c',
+  'tl-link.c',
+  'tl-probe-error.c',
+  'tl-probe-snapshot.c',
+  'tl-server-gdb.c',
+  'tl-server-openocd.c',
+  'tl-target-reader.c',
+  'tl-tcl.c',
+  'tl-visit.c',
+  c_pch: gio_pch,
+  include_directories: 'include',
+  dependencies: [decoders],
+)
+probes = declare_dependency(link_with: probes_lib, include_directories: 'include', dependencies: [decoders])
