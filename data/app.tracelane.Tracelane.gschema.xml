@@ -47,6 +47,22 @@
       <default>''</default>
       <summary>Where the board is, such as a device’s path or HOST:PORT</summary>
     </key>
+    <key name="network-address" type="s">
+      <default>''</default>
+      <summary>The last HOST:PORT, which stays while a serial port is used</summary>
+    </key>
+    <key name="uses-probe" type="b">
+      <default>false</default>
+      <summary>Whether the last recording was through a debug probe, and not from the address</summary>
+    </key>
+    <key name="probe-boards" type="(uaa{sv})">
+      <default>(1, [])</default>
+      <summary>A version, and the boards that were reached through a debug probe, the latest first</summary>
+      <description>
+        In version 1 each has a “server” (openocd, gdb or jlink) and an “address”. It may have “elf” (a path, as bytes),
+        “memory” (ADDR+SIZE), “channel”, “stay-halted” and “worked”.
+      </description>
+    </key>
     <key name="baud" type="i">
       <range min="1" max="1000000000"/>
       <default>115200</default>

@@ -2,6 +2,7 @@
 
 #include "tl-help.h"
 #include "tl-option-list.h"
+#include "tl-probe-snapshot.h"
 #include "tl-quit.h"
 #include "tl-registry.h"
 #include "tl-settings-migration.h"
@@ -73,6 +74,35 @@ static TlOptions *read_options(GVariantDict *given, GApplicationCommandLine *com
     return g_steal_pointer(&options);
 }
 
+/* The one whose flag is given, or NULL. */
+static const TlTransport *find_transport(GVariantDict *given)
+{
+    const TlTransport *const *each = tl_transport_list();
+    while (*each != NULL && !g_variant_dict_contains(given, (*each)->name))
+        each++;
+    return *each;
+}
+
+/* Returns: (transfer full): what is wrong with the flags for RTT, or NULL. */
+static char *dup_rtt_complaint(GVariantDict *given)
+{
+    const TlTransport *transport = find_transport(given);
+    const char *memory = NULL;
+    g_variant_dict_lookup(given, "memory", "&s", &memory);
+    if (transport == NULL)
+        return NULL;
+    if (g_variant_dict_contains(given, "channel") && !transport->is_rtt)
+        return g_strdup_printf(_("--%s does not go with --%s."), "channel", transport->name);
+    if (memory != NULL && !transport->needs_location)
+        return g_strdup_printf(_("--%s does not go with --%s."), "memory", transport->name);
+    if (transport->needs_location && memory == NULL && !g_variant_dict_contains(given, "elf"))
+        return g_strdup(_("To find RTT’s control block, give the firmware’s ELF file with --elf, or the RAM to "
+                          "search with --memory ADDR+SIZE."));
+    g_autoptr(GError) error = NULL;
+    bool is_sound = memory == NULL || tl_memory_range_parse(memory, &(uint64_t){ 0 }, &(uint64_t){ 0 }, &error);
+    return is_sound ? NULL : g_strdup(error->message);
+}
+
 /* This runs before GTK starts, so it works without a display. */
 static int tl_application_handle_local_options(GApplication *application G_GNUC_UNUSED, GVariantDict *given)
 {
@@ -97,6 +127,11 @@ static int tl_application_handle_local_options(GApplication *application G_GNUC_
         g_printerr("%s\n", _("--at needs a time such as 1.5s, 20ms or @1200."));
         return EXIT_USAGE;
     }
+    g_autofree char *complaint = dup_rtt_complaint(given);
+    if (complaint != NULL) {
+        g_printerr("%s\n", complaint);
+        return EXIT_USAGE;
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(TlOptions) options = read_options(given, NULL, &error);
     if (options == NULL)
@@ -108,19 +143,19 @@ static int tl_application_handle_local_options(GApplication *application G_GNUC_
 static void record_if_asked(TlWindow *window, GApplicationCommandLine *command_line, const TlOptions *options)
 {
     GVariantDict *given = g_application_command_line_get_options_dict(command_line);
-    const TlTransport *const *transport = tl_transport_list();
+    const TlTransport *transport = find_transport(given);
     const char *address;
-    while (*transport != NULL && !g_variant_dict_lookup(given, (*transport)->name, "^&ay", &address))
-        transport++;
-    if (*transport == NULL)
+    if (transport == NULL || !g_variant_dict_lookup(given, transport->name, "^&ay", &address))
         return;
     g_autoptr(GFile) device = g_application_command_line_create_file_for_arg(command_line, address);
     g_autoptr(GSettings) last = tl_settings_new();
     TlConnectionSettings settings = tl_settings_dup_connection(last);
     g_free(settings.address);
-    settings.transport = *transport;
-    settings.address = (char *)((*transport)->is_path && g_file_is_native(device) ? g_file_peek_path(device) : address);
+    settings.transport = transport;
+    settings.address = (char *)(transport->is_path && g_file_is_native(device) ? g_file_peek_path(device) : address);
     g_variant_dict_lookup(given, "baud", "i", &settings.baud);
+    g_variant_dict_lookup(given, "memory", "&s", &settings.memory);
+    g_variant_dict_lookup(given, "channel", "&s", &settings.channel);
     const char *recorder;
     if (g_variant_dict_lookup(given, "recorder", "&s", &recorder) && tl_registry_find_recorder(recorder) != NULL)
         settings.recorder = tl_registry_find_recorder(recorder)->name;
@@ -198,6 +233,7 @@ static void tl_application_startup(GApplication *application)
         { "win.export", "<Control>e" },
         { "win.filter", "<Control>l" },
         { "win.toggle-recording", "<Control>r" },
+        { "win.snapshot", "<Control><Shift>r" },
     };
     G_APPLICATION_CLASS(tl_application_parent_class)->startup(application);
     gtk_window_set_default_icon_name(TL_APP_ID);
@@ -239,6 +275,10 @@ static void tl_application_init(TlApplication *self)
                                       _((*each)->placeholder));
     g_application_add_main_option(application, "baud", 0, 0, G_OPTION_ARG_INT,
                                   _("The port’s baud rate, if not the last one used"), _("N"));
+    g_application_add_main_option(application, "memory", 0, 0, G_OPTION_ARG_STRING,
+                                  _("Search this RAM for RTT’s control block, in place of --elf"), _("ADDR+SIZE"));
+    g_application_add_main_option(application, "channel", 0, 0, G_OPTION_ARG_STRING,
+                                  _("The RTT channel, if not the recorder’s usual one"), _("NAME"));
     g_autofree char *recorders = tl_registry_dup_recorder_names(NULL, "|");
     g_application_add_main_option(application, "recorder", 0, 0, G_OPTION_ARG_STRING,
                                   _("Whose commands start a silent board"), recorders);

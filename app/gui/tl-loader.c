@@ -38,6 +38,7 @@ static void tl_loader_finalize(GObject *object)
     tl_options_free(self->options);
     g_object_unref(self->load.cancellable);
     tl_inputs_unref(self->load.inputs);
+    g_ptr_array_unref(self->load.members);
     g_mutex_clear(&self->lock);
     g_clear_error(&self->error);
     G_OBJECT_CLASS(tl_loader_parent_class)->finalize(object);
@@ -143,6 +144,7 @@ static TlLoader *start(TlLoader *self, const TlOptions *options)
         .progress_data = self,
         .wants_snapshots = true,
         .inputs = tl_inputs_new(),
+        .members = g_ptr_array_new_with_free_func(g_free),
     };
     g_thread_unref(g_thread_new("load", run, g_object_ref(self)));
     return self;
@@ -186,6 +188,11 @@ GArray *tl_loader_get_moments(TlLoader *self)
 TlInputs *tl_loader_get_inputs(TlLoader *self)
 {
     return self->load.inputs;
+}
+
+GPtrArray *tl_loader_get_members(TlLoader *self)
+{
+    return self->load.members;
 }
 
 const char *tl_loader_get_needed_option(TlLoader *self)

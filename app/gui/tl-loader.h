@@ -19,6 +19,9 @@ bool tl_loader_is_cancelled(TlLoader *self);
 /* After a refusal: the option that would let the file be read, or NULL. */
 const char *tl_loader_get_needed_option(TlLoader *self);
 
+/* Once it has finished: the names of the traces in the archive, if the file is one. */
+GPtrArray *tl_loader_get_members(TlLoader *self);
+
 /* Once a file has been read: the TlMoment that are stored with it. Otherwise NULL. */
 GArray *tl_loader_get_moments(TlLoader *self);
 

@@ -2,6 +2,7 @@
 
 #include "tl-overnight-row.h"
 #include "tl-ports.h"
+#include "tl-probe-page.h"
 #include "tl-registry.h"
 #include "tl-settings.h"
 #include "tl-text.h"
@@ -23,9 +24,11 @@ struct _TlRecordDialog {
     char *last_device; /* the one that was used or chosen last, which may be unplugged now */
 
     GtkWidget *record_button, *serial_group; /* these are owned by the template */
+    GtkStack *pages;
+    TlProbePage *probe;
     GtkListBox *ports;
     GtkCheckButton *other_check;
-    GtkEditable *other, *baud;
+    GtkEditable *other, *baud, *network;
     AdwComboRow *flow, *recorder;
     GtkSwitch *dtr, *rts, *listen;
     TlOvernightRow *overnight;
@@ -33,10 +36,17 @@ struct _TlRecordDialog {
 
 G_DEFINE_FINAL_TYPE(TlRecordDialog, tl_record_dialog, ADW_TYPE_WINDOW)
 
-static guint record_signal;
+static guint record_signal, snapshot_signal;
+
+static bool shows(TlRecordDialog *self, const char *page)
+{
+    return g_strcmp0(gtk_stack_get_visible_child_name(self->pages), page) == 0;
+}
 
 static char *dup_address(TlRecordDialog *self)
 {
+    if (shows(self, "network"))
+        return g_strstrip(g_strdup(gtk_editable_get_text(self->network)));
     bool is_typed = gtk_check_button_get_active(self->other_check);
     return g_strstrip(g_strdup(is_typed ? gtk_editable_get_text(self->other) : self->last_device));
 }
@@ -54,7 +64,9 @@ static void on_edited(TlRecordDialog *self)
 {
     g_autofree char *address = dup_address(self);
     bool has_baud = tl_transport_for_address(address)->has_baud;
-    gtk_widget_set_sensitive(self->record_button, address[0] != '\0' && (!has_baud || read_baud(self) > 0));
+    bool is_complete = !has_baud || (shows(self, "serial") && address[0] != '\0' && read_baud(self) > 0);
+    gtk_widget_set_sensitive(self->record_button, is_complete && !shows(self, "probe"));
+    gtk_widget_set_visible(self->record_button, !shows(self, "probe")); /* each server there has its own */
     gtk_widget_set_sensitive(self->serial_group, has_baud);
 }
 
@@ -74,22 +86,54 @@ static void on_port_toggled(TlRecordDialog *self, GtkCheckButton *check)
     on_edited(self);
 }
 
+static void record(TlRecordDialog *self, const TlProbeBoard *board)
+{
+    g_settings_set_boolean(self->settings, "uses-probe", board != NULL);
+    tl_overnight_row_finish_typing(self->overnight);
+    /* It is not among the settings, since the next board may run another. The capture remembers it for this one. */
+    guint choice = adw_combo_row_get_selected(self->recorder);
+    g_signal_emit(self, record_signal, 0, self->settings,
+                  choice > 0 ? tl_registry_get_recorder(choice - 1)->name : NULL, board);
+    g_settings_apply(self->settings);
+    gtk_window_destroy(GTK_WINDOW(self));
+}
+
 static void on_record(TlRecordDialog *self)
 {
     if (!gtk_widget_get_sensitive(self->record_button))
         return;
     g_autofree char *address = dup_address(self);
     g_settings_set_string(self->settings, "address", address);
+    if (!tl_transport_for_address(address)->is_path)
+        g_settings_set_string(self->settings, "network-address", address);
     if (read_baud(self) > 0)
         g_settings_set_int(self->settings, "baud", read_baud(self));
     g_settings_set_enum(self->settings, "flow", (int)adw_combo_row_get_selected(self->flow));
-    tl_overnight_row_finish_typing(self->overnight);
-    /* It is not among the settings, since the next board may run another. The capture remembers it for this one. */
-    guint choice = adw_combo_row_get_selected(self->recorder);
-    g_signal_emit(self, record_signal, 0, self->settings,
-                  choice > 0 ? tl_registry_get_recorder(choice - 1)->name : NULL);
-    g_settings_apply(self->settings);
+    record(self, NULL);
+}
+
+static void on_probe_chosen(TlRecordDialog *self, const TlProbeBoard *board, gboolean is_snapshot)
+{
+    if (!is_snapshot) {
+        record(self, board);
+        return;
+    }
+    g_signal_emit(self, snapshot_signal, 0, board);
     gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static void focus_next_step(TlRecordDialog *self)
+{
+    GtkWidget *field = GTK_WIDGET(shows(self, "network") ? self->network : self->other);
+    gtk_widget_grab_focus(shows(self, "probe")                            ? tl_probe_page_get_next(self->probe)
+                          : gtk_widget_get_sensitive(self->record_button) ? self->record_button
+                                                                          : field);
+}
+
+static void on_page_changed(TlRecordDialog *self)
+{
+    on_edited(self);
+    focus_next_step(self);
 }
 
 static GtkCheckButton *add_port(TlRecordDialog *self, const TlPort *port)
@@ -132,8 +176,8 @@ static void show_ports(void *owner, const void *request G_GNUC_UNUSED, void *res
     if (chosen != NULL && !keeps_typed)
         gtk_check_button_set_active(chosen, TRUE);
     on_edited(self);
-    if (!self->has_listed && chosen != NULL && !keeps_typed)
-        gtk_window_set_focus(GTK_WINDOW(self), self->record_button);
+    if (!self->has_listed && chosen != NULL && !keeps_typed && shows(self, "serial"))
+        focus_next_step(self);
     self->has_listed = true;
 }
 
@@ -166,6 +210,8 @@ static void on_baud_chosen(GtkWidget *widget, const char *action G_GNUC_UNUSED, 
 static void tl_record_dialog_dispose(GObject *object)
 {
     TlRecordDialog *self = TL_RECORD_DIALOG(object);
+    if (self->settings != NULL) /* the pages change as they go */
+        g_signal_handlers_disconnect_by_data(self->pages, self);
     g_clear_handle_id(&self->refresh_source, g_source_remove);
     if (self->devices != NULL)
         g_file_monitor_cancel(self->devices);
@@ -181,11 +227,17 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     G_OBJECT_CLASS(klass)->dispose = tl_record_dialog_dispose;
     record_signal = g_signal_new("record", TL_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                                 2, G_TYPE_SETTINGS, G_TYPE_POINTER);
+                                 3, G_TYPE_SETTINGS, G_TYPE_POINTER, G_TYPE_POINTER);
+    snapshot_signal = g_signal_new("take-snapshot", TL_TYPE_RECORD_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                   G_TYPE_NONE, 1, G_TYPE_POINTER);
+    g_type_ensure(TL_TYPE_PROBE_PAGE);
     g_type_ensure(TL_TYPE_OVERNIGHT_ROW);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-record-dialog.ui");
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, record_button);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, serial_group);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, pages);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, probe);
+    gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, network);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, ports);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, other_check);
     gtk_widget_class_bind_template_child(widget_class, TlRecordDialog, other);
@@ -199,8 +251,24 @@ static void tl_record_dialog_class_init(TlRecordDialogClass *klass)
     gtk_widget_class_bind_template_callback(widget_class, on_edited);
     gtk_widget_class_bind_template_callback(widget_class, on_typed);
     gtk_widget_class_bind_template_callback(widget_class, on_record);
+    gtk_widget_class_bind_template_callback(widget_class, on_probe_chosen);
     gtk_widget_class_install_action(widget_class, "dialog.baud", "s", on_baud_chosen);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+}
+
+/* The address is that of the last recording, whether from a serial port or the network. */
+static void show_last_way(TlRecordDialog *self)
+{
+    bool is_network = !tl_transport_for_address(self->last_device)->is_path;
+    g_autofree char *network = g_settings_get_string(self->settings, is_network ? "address" : "network-address");
+    gtk_editable_set_text(self->network, network);
+    if (!is_network && !g_str_has_prefix(self->last_device, "/dev/tty"))
+        gtk_editable_set_text(self->other, self->last_device);
+    gtk_stack_set_visible_child_name(self->pages, g_settings_get_boolean(self->settings, "uses-probe") ? "probe"
+                                                  : is_network                                         ? "network"
+                                                                                                       : "serial");
+    g_signal_connect_swapped(self->pages, "notify::visible-child", G_CALLBACK(on_page_changed), self);
+    on_page_changed(self);
 }
 
 static void tl_record_dialog_init(TlRecordDialog *self)
@@ -222,12 +290,9 @@ static void tl_record_dialog_init(TlRecordDialog *self)
         gtk_string_list_append(GTK_STRING_LIST(adw_combo_row_get_model(self->recorder)),
                                tl_registry_get_recorder(i)->title);
     tl_overnight_row_bind(self->overnight, self->settings);
-    if (!g_str_has_prefix(self->last_device, "/dev/tty"))
-        gtk_editable_set_text(self->other, self->last_device);
+    show_last_way(self);
     self->lister = tl_worker_new(&lister, self);
     refresh_ports(self);
-    gtk_window_set_focus(GTK_WINDOW(self),
-                         gtk_widget_get_sensitive(self->record_button) ? self->record_button : GTK_WIDGET(self->other));
 
     g_autoptr(GFile) folder = g_file_new_for_path("/dev");
     self->devices = g_file_monitor_directory(folder, G_FILE_MONITOR_NONE, NULL, NULL);
@@ -240,4 +305,11 @@ GtkWindow *tl_record_dialog_new(GtkWindow *parent)
     GtkWindow *self = g_object_new(TL_TYPE_RECORD_DIALOG, "transient-for", parent, NULL);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "app", G_ACTION_GROUP(g_application_get_default()));
     return self;
+}
+
+void tl_record_dialog_show_probe(TlRecordDialog *self, bool prefers_snapshot)
+{
+    tl_probe_page_prefer_snapshot(self->probe, prefers_snapshot);
+    gtk_stack_set_visible_child_name(self->pages, "probe");
+    focus_next_step(self);
 }

@@ -2,6 +2,7 @@
 
 #include "tl-dialogs.h"
 #include "tl-inhibitor.h"
+#include "tl-probe-boards.h"
 #include "tl-registry.h"
 #include "tl-settings.h"
 #include "tl-unfinished.h"
@@ -27,6 +28,8 @@ struct _TlRecording {
     TlCapture *capture;
     TlCaptureStatus status;
     char *title, *planned_path;
+    const char *transport_name;
+    char *untried_address; /* until the first bytes have come from it */
     GArray *rules;
     GError *error; /* why the rules, or the simulated board, could not be read */
     GPtrArray *warnings;
@@ -56,6 +59,10 @@ static gboolean update(void *data)
     TlRecording *self = data;
     self->status = tl_capture_get_status(self->capture);
     take_warnings(self);
+    if (self->status.n_bytes > 0 && self->untried_address != NULL) {
+        tl_probe_boards_confirm(self->transport_name, self->untried_address);
+        g_clear_pointer(&self->untried_address, g_free);
+    }
     g_signal_emit(self, changed_signal, 0);
     return G_SOURCE_CONTINUE;
 }
@@ -69,6 +76,7 @@ static void tl_recording_finalize(GObject *object)
     g_clear_pointer(&self->rules, g_array_unref);
     g_clear_error(&self->error);
     g_free(self->title);
+    g_free(self->untried_address);
     g_ptr_array_unref(self->warnings);
     g_free(self->planned_path);
     G_OBJECT_CLASS(tl_recording_parent_class)->finalize(object);
@@ -86,7 +94,7 @@ static void tl_recording_init(TlRecording *self)
     self->warnings = g_ptr_array_new_with_free_func(g_free);
 }
 
-static char *plan_path(const char *prefix)
+char *tl_recording_plan_path(const char *prefix, const char *suffix)
 {
     const char *documents = g_get_user_special_dir(G_USER_DIRECTORY_DOCUMENTS);
     g_autofree char *folder = g_build_filename(documents != NULL ? documents : g_get_home_dir(), "Tracelane", NULL);
@@ -97,7 +105,7 @@ static char *plan_path(const char *prefix)
         folder = tl_capture_dup_spare_folder();
         g_mkdir_with_parents(folder, 0777);
     }
-    return g_strdup_printf("%s/%s-%s%s", folder, prefix, stamp, tl_registry_get_default_live()->suffix);
+    return g_strdup_printf("%s/%s-%s%s", folder, prefix, stamp, suffix);
 }
 
 /* On a thread, for as long as the capture runs: keeps its latest file on the list of unfinished ones. */
@@ -171,6 +179,9 @@ static void request_free(void *data)
 {
     Request *request = data;
     g_free(request->connection.address);
+    g_free((char *)request->connection.elf_path);
+    g_free((char *)request->connection.memory);
+    g_free((char *)request->connection.channel);
     g_clear_object(&request->stream);
     tl_plan_clear(&request->plan);
     g_free(request->rules_path);
@@ -183,7 +194,8 @@ static void *prepare(const void *data, TlProgress *progress G_GNUC_UNUSED)
 {
     const Request *request = data;
     TlRecording *self = g_object_new(TL_TYPE_RECORDING, NULL);
-    self->planned_path = plan_path(request->stream != NULL ? "simulated" : "capture");
+    self->planned_path = tl_recording_plan_path(request->stream != NULL ? "simulated" : "capture",
+                                                tl_registry_get_default_live()->suffix);
     if (request->stream != NULL) {
         g_autoptr(GBytes) stream = g_file_load_bytes(request->stream, NULL, NULL, &self->error);
         const TlVirtualBoardSettings settings = { request->connection.baud, .loops = true };
@@ -215,6 +227,8 @@ static void on_prepared(void *window, const void *data, void *result)
     if (self->error != NULL || !tl_plan_rotates(&plan)) /* the ring would delete what those rules were to keep */
         plan.n_files = 0;
     self->capture = tl_capture_start(&connection, self->planned_path, TL_IF_EXISTS_NUMBER, &plan, request->options);
+    self->transport_name = connection.transport->name;
+    self->untried_address = connection.transport->is_rtt ? g_strdup(connection.address) : NULL;
     run(self, window);
     request->started(window, self, request->options);
 }
@@ -247,6 +261,9 @@ void tl_recording_start(const TlConnectionSettings *connection, GSettings *setti
         *connection, NULL, read_plan(settings), tl_settings_dup_rules_path(settings), tl_options_copy(options), started
     };
     request.connection.address = g_strdup(connection->address);
+    request.connection.elf_path = g_strdup(connection->elf_path);
+    request.connection.memory = g_strdup(connection->memory);
+    request.connection.channel = g_strdup(connection->channel);
     start(window, &request);
 }
 

@@ -1,5 +1,5 @@
 /* A capture as the window runs it: into the captures folder, and remembered until it has ended well. Until then it
- * keeps itself and the program alive, and the desktop from suspending. Nothing here waits.
+ * keeps itself and the program alive, and the desktop from suspending. Its methods never wait.
  *
  * Its signal "changed" comes a few times a second while it runs, and "ended" after the last of those. */
 #pragma once
@@ -20,6 +20,10 @@ void tl_recording_start(const TlConnectionSettings *connection, GSettings *setti
 
 /* Records a virtual board that plays @stream for ever. */
 void tl_recording_start_simulated(GFile *stream, GtkWidget *window, TlRecordingStartedFunc started);
+
+/* Returns: (transfer full): a path in the captures folder, with the time of day between @prefix and @suffix. It makes
+ * that folder, so it waits for a drive. */
+char *tl_recording_plan_path(const char *prefix, const char *suffix);
 
 void tl_recording_stop(TlRecording *self);
 

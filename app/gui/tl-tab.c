@@ -4,6 +4,7 @@
 #include "tl-capture-bar.h"
 #include "tl-file-watch.h"
 #include "tl-loader.h"
+#include "tl-member-prompt.h"
 #include "tl-moments-button.h"
 #include "tl-naming.h"
 #include "tl-notice-bar.h"
@@ -32,8 +33,9 @@ struct _TlTab {
     TlFileWatch *watch;
     TlLoader *loader;
     TlSymbolsMemory *symbols;
-    TlInputs *inputs; /* of the latest load */
-    char *shown_path; /* the file that this load has shown, if any yet */
+    TlInputs *inputs;   /* of the latest load */
+    GPtrArray *members; /* the traces of its archive, once a load has finished */
+    char *shown_path;   /* the file that this load has shown, if any yet */
     char *told_omission;
     int64_t load_start_us;
     TlRecording *recording;
@@ -86,6 +88,17 @@ static void add_offer(TlTab *self, const char *option, const char *message)
     gtk_box_append(self->notices, tl_notice_bar_new(message, _(tl_option_find(option)->action), action, false));
 }
 
+static void offer_other_members(TlTab *self)
+{
+    const char *member = tl_options_get(self->options, "member");
+    if (member == NULL || self->members == NULL || self->members->len < 2)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(member, -1);
+    g_autofree char *name = tl_text_dup_printable(valid);
+    g_autofree char *text = g_strdup_printf(_("This is “%s”, one of several traces in the archive."), name);
+    add_offer(self, "member", text);
+}
+
 static void show_notices(TlTab *self, const TlSnapshot *snapshot, bool with_offers)
 {
     const char *omission = snapshot->doubts[TL_DOUBT_OMISSION];
@@ -96,6 +109,8 @@ static void show_notices(TlTab *self, const TlSnapshot *snapshot, bool with_offe
     g_autofree char *text = omission != NULL ? tl_text_dup_printable(omission) : NULL;
     if (text != NULL)
         gtk_box_append(self->notices, tl_notice_bar_new(text, NULL, NULL, false));
+    if (with_offers)
+        offer_other_members(self);
     const char *symbols_notice = tl_symbols_memory_get_notice(self->symbols);
     if (symbols_notice != NULL)
         add_offer(self, "elf", symbols_notice);
@@ -251,6 +266,8 @@ static void on_finished(TlTab *self, TlSnapshot *snapshot, const GError *error)
 {
     g_autoptr(TlLoader) loader = g_steal_pointer(&self->loader);
     gtk_revealer_set_reveal_child(self->progress_revealer, FALSE);
+    g_clear_pointer(&self->members, g_ptr_array_unref);
+    self->members = g_ptr_array_ref(tl_loader_get_members(loader));
     if (self->recording != NULL)
         take_recording_file(self);
     if (snapshot != NULL) {
@@ -326,6 +343,10 @@ void tl_tab_set_option(TlTab *self, const char *option, const char *value)
 static void on_ask(GtkWidget *widget, const char *action G_GNUC_UNUSED, GVariant *parameter)
 {
     const char *option = g_variant_get_string(parameter, NULL);
+    if (tl_option_find(option)->kind == TL_OPTION_MEMBER) {
+        tl_member_prompt(widget, TL_TAB(widget)->members);
+        return;
+    }
     const TlSnapshot *snapshot = tl_tab_get_snapshot(TL_TAB(widget));
     TlOffer offer = { option, snapshot == NULL ? _("The trace does not say, and cannot be shown without it.") : NULL,
                       "" };
@@ -401,6 +422,7 @@ static void tl_tab_dispose(GObject *object)
     g_clear_pointer(&self->shown_path, g_free);
     g_clear_pointer(&self->told_omission, g_free);
     g_clear_pointer(&self->inputs, tl_inputs_unref);
+    g_clear_pointer(&self->members, g_ptr_array_unref);
     g_clear_pointer(&self->watch, tl_file_watch_free);
     g_clear_pointer(&self->document, close_document);
     G_OBJECT_CLASS(tl_tab_parent_class)->dispose(object);

@@ -2,13 +2,15 @@
 
 #include "tl-recent.h"
 
+#include <glib/gi18n.h>
+
 enum {
     MOST_ROWS = 5,
 };
 
 struct _TlWelcome {
     AdwBin parent_instance;
-    GtkWidget *recent_group; /* these are owned by the template */
+    GtkWidget *snapshot_button, *recent_group; /* these are owned by the template */
     GtkListBox *recent_list;
 };
 
@@ -18,6 +20,7 @@ static void tl_welcome_class_init(TlWelcomeClass *klass)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
     gtk_widget_class_set_template_from_resource(widget_class, "/app/tracelane/Tracelane/tl-welcome.ui");
+    gtk_widget_class_bind_template_child(widget_class, TlWelcome, snapshot_button);
     gtk_widget_class_bind_template_child(widget_class, TlWelcome, recent_group);
     gtk_widget_class_bind_template_child(widget_class, TlWelcome, recent_list);
 }
@@ -58,4 +61,12 @@ void tl_welcome_set_recent(TlWelcome *self, const GPtrArray *files)
     for (size_t i = 0; i < MIN(files->len, MOST_ROWS); i++)
         gtk_list_box_append(self->recent_list, new_row(files->pdata[i]));
     gtk_widget_set_visible(self->recent_group, files->len > 0);
+}
+
+void tl_welcome_set_snapshot_board(TlWelcome *self, const char *title)
+{
+    gtk_button_set_label(GTK_BUTTON(self->snapshot_button),
+                         title != NULL ? _("Take a S_napshot") : _("Take a S_napshot…"));
+    gtk_widget_set_tooltip_text(self->snapshot_button,
+                                title != NULL ? title : _("Read What the Recorder Has in Memory"));
 }

@@ -8,3 +8,6 @@ G_DECLARE_FINAL_TYPE(TlWelcome, tl_welcome, TL, WELCOME, AdwBin)
 
 /* @files holds GFile. */
 void tl_welcome_set_recent(TlWelcome *self, const GPtrArray *files);
+
+/* The title of the board that a snapshot would be of, or NULL if the user has yet to choose one. */
+void tl_welcome_set_snapshot_board(TlWelcome *self, const char *title);

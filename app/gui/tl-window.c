@@ -6,9 +6,11 @@
 #include "tl-installation.h"
 #include "tl-navigation.h"
 #include "tl-notice-bar.h"
+#include "tl-option-list.h"
 #include "tl-recent.h"
 #include "tl-record-dialog.h"
 #include "tl-settings.h"
+#include "tl-snapshot-job.h"
 #include "tl-unfinished.h"
 #include "tl-warnings-button.h"
 #include "tl-welcome.h"
@@ -25,7 +27,7 @@ struct _TlWindow {
     AdwWindowTitle *title; /* these are owned by the template */
     GMenu *recent_menu;
     TlWarningsButton *warnings;
-    GtkWidget *details_button, *panels_button;
+    GtkWidget *snapshot_button, *details_button, *panels_button;
     GtkBox *notices;
     GtkStack *stack;
     TlWelcome *welcome;
@@ -163,29 +165,90 @@ void tl_window_record(TlWindow *self, const TlConnectionSettings *connection, GS
     tl_recording_start(connection, settings, options, GTK_WIDGET(self), on_recording_started);
 }
 
-static void record_as_set(TlWindow *self, GSettings *settings, const char *recorder)
+/* The firmware also names the trace's addresses. */
+static TlOptions *new_board_options(const TlProbeBoard *board)
+{
+    TlOptions *options = tl_options_new();
+    if (board != NULL && board->elf_path != NULL)
+        tl_options_set(options, "elf", board->elf_path, NULL);
+    return options;
+}
+
+static void record_as_set(TlWindow *self, GSettings *settings, const char *recorder, const TlProbeBoard *board)
 {
     TlConnectionSettings connection = tl_settings_dup_connection(settings);
+    g_autofree char *stored_address G_GNUC_UNUSED = connection.address;
     connection.recorder = recorder;
-    tl_window_record(self, &connection, settings, NULL);
-    g_free(connection.address);
+    if (board != NULL) {
+        tl_probe_board_fill_connection(board, &connection);
+        tl_probe_boards_remember(board);
+    }
+    g_autoptr(TlOptions) options = new_board_options(board);
+    tl_window_record(self, &connection, settings, options);
+}
+
+static void on_snapshot_taken(GtkWindow *self, GFile *file, const TlProbeBoard *board)
+{
+    g_autoptr(TlOptions) options = new_board_options(board);
+    tl_window_open(TL_WINDOW(self), file, options, NULL);
+}
+
+static void take_snapshot(GtkWindow *self, const TlProbeBoard *board)
+{
+    tl_snapshot_job_start(self, board, on_snapshot_taken);
+}
+
+/* @probe_use is "snapshot" or "record" for the page of debug probes, or NULL for the page that was used last. */
+static void show_record_dialog(TlWindow *self, const char *probe_use)
+{
+    GtkWindow *dialog = tl_record_dialog_new(GTK_WINDOW(self));
+    g_signal_connect_object(dialog, "record", G_CALLBACK(record_as_set), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(dialog, "take-snapshot", G_CALLBACK(take_snapshot), self, G_CONNECT_SWAPPED);
+    if (probe_use != NULL)
+        tl_record_dialog_show_probe(TL_RECORD_DIALOG(dialog), g_str_equal(probe_use, "snapshot"));
+    gtk_window_present(dialog);
 }
 
 ACTION(on_record)
 {
-    GtkWindow *dialog = tl_record_dialog_new(self);
-    g_signal_connect_object(dialog, "record", G_CALLBACK(record_as_set), self, G_CONNECT_SWAPPED);
-    gtk_window_present(dialog);
+    show_record_dialog(self, NULL);
+}
+
+ACTION(on_probe)
+{
+    show_record_dialog(self, g_variant_get_string(value, NULL));
 }
 
 ACTION(on_record_again)
 {
     GSettings *settings = TL_WINDOW(self)->settings;
+    bool uses_probe = g_settings_get_boolean(settings, "uses-probe");
+    g_autoptr(TlProbeBoard) board = uses_probe ? tl_probe_boards_dup_last(false) : NULL;
     g_autofree char *address = g_settings_get_string(settings, "address");
-    if (address[0] != '\0')
-        record_as_set(self, settings, NULL);
+    if (uses_probe ? board != NULL : address[0] != '\0')
+        record_as_set(self, settings, NULL, board);
     else
-        on_record(action, value, self);
+        show_record_dialog(self, NULL);
+}
+
+ACTION(on_snapshot)
+{
+    g_autoptr(TlProbeBoard) board = tl_probe_boards_dup_last(true);
+    if (board != NULL)
+        take_snapshot(self, board);
+    else
+        show_record_dialog(self, "snapshot");
+}
+
+/* A click that connects says to what. */
+static void show_snapshot_board(TlWindow *self)
+{
+    g_autoptr(TlProbeBoard) board = tl_probe_boards_dup_last(true);
+    g_autofree char *title = board != NULL ? tl_probe_board_dup_title(board) : NULL;
+    tl_welcome_set_snapshot_board(self->welcome, title);
+    g_autofree char *tooltip = board != NULL ? g_strdup_printf(_("Take a Snapshot of %s"), title) : NULL;
+    gtk_widget_set_tooltip_text(self->snapshot_button, tooltip);
+    gtk_widget_set_visible(self->snapshot_button, board != NULL);
 }
 
 /* One key does both. */
@@ -347,6 +410,10 @@ static void bind_settings(TlWindow *self)
     g_settings_bind(self->settings, "maximized", self, "maximized", G_SETTINGS_BIND_DEFAULT);
     bind_folding(self, self->details_button, "details", "hide-details");
     bind_folding(self, self->panels_button, "panels", "hide-panels");
+    g_signal_connect_object(self->settings, "changed::probe-boards", G_CALLBACK(show_snapshot_board), self,
+                            G_CONNECT_SWAPPED);
+    g_variant_unref(g_settings_get_value(self->settings, "probe-boards")); /* only a key that was read is watched */
+    show_snapshot_board(self);
 }
 
 static gboolean tl_window_close_request(GtkWindow *window)
@@ -377,6 +444,7 @@ static void tl_window_class_init(TlWindowClass *klass)
     gtk_widget_class_bind_template_child(widget_class, TlWindow, title);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, recent_menu);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, warnings);
+    gtk_widget_class_bind_template_child(widget_class, TlWindow, snapshot_button);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, details_button);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, panels_button);
     gtk_widget_class_bind_template_child(widget_class, TlWindow, notices);
@@ -407,6 +475,8 @@ static void tl_window_init(TlWindow *self)
         { "open-sample", on_open_sample },
         { "record", on_record },
         { "record-again", on_record_again },
+        { "probe", on_probe, "s" },
+        { "snapshot", on_snapshot },
         { "toggle-recording", on_toggle_recording },
         { "simulate", on_simulate },
         { "close-tab", on_close_tab },
