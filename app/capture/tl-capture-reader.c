@@ -7,6 +7,7 @@
 #include "tl-known-boards.h"
 
 #include <errno.h>
+#include <glib/gi18n.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -255,6 +256,12 @@ static bool begin(Reader *self)
 {
     TlCapture *capture = self->capture;
     self->connection = capture->settings.transport->open(&capture->settings, capture->stopping, &self->error);
+    if (g_error_matches(self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+        g_clear_error(&self->error);
+        g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                    _("The recording ended before %s had answered, so nothing was recorded."),
+                    capture->settings.address);
+    }
     if (self->connection == NULL || (self->connection->obstacle != NULL && !wait_for_first_time(self)))
         return false;
     TlCaptureFile *file = tl_capture_file_new(capture->path, capture->if_exists, &self->error);

@@ -90,7 +90,7 @@ static void write_result(TlOutput *output, const TlProbeSnapshot *snapshot)
     g_autofree char *text = g_strdup_printf(_("Saved “%s”: %s, %s from 0x%08lx."), name, _(snapshot->title), size,
                                             (unsigned long)snapshot->buffer_address);
     tl_output_say(output, text);
-    if (warning == NULL)
+    if (snapshot->target != TL_TARGET_UNKNOWN)
         tl_output_say(output,
                       snapshot->target == TL_TARGET_RUNNING ? _("The target is running.") : _("The target is halted."));
 }

@@ -138,7 +138,7 @@ static void show_outcome(Job *self, const GError *error)
     }
     if (self->target == TL_TARGET_HALTED)
         tl_tell(content, "%s", _("The board stays halted"));
-    else if (self->warning != NULL)
+    if (self->warning != NULL)
         tl_tell(content, "%s", self->warning);
 }
 

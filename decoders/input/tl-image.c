@@ -30,6 +30,7 @@ struct TlImage {
 
     uint8_t *bytes; /* in the order of addresses */
     size_t size;
+    uint64_t address; /* of the first of them; 0 if they are of several regions */
     GArray *holes;
 };
 
@@ -138,6 +139,8 @@ static bool place_runs(TlImage *self, GError **error)
         self->size = MAX(self->size, run->target + run->size);
         end_address = MAX(end_address, run->address + run->size);
     }
+    uint64_t start_address = self->runs->len > 0 ? g_array_index(self->runs, Run, 0).address : 0;
+    self->address = end_address - start_address == self->size ? start_address : 0;
     g_array_sort(self->runs, compare_sources);
     return true;
 }
@@ -200,6 +203,7 @@ static bool feed_all(const TlImage *self, TlDecoding *decoding, void *inner, GEr
 bool tl_image_decode(const TlImage *self, TlDecoding *decoding, GError **error)
 {
     g_autoptr(GError) failure = NULL;
+    decoding->dump_address = self->address;
     void *inner = decoding->content->create(decoding);
     bool is_read = feed_all(self, decoding, inner, &failure);
     decoding->content->destroy(inner);

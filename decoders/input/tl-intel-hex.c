@@ -121,6 +121,9 @@ static bool finish(void *decoder, GError **error)
     if (tl_image_is_empty(self->image))
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The Intel HEX file holds no data, and so no trace header. Save the memory again."));
+    if (!self->has_ended)
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The last lines of the dump are missing or damaged. Save the memory again."));
     return tl_image_assemble(self->image, true, error) && tl_image_decode(self->image, self->decoding, error);
 }
 

@@ -123,8 +123,10 @@ static bool finish(void *decoder, GError **error)
     if (self->is_stopped || (self->has_ended_well && self->n_used == self->n_fed))
         return self->decoding->content->finish(self->inner, error);
     if (!self->has_output)
-        return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
-                         _("The %s data is damaged or cut short at its start. Copy the file again."), self->title);
+        return tl_refuse(
+            error, TL_DECODE_ERROR_DAMAGED,
+            _("The %s data is damaged or cut short, and none of it could be unpacked. Copy the file again."),
+            self->title);
     g_autofree char *message = g_strdup_printf(
         tl_pump_has_run_dry(self->pump) ? _("The %s data is cut short; the end of the trace is missing.")
                                         : _("The %s data is damaged; what follows the damage could not be unpacked."),

@@ -28,7 +28,8 @@ typedef struct {
     TlLines *lines;
     TlImage *image;
     uint64_t n_data_records;
-    bool has_ended; /* the latest record says so, and other text after it is no data */
+    bool has_ended;  /* the latest record says so, and other text after it is no data */
+    bool is_counted; /* the latest is the end, or the count with which some tools end instead */
 } Reader;
 
 static bool starts_as_record(TlSlice text)
@@ -99,6 +100,7 @@ static bool read_line(const TlLine *line, void *data, GError **error)
         return true;
     }
     self->has_ended = record.type >= FIRST_END_TYPE;
+    self->is_counted = record.type >= FIRST_COUNT_TYPE;
     if (record.type == 0 || self->has_ended) {
         self->n_data_records = 0;
     } else if (record.type < FIRST_COUNT_TYPE) {
@@ -140,6 +142,9 @@ static bool finish(void *decoder, GError **error)
     if (tl_image_is_empty(self->image))
         return tl_refuse(error, TL_DECODE_ERROR_DAMAGED,
                          _("The S-records hold no data, and so no trace header. Save the memory again."));
+    if (!self->is_counted)
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The last lines of the dump are missing or damaged. Save the memory again."));
     return tl_image_assemble(self->image, false, error) && tl_image_decode(self->image, self->decoding, error);
 }
 

@@ -66,15 +66,19 @@ typedef struct {
     int roundness; /* of the address at which the dump would begin, in bits; or -1 */
 } Buffer;
 
-/* A dump does not say where it begins, and the buffers' names are in flash. So this takes the roundest address that
- * puts the buffer inside the dump and the start mark inside the buffer. */
-static void place_buffer(Buffer *self, size_t dump_size, size_t mark_offset)
+/* A binary dump does not say where it begins, and the buffers' names are in flash. So this takes an address that puts
+ * the buffer inside the dump and the start mark inside the buffer: @dump_address if that does, or else the roundest. */
+static void place_buffer(Buffer *self, uint64_t dump_address, size_t dump_size, size_t mark_offset)
 {
     self->roundness = -1;
     if (self->size > dump_size || self->write_offset >= self->size || self->read_offset >= self->size)
         return;
     int64_t lowest = MAX((int64_t)self->address - (int64_t)MIN(mark_offset, dump_size - self->size), 0);
     int64_t highest = (int64_t)self->address - MAX((int64_t)mark_offset + 1 - self->size, 0);
+    if (dump_address != 0 && (int64_t)dump_address >= lowest && (int64_t)dump_address <= highest) {
+        self->roundness = INT_MAX;
+        self->offset = self->address - dump_address;
+    }
     for (int bits = 32; bits >= 0 && self->roundness < 0 && lowest <= highest; bits--) {
         int64_t start = highest >> bits << bits;
         if (start >= lowest) {
@@ -85,7 +89,7 @@ static void place_buffer(Buffer *self, size_t dump_size, size_t mark_offset)
 }
 
 /* @cursor is past the signature. */
-static void choose_buffer(Buffer *best, TlCursor cursor, size_t mark_offset)
+static void choose_buffer(Buffer *best, TlCursor cursor, uint64_t dump_address, size_t mark_offset)
 {
     uint32_t n_buffers = tl_cursor_read_uint(&cursor, 4);
     tl_cursor_take(&cursor, 4);
@@ -94,20 +98,20 @@ static void choose_buffer(Buffer *best, TlCursor cursor, size_t mark_offset)
         for (size_t j = 0; j < G_N_ELEMENTS(fields); j++)
             fields[j] = tl_cursor_read_uint(&cursor, 4);
         Buffer buffer = { fields[1], fields[2], fields[3], fields[4] };
-        place_buffer(&buffer, cursor.size, mark_offset);
+        place_buffer(&buffer, dump_address, cursor.size, mark_offset);
         if (!cursor.overrun && buffer.roundness > best->roundness)
             *best = buffer;
     }
 }
 
-GByteArray *tl_sv_dump_dup_stream(const uint8_t *data, size_t size)
+GByteArray *tl_sv_dump_dup_stream(const uint8_t *data, size_t size, uint64_t address)
 {
     const uint8_t *block = memmem(data, size, TL_SV_RTT_SIGNATURE, sizeof TL_SV_RTT_SIGNATURE);
     TlSvMark mark = tl_sv_mark_find_start(data, block != NULL ? size : 0, TL_SV_N_SYNC_ZEROS);
     Buffer best = { .roundness = -1 };
     for (int i = 0; block != NULL && mark.kind == TL_SV_START_MARK && i < MOST_CONTROL_BLOCKS; i++) {
         size_t end = block - data + sizeof TL_SV_RTT_SIGNATURE;
-        choose_buffer(&best, (TlCursor){ data, size, end }, mark.offset + mark.n_zeros);
+        choose_buffer(&best, (TlCursor){ data, size, end }, address, mark.offset + mark.n_zeros);
         block = memmem(data + end, size - end, TL_SV_RTT_SIGNATURE, sizeof TL_SV_RTT_SIGNATURE);
     }
     if (best.roundness < 0)

@@ -27,5 +27,6 @@ typedef struct {
 bool tl_sv_header_read(TlSvHeader *self, const uint8_t *data, size_t size, bool is_last);
 
 /* Returns: (transfer full): what the host had not yet read of SystemView's RTT buffer, oldest byte first; or NULL
- * unless these bytes are a copy of RAM that holds both that buffer and RTT's control block. */
-GByteArray *tl_sv_dump_dup_stream(const uint8_t *data, size_t size);
+ * unless these bytes are a copy of RAM that holds both that buffer and RTT's control block. @address is theirs in the
+ * target, or 0 if that is not known. */
+GByteArray *tl_sv_dump_dup_stream(const uint8_t *data, size_t size, uint64_t address);

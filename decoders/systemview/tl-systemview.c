@@ -100,7 +100,9 @@ static void begin_stream(SystemView *self, bool is_dump)
 
 static void look_for_dump(SystemView *self)
 {
-    GByteArray *ring = tl_sv_dump_dup_stream(self->bytes->data, self->bytes->len);
+    GByteArray *ring = tl_sv_dump_dup_stream(
+        self->bytes->data, self->bytes->len,
+        self->decoding->dump_address != 0 ? self->decoding->dump_address + self->bytes_offset : 0);
     if (ring != NULL) {
         g_byte_array_unref(self->bytes);
         self->bytes = ring;

@@ -102,6 +102,23 @@ def test_a_missing_or_damaged_line_is_told(cli, fixtures, given, tmp_path, kind)
         assert_nothing_passes(cli, damaged)
 
 
+@pytest.mark.parametrize("kind", ["srec", "ihex"])
+def test_records_that_are_cut_at_a_line_pass_no_rule(cli, fixtures, given, kind, tmp_path):
+    path = given("".join(convert(kind, fixtures / STREAM, tmp_path).splitlines(True)[:200]))
+    assert "last lines of the dump are missing" in warnings(cli, path)
+    assert_nothing_passes(cli, path)
+
+
+def test_the_addresses_place_systemviews_buffer(cli, fixtures, given, tmp_path):
+    stream = fixtures / "systemview/zephyr-threads.bin"
+    data = stream.read_bytes()
+    size = len(data) + 600
+    block = b"SEGGER RTT".ljust(16, b"\0") + struct.pack("<8I", 1, 0, 0, RAM + 0x1234 + 48, size, 50, 650, 0)
+    ram = block + data[-50:] + bytes(600) + data[:-50] + bytes(2000)
+    text = dump(f"xxd -o {RAM + 0x1234}", given(ram))
+    assert result(cli, given(text)) == result(cli, stream)
+
+
 def test_a_digit_that_disagrees_with_the_text_is_told(cli, fixtures, given):
     lines = dump("xxd", fixtures / STREAM).splitlines(True)
     lines[200] = lines[200][:10] + "7a7a" + lines[200][14:]

@@ -116,6 +116,18 @@ def test_the_wrong_port_of_openocd_and_one_that_an_ide_holds(cli, elf, openocd, 
         assert "OpenOCD’s Tcl port" in cli.refusal("snapshot", "--openocd", openocd.gdb, "--elf", elf, "-o", out)
 
 
+def test_a_gdb_port_that_is_taken_for_the_tcl_port_leaves_the_target_running(cli, elf, openocd, out, qemu):
+    for address in openocd.gdb, qemu.gdb:
+        assert "now runs again" in cli.refusal("snapshot", "--openocd", address, "--elf", elf, "-o", out)
+    assert openocd.events() == ["halt", "resume"] and qemu.is_running()
+
+
+def test_a_range_with_two_buffers_is_refused(cli, out, ring):
+    with OneVisit(GdbMock(2 * make_ram(ring.read_bytes()))) as address:
+        refusal = cli.refusal("snapshot", "--gdb", address, "--memory", f"{RAM_ADDRESS:#x}+64K", "-o", out)
+    assert "at 0x20000040 and another at 0x20008040" in refusal and not out.exists()
+
+
 def test_systemview_gives_what_no_host_has_read(cli, fixtures, out, tmp_path):
     stream = fixtures / "systemview/zephyr-threads.bin"
     data, size, read = stream.read_bytes(), 1 << 20, (1 << 20) - 1000
@@ -131,12 +143,13 @@ def test_systemview_gives_what_no_host_has_read(cli, fixtures, out, tmp_path):
         out.unlink()
 
 
-def test_zephyr_gives_its_array(cli, fixtures, out, tmp_path):
+@pytest.mark.parametrize("room", [500, 0])
+def test_zephyr_gives_its_array_and_tells_if_it_is_full(cli, fixtures, out, room, tmp_path):
     stream = fixtures / "zephyr/queue.ctf"
-    ram = stream.read_bytes() + bytes(500)
+    ram = stream.read_bytes() + bytes(room)
     elf = link_firmware(tmp_path / "firmware.elf", ram_tracing=(RAM_ADDRESS, len(ram)))
     with OneVisit(GdbMock(ram)) as address:
-        cli.run("snapshot", "--gdb", address, "--elf", elf, "-o", out)
+        assert (b"was full" in cli.run("snapshot", "--gdb", address, "--elf", elf, "-o", out).stderr) == (room == 0)
     assert events(cli, out) == events(cli, stream)
 
 

@@ -16,15 +16,22 @@ typedef struct {
     TlBufferResult result;
     GError *read_failure; /* with TL_BUFFER_UNREADABLE */
     unsigned n_candidates;
+    bool searches_on, has_rival; /* a range may hold a stale buffer too, such as a boot loader's */
+    uint64_t rival_address;
 } Search;
 
 static bool is_over(const Search *self)
 {
-    return self->result == TL_BUFFER_COPIED || tl_target_reader_has_given_up(self->reader);
+    return (self->searches_on ? self->has_rival : self->result == TL_BUFFER_COPIED) ||
+           tl_target_reader_has_given_up(self->reader);
 }
 
 static void note(Search *self, const TlFormat *format, uint64_t address, uint64_t size, TlBufferResult result)
 {
+    if (result == TL_BUFFER_COPIED && self->result == TL_BUFFER_COPIED) {
+        self->has_rival = true;
+        self->rival_address = address;
+    }
     if (self->copy->format != NULL && result <= self->result)
         return;
     *self->copy = (TlBufferCopy){ format, address, size, self->copy->file };
@@ -36,7 +43,9 @@ static void note(Search *self, const TlFormat *format, uint64_t address, uint64_
 static TlBufferResult try_copy(Search *self, const TlFormat *format, uint64_t address, uint64_t size)
 {
     self->reader->step = _("Reading the buffer");
-    return format->buffer->copy(&self->reader->memory, address, size, g_byte_array_set_size(self->copy->file, 0));
+    g_autoptr(GByteArray) spare = g_byte_array_new();
+    GByteArray *file = self->result == TL_BUFFER_COPIED ? spare : g_byte_array_set_size(self->copy->file, 0);
+    return format->buffer->copy(&self->reader->memory, address, size, file);
 }
 
 /* By symbol */
@@ -147,7 +156,9 @@ static void try_range(Search *self, const TlBufferClues *clues)
     g_autoptr(GByteArray) known = g_byte_array_new();
     self->reader->known = known;
     self->reader->known_address = clues->address;
+    self->searches_on = true;
     bool is_read = search_signatures(self, clues, known);
+    self->searches_on = false;
     if (!is_read)
         note(self, NULL, clues->address, clues->size, TL_BUFFER_UNREADABLE);
     for (const TlFormat *const *format = tl_registry_list(); *format != NULL && is_read && !is_over(self); format++)
@@ -226,6 +237,12 @@ bool tl_buffer_search(TlTargetReader *reader, const TlBufferClues *clues, TlBuff
     bool is_sound = false;
     if (tl_target_reader_has_given_up(reader))
         tl_target_reader_fail(reader, error);
+    else if (self.has_rival)
+        tl_probe_fail(
+            error, TL_PROBE_ERROR_NO_BUFFER,
+            _("The range holds a recorder’s buffer at 0x%08lx and another at 0x%08lx. Give the ELF file, or a "
+              "range with only one of them."),
+            (unsigned long)copy->address, (unsigned long)self.rival_address);
     else
         is_sound = self.result == TL_BUFFER_COPIED ? check_again(reader, copy, error) : explain(&self, clues, error);
     g_clear_error(&self.read_failure);

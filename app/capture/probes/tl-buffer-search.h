@@ -22,5 +22,5 @@ typedef struct {
 /* Fails unless the program has the symbol of any recorder. @path is for the message. */
 bool tl_buffer_check_symbols(const TlSymbols *symbols, const char *path, GError **error);
 
-/* Reads the first buffer that is whole, and then reads it again to prove that it did not change meanwhile. */
+/* Reads the buffer that is whole, and then reads it again to prove that it did not change meanwhile. */
 bool tl_buffer_search(TlTargetReader *reader, const TlBufferClues *clues, TlBufferCopy *copy, GError **error);

@@ -99,6 +99,7 @@ static bool take(TlProbeSnapshot *self, const TlBufferClues *clues, GError **err
     self->title = copy.format->title;
     self->buffer_address = copy.address;
     self->size = file->len;
+    self->is_full = copy.format->buffer->is_full != NULL && copy.format->buffer->is_full(file);
     g_string_append_len(tl_sink_get_buffer(sink), (const char *)file->data, file->len);
     return tl_sink_commit(sink, error) || fail_to_write(self, error);
 }
@@ -106,7 +107,10 @@ static bool take(TlProbeSnapshot *self, const TlBufferClues *clues, GError **err
 const char *tl_probe_snapshot_get_warning(const TlProbeSnapshot *self)
 {
     if (self->target != TL_TARGET_UNKNOWN)
-        return NULL;
+        return self->is_full
+                   ? _("The buffer was full, so the recorder had stopped: these are the first events, not the "
+                       "latest.")
+                   : NULL;
     return self->stays_halted ? _("The target may be running: some servers resume it when their client leaves.")
                               : _("The target may still be halted: the server did not confirm that it runs again. "
                                   "Resume it with your debugger.");
@@ -116,6 +120,7 @@ bool tl_probe_snapshot_take(TlProbeSnapshot *self, GError **error)
 {
     self->target = TL_TARGET_UNTOUCHED;
     self->n_events = 0;
+    self->is_full = false;
     g_autoptr(TlInputs) inputs = tl_inputs_new();
     if (self->elf_path != NULL)
         tl_inputs_add(inputs, TL_INPUT_PROGRAM, self->elf_path);

@@ -1,5 +1,7 @@
 #include "tl-tcl.h"
 
+#include "tl-server.h"
+
 #include <glib/gi18n.h>
 
 enum {
@@ -10,6 +12,7 @@ enum {
 struct TlTcl {
     TlLink *link;
     unsigned n_owed; /* answers that have not been read to their end */
+    int first_byte;  /* that the server has sent, or -1 */
 };
 
 static bool fail_as_other_server(const TlTcl *self, GError **error)
@@ -37,6 +40,7 @@ static bool read_last_answer(TlTcl *self, GString *answer, GCancellable *cancell
         int byte = tl_link_read_byte(self->link, cancellable, error);
         if (byte < 0)
             return false;
+        self->first_byte = self->first_byte < 0 ? byte : self->first_byte;
         if (byte == END_OF_MESSAGE)
             self->n_owed--;
         else if (self->n_owed == 1)
@@ -67,15 +71,36 @@ char *tl_tcl_run(TlTcl *self, GCancellable *cancellable, GError **error, const c
     return NULL;
 }
 
+/* A GDB server is silent, or sends a packet or an acknowledgement. Connecting has halted its target, so that is told to
+ * run on. Returns what the user must know, or NULL. */
+static const char *leave_as_gdb_client(TlTcl *self)
+{
+    const char *warning = _("If this is a GDB port, connecting has halted the target: resume it with your debugger.");
+    if (self->first_byte >= 0 && strchr("$+", self->first_byte) == NULL)
+        return NULL;
+    if (tl_link_is_closed(self->link))
+        return warning;
+    tl_link_hurry(self->link);
+    for (int byte = self->first_byte; self->first_byte == '$' && byte >= 0 && byte != '#';)
+        byte = tl_link_read_byte(self->link, NULL, NULL);
+    void *server = tl_gdb_server.create(g_steal_pointer(&self->link));
+    tl_gdb_server.halt(server, NULL, NULL);
+    bool runs = tl_gdb_server.leave(server, false, NULL) == TL_TARGET_RUNNING;
+    return runs ? _("This one is a GDB port: it halted the target, which now runs again.") : warning;
+}
+
 TlTcl *tl_tcl_new(TlLink *link, GCancellable *cancellable, GError **error)
 {
-    g_autoptr(TlTcl) self = g_new0(TlTcl, 1);
-    self->link = link;
+    g_autoptr(TlTcl) self = g_memdup2(&(TlTcl){ link, .first_byte = -1 }, sizeof *self);
     g_autofree char *version = tl_tcl_run(self, cancellable, NULL, "version");
     if (version != NULL)
         return g_steal_pointer(&self);
-    if (!g_cancellable_set_error_if_cancelled(cancellable, error))
-        fail_as_other_server(self, error);
+    g_autoptr(GError) failure = NULL;
+    if (!g_cancellable_set_error_if_cancelled(cancellable, &failure))
+        fail_as_other_server(self, &failure);
+    const char *outcome = leave_as_gdb_client(self);
+    g_set_error(error, failure->domain, failure->code, "%s%s%s", failure->message, outcome != NULL ? " " : "",
+                outcome != NULL ? outcome : "");
     return NULL;
 }
 
@@ -87,6 +112,6 @@ TlTcl *tl_tcl_connect(const char *address, GCancellable *cancellable, GError **e
 
 void tl_tcl_free(TlTcl *self)
 {
-    tl_link_free(self->link);
+    g_clear_pointer(&self->link, tl_link_free);
     g_free(self);
 }

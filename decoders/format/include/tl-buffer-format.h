@@ -41,6 +41,9 @@ typedef struct {
     /* Fills the empty @file with what the format's decoder reads. The same memory must give the same file. @address is
      * that of the signature, if there is one; otherwise @size is that of the symbol or the range. */
     TlBufferResult (*copy)(TlTargetMemory *memory, uint64_t address, uint64_t size, GByteArray *file);
+
+    /* Optional, for a recorder that stops when its buffer is full. */
+    bool (*is_full)(const GByteArray *file);
 } TlBufferFormat;
 
 static inline bool tl_bytes_are_zero(const uint8_t *data, size_t size)

@@ -43,6 +43,7 @@ struct TlDecoding {
     TlSymbols *symbols;            /* from the option "elf", or NULL */
     TlSorterBounds order;          /* for tl_sorter_new() */
     uint64_t first_offset;         /* of the first byte that is fed; detection may have passed over some */
+    uint64_t dump_address;         /* of the input's first byte in the target, if a dump as text says so; or 0 */
     unsigned wrapper_depth;        /* how many wrappers, such as gzip, lie around the bytes */
     const TlFormat *content;       /* for a wrapper: decodes whatever it unpacks */
     uint64_t n_packed, n_unpacked; /* what went into the outermost, and what came out of them all */

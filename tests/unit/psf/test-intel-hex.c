@@ -33,6 +33,7 @@ static GPtrArray *encode(unsigned base_type, uint32_t first_address, uint32_t st
         add_line(lines, base_type, 0, (uint8_t[]){ base >> 8, base & 0xFF }, 2);
         add_line(lines, 0, address & (base_type == 2 ? 0xF : 0xFFFF), data + offset, MIN(size - offset, LINE_SIZE));
     }
+    add_line(lines, 1, 0, NULL, 0);
     return lines;
 }
 
@@ -88,11 +89,13 @@ TL_TEST(test_utf16_with_carriage_returns)
     tl_test_assert_pieces_agree(wide, size, NULL);
 }
 
-TL_TEST(test_data_comes_in_address_order_without_holes)
+TL_TEST(test_data_comes_in_address_order_and_regions_are_joined)
 {
-    g_autoptr(GPtrArray) lines = encode(4, 0xFFFF0000, 2 * LINE_SIZE);
-    for (int i = 0; i < 10; i++)
-        g_ptr_array_add(lines, g_ptr_array_steal_index(lines, 0));
+    g_autoptr(GPtrArray) lines = encode(4, 0xF0000000, 1 << 16);
+    for (int i = 0; i < 10; i++) {
+        void *first = g_ptr_array_steal_index(lines, 0);
+        g_ptr_array_insert(lines, (int)lines->len - 1, first);
+    }
     assert_is_recording(decode_lines(lines));
 }
 
@@ -127,14 +130,14 @@ TL_TEST(test_an_unreadable_line_does_not_move_the_rest)
     ((char *)lines->pdata[3])[12] = '?'; /* it holds only the name of the platform */
     g_autoptr(TlSnapshot) trace = decode_lines(lines);
     assert_int_equal(trace->events.length, 96);
-    assert_int_equal(trace->n_warnings, 1);
+    assert_non_null(tl_test_find_warning(trace, "zeros stand for their bytes"));
 }
 
 TL_TEST(test_refuses_a_file_without_a_trace)
 {
     static const char *const cases[][2] = {
         { ":00000001FF\n", "holds no data" },
-        { ":0100000041BE\n", "no trace header was found" },
+        { ":0100000041BE\n", "hold no trace header" },
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
@@ -162,7 +165,7 @@ int main(void)
         cmocka_unit_test(test_both_kinds_of_base_address),
         cmocka_unit_test(test_windows_text_in_lower_case),
         cmocka_unit_test(test_utf16_with_carriage_returns),
-        cmocka_unit_test(test_data_comes_in_address_order_without_holes),
+        cmocka_unit_test(test_data_comes_in_address_order_and_regions_are_joined),
         cmocka_unit_test(test_a_later_line_replaces_an_earlier),
         cmocka_unit_test(test_bad_lines_are_doubts),
         cmocka_unit_test(test_an_unreadable_line_does_not_move_the_rest),

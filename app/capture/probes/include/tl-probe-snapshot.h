@@ -37,13 +37,15 @@ typedef struct {
     TlTargetState target;
     const char *format, *title;              /* static: the name for scripts, and the untranslated one for people */
     uint64_t buffer_address, size, n_events; /* no events are counted if the trace needs an option to be read */
+    bool is_full;                            /* so its recorder had stopped */
 } TlProbeSnapshot;
 
 /* The error is a TL_PROBE_ERROR, G_IO_ERROR_CANCELLED, or that of writing the file. Its message is whole sentences,
  * and says so if the target may have been left halted against the user's choice. */
 bool tl_probe_snapshot_take(TlProbeSnapshot *self, GError **error);
 
-/* After a snapshot that was saved: a translated text if the target may not be as the user chose, or else NULL. */
+/* After a snapshot that was saved: a translated text if the target may not be as the user chose, or the events are
+ * not the latest; or else NULL. */
 const char *tl_probe_snapshot_get_warning(const TlProbeSnapshot *self);
 
 /* Reads ADDR+SIZE, such as "0x20000000+128KiB" or "0x20000000+0x20000". */
