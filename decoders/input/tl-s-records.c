@@ -46,6 +46,7 @@ static bool parse_record(Record *self, TlSlice text)
     self->type = tl_slice_take(&text, 2).data[1] - '0';
     size_t n_bytes = text.size / 2;
     uint8_t sum = 0;
+    self->bytes[0] = 0;
     for (size_t i = 0; i < n_bytes; i++) {
         int high = g_ascii_xdigit_value(text.data[2 * i]), low = g_ascii_xdigit_value(text.data[2 * i + 1]);
         if (high < 0 || low < 0)

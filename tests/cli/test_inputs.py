@@ -147,9 +147,9 @@ def test_any_other_new_file_leaves_the_trace_as_it_was(cli, home, source, output
 
 @pytest.mark.parametrize("data, looks", [
     (b"*** Booting Zephyr OS ***\nuart:~$ help\n", "plain text"),
-    (b"PK\3\4" + bytes(range(256)) * 20000, "zip"),
+    (b"7z\xbc\xaf\x27\x1c" + bytes(range(256)) * 20000, "7-zip"),
     (b"%PDF-1.4\n" + bytes(range(256)), "pdf"),
-], ids=["text", "zip", "pdf"])
+], ids=["text", "7z", "pdf"])
 def test_what_is_no_trace_is_named(cli, tmp_path, data, looks):
     (tmp_path / "trace").write_bytes(data)
     assert looks in cli.refusal("info", tmp_path / "trace").lower().partition("it looks like this:")[2]

@@ -22,7 +22,8 @@ static void read_channel(TlRttChannelList *list, const char *line, const char *e
     if (number > G_MAXUINT8 || strncmp(colon, ": ", 2) != 0)
         return;
     const char *name = colon + 2;
-    if ((end = drop_number(name, end)) == NULL || (end = drop_number(name, end)) == NULL)
+    const char *flags = drop_number(name, end);
+    if (flags == NULL || (end = drop_number(name, flags)) == NULL)
         return;
     TlRttChannel *channel = &list->items[list->n_items++];
     *channel = (TlRttChannel){ (unsigned)number };
