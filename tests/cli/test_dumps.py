@@ -47,7 +47,7 @@ def dump(tool, path):
 
 
 def convert(kind, path, folder):
-    subprocess.run(["objcopy", "-I", "binary", "-O", kind, f"--change-addresses={RAM}", path, folder / kind], check=True)
+    subprocess.check_call(["objcopy", "-I", "binary", "-O", kind, f"--change-addresses={RAM}", path, folder / kind])
     return (folder / kind).read_text()
 
 

@@ -97,7 +97,8 @@ def test_openocd_leaves_the_rtt_of_an_ide_running_and_sends_systemview_bare_comm
     block = ControlBlock(openocd.ram)
     up, down = block.add_up(1, "SysView"), block.add_down(1, "SysView")
     block.add_up(2, "Log"), block.add_down(2, "Shell")  # with none unused, OpenOCD itself can list them
-    openocd.run(f"rtt setup {RAM_ADDRESS} 1024 {{SEGGER RTT}}; rtt start; rtt polling_interval 20; rtt server start 0 0")
+    openocd.run(f"rtt setup {RAM_ADDRESS} 1024 {{SEGGER RTT}}; rtt start; rtt polling_interval 20; "
+                "rtt server start 0 0")
     with connect("127.0.0.1:" + list_rtt_ports(openocd)[0]) as console:
         run = capture("--openocd", openocd.tcl, "--memory", BLOCK_RANGE)
         down.expect(b"\2\1")
@@ -154,7 +155,8 @@ def test_openocd_follows_a_channel_that_moves_and_marks_the_gap(capture, cli, op
 
 @pytest.mark.parametrize("words, text", [
     (["--openocd"], "--elf"), (["--memory", "12", "--openocd"], "is not a range"),
-    (["--memory", BLOCK_RANGE, "--jlink"], "--memory does not go"), (["--channel", "1", "--tcp"], "--channel does not")])
+    (["--memory", BLOCK_RANGE, "--jlink"], "--memory does not go"),
+    (["--channel", "1", "--tcp"], "--channel does not")])
 def test_wrong_usage(cli, port, tmp_path, words, text):
     assert text in cli.refusal("capture", "-o", tmp_path / "out", *words, port.address, status=2)
 

@@ -10,7 +10,7 @@ def frame(body):
 
 
 class GdbMock:
-    """`answers` go before the usual ones. Each is the bytes of a body, None for no answer, or a function of the mock."""
+    """`answers` go before the usual ones. Each is a body, None for no answer, or a function of the mock."""
 
     def __init__(self, ram, answers=None, most_read=None):
         self.ram, self.most_read = bytearray(ram), most_read
