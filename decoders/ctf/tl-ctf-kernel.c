@@ -1,7 +1,5 @@
 #include "tl-ctf-kernel.h"
 
-#include <inttypes.h>
-
 /* prev_state. Linux has renumbered it twice, and lttng-modules has two codings of the numbers from 4.14 on. */
 enum {
     STATE_BITS = 1023, /* those above mark preemption */
@@ -183,18 +181,12 @@ static void apply_named_call(void *tracker, TlCtfRecord *record)
         apply_futex(tracker, record);
 }
 
-/* perf records only the number, whose meaning differs between processors. */
+/* perf records only the number. */
 static void apply_numbered_call(void *tracker, TlCtfRecord *record)
 {
-    TlLinuxCallNumbers numbers = record->type->trace->call_numbers;
-    int64_t number = (int64_t)tl_ctf_get(record, TL_CTF_ID);
-    bool is_known = tl_ctf_has(record, TL_CTF_ID) && number >= 0 && numbers.futex >= 0;
-    bool is_futex = is_known && (number == numbers.futex || number == numbers.futex_time64);
-    char name[32];
-    g_snprintf(name, sizeof name, "syscall %" PRId64, number);
-    TlEntityId region = tl_builder_get_region(record->builder, tl_ctf_has(record, TL_CTF_ID) ? name : "syscall");
-    tl_linux_enter_call(tracker, region, is_futex || !is_known ? TL_LINUX_CALL_MAY_BE_FUTEX : TL_LINUX_CALL_OTHER);
-    if (is_futex)
+    if (!tl_ctf_has(record, TL_CTF_ID))
+        tl_linux_enter_call(tracker, tl_builder_get_region(record->builder, "syscall"), TL_LINUX_CALL_MAY_BE_FUTEX);
+    else if (tl_linux_enter_numbered_call(tracker, (int64_t)tl_ctf_get(record, TL_CTF_ID)))
         read_futex_from_array(tracker, tl_ctf_get_text(record, TL_CTF_ARGS));
 }
 
@@ -266,6 +258,8 @@ const TlCtfRole tl_ctf_kernel_roles[] = {
     { "irq_handler_exit", apply_interrupt_exit, INTERRUPT(IRQ) },
     { "x86_irq_vectors_*_entry", apply_interrupt_entry, INTERRUPT(VECTOR) },
     { "x86_irq_vectors_*_exit", apply_interrupt_exit, INTERRUPT(VECTOR) },
+    { "irq_vectors:*_entry", apply_interrupt_entry, INTERRUPT(VECTOR) },
+    { "irq_vectors:*_exit", apply_interrupt_exit, INTERRUPT(VECTOR) },
     { "irq_softirq_raise", apply_raise, INTERRUPT(VEC) },
     { "irq_softirq_entry", apply_interrupt_entry, INTERRUPT(VEC) },
     { "irq_softirq_exit", apply_interrupt_exit, INTERRUPT(VEC) },

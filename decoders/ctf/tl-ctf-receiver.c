@@ -35,9 +35,11 @@ typedef struct {
 static bool take_trace(Receiver *self, TlCursor *payload)
 {
     TlCtfTrace *trace = tl_ctf_trace_read(payload);
-    if (trace != NULL)
-        g_ptr_array_add(self->traces, trace);
-    return trace != NULL;
+    if (trace == NULL)
+        return false;
+    g_ptr_array_add(self->traces, trace);
+    tl_linux_set_machine(self->kernel, trace->machine);
+    return true;
 }
 
 static bool take_type(Receiver *self, TlCursor *payload)
@@ -293,6 +295,7 @@ bool tl_ctf_receive(TlCtfRecording *recording, TlDecoding *decoding, GError **er
     receiver.kernel_range = (TlRange){ TL_TIME_MAX, TL_TIME_MIN };
     receiver.kernel_closed_ns = TL_TIME_MIN;
     receiver.kernel = tl_linux_new(decoding->builder);
+    tl_linux_set_machine(receiver.kernel, tl_options_get(decoding->options, "machine"));
     tl_ctf_user_init(&receiver.user, decoding, receiver.kernel);
     bool is_read = run_reader(&receiver, decoding, error);
     finish(&receiver);

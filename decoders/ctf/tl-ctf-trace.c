@@ -68,7 +68,7 @@ TlCtfTrace *tl_ctf_trace_read(TlCursor *payload)
     self->linux_version = parse_version(self->release);
     const char *number = strrchr(self->producer, ' ');
     self->tracer_version = parse_version(number != NULL ? number + 1 : NULL);
-    self->call_numbers = tl_linux_get_call_numbers(look_up(environment, "machine", NULL));
+    self->machine = g_strdup(look_up(environment, "machine", NULL));
     return self;
 }
 
@@ -76,6 +76,7 @@ void tl_ctf_trace_free(TlCtfTrace *self)
 {
     g_free(self->producer);
     g_free(self->clock);
+    g_free(self->machine);
     g_free(self->host);
     g_free(self->release);
     g_free(self);

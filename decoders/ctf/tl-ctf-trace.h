@@ -15,8 +15,8 @@ typedef enum {
 typedef struct {
     TlCtfTracer tracer;
     TlCtfTraceFlags flags;
-    unsigned linux_version, tracer_version; /* TL_CTF_VERSION(), or 0 if it is not known */
-    TlLinuxCallNumbers call_numbers;
+    unsigned linux_version, tracer_version;  /* TL_CTF_VERSION(), or 0 if it is not known */
+    char *machine;                           /* as uname() gives it; may be NULL */
     char *producer, *clock, *host, *release; /* for people; the last two may be NULL */
 } TlCtfTrace;
 

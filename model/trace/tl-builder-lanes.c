@@ -285,6 +285,11 @@ void tl_builder_add_flow(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEn
         tl_builder_store_flow(self, to, &(TlFlow){ stored->start_ns, stored->end_ns, from, .kind = TL_FLOW_MESSAGE });
 }
 
+void tl_builder_count_lost_events(TlBuilder *self, uint64_t n_events)
+{
+    self->trace.n_lost_events += MIN(n_events, INT64_MAX - self->trace.n_lost_events);
+}
+
 void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_t n_events)
 {
     tl_builder_note_write(self, TL_NO_ENTITY, range.start_ns);

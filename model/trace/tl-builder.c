@@ -161,7 +161,8 @@ uint32_t tl_builder_add_call_type(TlBuilder *self, const char *name, const TlFie
     }
     TlField *copies = tl_arena_alloc(self->trace.arena, MAX(n_fields, 1) * sizeof *copies);
     for (size_t i = 0; i < n_fields; i++)
-        copies[i] = (TlField){ tl_builder_intern(self, fields[i].name), fields[i].format };
+        copies[i] = (TlField){ tl_builder_intern(self, fields[i].name), fields[i].format,
+                               fields[i].constant != NULL ? tl_builder_intern(self, fields[i].constant) : NULL };
     call.name = call.name != NULL ? tl_builder_intern(self, call.name) : NULL;
     call.name_for_locks = call.name_for_locks != NULL ? tl_builder_intern(self, call.name_for_locks) : NULL;
     TlEventType type = { tl_builder_intern(self, name), copies, n_fields, call };

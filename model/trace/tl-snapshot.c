@@ -176,7 +176,10 @@ void tl_snapshot_describe_event(const TlSnapshot *self, const TlEvent *event, GS
     size_t argument = 0;
     size_t text_offset = 0;
     for (const TlField *field = type->fields; field < type->fields + type->n_fields; field++) {
-        if (field->format == TL_FIELD_TEXT && text_offset < event->text_size) {
+        if (field->constant != NULL) {
+            begin_field(out, start, field->name);
+            g_string_append(out, field->constant);
+        } else if (field->format == TL_FIELD_TEXT && text_offset < event->text_size) {
             size_t size = strnlen(event->text + text_offset, event->text_size - text_offset);
             begin_field(out, start, field->name);
             tl_text_append_valid(out, event->text + text_offset, size);

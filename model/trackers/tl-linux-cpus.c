@@ -91,11 +91,28 @@ static TlState get_executing_state(TlLinuxLevel level)
 
 void tl_linux_begin(TlLinux *self, TlEvent *event, uint32_t cpu)
 {
-    tl_linux_add_cpu(self, cpu);
+    if (G_UNLIKELY(tl_linux_find_cpu(self, cpu) == NULL))
+        tl_linux_add_cpu(self, cpu);
     self->event = event;
     self->cpu = self->cpus->pdata[cpu];
+    event->cpu = self->cpu->entity;
     const Line *line = get_executing(self->cpu);
     event->task = line != NULL ? line->interrupt : tl_linux_get_task(self->cpu->current);
+}
+
+TlEntityId tl_linux_note_context(TlLinux *self, uint64_t tid, bool is_in_interrupt)
+{
+    const TlLinuxThread *current = self->cpu->current;
+    bool is_current = current != NULL && current->tid == tid;
+    TlEntityId task = is_current ? current->task : tl_linux_get_task(tl_linux_get_thread(self, tid));
+    if (task != tl_linux_get_task(current) && self->cpu->has_switched &&
+        self->cpu->lossy_until_ns >= self->cpu->switched_ns)
+        self->cpu->lacks_switch = true;
+    if (get_executing(self->cpu) != NULL)
+        return TL_NO_ENTITY;
+    if (is_in_interrupt)
+        self->event->task = TL_NO_ENTITY;
+    return is_in_interrupt || is_current ? TL_NO_ENTITY : task;
 }
 
 void tl_linux_set_cpu_state(TlLinux *self, TlState state)
@@ -159,6 +176,16 @@ static void update_lane(TlLinux *self, const Line *line)
     tl_builder_set_interrupt_state(self->builder, line->interrupt, self->cpu->entity, self->event->time_ns, state);
 }
 
+void tl_linux_prolong_loss(TlLinux *self, TlLinuxCpu *cpu, int64_t end_ns)
+{
+    cpu->may_lack_exit = false;
+    if (end_ns <= cpu->lossy_until_ns)
+        return;
+    tl_builder_add_loss(self->builder, cpu->entity, (TlRange){ cpu->lossy_until_ns, end_ns }, 0);
+    cpu->lossy_until_ns = end_ns;
+    self->lossy_until_ns = MAX(self->lossy_until_ns, end_ns);
+}
+
 /* A line that is open already moves to the end. */
 static void set_open(TlLinux *self, Line *line, bool is_open)
 {
@@ -171,6 +198,8 @@ static void set_open(TlLinux *self, Line *line, bool is_open)
         g_queue_push_tail_link(open, &line->link);
 
     const Line *after = get_executing(self->cpu);
+    if (after == NULL && self->cpu->may_lack_exit)
+        tl_linux_prolong_loss(self, self->cpu, self->event->time_ns);
     update_lane(self, line);
     if (before != NULL && before != line)
         update_lane(self, before);

@@ -105,7 +105,10 @@ static TlFutexVerdict judge_wait(const TlLinux *self, const TlLinuxWait *wait)
         return judge_unseen_wait(wait);
     if (wait->use->style == TL_FUTEX_OWNED)
         return TL_FUTEX_IS_LOCK;
-    return wait->use->style == TL_FUTEX_CONTENDED ? judge_contended_wait(self, wait) : judge_semaphore_wait(wait);
+    if (wait->use->style != TL_FUTEX_CONTENDED)
+        return judge_semaphore_wait(wait);
+    TlFutexVerdict verdict = judge_contended_wait(self, wait);
+    return verdict == TL_FUTEX_IS_REST && wait->meets_loss ? TL_FUTEX_MAY_BE_LOCK : verdict;
 }
 
 /* Telling the builder */

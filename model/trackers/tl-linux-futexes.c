@@ -84,21 +84,6 @@ void tl_linux_clear_futexes(TlLinux *self)
     g_ptr_array_unref(self->uses);
 }
 
-TlLinuxCallNumbers tl_linux_get_call_numbers(const char *machine)
-{
-    static const struct {
-        const char *pattern;
-        TlLinuxCallNumbers numbers;
-    } machines[] = {
-        { "x86_64", { 202, -1 } }, { "aarch64*", { 98, -1 } }, { "riscv64", { 98, -1 } },
-        { "i?86", { 240, 422 } },  { "armv*", { 240, 422 } },  { "ppc*", { 221, 422 } },
-    };
-    for (size_t i = 0; machine != NULL && i < G_N_ELEMENTS(machines); i++)
-        if (g_pattern_match_simple(machines[i].pattern, machine))
-            return machines[i].numbers;
-    return (TlLinuxCallNumbers){ -1, -1 };
-}
-
 static TlLinuxWord *get_word(TlLinux *self, const TlLinuxThread *thread, const TlLinuxFutex *futex)
 {
     bool is_own = futex->operation & FUTEX_PRIVATE && thread->process != NULL;
@@ -416,6 +401,7 @@ void tl_linux_end_futex_sleep(TlLinux *self, TlLinuxThread *thread)
 {
     TlLinuxWait *wait = g_steal_pointer(&thread->sleeps_in);
     wait->sleep.end_ns = self->event->time_ns;
+    wait->meets_loss = self->lossy_until_ns >= wait->sleep.start_ns;
     wait->was_signalled = wait->word->requeue_ns >= wait->sleep.start_ns ||
                           (wait->word->broadcast_ns >= wait->sleep.start_ns && !wait->may_be_rwlock);
 }

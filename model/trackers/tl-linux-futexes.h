@@ -69,6 +69,7 @@ struct TlLinuxWait {
     bool was_handed_over;  /* by a thread that had itself waited for the word */
     bool was_kept_in_rest; /* the waiter slept before it released the word */
     bool has_relocked;
+    bool meets_loss; /* so what seems to follow it may follow a later call */
 };
 
 typedef struct {

@@ -42,7 +42,10 @@ typedef struct {
     bool call_counts; /* its entry was this thread’s own */
     TlLinuxCall call;
     TlEntityId region; /* the one that is open for the call */
+    int64_t call_ns;
+    bool is_call_drawn;
     unsigned depth;
+    GArray *marks; /* the program’s own open regions; may be NULL */
     TlLinuxFutexCall futex;
     TlLinuxWait *sleeps_in;
     TlLinuxWait *last_signal; /* its latest wait that may have been on a condition variable */
@@ -57,7 +60,7 @@ typedef struct {
     bool may_wait_for_lock; /* in a sleep that no recorded call explains */
 
     int32_t priority;
-    bool is_boosted;
+    bool is_boosted, is_priority_told;
     int64_t priority_call_ns; /* when a call that sets priorities last returned */
     GArray *priority_times;
 } TlLinuxThread;
@@ -67,10 +70,12 @@ struct TlLinuxCpu {
     bool has_switched;
     int64_t switched_ns, lossy_until_ns;
     TlLinuxThread *current;
+    bool lacks_switch; /* since a loss, an event has happened in another thread */
 
     GHashTable *lines[TL_LINUX_N_LEVELS];
     GQueue open[TL_LINUX_N_LEVELS]; /* the innermost last */
     size_t n_raised;
+    bool may_lack_exit; /* one of those was open at a loss */
 
     bool has_early_futex; /* a call that is open before the first switch, which will name the caller */
     TlLinuxFutex early_futex;
@@ -81,11 +86,14 @@ struct TlLinux {
     TlEvent *event;
     TlLinuxCpu *cpu; /* of that event */
     TlFacts facts;
+    uint32_t architecture; /* libseccomp’s number, or 0 */
+    GHashTable *numbered_calls;
 
     GHashTable *threads, *processes, *words, *interrupts[TL_LINUX_N_LEVELS];
-    GPtrArray *waits, *uses;  /* of futexes, in order */
-    GHashTable *latest_waits; /* of each thread on each word */
-    GPtrArray *cpus;          /* by number; NULL if it is not recorded */
+    TlLinuxThread *recent_threads[1024]; /* by the low bits of their ids */
+    GPtrArray *waits, *uses;             /* of futexes, in order */
+    GHashTable *latest_waits;            /* of each thread on each word */
+    GPtrArray *cpus;                     /* by number; NULL if it is not recorded */
     bool is_target[TL_MAX_CPUS];
     uint64_t n_spaces;
     int64_t lossy_until_ns;
@@ -126,7 +134,8 @@ TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
 
 static inline TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
 {
-    return tl_linux_get_thread_as(self, tid, false);
+    TlLinuxThread *recent = self->recent_threads[tid % G_N_ELEMENTS(self->recent_threads)];
+    return recent != NULL && recent->tid == tid ? recent : tl_linux_get_thread_as(self, tid, false);
 }
 
 void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state);
@@ -136,9 +145,15 @@ void tl_linux_set_priority(TlLinux *self, TlLinuxThread *thread, int64_t time_ns
 /* Counts time on a CPU towards the priority that the thread has now. */
 void tl_linux_count_run(TlLinuxThread *thread, int64_t ns);
 
+/* tl-linux-regions.c */
+
 /* A call that is still open is abandoned, as is one that is closed without @has_returned. */
 void tl_linux_open_call(TlLinux *self, TlLinuxThread *thread, TlEntityId region, TlLinuxCall call, bool counts);
 void tl_linux_close_call(TlLinux *self, TlLinuxThread *thread, int64_t time_ns, bool has_returned);
+void tl_linux_draw_call(TlLinux *self, TlLinuxThread *thread);
+
+/* Its call, and all that it has marked. */
+void tl_linux_abandon_regions(TlLinux *self, TlLinuxThread *thread, int64_t time_ns);
 
 /* tl-linux-cpus.c */
 
@@ -154,6 +169,10 @@ void tl_linux_set_cpu_state(TlLinux *self, TlState state);
 /* Gives the CPU and its thread the states that follow from the open interrupts and the thread’s call. */
 void tl_linux_resume(TlLinux *self);
 void tl_linux_close_interrupts(TlLinux *self);
+
+/* A loss changes no state, so it lasts until what it left behind is put right: an interrupt that lacks its exit, or a
+ * thread that lacks its switch. */
+void tl_linux_prolong_loss(TlLinux *self, TlLinuxCpu *cpu, int64_t end_ns);
 
 /* tl-linux-futexes.c */
 

@@ -1,4 +1,4 @@
-/* What is kept of each thread: its name, process, state, priority and open call. */
+/* What is kept of each thread: its name, process, state and priority. */
 #include "tl-id-table.h"
 #include "tl-linux-private.h"
 
@@ -16,6 +16,7 @@ typedef struct {
 static void free_thread(void *thread)
 {
     g_clear_pointer(&((TlLinuxThread *)thread)->priority_times, g_array_unref);
+    g_clear_pointer(&((TlLinuxThread *)thread)->marks, g_array_unref);
     g_free(thread);
 }
 
@@ -47,7 +48,7 @@ TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
         if (!is_born)
             tl_builder_set_preexisting(self->builder, thread->task);
     }
-    return thread;
+    return self->recent_threads[tid % G_N_ELEMENTS(self->recent_threads)] = thread;
 }
 
 void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state)
@@ -83,6 +84,18 @@ void tl_linux_set_name(TlLinux *self, TlLinuxThread *thread, const char *name)
     name_process(self, tl_id_table_find(self->processes, thread->tid), thread);
 }
 
+void tl_linux_rename(TlLinux *self, uint64_t tid, const char *name)
+{
+    tl_linux_set_name(self, tl_linux_get_thread(self, tid), name);
+}
+
+void tl_linux_name_if_nameless(TlLinux *self, uint64_t tid, const char *name)
+{
+    TlLinuxThread *thread = tl_id_table_find(self->threads, tid);
+    if (thread != NULL && !thread->has_name)
+        tl_linux_set_name(self, thread, name);
+}
+
 void tl_linux_set_process(TlLinux *self, uint64_t tid, uint64_t pid)
 {
     TlLinuxThread *thread = self->cpu->current;
@@ -103,8 +116,10 @@ void tl_linux_set_process(TlLinux *self, uint64_t tid, uint64_t pid)
 
 void tl_linux_set_priority(TlLinux *self, TlLinuxThread *thread, int64_t time_ns, int32_t priority)
 {
-    if (thread == NULL || priority == TL_LINUX_NO_PRIORITY)
+    if (thread == NULL || priority == TL_LINUX_NO_PRIORITY ||
+        (priority == thread->priority && thread->is_priority_told))
         return;
+    thread->is_priority_told = true;
     thread->is_boosted &= priority == thread->priority;
     thread->priority = priority;
     tl_builder_set_priority(self->builder, thread->task, time_ns, priority);
@@ -140,40 +155,12 @@ static void choose_usual_priority(TlLinux *self, const TlLinuxThread *thread)
         tl_builder_set_usual_priority(self->builder, thread->task, longest->priority);
 }
 
-/* System calls */
-
-void tl_linux_open_call(TlLinux *self, TlLinuxThread *thread, TlEntityId region, TlLinuxCall call, bool counts)
-{
-    if (thread == NULL)
-        return;
-    int64_t time_ns = self->event->time_ns;
-    tl_linux_close_call(self, thread, time_ns, false);
-    thread->is_in_call = true;
-    thread->call_counts = counts;
-    thread->call = call;
-    thread->region = region;
-    thread->depth = tl_builder_open_region(self->builder, thread->task, time_ns, region, TL_REGION_ENTERED);
-}
-
-void tl_linux_close_call(TlLinux *self, TlLinuxThread *thread, int64_t time_ns, bool has_returned)
-{
-    if (thread != NULL && !has_returned)
-        tl_linux_abandon_futex_call(thread);
-    if (thread == NULL || !thread->is_in_call)
-        return;
-    thread->is_in_call = false;
-    if (has_returned && thread->call_counts)
-        tl_builder_close_region(self->builder, thread->task, thread->depth, time_ns);
-    else
-        tl_builder_abandon_region(self->builder, thread->task, thread->depth, time_ns);
-}
-
 void tl_linux_finish_threads(TlLinux *self, int64_t end_ns)
 {
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, self->threads);
     for (TlLinuxThread *thread; g_hash_table_iter_next(&threads, (void **)&thread, NULL);) {
-        tl_linux_close_call(self, thread, end_ns, false);
+        tl_linux_abandon_regions(self, thread, end_ns);
         choose_usual_priority(self, thread);
         if (tl_state_is_wait(thread->state) && (!thread->may_wait_for_lock || thread->is_kernel_thread))
             tl_builder_add_clue(self->builder, thread->task, (TlClue){ end_ns, TL_CLUE_REST });

@@ -1,4 +1,4 @@
-/* Scheduling, threads’ lives and system calls. */
+/* Scheduling and threads’ lives. */
 #include "tl-id-table.h"
 #include "tl-linux-private.h"
 
@@ -13,6 +13,7 @@ TlLinux *tl_linux_new(TlBuilder *builder)
     TlLinux *self = g_new0(TlLinux, 1);
     self->builder = builder;
     self->lossy_until_ns = TL_TIME_MIN;
+    self->numbered_calls = tl_id_table_new(g_free);
     tl_linux_init_threads(self);
     tl_linux_init_cpus(self);
     tl_linux_init_futexes(self);
@@ -24,16 +25,20 @@ TlLinux *tl_linux_new(TlBuilder *builder)
 void tl_linux_note_loss(TlLinux *self, uint32_t number, int64_t end_ns)
 {
     TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
-    if (cpu != NULL)
+    if (cpu != NULL) {
         cpu->lossy_until_ns = MAX(cpu->lossy_until_ns, end_ns);
+        cpu->may_lack_exit = cpu->open[TL_LINUX_HARD].length + cpu->open[TL_LINUX_SOFT].length > 0;
+    }
     self->lossy_until_ns = MAX(self->lossy_until_ns, end_ns);
 }
 
-static void mark_lost_switch(TlLinux *self, const TlLinuxCpu *cpu, int64_t end_ns)
+static void mark_lost_switch(TlLinux *self, TlLinuxCpu *cpu, int64_t end_ns)
 {
     int64_t start_ns = cpu->has_switched ? cpu->switched_ns : tl_builder_get_range(self->builder).start_ns;
-    if (cpu->lossy_until_ns >= start_ns) /* a reported loss explains it */
+    if (cpu->lossy_until_ns >= start_ns) { /* a reported loss explains it */
+        tl_linux_prolong_loss(self, cpu, end_ns);
         return;
+    }
     self->lossy_until_ns = MAX(self->lossy_until_ns, end_ns);
     tl_builder_add_loss(self->builder, cpu->entity, (TlRange){ start_ns, end_ns }, 0);
     tl_builder_warn(self->builder, TL_NOWHERE,
@@ -43,7 +48,9 @@ static void mark_lost_switch(TlLinux *self, const TlLinuxCpu *cpu, int64_t end_n
 
 static void finish_cpu(TlLinux *self, uint32_t number, int64_t end_ns)
 {
-    const TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
+    TlLinuxCpu *cpu = tl_linux_find_cpu(self, number);
+    if (cpu != NULL && (cpu->may_lack_exit || cpu->lacks_switch))
+        tl_linux_prolong_loss(self, cpu, end_ns);
     if (cpu == NULL && self->is_target[number])
         tl_builder_doubt(self->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
                          _("Threads were sent to a CPU that has no events in the trace. Record every CPU, and copy "
@@ -65,6 +72,7 @@ void tl_linux_finish(TlLinux *self)
     tl_linux_finish_threads(self, end_ns);
     tl_linux_finish_cpus(self);
     tl_linux_clear_futexes(self);
+    g_hash_table_unref(self->numbered_calls);
     g_free(self);
 }
 
@@ -113,6 +121,7 @@ static TlEntityId find_stall(TlLinux *self, const TlLinuxThread *thread)
 static void fall_asleep(TlLinux *self, TlLinuxThread *thread, bool is_interruptible)
 {
     TlEntityId awaited = is_interruptible ? tl_linux_sleep_on_futex(self, thread) : find_stall(self, thread);
+    tl_linux_draw_call(self, thread);
     thread->has_slept_interruptibly |= is_interruptible;
     thread->may_wait_for_lock = is_interruptible && (!thread->is_in_call || thread->call == TL_LINUX_CALL_MAY_BE_FUTEX);
     tl_builder_set_awaited(self->builder, thread->task, awaited);
@@ -128,7 +137,7 @@ static void leave_cpu(TlLinux *self, TlLinuxThread *thread, TlLinuxDeparture dep
     } else if (departure == TL_LINUX_DEAD || (departure == TL_LINUX_DEAD_OR_IDLE && thread->has_exited)) {
         tl_linux_set_state(self, thread, TL_STATE_NONE);
         if (thread->has_exited) /* or its last call would be drawn until it is released */
-            tl_linux_close_call(self, thread, self->event->time_ns, false);
+            tl_linux_abandon_regions(self, thread, self->event->time_ns);
     } else {
         fall_asleep(self, thread, departure != TL_LINUX_SLEEPS_UNINTERRUPTIBLY);
     }
@@ -139,7 +148,8 @@ static void switch_out(TlLinux *self, TlLinuxThread *thread, TlLinuxParty party,
     TlLinuxCpu *cpu = self->cpu;
     int64_t time_ns = self->event->time_ns;
     int64_t since_ns = cpu->current == thread ? cpu->switched_ns : time_ns;
-    tl_linux_set_name(self, thread, party.name);
+    if (party.name != NULL)
+        tl_linux_set_name(self, thread, party.name);
     /* No event tells of a change of priority, so it shows only now. */
     tl_linux_set_priority(self, thread, thread->priority_call_ns >= since_ns ? thread->priority_call_ns : time_ns,
                           party.priority);
@@ -170,12 +180,14 @@ void tl_linux_switch(TlLinux *self, TlLinuxParty previous, TlLinuxDeparture depa
         switch_out(self, leaving, previous, departure);
 
     cpu->has_switched = true;
+    cpu->lacks_switch = false;
     cpu->has_early_futex = false;
     cpu->switched_ns = self->event->time_ns;
     cpu->current = coming;
     if (coming != NULL)
         coming->cpu = cpu;
-    tl_linux_set_name(self, coming, next.name);
+    if (next.name != NULL)
+        tl_linux_set_name(self, coming, next.name);
     tl_linux_set_priority(self, coming, cpu->switched_ns, next.priority);
     tl_linux_resume(self);
     self->event->task = tl_linux_get_task(leaving);
@@ -246,10 +258,23 @@ void tl_linux_inherit(TlLinux *self, uint64_t tid, int32_t priority)
     /* The event that ends an inheritance may repeat the inherited priority. */
     thread->is_boosted = priority < thread->priority;
     thread->priority = priority;
+    thread->is_priority_told = false;
     tl_linux_note_futex_boost(get_actor(self), thread);
 }
 
 /* Threads’ lives */
+
+void tl_linux_clone(TlLinux *self, uint64_t parent_tid, uint64_t child_tid, bool is_thread)
+{
+    const TlLinuxThread *parent = tl_linux_get_thread(self, parent_tid);
+    TlLinuxThread *child = tl_linux_get_thread_as(self, child_tid, true);
+    if (child == NULL)
+        return;
+    uint64_t pid = !is_thread ? child_tid : parent != NULL && parent->process != NULL ? parent->process->pid : 0;
+    child->process = NULL;
+    tl_linux_set_process(self, child_tid, pid);
+    self->event->object = child->task;
+}
 
 void tl_linux_fork(TlLinux *self, uint64_t parent_tid, uint64_t child_tid, const char *child_name)
 {
@@ -276,7 +301,7 @@ static void take_over(TlLinux *self, TlLinuxThread *old, TlLinuxThread *thread)
     tl_linux_close_call(self, thread, time_ns, false);
     if (old->is_in_call)
         tl_linux_open_call(self, thread, old->region, old->call, false);
-    tl_linux_close_call(self, old, time_ns, false);
+    tl_linux_abandon_regions(self, old, time_ns);
     tl_linux_set_state(self, old, TL_STATE_NONE);
     thread->has_exited = false;
     thread->cpu = self->cpu;
@@ -313,7 +338,7 @@ void tl_linux_release(TlLinux *self, uint64_t tid)
         return;
     thread->has_exited = false;
     tl_linux_set_state(self, thread, TL_STATE_NONE);
-    tl_linux_close_call(self, thread, self->event->time_ns, false);
+    tl_linux_abandon_regions(self, thread, self->event->time_ns);
     self->event->object = thread->task;
 }
 
@@ -328,42 +353,4 @@ void tl_linux_list_thread(TlLinux *self, uint64_t tid, const char *name, TlState
         tl_linux_set_state(self, thread, state);
     thread->is_kernel_thread = is_kernel_thread;
     self->event->object = thread->task;
-}
-
-/* System calls */
-
-TlLinuxCall tl_linux_classify_call(const char *name)
-{
-    static const char *const setters[] = { "sched_setscheduler", "sched_setparam", "sched_setattr",
-                                           "setpriority",        "nice",           NULL };
-    if (g_str_has_prefix(name, "futex") || strcmp(name, "unknown") == 0)
-        return TL_LINUX_CALL_MAY_BE_FUTEX;
-    return g_strv_contains(setters, name) ? TL_LINUX_CALL_SETS_PRIORITY : TL_LINUX_CALL_OTHER;
-}
-
-static void tell_call(TlLinux *self, TlEventKind kind, TlEntityId region, TlState state)
-{
-    tl_linux_set_state(self, self->cpu->current, state);
-    tl_linux_set_cpu_state(self, state);
-    self->event->task = tl_linux_get_task(self->cpu->current);
-    tl_linux_classify_event(self, kind, region);
-}
-
-void tl_linux_enter_call(TlLinux *self, TlEntityId region, TlLinuxCall call)
-{
-    self->cpu->has_early_futex = false;
-    if (self->cpu->current != NULL && call != TL_LINUX_CALL_MAY_BE_FUTEX) /* those count once they are read */
-        self->cpu->current->n_calls++;
-    tl_linux_open_call(self, self->cpu->current, region, call, true);
-    tell_call(self, TL_EVENT_SYSCALL_ENTER, region, TL_STATE_SYSCALL);
-}
-
-void tl_linux_leave_call(TlLinux *self)
-{
-    TlLinuxThread *thread = self->cpu->current;
-    bool is_in_call = thread != NULL && thread->is_in_call;
-    if (is_in_call && thread->call == TL_LINUX_CALL_SETS_PRIORITY)
-        thread->priority_call_ns = self->event->time_ns;
-    tl_linux_close_call(self, thread, self->event->time_ns, true);
-    tell_call(self, TL_EVENT_SYSCALL_LEAVE, is_in_call ? thread->region : TL_NO_ENTITY, TL_STATE_RUNNING);
 }

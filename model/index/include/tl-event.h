@@ -104,6 +104,7 @@ typedef enum {
 typedef struct {
     const char *name; /* "" shows the bare value */
     TlFieldFormat format;
+    const char *constant; /* for TEXT: what all events of the type have there, so that none stores it; or NULL */
 } TlField;
 
 /* Which part of a call to the kernel an event records. */

@@ -220,6 +220,9 @@ void tl_builder_add_flow(TlBuilder *self, TlEntityId from, int64_t send_ns, TlEn
 /* Marks a stretch in which events are missing, on one CPU or with none on all. @n_events is 0 if it is not known. */
 void tl_builder_add_loss(TlBuilder *self, TlEntityId cpu, TlRange range, uint64_t n_events);
 
+/* Adds to the count, for events of losses that were marked without their own. */
+void tl_builder_count_lost_events(TlBuilder *self, uint64_t n_events);
+
 /* Notes on the trace as a whole. Messages and labels are translated by the caller. */
 
 void tl_builder_set_format(TlBuilder *self, const char *format);

@@ -38,6 +38,7 @@ typedef enum {
     TL_LINUX_CALL_OTHER,
     TL_LINUX_CALL_MAY_BE_FUTEX, /* it is futex(), or it is not known which call it is */
     TL_LINUX_CALL_SETS_PRIORITY,
+    TL_LINUX_CALL_WRITES,
 } TlLinuxCall;
 
 /* The arguments of futex(). */
@@ -52,8 +53,12 @@ TlLinux *tl_linux_new(TlBuilder *builder);
 /* Draws the conclusions that need the whole trace, and frees the tracker. */
 void tl_linux_finish(TlLinux *self);
 
-/* Sets the event’s task. @event must stay valid until the next; @cpu is below TL_MAX_CPUS. */
+/* Sets the event’s CPU and task. @event must stay valid until the next; @cpu is below TL_MAX_CPUS. */
 void tl_linux_begin(TlLinux *self, TlEvent *event, uint32_t cpu);
+
+/* For a tracer that says in which thread each event happened, and whether in an interrupt, even one that it does not
+ * record. Returns that thread if the switches have not shown it to be on this CPU; it is then the event’s true task. */
+TlEntityId tl_linux_note_context(TlLinux *self, uint64_t tid, bool is_in_interrupt);
 
 /* Scheduling */
 
@@ -71,6 +76,8 @@ void tl_linux_inherit(TlLinux *self, uint64_t tid, int32_t priority);
 
 /* Threads’ lives */
 
+/* It comes before the fork, and says whether the child is of the same process. */
+void tl_linux_clone(TlLinux *self, uint64_t parent_tid, uint64_t child_tid, bool is_thread);
 void tl_linux_fork(TlLinux *self, uint64_t parent_tid, uint64_t child_tid, const char *child_name);
 void tl_linux_exec(TlLinux *self, uint64_t old_tid, uint64_t tid);
 void tl_linux_exit(TlLinux *self, uint64_t tid);
@@ -79,7 +86,10 @@ void tl_linux_release(TlLinux *self, uint64_t tid); /* sched_process_free */
 /* An entry of a list of all threads, which may be out of date. */
 void tl_linux_list_thread(TlLinux *self, uint64_t tid, const char *name, TlState state, bool is_kernel_thread);
 
-/* Does nothing for a thread that has not appeared, or for 0 as @pid. */
+void tl_linux_rename(TlLinux *self, uint64_t tid, const char *name);
+
+/* These do nothing for a thread that has not appeared, or for 0 as @pid. */
+void tl_linux_name_if_nameless(TlLinux *self, uint64_t tid, const char *name);
 void tl_linux_set_process(TlLinux *self, uint64_t tid, uint64_t pid);
 
 /* System calls, by the CPU’s current thread. futex() is reported by both pairs, the general one first. */
@@ -88,16 +98,25 @@ TlLinuxCall tl_linux_classify_call(const char *name);
 void tl_linux_enter_call(TlLinux *self, TlEntityId region, TlLinuxCall call);
 void tl_linux_leave_call(TlLinux *self);
 
-/* @machine is that of uname(), or NULL. */
-typedef struct {
-    int64_t futex, futex_time64; /* -1 if not known */
-} TlLinuxCallNumbers;
-TlLinuxCallNumbers tl_linux_get_call_numbers(const char *machine);
+/* The same by a number, whose meaning differs between processors. Returns whether it is known to be futex(). */
+bool tl_linux_enter_numbered_call(TlLinux *self, int64_t number);
+
+/* @machine is that of uname(), or NULL. The first that is known counts. */
+void tl_linux_set_machine(TlLinux *self, const char *machine);
+bool tl_linux_knows_machine(const TlLinux *self);
+
+/* Returns: (transfer full): one such name for each processor. */
+GStrv tl_linux_dup_machine_names(void);
 
 void tl_linux_enter_futex(TlLinux *self, const TlLinuxFutex *futex);
 
 /* Does nothing unless the thread is in futex(). @result is 0 if it is not recorded. */
 void tl_linux_leave_futex(TlLinux *self, int64_t result);
+
+/* Regions that a thread marks itself. An end is that of its innermost. */
+
+void tl_linux_begin_region(TlLinux *self, uint64_t tid, TlEntityId region);
+void tl_linux_end_region(TlLinux *self, uint64_t tid);
 
 /* Interrupts. @handler may be NULL. */
 
