@@ -45,6 +45,22 @@
     <icon name="app.tracelane.Tracelane"/>
     <glob pattern="*_eztrace_log_rank_*"/>
   </mime-type>
+  <mime-type type="application/x-trace-cmd">
+    <comment>ftrace recording</comment>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="\x17\x08\x44tracing"/>
+    </magic>
+    <glob pattern="trace.dat"/>
+  </mime-type>
+  <mime-type type="text/x-ftrace">
+    <comment>ftrace text</comment>
+    <sub-class-of type="text/plain"/>
+    <icon name="app.tracelane.Tracelane"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="# tracer: "/>
+    </magic>
+  </mime-type>
   <!-- The stream has no signature. Only a capture's later files begin with one. -->
   <mime-type type="application/x-zephyr-ctf">
     <comment>Zephyr trace</comment>

@@ -7,7 +7,8 @@ _tracelane() {
     [[ $word != = ]] || word=
     [[ $program != *-cli ]] || command=("${COMP_WORDS[1]}")
     case $previous in
-    --input-format) choices='psf psf-snapshot btf btf-parallella litl otf2 ctf systemview vads' ;;
+    --input-format) choices='psf psf-snapshot btf btf-parallella litl otf2 ctf ftrace systemview vads' ;;
+    --machine) choices='x86_64 i686 aarch64 armv7l riscv64 ppc64 ppc s390x' ;;
     --output-format) [[ ${command[0]} = render ]] && choices='png svg pdf' || choices='own perfetto btf vcd' ;;
     --layout) choices='be32 le32 be30 le30 be48 le48 be56 le56' ;;
     --time-scale) choices='ps ns us ms s' ;;

@@ -38,7 +38,7 @@ input_lib = static_library('input',
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',
-  dependencies: [elf, btf, classic, ctf, eztrace, psf, systemview, vads, zephyr, libarchive],
+  dependencies: [elf, btf, classic, ctf, eztrace, ftrace, psf, systemview, vads, zephyr, libarchive],
 )
 # Its users do not see the formats.
 decoders = declare_dependency(link_with: input_lib, include_directories: 'include', dependencies: [format, elf])

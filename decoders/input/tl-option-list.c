@@ -1,6 +1,7 @@
 #include "tl-option-list.h"
 
 #include "tl-btf.h"
+#include "tl-linux.h"
 #include "tl-registry.h"
 #include "tl-vads.h"
 
@@ -31,6 +32,8 @@ static const TlOptionInfo options[] = {
       N_("Choose the Trace…"), N_("Trace in the archive") },
     { "layout", TL_OPTION_CHOICE, N_("NAME"), N_("The size and byte order of a record, in place of the detected ones"),
       N_("Choose the Layout…"), N_("Record layout"), tl_vads_dup_layout_names },
+    { "machine", TL_OPTION_CHOICE, N_("NAME"), N_("The processor of a Linux trace that only numbers its system calls"),
+      N_("Choose the Processor…"), N_("Processor"), tl_linux_dup_machine_names },
     { "elf", TL_OPTION_FILE, N_("FILE"), N_("Name addresses by the symbols of this firmware or program"),
       N_("Choose the ELF File…"), N_("Firmware or Program with Symbols") },
     { "descriptions", TL_OPTION_FILE, N_("FILE"), N_("Name calls by this description file, or by those in this folder"),

@@ -4,6 +4,7 @@
 #include "tl-btf.h"
 #include "tl-classic.h"
 #include "tl-ctf.h"
+#include "tl-ftrace.h"
 #include "tl-gzip.h"
 #include "tl-hex-dump.h"
 #include "tl-intel-hex.h"
@@ -22,13 +23,12 @@
 
 /* On equal scores the earlier row wins, so signatures at the start of a file come before those that may be anywhere. */
 static const TlFormat *const formats[] = {
-    &tl_tar_format,        &tl_zip_format,           &tl_xz_format,
-    &tl_zstd_format,       &tl_bzip2_format,         &tl_gzip_format,
-    &tl_intel_hex_format,  &tl_psf_format,           &tl_btf_format,
-    &tl_parallella_format, &tl_litl_format,          &tl_otf2_format,
-    &tl_ctf_format,        &tl_classic_format,       &tl_systemview_format,
-    &tl_zephyr_format,     &tl_zephyr_folder_format, &tl_vads_format,
-    &tl_s_records_format,  &tl_hex_dump_format,      NULL,
+    &tl_tar_format,        &tl_zip_format,        &tl_xz_format,          &tl_zstd_format,
+    &tl_bzip2_format,      &tl_gzip_format,       &tl_intel_hex_format,   &tl_ftrace_dat_format,
+    &tl_psf_format,        &tl_btf_format,        &tl_ftrace_text_format, &tl_ftrace_html_format,
+    &tl_parallella_format, &tl_litl_format,       &tl_otf2_format,        &tl_ctf_format,
+    &tl_classic_format,    &tl_systemview_format, &tl_zephyr_format,      &tl_zephyr_folder_format,
+    &tl_vads_format,       &tl_s_records_format,  &tl_hex_dump_format,    NULL,
 };
 
 const TlFormat *const *tl_registry_list(void)
