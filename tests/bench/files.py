@@ -71,7 +71,7 @@ class Bench:
         return [self.cli, "render", trace, "--width", 1920, "-o", self.scratch / "out.png"]
 
     def peer(self, kind: str, trace: Path, events: int) -> Command | None:
-        if kind in ("psf", "btf") and kernelshark.find_library():
+        if kind in ("psf", "btf", "ftrace") and kernelshark.find_library():
             switches = events // 2 if kind == "btf" else events
             return [sys.executable, kernelshark.__file__, self.make("ftrace", switches), switches]
         peers: dict[str, Command] = {
@@ -97,7 +97,7 @@ class Bench:
 def bench_loads(bench: Bench, sizes: list[int]) -> None:
     print("Load and render. The peers are KernelShark's library, litl_print, otf2-print and babeltrace2.")
     print("format     events  ns/event  bytes/event  x peer's speed  x time, whole peak of the row above")
-    for kind in ("psf", "systemview", "zephyr", "btf", "litl", "otf2", "vads", "ctf"):
+    for kind in ("psf", "systemview", "zephyr", "btf", "litl", "otf2", "vads", "ctf", "ftrace"):
         last: Cost | None = None
         for events in (size for size in sizes if kind not in SMALL_KINDS or size <= MOST_FOR_PEERS):
             cost, speed = bench.load(kind, events)

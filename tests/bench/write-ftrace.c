@@ -1,4 +1,4 @@
-/* The schedule as version 6 of trace.dat, which only KernelShark reads here. See trace-cmd.dat.v6(5). */
+/* The schedule as version 6 of trace.dat. See trace-cmd.dat.v6(5). */
 #include "schedule.h"
 
 #include <string.h>

@@ -28,6 +28,8 @@ TARGETS: dict[str, tuple[list[str], str]] = {
     "vads": (["vads/*.vlog"], "vads-*"),
     "systemview": (["systemview/*.bin", "systemview/*.SVDat", "stored/*.SVDat"], "systemview-*"),
     "zephyr": (["zephyr/*.ctf", "stored/label-1-zephyr/*.ctf"], "zephyr-*"),
+    "ftrace": (["ftrace/*.txt"], ""),
+    "dat": ([], ""),
     "archive": ([], ""),
     "pipe": ([], ""),
     "rtt": (["rtt/*.txt", "psf/core-0.psf"], ""),

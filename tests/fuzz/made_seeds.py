@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
@@ -59,4 +60,11 @@ def make_tcl_answers(_: Path) -> list[bytes]:
     return [b"\x1a".join([*start, *rest, b"0 ", b""]) for rest in ([words, words], [b"-4 failed to read memory"])]
 
 
-MAKERS = {"archive": make_archives, "dumps": make_dumps, "gdb": make_gdb_answers, "tcl": make_tcl_answers}
+def make_trace_dats(fixtures: Path) -> list[bytes]:
+    """The tests' own writer makes them, with short pages."""
+    return [bytes.fromhex(line) for line in subprocess.check_output(
+        [sys.executable, fixtures.parent / "support/trace_dat.py"], text=True).split()]
+
+
+MAKERS = {"dat": make_trace_dats, "archive": make_archives, "dumps": make_dumps,
+          "gdb": make_gdb_answers, "tcl": make_tcl_answers}

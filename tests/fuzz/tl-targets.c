@@ -72,8 +72,8 @@ static void run_trace(const TlTarget *self, const uint8_t *data, size_t size)
         g_error("pieces give %s", difference);
 }
 
-/* tl_test_decode() has no folder for an archive's members, so this only loads the file. */
-static void run_archive(const TlTarget *self G_GNUC_UNUSED, const uint8_t *data, size_t size)
+/* For what is not read as a stream. */
+static void run_file(const TlTarget *self G_GNUC_UNUSED, const uint8_t *data, size_t size)
 {
     save(input_path, data, size);
     g_autoptr(TlSnapshot) snapshot G_GNUC_UNUSED = load(input_path, NULL, get_seed(data, size));
@@ -174,7 +174,9 @@ const TlTarget tl_targets[] = {
     { "vads", run_trace, "vads" },
     { "systemview", run_stream, "systemview" },
     { "zephyr", run_stream, "ctf" },
-    { "archive", run_archive },
+    { "ftrace", run_trace, "ftrace" },
+    { "dat", run_file },
+    { "archive", run_file },
     { "pipe", run_pipe },
     { "rtt", tl_target_run_rtt },
     { "gdb", tl_target_run_gdb },

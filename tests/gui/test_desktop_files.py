@@ -43,7 +43,8 @@ def test_a_console_font_stays_a_font(share, tmp_path, magic):
 
 @pytest.mark.parametrize(
     "source, expected",
-    [("btf/plain.btf", "text/x-best-trace-format"), ("eztrace/otf2-sync/eztrace_log.otf2", "application/x-otf2")],
+    [("btf/plain.btf", "text/x-best-trace-format"), ("eztrace/otf2-sync/eztrace_log.otf2", "application/x-otf2"),
+     ("ftrace/lost.dat", "application/x-trace-cmd"), ("ftrace/markers-tgid.txt", "text/x-ftrace")],
 )
 def test_the_other_formats_are_known_without_their_names(share, fixtures, tmp_path, source, expected):
     (tmp_path / "trace").write_bytes((fixtures / source).read_bytes())

@@ -117,3 +117,10 @@ def test_an_inferred_layout_is_shown_and_can_be_overridden(launch, fixtures):
     window.focus_dialog()
     window.key("Escape")
     window.wait_for_no_text("Record layout")
+
+
+def test_a_dropped_trace_dat_lists_its_inversion(launch, drop, fixtures):
+    window = launch()
+    with drop(fixtures / "ftrace/inversion-v6.dat"):
+        window.wait_for_text("Linux · 2 CPUs")
+    window.wait_for_rows("Findings", "high waited 198.9 ms for futex 0x4d6440, held by low")

@@ -7,10 +7,10 @@
 #include <stdio.h>
 
 static const TlWriter *const writers[] = {
-    &tl_psf_truth_writer,    &tl_btf_truth_writer, &tl_systemview_truth_writer, &tl_old_systemview_truth_writer,
-    &tl_zephyr_truth_writer,
+    &tl_psf_truth_writer,    &tl_btf_truth_writer,    &tl_systemview_truth_writer, &tl_old_systemview_truth_writer,
+    &tl_zephyr_truth_writer, &tl_ftrace_truth_writer,
 #ifdef TL_HAVE_CTF
-    &tl_linux_truth_writer,
+    &tl_lttng_truth_writer,
 #endif
 };
 

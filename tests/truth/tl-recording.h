@@ -81,7 +81,7 @@ struct TlWriter {
     char *(*save)(const TlRecording *recording, const char *folder);
 };
 
-extern const TlWriter tl_psf_truth_writer, tl_btf_truth_writer, tl_linux_truth_writer;
+extern const TlWriter tl_psf_truth_writer, tl_btf_truth_writer, tl_lttng_truth_writer, tl_ftrace_truth_writer;
 extern const TlWriter tl_systemview_truth_writer, tl_old_systemview_truth_writer, tl_zephyr_truth_writer;
 
 /* Picks spoilers, runs a world, and records it. */

@@ -166,6 +166,11 @@ TL_TEST(test_cut_btf)
     cut_files("btf/*.bin", false, STRIDE);
 }
 
+TL_TEST(test_cut_ftrace)
+{
+    cut_files("ftrace/small*", false, STRIDE);
+}
+
 TL_TEST(test_cut_litl)
 {
     cut_files("eztrace/*_rank_*", false, STRIDE);
@@ -232,15 +237,11 @@ int main(void)
     options = tl_options_new();
     tl_options_set(options, "tick-us", "1000", NULL);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_cut_psf),
-        cmocka_unit_test(test_cut_snapshots),
-        cmocka_unit_test(test_cut_btf),
-        cmocka_unit_test(test_cut_litl),
-        cmocka_unit_test(test_cut_vads),
-        cmocka_unit_test(test_cut_systemview),
-        cmocka_unit_test(test_cut_zephyr),
-        cmocka_unit_test(test_cut_otf2_and_ctf),
-        cmocka_unit_test(test_a_lost_byte_invents_no_event),
+        cmocka_unit_test(test_cut_psf),          cmocka_unit_test(test_cut_snapshots),
+        cmocka_unit_test(test_cut_btf),          cmocka_unit_test(test_cut_ftrace),
+        cmocka_unit_test(test_cut_litl),         cmocka_unit_test(test_cut_vads),
+        cmocka_unit_test(test_cut_systemview),   cmocka_unit_test(test_cut_zephyr),
+        cmocka_unit_test(test_cut_otf2_and_ctf), cmocka_unit_test(test_a_lost_byte_invents_no_event),
     };
     int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
     tl_test_remove_tree(scratch);
