@@ -91,14 +91,14 @@ static void apply_wakeup(void *tracker, TlCtfRecord *record)
 {
     apply_waking(tracker, record);
     if (tl_ctf_has(record, TL_CTF_TARGET_CPU))
-        tl_linux_note_target(tracker, tl_ctf_get(record, TL_CTF_TARGET_CPU));
+        tl_linux_note_target(tracker, tl_ctf_get(record, TL_CTF_TID), tl_ctf_get(record, TL_CTF_TARGET_CPU));
 }
 
 static void apply_migration(void *tracker, TlCtfRecord *record)
 {
     tl_linux_migrate(tracker, tl_ctf_get(record, TL_CTF_TID));
     if (tl_ctf_has(record, TL_CTF_DEST_CPU))
-        tl_linux_note_target(tracker, tl_ctf_get(record, TL_CTF_DEST_CPU));
+        tl_linux_note_target(tracker, tl_ctf_get(record, TL_CTF_TID), tl_ctf_get(record, TL_CTF_DEST_CPU));
 }
 
 static void apply_priority(void *tracker, TlCtfRecord *record)

@@ -260,6 +260,9 @@ static bool open_dat(TlDecoding *decoding, const char *path, GError **error)
     self.interpreter->has_one_buffer = container.n_buffers == 1;
     describe(&self);
     tl_ftrace_interpreter_add_cpus(self.interpreter, container.n_cpus);
+    for (guint i = 0; i < n_streams; i++)
+        if (streams[i].pages.extent->size > 0)
+            tl_linux_add_cpu(self.interpreter->tracker, streams[i].pages.extent->cpu);
     read_saved_names(&self);
     read_stats(&self);
     bool is_read = merge(&self, n_streams, error) && finish_streams(&self, n_streams, error);

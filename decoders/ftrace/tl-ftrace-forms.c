@@ -1,5 +1,7 @@
 #include "tl-ftrace-forms.h"
 
+#include "tl-ftrace-line.h"
+
 enum {
     MOST_NAME_SIZE = 64, /* of a thread, an event or a key */
     MOST_LEARNT_FORMS = 12,
@@ -220,6 +222,18 @@ static Form *learn_form(TlSlice text)
 
 /* Events */
 
+/* The function that wrote a marker may have a compiler's suffix, an offset or an address after its name. */
+static bool skip_marker_function(TlSlice *text)
+{
+    TlSlice rest = *text;
+    if (!tl_slice_skip(&rest, "tracing_mark_write") || rest.size == 0 || strchr(":.+ ", rest.data[0]) == NULL)
+        return false;
+    const char *colon = memchr(rest.data, ':', MIN(rest.size, (size_t)2 * MOST_NAME_SIZE));
+    if (colon != NULL)
+        tl_slice_take(text, colon + 1 - text->data);
+    return colon != NULL;
+}
+
 /* Takes the event's name off @body, and writes it as trace.dat has it. The kernel has forms of its own for markers and
  * for named system calls, and the function tracer's lines have no name. */
 static void take_name(TlSlice *body, char name[static 2 * MOST_NAME_SIZE])
@@ -227,7 +241,10 @@ static void take_name(TlSlice *body, char name[static 2 * MOST_NAME_SIZE])
     TlSlice rest = *body, word = take_key(&rest), call = word;
     const char *prefix = "";
     bool is_call = tl_slice_skip(&call, "sys_");
-    if (is_call && rest.size >= 2 && rest.data[0] == '(' && rest.data[rest.size - 1] == ')') {
+    if (skip_marker_function(body)) {
+        word = tl_slice("print");
+        rest = *body;
+    } else if (is_call && rest.size >= 2 && rest.data[0] == '(' && rest.data[rest.size - 1] == ')') {
         prefix = "sys_enter_";
         word = call;
         rest = (TlSlice){ rest.data + 1, rest.size - 2 };
@@ -239,9 +256,11 @@ static void take_name(TlSlice *body, char name[static 2 * MOST_NAME_SIZE])
         rest = *body;
     } else if (tl_slice_is(word, "print")) { /* trace-cmd goes on with who wrote it */
         rest = tl_slice_trim(rest);
-        take_key(&rest);
-        tl_slice_skip(&rest, ":");
-    } else if (tl_slice_is(word, "tracing_mark_write") || tl_slice_is(word, "0")) {
+        if (!skip_marker_function(&rest)) {
+            take_key(&rest);
+            tl_slice_skip(&rest, ":");
+        }
+    } else if (tl_slice_is(word, "0")) {
         word = tl_slice("print");
     }
     *(char *)mempcpy(g_stpcpy(name, prefix), word.data, word.size) = '\0';
@@ -301,5 +320,5 @@ bool tl_ftrace_body_is_free_text(TlSlice body)
 {
     char name[2 * MOST_NAME_SIZE];
     take_name(&body, name);
-    return g_strv_contains((const char *[]){ "print", "bprint", "bputs", NULL }, name);
+    return g_strv_contains((const char *[]){ "print", "bprint", "bputs", NULL }, name) && !tl_ftrace_is_marker(body);
 }

@@ -85,10 +85,11 @@ uint64_t tl_ftrace_interpreter_ask_for_rate(TlFtraceInterpreter *self)
     return tl_options_get_number(self->decoding->options, "frequency");
 }
 
+/* That a CPU exists does not say that it was recorded, so the tracker is not told. */
 void tl_ftrace_interpreter_add_cpus(TlFtraceInterpreter *self, uint64_t n_cpus)
 {
     for (uint32_t cpu = 0; cpu < MIN(n_cpus, TL_MAX_CPUS); cpu++)
-        tl_linux_add_cpu(self->tracker, cpu);
+        tl_builder_get_cpu(self->builder, cpu);
 }
 
 void tl_ftrace_interpreter_save_name(TlFtraceInterpreter *self, uint64_t tid, TlSlice name)

@@ -78,13 +78,19 @@ static bool parse_rest(TlFtraceLine *self, TlSlice text)
     self->cpu = cpu;
     self->is_in_interrupt = false;
     text = tl_slice_trim(text);
-    if (!take_time(self, &text)) {
+    self->has_flags = !take_time(self, &text);
+    if (self->has_flags) {
         TlSlice flags = tl_slice_take_word(&text);
         if (flags.size > MOST_FLAGS || !take_time(self, &text))
             return false;
         for (size_t i = 0; i < flags.size; i++)
             self->is_in_interrupt |=
                 (flags.data[i] | 0x20) == 'h' || (flags.data[i] | 0x20) == 'z' || flags.data[i] == 's';
+    }
+    text = tl_slice_trim(text);
+    if (tl_slice_skip(&text, "(+")) { /* trace-cmd's --ts-diff */
+        tl_slice_take_digits(&text);
+        tl_slice_skip(&text, ")");
     }
     self->body = tl_slice_trim(text);
     return self->body.size > 0;
@@ -116,7 +122,22 @@ static bool holds(TlSlice text, const char *part)
     return memmem(text.data, text.size, part, strlen(part)) != NULL;
 }
 
-/* By a time's last digits, or by what only the scheduler prints. */
+bool tl_ftrace_is_marker(TlSlice text)
+{
+    return tl_slice_is(text, "E") || tl_slice_is(text, "E|") ||
+           (text.size >= 3 && g_ascii_isupper(text.data[0]) && text.data[1] == '|' && tl_is_digit(text.data[2]));
+}
+
+bool tl_ftrace_line_is_from_console(TlSlice text)
+{
+    if (!tl_slice_skip(&text, "["))
+        return false;
+    text = tl_slice_trim(text);
+    return tl_slice_take_digits(&text).size > 0 && tl_slice_skip(&text, ".") && tl_slice_take_digits(&text).size > 0 &&
+           tl_slice_skip(&text, "]");
+}
+
+/* By a time's last digits, or by what only the scheduler and markers print. */
 bool tl_ftrace_line_is_fragment(TlSlice text)
 {
     const char *end = text.data + text.size;
@@ -125,8 +146,11 @@ bool tl_ftrace_line_is_fragment(TlSlice text)
         if (digits.size >= 6 && digits.data > text.data && digits.data[-1] == '.')
             return true;
     }
-    return holds(text, " ==> ") || holds(text, "next_pid=") || holds(text, " target_cpu=") || holds(text, "sched_") ||
-           holds(text, " [00");
+    TlSlice rest = text;
+    if ((tl_slice_take_digits(&rest).size > 0 && tl_slice_skip(&rest, ": ")) || tl_ftrace_is_marker(text))
+        return true;
+    return holds(text, "_write: ") || holds(text, " ==> ") || holds(text, "next_pid=") || holds(text, " target_cpu=") ||
+           holds(text, "sched_") || holds(text, " [00");
 }
 
 static bool take_cpu(TlSlice *text, uint32_t *cpu)

@@ -1,5 +1,10 @@
 #include "tl-ftrace-markers.h"
 
+#include "tl-ftrace-line.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
 typedef struct {
     TlEntityId region, task;
     int64_t start_ns;
@@ -42,25 +47,36 @@ static const char *terminate(TlFtraceMarkers *self, TlSlice text)
     return g_string_append_len(g_string_truncate(self->word, 0), text.data, (gssize)text.size)->str;
 }
 
+typedef struct {
+    bool is_whole;
+    int64_t whole;
+    double real;
+} Number;
+
 /* Takes "|NUMBER" off the end. */
-static bool take_last_number(TlSlice *text, int64_t *number)
+static bool take_last_number(TlSlice *text, Number *number)
 {
     const char *bar = memrchr(text->data, '|', text->size);
     if (bar == NULL)
         return false;
-    TlSlice digits = { bar + 1, text->data + text->size - (bar + 1) };
-    char copy[24] = "";
+    TlSlice digits = tl_slice_trim((TlSlice){ bar + 1, text->data + text->size - (bar + 1) });
+    char copy[48] = "", *end;
     memcpy(copy, digits.data, digits.size < sizeof copy ? digits.size : 0);
     text->size = bar - text->data;
-    return g_ascii_string_to_signed(copy, 10, INT64_MIN, INT64_MAX, number, NULL);
+    number->is_whole = g_ascii_string_to_signed(copy, 10, INT64_MIN, INT64_MAX, &number->whole, NULL);
+    number->real = g_ascii_strtod(copy, &end);
+    return end > copy && *end == '\0' && isfinite(number->real);
 }
 
-/* @fields is "pid|name|value", and @name begins in it. */
+/* @fields is "pid|name|value", perhaps with "|category" after it, and @name begins in it. */
 static void add_sample(TlFtraceMarkers *self, TlEvent *event, TlSlice fields, TlSlice name)
 {
-    int64_t value;
-    if (!take_last_number(&name, &value))
+    Number value;
+    bool has_value = take_last_number(&name, &value);
+    if (!has_value && !take_last_number(&name, &value)) {
+        tl_builder_warn(self->builder, TL_NOWHERE, _("A counter’s marker has no number, and is only listed."));
         return;
+    }
     const char *key = terminate(self, (TlSlice){ fields.data, name.data + name.size - fields.data });
     TlEntityId counter = GPOINTER_TO_UINT(g_hash_table_lookup(self->counters, key));
     if (counter == TL_NO_ENTITY) {
@@ -71,12 +87,15 @@ static void add_sample(TlFtraceMarkers *self, TlEvent *event, TlSlice fields, Tl
     }
     event->kind = TL_EVENT_COUNTER;
     event->object = counter;
-    event->value = value;
+    if (!value.is_whole)
+        tl_builder_set_real(self->builder, counter);
+    bool is_real = tl_builder_get_entity(self->builder, counter)->flags & TL_ENTITY_IS_REAL;
+    event->value = is_real ? tl_real_pack(value.real) : value.whole;
 }
 
 static void begin_span(TlFtraceMarkers *self, TlEvent *event, TlSlice fields, TlSlice name)
 {
-    if (!take_last_number(&name, &(int64_t){ 0 }))
+    if (!take_last_number(&name, &(Number){ 0 }))
         return;
     OpenSpan span = { tl_builder_get_region(self->builder, terminate(self, name)), event->task, event->time_ns };
     const OpenSpan *unended = g_hash_table_lookup(self->spans, terminate(self, fields));
@@ -102,9 +121,7 @@ void tl_ftrace_markers_apply(TlFtraceMarkers *self, TlEvent *event, uint64_t tid
     text.size -= text.size > 0 && text.data[text.size - 1] == '\n';
     event->text = text.data;
     event->text_size = text.size;
-    bool is_end = tl_slice_is(text, "E") || tl_slice_is(text, "E|");
-    if (!is_end &&
-        (text.size < 3 || !g_ascii_isupper(text.data[0]) || text.data[1] != '|' || !tl_is_digit(text.data[2]))) {
+    if (!tl_ftrace_is_marker(text)) {
         event->kind = TL_EVENT_MESSAGE;
         return;
     }

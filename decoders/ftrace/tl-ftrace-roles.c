@@ -117,17 +117,32 @@ static void name_subject(TlFtraceInterpreter *self, const TlFtraceRecord *record
                               read_name(record, TL_FTRACE_COMM, &(Name){ 0 }));
 }
 
-/* The variant is whether the thread is new. */
+enum {
+    WAKING, /* its target is only where the thread last ran */
+    WAKEUP,
+    WAKEUP_NEW,
+};
+
 static void apply_wake(TlFtraceInterpreter *self, const TlFtraceRecord *record)
 {
-    tl_linux_wake(self->tracker, tl_ftrace_get(record, TL_FTRACE_PID), read_priority(record, TL_FTRACE_PRIO),
-                  record->type->role->variant);
+    uint64_t tid = tl_ftrace_get(record, TL_FTRACE_PID);
+    int variant = record->type->role->variant;
+    tl_linux_wake(self->tracker, tid, read_priority(record, TL_FTRACE_PRIO), variant == WAKEUP_NEW);
+    if (tl_ftrace_has(record, TL_FTRACE_TARGET_CPU))
+        (variant == WAKING ? tl_linux_note_origin : tl_linux_note_target)(self->tracker, tid,
+                                                                          tl_ftrace_get(record, TL_FTRACE_TARGET_CPU));
+    self->has_wakes = true;
     name_subject(self, record);
 }
 
 static void apply_migration(TlFtraceInterpreter *self, const TlFtraceRecord *record)
 {
-    tl_linux_migrate(self->tracker, tl_ftrace_get(record, TL_FTRACE_PID));
+    uint64_t tid = tl_ftrace_get(record, TL_FTRACE_PID);
+    tl_linux_migrate(self->tracker, tid);
+    if (tl_ftrace_has(record, TL_FTRACE_ORIG_CPU))
+        tl_linux_note_origin(self->tracker, tid, tl_ftrace_get(record, TL_FTRACE_ORIG_CPU));
+    if (tl_ftrace_has(record, TL_FTRACE_DEST_CPU))
+        tl_linux_note_target(self->tracker, tid, tl_ftrace_get(record, TL_FTRACE_DEST_CPU));
     name_subject(self, record);
 }
 
@@ -265,8 +280,9 @@ static void apply_interrupt_entry(TlFtraceInterpreter *self, const TlFtraceRecor
 {
     Name name;
     const TlFtraceType *type = record->type;
-    tl_linux_enter_interrupt(self->tracker, get_level(record), tl_ftrace_get(record, type->role->variant),
-                             type->stem != NULL ? type->stem : read_name(record, TL_FTRACE_NAME, &name));
+    const char *handler = type->stem != NULL ? type->stem : read_name(record, TL_FTRACE_NAME, &name);
+    self->has_timer = self->has_timer || strstr(handler, "timer") != NULL;
+    tl_linux_enter_interrupt(self->tracker, get_level(record), tl_ftrace_get(record, type->role->variant), handler);
 }
 
 static void apply_interrupt_exit(TlFtraceInterpreter *self, const TlFtraceRecord *record)
@@ -292,9 +308,9 @@ static void apply_marker(TlFtraceInterpreter *self, const TlFtraceRecord *record
 const TlFtraceRole tl_ftrace_roles[] = {
     { "sched_switch", apply_switch, NEEDS(PREV_PID) | NEEDS(PREV_STATE) | NEEDS(NEXT_PID), 0, switch_fields,
       G_N_ELEMENTS(switch_fields) },
-    { "sched_waking", apply_wake, NEEDS(PID) },
-    { "sched_wakeup", apply_wake, NEEDS(PID) },
-    { "sched_wakeup_new", apply_wake, NEEDS(PID), true },
+    { "sched_waking", apply_wake, NEEDS(PID), WAKING },
+    { "sched_wakeup", apply_wake, NEEDS(PID), WAKEUP },
+    { "sched_wakeup_new", apply_wake, NEEDS(PID), WAKEUP_NEW },
     { "sched_migrate_task", apply_migration, NEEDS(PID) },
     { "sched_pi_setprio", apply_priority, NEEDS(PID) | NEEDS(NEWPRIO) },
     { "task_newtask", apply_clone, NEEDS(PID) | NEEDS(CLONE_FLAGS) },

@@ -41,7 +41,7 @@ struct TlFtraceInterpreter {
 
     /* For each CPU, the role of the system call's entry or exit that came last, until any other event of a thread. */
     const TlFtraceRole *latest_calls[TL_MAX_CPUS];
-    bool has_unnamed_calls;
+    bool has_unnamed_calls, has_wakes, has_timer;
 };
 
 extern const TlFtraceRole tl_ftrace_roles[];

@@ -16,6 +16,7 @@ enum {
     PROBE_SIZE = 8 << 10,
     SURE_LINES = 4,
     MAX_BUFFERS = 256,
+    MADE_UP_COUNT = 30624, /* in the fixed header that Perfetto puts before any trace that it converts */
 };
 
 typedef enum {
@@ -52,7 +53,7 @@ typedef struct {
     GPtrArray *instances;
     uint32_t carried_buffer; /* trace-cmd names the instance before a loss, and then not before its event */
 
-    bool is_overwritten, has_raw_times;
+    bool is_overwritten, has_raw_times, lacks_flags;
     uint64_t rate_hz, n_announced, n_events;
     uint64_t skipped_line; /* the first since the last event, or 0 */
 
@@ -75,6 +76,7 @@ static int probe_text(const TlHead *head)
     g_autoptr(TlEncoding) encoding = tl_encoding_new(head->data, head->size);
     TlSlice text = tl_encoding_convert_stream(encoding, head->data, MIN(head->size, PROBE_SIZE));
     unsigned n_events = 0;
+    bool is_report = false;
     while (text.size > 0) {
         size_t size = 0;
         while (size < text.size && text.data[size] != '\n' && text.data[size] != '\r')
@@ -86,8 +88,9 @@ static int probe_text(const TlHead *head)
         n_events += tl_ftrace_line_parse(&(TlFtraceLine){ 0 }, line);
         if (begins_with(line, "# tracer: ") || n_events == SURE_LINES)
             return TL_MATCH_SURE;
+        is_report |= tl_slice_skip(&line, "cpus=") && tl_slice_to_integer(line, &(int64_t){ 0 });
     }
-    return n_events > 0 ? TL_MATCH_LIKELY : TL_MATCH_NONE;
+    return n_events > 0 || is_report ? TL_MATCH_LIKELY : TL_MATCH_NONE;
 }
 
 /* The block may lie behind megabytes of viewer. */
@@ -151,13 +154,19 @@ static int64_t get_time(Text *self, const TlFtraceLine *line)
     return line->is_raw && self->rate_hz != 0 ? tl_time_from_ticks(line->time, self->rate_hz) : line->time;
 }
 
+static void doubt_line(Text *self, uint64_t number)
+{
+    tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(number),
+                     _("Damaged lines were skipped, and their events are missing. Save the trace again."));
+}
+
 /* Once any buffer was overwritten, each CPU may begin late, whether or not a line says so. */
 static void take_event(Text *self, const TlFtraceLine *line)
 {
     release_latest(self);
     if (self->skipped_line != 0 && self->n_events > 0)
-        tl_builder_warn(self->decoding->builder, TL_AT_LINE(self->skipped_line),
-                        _("Lines that are no events were skipped."));
+        doubt_line(self, self->skipped_line);
+    self->lacks_flags |= !line->has_flags;
     uint32_t buffer = find_buffer(self, line->instance);
     Stream *stream = get_stream(self, buffer, line->cpu);
     Held held = { line->tid,
@@ -210,21 +219,18 @@ static bool take_counts(Text *self, const TlLine *line)
     } else if (self->n_events > 0 || !tl_slice_skip(&text, "cpus=")) {
         return false;
     }
-    if (tl_slice_to_integer(text, &n_cpus) && n_cpus > 0)
-        tl_ftrace_interpreter_add_cpus(self->interpreter, n_cpus);
-    self->n_announced += MAX(n_kept, 0);
+    n_cpus = tl_slice_to_integer(text, &n_cpus) ? CLAMP(n_cpus, 0, TL_MAX_CPUS) : 0;
+    tl_ftrace_interpreter_add_cpus(self->interpreter, n_cpus);
+    if (n_kept != MADE_UP_COUNT || n_written != MADE_UP_COUNT)
+        self->n_announced += MAX(n_kept, 0);
     if (n_written > n_kept) {
         self->is_overwritten = true;
+        for (uint32_t cpu = 0; cpu < n_cpus; cpu++) /* one that is silent for now may only begin late */
+            tl_linux_add_cpu(self->interpreter->tracker, cpu);
         tl_ftrace_interpreter_count_lost(self->interpreter, n_written - n_kept);
         tl_builder_warn(self->decoding->builder, TL_AT_LINE(line->number), tl_ftrace_get_overrun_text());
     }
     return true;
-}
-
-static void doubt_line(Text *self, const TlLine *line)
-{
-    tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_AT_LINE(line->number),
-                     _("Damaged lines were skipped, and their events are missing. Save the trace again."));
 }
 
 /* A stack trace's lines begin with an arrow. */
@@ -237,8 +243,10 @@ static void take_other_line(Text *self, const TlLine *line)
         tl_ftrace_body_is_free_text((TlSlice){ (const char *)latest->data + sizeof(Held), latest->len - sizeof(Held) });
     if (begins_with(text, "=> ") || begins_with(text, "#"))
         return;
-    if (self->n_events > 0 && tl_ftrace_line_is_fragment(text)) {
-        doubt_line(self, line);
+    if (tl_ftrace_line_is_from_console(text) && !tl_ftrace_line_is_fragment(text)) {
+        tl_builder_warn(self->decoding->builder, TL_AT_LINE(line->number), _("Lines that are no events were skipped."));
+    } else if (self->n_events > 0 && tl_ftrace_line_is_fragment(text)) {
+        doubt_line(self, line->number);
     } else if (goes_on) {
         g_byte_array_append(latest, (const uint8_t *)"\n", 1);
         g_byte_array_append(latest, (const uint8_t *)text.data, text.size);
@@ -261,7 +269,7 @@ static void take_trace_line(Text *self, const TlLine *line)
 {
     TlFtraceLine event;
     if (line->follows_hole || line->is_too_long)
-        doubt_line(self, line);
+        doubt_line(self, line->number);
     if (line->lacks_end)
         take_unended_line(self, line);
     else if (tl_ftrace_line_parse(&event, line->text))
@@ -359,11 +367,19 @@ static bool finish(void *decoder, GError **error)
     if (self->n_events == 0)
         return tl_refuse(error, TL_DECODE_ERROR_UNSUPPORTED,
                          _("The ftrace text has no events in the usual form. Record with the tracer “nop”, some events "
-                           "enabled, and the option “latency-format” off."));
+                           "enabled, and the option “latency-format” off. Run “trace-cmd report” without -l, or open "
+                           "the trace.dat."));
     if (self->n_events < self->n_announced)
         tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
                          _("The text has fewer events than its header counts: it is cut short, or lines were removed. "
                            "Save all of it, after tracing is off."));
+    if (self->is_page && self->place == IN_TRACE)
+        tl_builder_doubt(self->decoding->builder, TL_DOUBT_OMISSION, TL_NOWHERE,
+                         _("The page ends inside its trace, so it is cut short. Copy all of it."));
+    if (self->lacks_flags && self->interpreter->has_wakes && !self->interpreter->has_timer)
+        tl_builder_warn(self->decoding->builder, TL_NOWHERE,
+                        _("The text does not say which events came from an interrupt, so a thread that was only "
+                          "interrupted may be named as a waker. Open the trace.dat, or the kernel’s own text."));
     g_hash_table_foreach(self->streams, add_last_loss, self->interpreter);
     g_clear_pointer(&self->interpreter, tl_ftrace_interpreter_finish);
     return true;

@@ -46,6 +46,10 @@ static void check_lost_events(const TlCheck *check, TlVerdict *self)
         else if (loss->value == 0)
             tl_verdict_doubt(self, _("The trace has a gap, and does not say how many events it held."));
     }
+    if (self->value > self->rule->limit && self->outcome != TL_OUTCOME_FAIL) { /* counted, at no known time */
+        self->worst = (TlSample){ .ns = self->value, .range = tl_pass_get_range(check->pass) };
+        tl_verdict_note_miss(self, &self->worst, check->pass);
+    }
     if (self->outcome == TL_OUTCOME_FAIL)
         self->reason = NULL;
 }

@@ -211,8 +211,16 @@ void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind)
 
 void tl_builder_set_real(TlBuilder *self, TlEntityId counter)
 {
-    if (counter != TL_NO_ENTITY)
-        self->entities[counter].flags |= TL_ENTITY_IS_REAL;
+    TlEntity *entity = &self->entities[counter];
+    if (counter == TL_NO_ENTITY || entity->flags & TL_ENTITY_IS_REAL)
+        return;
+    entity->flags |= TL_ENTITY_IS_REAL;
+    TlSeries old = entity->series;
+    tl_series_init(&entity->series, old.kind, old.initial_state);
+    TlSeriesCursor cursor;
+    for (tl_series_cursor_init(&cursor, &old, TL_TIME_MIN); tl_series_cursor_next(&cursor);)
+        tl_builder_push_step(self, counter, cursor.interval.start_ns, cursor.interval.state,
+                             tl_real_pack((double)cursor.interval.value));
 }
 
 void tl_builder_set_idle(TlBuilder *self, TlEntityId task, bool idle)

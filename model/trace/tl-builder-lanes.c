@@ -35,6 +35,12 @@ void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns
         tl_builder_set_step(self, task, time_ns, state, 0);
 }
 
+void tl_builder_forget_readiness(TlBuilder *self, TlEntityId task)
+{
+    if (self->entities[task].series.latest.state == TL_STATE_READY)
+        tl_builder_amend_step(self, task, TL_STATE_UNKNOWN);
+}
+
 void tl_builder_repeat_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns)
 {
     tl_builder_push_step(self, task, time_ns, self->entities[task].series.latest.state, 0);

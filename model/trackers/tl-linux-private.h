@@ -37,6 +37,9 @@ typedef struct {
     TlState state;
     TlLinuxCpu *cpu; /* that of its latest switch */
     bool has_name, has_exited, is_kernel_thread;
+    bool is_sent_away; /* it is ready on the CPU `target`, which had no events by then */
+    uint32_t target;
+    bool was_woken_on_cpu; /* from another one, since it was last switched to */
 
     bool is_in_call;
     bool call_counts; /* its entry was this thread’s own */

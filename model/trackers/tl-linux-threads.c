@@ -51,10 +51,20 @@ TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
     return self->recent_threads[tid % G_N_ELEMENTS(self->recent_threads)] = thread;
 }
 
+/* On a CPU that is not recorded it may have run at once. */
+static void end_absence(TlLinux *self, TlLinuxThread *thread)
+{
+    if (thread->target >= self->cpus->len || self->cpus->pdata[thread->target] == NULL)
+        tl_builder_forget_readiness(self->builder, thread->task);
+    thread->is_sent_away = false;
+}
+
 void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state)
 {
     if (thread == NULL)
         return;
+    if (G_UNLIKELY(thread->is_sent_away) && state != TL_STATE_READY)
+        end_absence(self, thread);
     if (thread->sleeps_in != NULL && state != TL_STATE_BLOCKED)
         tl_linux_end_futex_sleep(self, thread);
     if (thread->state == TL_STATE_RUNNING)
@@ -160,6 +170,8 @@ void tl_linux_finish_threads(TlLinux *self, int64_t end_ns)
     GHashTableIter threads;
     g_hash_table_iter_init(&threads, self->threads);
     for (TlLinuxThread *thread; g_hash_table_iter_next(&threads, (void **)&thread, NULL);) {
+        if (thread->is_sent_away)
+            end_absence(self, thread);
         tl_linux_abandon_regions(self, thread, end_ns);
         choose_usual_priority(self, thread);
         if (tl_state_is_wait(thread->state) && (!thread->may_wait_for_lock || thread->is_kernel_thread))

@@ -76,10 +76,23 @@ void tl_linux_finish(TlLinux *self)
     g_free(self);
 }
 
-void tl_linux_note_target(TlLinux *self, uint64_t cpu)
+void tl_linux_note_target(TlLinux *self, uint64_t tid, uint64_t cpu)
 {
-    if (cpu < TL_MAX_CPUS)
-        self->is_target[cpu] = true;
+    if (cpu >= TL_MAX_CPUS)
+        return;
+    self->is_target[cpu] = true;
+    TlLinuxThread *thread = tl_linux_get_thread(self, tid);
+    if (thread != NULL && tl_linux_find_cpu(self, cpu) == NULL) {
+        thread->is_sent_away = true;
+        thread->target = cpu;
+    }
+}
+
+void tl_linux_note_origin(TlLinux *self, uint64_t tid, uint64_t cpu)
+{
+    const TlLinuxThread *thread = tl_linux_get_thread(self, tid);
+    if (thread != NULL && (thread->cpu != NULL || thread->is_sent_away) && tl_linux_find_cpu(self, cpu) == NULL)
+        tl_linux_note_target(self, tid, cpu);
 }
 
 /* Switches */
@@ -168,6 +181,15 @@ static void switch_out(TlLinux *self, TlLinuxThread *thread, TlLinuxParty party,
     leave_cpu(self, thread, departure);
 }
 
+/* sched_waking can come while the thread is still on its way to sleep. If nothing else woke it, that did. */
+static void finish_early_wake(TlLinux *self, TlLinuxThread *thread)
+{
+    if (thread->state == TL_STATE_BLOCKED && self->lossy_until_ns < thread->state_ns &&
+        thread->state_ns < self->event->time_ns)
+        tl_builder_set_task_state(self->builder, thread->task, thread->state_ns + 1, TL_STATE_READY);
+    thread->was_woken_on_cpu = false;
+}
+
 void tl_linux_switch(TlLinux *self, TlLinuxParty previous, TlLinuxDeparture departure, TlLinuxParty next)
 {
     TlLinuxCpu *cpu = self->cpu;
@@ -186,6 +208,8 @@ void tl_linux_switch(TlLinux *self, TlLinuxParty previous, TlLinuxDeparture depa
     cpu->current = coming;
     if (coming != NULL)
         coming->cpu = cpu;
+    if (coming != NULL && G_UNLIKELY(coming->was_woken_on_cpu))
+        finish_early_wake(self, coming);
     if (next.name != NULL)
         tl_linux_set_name(self, coming, next.name);
     tl_linux_set_priority(self, coming, cpu->switched_ns, next.priority);
@@ -237,6 +261,7 @@ void tl_linux_wake(TlLinux *self, uint64_t tid, int32_t priority, bool is_new)
     if (thread == NULL)
         return;
     tl_linux_note_futex_wake(self, get_actor(self), thread);
+    thread->was_woken_on_cpu = is_on_cpu(thread) && thread->cpu != self->cpu;
     make_ready(self, thread, !is_on_cpu(thread) && thread->state != TL_STATE_READY);
     tl_linux_set_priority(self, thread, self->event->time_ns, priority);
 }

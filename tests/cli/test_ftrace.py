@@ -68,7 +68,7 @@ def test_a_cut_file_shows_whole_pages_or_is_refused(cli, fixtures, given):
 def test_awkward_names_are_read_from_a_report(cli, fixtures):
     tasks = by_name(cli, "stats", fixtures / "ftrace/lifecycle-report.txt", "tasks")
     assert tasks["a-1 [002] b:3"]["running_ns"] > 0 and tasks["x ==> y pid=7"]["running_ns"] > 0
-    assert warnings(cli, fixtures / "ftrace/lifecycle-report.txt") == ""
+    assert warnings(cli, fixtures / "ftrace/lifecycle-report.txt").startswith("The text does not say which events came")
 
 
 def test_markers_are_regions_counters_and_messages(cli, fixtures):
@@ -130,6 +130,61 @@ def test_a_thread_that_an_interrupt_borrows_is_not_the_waker(cli, given):
         assert (rows[2]["kind"], rows[2]["task"]) == ("wake", waker)
 
 
+@pytest.mark.parametrize("event", ["sched_wakeup", "sched_waking"])
+def test_a_thread_on_a_cpu_that_is_not_recorded_passes_and_fails_no_rule(cli, event, given):
+    text = "# tracer: nop\n# entries-in-buffer/entries-written: 5/5   #P:2\n" + switch(0, 0, "R", 8)
+    text += switch(5, 8, "S", 7) + line(10, f"{event}: comm=t8 pid=8 prio=120 target_cpu=001")
+    text += switch(900, 7, "R", 8) + switch(905, 8, "S", 7)
+    task = by_name(cli, "stats", given(text), "tasks")["t8"]
+    assert (task["ready_ns"], task["unknown_ns"]) == (0, 890_000)
+    assert "CPU that has no events" in warnings(cli, given(text))
+    assert cli.results(given(text), "[task t8]\ndeadline = 100us\n") == ["cannot-tell"]
+
+
+def test_a_wake_up_that_overtakes_the_sleep_still_ends_it(cli, given):
+    text = switch(0, 0, "R", 7) + switch(0, 0, "R", 8, 1)
+    text += line(10, "sched_waking: comm=t8 pid=8 prio=120 target_cpu=001")
+    task = by_name(cli, "stats", given(text + switch(11, 8, "S", 9, 1) + switch(511, 9, "S", 8, 1)), "tasks")["t8"]
+    assert (task["blocked_ns"], task["ready_ns"]) == (1, 499_999)
+
+
+def test_the_count_in_a_converted_traces_header_means_nothing(cli, given):
+    path = given("# tracer: nop\n# entries-in-buffer/entries-written: 30624/30624   #P:4\n" + switch(0, 0, "R", 7))
+    assert cli.results(path, ANY_RULE) == ["pass"]
+
+
+@pytest.mark.parametrize("stray, result", [
+    ("rk_write: E|7", "cannot-tell"), ("E|7", "cannot-tell"), ("t=1", "cannot-tell"),
+    ("[   12.500000] eth0: link up", "pass")])
+def test_what_is_left_of_a_line_does_not_join_a_marker(cli, given, result, stray):
+    path = given(line(1, "tracing_mark_write: B|7|draw") + f"{stray}\n" + line(5, "tracing_mark_write: E|7"))
+    assert list(by_name(cli, "stats", path, "regions")) == ["draw"] and cli.results(path, ANY_RULE) == [result]
+
+
+@pytest.mark.parametrize("lead", [
+    "tracing_mark_write.llvm.1234:", "tracing_mark_write+0x9c/0x1e0:", "(+52) tracing_mark_write:",
+    "tracing_mark_write <ffffffff8119c7ac>:", "print:  tracing_mark_write.llvm.7:"])
+def test_each_form_of_a_marker(cli, given, lead):
+    path = given(line(1, f"{lead} B|7|a: b") + line(5, f"{lead} E|7"))
+    assert by_name(cli, "stats", path, "regions")["a: b"]["total_ns"] == 4000
+
+
+def test_a_counter_may_go_on_with_fractions_and_categories(cli, given):
+    values = "3", "7", "2.5", "4|gfx"
+    path = given("".join(line(i, f"tracing_mark_write: C|7|load|{value}") for i, value in enumerate(values)))
+    load = by_name(cli, "stats", path, "counters")["load"]
+    assert (load["samples"], load["min"], load["max"], load["last"]) == (4, 2.5, 7, 4)
+
+
+def test_a_page_that_is_cut_in_its_trace_passes_no_rule(cli, given):
+    path = given('<html>\n<script class="trace-data">\n# tracer: nop\n' + switch(0, 0, "R", 7))
+    assert "cut short" in warnings(cli, path) and cli.results(path, ANY_RULE) == ["cannot-tell"]
+
+
+def test_a_report_in_the_latency_form_is_refused_with_the_flag(cli, given):
+    assert "without -l" in cli.refusal("info", given("cpus=2\n  sh-475  0d..2.  12.345678: sched_switch: sh\n"))
+
+
 def test_a_marker_holds_the_call_that_wrote_it(cli, given):
     text = switch(0, 0, "R", 7)
     for us, mark in (10, "B|7|outer"), (30, "B|7|inner"), (50, "E|7"), (70, "E"):
@@ -149,7 +204,8 @@ def test_a_span_crosses_threads(cli, given):
 
 @pytest.mark.parametrize("entry, exit_, words", [
     ("sys_futex(uaddr: 4d6440, op: 80, val: 2, utime: 0, uaddr2: 0, val3: 0)", "sys_futex -> 0x0", []),
-    ("sys_enter_futex: uaddr: 0x004d6440, op: 0x00000080, val: 0x00000002, utime: 0x00000000", "sys_exit_futex: 0x0", []),
+    ("sys_enter_futex: uaddr: 0x004d6440, op: 0x00000080, val: 0x00000002, utime: 0x00000000",
+     "sys_exit_futex: 0x0", []),
     ("sys_enter_futex: op=FUTEX_WAIT|FUTEX_PRIVATE_FLAG uaddr=0x004d6440 val=0x00000002 utime=0x00000000",
      "sys_exit_futex: 0x0", []),
     ("sys_enter: NR 98 (4d6440, 80, 2, 0, 0, 0)", "sys_exit: NR 98 = 0", ["--machine", "aarch64"])])
@@ -161,7 +217,8 @@ def test_each_form_of_futex_names_the_lock(cli, entry, exit_, given, words):
 def test_a_call_that_is_recorded_by_name_and_by_number_counts_once(cli, given):
     bodies = "sys_enter: NR 0 (3, 0, 0, 0, 0, 0)", "sys_read(fd: 3)", "sys_exit: NR 0 = 1", "sys_read -> 0x1"
     path = given(switch(0, 0, "R", 7) + "".join(line(i + 1, body) for i, body in enumerate(2 * bodies)))
-    assert [(row["count"], row["total_ns"]) for row in cli.document("stats", path)["regions"] if row["count"]] == [(2, 4000)]
+    regions = cli.document("stats", path)["regions"]
+    assert [(row["count"], row["total_ns"]) for row in regions if row["count"]] == [(2, 4000)]
 
 
 @pytest.mark.parametrize("head, loss, n_lost", [
@@ -169,7 +226,8 @@ def test_a_call_that_is_recorded_by_name_and_by_number_counts_once(cli, given):
     ("cpus=2\n", "CPU:1 [EVENTS DROPPED]\n", 0),
     ("# tracer: nop\n# entries-in-buffer/entries-written: 4/90   #P:2\n", "##### CPU 1 buffer started ####\n", 86)])
 def test_each_form_of_a_loss(cli, given, head, loss, n_lost):
-    path = given(head + switch(0, 0, "R", 7) + loss + switch(5, 0, "R", 8, 1) + switch(8, 7, "S", 0) + switch(9, 8, "S", 0, 1))
+    path = given(head + switch(0, 0, "R", 7) + loss + switch(5, 0, "R", 8, 1) +
+                 switch(8, 7, "S", 0) + switch(9, 8, "S", 0, 1))
     assert cli.document("info", path)["lost_events"] == n_lost and "pass" not in cli.results(path, ANY_RULE)
 
 
@@ -185,7 +243,8 @@ def test_a_clock_of_cycles_needs_its_rate(cli, given):
 
 
 def test_another_tracers_text_is_refused_with_the_setting(cli, given):
-    assert "tracer “nop”" in cli.refusal("info", given("# tracer: function_graph\n#\n 0)   1.2 us    |  mutex_lock();\n"))
+    path = given("# tracer: function_graph\n#\n 0)   1.2 us    |  mutex_lock();\n")
+    assert "tracer “nop”" in cli.refusal("info", path)
 
 
 # Written trace.dat
@@ -227,21 +286,25 @@ def test_an_event_that_two_instances_hold_counts_once(cli, given):
     assert by_name(cli, "stats", path, "tasks")["t7"]["running_ns"] == 1000 and warnings(cli, path) == ""
 
 
-@pytest.mark.parametrize("lost, stats, n_lost", [(5, b"", 5), (True, b"\noverrun: 70\n", 70), (None, b"\noverrun: 3\n", 3),
-                                                 (None, b"\noverrun: 0\ndropped events: 4\n", 4)])
+@pytest.mark.parametrize("lost, stats, n_lost", [
+    (5, b"", 5), (True, b"\noverrun: 70\n", 70), (None, b"\noverrun: 3\n", 3),
+    (None, b"\noverrun: 0\ndropped events: 4\n", 4)])
 def test_each_count_of_lost_events(cli, given, lost, n_lost, stats):
     dat = TraceDat()
     dat.options.append((2, b"CPU: 0" + stats))
     pages = dat.page(SECOND, dat.switch(0, 0, 0, 7)) + dat.page(SECOND + 900, dat.switch(0, 7, 1, 0), lost=lost)
     path = given(dat.version_6([pages]))
     assert cli.document("info", path)["lost_events"] == n_lost and "buffer was full" in warnings(cli, path)
+    assert cli.results(path, ANY_RULE) == ["fail"]
 
 
-@pytest.mark.parametrize("damage", [bytes(PAGE_SIZE), b"\xff" * PAGE_SIZE, TraceDat().page(SECOND + 5, b"\x02" + b"\x63" * 11)],
+@pytest.mark.parametrize("damage", [bytes(PAGE_SIZE), b"\xff" * PAGE_SIZE,
+                                    TraceDat().page(SECOND + 5, b"\x02" + b"\x63" * 11)],
                          ids=["zeros", "ones", "unknown-type"])
 def test_a_damaged_page_is_skipped_and_told(cli, damage, given):
     dat = TraceDat()
-    path = given(dat.version_7([dat.page(SECOND, dat.switch(0, 0, 0, 7)) + damage + dat.page(2 * SECOND, dat.switch(0, 7, 1, 0))]))
+    first, last = dat.page(SECOND, dat.switch(0, 0, 0, 7)), dat.page(2 * SECOND, dat.switch(0, 7, 1, 0))
+    path = given(dat.version_7([first + damage + last]))
     assert times(cli, path) == [SECOND, 2 * SECOND] and "Damaged pages" in warnings(cli, path)
     assert cli.results(path, ANY_RULE) == ["cannot-tell"]
 

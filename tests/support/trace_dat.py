@@ -50,18 +50,22 @@ class TraceDat:
         data = b"".join(records)
         flags = 0 if lost is None else 1 << 31 if lost is True else 3 << 30
         count = self.number(lost, self.word_size) if flags == 3 << 30 else b""
-        return (self.number(time, 8) + self.number(len(data) | flags, self.word_size) + data + count).ljust(PAGE_SIZE, b"\0")
+        head = self.number(time, 8) + self.number(len(data) | flags, self.word_size)
+        return (head + data + count).ljust(PAGE_SIZE, b"\0")
 
     def describe(self, name):
         lines, offset = [], 0
         for declaration, size in COMMON + EVENTS[name]:
-            lines.append(f"\tfield:{declaration};\toffset:{offset};\tsize:{size};\tsigned:{int('unsigned' not in declaration)};\n")
+            lines.append(f"\tfield:{declaration};\toffset:{offset};\tsize:{size};"
+                         f"\tsigned:{int('unsigned' not in declaration)};\n")
             offset += size
-        return (f"name: {name}\nID: {list(EVENTS).index(name) + 1}\nformat:\n{''.join(lines[:4])}\n{''.join(lines[4:])}\n"
+        return (f"name: {name}\nID: {list(EVENTS).index(name) + 1}\nformat:\n"
+                f"{''.join(lines[:4])}\n{''.join(lines[4:])}\n"
                 f'print fmt: "%s", __print_flags(REC->prev_state, "|", {self.letters})\n').encode()
 
     def parts(self):
-        page = f"\tfield: u64 timestamp;\toffset:0;\tsize:8;\n\tfield: local_t commit;\toffset:8;\tsize:{self.word_size};\n"
+        page = "\tfield: u64 timestamp;\toffset:0;\tsize:8;\n"
+        page += f"\tfield: local_t commit;\toffset:8;\tsize:{self.word_size};\n"
         formats = self.number(len(EVENTS), 4) + b"".join(self.sized(self.describe(name)) for name in EVENTS)
         return [b"header_page\0" + self.sized(page.encode()) + b"header_event\0" + self.sized(b""), self.number(0, 4),
                 self.number(1, 4) + b"sched\0" + formats, self.number(0, 4), self.sized(self.printk, 4),
@@ -112,7 +116,8 @@ class TraceDat:
             for cpu, pages in enumerate(cpus):
                 chunks = [block(pages[at:at + PAGE_SIZE]) for at in range(0, len(pages), PAGE_SIZE)]
                 data = self.number(len(chunks), 4) + b"".join(chunks) if is_packed and pages else pages
-                row += self.number(cpu, 4) + self.number(len(out), 8) + self.number(max(len(data) - 4 * is_packed, 0), 8)
+                row += self.number(cpu, 4) + self.number(len(out), 8)
+                row += self.number(max(len(data) - 4 * is_packed, 0), 8)
                 out += data
             options.append((3, row))
         start = add_section(0, b"".join(self.option(*each) for each in [*options, (0, bytes(8))]), 0)
@@ -125,9 +130,11 @@ if __name__ == "__main__":  # prints seeds for the fuzzer
     for dat in TraceDat(), TraceDat("big", 4):
         dat.printk, dat.names = b'0xc08a : "%s: %d %llu %pS\\n"\n', b"9 saved\n"
         dat.options += [(2, b"CPU: 0\noverrun: 3\n"), (5, b"Linux host 6.1 x86_64"), (1, b"0x10")]
-        first = dat.page(1000, dat.switch(0, 0, 0, 7), dat.event(2, "irq_handler_entry", 7, 11, 5 << 16 | 16, tail=b"eth0"),
+        first = dat.page(1000, dat.switch(0, 0, 0, 7),
+                         dat.event(2, "irq_handler_entry", 7, 11, 5 << 16 | 16, tail=b"eth0"),
                          dat.event(1, "sched_waking", 7, b"t8", 8, 120, 0), dat.switch(10, 7, 2, 8))
         second = dat.page(1001, dat.event(0, "print", 9, 0, tail=b"B|9|frame\n"),
                           dat.event(5, "bprint", 9, 0, 0xc08a, tail=b"dma" + bytes(21)), lost=2)
         buffers = [first, b""], [b"", second]
-        print(dat.version_6(*buffers).hex(), dat.version_7(*buffers).hex(), dat.version_7(*buffers, is_packed=False).hex())
+        print(dat.version_6(*buffers).hex(), dat.version_7(*buffers).hex(),
+              dat.version_7(*buffers, is_packed=False).hex())

@@ -105,7 +105,7 @@ void tl_builder_set_heap_use(TlBuilder *self, TlEntityId heap, int64_t bytes);
 /* For a TL_ENTITY_OBJECT whose kind shows only after its name. Any other entity keeps its kind. */
 void tl_builder_refine_kind(TlBuilder *self, TlEntityId id, TlEntityKind kind);
 
-/* Call it before the counter's first sample. */
+/* The counter's values come from tl_real_pack() from now on. Any earlier samples are converted. */
 void tl_builder_set_real(TlBuilder *self, TlEntityId counter);
 
 /* A CPU that an idle task holds is idle. This holds for the past too, since names can arrive late. */
@@ -118,6 +118,9 @@ void tl_builder_set_preexisting(TlBuilder *self, TlEntityId task);
 
 /* TL_STATE_NONE ends the task's lifetime, or interrupts it. */
 void tl_builder_set_task_state(TlBuilder *self, TlEntityId task, int64_t time_ns, TlState state);
+
+/* A task that has seemed ready since its last change of state may have done anything since. */
+void tl_builder_forget_readiness(TlBuilder *self, TlEntityId task);
 
 /* @holder is the task or interrupt on the CPU, if that is known. */
 void tl_builder_set_cpu_state(TlBuilder *self, TlEntityId cpu, int64_t time_ns, TlState state, TlEntityId holder);

@@ -68,8 +68,11 @@ void tl_linux_switch(TlLinux *self, TlLinuxParty previous, TlLinuxDeparture depa
 void tl_linux_wake(TlLinux *self, uint64_t tid, int32_t priority, bool is_new);
 void tl_linux_migrate(TlLinux *self, uint64_t tid);
 
-/* A thread was put on the run queue of that CPU, which therefore exists. */
-void tl_linux_note_target(TlLinux *self, uint64_t cpu);
+/* A thread was put on the run queue of that CPU, which therefore exists. Call it after the wake-up or migration. */
+void tl_linux_note_target(TlLinux *self, uint64_t tid, uint64_t cpu);
+
+/* The same for the CPU on which it last ran. Of a run before the recording, that says nothing. */
+void tl_linux_note_origin(TlLinux *self, uint64_t tid, uint64_t cpu);
 
 /* Priority inheritance begins or ends. */
 void tl_linux_inherit(TlLinux *self, uint64_t tid, int32_t priority);
