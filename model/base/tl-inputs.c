@@ -22,12 +22,14 @@ typedef struct {
 
 struct TlInputs {
     GHashTable *by_place, *by_inode; /* Input */
+    TlInputs *outer;
 };
 
 /* A check waits for drives while it reads the sets. The main loop makes and drops sets, so that takes another lock. */
 static GMutex contents_lock;
 static GMutex lock; /* for the list, and for references */
 static GList *all_sets;
+static gint n_mishaps;
 
 static void input_free(void *data)
 {
@@ -39,11 +41,18 @@ static void input_free(void *data)
 
 TlInputs *tl_inputs_new(void)
 {
-    TlInputs *self = g_rc_box_new(TlInputs);
+    TlInputs *self = g_rc_box_new0(TlInputs);
     self->by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, input_free);
     self->by_inode = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, input_free);
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     all_sets = g_list_prepend(all_sets, self);
+    return self;
+}
+
+TlInputs *tl_inputs_new_within(TlInputs *outer)
+{
+    TlInputs *self = tl_inputs_new();
+    self->outer = outer;
     return self;
 }
 
@@ -115,10 +124,10 @@ static void add_inode(TlInputs *self, TlInputKind kind, const char *path)
 
 void tl_inputs_add(TlInputs *self, TlInputKind kind, const char *path)
 {
-    if (self == NULL || path == NULL)
-        return;
-    insert(self->by_place, g_strdup(path), (Input){ kind, (char *)path });
-    add_inode(self, kind, path);
+    for (; self != NULL && path != NULL; self = self->outer) {
+        insert(self->by_place, g_strdup(path), (Input){ kind, (char *)path });
+        add_inode(self, kind, path);
+    }
 }
 
 static bool matches(const char *pattern, const char *name)
@@ -126,10 +135,8 @@ static bool matches(const char *pattern, const char *name)
     return fnmatch(pattern, name, FNM_PERIOD) == 0;
 }
 
-void tl_inputs_add_members(TlInputs *self, const char *folder, const char *pattern)
+static void add_members(TlInputs *self, const char *folder, const char *pattern)
 {
-    if (self == NULL)
-        return;
     insert(self->by_place, g_strjoin("//", folder, pattern, NULL),
            (Input){ TL_INPUT_TRACE, (char *)folder, (char *)pattern });
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -138,6 +145,12 @@ void tl_inputs_add_members(TlInputs *self, const char *folder, const char *patte
         if (matches(pattern, name))
             add_inode(self, TL_INPUT_TRACE, path);
     }
+}
+
+void tl_inputs_add_members(TlInputs *self, const char *folder, const char *pattern)
+{
+    for (; self != NULL; self = self->outer)
+        add_members(self, folder, pattern);
 }
 
 static void add_other_numbers(TlInputs *self, const char *path, unsigned count)
@@ -162,6 +175,49 @@ void tl_inputs_add_numbered(TlInputs *self, const char *path, unsigned count)
     g_autofree char *target = tl_path_dup_link_target(path);
     add_other_numbers(self, path, count);
     add_other_numbers(self, target, count);
+}
+
+static int compare_places(const void *a, const void *b)
+{
+    const Input *first = a, *second = b;
+    return strcmp(first->path, second->path) != 0 ? strcmp(first->path, second->path)
+                                                  : g_strcmp0(first->pattern, second->pattern);
+}
+
+GVariant *tl_inputs_dup_places(TlInputs *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&contents_lock);
+    g_autoptr(GList) inputs = g_list_sort(g_hash_table_get_values(self->by_place), compare_places);
+    GVariantBuilder places = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(uayay)"));
+    for (const GList *link = inputs; link != NULL; link = link->next) {
+        const Input *input = link->data;
+        g_variant_builder_add(&places, "(u^ay^ay)", input->kind, input->path,
+                              input->pattern != NULL ? input->pattern : "");
+    }
+    return g_variant_ref_sink(g_variant_builder_end(&places));
+}
+
+void tl_inputs_add_places(TlInputs *self, GVariant *places)
+{
+    GVariantIter each;
+    g_variant_iter_init(&each, places);
+    guint32 kind;
+    for (const char *path, *pattern; g_variant_iter_next(&each, "(u^&ay^&ay)", &kind, &path, &pattern);) {
+        if (pattern[0] != '\0')
+            tl_inputs_add_members(self, path, pattern);
+        else
+            tl_inputs_add(self, kind, path);
+    }
+}
+
+void tl_inputs_note_mishap(void)
+{
+    g_atomic_int_inc(&n_mishaps);
+}
+
+unsigned tl_inputs_count_mishaps(void)
+{
+    return g_atomic_int_get(&n_mishaps);
 }
 
 char *tl_path_dup_link_target(const char *path)

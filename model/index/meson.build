@@ -1,3 +1,5 @@
+# For its checksum.
+liblzma = dependency('liblzma', include_type: 'system')
 index_lib = static_library('index',
   'tl-arena.c',
   'tl-column.c',
@@ -8,9 +10,10 @@ index_lib = static_library('index',
   'tl-series.c',
   'tl-spans.c',
   'tl-state.c',
+  'tl-store.c',
   c_args: hot_args,
   c_pch: glib_pch,
   include_directories: 'include',
-  dependencies: base,
+  dependencies: [base, liblzma],
 )
 index = declare_dependency(link_with: index_lib, include_directories: 'include', dependencies: base)

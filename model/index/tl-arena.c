@@ -257,6 +257,23 @@ void *tl_arena_alloc(TlArena *self, size_t size)
     return memory;
 }
 
+uint64_t tl_arena_get_size(const TlArena *self)
+{
+    uint64_t size = 0;
+    for (guint i = 0; i < self->chunks->len; i++)
+        size += g_array_index(self->chunks, Chunk, i).size;
+    return size - self->room - self->unpaged_room;
+}
+
+const void *tl_arena_map(TlArena *self, int fd, uint64_t size)
+{
+    void *data = size <= SIZE_MAX ? mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0) : MAP_FAILED;
+    if (data == MAP_FAILED)
+        return NULL;
+    g_array_prepend_vals(self->chunks, &(Chunk){ data, size, true }, 1);
+    return data;
+}
+
 int tl_arena_get_failure(const TlArena *self)
 {
     return self->failure;

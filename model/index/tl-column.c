@@ -21,6 +21,26 @@ void *tl_column_add_item(TlColumn *self, size_t item_size, TlArena *arena)
     return self->blocks[slot.block] + slot.offset * item_size;
 }
 
+void tl_column_store(TlColumn *self, size_t item_size, TlStore *store, TlColumnPutFunc put, const void *data)
+{
+    bool is_saving = tl_store_is_saving(store);
+    size_t n_blocks = self->length > 0 ? tl_column_locate(self->length - 1).block + 1 : 0;
+    if (!is_saving)
+        self->blocks = n_blocks > 0 ? tl_arena_alloc(tl_store_get_arena(store), n_blocks * sizeof *self->blocks) : NULL;
+    for (size_t block = 0, first = 0; block < n_blocks; block++) {
+        size_t n_items = MIN(tl_column_locate(first).capacity, self->length - first);
+        uint64_t offset = is_saving ? tl_store_align(store) : 0;
+        if (is_saving && put != NULL)
+            offset = put(store, self->blocks[block], first, n_items, data);
+        else if (is_saving)
+            tl_store_put(store, self->blocks[block], n_items * item_size);
+        tl_store_bytes(store, &offset, sizeof offset);
+        if (!is_saving)
+            self->blocks[block] = (char *)tl_store_get(store, offset);
+        first += n_items;
+    }
+}
+
 static inline int64_t key_at(const TlColumn *self, size_t item_size, size_t index)
 {
     return *(const int64_t *)tl_column_get_item(self, item_size, index);

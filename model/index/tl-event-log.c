@@ -28,8 +28,9 @@ G_STATIC_ASSERT(FIRST_CHUNK_SIZE >= FIXED_PARTS_SIZE + TL_EVENT_MAX_ARGS * TL_VA
 typedef struct {
     int64_t time_ns;
     uint64_t row;
-    const uint8_t *data;
-    uint64_t digest; /* of the rows before it */
+    TlOffset data;
+    uint64_t digest;      /* of the rows before it */
+    size_t previous_size; /* of the data of the block before */
 } Block;
 
 /* Stored views are named by this, so it must never change. */
@@ -61,14 +62,25 @@ static inline int64_t take_signed(const uint8_t **in)
     return (int64_t)(number >> 1 ^ -(number & 1));
 }
 
+static size_t get_size(const TlEventLog *self, size_t block)
+{
+    return block + 1 < self->blocks.length
+               ? tl_column_get(&self->blocks, Block, block + 1)->previous_size
+               : (size_t)(self->next -
+                          (const uint8_t *)tl_offset_get(&tl_column_get(&self->blocks, Block, block)->data));
+}
+
 G_GNUC_NO_INLINE static void begin_block(TlEventLog *self, TlArena *arena, int64_t time_ns, size_t needed)
 {
+    size_t previous_size = self->blocks.length > 0 ? get_size(self, self->blocks.length - 1) : 0;
     if (self->room < needed) {
         self->chunk_size = CLAMP(self->chunk_size * 2, FIRST_CHUNK_SIZE, LARGEST_CHUNK_SIZE);
         self->next = tl_arena_alloc(arena, self->chunk_size);
         self->room = self->chunk_size;
     }
-    *tl_column_add(&self->blocks, Block, arena) = (Block){ time_ns, self->length, self->next, self->digest };
+    Block *block = tl_column_add(&self->blocks, Block, arena);
+    *block = (Block){ time_ns, self->length, 0, self->digest, previous_size };
+    tl_offset_set(&block->data, self->next);
     self->rows_left = BLOCK_ROWS;
     self->last_time_ns = time_ns;
 }
@@ -160,12 +172,31 @@ void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event)
     end_row(self, event, flags, value != 0 ? put_signed(out, (int64_t)value) : out);
 }
 
+static uint64_t put_blocks(TlStore *store, const void *items, size_t first, size_t n_items, const void *log)
+{
+    const Block *blocks = items;
+    g_autofree Block *copies = g_memdup2(blocks, n_items * sizeof *blocks);
+    for (size_t i = 0; i < n_items; i++)
+        copies[i].data = tl_store_put(store, tl_offset_get(&blocks[i].data), get_size(log, first + i));
+    uint64_t offset = tl_store_align(store);
+    for (size_t i = 0; i < n_items; i++)
+        copies[i].data -= offset + i * sizeof *copies + offsetof(Block, data);
+    return tl_store_put(store, copies, n_items * sizeof *copies);
+}
+
+void tl_event_log_store(TlEventLog *self, TlStore *store)
+{
+    if (!tl_store_is_saving(store))
+        self->next = NULL;
+    tl_column_store(&self->blocks, sizeof(Block), store, put_blocks, self);
+}
+
 static void enter_block(TlEventReader *self, size_t index)
 {
     const TlColumn *blocks = &self->log->blocks;
     const Block *block = tl_column_get(blocks, Block, index);
     self->row = block->row;
-    self->next = block->data;
+    self->next = tl_offset_get(&block->data);
     self->next_block = index + 1;
     self->block_end_row = index + 1 < blocks->length ? tl_column_get(blocks, Block, index + 1)->row : self->log->length;
     self->event.time_ns = block->time_ns;

@@ -136,3 +136,8 @@ const TlFlow *tl_flow_reader_next(TlFlowReader *self)
     self->flow = self->list->latest;
     return &self->flow;
 }
+
+void tl_flow_list_store(TlFlowList *self, TlStore *store)
+{
+    tl_column_store(&self->blocks, sizeof(Block), store, NULL, NULL);
+}

@@ -23,7 +23,7 @@ struct TlSeriesBlock {
 
 typedef struct {
     int64_t start_ns;
-    const TlSeriesBlock *block;
+    TlOffset block;
 } BlockEntry;
 
 static const uint8_t value_sizes[] = { [TL_SERIES_STATES] = 0, [TL_SERIES_LABELS] = 4, [TL_SERIES_NUMBERS] = 8 };
@@ -150,7 +150,9 @@ static void begin_block(TlSeries *self, TlArena *arena, int64_t start_ns)
     block->n_sums = n_sums;
     block->summed_states = summed_states;
 
-    *tl_column_add(&self->blocks, BlockEntry, arena) = (BlockEntry){ start_ns, block };
+    BlockEntry *entry = tl_column_add(&self->blocks, BlockEntry, arena);
+    entry->start_ns = start_ns;
+    tl_offset_set(&entry->block, block);
     self->last_block = block;
     self->n_words = 0;
 }
@@ -265,13 +267,13 @@ static inline void enter_block(TlSeriesCursor *self, size_t block)
 {
     const TlSeries *series = self->series;
     const BlockEntry *entry = tl_column_get(&series->blocks, BlockEntry, block);
-    self->block = entry->block;
+    self->block = tl_offset_get(&entry->block);
     self->next_block = block + 1;
     self->block_end_ns = block_start(series, block + 1);
     self->word = 0;
     self->n_words = self->next_block == series->blocks.length ? series->n_words : BLOCK_WORDS;
-    self->index = entry->block->n_before;
-    unpack_sums(entry->block, self->before_ns);
+    self->index = self->block->n_before;
+    unpack_sums(self->block, self->before_ns);
     self->interval.end_ns = entry->start_ns;
     read_word(self);
 }
@@ -361,9 +363,10 @@ void tl_series_cursor_foresee(const TlSeriesCursor *self, int64_t *times_ns, siz
         if (hints[i] == self->next_block || hints[i] == blocks->length)
             continue;
         const BlockEntry *entry = tl_column_get(blocks, BlockEntry, hints[i] - 1);
-        const volatile uint32_t *words = entry->block->words;
+        const TlSeriesBlock *block = tl_offset_get(&entry->block);
+        const volatile uint32_t *words = block->words;
         size_t last = times_ns[i] == entry->start_ns ? 0 : BLOCK_WORDS - 1;
-        (void)*((const volatile uint64_t *)entry->block - usual_n_sums);
+        (void)*((const volatile uint64_t *)block - usual_n_sums);
         (void)words[0];
         (void)words[last / 2];
         (void)words[last];
@@ -481,4 +484,39 @@ TlStateTimes tl_series_sum(const TlSeries *self, TlRange range)
     tl_series_cursor_init(&cursor, self, range.start_ns);
     tl_series_cursor_summarize(&cursor, range, &summary);
     return summary.times;
+}
+
+/* Storing */
+
+static uint64_t put_blocks(TlStore *store, const void *items, size_t first G_GNUC_UNUSED, size_t n_items,
+                           const void *series)
+{
+    enum {
+        AHEAD = 8 /* the blocks of one series lie far apart */
+    };
+    const BlockEntry *entries = items;
+    g_autofree BlockEntry *copies = g_new(BlockEntry, n_items);
+    size_t size = sizeof(TlSeriesBlock) + (size_t)BLOCK_WORDS * value_sizes[((const TlSeries *)series)->kind];
+    for (size_t i = 0; i < n_items; i++) {
+        const char *later = tl_offset_get(&entries[MIN(i + AHEAD, n_items - 1)].block);
+        for (ptrdiff_t at = -32; at < (ptrdiff_t)size + 64; at += 64)
+            __builtin_prefetch(later + at);
+        const TlSeriesBlock *block = tl_offset_get(&entries[i].block);
+        size_t sums_size = block->n_sums * sizeof(uint64_t);
+        copies[i] =
+            (BlockEntry){ entries[i].start_ns, tl_store_put(store, get_sums(block), sums_size + size) + sums_size };
+    }
+    uint64_t offset = tl_store_align(store);
+    for (size_t i = 0; i < n_items; i++)
+        copies[i].block -= offset + i * sizeof *copies + offsetof(BlockEntry, block);
+    return tl_store_put(store, copies, n_items * sizeof *copies);
+}
+
+void tl_series_store(TlSeries *self, TlStore *store)
+{
+    if (!tl_store_is_saving(store))
+        self->last_block = NULL;
+    tl_column_store(&self->blocks, sizeof(BlockEntry), store, put_blocks, self);
+    tl_peaks_store(&self->highs, store);
+    tl_peaks_store(&self->lows, store);
 }

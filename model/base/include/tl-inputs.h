@@ -14,6 +14,10 @@ typedef enum {
 } TlInputKind;
 
 TlInputs *tl_inputs_new(void);
+
+/* Whatever is added to this one is added to @outer too, which may be NULL and must outlast it. */
+TlInputs *tl_inputs_new_within(TlInputs *outer);
+
 TlInputs *tl_inputs_ref(TlInputs *self);
 void tl_inputs_unref(TlInputs *self);
 
@@ -30,6 +34,14 @@ void tl_inputs_add_numbered(TlInputs *self, const char *path, unsigned count);
 
 /* Returns: (transfer full): a set of that one path. */
 TlInputs *tl_inputs_new_for_path(TlInputKind kind, const char *path);
+
+/* Returns: (transfer full): all that was added, as "a(uayay)": the kind, the absolute path, and the pattern or "". */
+GVariant *tl_inputs_dup_places(TlInputs *self);
+void tl_inputs_add_places(TlInputs *self, GVariant *places);
+
+/* Says that some input could not be read for a reason that may pass, so that the result is not worth keeping. */
+void tl_inputs_note_mishap(void);
+unsigned tl_inputs_count_mishaps(void);
 
 /* Fails if writing to @path would harm an input of any set. "-" is standard output. */
 bool tl_inputs_check_output(const char *path, GError **error);

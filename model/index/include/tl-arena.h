@@ -7,6 +7,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct TlArena TlArena;
 
@@ -29,6 +30,12 @@ void tl_arena_unref(TlArena *self);
 
 /* Returns zeroed memory, aligned to 8 bytes. */
 void *tl_arena_alloc(TlArena *self, size_t size);
+
+/* For the thread that allocates: how much it has. */
+uint64_t tl_arena_get_size(const TlArena *self);
+
+/* Maps a file for reading, for as long as the arena lasts. Returns NULL if that fails. */
+const void *tl_arena_map(TlArena *self, int fd, uint64_t size);
 
 /* Why the file could not grow, as an errno; or 0. The arena then goes on in memory, and its user should stop soon. */
 int tl_arena_get_failure(const TlArena *self);

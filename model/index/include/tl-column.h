@@ -4,7 +4,7 @@
  * the arena. Every structure of the index is made of columns, and inherits this. A zeroed column is empty. */
 #pragma once
 
-#include "tl-arena.h"
+#include "tl-store.h"
 
 #include <stdint.h>
 
@@ -41,6 +41,13 @@ void *tl_column_add_item(TlColumn *self, size_t item_size, TlArena *arena);
 
 #define tl_column_get(self, Type, index) ((const Type *)tl_column_get_item(self, sizeof(Type), index))
 #define tl_column_add(self, Type, arena) ((Type *)tl_column_add_item(self, sizeof(Type), arena))
+
+/* Puts @n_items of a column, from the one at @first on, into the store's index; and returns their offset. */
+typedef uint64_t (*TlColumnPutFunc)(TlStore *store, const void *items, size_t first, size_t n_items, const void *data);
+
+/* For a column whose struct has been through the store; so are the other structures' functions of this name. It cannot
+ * be added to when it comes back. @put is for items that hold a TlOffset, and else NULL. */
+void tl_column_store(TlColumn *self, size_t item_size, TlStore *store, TlColumnPutFunc put, const void *data);
 
 /* For items that begin with an int64_t in rising order: how many have one of at most @key. The first @known items
  * are taken to, and the search is quickest when the answer is near there. */

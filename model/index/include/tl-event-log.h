@@ -19,6 +19,8 @@ typedef struct {
 /* The time must not be before that of the previous event. */
 void tl_event_log_append(TlEventLog *self, TlArena *arena, const TlEvent *event);
 
+void tl_event_log_store(TlEventLog *self, TlStore *store);
+
 /* A hash of the times of the first @n_rows events, by which a trace is known again after it has grown. */
 uint64_t tl_event_log_get_digest(const TlEventLog *self, uint64_t n_rows);
 

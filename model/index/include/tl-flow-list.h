@@ -39,6 +39,8 @@ typedef struct {
 /* One that arrives before the latest is left out. */
 void tl_flow_list_append(TlFlowList *self, TlArena *arena, const TlFlow *flow);
 
+void tl_flow_list_store(TlFlowList *self, TlStore *store);
+
 static inline void tl_flow_list_drop_latest(TlFlowList *self)
 {
     self->latest.kind = TL_FLOW_NONE;

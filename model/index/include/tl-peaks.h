@@ -17,6 +17,11 @@ typedef struct {
 
 void tl_peaks_append(TlPeaks *self, TlArena *arena, TlPeak peak);
 
+static inline void tl_peaks_store(TlPeaks *self, TlStore *store)
+{
+    tl_column_store(&self->nodes, sizeof(TlPeak), store, NULL, NULL);
+}
+
 /* The earliest of the greatest among items [first, end), which must not be empty. */
 TlPeak tl_peaks_max(const TlPeaks *self, size_t first, size_t end);
 

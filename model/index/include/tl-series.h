@@ -55,6 +55,8 @@ void tl_series_push(TlSeries *self, TlArena *arena, int64_t time_ns, unsigned st
 /* Gives the interval that is still open another state, from its start. */
 void tl_series_amend(TlSeries *self, unsigned state);
 
+void tl_series_store(TlSeries *self, TlStore *store);
+
 /* The interval that holds @time_ns, which is the state after all steps of that instant. */
 TlInterval tl_series_at(const TlSeries *self, int64_t time_ns);
 

@@ -23,6 +23,13 @@ typedef struct {
 
 void tl_spans_append(TlSpans *self, TlArena *arena, const TlSpan *span);
 
+static inline void tl_spans_store(TlSpans *self, TlStore *store)
+{
+    tl_column_store(&self->items, sizeof(TlSpan), store, NULL, NULL);
+    tl_peaks_store(&self->ends, store);
+    tl_peaks_store(&self->starts, store);
+}
+
 static inline size_t tl_spans_get_length(const TlSpans *self)
 {
     return self->items.length;

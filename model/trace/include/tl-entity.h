@@ -107,6 +107,7 @@ typedef struct {
     TlEntityId waker;            /* whose give was kept waiting; none for a tick */
 } TlLateness;
 
+/* A pointer or a column that is added here needs its line in tl-snapshot-store.c. */
 typedef struct {
     TlEntityKind kind;
     TlEntityFlags flags;

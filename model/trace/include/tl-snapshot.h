@@ -90,6 +90,7 @@ typedef struct {
     const char *value;   /* what the option is now or should be, or "" */
 } TlOffer;
 
+/* A pointer or a column that is added here, or to what this holds, needs its line in tl-snapshot-store.c. */
 typedef struct TlSnapshot {
     const char *format; /* for scripts */
     const char *system; /* what was traced, in a word or two for a title; may be "" */
@@ -132,6 +133,8 @@ typedef struct TlSnapshot {
     struct TlSnapshot *origin; /* of a copy under other names: it owns all but the entities */
     unsigned names_edition;    /* of the user's names */
 
+    const char *cache_name; /* under which what follows from it may be kept too; NULL if it is not in the cache */
+
     TlArena *arena;
     bool is_lean; /* of that arena */
 } TlSnapshot;
@@ -140,6 +143,12 @@ typedef struct TlSnapshot {
 
 TlSnapshot *tl_snapshot_ref(TlSnapshot *self);
 void tl_snapshot_unref(TlSnapshot *self);
+
+/* For a finished snapshot, as the builder made it. */
+void tl_snapshot_save(const TlSnapshot *self, TlStore *store);
+
+/* Returns: (transfer full): it, from a store whose index is mapped. */
+TlSnapshot *tl_snapshot_restore(TlStore *store);
 
 /* Up to which time @self says just what @earlier says. It is TL_TIME_MIN unless that is an earlier snapshot of the same
  * trace. */
