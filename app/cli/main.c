@@ -47,6 +47,7 @@ static const TlCommandInfo commands[] = {
     { "snapshot", N_("Copy the recorder’s buffer out of a target, through a debug server"), TL_TAKES_JSON,
       tl_command_snapshot },
     { "replay", N_("Play a trace as a virtual board on a new pseudo-terminal"), TL_TAKES_TRACE, tl_command_replay },
+    { "cache", N_("Show, clear, limit or turn off the cache of large traces"), TL_TAKES_JSON, tl_command_cache },
 };
 
 static void print_help(FILE *out)

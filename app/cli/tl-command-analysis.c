@@ -7,10 +7,7 @@
 static bool load_and_analyse(TlCommand *command, const char *rules_path, GError **error)
 {
     g_autoptr(GArray) rules = rules_path != NULL ? tl_command_read_rules(rules_path, error) : NULL;
-    if ((rules_path != NULL && rules == NULL) || !tl_command_load(command, error))
-        return false;
-    command->query->analysis = tl_command_analyse_range(command->snapshot, rules, command->query->range);
-    return true;
+    return (rules_path == NULL || rules != NULL) && tl_command_load_and_analyse(command, rules, error);
 }
 
 /* JSON has an object for each task; people and CSV get a row for each of its measures. */

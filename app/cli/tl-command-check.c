@@ -29,11 +29,10 @@ bool tl_command_check(TlCommand *command, GError **error)
     if (rules_path == NULL)
         return tl_usage_error(error, _("Name the rules file with --rules."));
     g_autoptr(GArray) rules = tl_command_read_rules(rules_path, error);
-    if (rules == NULL || !tl_command_load(command, error))
+    if (rules == NULL || !tl_command_load_and_analyse(command, rules, error))
         return false;
 
-    const TlAnalysis *analysis = command->query->analysis =
-        tl_command_analyse_range(command->snapshot, rules, command->query->range);
+    const TlAnalysis *analysis = command->query->analysis;
     g_auto(TlJunit) junit = { 0 };
     for (guint i = 0; i < analysis->verdicts->len; i++)
         add_case(&junit, command->snapshot, &g_array_index(analysis->verdicts, TlVerdict, i));
@@ -60,9 +59,9 @@ bool tl_command_rules(TlCommand *command, GError **error)
                     _("“%s” exists already. Choose another name, or give --force to replace it."), name);
         return false;
     }
-    if (!tl_command_load(command, error))
+    if (!tl_command_load_and_analyse(command, NULL, error))
         return false;
-    g_autoptr(TlAnalysis) analysis = tl_command_analyse(command->snapshot, NULL);
+    const TlAnalysis *analysis = command->query->analysis;
     g_autofree char *text = tl_rules_propose(analysis);
     for (guint i = 0; i < analysis->findings->len; i++)
         tl_print_notice(_("warning: This may be no good trace to go by. %s"),

@@ -161,7 +161,7 @@ bool tl_command_report(TlCommand *command, GError **error)
         return tl_usage_error(error, _("Name the file to write with -o."));
     g_autoptr(GArray) rules = rules_path != NULL ? tl_command_read_rules(rules_path, error) : NULL;
     if ((rules_path != NULL && rules == NULL) || !tl_command_check_output(command, path, error) ||
-        !tl_command_load(command, error))
+        !tl_command_load_and_analyse(command, rules, error))
         return false;
     g_autoptr(TlSnapshot) earlier = baseline_path != NULL ? tl_command_read(command, baseline_path, error) : NULL;
     TlRange earlier_range;
@@ -170,7 +170,6 @@ bool tl_command_report(TlCommand *command, GError **error)
         !tl_command_check_output(command, path, error))
         return false;
 
-    command->query->analysis = tl_command_analyse_range(command->snapshot, rules, command->query->range);
     g_autoptr(TlAnalysis) baseline = earlier != NULL ? tl_command_analyse_range(earlier, rules, earlier_range) : NULL;
     g_autofree char *title = earlier != NULL ? g_filename_display_basename(baseline_path) : NULL;
     TlExport request = { .format = &tl_export_report_format, path, .baseline = baseline, .baseline_title = title };

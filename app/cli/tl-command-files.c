@@ -39,9 +39,17 @@ static void clear_progress(int64_t start_us)
         fputs("\r\033[K", stderr);
 }
 
-static void on_load_progress(TlSnapshot *snapshot G_GNUC_UNUSED, double fraction, void *start_us)
+typedef struct {
+    int64_t start_us;
+    TlHeadStart *head_start; /* or NULL */
+} Loading;
+
+static void on_load_progress(TlSnapshot *snapshot, double fraction, void *data)
 {
-    show_progress(_("Loading…"), fraction, *(const int64_t *)start_us);
+    const Loading *loading = data;
+    if (snapshot != NULL)
+        tl_head_start_offer(loading->head_start, snapshot);
+    show_progress(_("Loading…"), fraction, loading->start_us);
 }
 
 bool tl_command_check_parts(const TlCommand *self, char **paths, GError **error)
@@ -63,12 +71,16 @@ bool tl_command_check_parts(const TlCommand *self, char **paths, GError **error)
 
 TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error)
 {
-    int64_t start_us = g_get_monotonic_time();
-    TlLoad load = { .path = path, .options = self->options, .progress_data = &start_us, .inputs = get_inputs() };
-    if (isatty(STDERR_FILENO))
-        load.progress = on_load_progress;
+    Loading loading = { g_get_monotonic_time(), self->head_start };
+    TlLoad load = { .path = path,
+                    .options = self->options,
+                    .progress = on_load_progress,
+                    .progress_data = &loading,
+                    .wants_snapshots = self->head_start != NULL,
+                    .caching = self->skips_cache ? TL_CACHING_NONE : TL_CACHING_IN_HASTE,
+                    .inputs = get_inputs() };
     g_autoptr(TlSnapshot) snapshot = tl_load_run(&load, error);
-    clear_progress(start_us);
+    clear_progress(loading.start_us);
     if (snapshot == NULL) {
         g_autofree char *name = g_filename_display_name(path);
         g_prefix_error(error, _("Could not read “%s”: "), name);
@@ -88,16 +100,37 @@ typedef struct {
     TlSnapshot *snapshot;
     GArray *rules;
     TlRange range;
+    TlAnalyser *analyser; /* in place of those two, or NULL */
     TlProgress progress;
     GAsyncQueue *done;
 } Work;
 
-static void *analyse(void *data)
+static TlAnalysis *analyse(Work *work)
 {
-    Work *work = data;
-    g_async_queue_push(work->done,
-                       tl_analysis_new_for_range(work->snapshot, work->rules, work->range, &work->progress));
+    return work->analyser != NULL
+               ? tl_analyser_update(work->analyser, work->snapshot, &work->progress)
+               : tl_analysis_new_for_range(work->snapshot, work->rules, work->range, &work->progress);
+}
+
+static void *analyse_on_thread(void *work)
+{
+    g_async_queue_push(((Work *)work)->done, analyse(work));
     return NULL;
+}
+
+static TlAnalysis *analyse_with_progress(Work *work)
+{
+    if (!isatty(STDERR_FILENO))
+        return analyse(work);
+    int64_t start_us = g_get_monotonic_time();
+    g_autoptr(GAsyncQueue) done = work->done = g_async_queue_new();
+    GThread *thread = g_thread_new("analysis", analyse_on_thread, work);
+    TlAnalysis *analysis;
+    while ((analysis = g_async_queue_timeout_pop(done, TICK_US)) == NULL)
+        show_progress(_("Analysing…"), tl_progress_get(&work->progress), start_us);
+    g_thread_join(thread);
+    clear_progress(start_us);
+    return analysis;
 }
 
 TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules)
@@ -107,18 +140,12 @@ TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules)
 
 TlAnalysis *tl_command_analyse_range(TlSnapshot *snapshot, GArray *rules, TlRange range)
 {
-    if (!isatty(STDERR_FILENO))
-        return tl_analysis_new_for_range(snapshot, rules, range, NULL);
-    int64_t start_us = g_get_monotonic_time();
-    g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    Work work = { snapshot, rules, range, .done = done };
-    GThread *thread = g_thread_new("analysis", analyse, &work);
-    TlAnalysis *analysis;
-    while ((analysis = g_async_queue_timeout_pop(done, TICK_US)) == NULL)
-        show_progress(_("Analysing…"), tl_progress_get(&work.progress), start_us);
-    g_thread_join(thread);
-    clear_progress(start_us);
-    return analysis;
+    return analyse_with_progress(&(Work){ snapshot, rules, range });
+}
+
+TlAnalysis *tl_command_analyse_ahead(TlSnapshot *snapshot, TlHeadStart *head_start)
+{
+    return analyse_with_progress(&(Work){ snapshot, .analyser = tl_head_start_finish(head_start) });
 }
 
 GArray *tl_command_read_rules(const char *path, GError **error)

@@ -1,5 +1,6 @@
 #include "tl-command.h"
 
+#include "tl-load.h"
 #include "tl-option-list.h"
 
 #include <errno.h>
@@ -107,6 +108,9 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
         { TL_TAKES_ONE_TASK,
           { { "task", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &self->task_names, N_("The task, by name or id"),
               N_("NAME") } } },
+        { TL_TAKES_FILE,
+          { { "no-cache", 0, 0, G_OPTION_ARG_NONE, &self->skips_cache,
+              N_("Read the trace anew, and keep nothing of it in the cache"), NULL } } },
         { TL_TAKES_JSON, { { "json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON"), NULL } } },
         { TL_TAKES_CSV, { { "csv", 0, 0, G_OPTION_ARG_NONE, &csv, N_("Print CSV"), NULL } } },
     };
@@ -237,6 +241,19 @@ bool tl_command_load(TlCommand *self, GError **error)
     return tl_command_find_range(self, self->snapshot, &self->query->range, error);
 }
 
+bool tl_command_load_and_analyse(TlCommand *self, GArray *rules, GError **error)
+{
+    g_autoptr(TlHeadStart) head_start = self->from == NULL && self->to == NULL ? tl_head_start_new(rules) : NULL;
+    self->head_start = head_start;
+    bool is_loaded = tl_command_load(self, error);
+    self->head_start = NULL;
+    if (is_loaded)
+        self->query->analysis = head_start != NULL
+                                    ? tl_command_analyse_ahead(self->snapshot, head_start)
+                                    : tl_command_analyse_range(self->snapshot, rules, self->query->range);
+    return is_loaded;
+}
+
 static void clear(TlCommand *self)
 {
     g_strfreev(self->arguments);
@@ -274,5 +291,6 @@ TlExit tl_command_run(const TlCommandInfo *info, char **arguments)
         status = TL_EXIT_UNUSABLE;
     }
     clear(&self);
+    tl_load_wait_for_cache();
     return status;
 }

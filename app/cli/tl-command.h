@@ -1,6 +1,7 @@
 /* What the commands share: options, loading the trace, naming times and tasks, and leaving with the right status. */
 #pragma once
 
+#include "tl-head-start.h"
 #include "tl-notices.h"
 #include "tl-output.h"
 
@@ -48,7 +49,10 @@ struct TlCommand {
     TlOptions *options;
     const char *path, *second_path;
     char *from, *to;
+    gboolean skips_cache;
     GStrv task_names;
+
+    TlHeadStart *head_start; /* during a load, or NULL */
 
     /* After tl_command_load() */
     TlSnapshot *snapshot;
@@ -65,6 +69,9 @@ bool tl_command_parse(TlCommand *self, const GOptionEntry *entries, GError **err
 /* Loads the trace, prints its warnings, and resolves --from, --to and --task. */
 bool tl_command_load(TlCommand *self, GError **error);
 
+/* The same, and gives the query the analysis of its range. @rules may be NULL. */
+bool tl_command_load_and_analyse(TlCommand *self, GArray *rules, GError **error);
+
 /* It is wrong usage if any of @paths is no file of the same capture as the first that was named. */
 bool tl_command_check_parts(const TlCommand *self, char **paths, GError **error);
 
@@ -72,6 +79,7 @@ bool tl_command_check_parts(const TlCommand *self, char **paths, GError **error)
 TlSnapshot *tl_command_read(const TlCommand *self, const char *path, GError **error);
 
 /* Returns: (transfer full). @rules may be NULL. */
+TlAnalysis *tl_command_analyse_ahead(TlSnapshot *snapshot, TlHeadStart *head_start);
 TlAnalysis *tl_command_analyse(TlSnapshot *snapshot, GArray *rules);
 TlAnalysis *tl_command_analyse_range(TlSnapshot *snapshot, GArray *rules, TlRange range);
 
@@ -117,6 +125,7 @@ bool tl_command_compare(TlCommand *command, GError **error);
 bool tl_command_export(TlCommand *command, GError **error);
 bool tl_command_report(TlCommand *command, GError **error);
 bool tl_command_ports(TlCommand *command, GError **error);
+bool tl_command_cache(TlCommand *command, GError **error);
 bool tl_command_capture(TlCommand *command, GError **error);
 bool tl_command_snapshot(TlCommand *command, GError **error);
 bool tl_command_replay(TlCommand *command, GError **error);

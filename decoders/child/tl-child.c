@@ -198,6 +198,9 @@ bool tl_child_run(const TlChild *self, TlDecoding *decoding, GError **error)
     g_autoptr(GError) failure = NULL;
     Outcome outcome = listen_to(self, process, decoding, &failure);
     g_subprocess_force_exit(process); /* a program that is already exiting keeps its own status */
+    /* Its library does not tell damage from a failed read. */
+    if (outcome != DONE || tl_builder_get_doubt(decoding->builder, TL_DOUBT_OMISSION) != NULL)
+        tl_inputs_note_mishap();
     if (outcome == FAILED)
         g_propagate_error(error, g_steal_pointer(&failure));
     if (outcome == FAILED || outcome == DONE)

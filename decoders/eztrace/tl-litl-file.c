@@ -137,6 +137,8 @@ TlCursor tl_litl_file_read(const TlLitlFile *self, uint64_t offset, uint8_t *buf
         else if (n_read == 0 || errno != EINTR)
             break;
     }
+    if (cursor.size < size)
+        tl_inputs_note_mishap();
     if (fd != self->fd)
         close(fd);
     return cursor;

@@ -1,5 +1,7 @@
 #include "tl-ftrace-file.h"
 
+#include "tl-inputs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gio/gio.h>
@@ -38,6 +40,8 @@ TlCursor tl_ftrace_file_read(const TlFtraceFile *self, uint64_t offset, uint64_t
             break;
         done += MAX(n_read, 0);
     }
+    if (done < size)
+        tl_inputs_note_mishap();
     g_byte_array_set_size(out, done);
     return (TlCursor){ out->data, done, .big_endian = self->big_endian };
 }

@@ -1,7 +1,18 @@
 libarchive = dependency('libarchive', version: '>= 3.4', include_type: 'system')
 
+# What the cache holds is good only for the code that wrote it, and the version's number does not change with that.
+edition_words = [host_machine.cpu(), cc.get_id(), cc.version()]
+foreach name : ['babeltrace2', 'glib-2.0', 'libarchive', 'libelf', 'libseccomp', 'libtraceevent', 'otf2', 'uchardet']
+  edition_words += dependency(name, required: false, method: 'pkg-config').version()
+endforeach
+foreach name : ['ctf', 'elf', 'otf2']
+  edition_words += '@0@'.format(get_option(name).disabled())
+endforeach
+edition = vcs_tag(command: [find_program('digest-sources'), edition_words], input: 'tl-edition.c.in', output: 'tl-edition.c')
+
 input_lib = static_library('input',
   'tl-archives.c',
+  'tl-cached-load.c',
   'tl-candidate.c',
   'tl-cut-heaps.c',
   'tl-excerpt.c',
@@ -35,6 +46,7 @@ input_lib = static_library('input',
   'tl-source.c',
   'tl-unpacked-size.c',
   'tl-unpacked.c',
+  edition,
   c_args: hot_args,
   c_pch: gio_pch,
   include_directories: 'include',

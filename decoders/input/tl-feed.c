@@ -58,6 +58,7 @@ static ssize_t read_some(Feed *self, uint64_t most)
 
 static bool give_up_file(Feed *self, GError **error)
 {
+    tl_inputs_note_mishap();
     self->why_short = _("Reading failed; the rest of the file is missing.");
     return self->n_fed > 0 || tl_feed_fail_with_errno(errno, error);
 }

@@ -1,5 +1,6 @@
 #include "tl-load.h"
 
+#include "tl-cached-load.h"
 #include "tl-feed.h"
 #include "tl-file-range.h"
 #include "tl-gaps.h"
@@ -26,8 +27,17 @@ static const TlSorterBounds order_attempts[] = {
     { .slack_ns = INT64_MAX, .max_held = SIZE_MAX },
 };
 
+/* What lasts while archives are entered. */
+typedef struct {
+    TlInputs *inputs;
+    GPtrArray *members;
+    TlCachedLoad *cached; /* or NULL */
+    bool is_recalled;
+} Outset;
+
 typedef struct {
     TlLoad *load;
+    Outset *outset;
     TlSource *source;
     TlParts *parts;
     const char *path; /* of the first part */
@@ -120,7 +130,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
         .cancellable = input->load->cancellable,
         .symbols = input->symbols,
         .path = input->path,
-        .inputs = input->load->inputs,
+        .inputs = input->outset->inputs,
         .order = *order,
         .is_capture = input->is_capture,
         .progress = report_progress,
@@ -132,7 +142,7 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
     g_autoptr(GError) failure = NULL;
     bool is_decoded = decode(input, &decoding, &failure);
     if (is_decoded && decoding.is_archive) {
-        tl_source_enter(input->source, &decoding, input->load->members, error);
+        tl_source_enter(input->source, &decoding, input->outset->members, error);
         input->load->needed_option = input->source->needed_option;
         return NULL;
     }
@@ -151,6 +161,8 @@ static TlSnapshot *attempt(Input *input, TlSorterBounds *order, GError **error)
                          _("Loading was cancelled; this is only the first part of the trace."));
     } else if (has_part && (g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_LIMIT) ||
                             g_error_matches(failure, TL_DECODE_ERROR, TL_DECODE_ERROR_NO_ROOM))) {
+        if (failure->code == TL_DECODE_ERROR_NO_ROOM)
+            tl_inputs_note_mishap();
         g_autofree char *message = g_strdup_printf(_("This is only the first part of the trace. %s"), failure->message);
         tl_feed_doubt_end(builder, TL_NOWHERE, message);
     } else if (failure != NULL) {
@@ -206,49 +218,82 @@ static bool open_symbols(Input *input, GError **error)
     return false;
 }
 
-static void note_inputs(const TlLoad *self, const TlParts *parts)
+static void note_inputs(TlInputs *inputs, const TlLoad *load, const TlParts *parts)
 {
-    tl_inputs_add(self->inputs, TL_INPUT_TRACE, self->path);
-    tl_inputs_add(self->inputs, TL_INPUT_PROGRAM, tl_options_get(self->options, "elf"));
+    tl_inputs_add(inputs, TL_INPUT_TRACE, load->path);
+    tl_inputs_add(inputs, TL_INPUT_PROGRAM, tl_options_get(load->options, "elf"));
     for (guint i = 0; i < parts->files->len; i++) {
         const char *path = tl_parts_get(parts, i)->path;
-        tl_inputs_add(self->inputs, TL_INPUT_TRACE, path);
+        tl_inputs_add(inputs, TL_INPUT_TRACE, path);
         for (const char *const *suffix = tl_parts_get_side_suffixes(); *suffix != NULL; suffix++) {
             g_autofree char *side_path = g_strconcat(path, *suffix, NULL);
-            tl_inputs_add(self->inputs, TL_INPUT_TRACE, side_path);
+            tl_inputs_add(inputs, TL_INPUT_TRACE, side_path);
         }
     }
 }
 
+static TlSnapshot *recall(const Input *input)
+{
+    Outset *outset = input->outset;
+    if (!input->can_read_again || input->source->is_at_member || input->load->caching == TL_CACHING_NONE)
+        return NULL;
+    const TlFormat *opener = find_opener(input);
+    if (opener != NULL || !g_file_test(input->path, G_FILE_TEST_IS_DIR))
+        outset->cached = tl_cached_load_new(input->load, outset->inputs, input->parts, opener);
+    TlSnapshot *snapshot = outset->cached != NULL ? tl_cached_load_recall(outset->cached) : NULL;
+    outset->is_recalled = snapshot != NULL;
+    return snapshot;
+}
+
 /* Returns NULL without an error if the source was an archive, and has moved on. */
-static TlSnapshot *read_source(TlLoad *self, TlSource *source, GError **error)
+static TlSnapshot *read_source(TlLoad *self, Outset *outset, TlSource *source, GError **error)
 {
     g_autoptr(TlParts) parts = tl_parts_find(source->path, source->options);
-    note_inputs(self, parts);
-    Input input = { self, source, parts, tl_parts_get(parts, 0)->path, .fraction = -1 };
+    note_inputs(outset->inputs, self, parts);
+    Input input = { self, outset, source, parts, tl_parts_get(parts, 0)->path, .fraction = -1 };
     input.can_read_again =
         !g_str_equal(input.path, "-") && g_file_test(input.path, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_DIR);
     if (input.can_read_again && access(input.path, R_OK) < 0) {
         tl_feed_fail_with_errno(errno, error);
         return NULL;
     }
-    TlSnapshot *snapshot = open_symbols(&input, error) ? attempt_until_understood(&input, error) : NULL;
+    TlSnapshot *snapshot = recall(&input);
+    if (snapshot == NULL && open_symbols(&input, error))
+        snapshot = attempt_until_understood(&input, error);
     g_clear_pointer(&input.symbols, tl_symbols_free);
     return snapshot;
 }
 
-TlSnapshot *tl_load_run(TlLoad *self, GError **error)
+static TlSnapshot *read_sources(TlLoad *self, Outset *outset, GError **error)
 {
     g_autoptr(TlSource) source = tl_source_new(self->path, self->options, self->cancellable);
     g_autoptr(GError) failure = NULL;
     TlSnapshot *snapshot = NULL;
     while (snapshot == NULL && failure == NULL)
-        snapshot = read_source(self, source, &failure);
-    if (snapshot != NULL && self->look_beside != NULL)
-        self->look_beside(source->path, source->is_at_member, source->options, self->look_data);
+        snapshot = read_source(self, outset, source, &failure);
     if (failure == NULL)
         return snapshot;
     tl_source_explain(source, &failure);
     g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
+}
+
+/* What was unpacked is gone before the trace is kept, so the cache does not look for it again. */
+TlSnapshot *tl_load_run(TlLoad *self, GError **error)
+{
+    g_autoptr(TlInputs) inputs =
+        self->inputs != NULL || self->caching != TL_CACHING_NONE ? tl_inputs_new_within(self->inputs) : NULL;
+    g_autoptr(GPtrArray) members =
+        self->members != NULL ? g_ptr_array_ref(self->members) : g_ptr_array_new_with_free_func(g_free);
+    Outset outset = { inputs, members };
+    TlSnapshot *snapshot = read_sources(self, &outset, error);
+    if (snapshot != NULL && outset.cached != NULL && !outset.is_recalled)
+        tl_cached_load_keep(outset.cached, snapshot, members);
+    g_clear_pointer(&outset.cached, tl_cached_load_free);
+    return snapshot;
+}
+
+void tl_load_wait_for_cache(void)
+{
+    tl_cached_load_wait_for_all();
 }

@@ -10,6 +10,7 @@
 #define OPTION "descriptions"
 #define PREFIX "sysview_"
 #define SUFFIX ".txt"
+#define PATTERN "[Ss][Yy][Ss][Vv][Ii][Ee][Ww]_*.[Tt][Xx][Tt]"
 
 enum {
     MAX_FILE_SIZE = 1 << 20,
@@ -103,6 +104,7 @@ static bool add_file(TlSvCatalogs *self, const char *path)
 
 static void add_folder(TlSvCatalogs *self, const char *folder)
 {
+    tl_inputs_add_members(self->decoding->inputs, folder, PATTERN);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -120,10 +122,12 @@ TlSvCatalogs *tl_sv_catalogs_new(TlDecoding *decoding)
         add_folder(self, folder);
     }
     const char *chosen = tl_options_get(decoding->options, OPTION);
-    if (chosen != NULL && g_file_test(chosen, G_FILE_TEST_IS_DIR))
+    if (chosen != NULL && g_file_test(chosen, G_FILE_TEST_IS_DIR)) {
         add_folder(self, chosen);
-    else if (chosen != NULL && !add_file(self, chosen))
-        self->system_path = chosen;
+    } else if (chosen != NULL) {
+        tl_inputs_add(decoding->inputs, TL_INPUT_TRACE, chosen);
+        self->system_path = add_file(self, chosen) ? NULL : chosen;
+    }
     return self;
 }
 

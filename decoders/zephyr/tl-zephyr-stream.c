@@ -61,7 +61,7 @@ void *tl_zephyr_stream_new_for_file(TlDecoding *decoding, const char *path)
     self->metadata = folder != NULL ? tl_zephyr_metadata_read(folder) : NULL;
     if (self->metadata != NULL && self->metadata->form != TL_ZEPHYR_BARE)
         g_clear_pointer(&self->metadata, tl_zephyr_metadata_free);
-    if (self->metadata != NULL)
+    if (folder != NULL)
         tl_inputs_add_members(decoding->inputs, folder, TL_ZEPHYR_METADATA);
     self->interpreter = tl_zephyr_interpreter_new(decoding, 1);
     self->lookahead = tl_zephyr_lookahead_new(decoding->builder, tl_zephyr_interpreter_apply, self->interpreter);

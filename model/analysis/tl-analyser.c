@@ -54,7 +54,7 @@ static void heed_revisions(TlAnalyser *self, const TlSnapshot *snapshot)
         self->margin_ns = MAX(self->margin_ns, MIN(2 * reach_ns, 2 * self->margin_ns + MOST_MARGIN_STEP_NS));
 }
 
-TlAnalysis *tl_analyser_update(TlAnalyser *self, TlSnapshot *snapshot, TlProgress *progress)
+static void move_on(TlAnalyser *self, TlSnapshot *snapshot, TlProgress *progress)
 {
     g_autoptr(TlSnapshot) earlier = self->snapshot;
     if (earlier != NULL)
@@ -63,6 +63,18 @@ TlAnalysis *tl_analyser_update(TlAnalyser *self, TlSnapshot *snapshot, TlProgres
     self->pass.snapshot = snapshot;
     self->pass.progress = progress;
     self->pass.settled_ns = MAX(self->pass.settled_ns, snapshot->range.end_ns - self->margin_ns);
+}
+
+void tl_analyser_prepare(TlAnalyser *self, TlSnapshot *snapshot, const TlProgress *stop)
+{
+    move_on(self, snapshot, NULL);
+    g_array_unref(tl_regions_list(&self->pass, self->rules));
+    tl_timing_prepare(&self->pass, stop);
+}
+
+TlAnalysis *tl_analyser_update(TlAnalyser *self, TlSnapshot *snapshot, TlProgress *progress)
+{
+    move_on(self, snapshot, progress);
     TlAnalysis *analysis = tl_analysis_run(&self->pass, self->rules);
     if (analysis == NULL || snapshot->is_finished)
         start_over(self);

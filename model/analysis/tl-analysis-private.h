@@ -8,12 +8,20 @@
  */
 GArray *tl_timing_list(const TlPass *pass);
 
+/* Only takes on the checkpoints of those walks that nothing later in the trace sends back to their start. */
+void tl_timing_prepare(const TlPass *pass, const TlProgress *stop);
+
 /* Returns: (transfer full): a TlRegionTiming for each interval of @rules, which may be NULL, and each region with
  * calls. */
 GArray *tl_regions_list(const TlPass *pass, const GArray *rules);
 
 /* Returns: (transfer full): TlFinding, by kind and then by time. */
 GArray *tl_findings_list(const TlPass *pass, const GArray *timings);
+
+/* These take those lists into the cache and back. The regions must be of no rule. */
+void tl_timings_store(GArray **timings, TlStore *store, const TlSnapshot *snapshot);
+void tl_regions_store(GArray **regions, TlStore *store, const TlSnapshot *snapshot);
+void tl_findings_store(GArray **findings, TlStore *store, const TlSnapshot *snapshot);
 
 /* For a kind that is recorded: a translated sentence on why finding none is still no proof, or NULL if it is one. */
 const char *tl_findings_explain_doubt(TlFindingKind kind, const TlPass *pass, const GArray *timings);

@@ -1,5 +1,8 @@
 #include "tl-analysis-private.h"
 
+#include "tl-kept-stages.h"
+#include "tl-parallel.h"
+
 #include <glib/gi18n.h>
 
 static void list_findings(const TlAnalysis *self, GArray *marks)
@@ -88,23 +91,47 @@ static void narrow_findings(GArray *findings, TlRange range)
     g_array_set_size(findings, n_kept); /* which frees the others */
 }
 
+typedef struct {
+    TlAnalysis *analysis;
+    const TlPass *pass;
+    const GArray *rules;
+    GArray *whole_timings;
+} Stages;
+
 /* Findings go by what is usual in the whole trace, so they are found there and then narrowed. */
+static void analyse_tasks(Stages *stages)
+{
+    TlAnalysis *self = stages->analysis;
+    const TlPass *pass = stages->pass;
+    TlPass whole = *pass;
+    whole.range = NULL;
+    stages->whole_timings = tl_kept_timing_list(&whole);
+    self->timings = pass->range != NULL ? tl_timing_list(pass) : g_array_ref(stages->whole_timings);
+    if (pass->range != NULL) /* a finding lists only so many places, and earlier ones must not take them up */
+        whole.listed_from_ns = self->range.start_ns;
+    self->findings = tl_kept_findings_list(&whole, stages->whole_timings);
+    if (pass->range != NULL)
+        narrow_findings(self->findings, self->range);
+}
+
+static void run_stage(size_t index, void *data)
+{
+    Stages *stages = data;
+    if (index == 0)
+        analyse_tasks(stages);
+    else
+        stages->analysis->regions = tl_kept_regions_list(stages->pass, stages->rules);
+}
+
 TlAnalysis *tl_analysis_run(const TlPass *pass, GArray *rules)
 {
     g_autoptr(TlAnalysis) self = g_atomic_rc_box_new0(TlAnalysis);
     self->snapshot = tl_snapshot_ref((TlSnapshot *)pass->snapshot);
     self->range = tl_pass_get_range(pass);
     self->arena = tl_arena_new();
-    TlPass whole = *pass;
-    whole.range = NULL;
-    if (pass->range != NULL) /* a finding lists only so many places, and earlier ones must not take them up */
-        whole.listed_from_ns = self->range.start_ns;
-    g_autoptr(GArray) whole_timings = tl_timing_list(&whole);
-    self->timings = pass->range != NULL ? tl_timing_list(pass) : g_array_ref(whole_timings);
-    self->regions = tl_regions_list(pass, rules);
-    self->findings = tl_findings_list(&whole, whole_timings);
-    if (pass->range != NULL)
-        narrow_findings(self->findings, self->range);
+    Stages stages = { self, pass, rules };
+    tl_parallel_run(2, tl_pass_count_threads(pass), run_stage, &stages);
+    g_autoptr(GArray) whole_timings = stages.whole_timings;
     if (rules != NULL) {
         self->rules = g_array_ref(rules);
         self->verdicts = tl_check_run(pass, self, whole_timings);

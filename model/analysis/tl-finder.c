@@ -1,11 +1,26 @@
 #include "tl-finder.h"
 
+#include "tl-analysis-private.h"
+
 #include <string.h>
 
 static void clear_finding(void *finding)
 {
     g_free(((TlFinding *)finding)->summary);
     g_array_unref(((TlFinding *)finding)->places);
+}
+
+void tl_findings_store(GArray **findings, TlStore *store, const TlSnapshot *snapshot G_GNUC_UNUSED)
+{
+    tl_store_array(store, findings, sizeof(TlFinding), clear_finding);
+    for (guint i = 0; i < (*findings)->len; i++) {
+        TlFinding *finding = &g_array_index(*findings, TlFinding, i);
+        const char *summary = finding->summary;
+        tl_store_text(store, &summary);
+        if (!tl_store_is_saving(store))
+            finding->summary = g_strdup(summary);
+        tl_store_array(store, &finding->places, sizeof(TlRange), NULL);
+    }
 }
 
 void tl_finder_clear(TlFinder *self)

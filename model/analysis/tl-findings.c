@@ -4,6 +4,7 @@
 #include "tl-analysis-private.h"
 #include "tl-findings-parallel.h"
 #include "tl-findings-queues.h"
+#include "tl-parallel.h"
 
 #include <glib/gi18n.h>
 
@@ -141,20 +142,32 @@ static int compare_findings(const void *a, const void *b)
     return (first->range.start_ns > second->range.start_ns) - (first->range.start_ns < second->range.start_ns);
 }
 
+static void find_kind(size_t kind, void *finders)
+{
+    TlFinder *finder = (TlFinder *)finders + kind;
+    const TlSnapshot *snapshot = finder->snapshot;
+    /* What is seen counts even where finding nothing would mean nothing. */
+    if (kinds[kind].subject != TL_ENTITY_NONE ? !tl_finding_kind_is_recorded(kind, snapshot)
+                                              : !has_object_for(kind, snapshot))
+        return;
+    for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(finder->pass->progress); id++)
+        if (snapshot->entities[id].kind == kinds[kind].subject)
+            kinds[kind].find(finder, id);
+}
+
 GArray *tl_findings_list(const TlPass *pass, const GArray *timings)
 {
-    const TlSnapshot *snapshot = pass->snapshot;
-    g_auto(TlFinder) finder = { pass, snapshot, timings };
+    TlFinder finders[TL_N_FINDING_KINDS];
+    for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
+        finders[kind] = (TlFinder){ pass, pass->snapshot, timings };
+    tl_parallel_run(TL_N_FINDING_KINDS, tl_pass_count_threads(pass), find_kind, finders);
+    GArray *findings = tl_finder_take_findings(&finders[0]);
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
-        /* What is seen counts even where finding nothing would mean nothing. */
-        if (kinds[kind].subject != TL_ENTITY_NONE ? !tl_finding_kind_is_recorded(kind, snapshot)
-                                                  : !has_object_for(kind, snapshot))
-            continue;
-        for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(pass->progress); id++)
-            if (snapshot->entities[id].kind == kinds[kind].subject)
-                kinds[kind].find(&finder, id);
+        g_autoptr(GArray) found = tl_finder_take_findings(&finders[kind]);
+        g_array_append_vals(findings, found->data, found->len);
+        g_array_set_clear_func(found, NULL);
+        tl_finder_clear(&finders[kind]);
     }
-    GArray *findings = tl_finder_take_findings(&finder);
     g_array_sort(findings, compare_findings);
     return findings;
 }

@@ -1,5 +1,7 @@
 #include "tl-pass.h"
 
+#include "tl-parallel.h"
+
 #include <string.h>
 
 enum {
@@ -50,4 +52,10 @@ void *tl_pass_get_checkpoint(const TlPass *self, const TlCheckpointRequest *requ
     checkpoint = g_memdup2(&(Checkpoint){ *request, g_malloc0(request->size) }, sizeof *checkpoint);
     g_hash_table_add(self->checkpoints, checkpoint);
     return checkpoint->state;
+}
+
+/* While a trace grows, its decoder needs a core, and the table of checkpoints is written to. */
+unsigned tl_pass_count_threads(const TlPass *self)
+{
+    return self->snapshot->is_finished && !self->snapshot->is_lean ? tl_parallel_count_cores() : 1;
 }

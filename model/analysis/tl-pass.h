@@ -34,6 +34,9 @@ static inline TlRange tl_pass_get_losable(const TlPass *self)
     return self->range != NULL ? *self->range : (TlRange){ TL_TIME_MIN, TL_TIME_MAX };
 }
 
+/* Among how many threads its walks may be shared. No two may be of one checkpoint. */
+unsigned tl_pass_count_threads(const TlPass *self);
+
 static inline bool tl_pass_keep_going(const TlPass *self)
 {
     return tl_snapshot_keep_going(self->snapshot, self->progress);

@@ -359,3 +359,15 @@ GArray *tl_regions_list(const TlPass *pass, const GArray *rules)
     g_array_sort(timings, compare_timings);
     return timings;
 }
+
+void tl_regions_store(GArray **regions, TlStore *store, const TlSnapshot *snapshot)
+{
+    tl_store_array(store, regions, sizeof(TlRegionTiming), clear_timing);
+    for (guint i = 0; i < (*regions)->len; i++) {
+        TlRegionTiming *timing = &g_array_index(*regions, TlRegionTiming, i);
+        g_assert(timing->interval == NULL && timing->misses == NULL);
+        timing->name = snapshot->entities[timing->entity].recorded_name;
+        tl_store_array(store, &timing->worst, sizeof(TlSample), NULL);
+        tl_store_array(store, &timing->shares, sizeof(TlRegionShare), NULL);
+    }
+}

@@ -2,7 +2,10 @@
 #include "tl-analysis-private.h"
 
 #include "tl-gathering.h"
+#include "tl-parallel.h"
 #include "tl-sampler.h"
+
+#include <stdatomic.h>
 
 enum {
     EXCEPTION_PARTS = 4,
@@ -150,18 +153,24 @@ static TlSpread measure_waits(const TlPass *pass, const TlTiming *timing, uint64
     return spread;
 }
 
+/* It counts the jobs that take several items, to see whether those are the exception. */
+static TlSampling make_first_walk(const TlPass *pass, TlEntityId subject)
+{
+    bool is_task = pass->snapshot->entities[subject].kind == TL_ENTITY_TASK;
+    return (TlSampling){ pass->snapshot,
+                         subject,
+                         .func = tl_gathering_add,
+                         .progress = pass->progress,
+                         .habit.single_items = TL_SINGLE_ITEMS_MOSTLY,
+                         .range = pass->range,
+                         .is_by_start = is_task && !(pass->snapshot->facts & TL_FACT_WAKE_UPS) };
+}
+
 static TlTiming measure(const TlPass *pass, TlEntityId subject, uint64_t n_steps)
 {
     const TlEntity *entity = &pass->snapshot->entities[subject];
     bool is_task = entity->kind == TL_ENTITY_TASK;
-    /* The first walk counts the jobs that take several items, to see whether those are the exception. */
-    TlSampling sampling = { pass->snapshot,
-                            subject,
-                            .func = tl_gathering_add,
-                            .progress = pass->progress,
-                            .habit.single_items = TL_SINGLE_ITEMS_MOSTLY,
-                            .range = pass->range,
-                            .is_by_start = is_task && !(pass->snapshot->facts & TL_FACT_WAKE_UPS) };
+    TlSampling sampling = make_first_walk(pass, subject);
     const TlSamplingResults *results = &sampling.results;
     TlGathering gathering = gather(pass, &sampling, n_steps);
     sampling.habit = find_habit(pass, &sampling, &gathering, n_steps);
@@ -209,30 +218,68 @@ static void clear_timing(void *data)
         g_free((void *)timing->spreads);
 }
 
+void tl_timings_store(GArray **timings, TlStore *store, const TlSnapshot *snapshot G_GNUC_UNUSED)
+{
+    tl_store_array(store, timings, sizeof(TlTiming), clear_timing);
+    for (guint i = 0; i < (*timings)->len; i++) {
+        TlTiming *timing = &g_array_index(*timings, TlTiming, i);
+        bool has_spreads = timing->spreads != no_spreads;
+        tl_store_bytes(store, &has_spreads, sizeof has_spreads);
+        if (!tl_store_is_saving(store))
+            timing->spreads = has_spreads ? g_malloc(sizeof no_spreads) : no_spreads;
+        tl_store_bytes(store, (void *)timing->spreads, has_spreads ? sizeof no_spreads : 0);
+        tl_store_array(store, &timing->worst, sizeof(TlSample), NULL);
+    }
+}
+
 static bool is_subject(const TlSnapshot *snapshot, TlEntityId id)
 {
     TlEntityKind kind = snapshot->entities[id].kind;
     return kind == TL_ENTITY_TASK || (kind == TL_ENTITY_INTERRUPT && tl_snapshot_has_interrupt_occurred(snapshot, id));
 }
 
+void tl_timing_prepare(const TlPass *pass, const TlProgress *stop)
+{
+    for (TlEntityId id = 1; id < pass->snapshot->n_entities && !tl_progress_is_cancelled(stop); id++) {
+        uint64_t n_steps = is_subject(pass->snapshot, id) ? tl_sampler_count_steps(pass->snapshot, id) : 0;
+        if (n_steps < FEW_STEPS)
+            continue;
+        TlSampling sampling = make_first_walk(pass, id);
+        TlGathering gathering = gather(pass, &sampling, n_steps);
+        tl_gathering_clear(&gathering);
+    }
+}
+
+typedef struct {
+    const TlPass *pass;
+    GArray *timings;
+    uint64_t n_steps;
+    _Atomic uint64_t n_done;
+} Measuring;
+
+static void measure_one(size_t index, void *data)
+{
+    Measuring *self = data;
+    TlTiming *timing = &g_array_index(self->timings, TlTiming, index);
+    if (!tl_pass_keep_going(self->pass)) {
+        timing->worst = g_array_new(FALSE, FALSE, sizeof(TlSample));
+        return;
+    }
+    uint64_t n_steps = tl_sampler_count_steps(self->pass->snapshot, timing->subject);
+    *timing = measure(self->pass, timing->subject, n_steps);
+    tl_progress_set(self->pass->progress, (double)(self->n_done += n_steps) / (double)MAX(self->n_steps, 1));
+}
+
 GArray *tl_timing_list(const TlPass *pass)
 {
-    const TlSnapshot *snapshot = pass->snapshot;
-    uint64_t n_all_steps = 0;
-    for (TlEntityId id = 1; id < snapshot->n_entities; id++)
-        n_all_steps += is_subject(snapshot, id) ? tl_sampler_count_steps(snapshot, id) : 0;
-
-    GArray *timings = g_array_new(FALSE, FALSE, sizeof(TlTiming));
-    g_array_set_clear_func(timings, clear_timing);
-    uint64_t n_done = 0;
-    for (TlEntityId id = 1; id < snapshot->n_entities && tl_pass_keep_going(pass); id++) {
-        if (!is_subject(snapshot, id))
-            continue;
-        uint64_t n_steps = tl_sampler_count_steps(snapshot, id);
-        TlTiming timing = measure(pass, id, n_steps);
-        g_array_append_val(timings, timing);
-        n_done += n_steps;
-        tl_progress_set(pass->progress, (double)n_done / (double)n_all_steps);
+    Measuring self = { pass, g_array_new(FALSE, FALSE, sizeof(TlTiming)) };
+    g_array_set_clear_func(self.timings, clear_timing);
+    for (TlEntityId id = 1; id < pass->snapshot->n_entities; id++) {
+        if (is_subject(pass->snapshot, id)) {
+            g_array_append_vals(self.timings, &(TlTiming){ id, .spreads = no_spreads }, 1);
+            self.n_steps += tl_sampler_count_steps(pass->snapshot, id);
+        }
     }
-    return timings;
+    tl_parallel_run(self.timings->len, tl_pass_count_threads(pass), measure_one, &self);
+    return self.timings;
 }

@@ -31,6 +31,7 @@ typedef struct {
 } Member;
 
 struct TlCtfPlan {
+    const bt_event_class *class;
     uint32_t number;
     unsigned n_members, n_args, n_numbers, n_texts;
     bool has_context;
@@ -43,6 +44,7 @@ struct TlCtfEncoder {
     GHashTable *traces; /* bt_trace to its number plus 1 */
     GHashTable *plans;  /* bt_event_class to its TlCtfPlan */
     GString *texts;
+    const TlCtfPlan *recent_plans[251]; /* by their class's address, before the slower table */
 };
 
 TlCtfEncoder *tl_ctf_encoder_new(TlFrames *out)
@@ -181,6 +183,7 @@ static TlCtfPlan *add_plan(TlCtfEncoder *self, const bt_event_class *class, uint
     };
     uint64_t n_members = count_members(scopes[0]) + count_members(scopes[1]) + count_members(scopes[2]);
     TlCtfPlan *plan = g_malloc0(sizeof *plan + MIN(n_members, TL_CTF_MAX_FIELDS) * sizeof(Member));
+    plan->class = class;
     plan->number = g_hash_table_size(self->plans);
     g_hash_table_insert(self->plans, (void *)class, plan);
 
@@ -201,9 +204,10 @@ static TlCtfPlan *add_plan(TlCtfEncoder *self, const bt_event_class *class, uint
 void tl_ctf_encoder_prepare(TlCtfEncoder *self, TlCtfEvent *event)
 {
     const bt_event_class *class = bt_event_borrow_class_const(event->source);
-    event->plan = g_hash_table_lookup(self->plans, class);
-    if (event->plan == NULL)
-        event->plan = add_plan(self, class, event->trace);
+    const TlCtfPlan **recent = &self->recent_plans[(uintptr_t)class % G_N_ELEMENTS(self->recent_plans)];
+    if (*recent == NULL || (*recent)->class != class)
+        *recent = g_hash_table_lookup(self->plans, class);
+    event->plan = *recent != NULL ? *recent : add_plan(self, class, event->trace);
     if (event->plan->cpu != NULL)
         event->cpu = tl_ctf_value_get_cpu(bt_field_structure_borrow_member_field_by_index_const(
             bt_event_borrow_payload_field_const(event->source), event->plan->cpu->index));

@@ -4,6 +4,12 @@
 
 #include "tl-format.h"
 
+typedef enum {
+    TL_CACHING_NONE,
+    TL_CACHING_IN_HASTE,   /* for a program that will wait for tl_load_wait_for_cache() */
+    TL_CACHING_AT_LEISURE, /* this waits for the disk, which spares a check after the next boot */
+} TlCaching;
+
 typedef struct {
     const char *path; /* "-" is standard input */
     const TlOptions *options;
@@ -16,10 +22,7 @@ typedef struct {
     void *progress_data;
     bool wants_snapshots;
 
-    /* Called once the trace is read, for what else lies beside it; may be NULL. If @is_unpacked, @path is in an
-     * archive's folder, which is gone afterwards. */
-    void (*look_beside)(const char *path, bool is_unpacked, const TlOptions *options, void *data);
-    void *look_data;
+    TlCaching caching;
 
     TlInputs *inputs; /* gets each file that belongs to the trace, and those that the options name; may be NULL */
 
@@ -33,3 +36,6 @@ typedef struct {
 /* Returns: (transfer full): the trace, or NULL with @error set. After a Cancel, a failed read or a limit it is what
  * had been read, with a doubt. The error does not name the file. */
 TlSnapshot *tl_load_run(TlLoad *self, GError **error);
+
+/* A large trace is written to the cache after its load has returned. A program that ends before that only loses it. */
+void tl_load_wait_for_cache(void);

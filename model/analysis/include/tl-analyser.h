@@ -23,6 +23,10 @@ void tl_analyser_free(TlAnalyser *self);
  * was cancelled, and can be used again after that. */
 TlAnalysis *tl_analyser_update(TlAnalyser *self, TlSnapshot *snapshot, TlProgress *progress);
 
+/* For a trace that is still loading, of which only the last update is wanted: does the work that this will not have to
+ * do again. Cancelling @stop makes it return soon, and loses nothing. */
+void tl_analyser_prepare(TlAnalyser *self, TlSnapshot *snapshot, const TlProgress *stop);
+
 /* From now on, a verdict's misses and a finding's places leave out what ended before @time_ns, which must not go back.
  * They are still counted, and may still be the worst. */
 void tl_analyser_list_from(TlAnalyser *self, int64_t time_ns);
