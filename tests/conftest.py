@@ -38,9 +38,11 @@ def cli(build):
 
 @pytest.fixture(autouse=True)
 def data_home(monkeypatch, tmp_path_factory):
-    """A capture remembers its board there. The window has a home of its own."""
+    """A capture remembers its board there, and the cache lies beside it. The window has a home of its own."""
     folder = tmp_path_factory.mktemp("data")
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
     return folder
 
 

@@ -7,6 +7,7 @@
     <file>tl-moments-button.ui</file>
     <file>tl-notice-bar.ui</file>
     <file>tl-overnight-row.ui</file>
+    <file>tl-preferences.ui</file>
     <file>tl-probe-page.ui</file>
     <file>tl-record-dialog.ui</file>
     <file>tl-tab.ui</file>

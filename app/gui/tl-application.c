@@ -2,6 +2,7 @@
 
 #include "tl-help.h"
 #include "tl-option-list.h"
+#include "tl-preferences.h"
 #include "tl-probe-snapshot.h"
 #include "tl-quit.h"
 #include "tl-registry.h"
@@ -242,6 +243,7 @@ static void tl_application_startup(GApplication *application)
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions), application);
     tl_quit_install(GTK_APPLICATION(application));
     tl_help_install(GTK_APPLICATION(application));
+    tl_preferences_install(GTK_APPLICATION(application));
     tl_settings_migrate();
     g_autoptr(GSettings) settings = tl_settings_new();
     g_autoptr(GVariant) style = g_settings_get_value(settings, "style");

@@ -143,6 +143,7 @@ static TlLoader *start(TlLoader *self, const TlOptions *options)
         .progress = on_progress,
         .progress_data = self,
         .wants_snapshots = true,
+        .caching = TL_CACHING_AT_LEISURE,
         .inputs = tl_inputs_new(),
         .members = g_ptr_array_new_with_free_func(g_free),
     };

@@ -1,6 +1,6 @@
 # Each entry is a program: its name, and its sources. Each format's folder adds its own.
 unit_tests = {}
-foreach name : ['builder', 'capture', 'columns', 'document', 'event-log', 'flow-list', 'large', 'load', 'night', 'paint', 'seams', 'series', 'sorter', 'summary', 'table', 'text', 'time', 'tints', 'trail', 'view', 'view-search', 'worker']
+foreach name : ['builder', 'cache', 'capture', 'columns', 'document', 'event-log', 'flow-list', 'large', 'load', 'night', 'paint', 'seams', 'series', 'sorter', 'summary', 'table', 'text', 'time', 'tints', 'trail', 'view', 'view-search', 'worker']
   unit_tests += {name: files('test-@0@.c'.format(name))}
 endforeach
 unit_tests += {'bookmarks': files('test-bookmarks.c') + failing_writes}
