@@ -25,14 +25,19 @@ const char *tl_api_call_get_name(const TlSnapshot *snapshot, const TlEvent *even
     return is_lock && call->name_for_locks != NULL ? call->name_for_locks : call->name;
 }
 
+const char *tl_api_call_get_object_name(const TlSnapshot *snapshot, const TlEvent *event)
+{
+    const TlEntity *object = &snapshot->entities[event->object];
+    /* A heap in brackets would read as the size that was asked for. */
+    bool is_shown = event->object != TL_NO_ENTITY && event->object != event->task && object->kind != TL_ENTITY_HEAP;
+    return is_shown ? object->name : NULL;
+}
+
 char *tl_api_call_dup_text(const TlSnapshot *snapshot, const TlEvent *event)
 {
     const char *name = tl_api_call_get_name(snapshot, event);
-    /* A heap in brackets would read as the size that was asked for. */
-    if (name == NULL || event->object == TL_NO_ENTITY || event->object == event->task ||
-        snapshot->entities[event->object].kind == TL_ENTITY_HEAP)
-        return g_strdup(name);
-    return g_strconcat(name, "(", snapshot->entities[event->object].name, ")", NULL);
+    const char *object = name != NULL ? tl_api_call_get_object_name(snapshot, event) : NULL;
+    return object != NULL ? g_strconcat(name, "(", object, ")", NULL) : g_strdup(name);
 }
 
 static bool has_failed(const TlSnapshot *snapshot, const TlEvent *event)

@@ -1,6 +1,7 @@
 #include "tl-event-search.h"
 
 #include "tl-api-calls.h"
+#include "tl-event-matcher.h"
 #include "tl-row-set.h"
 #include "tl-text.h"
 
@@ -11,8 +12,8 @@ struct TlEventSearch {
     char *text;
     TlArena *arena;
     TlRowSet rows;
-    TlColumn matches; /* the same, if the timeline shows them */
-    GString *description;
+    TlColumn matches;             /* the same, if the timeline shows them */
+    TlEventMatcher *matcher;      /* for the text in the snapshot of the latest step, or NULL */
     bool hides_ticks;             /* and the trace has had some */
     uint64_t first_row, next_row; /* without a test for each event, the matches are simply these rows */
 };
@@ -21,8 +22,7 @@ TlEventSearch *tl_event_search_new(const TlEventFilter *filter)
 {
     TlEventSearch *self = g_new(TlEventSearch, 1);
     bool has_text = filter->text != NULL && filter->text[0] != '\0';
-    *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new(),
-                             .description = g_string_new(NULL) };
+    *self = (TlEventSearch){ *filter, has_text ? g_strdup(filter->text) : NULL, tl_arena_new() };
     self->filter.text = self->text;
     self->filter.wanted = filter->wanted != NULL ? g_bytes_ref(filter->wanted) : NULL;
     if (!filter->has_range)
@@ -36,7 +36,7 @@ TlEventSearch *tl_event_search_copy(const TlEventSearch *self)
     copy->filter.text = copy->text = g_strdup(self->text);
     copy->filter.wanted = self->filter.wanted != NULL ? g_bytes_ref(self->filter.wanted) : NULL;
     copy->arena = tl_arena_ref(self->arena);
-    copy->description = g_string_new(NULL);
+    copy->matcher = NULL;
     return copy;
 }
 
@@ -53,7 +53,7 @@ void tl_event_search_free(TlEventSearch *self)
     g_free(self->text);
     g_bytes_unref(self->filter.wanted);
     tl_arena_unref(self->arena);
-    g_string_free(self->description, TRUE);
+    g_clear_pointer(&self->matcher, tl_event_matcher_free);
     g_free(self);
 }
 
@@ -106,14 +106,19 @@ static bool passes(TlEventSearch *self, const TlSnapshot *snapshot, const TlEven
     if ((filter->kinds != 0 && !(filter->kinds >> event->kind & 1)) ||
         (filter->subject != TL_NO_ENTITY && event->task != filter->subject && event->object != filter->subject))
         return false;
-    if (event->kind == TL_EVENT_TICK && filter->hides_ticks && !asks_for_tick(self, snapshot, event))
-        return false;
     if (filter->wanted != NULL && !is_wanted(filter->wanted, event->task) && !is_wanted(filter->wanted, event->object))
         return false;
-    if (self->text == NULL)
-        return true;
-    tl_snapshot_describe_event(snapshot, event, g_string_truncate(self->description, 0));
-    return tl_event_holds_text(snapshot, event, self->description->str, self->text);
+    if (self->text != NULL && !tl_event_matcher_test(self->matcher, event))
+        return false;
+    return event->kind != TL_EVENT_TICK || !filter->hides_ticks || asks_for_tick(self, snapshot, event);
+}
+
+static void prepare_matcher(TlEventSearch *self, const TlSnapshot *snapshot)
+{
+    if (self->text == NULL || (self->matcher != NULL && tl_event_matcher_is_for(self->matcher, snapshot)))
+        return;
+    g_clear_pointer(&self->matcher, tl_event_matcher_free);
+    self->matcher = tl_event_matcher_new(snapshot, self->text);
 }
 
 double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, size_t n_rows)
@@ -126,6 +131,7 @@ double tl_event_search_step(TlEventSearch *self, const TlSnapshot *snapshot, siz
     uint64_t end_row = tl_event_log_find(&snapshot->events, self->filter.range.end_ns + 1);
     self->next_row = tests_each(self) ? MAX(self->next_row, self->first_row) : end_row;
 
+    prepare_matcher(self, snapshot);
     TlEventReader reader;
     tl_event_reader_init(&reader, &snapshot->events, self->next_row);
     for (; n_rows > 0 && self->next_row < end_row; n_rows--, self->next_row++) {

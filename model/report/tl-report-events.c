@@ -2,6 +2,7 @@
 #include "tl-reports.h"
 
 #include "tl-api-calls.h"
+#include "tl-event-matcher.h"
 
 #include <glib/gi18n.h>
 
@@ -16,7 +17,7 @@ enum {
 
 typedef struct {
     bool only_messages;
-    const char *match;
+    TlEventMatcher *matcher; /* or NULL */
     TlEventSearch *search;
     TlEventReader reader;
     GString *text; /* the description of the event that was read last */
@@ -33,6 +34,7 @@ typedef struct {
 static void free_source(void *data)
 {
     Source *source = data;
+    g_clear_pointer(&source->matcher, tl_event_matcher_free);
     g_clear_pointer(&source->search, tl_event_search_free);
     g_string_free(source->text, TRUE);
     g_free(source);
@@ -105,21 +107,21 @@ static bool read_next_event(TlTable *table, uint64_t row, void *data)
     for (const TlEvent *event;
          (event = tl_event_reader_next(&source->reader)) != NULL && event->time_ns <= query->range.end_ns;) {
         if ((source->only_messages && event->kind != TL_EVENT_MESSAGE) ||
-            !(tl_query_wants_task(query, event->task) || tl_query_wants_task(query, event->object)))
+            !(tl_query_wants_task(query, event->task) || tl_query_wants_task(query, event->object)) ||
+            (source->matcher != NULL && !tl_event_matcher_test(source->matcher, event)))
             continue;
         tl_snapshot_describe_event(query->snapshot, event, g_string_truncate(source->text, 0));
-        if (source->match == NULL || tl_event_holds_text(query->snapshot, event, source->text->str, source->match)) {
-            *item = (Item){ *event, source->reader.row - 1, row > 0, item->event.time_ns,
-                            tl_api_call_find_outcome(query->snapshot, &source->reader) };
-            return true;
-        }
+        *item = (Item){ *event, source->reader.row - 1, row > 0, item->event.time_ns,
+                        tl_api_call_find_outcome(query->snapshot, &source->reader) };
+        return true;
     }
     return false;
 }
 
 TlTable *tl_report_events(TlQuery *query, const char *match, bool only_messages)
 {
-    return new_table(query, read_next_event, (Source){ only_messages, match });
+    TlEventMatcher *matcher = match != NULL ? tl_event_matcher_new(query->snapshot, match) : NULL;
+    return new_table(query, read_next_event, (Source){ only_messages, matcher });
 }
 
 static const TlEvent *read_match(TlTable *table, uint64_t index)

@@ -1,5 +1,6 @@
 #include "tl-snapshot.h"
 
+#include "tl-field-reader.h"
 #include "tl-text.h"
 
 #include <glib/gi18n.h>
@@ -123,45 +124,21 @@ const TlEventType *tl_snapshot_get_event_type(const TlSnapshot *self, const TlEv
     return tl_column_get(&self->event_types, TlEventType, event->type);
 }
 
-static void describe_argument(const TlSnapshot *self, TlFieldFormat format, uint64_t argument, GString *out)
+/* tl-event-matcher.c spells numbers too. */
+static void describe_field_value(const TlShownField *field, GString *out)
 {
-    switch (format) {
-    case TL_FIELD_UNSIGNED:
-        g_string_append_printf(out, "%" PRIu64, argument);
-        break;
-    case TL_FIELD_SIGNED:
-        g_string_append_printf(out, "%" PRId64, (int64_t)argument);
-        break;
-    case TL_FIELD_REAL:
-        tl_text_append_real(out, tl_real_unpack((int64_t)argument));
-        break;
-    case TL_FIELD_BOOLEAN:
-        g_string_append(out, argument != 0 ? "true" : "false");
-        break;
-    case TL_FIELD_ENTITY:
-        g_string_append(out, argument != TL_NO_ENTITY ? tl_snapshot_get_entity(self, argument)->name : "none");
-        break;
-    case TL_FIELD_HEX:
-    case TL_FIELD_TEXT:
-        g_string_append_printf(out, "0x%" PRIx64, argument);
-        break;
-    }
-}
-
-/* Whether the field's name says the kind already, as in "mutex=mutex 0x200". */
-static bool repeats_kind(const TlField *field, const TlEntity *entity)
-{
-    return field->format == TL_FIELD_ENTITY && entity->own_name == NULL && entity->name != entity->recorded_name &&
-           field->name[0] != '\0' && g_str_has_prefix(entity->name, field->name) &&
-           g_str_has_suffix(entity->name, entity->recorded_name);
-}
-
-static void begin_field(GString *out, size_t start, const char *name)
-{
-    if (out->len > start)
-        g_string_append(out, ", ");
-    if (name[0] != '\0')
-        g_string_append_c(g_string_append(out, name), '=');
+    if (field->word != NULL)
+        g_string_append(out, field->word);
+    else if (field->format == TL_FIELD_TEXT)
+        tl_text_append_valid(out, field->bytes, field->size);
+    else if (field->format == TL_FIELD_UNSIGNED)
+        g_string_append_printf(out, "%" PRIu64, field->number);
+    else if (field->format == TL_FIELD_SIGNED)
+        g_string_append_printf(out, "%" PRId64, (int64_t)field->number);
+    else if (field->format == TL_FIELD_REAL)
+        tl_text_append_real(out, tl_real_unpack((int64_t)field->number));
+    else
+        g_string_append_printf(out, "0x%" PRIx64, field->number);
 }
 
 void tl_snapshot_describe_event(const TlSnapshot *self, const TlEvent *event, GString *out)
@@ -171,32 +148,14 @@ void tl_snapshot_describe_event(const TlSnapshot *self, const TlEvent *event, GS
         return;
     }
 
-    const TlEventType *type = tl_snapshot_get_event_type(self, event);
     size_t start = out->len;
-    size_t argument = 0;
-    size_t text_offset = 0;
-    for (const TlField *field = type->fields; field < type->fields + type->n_fields; field++) {
-        if (field->constant != NULL) {
-            begin_field(out, start, field->name);
-            g_string_append(out, field->constant);
-        } else if (field->format == TL_FIELD_TEXT && text_offset < event->text_size) {
-            size_t size = strnlen(event->text + text_offset, event->text_size - text_offset);
-            begin_field(out, start, field->name);
-            tl_text_append_valid(out, event->text + text_offset, size);
-            text_offset += size + 1;
-        } else if (field->format != TL_FIELD_TEXT && argument < event->n_args) {
-            begin_field(out, start, field->name);
-            const TlEntity *entity = tl_snapshot_get_entity(self, event->args[argument]);
-            if (repeats_kind(field, entity))
-                g_string_append(out, entity->recorded_name);
-            else
-                describe_argument(self, field->format, event->args[argument], out);
-            argument++;
-        }
-    }
-    for (; argument < event->n_args; argument++) {
-        begin_field(out, start, "");
-        describe_argument(self, TL_FIELD_HEX, event->args[argument], out);
+    TlFieldReader reader = tl_field_reader_make(self, tl_snapshot_get_event_type(self, event), event);
+    for (TlShownField field; tl_field_reader_next(&reader, &field);) {
+        if (out->len > start)
+            g_string_append(out, TL_FIELD_SEPARATOR);
+        if (field.name[0] != '\0')
+            g_string_append(g_string_append(out, field.name), TL_FIELD_EQUALS);
+        describe_field_value(&field, out);
     }
 }
 

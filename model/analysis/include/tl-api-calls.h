@@ -13,6 +13,9 @@ typedef enum {
 /* Such as "xQueueSend"; NULL if the event is no call. Equal names are one pointer. */
 const char *tl_api_call_get_name(const TlSnapshot *snapshot, const TlEvent *event);
 
+/* What a call has in brackets, or NULL. */
+const char *tl_api_call_get_object_name(const TlSnapshot *snapshot, const TlEvent *event);
+
 /* Returns: (transfer full): such as "xQueueSend(CmdQ)" or "vTaskDelay"; NULL if the event is no call. */
 char *tl_api_call_dup_text(const TlSnapshot *snapshot, const TlEvent *event);
 

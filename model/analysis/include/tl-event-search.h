@@ -46,7 +46,7 @@ uint64_t tl_event_search_find(const TlEventSearch *self, uint64_t row);
 /* TlEventMatch in time order; NULL unless the filter has a text, or asks for ticks alone. */
 const TlColumn *tl_event_search_get_text_matches(const TlEventSearch *self);
 
-/* @description is that of tl_snapshot_describe_event(). */
+/* @description is that of tl_snapshot_describe_event(). For many events, a TlEventMatcher is far quicker. */
 bool tl_event_holds_text(const TlSnapshot *snapshot, const TlEvent *event, const char *description, const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TlEventSearch, tl_event_search_free)
