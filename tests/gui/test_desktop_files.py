@@ -1,9 +1,20 @@
 """What an installation gives the desktop."""
 
+import json
 import os
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# By elements/sdk-platform.bst of gnome-build-meta, and elements/platform.bst of freedesktop-sdk, which that includes.
+IN_GNOME_RUNTIME = {"glib-2.0", "gio-unix-2.0", "gtk4", "libadwaita-1", "pangocairo", "cairo-pdf", "cairo-svg",
+                    "libpng", "libarchive", "libseccomp", "libzstd"}
+WITH_COMPILER = {"m", "supc++"}
+MODULE_NAMES = {"libelf": "elfutils", "libgvc": "graphviz"}  # where they are not the library's
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +65,29 @@ def test_the_other_formats_are_known_without_their_names(share, fixtures, tmp_pa
 def test_a_shader_is_no_trace(share, tmp_path):
     (tmp_path / "shader").write_text("#version 150\nvoid main() {}\n")
     assert content_type(share, tmp_path / "shader") == "text/plain"
+
+
+@pytest.fixture
+def manifest():
+    return json.loads((ROOT / "flatpak/app.tracelane.Tracelane.json").read_text())
+
+
+def list_libraries(folder):
+    """Those that a build without the tests asks for."""
+    text = (folder / "meson.build").read_text()
+    libraries = set(re.findall(r"\b(?:dependency|find_library)\(\s*'([^']+)'", text))
+    for name in set(re.findall(r"\bsubdir\('([^']+)'", text)) - {"tests"}:
+        libraries |= list_libraries(folder / name)
+    return libraries
+
+
+def test_the_flatpak_builds_each_library_that_its_runtime_lacks(manifest):
+    libraries = list_libraries(ROOT)
+    assert libraries > IN_GNOME_RUNTIME, "the walk has missed some build files, or the list is stale"
+    *earlier, own = [module["name"] for module in manifest["modules"]]
+    needed = {MODULE_NAMES.get(name, name) for name in libraries - IN_GNOME_RUNTIME - WITH_COMPILER}
+    assert (own, needed - set(earlier)) == ("tracelane", set())
+
+
+def test_the_flatpak_may_ask_logind_to_stay_awake(manifest):
+    assert "--system-talk-name=org.freedesktop.login1" in manifest["finish-args"]
