@@ -16,6 +16,7 @@ from board import Bench  # noqa: E402
 from command_line import CommandLine  # noqa: E402
 from debug_servers import OpenOcd  # noqa: E402
 from desktop import Desktop  # noqa: E402
+from lid import Lid  # noqa: E402
 from logind import Logind  # noqa: E402
 from night import RULES, Night  # noqa: E402
 from waiting import stop  # noqa: E402
@@ -51,6 +52,11 @@ def bench(build, tmp_path):
     made = Bench(build, tmp_path / "bench")
     yield made
     made.close()
+
+
+@pytest.fixture
+def lid(build, bench):
+    return Lid(build, bench)
 
 
 @pytest.fixture

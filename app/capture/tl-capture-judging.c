@@ -43,6 +43,8 @@ void tl_keeper_begin_judging(Keeper *self)
     self->triggers = tl_plan_has_triggers(self->plan) ? tl_triggers_new(self->plan, on_hit, on_unjudged, self) : NULL;
     self->n_judged_events = 0;
     self->has_unwatched_time = false;
+    self->n_passed_sleeps = 0;
+    self->is_in_sleep = false;
     self->stop_ns = INT64_MAX; /* it was on another clock */
 }
 
@@ -186,10 +188,13 @@ void tl_keeper_end_judging(Keeper *self, TlSnapshot *snapshot, TlAccount *accoun
         tl_triggers_judge(self->triggers, snapshot, false);
     heed_trouble(self);
     account->outcome = tl_triggers_conclude(self->triggers, &account->remark);
-    bool is_unwatched = !tl_live_trace_is_whole(self->trace);
-    if (account->outcome != TL_OUTCOME_FAIL && (is_unwatched || account->silence != NULL)) {
+    const char *doubt = !tl_live_trace_is_whole(self->trace) ? get_unwatched_text()
+                        : account->silence != NULL           ? tl_keeper_get_silence_text()
+                        : account->has_slept                 ? tl_keeper_get_sleep_text()
+                                                             : NULL;
+    if (account->outcome != TL_OUTCOME_FAIL && doubt != NULL) {
         account->outcome = TL_OUTCOME_UNDECIDED;
         g_free(account->remark);
-        account->remark = g_strdup(is_unwatched ? get_unwatched_text() : tl_keeper_get_silence_text());
+        account->remark = g_strdup(doubt);
     }
 }

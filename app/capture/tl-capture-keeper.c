@@ -125,7 +125,8 @@ static void begin_recording(Keeper *self)
 /* The trace has been flushed. Returns: (transfer full). */
 static TlAccount *end_recording(Keeper *self, bool is_last)
 {
-    char *silence = tl_keeper_settle_silences(self, is_last);
+    bool has_slept = false;
+    char *silence = tl_keeper_settle_silences(self, is_last, &has_slept);
     if (!is_last && self->triggers != NULL) /* as a check of the files will */
         tl_live_trace_doubt(self->trace, TL_NOWHERE,
                             _("The firmware changed during this capture, which went on in a new file. That is a trace "
@@ -135,7 +136,7 @@ static TlAccount *end_recording(Keeper *self, bool is_last)
     g_autoptr(TlSnapshot) snapshot = tl_live_trace_finish(self->trace);
     TlAccount *account = g_new(TlAccount, 1);
     *account = (TlAccount){ get_file(self, self->first_file)->path, self->file->path,
-                            .counts = *tl_keeper_get_counts(self), silence };
+                            .counts = *tl_keeper_get_counts(self), silence, has_slept };
     g_array_ref(account->counts.warnings);
     account->counts.refusal = account->counts.refusal != NULL ? g_error_copy(account->counts.refusal) : NULL;
     self->n_earlier_events += account->counts.n_events;
@@ -144,6 +145,8 @@ static TlAccount *end_recording(Keeper *self, bool is_last)
     tl_keeper_store_moments(self);
     if (is_last && snapshot != NULL)
         account->is_marked = tl_keeper_mark_end(self, snapshot, silence != NULL);
+    if (silence == NULL && has_slept) /* by the reader, as a gap */
+        account->is_marked = tl_keeper_marks_gaps(self);
     if (self->plan->is_shown && tl_live_trace_is_whole(self->trace))
         account->snapshot = g_steal_pointer(&snapshot);
     return account;
@@ -230,6 +233,7 @@ static void read_piece(Keeper *self, Piece piece)
 
 static void take_piece(Keeper *self, Piece piece)
 {
+    tl_keeper_pass_sleeps(self);
     read_piece(self, piece);
     uint64_t n_events = tl_keeper_get_counts(self)->n_events;
     self->request.offset = tl_keeper_get_due_offset(self);
@@ -243,6 +247,7 @@ static void take_piece(Keeper *self, Piece piece)
         tl_keeper_secure_file(self);
     if (piece.ends_in_gap)
         tl_live_trace_mark_gap(self->trace);
+    tl_keeper_pass_sleeps(self);
 }
 
 /* Times may differ with the new options, so the ring keeps the files that it has placed by the old ones. Without the

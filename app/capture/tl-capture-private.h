@@ -2,11 +2,18 @@
 #pragma once
 
 #include "tl-capture.h"
+#include "tl-sleep-watch.h"
 
 typedef struct {
     int64_t time_us;
     uint64_t n_bytes, n_events;
 } TlCaptureSample;
+
+/* A sleep of the computer. The bytes that were waiting when it woke lie between the two offsets. */
+typedef struct {
+    uint64_t start, end; /* `end` is UINT64_MAX until they have all been read */
+    int64_t ns;
+} TlSleep;
 
 /* Each overrules those before it. */
 typedef enum {
@@ -36,9 +43,15 @@ struct TlCapture {
     TlRecorderClue clue;        /* what that goes by */
     char *board_key;            /* for tl-known-boards.h, or NULL; set before the first file is */
 
+    /* Written by tl_capture_heed_sleep() */
+    TlSleepWatch sleep_watch;
+    int64_t unmarked_sleep_ns; /* until the reader takes it */
+    int64_t awake_us;          /* from when ports and networks should work again after the last sleep, or 0 */
+
     /* Written by the reader. Bytes are the board's, and count over all files */
     uint64_t n_bytes;
     uint8_t latest_bytes[2048]; /* for the diagnosis; the newest is last */
+    GArray *sleeps;             /* TlSleep */
     int64_t connected_us, last_byte_us;
     int64_t stopped_us; /* when it ceased to expect bytes, or 0 */
     bool is_unplugged, is_connection_closed;
@@ -77,6 +90,10 @@ static inline void tl_capture_unlock_and_tell(TlCapture *self)
     g_cond_broadcast(&self->changed);
     g_mutex_unlock(&self->lock);
 }
+
+/* Call it with the lock, after reading the time and before drawing a conclusion from it: when the computer wakes, any
+ * thread may be the first to run. */
+void tl_capture_heed_sleep(TlCapture *self);
 
 /* Takes @error, and ends the capture with it unless there is an earlier one. Call it without the lock. */
 void tl_capture_fail(TlCapture *self, GError *error);

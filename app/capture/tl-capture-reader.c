@@ -14,6 +14,7 @@
 
 enum {
     BUFFER_SIZE = 256 << 10,
+    MOST_WAITING_SIZE = 16 << 20, /* more than the kernel buffers for a connection */
     LONGEST_WAIT_MS = 200,
     LAST_QUIET_MS = 60,     /* after "stop", the board's last bytes are awaited this long, */
     LAST_BYTES_US = 400000, /* and taken for at most this long */
@@ -28,6 +29,9 @@ typedef struct {
     TlCoreLinks *core_links;
     GByteArray *merged; /* what those have given, until it is written */
     int64_t checked_us;
+    uint64_t n_stored_bytes;
+    bool has_file;
+    bool is_waking; /* the last sleep has no end yet */
     GError *error;
     uint8_t buffer[BUFFER_SIZE];
 } Reader;
@@ -51,13 +55,79 @@ static void keep_latest_bytes(TlCapture *capture, const uint8_t *data, size_t si
     memcpy(capture->latest_bytes + n_old, data + size - n_new, n_new);
 }
 
+/* Call it with `write_lock`. It returns with `lock` held too, so that the keeper sees the gap only with its reason. */
+static void mark_gap_and_lock(Reader *self, bool is_wanted)
+{
+    TlCapture *capture = self->capture;
+    TlCaptureFile *file = tl_capture_get_last_file(capture);
+    size_t mark_size = is_wanted && self->error == NULL ? tl_capture_file_mark(file, TL_MARK_GAP, &self->error) : 0;
+    g_mutex_lock(&capture->lock);
+    file->size += mark_size;
+    capture->n_bytes += mark_size;
+    if (is_wanted)
+        g_array_append_val(file->gaps, file->size);
+}
+
+/* Call it with `write_lock`. */
+static bool ends_in_gap(const TlCapture *capture)
+{
+    const TlCaptureFile *file = tl_capture_get_last_file(capture);
+    return file->gaps->len > 0 && g_array_index(file->gaps, uint64_t, file->gaps->len - 1) == file->size;
+}
+
+static int64_t take_sleep_ns(TlCapture *capture)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->lock);
+    tl_capture_heed_sleep(capture);
+    int64_t slept_ns = capture->unmarked_sleep_ns;
+    capture->unmarked_sleep_ns = 0;
+    return slept_ns;
+}
+
+static void end_waking(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    if (!self->is_waking)
+        return;
+    self->is_waking = false;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
+    mark_gap_and_lock(self, !ends_in_gap(capture));
+    g_array_index(capture->sleeps, TlSleep, capture->sleeps->len - 1).end = capture->n_bytes;
+    tl_capture_unlock_and_tell(capture);
+}
+
+/* Programs are frozen before devices are, and thawed after them. So the bytes that are waiting after a sleep may have
+ * come before it or since, and nothing says which. They get a gap on either side. */
+static void begin_waking_if_slept(Reader *self)
+{
+    TlCapture *capture = self->capture;
+    int64_t slept_ns = take_sleep_ns(capture);
+    if (slept_ns == 0)
+        return;
+    end_waking(self);
+    self->is_waking = true;
+    g_mutex_lock(&capture->write_lock);
+    mark_gap_and_lock(self, !ends_in_gap(capture));
+    g_array_append_vals(capture->sleeps, (&(TlSleep){ capture->n_bytes, UINT64_MAX, slept_ns }), 1);
+    tl_capture_unlock_and_tell(capture);
+    g_mutex_unlock(&capture->write_lock);
+    tl_capture_warn(capture,
+                    g_strdup_printf(_("The computer slept for %s, which leaves a gap in the capture. Closing a "
+                                      "laptop’s lid suspends it even while it records."),
+                                    tl_duration_format(slept_ns).text));
+}
+
 static void store(Reader *self, const uint8_t *data, size_t size)
 {
     TlCapture *capture = self->capture;
+    begin_waking_if_slept(self); /* only now, since it may have slept at any time until these were read */
+    if (self->error != NULL)
+        return;
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&capture->write_lock);
     TlCaptureFile *file = tl_capture_get_last_file(capture);
     size_t n_written =
         tl_capture_file_check(file, &self->error) ? tl_capture_file_write(file, data, size, &self->error) : 0;
+    self->n_stored_bytes += n_written;
     g_mutex_lock(&capture->lock);
     capture->last_byte_us = self->checked_us = g_get_monotonic_time();
     file->size += n_written;
@@ -90,7 +160,7 @@ static ConnectionNews store_merged(Reader *self)
     return CONNECTION_GAVE_BYTES;
 }
 
-static ConnectionNews transfer(Reader *self, int timeout_ms)
+static ConnectionNews transfer_once(Reader *self, int timeout_ms)
 {
     if (tl_core_links_is_single(self->core_links))
         return transfer_directly(self, timeout_ms);
@@ -98,6 +168,29 @@ static ConnectionNews transfer(Reader *self, int timeout_ms)
         tl_core_links_receive(self->core_links, goes_on(self) ? self->stop_fd.fd : -1, timeout_ms, self->merged);
     ConnectionNews news = store_merged(self);
     return is_up ? news : CONNECTION_DOWN;
+}
+
+/* After a sleep, it takes all that is waiting. */
+static ConnectionNews transfer(Reader *self, int timeout_ms)
+{
+    ConnectionNews news = transfer_once(self, timeout_ms);
+    begin_waking_if_slept(self);
+    uint64_t most_bytes = self->n_stored_bytes + MOST_WAITING_SIZE;
+    while (self->is_waking && news != CONNECTION_DOWN && self->error == NULL && self->n_stored_bytes < most_bytes) {
+        ConnectionNews more = transfer_once(self, 0);
+        if (more == CONNECTION_QUIET)
+            break;
+        news = more;
+    }
+    end_waking(self);
+    return news;
+}
+
+/* For when no bytes can be waiting. */
+static void mark_any_sleep(Reader *self)
+{
+    begin_waking_if_slept(self);
+    end_waking(self);
 }
 
 /* Call it with the lock. */
@@ -195,6 +288,7 @@ static bool record(Reader *self)
         stop_board(self);
     tl_core_links_end(self->core_links, self->merged);
     store_merged(self);
+    mark_any_sleep(self);
     return is_down;
 }
 
@@ -216,6 +310,8 @@ static bool wait_for_board(Reader *self)
     for (bool is_open = false; !is_open && goes_on(self); show_obstacle(self)) {
         g_poll(&self->stop_fd, 1, transport->retry_ms);
         is_open = goes_on(self) && transport->reopen(self->connection, self->capture->stopping);
+        if (self->has_file)
+            mark_any_sleep(self);
     }
     return goes_on(self);
 }
@@ -238,13 +334,7 @@ static bool reconnect(Reader *self)
     const TlTransport *transport = self->connection->transport;
     bool can_return = transport->disconnect(self->connection, &self->error);
     g_mutex_lock(&capture->write_lock);
-    TlCaptureFile *file = tl_capture_get_last_file(capture);
-    size_t mark_size = can_return ? tl_capture_file_mark(file, TL_MARK_GAP, &self->error) : 0;
-    g_mutex_lock(&capture->lock);
-    file->size += mark_size;
-    capture->n_bytes += mark_size;
-    if (can_return)
-        g_array_append_val(file->gaps, file->size);
+    mark_gap_and_lock(self, can_return);
     capture->is_unplugged = true;
     capture->stopped_us = can_return ? 0 : g_get_monotonic_time();
     tl_capture_unlock_and_tell(capture);
@@ -269,6 +359,8 @@ static bool begin(Reader *self)
         return false;
     char *board_key = self->connection->transport->dup_board_key(self->connection);
     const TlRecorder *known = tl_known_boards_get(board_key);
+    take_sleep_ns(capture); /* so far there was nothing to miss */
+    self->has_file = true;
     g_mutex_lock(&capture->lock);
     capture->board_key = board_key;
     if (known != NULL && capture->clue == TL_RECORDER_ASSUMED)

@@ -1,8 +1,6 @@
 /* The keeper's record of when the board was silent or away. */
 #include "tl-keeper-private.h"
 
-#include "tl-gaps.h"
-
 #include <glib/gi18n.h>
 
 /* A board whose trace is shorter has not shown its pace, so its first pause is no news. */
@@ -14,10 +12,9 @@ const char *tl_keeper_get_silence_text(void)
 }
 
 /* It is stored at once, so that it is there even if this program is killed. */
-static void add_silence(Keeper *self, bool is_disconnected)
+static void add_silence(Keeper *self, TlSilenceKind kind)
 {
-    TlSilence silence = { tl_capture_file_locate(self->file, self->offset), self->pulse.quiet_us * 1000,
-                          is_disconnected };
+    TlSilence silence = { tl_capture_file_locate(self->file, self->offset), self->pulse.quiet_us * 1000, kind };
     g_array_append_val(self->file->silences, silence);
     self->n_unsettled++;
     tl_keeper_store_gaps(self, self->file, false);
@@ -56,6 +53,8 @@ void tl_keeper_take_pulse(Keeper *self)
     TlPulseInput input = { capture->stopped_us != 0 ? capture->stopped_us : g_get_monotonic_time(),
                            self->has_sign_of_life ? capture->last_byte_us : self->pulse.last_byte_us,
                            counts->range.end_ns };
+    tl_capture_heed_sleep(capture);
+    input.awake_us = capture->awake_us;
     bool is_far_behind = capture->n_bytes - self->offset > PIECE_SIZE;
     g_mutex_unlock(&capture->lock);
     if (is_far_behind || counts->format == NULL || input.last_byte_us == 0)
@@ -65,7 +64,7 @@ void tl_keeper_take_pulse(Keeper *self)
     bool was_silent = self->pulse.is_silent;
     TlPulseNews news = tl_pulse_step(&self->pulse, &input);
     if (news == TL_PULSE_FELL_SILENT)
-        add_silence(self, false);
+        add_silence(self, TL_SILENCE_SILENT);
     else if (news == TL_PULSE_WAS_RECORDED)
         take_back_silences(self);
     else if (news == TL_PULSE_WAS_UNSEEN)
@@ -80,7 +79,7 @@ void tl_keeper_take_pulse(Keeper *self)
     capture->patience_us = tl_pulse_get_patience_us(&self->pulse);
 }
 
-char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording)
+char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording, bool *has_slept)
 {
     tl_keeper_take_pulse(self);
     g_mutex_lock(&self->capture->lock);
@@ -89,20 +88,25 @@ char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording)
     const TlCounts *counts = tl_keeper_get_counts(self);
     TlSilence *going_on = self->pulse.is_silent ? get_last_silence(self->file) : NULL;
     if (is_disconnected && going_on != NULL)
-        going_on->is_disconnected = true;
+        going_on->kind = TL_SILENCE_DISCONNECTED;
     else if (is_disconnected && counts->format != NULL)
-        add_silence(self, true);
+        add_silence(self, TL_SILENCE_DISCONNECTED);
     if (self->n_unsettled > 0)
         confirm_silences(self, self->pulse.is_unsettled ? self->pulse.from_ns : counts->range.end_ns);
 
     char *text = NULL;
     for (guint i = self->first_file; i < self->capture->files->len; i++) {
-        const TlCaptureFile *file = self->capture->files->pdata[i];
-        for (guint j = 0; j < file->silences->len; j++) {
-            const TlSilence *silence = &g_array_index(file->silences, TlSilence, j);
-            g_free(text);
-            text = tl_silence_dup_text(silence);
-            tl_live_trace_doubt(self->trace, TL_AT_BYTE(silence->offset), text);
+        g_autoptr(GArray) silences = tl_keeper_dup_silences(self, self->capture->files->pdata[i]);
+        for (guint j = 0; j < silences->len; j++) {
+            const TlSilence *silence = &g_array_index(silences, TlSilence, j);
+            g_autofree char *doubt = tl_silence_dup_text(silence);
+            tl_live_trace_doubt(self->trace, TL_AT_BYTE(silence->offset), doubt);
+            if (silence->kind == TL_SILENCE_SLEPT) {
+                *has_slept = true;
+            } else {
+                g_free(text);
+                text = g_steal_pointer(&doubt);
+            }
         }
     }
     return text;

@@ -12,10 +12,19 @@ enum {
     PATIENCE_US = 2000000, /* before silence is explained */
     QUIET_US = 5000000,    /* the same, for bytes that give no more events, or a board whose pace is not known */
     RECENT_US = 3000000,
-    FULL_US = 1000000, /* the mean rate of a faster connection passes through that of a full line as it starts */
+    FULL_US = 1000000,   /* the mean rate of a faster connection passes through that of a full line as it starts */
+    WAKING_US = 5000000, /* after a sleep, until USB and the network are back */
     BITS_PER_BYTE = 10,
     LEAST_TO_JUDGE = 16, /* fewer bytes are the noise of plugging in */
 };
+
+void tl_capture_heed_sleep(TlCapture *self)
+{
+    int64_t slept_ns = tl_sleep_watch_take_ns(&self->sleep_watch);
+    self->unmarked_sleep_ns += slept_ns;
+    if (slept_ns > 0)
+        self->awake_us = g_get_monotonic_time() + WAKING_US;
+}
 
 static void measure(TlCapture *self, int64_t now_us, TlCaptureStatus *status)
 {
@@ -64,14 +73,14 @@ static TlDiagnosis diagnose(const TlCapture *self, int64_t now_us)
         return TL_DIAGNOSIS_UNPLUGGED;
     bool has_events = self->last_event_us > self->connected_us;
     bool is_behind = self->n_decoded_bytes == self->n_fruitful_bytes && self->n_decoded_bytes < self->n_bytes;
-    bool has_ceased =
-        self->is_silent || (now_us - self->last_event_us > MAX(QUIET_US, self->patience_us) && !is_behind);
+    int64_t quiet_us = now_us - MAX(self->last_event_us, self->awake_us);
+    bool has_ceased = self->is_silent || (quiet_us > MAX(QUIET_US, self->patience_us) && !is_behind);
     if (has_events ? has_ceased : now_us - self->connected_us > PATIENCE_US)
         return explain_silence(self);
     if (has_events && now_us - MAX(self->last_room_us, self->connected_us) > FULL_US)
         return TL_DIAGNOSIS_SATURATED;
     return self->n_lost_events > 0 && now_us - self->last_loss_us < RECENT_US &&
-                   self->last_loss_us > self->connected_us + PATIENCE_US
+                   self->last_loss_us > MAX(self->connected_us + PATIENCE_US, self->awake_us)
                ? TL_DIAGNOSIS_DROPPING
                : TL_DIAGNOSIS_NONE;
 }
@@ -80,6 +89,7 @@ TlCaptureStatus tl_capture_get_status(TlCapture *self)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     int64_t now_us = g_get_monotonic_time();
+    tl_capture_heed_sleep(self);
     TlCaptureStatus status = { .is_ending = self->is_connection_closed || self->stopped_us != 0,
                                .has_ended = self->has_ended,
                                .is_stopped_by_trigger = self->is_stopped_by_trigger,

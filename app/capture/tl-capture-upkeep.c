@@ -2,11 +2,9 @@
  */
 #include "tl-keeper-private.h"
 
-#include "tl-gaps.h"
-
 #include <glib/gi18n.h>
 
-static bool marks_gaps(const Keeper *self)
+bool tl_keeper_marks_gaps(const Keeper *self)
 {
     const TlFormat *format = tl_keeper_get_counts(self)->format;
     return format != NULL && format->mark_gap != NULL;
@@ -16,17 +14,20 @@ static bool write_gaps(Keeper *self, const TlCaptureFile *file, GError **error)
 {
     if (self->has_lost_file || (file != self->file && !tl_capture_file_is_in_place(file)))
         return true;
-    if (!marks_gaps(self) && file->silences->len == 0) {
+    /* Counted first, so that what the reader adds meanwhile is stored the next time. */
+    g_mutex_lock(&self->capture->lock);
+    g_autoptr(GArray) gaps = g_array_copy(file->gaps);
+    guint n_sleeps = self->capture->sleeps->len;
+    g_mutex_unlock(&self->capture->lock);
+    g_autoptr(GArray) silences = tl_keeper_dup_silences(self, file);
+    if (!tl_keeper_marks_gaps(self) && silences->len == 0) {
         tl_gaps_remove(file->path);
         return true;
     }
-    g_mutex_lock(&self->capture->lock);
-    g_autoptr(GArray) gaps = g_array_copy(file->gaps);
-    g_mutex_unlock(&self->capture->lock);
-    if (!tl_gaps_write(file->path, gaps, file->silences, error))
+    if (!tl_gaps_write(file->path, gaps, silences, error))
         return false;
     if (file == self->file)
-        self->n_stored_gaps = gaps->len;
+        self->n_stored_gaps = gaps->len + n_sleeps;
     return true;
 }
 
@@ -43,9 +44,12 @@ void tl_keeper_store_gaps(Keeper *self, const TlCaptureFile *file, bool is_last_
 void tl_keeper_store_new_gaps(Keeper *self)
 {
     g_mutex_lock(&self->capture->lock);
-    bool has_new_gaps = (gssize)self->file->gaps->len != self->n_stored_gaps;
+    const GArray *sleeps = self->capture->sleeps;
+    bool has_new_gaps = (gssize)self->file->gaps->len + sleeps->len != self->n_stored_gaps;
+    bool has_slept =
+        sleeps->len > 0 && g_array_index(sleeps, TlSleep, sleeps->len - 1).start >= self->file->stream_offset;
     g_mutex_unlock(&self->capture->lock);
-    if (has_new_gaps && marks_gaps(self))
+    if (has_new_gaps && (has_slept || tl_keeper_marks_gaps(self)))
         write_gaps(self, self->file, NULL);
 }
 

@@ -60,6 +60,8 @@ TlCapture *tl_capture_start(const TlConnectionSettings *settings, const char *pa
     self->stopping = g_cancellable_new();
     self->files = g_ptr_array_new_with_free_func((GDestroyNotify)tl_capture_file_free);
     self->accounts = g_ptr_array_new_with_free_func(free_account);
+    self->sleep_watch = tl_sleep_watch_make();
+    self->sleeps = g_array_new(FALSE, FALSE, sizeof(TlSleep));
     self->moments = tl_moments_new();
     self->plan = plan != NULL ? tl_plan_copy(plan) : (TlPlan){ 0 };
     self->options = tl_options_copy(options);
@@ -85,6 +87,7 @@ static void clear(void *data)
     tl_options_free(self->options);
     tl_plan_clear(&self->plan);
     g_array_unref(self->moments);
+    g_array_unref(self->sleeps);
     g_ptr_array_unref(self->accounts);
     g_ptr_array_unref(self->files);
     g_object_unref(self->stopping);

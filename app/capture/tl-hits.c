@@ -25,13 +25,20 @@ struct TlHits {
     void *data;
     GHashTable *series, *messages; /* Series */
     GHashTable *told;              /* the triggers that have fired */
+    GHashTable *excused;           /* and those that would have, but for a sleep */
+    GArray *sleeps;                /* TlRange */
 };
 
 TlHits *tl_hits_new(TlHitFunc func, void *data)
 {
     TlHits *self = g_new(TlHits, 1);
-    *self = (TlHits){ func, data, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), g_hash_table_new(NULL, NULL) };
+    *self = (TlHits){ func,
+                      data,
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                      g_hash_table_new(NULL, NULL),
+                      g_hash_table_new(NULL, NULL),
+                      g_array_new(FALSE, FALSE, sizeof(TlRange)) };
     return self;
 }
 
@@ -40,6 +47,8 @@ void tl_hits_free(TlHits *self)
     g_hash_table_unref(self->series);
     g_hash_table_unref(self->messages);
     g_hash_table_unref(self->told);
+    g_hash_table_unref(self->excused);
+    g_array_unref(self->sleeps);
     g_free(self);
 }
 
@@ -94,6 +103,28 @@ static TlRange cover_unlisted(TlRange range, guint index, guint most, const TlSn
     return index + 1 == most ? (TlRange){ range.start_ns, snapshot->range.end_ns } : range;
 }
 
+/* Sleeps */
+
+void tl_hits_note_sleep(TlHits *self, TlRange range)
+{
+    GArray *sleeps = self->sleeps;
+    if (sleeps->len > 0 && g_array_index(sleeps, TlRange, sleeps->len - 1).start_ns == range.start_ns)
+        g_array_set_size(sleeps, sleeps->len - 1);
+    g_array_append_val(sleeps, range);
+}
+
+static bool excuse_loss(TlHits *self, size_t trigger, TlRange loss)
+{
+    for (guint i = 0; i < self->sleeps->len; i++) {
+        TlRange sleep = g_array_index(self->sleeps, TlRange, i);
+        if (loss.start_ns <= sleep.end_ns && loss.end_ns >= sleep.start_ns) {
+            g_hash_table_add(self->excused, GSIZE_TO_POINTER(trigger));
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Findings */
 
 static bool has_settled(const TlJudging *judging, TlFindingKind kind, TlRange place)
@@ -119,7 +150,8 @@ static void tell_finding(TlHits *self, const TlJudging *judging, size_t trigger,
         TlRange place = is_listed ? g_array_index(finding->places, TlRange, i) : finding->range;
         TlRange range = is_listed ? cover_unlisted(place, i, TL_FINDING_MOST_PLACES, snapshot) : place;
         if (place.start_ns < judging->sure.start_ns || !is_news(series, range, tl_range_length(place)) ||
-            !has_settled(judging, finding->kind, place))
+            !has_settled(judging, finding->kind, place) ||
+            (finding->kind == TL_FINDING_LOST_EVENTS && excuse_loss(self, trigger, place)))
             continue;
         g_autofree char *text =
             place.start_ns == finding->range.start_ns || finding->entities[0] == TL_NO_ENTITY
@@ -189,7 +221,8 @@ static void tell_miss(TlHits *self, const TlJudging *judging, Series *series, co
     }
     int64_t weight = llabs(miss.value - rule->limit);
     if (range.start_ns < judging->sure.start_ns || !is_news(series, range, weight) ||
-        (rule->test == TL_RULE_LOST_EVENTS && range.start_ns < series->latest.start_ns))
+        (rule->test == TL_RULE_LOST_EVENTS &&
+         (range.start_ns < series->latest.start_ns || excuse_loss(self, series->trigger, sample->range))))
         return;
     g_autofree char *text = dup_miss_text(&miss, snapshot);
     tell(self, series, range, weight, text);
@@ -255,4 +288,9 @@ void tl_hits_tell_message(TlHits *self, size_t trigger, int64_t time_ns, const c
 bool tl_hits_has_told(const TlHits *self, size_t trigger)
 {
     return g_hash_table_contains(self->told, GSIZE_TO_POINTER(trigger));
+}
+
+bool tl_hits_has_excused(const TlHits *self, size_t trigger)
+{
+    return g_hash_table_contains(self->excused, GSIZE_TO_POINTER(trigger));
 }

@@ -32,4 +32,10 @@ void tl_hits_tell_whole(TlHits *self, const TlAnalysis *analysis, size_t trigger
 
 void tl_hits_tell_message(TlHits *self, size_t trigger, int64_t time_ns, const char *message);
 
+/* The computer slept within @range, so a loss that touches it is no hit. It replaces the last if it starts with that.
+ */
+void tl_hits_note_sleep(TlHits *self, TlRange range);
+
+/* Whether the trigger has fired; and whether it would have, but for a sleep. */
 bool tl_hits_has_told(const TlHits *self, size_t trigger);
+bool tl_hits_has_excused(const TlHits *self, size_t trigger);

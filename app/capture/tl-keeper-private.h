@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tl-capture-private.h"
+#include "tl-gaps.h"
 #include "tl-live-trace.h"
 #include "tl-pulse.h"
 #include "tl-ring.h"
@@ -25,7 +26,7 @@ typedef struct {
     uint64_t reached_offset; /* beyond `offset` while the recording is read again */
     bool has_passed_gap;     /* that lies at `offset` */
     TlCaptureFile *file;     /* the last */
-    gssize n_stored_gaps;
+    gssize n_stored_gaps;    /* and sleeps */
     int64_t file_start_us;
     uint64_t named_offset;  /* a hit in silence has named the file for the bytes up to here */
     uint64_t pinned_offset; /* so they are not moved; 0 until a cut of this file has been put off */
@@ -44,7 +45,10 @@ typedef struct {
     TlTriggers *triggers; /* NULL if the plan has none */
     uint64_t n_judged_events;
     bool has_unwatched_time;
-    int64_t silence_us; /* when the board's last words are due to be judged; 0 once they have been */
+    guint n_passed_sleeps;  /* of the capture's, of which the triggers know */
+    bool is_in_sleep;       /* among the bytes that were waiting after the next, */
+    int64_t sleep_start_ns; /* which began with the trace at this time */
+    int64_t silence_us;     /* when the board's last words are due to be judged; 0 once they have been */
     int64_t next_judging_us, next_storing_us;
     int64_t stop_ns, stop_us; /* a trigger ends the capture when the board's clock or ours gets there; 0 µs if none */
 
@@ -58,7 +62,11 @@ static inline const TlCounts *tl_keeper_get_counts(const Keeper *self)
 
 /* tl-capture-upkeep.c */
 
-/* Brings the list of gaps beside the last file up to date, if the connection has been down since. */
+/* Whether the stream's format needs to be told of gaps. Any other shows them by itself. */
+bool tl_keeper_marks_gaps(const Keeper *self);
+
+/* Brings the list of gaps beside the last file up to date, if the connection has been down or the computer asleep
+ * since. */
 void tl_keeper_store_new_gaps(Keeper *self);
 
 /* Appends a TlMark to the last file, if a copy of it would otherwise prove more than it should. Returns whether it did.
@@ -101,12 +109,23 @@ bool tl_keeper_cut(Keeper *self, const TlSeam *seam);
 /* Call it after each piece, and a few times a second while none comes. */
 void tl_keeper_take_pulse(Keeper *self);
 
-/* At the end of a recording, with all its events decoded: makes a doubt of each silence. Returns: (transfer full): a
- * sentence on the last, or NULL. */
-char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording);
+/* At the end of a recording, with all its events decoded: makes a doubt of each silence and each sleep, and sets
+ * @has_slept if there was one. Returns: (transfer full): a sentence on the last silence, or NULL. */
+char *tl_keeper_settle_silences(Keeper *self, bool is_last_recording, bool *has_slept);
 
 /* Translated: what a silence means for the triggers. */
 const char *tl_keeper_get_silence_text(void);
+
+/* tl-capture-sleep.c */
+
+/* Tells the triggers of the sleeps that the trace has got to. Call it before and after each piece. */
+void tl_keeper_pass_sleeps(Keeper *self);
+
+/* Returns: (transfer full): the TlSilence of @file, and then one for each sleep in it. */
+GArray *tl_keeper_dup_silences(const Keeper *self, const TlCaptureFile *file);
+
+/* Translated: what a sleep means for the triggers. */
+const char *tl_keeper_get_sleep_text(void);
 
 /* tl-capture-judging.c */
 

@@ -48,7 +48,9 @@ TlPulseNews tl_pulse_step(TlPulse *self, const TlPulseInput *input)
 {
     if (input->last_byte_us != self->last_byte_us)
         end_pause(self, input->last_byte_us);
-    self->quiet_us = MAX(input->now_us - input->last_byte_us, 0);
+    if (!self->is_silent)
+        self->since_us = MAX(input->last_byte_us, input->awake_us);
+    self->quiet_us = MAX(input->now_us - self->since_us, 0);
     if (self->is_silent)
         return TL_PULSE_NO_NEWS;
     if (self->quiet_us > tl_pulse_get_patience_us(self))

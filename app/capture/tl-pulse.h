@@ -11,7 +11,7 @@
 /* A zeroed one is ready. */
 typedef struct {
     int64_t last_byte_us;
-    int64_t quiet_us; /* of the pause that is going on */
+    int64_t since_us, quiet_us; /* of the pause that is going on */
     int64_t longest_us;
     bool is_silent;
 
@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct {
     int64_t now_us, last_byte_us;
-    int64_t end_ns; /* of the trace, with all those bytes decoded */
+    int64_t end_ns;   /* of the trace, with all those bytes decoded */
+    int64_t awake_us; /* a pause before this is the computer's, which was going to sleep or waking; or 0 */
 } TlPulseInput;
 
 typedef enum {

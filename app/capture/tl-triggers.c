@@ -349,6 +349,11 @@ void tl_triggers_judge_last_words(TlTriggers *self, TlSnapshot *snapshot, bool i
     }
 }
 
+void tl_triggers_note_sleep(TlTriggers *self, TlRange range)
+{
+    tl_hits_note_sleep(self->hits, range);
+}
+
 int64_t tl_triggers_get_horizon(const TlTriggers *self)
 {
     return self->horizon_ns;
@@ -364,6 +369,18 @@ static bool has_failed(const TlTriggers *self, size_t trigger)
            (!has_verdict || g_array_index(analysis->verdicts, TlVerdict, trigger).outcome == TL_OUTCOME_FAIL);
 }
 
+/* Events that were lost in a sleep fire nothing, but a check of the files counts them. */
+static char *dup_untold_failure(const TlTriggers *self)
+{
+    for (guint i = 0; self->is_whole && self->analysis != NULL && i < self->rules->len; i++) {
+        const TlVerdict *verdict = &g_array_index(self->analysis->verdicts, TlVerdict, i);
+        if (verdict->outcome == TL_OUTCOME_FAIL && verdict->rule->line > 0 && tl_hits_has_excused(self->hits, i))
+            return g_strdup_printf(_("The events that were lost while the computer slept break the rule in line %u."),
+                                   verdict->rule->line);
+    }
+    return NULL;
+}
+
 TlOutcome tl_triggers_conclude(const TlTriggers *self, char **remark)
 {
     *remark = NULL;
@@ -374,6 +391,8 @@ TlOutcome tl_triggers_conclude(const TlTriggers *self, char **remark)
             return TL_OUTCOME_FAIL;
         has_fired |= tl_hits_has_told(self->hits, i);
     }
+    if ((*remark = dup_untold_failure(self)) != NULL)
+        return TL_OUTCOME_FAIL;
     for (guint i = 0; self->analysis != NULL && *remark == NULL && i < self->rules->len; i++) {
         const TlVerdict *verdict = &g_array_index(self->analysis->verdicts, TlVerdict, i);
         *remark = is_undecided(self, verdict) ? dup_doubt(verdict->rule, verdict->reason) : NULL;

@@ -23,6 +23,9 @@ void tl_triggers_judge_last_words(TlTriggers *self, TlSnapshot *snapshot, bool i
 /* The next snapshot is of a new index. Unless that @is_whole, the recording can no longer pass. */
 void tl_triggers_restart(TlTriggers *self, bool is_whole);
 
+/* As tl_hits_note_sleep(). */
+void tl_triggers_note_sleep(TlTriggers *self, TlRange range);
+
 /* No hit that is still to come is expected to start before this. */
 int64_t tl_triggers_get_horizon(const TlTriggers *self);
 

@@ -187,7 +187,7 @@ static void tell_account(const Session *self, const TlAccount *account)
         tl_print_notice(ngettext("“%s” holds %lu event over %s, with %lu lost.",
                                  "“%s” holds %lu events over %s, with %lu lost.", n_events),
                         first, n_events, length.text, n_lost);
-    if (self->scratch != NULL && account->silence != NULL && !account->is_marked)
+    if (self->scratch != NULL && (account->silence != NULL || account->has_slept) && !account->is_marked)
         tl_print_notice(_("warning: Standard output cannot mark that gap, so a check of it may pass. To keep such "
                           "marks, record to a file."));
 }

@@ -153,7 +153,7 @@ static void run(TlRecording *self, GtkWindow *window)
 {
     GtkApplication *application = GTK_APPLICATION(g_application_get_default());
     g_application_hold(G_APPLICATION(application));
-    /* GTK reaches only some desktops, and a sandbox does not reach logind. */
+    /* GTK reaches only some desktops, and not every computer has logind. */
     const char *reason = _("A board is being recorded.");
     self->inhibit_cookie = gtk_application_inhibit(application, window, GTK_APPLICATION_INHIBIT_SUSPEND, reason);
     self->inhibitor = tl_inhibitor_new(reason);

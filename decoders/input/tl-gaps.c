@@ -9,15 +9,20 @@
 #define FIRST_LINE_1 "tracelane-gaps 1"
 #define FIRST_LINE "tracelane-gaps 2"
 
-static const char *const silence_words[] = { [false] = "silent", [true] = "disconnected" };
+static const char *const silence_words[] = {
+    [TL_SILENCE_SILENT] = "silent", [TL_SILENCE_DISCONNECTED] = "disconnected", [TL_SILENCE_SLEPT] = "slept"
+};
 
 static bool parse_silence(const char *line, TlSilence *silence)
 {
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
     if (g_strv_length(words) != 3)
         return false;
-    silence->is_disconnected = g_str_equal(words[0], silence_words[true]);
-    return g_str_equal(words[0], silence_words[silence->is_disconnected]) &&
+    size_t kind = 0;
+    while (kind < G_N_ELEMENTS(silence_words) && !g_str_equal(words[0], silence_words[kind]))
+        kind++;
+    silence->kind = kind;
+    return kind < G_N_ELEMENTS(silence_words) &&
            g_ascii_string_to_unsigned(words[1], 10, 0, INT64_MAX, &silence->offset, NULL) &&
            g_ascii_string_to_signed(words[2], 10, 0, TL_TIME_MAX, &silence->ns, NULL);
 }
@@ -80,8 +85,8 @@ bool tl_gaps_write(const char *capture_path, const GArray *offsets, const GArray
         g_string_append_printf(text, "%" PRIu64 "\n", g_array_index(offsets, uint64_t, i));
     for (guint i = 0; i < silences->len; i++) {
         const TlSilence *silence = &g_array_index(silences, TlSilence, i);
-        g_string_append_printf(text, "%s %" PRIu64 " %" PRId64 "\n", silence_words[silence->is_disconnected],
-                               silence->offset, silence->ns);
+        g_string_append_printf(text, "%s %" PRIu64 " %" PRId64 "\n", silence_words[silence->kind], silence->offset,
+                               silence->ns);
     }
     return g_file_set_contents(path, text->str, (gssize)text->len, error);
 }
@@ -98,7 +103,10 @@ char *tl_silence_dup_text(const TlSilence *self)
     /* A capture looks at the clock only a few times a second. */
     const int64_t step_ns = 100000000;
     TlTimeText length = tl_duration_format(self->ns - self->ns % step_ns);
-    if (self->is_disconnected)
+    if (self->kind == TL_SILENCE_SLEPT)
+        return g_strdup_printf(
+            _("The computer slept for %s during the capture, so what the board did then is not known."), length.text);
+    if (self->kind == TL_SILENCE_DISCONNECTED)
         return g_strdup(_("The board was disconnected before the capture ended, so what it did then is not known."));
     return g_strdup_printf(_("The board fell silent for at least %s of the capture, so what it did then is not known."),
                            length.text);

@@ -218,6 +218,19 @@ def test_sleep_is_inhibited_for_as_long_as_it_records(logind, launch):
     wait_until(lambda: logind.list_held() == [], "the lock to be let go")
 
 
+def test_the_window_says_that_the_computer_slept(lid, launch, bench):
+    board, firmware = bench.plug_terminal(), Firmware()
+    window = launch("--port", board.port)
+    board.answer(firmware.run(100).take())
+    window.wait_for_text("1 CPU")
+    with lid.closed(window.process, 90):
+        board.send(firmware.run(10).take())
+    window.wait_for_text("The computer slept for 90 s, which leaves a gap in the capture.")
+    window.press("Stop")
+    window.wait_for_text("Saved in")
+    window.wait_for_text("The computer slept for 90 s")
+
+
 def test_the_controller_gives_its_own_values_live(launch, replay, controller, tmp_path):
     rules = tmp_path / "rules.ini"
     rules.write_text("[task Comms]\ndeadline = 5ms\n")

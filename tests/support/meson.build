@@ -13,6 +13,7 @@ support = declare_dependency(link_whole: get_option('b_sanitize') == 'thread' ? 
   dependencies: [capture, document, export, report, psf, btf, eztrace, ctf, classic, vads, systemview, cmocka])
 
 shared_module('fake-serial', 'fake-serial.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')
+shared_module('fake-sleep', 'fake-sleep.c', name_prefix: '', override_options: 'b_sanitize=none')
 shared_module('stalled-drive', 'stalled-drive.c', name_prefix: '', c_args: '-U_FILE_OFFSET_BITS', override_options: 'b_sanitize=none')
 failing_writes = files('tl-failing-writes.c')
 shared_module('failing-writes', failing_writes, name_prefix: '', override_options: 'b_sanitize=none')

@@ -121,6 +121,18 @@ static char *take_pulse(const Spell *spells)
     return g_string_free(told, FALSE);
 }
 
+TL_TEST(test_a_pause_counts_only_from_when_the_computer_is_awake)
+{
+    TlPulse pulse = { 0 };
+    TlPulseInput input = { .now_us = 9500000, .last_byte_us = 1000000, .awake_us = 9000000 };
+    assert_int_equal(tl_pulse_step(&pulse, &input), TL_PULSE_NO_NEWS);
+    input.now_us = 11000000;
+    assert_int_equal(tl_pulse_step(&pulse, &input), TL_PULSE_FELL_SILENT);
+    input.now_us = input.awake_us = 12000000; /* a further sleep does not undo that */
+    tl_pulse_step(&pulse, &input);
+    assert_int_equal(pulse.quiet_us, 3000000);
+}
+
 TL_TEST(test_a_silence_is_told_from_a_sparse_or_bursty_stream)
 {
     static const struct {
@@ -412,6 +424,7 @@ int main(void)
         cmocka_unit_test(test_the_handshake_waits_for_quiet_and_grows_patient),
         cmocka_unit_test(test_a_board_that_is_sending_gets_no_other_recorders_commands),
         cmocka_unit_test(test_a_network_port_that_does_not_answer_is_taken_for_a_bridge),
+        cmocka_unit_test(test_a_pause_counts_only_from_when_the_computer_is_awake),
         cmocka_unit_test(test_a_silence_is_told_from_a_sparse_or_bursty_stream),
         cmocka_unit_test(test_twin_boards_without_serial_numbers_are_not_guessed_between),
         cmocka_unit_test(test_laps_follow_each_other_without_a_loss),

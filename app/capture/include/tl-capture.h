@@ -1,4 +1,4 @@
-/* Records a board to a file, through unplugging and resets.
+/* Records a board to a file, through unplugging, resets and the computer's sleep.
  *
  * One thread, the reader, moves bytes from the connection to the file, so a slow or failed decoder loses nothing. A
  * second, the keeper, decodes the file as it grows and carries out the plan. Its decoder is the one that opens the file
@@ -66,7 +66,8 @@ typedef struct {
     const char *oldest_path; /* the first that is still there */
     TlCounts counts;
     char *silence;        /* a sentence on the last time that the board was silent or away unseen, or NULL */
-    bool is_marked;       /* the stream itself says so too */
+    bool has_slept;       /* the computer did, meanwhile */
+    bool is_marked;       /* the stream itself shows both too */
     TlOutcome outcome;    /* of the triggers; a pass if there are none */
     char *remark;         /* sentences on why it is that, where the hits do not say; or NULL */
     TlSnapshot *snapshot; /* only for tl_capture_follow() */
@@ -78,8 +79,8 @@ const TlAccount *tl_capture_get_account(TlCapture *self, size_t recording);
 /* Returns: (transfer full): TlMoment, by trigger and with the worst first. */
 GArray *tl_capture_dup_moments(TlCapture *self);
 
-/* Returns: (transfer full): the oldest that has not been taken, or NULL. They say what has happened to the files, and
- * what the triggers could not judge. */
+/* Returns: (transfer full): the oldest that has not been taken, or NULL. They say what has happened to the files, that
+ * the computer has slept, and what the triggers could not judge. */
 char *tl_capture_take_warning(TlCapture *self);
 
 /* Returns: (transfer full): where captures go that cannot be where they should. It may not exist yet. */

@@ -1,4 +1,5 @@
-/* Keeps the computer from suspending, with or without a desktop, for as long as it is held. */
+/* Asks that the computer not suspend, with or without a desktop, for as long as it is held. Closing a laptop's lid
+ * suspends it all the same, so a capture also notices a sleep: see tl-sleep-watch.h. */
 #pragma once
 
 #include <glib.h>
