@@ -45,9 +45,9 @@ typedef struct {
     TlTriggers *triggers; /* NULL if the plan has none */
     uint64_t n_judged_events;
     bool has_unwatched_time;
+    bool is_in_sleep;       /* among the bytes that were waiting after the next one to pass */
     guint n_passed_sleeps;  /* of the capture's, of which the triggers know */
-    bool is_in_sleep;       /* among the bytes that were waiting after the next, */
-    int64_t sleep_start_ns; /* which began with the trace at this time */
+    int64_t sleep_start_ns; /* where the trace had got to when the latest began */
     int64_t silence_us;     /* when the board's last words are due to be judged; 0 once they have been */
     int64_t next_judging_us, next_storing_us;
     int64_t stop_ns, stop_us; /* a trigger ends the capture when the board's clock or ours gets there; 0 µs if none */

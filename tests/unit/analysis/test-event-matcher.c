@@ -152,10 +152,8 @@ TL_TEST(test_the_fixtures_of_every_format_give_what_their_descriptions_give)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *path = tl_test_dup_fixture_path(names[i]);
-        g_autoptr(GError) error = NULL;
-        g_autoptr(TlSnapshot) snapshot = tl_load_run(&(TlLoad){ path }, &error);
-        if (snapshot == NULL)
-            fail_msg("%s: %s", names[i], error->message);
+        g_autoptr(TlSnapshot) snapshot = tl_load_run(&(TlLoad){ path }, NULL);
+        g_assert_nonnull(snapshot);
         g_autoptr(TlSnapshot) for_scripts = tl_snapshot_dup_named(snapshot, TL_NAMING_FOR_SCRIPTS);
         check_trace(snapshot, random);
         if (for_scripts != snapshot)
