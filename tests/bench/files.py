@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,27 +24,32 @@ SPILL_LIMIT = 1536 << 20
 
 Command = list[object]
 
+os.environ["TRACELANE_CACHE"] = "off"  # for every part that does not ask for it
+
 
 @dataclass
 class Cost:
     cpu_s: float
     peak_bytes: float
     tiny_peak_bytes: float = 0
+    wall_s: float = 0
 
 
 def run(command: Command, before: Callable[[], None] | None = None) -> Cost:
     words = [str(word) for word in command]
+    start = time.monotonic()
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=before)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{' '.join(words)} failed")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, wall_s=time.monotonic() - start)
 
 
 def measure(commands: list[Command], rounds: int) -> list[Cost]:
     """Medians. The commands take turns, so that whatever else the machine does falls on all alike."""
     costs = zip(*([run(command) for command in commands] for _ in range(rounds)))
-    return [Cost(statistics.median(c.cpu_s for c in each), max(c.peak_bytes for c in each)) for each in costs]
+    return [Cost(statistics.median(c.cpu_s for c in each), max(c.peak_bytes for c in each),
+                 wall_s=statistics.median(c.wall_s for c in each)) for each in costs]
 
 
 class Bench:

@@ -1,6 +1,8 @@
 /* Loads a trace and prints, in ms of CPU time: the mean and the worst frame at 1920x1080 over a sweep of zoom levels,
  * the analysis at once, and the analysis at each step of the load; then the number of those steps. A level's time is
- * its median over several sweeps. A frame has the overview, labels, and a selection with its arrows. */
+ * its median over several sweeps. A frame has the overview, labels, and a selection with its arrows.
+ *
+ * With "--cached" after the trace it takes that from the cache, and prints only the frames. */
 #include "tl-analyser.h"
 #include "tl-chains.h"
 #include "tl-load.h"
@@ -25,7 +27,7 @@ enum {
 static double get_cpu_ms(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
@@ -113,15 +115,20 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)tl_snapshot_unref);
-    TlLoad load = {
-        .path = argc == 2 ? argv[1] : "-", .progress = keep_step, .progress_data = steps, .wants_snapshots = true
-    };
+    bool is_cached = argc == 3 && g_str_equal(argv[2], "--cached");
+    TlLoad load = { .path = argc > 1 ? argv[1] : "-",
+                    .progress = keep_step,
+                    .progress_data = steps,
+                    .wants_snapshots = true,
+                    .caching = is_cached ? TL_CACHING_IN_HASTE : TL_CACHING_NONE };
     g_autoptr(TlSnapshot) snapshot = tl_load_run(&load, &error);
     if (snapshot == NULL) {
         fprintf(stderr, "%s\n", error->message);
         return 1;
     }
     print_frames(snapshot);
+    if (is_cached)
+        return steps->len > 0;
     double start_ms = get_cpu_ms();
     g_autoptr(TlAnalysis) analysis = tl_analysis_new(snapshot, NULL, NULL);
     printf("%.2f ", get_cpu_ms() - start_ms);

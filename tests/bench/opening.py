@@ -64,7 +64,7 @@ class Probe:
 
 def measure(desktop, build, home, path):
     bench = Bench(build, home / "bench")
-    window = Window(desktop, build / "app/gui/tracelane", home, env=bench.env)
+    window = Window(desktop, build / "app/gui/tracelane", home, env={**bench.env, "TRACELANE_CACHE": "off"})
     try:
         time.sleep(2)
         probe = Probe(desktop, window)
