@@ -6,6 +6,8 @@
 
 #include <glib/gi18n.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 /* The stamps of the files that are named, the places of all, their stamps, and an archive's members. */
 #define PREMISES "(s@a(uayay)s^as)"
@@ -15,6 +17,7 @@ enum {
     LEAST_LOAD_US = 1500000,
     LEAST_EVENTS = 10000000,
     NAME_SIZE = 32,
+    NICENESS = 5,
     PROGRESS_PERIOD_US = 40000,
 };
 
@@ -168,13 +171,21 @@ static void *write_trace(void *data)
     return NULL;
 }
 
+/* On Linux a thread has a priority of its own. The window and the analysis come first. */
+static void *write_trace_behind(void *writing)
+{
+    if (((const Writing *)writing)->waits_for_disk)
+        setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + NICENESS);
+    return write_trace(writing);
+}
+
 static void start_writing(Writing writing)
 {
     g_mutex_lock(&lock);
     n_writing++;
     g_mutex_unlock(&lock);
     void *data = g_memdup2(&writing, sizeof writing);
-    GThread *thread = g_thread_try_new("cache", write_trace, data, NULL);
+    GThread *thread = g_thread_try_new("cache", write_trace_behind, data, NULL);
     if (thread != NULL)
         g_thread_unref(thread);
     else

@@ -76,7 +76,7 @@ TlAnalysis *tl_analyser_update(TlAnalyser *self, TlSnapshot *snapshot, TlProgres
 {
     move_on(self, snapshot, progress);
     TlAnalysis *analysis = tl_analysis_run(&self->pass, self->rules);
-    if (analysis == NULL || snapshot->is_finished)
+    if (tl_progress_is_cancelled(progress) || snapshot->is_finished)
         start_over(self);
     return analysis;
 }

@@ -34,5 +34,5 @@ GArray *tl_check_run(const TlPass *pass, const TlAnalysis *analysis, const GArra
  * @subject. */
 TlVerdict tl_check_probe(const TlAnalysis *analysis, const TlRule *rule, TlEntityId subject);
 
-/* All stages. Returns NULL if it was cancelled. */
+/* All stages. Returns NULL if it was cancelled or gave way. */
 TlAnalysis *tl_analysis_run(const TlPass *pass, GArray *rules);

@@ -132,6 +132,8 @@ TlAnalysis *tl_analysis_run(const TlPass *pass, GArray *rules)
     Stages stages = { self, pass, rules };
     tl_parallel_run(2, tl_pass_count_threads(pass), run_stage, &stages);
     g_autoptr(GArray) whole_timings = stages.whole_timings;
+    if (tl_pass_gives_way(pass))
+        return NULL;
     if (rules != NULL) {
         self->rules = g_array_ref(rules);
         self->verdicts = tl_check_run(pass, self, whole_timings);

@@ -151,7 +151,7 @@ static void find_kind(size_t kind, void *finders)
                                               : !has_object_for(kind, snapshot))
         return;
     for (TlEntityId id = 0; id < snapshot->n_entities && !tl_progress_is_cancelled(finder->pass->progress); id++)
-        if (snapshot->entities[id].kind == kinds[kind].subject)
+        if (snapshot->entities[id].kind == kinds[kind].subject && !tl_pass_gives_way(finder->pass))
             kinds[kind].find(finder, id);
 }
 

@@ -37,6 +37,12 @@ static inline TlRange tl_pass_get_losable(const TlPass *self)
 /* Among how many threads its walks may be shared. No two may be of one checkpoint. */
 unsigned tl_pass_count_threads(const TlPass *self);
 
+/* Asked between walks, where no checkpoint is half taken on. Only an analysis of a growing trace gives way. */
+static inline bool tl_pass_gives_way(const TlPass *self)
+{
+    return self->checkpoints != NULL && !self->snapshot->is_finished && tl_progress_is_outdated(self->progress);
+}
+
 static inline bool tl_pass_keep_going(const TlPass *self)
 {
     return tl_snapshot_keep_going(self->snapshot, self->progress);

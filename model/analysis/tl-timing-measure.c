@@ -261,7 +261,7 @@ static void measure_one(size_t index, void *data)
 {
     Measuring *self = data;
     TlTiming *timing = &g_array_index(self->timings, TlTiming, index);
-    if (!tl_pass_keep_going(self->pass)) {
+    if (!tl_pass_keep_going(self->pass) || tl_pass_gives_way(self->pass)) {
         timing->worst = g_array_new(FALSE, FALSE, sizeof(TlSample));
         return;
     }

@@ -68,7 +68,8 @@ static void on_worked(GObject *source G_GNUC_UNUSED, GAsyncResult *result G_GNUC
 {
     Run *run = data;
     TlWorker *self = run->worker;
-    bool is_wanted = !tl_progress_is_cancelled(&run->progress);
+    bool is_wanted =
+        !tl_progress_is_cancelled(&run->progress) && (run->result != NULL || !tl_progress_is_outdated(&run->progress));
     if (self != NULL) {
         int64_t worked_ms = (g_get_monotonic_time() - run->start_us) / 1000;
         self->run = NULL;
@@ -107,6 +108,8 @@ void tl_worker_skip_rest(TlWorker *self)
 {
     g_clear_handle_id(&self->rest_source, g_source_remove);
     self->skips_rest = self->has_queued;
+    if (self->has_queued && self->run != NULL)
+        tl_progress_outdate(&self->run->progress);
     start_next(self);
 }
 

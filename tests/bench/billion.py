@@ -78,7 +78,8 @@ def main():
         try:
             print("                         picture ms  findings s  longest stall ms: opening  zooming  searching")
             first_s = visit(desktop, build, home, trace, "first")
-            again_s = visit(desktop, build, home, trace, "again")
+            again_s = visit(desktop, build, home, trace, "second")
+            third_s = visit(desktop, build, home, trace, "third")
             index = next(home.glob(".cache/tracelane/traces/*.index"))
             frames = subprocess.check_output([build / "tests/bench/frames", trace, "--cached"], text=True,
                                              env={**desktop.env, "HOME": str(home)}).split()
@@ -86,7 +87,7 @@ def main():
             cold_s = visit(desktop, build, home, trace, "again, all from the disk")
         finally:
             desktop.close()
-        print(f"Again takes {again_s / first_s:.4f} x the first time, and {cold_s / first_s:.4f} x from the disk.")
+        print("Over the first time:", ", ".join(f"{each / first_s:.4f}" for each in (again_s, third_s, cold_s)))
         print(f"The index has {index.stat().st_size / 1e9:.1f} GB. Frames: mean {frames[0]} ms, worst {frames[1]} ms.")
 
 

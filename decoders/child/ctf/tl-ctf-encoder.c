@@ -204,7 +204,7 @@ static TlCtfPlan *add_plan(TlCtfEncoder *self, const bt_event_class *class, uint
 void tl_ctf_encoder_prepare(TlCtfEncoder *self, TlCtfEvent *event)
 {
     const bt_event_class *class = bt_event_borrow_class_const(event->source);
-    const TlCtfPlan **recent = &self->recent_plans[(uintptr_t)class % G_N_ELEMENTS(self->recent_plans)];
+    const TlCtfPlan **recent = &self->recent_plans[(uintptr_t) class % G_N_ELEMENTS(self->recent_plans)];
     if (*recent == NULL || (*recent)->class != class)
         *recent = g_hash_table_lookup(self->plans, class);
     event->plan = *recent != NULL ? *recent : add_plan(self, class, event->trace);

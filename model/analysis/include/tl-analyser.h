@@ -20,7 +20,7 @@ TlAnalyser *tl_analyser_new(GArray *rules, TlAnalysisScope scope);
 void tl_analyser_free(TlAnalyser *self);
 
 /* Any snapshot will do: one of another trace, or an older one, is analysed from its start. Blocks. Returns NULL if it
- * was cancelled, and can be used again after that. */
+ * was cancelled, or was outdated while the trace still grew. It can be used again after either. */
 TlAnalysis *tl_analyser_update(TlAnalyser *self, TlSnapshot *snapshot, TlProgress *progress);
 
 /* For a trace that is still loading, of which only the last update is wanted: does the work that this will not have to

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    gint is_cancelled, thousandths;
+    gint is_cancelled, thousandths, is_outdated;
 } TlProgress;
 
 static inline void tl_progress_cancel(TlProgress *self)
@@ -18,6 +18,17 @@ static inline void tl_progress_cancel(TlProgress *self)
 static inline bool tl_progress_is_cancelled(const TlProgress *self)
 {
     return self != NULL && g_atomic_int_get(&self->is_cancelled);
+}
+
+/* Milder than a cancel: newer work waits. The work may end with no result wherever that loses nothing. */
+static inline void tl_progress_outdate(TlProgress *self)
+{
+    g_atomic_int_set(&self->is_outdated, TRUE);
+}
+
+static inline bool tl_progress_is_outdated(const TlProgress *self)
+{
+    return self != NULL && g_atomic_int_get(&self->is_outdated);
 }
 
 static inline void tl_progress_set(TlProgress *self, double fraction)

@@ -23,7 +23,7 @@ void tl_worker_free(TlWorker *self);
 void tl_worker_start(TlWorker *self, void *request);
 void tl_worker_queue(TlWorker *self, void *request);
 
-/* For the last request of a growing trace: it starts as soon as the one in progress is done. */
+/* For the last request of a growing trace: it starts as soon as the one in progress, which is now outdated, ends. */
 void tl_worker_skip_rest(TlWorker *self);
 
 void tl_worker_cancel(TlWorker *self);

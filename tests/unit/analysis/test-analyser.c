@@ -169,6 +169,24 @@ TL_TEST(test_it_goes_on_after_a_cancel_and_with_another_trace)
     tl_analysis_unref(assert_ends_alike(analyser, &stories[1], rules));
 }
 
+TL_TEST(test_an_outdated_update_gives_way_and_loses_nothing)
+{
+    g_autoptr(GArray) rules = parse_rules();
+    g_autoptr(TlAnalyser) analyser = tl_analyser_new(rules, TL_ANALYSE_ALL);
+    TlStory story = tl_story_begin();
+    TlEntityId task = tl_story_add_task(&story, "Control", 2);
+    for (int64_t start_us = 1000; start_us < 900000; start_us += 1000) {
+        tl_story_work(&story, task, start_us, 100 + start_us / 7000);
+        if (start_us % 100000 != 0)
+            continue;
+        TlProgress progress = { .is_outdated = start_us % 200000 == 0 };
+        g_autoptr(TlSnapshot) snapshot = tl_builder_snapshot(story.builder);
+        g_autoptr(TlAnalysis) analysis = tl_analyser_update(analyser, snapshot, &progress);
+        assert_int_equal(analysis == NULL, progress.is_outdated);
+    }
+    tl_analysis_unref(assert_ends_alike(analyser, &story, rules));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +195,7 @@ int main(void)
         cmocka_unit_test(test_a_semaphore_that_turns_out_to_be_a_lock_joins_earlier_jobs),
         cmocka_unit_test(test_new_events_alone_leave_the_past_settled),
         cmocka_unit_test(test_old_misses_are_counted_but_not_listed),
+        cmocka_unit_test(test_an_outdated_update_gives_way_and_loses_nothing),
         cmocka_unit_test(test_it_goes_on_after_a_cancel_and_with_another_trace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
