@@ -7,7 +7,8 @@
 enum {
     STACK_WIDTH = 2,
     MOST_LOOK_UPS = 12000,
-    MOST_SAMPLES = 16, /* for one CPU in one stack */
+    MOST_SAMPLES = 16,     /* for one CPU in one stack */
+    MANY_EVENTS = 4000000, /* from which each sample waits for memory, and a loading trace gets just one */
 };
 
 static TlRange get_stack_range(const TlPaint *self, const TlOverviewLoad *load, int index)
@@ -52,7 +53,8 @@ static void measure_load(const TlPaint *self, TlOverviewLoad *load)
     load->step = MAX(tl_paint_px(self, STACK_WIDTH), load->width / MAX(MOST_LOOK_UPS / load->n_lanes, 1));
     load->n_stacks = load->width / load->step + 1;
     load->stacks = g_new0(TlLoadStack, load->n_stacks);
-    int n_samples = CLAMP(MOST_LOOK_UPS / load->n_lanes / load->n_stacks, 1, MOST_SAMPLES);
+    bool is_hurried = !self->snapshot->is_finished && self->snapshot->events.length > MANY_EVENTS;
+    int n_samples = is_hurried ? 1 : CLAMP(MOST_LOOK_UPS / load->n_lanes / load->n_stacks, 1, MOST_SAMPLES);
     for (guint i = 0; i < ids->len; i++)
         add_lane(self, load, &self->snapshot->entities[g_array_index(ids, TlEntityId, i)], n_samples);
 }
