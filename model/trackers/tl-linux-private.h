@@ -134,12 +134,7 @@ void tl_linux_finish_threads(TlLinux *self, int64_t end_ns);
 /* These make the thread when it is first named. Unless it @is_born just now, it was there before, in an unknown state.
  */
 TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born);
-
-static inline TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
-{
-    TlLinuxThread *recent = self->recent_threads[tid % G_N_ELEMENTS(self->recent_threads)];
-    return recent != NULL && recent->tid == tid ? recent : tl_linux_get_thread_as(self, tid, false);
-}
+TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid);
 
 void tl_linux_set_state(TlLinux *self, TlLinuxThread *thread, TlState state);
 void tl_linux_set_name(TlLinux *self, TlLinuxThread *thread, const char *name);

@@ -51,6 +51,12 @@ TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
     return self->recent_threads[tid % G_N_ELEMENTS(self->recent_threads)] = thread;
 }
 
+TlLinuxThread *tl_linux_get_thread(TlLinux *self, uint64_t tid)
+{
+    TlLinuxThread *recent = self->recent_threads[tid % G_N_ELEMENTS(self->recent_threads)];
+    return recent != NULL && recent->tid == tid ? recent : tl_linux_get_thread_as(self, tid, false);
+}
+
 /* On a CPU that is not recorded it may have run at once. */
 static void end_absence(TlLinux *self, TlLinuxThread *thread)
 {

@@ -101,8 +101,8 @@ static void write_start(const char *path, const char *data, size_t size)
 }
 
 /* A cut between two records looks like a shorter recording. So it may go unremarked, but only once for each length
- * of the trace; in text, once more for a line's last comma and for its end. A zero after a PSF or SystemView record
- * passes for padding. */
+ * of the trace; in text, once more for a line's last comma, its end and the next one's indent. A zero after a PSF or
+ * SystemView record passes for padding. */
 static void cut_file(const char *path, const char *trace, size_t stride)
 {
     g_autofree char *data = NULL;
@@ -128,9 +128,12 @@ static void cut_file(const char *path, const char *trace, size_t stride)
             fail_msg("%s, cut at %zu, disagrees with the whole", path, cut);
         if (has_own_warning(part, whole) || part->events.length == whole->events.length)
             continue;
+        size_t indent = 0;
+        while (indent + 1 < cut && data[cut - 1 - indent] == ' ')
+            indent++;
         bool may_be_silent = data[cut - 1] == '\0'
                                  ? g_str_has_suffix(path, ".psf") || g_str_equal(whole->format, "systemview")
-                                 : strchr(",\r\n", data[cut - 1]) != NULL;
+                                 : strchr(",\r\n", data[cut - 1 - indent]) != NULL;
         if (part->events.length == silent_length && !may_be_silent)
             fail_msg("%s, cut at %zu, has no warning", path, cut);
         silent_length = part->events.length;
