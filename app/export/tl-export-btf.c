@@ -264,6 +264,15 @@ static void write_boundary(Writer *self, int64_t time_ns, const char *note)
                          &(TlExportBtfLine){ self->trace, 0, "STI", self->trace, 0, "trigger", note });
 }
 
+/* BTF cannot say that events are missing, and the file must prove no more than the trace did. */
+static void write_doubts(TlWalk *walk)
+{
+    for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS; doubt++)
+        if (walk->snapshot->doubts[doubt] != NULL ||
+            (doubt == TL_DOUBT_OMISSION && tl_snapshot_has_loss(walk->snapshot, walk->range)))
+            g_string_append_printf(walk->out, "#tracelaneDoubt %s\n", tl_doubt_get_key(doubt));
+}
+
 void tl_export_write_btf(TlWalk *walk)
 {
     g_autoptr(TlExportNames) names = tl_export_names_new(walk->snapshot, clean_name);
@@ -278,6 +287,7 @@ void tl_export_write_btf(TlWalk *walk)
     Writer self = { walk, names, schedule, trace, text, note, channel, instances, told, due, walk->range.start_ns };
 
     g_string_append(walk->out, "#version 2.2.0\n#creator Tracelane " TL_VERSION "\n#timeScale ns\n");
+    write_doubts(walk);
     write_boundary(&self, walk->range.start_ns, "start");
     for (const TlStep *step; (step = tl_walk_next(walk)) != NULL;) {
         if (step->time_ns != self.now_ns)

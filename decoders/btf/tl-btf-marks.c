@@ -70,6 +70,11 @@ static void synchronize(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *e
 static TlEntityId read_priority(TlBtfSystem *self, const TlBtfRecord *record, TlEvent *event)
 {
     TlSlice note = tl_btf_record_get_note(record);
+    TlBtfName *source = record->body.source;
+    if (event->task == TL_NO_ENTITY && source->core == NULL && source->text.size > 0) { /* long before it first runs */
+        source->process_type = TL_BTF_TYPE_TASK;
+        tl_btf_locate_event(self, source, event);
+    }
     int64_t priority;
     if (event->task == TL_NO_ENTITY || !tl_slice_to_integer(tl_slice_take_word(&note), &priority) ||
         priority != (int32_t)priority)

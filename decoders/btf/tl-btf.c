@@ -74,6 +74,14 @@ static void read_capture_note(Decoder *self, const TlLine *line, const TlBtfMeta
     decoding->is_capture = self->is_from_board = true;
 }
 
+/* From Tracelane's export. */
+static void read_doubt(const Decoder *self, const TlBtfMeta *meta)
+{
+    for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS && tl_slice_is(meta->key, "tracelaneDoubt"); doubt++)
+        if (tl_slice_is(meta->value, tl_doubt_get_key(doubt)))
+            tl_decoding_inherit_doubt(self->decoding, doubt);
+}
+
 static bool read_meta(Decoder *self, const TlLine *line, const TlBtfMeta *meta, GError **error)
 {
     /* Nothing follows that it could hold for, and its value may be cut. */
@@ -93,6 +101,7 @@ static bool read_meta(Decoder *self, const TlLine *line, const TlBtfMeta *meta, 
         tl_btf_cutter_take_meta(self->cutter, line->text, meta, self->is_in_header);
     self->has_header |= tl_btf_header_find_key(meta->key) >= 0;
     read_capture_note(self, line, meta);
+    read_doubt(self, meta);
     if (!tl_btf_header_read(&self->header, meta, get_place(self, line), error))
         return false;
     tl_btf_line_cache_forget(&self->cache);

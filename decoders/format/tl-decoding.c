@@ -37,3 +37,11 @@ const char *tl_decoding_get_missing_files_text(void)
     return _("Files from the middle of this capture are missing: a ring has deleted them, or they were not copied. "
              "Their time is marked as a gap.");
 }
+
+void tl_decoding_inherit_doubt(const TlDecoding *self, TlDoubt doubt)
+{
+    if (tl_builder_get_doubt(self->builder, doubt) == NULL)
+        tl_builder_doubt(self->builder, doubt, TL_NOWHERE,
+                         _("This range was saved from a trace that lacks events, or whose times are in doubt. Open "
+                           "that trace to read its warnings."));
+}

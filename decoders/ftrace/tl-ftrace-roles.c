@@ -306,7 +306,7 @@ static void apply_marker(TlFtraceInterpreter *self, const TlFtraceRecord *record
 #define INTERRUPT(key) NEEDS(key), TL_FTRACE_##key
 
 const TlFtraceRole tl_ftrace_roles[] = {
-    { "sched_switch", apply_switch, NEEDS(PREV_PID) | NEEDS(PREV_STATE) | NEEDS(NEXT_PID), 0, switch_fields,
+    { "sched_switch", apply_switch, NEEDS(PREV_PID) | NEEDS(PREV_STATE) | NEEDS(NEXT_PID), 0, false, switch_fields,
       G_N_ELEMENTS(switch_fields) },
     { "sched_waking", apply_wake, NEEDS(PID), WAKING },
     { "sched_wakeup", apply_wake, NEEDS(PID), WAKEUP },
@@ -334,6 +334,6 @@ const TlFtraceRole tl_ftrace_roles[] = {
     { "*_entry", apply_interrupt_entry, INTERRUPT(VECTOR) }, /* x86's own, such as local_timer_entry */
     { "*_exit", apply_interrupt_exit, INTERRUPT(VECTOR) },
 
-    { "print", apply_marker, NEEDS(BUF), 0, marker_fields, G_N_ELEMENTS(marker_fields), true },
+    { "print", apply_marker, NEEDS(BUF), 0, true, marker_fields, G_N_ELEMENTS(marker_fields) },
     { NULL },
 };

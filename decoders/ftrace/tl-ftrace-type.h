@@ -77,12 +77,12 @@ typedef struct {
     const char *pattern; /* the event's name, which may have one * */
     /* Changes states, and fills in the event's neutral part. */
     void (*apply)(TlFtraceInterpreter *interpreter, const TlFtraceRecord *record);
-    uint64_t needs; /* the fields that it cannot do without */
-    int variant;    /* for a function that serves several rows */
+    uint64_t needs;           /* the fields that it cannot do without */
+    int variant;              /* for a function that serves several rows */
+    bool is_for_every_buffer; /* the kernel does not copy it to each instance that asks */
     /* If there are any, `apply` sets the event's arguments and text, and the record's own fields are not logged. */
     const TlField *logged;
     size_t n_logged;
-    bool is_for_every_buffer; /* the kernel does not copy it to each instance that asks */
 } TlFtraceRole;
 
 struct TlFtraceType {

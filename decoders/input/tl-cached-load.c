@@ -26,7 +26,7 @@ struct TlCachedLoad {
     TlInputs *inputs;
     char *key;
     GVariant *named_places;
-    char *named_digest; /* NULL if there are too many */
+    char *named_digest; /* NULL if their stamps prove nothing */
     int64_t start_ns, start_us, next_progress_us;
     unsigned n_mishaps;
 };
@@ -69,14 +69,20 @@ static char *dup_key(const TlLoad *load)
     return g_strndup(g_checksum_get_string(sum), NAME_SIZE);
 }
 
-/* Neighbours that are not read have their say in how the parts end, and in which format is chosen. */
+/* Neighbours that are not read have their say in how the parts join and end, and in which format is chosen. */
 static char *dup_named_digest(GVariant *places, const TlParts *parts, const TlFormat *opener)
 {
     g_autofree char *stamps = tl_stamps_dup_digest(places, INT64_MAX);
+    if (stamps == NULL)
+        return NULL;
     g_autofree char *unproven = g_filename_display_basename(parts->unproven_path != NULL ? parts->unproven_path : "");
-    return stamps == NULL ? NULL
-                          : g_strdup_printf("%s %u %d %d %s %s", stamps, parts->files->len, parts->ending,
-                                            parts->goes_on_unread, opener != NULL ? opener->name : "", unproven);
+    GString *text = g_string_new(stamps);
+    g_string_append_printf(text, " %d %d %s %s", parts->ending, parts->goes_on_unread,
+                           opener != NULL ? opener->name : "", unproven);
+    for (guint i = 0; i < parts->files->len; i++)
+        g_string_append_printf(text, " %" G_GUINT64_FORMAT " %d", tl_parts_get(parts, i)->end,
+                               tl_parts_get(parts, i)->follows_missing);
+    return g_string_free(text, FALSE);
 }
 
 TlCachedLoad *tl_cached_load_new(const TlLoad *load, TlInputs *inputs, const TlParts *parts, const TlFormat *opener)

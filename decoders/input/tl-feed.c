@@ -177,10 +177,8 @@ static void inherit_doubts(const TlDecoding *decoding, unsigned doubts)
     if (tl_options_get(decoding->options, "frequency") != NULL)
         doubts &= ~(1U << TL_DOUBT_SCALE);
     for (TlDoubt doubt = 0; doubt < TL_N_DOUBTS; doubt++)
-        if (doubts >> doubt & 1 && tl_builder_get_doubt(decoding->builder, doubt) == NULL)
-            tl_builder_doubt(decoding->builder, doubt, TL_NOWHERE,
-                             _("This range was saved from a trace that lacks events, or whose times are in doubt. Open "
-                               "that trace to read its warnings."));
+        if (doubts >> doubt & 1)
+            tl_decoding_inherit_doubt(decoding, doubt);
 }
 
 static void doubt_missing_ends(const TlDecoding *decoding, const TlParts *parts, bool is_excerpt)

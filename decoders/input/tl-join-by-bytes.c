@@ -24,6 +24,7 @@ enum {
 typedef struct Link Link;
 struct Link {
     const TlCandidate *file;
+    uint64_t n_filled_before; /* an empty file or a dangling link may be what is left of a part */
     Link *previous, *next;
     int64_t overlap;      /* with the previous, as tl_candidate_append() takes it */
     const Link *unproven; /* it may come after this one */
@@ -61,7 +62,8 @@ static bool follows_directly(Link *earlier, Link *later, const TlOptions *option
     TlSequel sequel = compare(earlier, later);
     /* A few repeated lines can look like a clean seam. The long search reads megabytes, so each file gets only one. */
     uint64_t most = sequel == TL_SEQUEL_NEXT || earlier->n_tries > 0 ? SOUGHT_SIZE : MAX_REPEATED_SIZE;
-    bool is_no_name_free = later->file->number - earlier->file->number <= (uint64_t)(later - earlier);
+    bool is_no_name_free =
+        later->file->number - earlier->file->number <= later->n_filled_before - earlier->n_filled_before;
     later->overlap = is_no_name_free ? (int64_t)count_repeated(earlier->file, later->file, most) : 0;
     return sequel == TL_SEQUEL_NEXT || later->overlap > 0 || (sequel == TL_SEQUEL_CLOSE && is_no_name_free);
 }
@@ -155,6 +157,7 @@ void tl_join_by_bytes(TlParts *parts, const TlCandidate *named, const GPtrArray 
     const Link *link = NULL;
     for (guint i = 0; i < numbered->len; i++) {
         links[i].file = numbered->pdata[i];
+        links[i].n_filled_before = i > 0 ? links[i - 1].n_filled_before + (links[i - 1].file->size > 0) : 0;
         link = strcmp(links[i].file->path, named->path) == 0 ? &links[i] : link;
     }
     if (link == NULL)

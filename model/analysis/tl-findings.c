@@ -161,7 +161,8 @@ GArray *tl_findings_list(const TlPass *pass, const GArray *timings)
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++)
         finders[kind] = (TlFinder){ pass, pass->snapshot, timings };
     tl_parallel_run(TL_N_FINDING_KINDS, tl_pass_count_threads(pass), find_kind, finders);
-    GArray *findings = tl_finder_take_findings(&finders[0]);
+    g_auto(TlFinder) all = { 0 };
+    GArray *findings = tl_finder_take_findings(&all);
     for (TlFindingKind kind = 0; kind < TL_N_FINDING_KINDS; kind++) {
         g_autoptr(GArray) found = tl_finder_take_findings(&finders[kind]);
         g_array_append_vals(findings, found->data, found->len);

@@ -267,7 +267,8 @@ static void measure_one(size_t index, void *data)
     }
     uint64_t n_steps = tl_sampler_count_steps(self->pass->snapshot, timing->subject);
     *timing = measure(self->pass, timing->subject, n_steps);
-    tl_progress_set(self->pass->progress, (double)(self->n_done += n_steps) / (double)MAX(self->n_steps, 1));
+    uint64_t n_done = atomic_fetch_add(&self->n_done, n_steps) + n_steps;
+    tl_progress_set(self->pass->progress, (double)n_done / (double)MAX(self->n_steps, 1));
 }
 
 GArray *tl_timing_list(const TlPass *pass)

@@ -138,7 +138,7 @@ static Listing list(void)
 static int delete_entry(const Listing *listing, const Entry *entry)
 {
     int failure = 0;
-    for (guint i = 0; i < entry->names->len; i++)
+    for (guint i = 0; listing->folder != NULL && i < entry->names->len; i++)
         if (unlinkat(dirfd(listing->folder), entry->names->pdata[i], 0) != 0 && errno != ENOENT)
             failure = errno;
     return failure;

@@ -1,11 +1,17 @@
 #include "tl-stamps.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <linux/magic.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <time.h>
+#include <unistd.h>
 
 #define SECOND_NS INT64_C(1000000000)
 #define COARSEST_TICK_NS (2 * SECOND_NS) /* that of FAT */
@@ -62,6 +68,24 @@ static void add_folder(Stamps *self, const char *path, const char *pattern)
         check_age(self, &status);
 }
 
+/* A write through a mapping may move no time. The kernel refuses a lease while any program could write, but says so
+ * only to the file's owner. File systems of the network refuse it for reasons of their own. */
+static bool is_open_for_writing(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    struct statfs disk = { 0 };
+    fstatfs(fd, &disk);
+    uint32_t type = disk.f_type;
+    bool is_remote = type == NFS_SUPER_MAGIC || type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC;
+    /* A writer that comes just now breaks the lease by a signal, and this one is ignored. */
+    bool is_open =
+        !is_remote && fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+    close(fd);
+    return is_open;
+}
+
 static void add_file(Stamps *self, const char *path, bool enters_folder)
 {
     struct stat status;
@@ -69,6 +93,7 @@ static void add_file(Stamps *self, const char *path, bool enters_folder)
     int64_t stamp[5] = { exists ? status.st_mode : 0 };
     if (exists && !S_ISDIR(status.st_mode)) {
         check_age(self, &status);
+        self->is_unsettled |= S_ISREG(status.st_mode) && is_open_for_writing(path);
         stamp[1] = (int64_t)status.st_ino;
         stamp[2] = status.st_size;
         stamp[3] = to_ns(status.st_mtim);

@@ -5,6 +5,16 @@
 #include <glib/gi18n.h>
 #include <inttypes.h>
 
+const char *tl_doubt_get_key(TlDoubt doubt)
+{
+    static const char *const keys[TL_N_DOUBTS] = { [TL_DOUBT_OMISSION] = "omission",
+                                                   [TL_DOUBT_SILENCE] = "silence",
+                                                   [TL_DOUBT_SCALE] = "scale",
+                                                   [TL_DOUBT_WAITS] = "waits",
+                                                   [TL_DOUBT_ORDER] = "order" };
+    return keys[doubt];
+}
+
 /* tl-event-matcher.c spells numbers too. */
 static void describe_field_value(const TlShownField *field, GString *out)
 {

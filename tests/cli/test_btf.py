@@ -246,3 +246,11 @@ def test_a_gap_before_the_format_is_known_is_a_gap(cli, write):
 
 def test_no_rule_passes_on_an_incomplete_dump(write, check):
     assert check(write(text(jobs(5)) + "#truncated true\n"), "[task Ctl]\ndeadline = 1s\n") == CANNOT_TELL
+
+
+def test_a_priority_may_come_long_before_its_task(cli, tmp_path):
+    notes = [f"0,{name},0,STI,Tracelane:Priority,0,trigger,{rank} larger-first" for rank, name in enumerate("ABC", 1)]
+    runs = [f"{time + i * 20},Core_0,0,T,{name},0,{verb}" for i, name in enumerate("ABC")
+            for time, verb in ((70000, "start"), (70010, "terminate"))]
+    (tmp_path / "a.btf").write_text("\n".join(["#version 2.2.0", "#timeScale us", *notes, *runs, ""]))
+    assert [task["priority"] for task in cli.document("stats", tmp_path / "a.btf")["tasks"]] == [1, 2, 3]

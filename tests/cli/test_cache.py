@@ -1,5 +1,6 @@
 """The cache is never the truth. tests/unit/test-cache.c reopens every fixture."""
 
+import mmap
 import os
 import resource
 import shutil
@@ -201,3 +202,10 @@ def test_a_kill_while_it_is_written_is_a_plain_reload(cache, cli, large):
         process.kill()
     cache.read("stats", large)
     assert cache.read("stats", large)
+
+
+def test_a_file_that_a_program_could_write_unseen_is_not_kept(cache, trace):
+    with trace.open("r+b") as file, mmap.mmap(file.fileno(), 0):
+        file.close()
+        cache.read("info", trace)
+    assert cache.files() == []

@@ -291,3 +291,12 @@ def test_links_and_pipes_stay_what_they_are(cli, plain, tmp_path):
         cli.run("export", plain, "-o", pipe)
         assert reader.read() == target.read_bytes() == export(cli, plain, "btf")
     assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("name", ["psf/recorder-error.psf", "psf/wrong-frequency.psf", "ftrace/lost.dat",
+                                  "stored/doubt-1.btf"])
+def test_btf_passes_no_rule_that_its_trace_could_not(cli, fixtures, name, tmp_path):
+    cli.run("export", fixtures / name, "-o", tmp_path / "a.btf", "--output-format", "btf")
+    for path in fixtures / name, tmp_path / "a.btf":
+        assert cli.results(path, "[task *]\ndeadline = 100s\n") == ["cannot-tell"]
+    assert "saved from a trace that lacks events" in str(cli.document("info", tmp_path / "a.btf")["warnings"])

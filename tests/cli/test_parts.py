@@ -329,3 +329,13 @@ def test_the_ring_keeps_the_file_into_which_a_late_job_came(night):
                  "--rotate-size", "20kB", "--ring", 2, "--margin", "100ms", status=1)
     assert any(b"Core_1" in path.read_bytes() for path in run.files())
     assert len(run.files()) < 15
+
+
+@pytest.mark.parametrize("remains", [lambda path: path.touch(), lambda path: path.symlink_to("nowhere")],
+                         ids=["empty", "dangling"])
+def test_what_is_left_of_a_part_does_not_pass_for_an_unrelated_file(cli, fixtures, remains, tmp_path):
+    folder = shutil.copytree(fixtures / "stored/parts-1-btf", tmp_path / "parts")
+    (folder / "run-4.btf").unlink()
+    expected = cli.document("info", folder / "run.btf")
+    remains(folder / "run-4.btf")
+    assert cli.document("info", folder / "run.btf") == expected and "are missing" in str(expected["warnings"])

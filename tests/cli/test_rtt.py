@@ -1,5 +1,6 @@
 """Recording through the real OpenOCD, a mock of J-Link's RTT port, a connection for each core, and SWO."""
 
+import contextlib
 import re
 import signal
 import socket
@@ -145,8 +146,9 @@ def test_openocd_follows_a_channel_that_moves_and_marks_the_gap(capture, cli, op
     block = ControlBlock(openocd.ram)
     run = capture("--openocd", openocd.tcl, "--memory", BLOCK_RANGE)
     data = bytes(Firmware().run(10).data)
-    block.add_up(1, "TzData").send(data)
-    block.add_up(1, "Log")
+    first = block.add_up(1, "TzData")
+    first.send(data)
+    first.rename("Log")  # setting its positions back too could tear OpenOCD's reading of them
     block.add_up(2, "TzData").send(data)
     run.wait_for(2 * len(data))
     run.end()
@@ -238,8 +240,10 @@ def test_the_header_asks_for_the_other_connections_and_the_files_rotate(capture,
 def test_a_bridge_that_tells_every_client_the_same_is_recorded_once(capture, cores, port, is_per_core):
     data = b"".join(cores) if is_per_core else bytes(Firmware().run(10).data)
     run = capture("--tcp", port.address, "--listen-only")
-    for link in port.accept(), port.accept():
-        link.sendall(data)
+    first, second = port.accept(), port.accept()
+    first.sendall(data)
+    with contextlib.suppress(ConnectionError):  # the capture may have dropped it as a spare already
+        second.sendall(data)
     run.wait_for(len(data))
     run.end()
     assert run.path.read_bytes() == data

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # By elements/sdk-platform.bst of gnome-build-meta, and elements/platform.bst of freedesktop-sdk, which that includes.
 IN_GNOME_RUNTIME = {"glib-2.0", "gio-unix-2.0", "gtk4", "libadwaita-1", "pangocairo", "cairo-pdf", "cairo-svg",
-                    "libpng", "libarchive", "libseccomp", "libzstd"}
+                    "libpng", "libarchive", "liblzma", "libseccomp", "libzstd"}
 WITH_COMPILER = {"m", "supc++"}
 MODULE_NAMES = {"libelf": "elfutils", "libgvc": "graphviz"}  # where they are not the library's
 

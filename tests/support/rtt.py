@@ -18,8 +18,12 @@ class Channel:
         self.buffer = 0x8000 + index * (BUFFER_SIZE + 64)
         self.heard = b""
         name_offset = self.buffer + BUFFER_SIZE
-        ram[name_offset:name_offset + len(name) + 1] = name.encode() + b"\0"
+        self.rename(name)
         self.store(self.descriptor, RAM_ADDRESS + name_offset, RAM_ADDRESS + self.buffer, BUFFER_SIZE, 0, 0, 0)
+
+    def rename(self, name):
+        offset = self.buffer + BUFFER_SIZE
+        self.ram[offset:offset + len(name) + 1] = name.encode() + b"\0"
 
     def store(self, offset, *words):
         """struct.pack_into() would show OpenOCD zeroes first."""

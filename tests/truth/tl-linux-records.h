@@ -29,4 +29,4 @@ typedef enum {
 TlSpoilers tl_linux_type_get_spoiler(TlLinuxType type);
 int tl_linux_get_tid(int task);
 const char *tl_linux_get_name(const TlRecording *recording, int64_t tid);
-void tl_linux_describe(TlRecording *recording, bool has_state_dump);
+void tl_linux_describe(TlRecording *self, bool has_state_dump);

@@ -251,12 +251,18 @@ void tl_captions_offer(TlCaptions *self, const TlRow *row, const TlEventReader *
         *caption = (Caption){ row, caption->run, rank, reader->row - 1, event->time_ns, call };
 }
 
+static int compare_rows(const void *a, const void *b)
+{
+    const Caption *first = a, *second = b;
+    return (first->row > second->row) - (first->row < second->row);
+}
+
+/* In the layout's order, so that a picture is the same each time. */
 void tl_captions_finish(TlCaptions *self)
 {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, self->by_row);
-    for (const Caption *caption; g_hash_table_iter_next(&each, NULL, (void **)&caption);)
-        draw_caption(self->paint, caption);
+    g_autoptr(GList) captions = g_list_sort(g_hash_table_get_values(self->by_row), compare_rows);
+    for (const GList *link = captions; link != NULL; link = link->next)
+        draw_caption(self->paint, link->data);
     g_hash_table_unref(self->by_row);
     g_free(self);
 }

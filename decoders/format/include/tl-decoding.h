@@ -83,3 +83,6 @@ bool tl_refuse(GError **error, TlDecodeError code, const char *format, ...) G_GN
 
 /* Translated: the warning for a preamble that comes after events. */
 const char *tl_decoding_get_missing_files_text(void);
+
+/* For a file that says that the trace from which it was saved had that doubt. */
+void tl_decoding_inherit_doubt(const TlDecoding *self, TlDoubt doubt);

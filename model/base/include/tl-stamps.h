@@ -10,6 +10,6 @@ int64_t tl_stamps_get_now_ns(void);
 
 /* @places are from tl_inputs_dup_places(). A folder stands for all below it, and a file that is missing counts too.
  *
- * Returns: (transfer full): a digest; or NULL if there are too many, or one has changed at or after @since_ns. A
- * further change within that tick would leave the same stamp. */
+ * Returns: (transfer full): a digest; or NULL if there are too many, or one could change and keep its stamp. That is
+ * one that is open for writing, or has changed at or after @since_ns, which may be the present tick. */
 char *tl_stamps_dup_digest(GVariant *places, int64_t since_ns);

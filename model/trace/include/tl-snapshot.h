@@ -37,6 +37,9 @@ typedef enum {
     TL_N_DOUBTS,
 } TlDoubt;
 
+/* The word for it in an exported file, which must never change. */
+const char *tl_doubt_get_key(TlDoubt doubt);
+
 typedef enum {
     TL_URGENCY_UNKNOWN = 0,
     TL_URGENCY_LARGER_FIRST = 1,
