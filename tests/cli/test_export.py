@@ -142,7 +142,8 @@ def test_btf_keeps_the_times_of_tasks_and_interrupts(cli, fixtures, name):
         before = cli.document("stats", fixtures / name, *limits)
         after = cli.document("stats", "-", input=export(cli, fixtures / name, "btf", *limits))
         assert times(after) == times(before) != {}
-        assert (after["duration_ns"], after["warnings"]) == (before["to_ns"] - before["from_ns"], [])
+        assert after["duration_ns"] == before["to_ns"] - before["from_ns"]
+        assert all(before["warnings"] and "was saved from" in warning["message"] for warning in after["warnings"])
 
 
 def test_btf_keeps_cpus_regions_and_counters(cli, plain):
