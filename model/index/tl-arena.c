@@ -16,7 +16,7 @@ enum {
     LARGEST_CHUNK_SIZE = 32 << 20,
     HUGE_PAGE_SIZE = 2 << 20,
     MOST_IN_SMALL_PAGES = 192 << 20,
-    PAGING_STEP = 512 << 10,
+    PAGING_STEP = 256 << 10,
     FIRST_LEAN_FILE_CHUNK_SIZE = 4 << 20,
     MOST_LEAN_READ_FAULTS = 192,   /* each may map 64 kB */
     MOST_LEAN_WRITE_FAULTS = 1024, /* each maps one page */

@@ -62,7 +62,8 @@ typedef struct {
     bool has_slept_interruptibly;
     bool may_wait_for_lock; /* in a sleep that no recorded call explains */
 
-    int32_t priority;
+    int32_t priority, run_priority;
+    int64_t run_ns; /* at that priority, and not yet among its `priority_times` */
     bool is_boosted, is_priority_told;
     int64_t priority_call_ns; /* when a call that sets priorities last returned */
     GArray *priority_times;

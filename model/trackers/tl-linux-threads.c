@@ -43,7 +43,7 @@ TlLinuxThread *tl_linux_get_thread_as(TlLinux *self, uint64_t tid, bool is_born)
     TlLinuxThread *thread = tl_id_table_get(self->threads, tid, sizeof *thread);
     if (thread->task == TL_NO_ENTITY) {
         thread->task = add_numbered(self, TL_ENTITY_TASK, tid);
-        thread->priority = TL_LINUX_NO_PRIORITY;
+        thread->priority = thread->run_priority = TL_LINUX_NO_PRIORITY;
         thread->priority_call_ns = TL_TIME_MIN;
         if (!is_born)
             tl_builder_set_preexisting(self->builder, thread->task);
@@ -141,22 +141,35 @@ void tl_linux_set_priority(TlLinux *self, TlLinuxThread *thread, int64_t time_ns
     tl_builder_set_priority(self->builder, thread->task, time_ns, priority);
 }
 
-void tl_linux_count_run(TlLinuxThread *thread, int64_t ns)
+static void file_run(TlLinuxThread *thread)
 {
-    if (thread->priority == TL_LINUX_NO_PRIORITY || thread->is_boosted)
+    PriorityTime run = { thread->run_priority, thread->run_ns };
+    if (run.priority == TL_LINUX_NO_PRIORITY)
         return;
     if (thread->priority_times == NULL)
         thread->priority_times = g_array_sized_new(FALSE, FALSE, sizeof(PriorityTime), 1);
     GArray *times = thread->priority_times;
     for (size_t i = 0; i < times->len; i++) {
         PriorityTime *time = &g_array_index(times, PriorityTime, i);
-        if (time->priority == thread->priority) {
-            time->ns += MIN(ns, INT64_MAX - time->ns);
+        if (time->priority == run.priority) {
+            time->ns += MIN(run.ns, INT64_MAX - time->ns);
             return;
         }
     }
     if (times->len < MAX_PRIORITIES)
-        g_array_append_vals(times, &(PriorityTime){ thread->priority, ns }, 1);
+        g_array_append_val(times, run);
+}
+
+void tl_linux_count_run(TlLinuxThread *thread, int64_t ns)
+{
+    if (thread->priority == TL_LINUX_NO_PRIORITY || thread->is_boosted)
+        return;
+    if (G_UNLIKELY(thread->priority != thread->run_priority)) {
+        file_run(thread);
+        thread->run_priority = thread->priority;
+        thread->run_ns = 0;
+    }
+    thread->run_ns += MIN(ns, INT64_MAX - thread->run_ns);
 }
 
 /* A thread starts with its parent’s priority, and only then sets its own, so the first says little. */
@@ -179,6 +192,7 @@ void tl_linux_finish_threads(TlLinux *self, int64_t end_ns)
         if (thread->is_sent_away)
             end_absence(self, thread);
         tl_linux_abandon_regions(self, thread, end_ns);
+        file_run(thread);
         choose_usual_priority(self, thread);
         if (tl_state_is_wait(thread->state) && (!thread->may_wait_for_lock || thread->is_kernel_thread))
             tl_builder_add_clue(self->builder, thread->task, (TlClue){ end_ns, TL_CLUE_REST });

@@ -81,14 +81,16 @@ def main():
             again_s = visit(desktop, build, home, trace, "second")
             third_s = visit(desktop, build, home, trace, "third")
             index = next(home.glob(".cache/tracelane/traces/*.index"))
-            frames = subprocess.check_output([build / "tests/bench/frames", trace, "--cached"], text=True,
-                                             env={**desktop.env, "HOME": str(home)}).split()
+            sweep = [build / "tests/bench/frames", trace, "--cached"]
+            frames = [subprocess.check_output(sweep, text=True, env={**desktop.env, "HOME": str(home)}).split()
+                      for _ in range(2)]
             drop_from_memory(index)
             cold_s = visit(desktop, build, home, trace, "again, all from the disk")
         finally:
             desktop.close()
         print("Over the first time:", ", ".join(f"{each / first_s:.4f}" for each in (again_s, third_s, cold_s)))
-        print(f"The index has {index.stat().st_size / 1e9:.1f} GB. Frames: mean {frames[0]} ms, worst {frames[1]} ms.")
+        print(f"The index has {index.stat().st_size / 1e9:.1f} GB.")
+        print("Mean and worst frame in ms: {} and {}; once in memory {} and {}".format(*frames[0], *frames[1]))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from live import Screen
 from window import Window
 
 HEADING = 0xEBEBEB
-HEADING_POINT = (600, 138)
+HEADING_POINTS = (600, 138), (600, 264)  # the second is below two notices and a single CPU
 SEARCH_S = 5
 # The largest is last, since freeing its memory and its file stalls whatever a virtual machine runs next.
 TRACES = [("btf", 10), ("litl", 10), ("otf2", 10), ("ctf", 1), ("vads", 1), ("psf-jobs", 1), ("psf-jobs", 10),
@@ -35,7 +35,7 @@ class Probe:
         start = time.monotonic()
         arguments = GLib.Variant("(asa{sv})", ([path.resolve().as_uri()], {}))
         self.app.bus.call(self.app.owner, self.app.path, "org.freedesktop.Application", "Open", arguments, None, 0, -1)
-        while self.screen.pixel(*HEADING_POINT) != HEADING:
+        while all(self.screen.pixel(*point) != HEADING for point in HEADING_POINTS):
             assert time.monotonic() < start + 120, "no picture came"
             time.sleep(0.003)
         return (time.monotonic() - start) * 1e3
