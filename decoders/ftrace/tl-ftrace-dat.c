@@ -213,7 +213,8 @@ static bool merge(Dat *self, guint n_streams, GError **error)
 static bool finish_streams(Dat *self, guint n_streams, GError **error)
 {
     bool has_trouble = false;
-    for (Stream *stream = self->streams; stream < self->streams + n_streams; stream++) {
+    for (guint i = 0; i < n_streams; i++) {
+        Stream *stream = &self->streams[i];
         has_trouble |= stream->pages.is_damaged || stream->pages.is_cut;
         if (stream->pages.has_lost || stream->pages.is_damaged || stream->pages.is_cut)
             mark_trouble(self, stream, TL_TIME_MAX);

@@ -5,6 +5,10 @@
 
 #include <glib/gi18n.h>
 
+enum {
+    FEW_EVENTS = 100000,
+};
+
 typedef struct {
     const TlCheck *check;
     TlVerdict *verdict;
@@ -59,6 +63,10 @@ static int64_t walk_leg(const TlCheck *check, TlVerdict *self, TlRange range, in
     tl_verdict_doubt(self, tl_chain_walk(snapshot, chain, range, take_item, &leg, check->pass->progress));
     judge_batch(&leg);
 
+    /* What an unpaired item meant for the chain may have shown only after its leg was settled. A long trace
+     * is searched again for that only when it has ended. */
+    if (settled_ns == TL_TIME_MAX && (snapshot->is_finished || snapshot->events.length < FEW_EVENTS))
+        range = tl_pass_get_range(check->pass);
     /* An item from before the trace is merely cut by its start, if it was received within the limit. */
     TlChainBlindness blindness = tl_chain_find_blindness(snapshot, chain, range, check->pass->progress);
     if (blindness.unpaired_ns != TL_TIME_MIN && blindness.unpaired_ns - snapshot->range.start_ns > self->rule->limit)
